@@ -1,0 +1,1 @@
+"""Speed and memory, measured beside other programs. Run ``python -m benchmarks --help``."""

@@ -1,0 +1,1 @@
+"""Constraints, tableaux, ERC sets and rankings as immutable data; errors and limits."""

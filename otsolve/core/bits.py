@@ -1,0 +1,54 @@
+"""Sets of small integers as Python ints, bit ``i`` standing for member ``i``."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def members(mask: int) -> Iterator[int]:
+    """The members of a set, smallest first.
+
+    >>> list(members(0b1010))
+    [1, 3]
+    """
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def mask_of(indices: Iterable[int]) -> int:
+    """The set of these members."""
+    mask = 0
+    for index in indices:
+        mask |= 1 << int(index)
+    return mask
+
+
+def to_words(masks: Sequence[int], size: int) -> NDArray[np.uint64]:
+    """Sets drawn from ``range(size)`` as rows of 64-bit words, the form that kernels take."""
+    width = max(1, -(-size // 64))
+    packed = bytearray().join(mask.to_bytes(8 * width, "little") for mask in masks)
+    return np.frombuffer(packed, dtype="<u8").reshape(len(masks), width)
+
+
+def to_matrix(masks: Sequence[int], size: int) -> NDArray[np.bool_]:
+    """Sets drawn from ``range(size)`` as the rows of a Boolean matrix."""
+    octets = to_words(masks, size).view(np.uint8)
+    return np.unpackbits(octets, axis=1, count=size, bitorder="little").view(np.bool_)
+
+
+def from_matrix(matrix: NDArray[np.bool_]) -> list[int]:
+    """The rows of a Boolean matrix as sets."""
+    packed = np.packbits(matrix, axis=1, bitorder="little")
+    octets, width = packed.tobytes(), packed.shape[1]
+    return [
+        int.from_bytes(octets[row * width : (row + 1) * width], "little")
+        for row in range(len(packed))
+    ]
+
+
+def transpose(masks: Sequence[int], size: int) -> list[int]:
+    """For each member of ``range(size)``, the positions of the sets that hold it."""
+    return from_matrix(to_matrix(masks, size).T)

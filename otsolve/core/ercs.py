@@ -1,0 +1,141 @@
+"""Elementary ranking conditions (Prince 2002) and sets of them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import ClassVar, NamedTuple, Self
+
+from otsolve.core.bits import mask_of, members, transpose
+from otsolve.core.constraints import Constraint, Constraints
+from otsolve.core.errors import InputError
+from otsolve.core.results import Displayed
+
+
+class Pair(NamedTuple):
+    """The comparison in a tableau that gave an ERC."""
+
+    input: str
+    winner: str
+    loser: str
+
+    def __str__(self) -> str:
+        return f"{self.input}: {self.winner} ~ {self.loser}"
+
+
+@dataclass(frozen=True, slots=True)
+class ERC:
+    """Some constraint of the set ``w`` outranks every constraint of the set ``l``.
+
+    ``origin`` is a winner–loser pair or a row's label. It plays no part in equality.
+
+    >>> ERC.parse("WeeL")
+    ERC(w=1, l=8, origin='')
+    """
+
+    w: int
+    l: int
+    origin: Pair | str = field(default="", compare=False)
+
+    @classmethod
+    def parse(cls, text: str, origin: Pair | str = "") -> Self:
+        """Read a string of W, L and e, in either letter case."""
+        marks = text.upper()
+        for column, mark in enumerate(marks, 1):
+            if mark not in "WLE":
+                raise InputError(f"letter {column} of the ERC {text!r} is not W, L or e")
+        w, l = (mask_of(i for i, mark in enumerate(marks) if mark == kind) for kind in "WL")
+        return cls(w, l, origin)
+
+    def text(self, size: int) -> str:
+        """The row as W, L and e over ``size`` constraints."""
+        marks = ["e"] * size
+        for mark, mask in (("W", self.w), ("L", self.l)):
+            for position in members(mask):
+                marks[position] = mark
+        return "".join(marks)
+
+
+@dataclass(frozen=True, init=False)
+class ERCSet(Displayed):
+    """Rows of ERCs over named constraints, in their given order and with their repeats.
+
+    >>> ercs = ERCSet(["WeL", "eWL"], ["Max", "Dep", "NoCoda"])
+    >>> len(ercs), ercs.size, ercs.texts
+    (2, 3, ('WeL', 'eWL'))
+    """
+
+    view: ClassVar[str] = "data"
+
+    rows: tuple[ERC, ...]
+    constraints: Constraints
+    notes: tuple[str, ...] = field(compare=False)
+    """What a reader had to decide or pass over."""
+
+    def __init__(
+        self,
+        rows: Iterable[ERC | str] = (),
+        constraints: Iterable[Constraint | str] | None = None,
+        notes: Iterable[str] = (),
+    ) -> None:
+        given = list(rows)
+        texts = [row for row in given if isinstance(row, str)]
+        if constraints is None:
+            constraints = Constraints.numbered(len(texts[0]) if texts else 0)
+        constraints = Constraints(constraints)
+        size = len(constraints)
+        for text in texts:
+            if len(text) != size:
+                raise InputError(f"the ERC {text!r} has {len(text)} letters, not {size}")
+        parsed = tuple(
+            ERC.parse(row, f"row {number}") if isinstance(row, str) else row
+            for number, row in enumerate(given, 1)
+        )
+        for row in parsed:
+            if row.w & row.l or (row.w | row.l) >> size:
+                raise InputError(f"{row!r} is not an ERC over {size} constraints")
+        object.__setattr__(self, "rows", parsed)
+        object.__setattr__(self, "constraints", constraints)
+        object.__setattr__(self, "notes", tuple(notes))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[ERC]:
+        return iter(self.rows)
+
+    def __add__(self, rows: Iterable[ERC | str]) -> Self:
+        if isinstance(rows, ERCSet) and rows.constraints.names != self.constraints.names:
+            raise InputError("the two ERC sets are over different constraints")
+        return replace(self, rows=(*self.rows, *rows))
+
+    @property
+    def size(self) -> int:
+        """The number of constraints."""
+        return len(self.constraints)
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return tuple(row.text(self.size) for row in self.rows)
+
+    @property
+    def origins(self) -> tuple[str, ...]:
+        """Each row's winner–loser pair or label, or failing that its letters."""
+        return tuple(str(row.origin) or row.text(self.size) for row in self.rows)
+
+    @cached_property
+    def w_rows(self) -> list[int]:
+        """For each constraint, the set of rows that mark it W."""
+        return transpose([row.w for row in self.rows], self.size)
+
+    @cached_property
+    def l_rows(self) -> list[int]:
+        """For each constraint, the set of rows that mark it L."""
+        return transpose([row.l for row in self.rows], self.size)
+
+    def with_rows(self, rows: Iterable[ERC | str]) -> Self:
+        """Other rows over the same constraints."""
+        return type(self)(rows, self.constraints)
+
+    def informative(self) -> Self:
+        """The first of each distinct row that has an L; the rest rule out no further ranking."""
+        return self.with_rows(dict.fromkeys(row for row in self.rows if row.l))

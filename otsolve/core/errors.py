@@ -1,0 +1,32 @@
+"""The errors that otsolve raises on purpose."""
+
+
+class OTSolveError(Exception):
+    """Base of every error below."""
+
+
+class InputError(OTSolveError, ValueError):
+    """Bad input or usage. Rows and columns count from 1.
+
+    >>> str(InputError("'x' is not a number", file="a.txt", row=3, column=5))
+    "a.txt, row 3, column 5: 'x' is not a number"
+    """
+
+    def __init__(
+        self, cause: str, *, file: str = "", row: int | None = None, column: int | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.cause, self.file, self.row, self.column = cause, file, row, column
+
+    def __str__(self) -> str:
+        place = (self.file, self.row and f"row {self.row}", self.column and f"column {self.column}")
+        where = ", ".join(part for part in place if part)
+        return f"{where}: {self.cause}" if where else self.cause
+
+
+class Stopped(OTSolveError):
+    """A time limit, a memory limit or Ctrl-C came before the answer."""
+
+
+class CheckFailed(OTSolveError):
+    """Two independent routes to one answer disagree, which is a fault in otsolve."""

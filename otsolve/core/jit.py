@@ -1,0 +1,94 @@
+"""How Numba kernels are declared, and the machine instructions that they share.
+
+Numba's cache notices a change only in a kernel's own file, so clear it after editing this one.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba.core import event, types
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _compiler(**options: Any) -> Callable[[F], F]:
+    def compile_lazily(function: F) -> F:
+        settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+        try:
+            return cast(F, numba.njit(cache=True, **settings)(function))
+        except RuntimeError:  # Numba found no folder that it may write its cache to.
+            return cast(F, numba.njit(**settings)(function))
+
+    return compile_lazily
+
+
+kernel = _compiler()
+"""Compile on first call, cache on disk, and release the GIL."""
+
+bare_kernel = _compiler(_nrt=False)
+"""A kernel that allocates nothing, and so need not count references to the arrays it passes."""
+
+
+class _CompilationNotice(event.Listener):
+    announced = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.announced:
+            self.announced = True
+            logging.getLogger("otsolve").info("Compiling kernels; later runs will reuse them.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilationNotice())
+
+
+@intrinsic
+def popcount(typing: Any, word: Any) -> Any:
+    """The number of set bits in a 64-bit word."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(word), emit
+
+
+@intrinsic
+def lowest_bit(typing: Any, word: Any) -> Any:
+    """The position of the lowest set bit in a 64-bit word, or 64 if it has none."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 0))
+
+    return types.int64(word), emit
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.gep(array.data, [arguments[1]])
+
+
+@intrinsic
+def atomic_read(typing: Any, array: Any, index: Any) -> Any:
+    """``array[index]`` of 64-bit integers, read afresh: a loop's way to see another thread."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load_atomic(_address(context, builder, signature, arguments), "acquire", 8)
+
+    return array.dtype(array, types.int64), emit
+
+
+@intrinsic
+def atomic_add(typing: Any, array: Any, index: Any, amount: Any) -> Any:
+    """Add to ``array[index]`` in one step, and return what it held."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        return builder.atomic_rmw("add", address, arguments[2], "acq_rel")
+
+    return array.dtype(array, types.int64, array.dtype), emit

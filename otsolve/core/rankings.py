@@ -1,0 +1,113 @@
+"""Rankings, with or without ties."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+from otsolve.core.bits import members
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERC
+from otsolve.core.errors import InputError
+from otsolve.core.results import Displayed
+
+_NEEDS_QUOTES = frozenset(',{}>≫»"')
+
+
+def quoted(name: str) -> str:
+    """A name as it stands in ranking text."""
+    if _NEEDS_QUOTES.isdisjoint(name):
+        return name
+    return '"' + name.replace('"', '""') + '"'
+
+
+@dataclass(frozen=True)
+class Ranking(Displayed):
+    """Strata that hold every constraint once. ``levels`` has them as sets, from the top.
+
+    >>> constraints = Constraints(["Max", "Dep", "NoCoda"])
+    >>> ranking = Ranking.from_names([["Max", "NoCoda"], "Dep"], constraints)
+    >>> print(ranking)
+    {Max, NoCoda} >> Dep
+    >>> ranking.mu, ranking.worst_mu
+    (0, 1)
+    """
+
+    view: ClassVar[str] = "data"
+
+    levels: tuple[int, ...]
+    constraints: Constraints
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "levels", tuple(level for level in self.levels if level))
+        seen = 0
+        for level in self.levels:
+            if twice := seen & level:
+                raise InputError(f"{self.constraints.names_of(twice)[0]!r} is ranked twice")
+            seen |= level
+        if missing := self.constraints.names_of(self.constraints.everything & ~seen):
+            raise InputError(f"the ranking leaves out {', '.join(map(repr, missing))}")
+
+    @classmethod
+    def from_order(cls, order: Iterable[int], constraints: Constraints) -> Self:
+        """A total order, from column positions."""
+        return cls(tuple(1 << int(position) for position in order), constraints)
+
+    @classmethod
+    def from_names(cls, strata: Iterable[str | Iterable[str]], constraints: Constraints) -> Self:
+        """Strata from the top, each a name or several."""
+        levels = []
+        for stratum in strata:
+            names = [stratum] if isinstance(stratum, str) else stratum
+            levels.append(sum({1 << constraints.position(name) for name in names}))
+        return cls(tuple(levels), constraints)
+
+    def __str__(self) -> str:
+        strata = ([quoted(name) for name in stratum] for stratum in self.strata)
+        return " >> ".join(s[0] if len(s) == 1 else "{" + ", ".join(s) + "}" for s in strata)
+
+    @property
+    def strata(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(self.constraints.names_of(level) for level in self.levels)
+
+    @cached_property
+    def order(self) -> tuple[int, ...]:
+        """Column positions from the top, ties in column order."""
+        return tuple(position for level in self.levels for position in members(level))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The names of :attr:`order`."""
+        return tuple(self.constraints.names[position] for position in self.order)
+
+    @property
+    def mu(self) -> int:
+        """μ_PT: the pairs of a faithfulness constraint in a stratum above a markedness one."""
+        faithfulness = self.constraints.faithfulness
+        above = pairs = 0
+        for level in self.levels:
+            pairs += above * (level & ~faithfulness).bit_count()
+            above += (level & faithfulness).bit_count()
+        return pairs
+
+    @property
+    def worst_mu(self) -> int:
+        """μ_PT of the refinement that puts faithfulness first in every stratum."""
+        faithfulness = self.constraints.faithfulness
+        return self.mu + sum(
+            (level & faithfulness).bit_count() * (level & ~faithfulness).bit_count()
+            for level in self.levels
+        )
+
+    def satisfies(self, erc: ERC) -> bool:
+        """Whether every refinement puts some W above all the Ls."""
+        for level in self.levels:
+            if level & erc.l:
+                return False
+            if level & erc.w:
+                break
+        return True
+
+    def failures(self, ercs: Iterable[ERC]) -> tuple[ERC, ...]:
+        """The rows that some refinement breaks."""
+        return tuple(erc for erc in ercs if not self.satisfies(erc))

@@ -1,0 +1,159 @@
+"""Violation tableaux."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from otsolve.core.bits import from_matrix
+from otsolve.core.constraints import Constraint, Constraints
+from otsolve.core.ercs import ERC, Pair
+from otsolve.core.errors import InputError
+from otsolve.core.results import Displayed
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class Tableau:
+    """One input and its candidates.
+
+    ``violations`` has a row per candidate, of integers unless some count is fractional. A
+    candidate with a positive frequency is an observed winner. ``overt`` is what is heard of each
+    candidate, by default its label; candidates that share it are parses of one form.
+
+    >>> pat = Tableau("pat", ["pat", "pa"], [[0, 1], [1, 0]], frequencies=[1, 0])
+    >>> [erc.text(2) for erc in pat.ercs(0)]
+    ['WL']
+    """
+
+    input: str
+    candidates: tuple[str, ...]
+    violations: NDArray[Any]
+    frequencies: tuple[float, ...]
+    overt: tuple[str, ...]
+
+    def __init__(
+        self,
+        input: str,
+        candidates: Iterable[str],
+        violations: ArrayLike,
+        frequencies: Iterable[float] | None = None,
+        overt: Iterable[str] | None = None,
+    ) -> None:
+        candidates = tuple(candidates)
+        frequencies = tuple(
+            map(float, [0] * len(candidates) if frequencies is None else frequencies)
+        )
+        overt = candidates if overt is None else tuple(overt)
+        marks = _violation_matrix(violations, input)
+        if not 0 < len(candidates) == len(marks) == len(frequencies) == len(overt):
+            raise InputError(f"{input!r} needs a row of violations and a frequency per candidate")
+        if not all(0 <= frequency < float("inf") for frequency in frequencies):
+            raise InputError(f"the frequencies of {input!r} must be numbers from 0 up")
+        vars(self).update(
+            input=input,
+            candidates=candidates,
+            violations=marks,
+            frequencies=frequencies,
+            overt=overt,
+        )
+
+    def _labels(self) -> tuple[object, ...]:
+        return self.input, self.candidates, self.frequencies, self.overt
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Tableau)
+            and self._labels() == other._labels()
+            and np.array_equal(self.violations, other.violations)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._labels())
+
+    @property
+    def observed(self) -> tuple[int, ...]:
+        """The rows of the observed winners."""
+        return tuple(row for row, frequency in enumerate(self.frequencies) if frequency > 0)
+
+    def groups(self) -> tuple[tuple[int, ...], ...]:
+        """The rows gathered by equal violations: each group wins or loses together."""
+        groups: dict[bytes, list[int]] = {}
+        for row, marks in enumerate(self.violations):
+            groups.setdefault(marks.tobytes(), []).append(row)
+        return tuple(map(tuple, groups.values()))
+
+    def ercs(self, winner: int) -> list[ERC]:
+        """What the candidate in row ``winner`` needs in order to win: an ERC per other row."""
+        ws = from_matrix(self.violations > self.violations[winner])
+        ls = from_matrix(self.violations < self.violations[winner])
+        return [
+            ERC(ws[row], ls[row], Pair(self.input, self.candidates[winner], loser))
+            for row, loser in enumerate(self.candidates)
+            if row != winner
+        ]
+
+    def optimal(self, order: Sequence[int]) -> tuple[int, ...]:
+        """The rows that win under a total order of column positions; several only if equal."""
+        rows = np.arange(len(self.candidates))
+        for constraint in order:
+            if len(rows) == 1:
+                break
+            marks = self.violations[rows, constraint]
+            rows = rows[marks == marks.min()]
+        return tuple(rows.tolist())
+
+
+def _violation_matrix(violations: ArrayLike, input: str) -> NDArray[Any]:
+    fault = InputError(f"the violations of {input!r} must be equally long rows of numbers")
+    try:
+        marks = np.array(violations)
+    except ValueError:
+        raise fault from None
+    if marks.ndim != 2 or marks.dtype.kind not in "biuf" or not np.isfinite(marks).all():
+        raise fault
+    whole = marks.astype(np.int64, copy=False)
+    # Adding 0.0 turns -0.0 into 0.0, so that equal rows have equal bytes.
+    marks = whole if np.array_equal(whole, marks) else marks.astype(np.float64) + 0.0
+    marks.flags.writeable = False
+    return marks
+
+
+@dataclass(frozen=True, init=False)
+class Tableaux(Displayed):
+    """Tableaux over one constraint set, with any a priori rankings that their file fixes."""
+
+    view: ClassVar[str] = "data"
+
+    tableaux: tuple[Tableau, ...]
+    constraints: Constraints
+    given: tuple[ERC, ...]
+    notes: tuple[str, ...]
+    """What a reader had to decide or pass over."""
+
+    def __init__(
+        self,
+        tableaux: Iterable[Tableau],
+        constraints: Iterable[Constraint | str],
+        given: Iterable[ERC] = (),
+        notes: Iterable[str] = (),
+    ) -> None:
+        tableaux, constraints = tuple(tableaux), Constraints(constraints)
+        for tableau in tableaux:
+            if (columns := tableau.violations.shape[1]) != len(constraints):
+                raise InputError(
+                    f"{tableau.input!r} has {columns} columns for {len(constraints)} constraints"
+                )
+        vars(self).update(
+            tableaux=tableaux, constraints=constraints, given=tuple(given), notes=tuple(notes)
+        )
+
+    def __len__(self) -> int:
+        return len(self.tableaux)
+
+    def __iter__(self) -> Iterator[Tableau]:
+        return iter(self.tableaux)
+
+    def __getitem__(self, index: int) -> Tableau:
+        return self.tableaux[index]

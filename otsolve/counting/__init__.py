@@ -1,0 +1,1 @@
+"""R-volumes and random rankings."""

@@ -1,0 +1,49 @@
+"""What a view is made of. Views build blocks of plain text; each medium escapes and lays them out."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import singledispatch
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Labelled values, one to a line."""
+
+    items: Sequence[tuple[str, object]]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A table cell that no longer matters to its competition, where ``shaded``."""
+
+    text: str
+    shaded: bool = False
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows under a header. The first ``labels`` columns name a row and the rest hold its values."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    labels: int = 1
+    caption: str = ""
+
+
+Block: TypeAlias = str | Heading | Facts | Table
+"""A plain string is a paragraph."""
+
+
+@singledispatch
+def describe(subject: object) -> Iterable[Block]:
+    """The blocks that show a subject. Each module of ``views`` registers its own kinds."""
+    raise TypeError(f"no view is registered for {type(subject).__name__}")

@@ -1,0 +1,1 @@
+"""One module per medium, each defining ``lay_out(blocks)``."""

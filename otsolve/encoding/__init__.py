@@ -1,0 +1,1 @@
+"""ERC sets as CNF formulas and as CP-SAT models."""

@@ -1,0 +1,1 @@
+"""The reductions that show restrictive ranking NP-hard."""

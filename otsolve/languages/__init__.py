@@ -1,0 +1,1 @@
+"""Typologies and their implicational universals."""

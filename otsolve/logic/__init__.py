@@ -1,0 +1,1 @@
+"""Consistency, conflicts, entailment, bases and antimatroids."""

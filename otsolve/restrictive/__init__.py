@@ -1,0 +1,1 @@
+"""The most restrictive ranking: least μ_PT, smallest language, and the heuristics."""

@@ -1,0 +1,1 @@
+"""Sampling grammars and their fit to frequencies."""

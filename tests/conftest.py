@@ -1,0 +1,42 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from otsolve.cli.main import program
+
+# Seeded, and without a deadline because a kernel's first call compiles it.
+settings.register_profile(
+    "otsolve",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("otsolve")
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture
+def shared():
+    """The reference folder beside the checkout, whose published files are not ours to ship."""
+    if not SHARED.is_dir():
+        pytest.skip("no ../shared folder")
+    return SHARED
+
+
+@pytest.fixture
+def cli():
+    """Run the command line and check its exit code; parse the output if it is JSON."""
+
+    def run(*arguments, code=0, stdin=None):
+        arguments = [str(argument) for argument in arguments]
+        outcome = CliRunner().invoke(program, arguments, input=stdin, catch_exceptions=False)
+        assert outcome.exit_code == code, outcome.output
+        return json.loads(outcome.stdout) if "--json" in arguments and code != 2 else outcome
+
+    return run
