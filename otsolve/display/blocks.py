@@ -1,4 +1,4 @@
-"""What a view is made of. Views build blocks of plain text; each medium escapes and lays them out."""
+"""What a view is made of: blocks of plain text, which each medium escapes and lays out."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -13,7 +13,7 @@ Source: TypeAlias = "str | os.PathLike[str] | Tableaux | ERCSet | Iterable[Any]"
 """A file's path, data already read, a list of ERC strings, or a table as Python objects."""
 
 Given: TypeAlias = "str | os.PathLike[str] | ERCSet | Iterable[Any] | None"
-"""Ranking text such as ``A >> B``, a file of ERCs or a priori rankings, ERCs, or a list of these."""
+"""Ranking text such as ``A >> B``, a file of ERCs or a priori rankings, ERCs, or several."""
 
 Faith: TypeAlias = "str | Iterable[str] | None"
 """Names or prefixes such as ``id*`` that declare all the faithfulness constraints."""
