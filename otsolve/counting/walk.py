@@ -1,0 +1,193 @@
+"""Riggle's random walk over the rankings that satisfy an ERC set.
+
+Swapping two neighbours changes what lies above one position only, so with the rows satisfied
+above each position at hand, a step costs one pass over a set of rows.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import to_words
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.core.jit import kernel
+from otsolve.core.limits import checkpoint
+from otsolve.logic.closure import is_consistent
+
+_WORDS_PER_CALL = 1 << 21
+
+
+class Columns(NamedTuple):
+    """For each constraint, the rows that mark it W and those that mark it L, as words."""
+
+    w: NDArray[np.uint64]
+    l: NDArray[np.uint64]
+
+    @classmethod
+    def of(cls, ercs: ERCSet) -> "Columns":
+        return cls(to_words(ercs.w_rows, len(ercs)), to_words(ercs.l_rows, len(ercs)))
+
+
+class Visits(NamedTuple):
+    """Sampled rankings, each with the walk that found it and how often in a row it did."""
+
+    orders: NDArray[np.int32]
+    walks: NDArray[np.int64]
+    repeats: NDArray[np.int64]
+
+
+def walk(
+    ercs: ERCSet,
+    n: int,
+    rng: np.random.Generator,
+    *,
+    burn_in: int | None = None,
+    steps_between: int = 1,
+) -> NDArray[np.int32]:
+    """Rankings that satisfy the rows, from a walk that tends to the uniform distribution.
+
+    The walk starts from a ranking built from the top, each time with a random constraint that
+    no unsatisfied row marks L. A step picks two neighbours and, if the rows allow it, swaps
+    them with probability (k − 1) / k.
+
+    Parameters
+    ----------
+    ercs : ERCSet
+    n : int
+        The number of rankings.
+    rng : numpy.random.Generator
+    burn_in : int, optional
+        The steps discarded first. The default is Riggle's 2k, too few to forget the start.
+    steps_between : int
+        The steps taken before each ranking.
+
+    Returns
+    -------
+    array of shape (n, k)
+        Column positions from the top.
+
+    Raises
+    ------
+    InputError
+        If no ranking satisfies the rows.
+
+    Examples
+    --------
+    >>> orders = walk(ERCSet(["WLe", "WeL"]), 50, np.random.default_rng(0))
+    >>> np.unique(orders, axis=0).tolist()
+    [[0, 1, 2], [0, 2, 1]]
+
+    References
+    ----------
+    Riggle (2010), "Sampling Rankings", (19) and (20).
+    """
+    if min(n, burn_in or 0, steps_between - 1) < 0:
+        raise InputError("a walk needs n and burn_in from 0 up, and steps_between from 1 up")
+    if not is_consistent(ercs):
+        raise InputError("no ranking satisfies these ERCs, so there is none to sample")
+    pieces = [np.empty((0, ercs.size), np.int32)]
+    drawn = 0
+    for visits in walks(Columns.of(ercs.informative()), 1, n, rng, burn_in, steps_between):
+        pieces.append(np.repeat(visits.orders, visits.repeats, axis=0))
+        drawn += len(pieces[-1])
+        checkpoint(f"Walking: {drawn:,} of {n:,} rankings")
+    return np.concatenate(pieces)
+
+
+def walks(
+    columns: Columns,
+    count: int,
+    n: int,
+    rng: np.random.Generator,
+    burn_in: int | None = None,
+    steps_between: int = 1,
+) -> Iterator[Visits]:
+    """``n`` rankings from each of ``count`` walks on consistent rows, in quickly made pieces."""
+    size, width = columns.w.shape
+    orders = _seeds(*columns, rng.random((count, size)))
+    wait = (2 * size if burn_in is None else burn_in) + steps_between
+    left = wait + (n - 1) * steps_between if n and count else 0
+    while left:
+        steps = min(left, 1 + _WORDS_PER_CALL // (count * (width + size // steps_between)))
+        draws = rng.random((count, steps), np.float32)
+        yield Visits(*_advance(*columns, orders, draws, wait, steps_between))
+        left -= steps
+        wait = wait - steps if wait > steps else steps_between - (steps - wait) % steps_between
+
+
+@kernel
+def _seeds(w: NDArray[np.uint64], l: NDArray[np.uint64], draws: NDArray[np.float64]) -> NDArray:
+    size, width = w.shape
+    orders = np.empty(draws.shape, np.int32)
+    satisfied = np.empty(width, np.uint64)
+    for order, draw in zip(orders, draws):  # noqa: B905
+        satisfied[:] = 0
+        for position in range(size):
+            order[position] = position
+        free = 0  # The constraints from `top` up to here may be placed; the rest still wait.
+        for top in range(size):
+            for position in range(free, size):
+                constraint = order[position]
+                blocked = np.uint64(0)
+                for word in range(width):
+                    blocked |= l[constraint, word] & ~satisfied[word]
+                if not blocked:
+                    order[position], order[free] = order[free], constraint
+                    free += 1
+            chosen = top + int(draw[top] * (free - top))
+            order[top], order[chosen] = order[chosen], order[top]
+            for word in range(width):
+                satisfied[word] |= w[order[top], word]
+    return orders
+
+
+@kernel
+def _advance(
+    w: NDArray[np.uint64],
+    l: NDArray[np.uint64],
+    orders: NDArray[np.int32],
+    draws: NDArray[np.float32],
+    wait: int,
+    every: int,
+) -> tuple[NDArray, NDArray, NDArray]:
+    """Take a step per draw, noting the ranking after ``wait`` steps and then ``every`` so many."""
+    size, width = w.shape
+    count, steps = draws.shape
+    room = count * max(0, 1 + (steps - wait) // every)
+    visited = np.empty((room, size), np.int32)
+    walkers, repeats = np.empty(room, np.int64), np.empty(room, np.int64)
+    above = np.zeros((size + 1, width), np.uint64)
+    found = 0
+    for walker in range(count):
+        for position in range(size):
+            for word in range(width):
+                above[position + 1, word] = (
+                    above[position, word] | w[orders[walker, position], word]
+                )
+        moved, due = True, wait
+        for step in range(steps):
+            # Of k outcomes, k − 1 are pairs of neighbours and one stays put.
+            position = int(np.float64(draws[walker, step]) * size)
+            if position < size - 1:
+                high, low = orders[walker, position], orders[walker, position + 1]
+                broken = np.uint64(0)
+                for word in range(width):
+                    broken |= w[high, word] & l[low, word] & ~above[position, word]
+                if not broken:
+                    orders[walker, position], orders[walker, position + 1] = low, high
+                    for word in range(width):
+                        above[position + 1, word] = above[position, word] | w[low, word]
+                    moved = True
+            due -= 1
+            if not due:
+                if moved:
+                    for position in range(size):
+                        visited[found, position] = orders[walker, position]
+                    walkers[found], repeats[found] = walker, 0
+                    found += 1
+                repeats[found - 1] += 1
+                moved, due = False, every
+    return visited[:found], walkers[:found], repeats[:found]
