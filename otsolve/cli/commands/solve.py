@@ -1,0 +1,35 @@
+from typing import Any
+
+import click
+
+import otsolve
+from otsolve.cli import options
+
+
+@click.command("solve", epilog="Try: otsolve example azba-observed | otsolve solve -")
+@options.answer
+@options.source
+@click.option(
+    "--objective",
+    type=click.Choice(["mu", "language"]),
+    help="Least μ_PT, or fewest surface forms: the default for phonotactic data with a rich base.",
+)
+@click.option(
+    "--all",
+    is_flag=True,
+    help="List every optimal arrangement of Fs among Ms, or every inclusion-minimal inventory.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(["auto", "search", "cpsat"]),
+    default="auto",
+    help="The exact engine for μ_PT; by default the one that suits the problem.",
+)
+@click.option("--check", is_flag=True, help="Solve by a second route, and fail if they disagree.")
+@options.faith
+@options.given
+@options.variation
+@options.seed
+def command(**arguments: Any) -> object:
+    """Find the most restrictive ranking, with proof."""
+    return otsolve.solve(**arguments)

@@ -1,0 +1,172 @@
+"""ERC sets as CP-SAT models whose objective is μ_PT."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Literal
+
+from ortools.sat.python.cp_model import CpModel, LinearExpr
+
+from otsolve.core.bits import members
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.encoding.cnf import OrderEncoding
+
+Value = Callable[[Any], int]
+
+
+@dataclass(frozen=True)
+class RankingModel:
+    """A model, and the way from a solution back to a ranking.
+
+    ``order(solver.value)`` gives column positions from the top. That ranking fits the ERCs, and
+    its μ_PT is at most the solution's objective, and so equal to it at the optimum.
+    """
+
+    model: CpModel
+    order: Callable[[Value], tuple[int, ...]]
+
+
+def to_cpsat(
+    ercs: ERCSet, by: Literal["stages", "pairs"] = "stages", weights: Sequence[int] | None = None
+) -> RankingModel:
+    """A CP-SAT model that minimises μ_PT over the rankings that fit, and is infeasible if none does.
+
+    Parameters
+    ----------
+    ercs : ERCSet
+    by : {"stages", "pairs"}
+        By stages, a Boolean says that a constraint is placed once t faithfulness constraints are.
+        By pairs, a Boolean says that one constraint outranks another, which suits problems with
+        far fewer Ms than Fs.
+    weights : sequence of int, optional
+        For each markedness constraint in column order, how many it stands for.
+
+    Examples
+    --------
+    >>> from ortools.sat.python.cp_model import CpSolver
+    >>> encoded = to_cpsat(ERCSet(["WeL"], ["Max", "Dep", "NoCoda"]))
+    >>> solver = CpSolver()
+    >>> solver.solve(encoded.model).name, solver.objective_value
+    ('OPTIMAL', 1.0)
+    >>> encoded.order(solver.value)
+    (0, 2, 1)
+    """
+    if by not in ("stages", "pairs"):
+        raise InputError(f"a model is by 'stages' or by 'pairs', not {by!r}")
+    marks = list(members(ercs.constraints.markedness))
+    weight = dict(zip(marks, [1] * len(marks) if weights is None else weights, strict=True))
+    needs = list(dict.fromkeys((low, row.w) for row in ercs for low in members(row.l)))
+    build = _by_stages if by == "stages" else _by_pairs
+    return build(list(members(ercs.constraints.faithfulness)), weight, needs)
+
+
+def _by_stages(
+    faith: list[int], weight: dict[int, int], needs: list[tuple[int, int]]
+) -> RankingModel:
+    model, size, stages = CpModel(), len(faith) + len(weight), range(len(faith) + 1)
+    placed = []
+    for _ in range(size):
+        checkpoint("Building the model")
+        placed.append([model.new_bool_var("") for _ in stages])
+        for earlier, later in pairwise(placed[-1]):
+            model.add_implication(earlier, later)
+        model.add_bool_or([placed[-1][-1]])
+    for stage in stages:
+        model.add(LinearExpr.sum([placed[f][stage] for f in faith]) == stage)
+
+    # Ms of one stage could justify each other in a circle. Levels forbid that where it can happen.
+    group = _circles(size, weight, needs)
+    group_size = Counter(group.values())
+    level = {m: model.new_int_var(1, group_size[group[m]], "") for m in weight}
+    justifies: dict[tuple[int, int], Any] = {}
+    for low, ws in needs:
+        checkpoint()
+        circular = [high for high in members(ws) if group[high] == group[low]]
+        for high in circular:
+            if (high, low) not in justifies:
+                justifies[high, low] = literal = model.new_bool_var("")
+                model.add(level[high] < level[low]).only_enforce_if(literal)
+                for above, below in zip(placed[high], placed[low], strict=True):
+                    model.add_bool_or([~literal, ~below, above])
+        others = [high for high in members(ws) if high not in circular]
+        # The F of a stage comes before its Ms, so only the stage before can free that F.
+        lag = low not in weight
+        for stage in stages[lag:]:
+            clause = [~placed[low][stage], *(placed[high][stage - lag] for high in others)]
+            model.add_bool_or([*clause, *(placed[high][stage] for high in circular)])
+            if circular:
+                model.add_bool_or([*clause, *(justifies[high, low] for high in circular)])
+    model.minimize(sum(weight[m] * (1 - literal) for m in weight for literal in placed[m][:-1]))
+
+    def order(value: Value) -> tuple[int, ...]:
+        def place(c: int) -> tuple[int, ...]:
+            stage = -sum(map(value, placed[c]))
+            return (stage, 1, group[c], value(level[c])) if c in weight else (stage, 0)
+
+        return tuple(sorted(range(size), key=place))
+
+    return RankingModel(model, order)
+
+
+def _circles(size: int, weight: dict[int, int], needs: list[tuple[int, int]]) -> dict[int, int]:
+    """Number the strongly connected components of "M is a W for M", the helpers first."""
+    import networkx as nx
+
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(range(size))
+    graph.add_edges_from(
+        (high, low) for low, ws in needs if low in weight for high in members(ws) if high in weight
+    )
+    components = nx.condensation(graph)
+    return {
+        constraint: number
+        for number, component in enumerate(nx.topological_sort(components))
+        for constraint in components.nodes[component]["members"]
+    }
+
+
+def _by_pairs(
+    faith: list[int], weight: dict[int, int], needs: list[tuple[int, int]]
+) -> RankingModel:
+    """An F that is L nowhere stays out of the order, and goes just above the first that needs it."""
+    model = CpModel()
+    ordered = sorted({*weight, *(low for low, _ in needs)})
+    index = {constraint: i for i, constraint in enumerate(ordered)}
+    encoding = OrderEncoding(len(ordered))
+    pairs = [model.new_bool_var("") for _ in range(encoding.variables)]
+    literal = [None, *pairs, *(~pair for pair in reversed(pairs))]  # -v indexes the negation of v
+    for count, clause in enumerate(encoding.transitivity()):
+        if count % 4096 == 0:
+            checkpoint("Building the model")
+        model.add_bool_or([literal[number] for number in clause])
+    loose: dict[tuple[int, int], Any] = {}
+
+    def above(high: int, low: int) -> Any:
+        if high in index:
+            return literal[encoding.above(index[high], index[low])]
+        if (high, low) not in loose:
+            loose[high, low] = model.new_bool_var("")
+        return loose[high, low]
+
+    for low, ws in needs:
+        model.add_bool_or([above(high, low) for high in members(ws)])
+    serving = list(loose)
+    for f, low in serving:
+        checkpoint()
+        for m in weight.keys() - {low}:
+            model.add_bool_or([~above(f, low), ~above(low, m), above(f, m)])
+    model.minimize(sum(weight[m] * above(f, m) for f in faith for m in weight))
+
+    def order(value: Value) -> tuple[int, ...]:
+        model_of_order = [v for v, pair in enumerate(pairs, 1) if value(pair)]
+        depth = dict.fromkeys(faith, len(ordered) + 0.0)
+        depth |= {ordered[i]: rank for rank, i in enumerate(encoding.order(model_of_order))}
+        for f, low in serving:
+            if value(above(f, low)):
+                depth[f] = min(depth[f], depth[low] - 0.5)
+        return tuple(sorted(depth, key=depth.__getitem__))
+
+    return RankingModel(model, order)

@@ -1,0 +1,154 @@
+"""Shrink an ERC set to the part that decides μ_PT."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from otsolve.core.bits import mask_of, members, transpose
+from otsolve.core.constraints import Constraint, Constraints
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.limits import checkpoint
+from otsolve.logic.closure import closure
+
+Needs = dict[int, frozenset[int]]
+"""For each constraint, the sets of which it needs one member each above it."""
+
+
+@dataclass(frozen=True)
+class Reduced:
+    """A problem with the same least μ_PT. Its nodes are the Fs that matter, then classes of Ms."""
+
+    columns: tuple[int, ...]
+    """Where each F stands in the original."""
+    weights: tuple[int, ...]
+    """For each node, the number of Ms that it stands for."""
+    needs: tuple[tuple[int, ...], ...]
+    """For each node, the sets of nodes of which it needs one each above it."""
+
+    @property
+    def fs(self) -> int:
+        return len(self.columns)
+
+    @property
+    def ms(self) -> int:
+        return len(self.weights) - self.fs
+
+    @cached_property
+    def ercs(self) -> ERCSet:
+        rows = (ERC(ws, 1 << node) for node, needs in enumerate(self.needs) for ws in needs)
+        return ERCSet(rows, _constraints(self.fs, self.ms))
+
+    def weight(self, nodes: int) -> int:
+        return sum(self.weights[node] for node in members(nodes))
+
+
+@cache
+def _constraints(fs: int, ms: int) -> Constraints:
+    return Constraints(Constraint(str(i), kind="F" if i < fs else "M") for i in range(fs + ms))
+
+
+def presolve(ercs: ERCSet, *, keep_ties: bool = False) -> Reduced:
+    """Place the free Ms, merge those that are freed together, and drop the Fs that cannot help.
+
+    The ERCs must be consistent. ``keep_ties`` keeps an F that another could always replace, and
+    with it every optimum.
+
+    >>> presolve(ERCSet(["WWLLe", "WeLLe"], ["Max", "Dep", "*A", "*B", "*C"]))
+    Reduced(columns=(0,), weights=(0, 2), needs=((), (1,)))
+    """
+    constraints = ercs.constraints
+    top = closure(ercs, constraints.markedness)
+    columns = list(members(constraints.faithfulness))
+    classes: dict[int, list[int]] = {}
+    for m in members(constraints.markedness & ~top.placed):
+        classes.setdefault(ercs.l_rows[m] & top.live, []).append(m)
+    if not classes:
+        return Reduced((), (), ())
+    groups = [[f] for f in columns] + list(classes.values())
+    w_rows = [_union(ercs.w_rows[c] for c in group) for group in groups]
+    ws = transpose(w_rows, len(ercs))
+    needs = {
+        node: _minimal({ws[row] for row in members(ercs.l_rows[group[0]] & top.live)})
+        for node, group in enumerate(groups)
+    }
+    weights = {node: len(groups[node]) for node in range(len(columns), len(groups))}
+    size = None
+    while size != len(needs):
+        size = len(needs)
+        needs = _without_idle(_merged(needs, weights), weights)
+        if not keep_ties:
+            needs = _without_dominated(needs, weights)
+    number = {node: i for i, node in enumerate(sorted(needs))}
+    return Reduced(
+        tuple(columns[node] for node in number if node not in weights),
+        tuple(weights.get(node, 0) for node in number),
+        tuple(
+            tuple(sorted(mask_of(number[w] for w in members(need)) for need in needs[node]))
+            for node in number
+        ),
+    )
+
+
+def _union(masks: Iterable[int]) -> int:
+    union = 0
+    for mask in masks:
+        union |= mask
+    return union
+
+
+def _minimal(sets: set[int]) -> frozenset[int]:
+    """Whatever meets a set meets its supersets."""
+    kept: list[int] = []
+    for candidate in sorted(sets, key=int.bit_count):
+        if len(kept) > 100:
+            checkpoint("Presolving")
+        if all(smaller & ~candidate for smaller in kept):
+            kept.append(candidate)
+    return frozenset(kept)
+
+
+def _replaced(needs: Needs, old: int, new: int) -> Needs:
+    """Put the set ``new`` wherever a member of ``old`` stood, and forget those members."""
+    return {
+        node: _minimal({need & ~old | new if need & old else need for need in own})
+        if any(need & old for need in own)
+        else own
+        for node, own in needs.items()
+        if not old >> node & 1
+    }
+
+
+def _merged(needs: Needs, weights: dict[int, int]) -> Needs:
+    """Make one node of Ms with equal needs, and add up their ``weights``."""
+    alike: dict[frozenset[int], list[int]] = {}
+    for m in weights:
+        alike.setdefault(needs[m], []).append(m)
+    for first, *others in alike.values():
+        if others:
+            weights[first] += sum(weights.pop(other) for other in others)
+            needs = _replaced(needs, mask_of(others), 1 << first)
+    return needs
+
+
+def _without_idle(needs: Needs, weights: dict[int, int]) -> Needs:
+    """Keep the Fs that some M waits for, directly or not."""
+    wanted = fresh = mask_of(weights)
+    while fresh:
+        fresh = _union(need for node in members(fresh) for need in needs[node]) & ~wanted
+        wanted |= fresh
+    return {node: needs[node] for node in members(wanted)}
+
+
+def _without_dominated(needs: Needs, weights: dict[int, int]) -> Needs:
+    """Drop an F if another meets every need that it meets, and is free whenever it is."""
+    faith = mask_of(needs.keys() - weights.keys())
+    rivals = dict.fromkeys(members(faith), faith)
+    for own in needs.values():
+        for need in own:
+            for f in members(need & faith):
+                rivals[f] &= need
+    dropped = 0
+    for f in reversed(rivals):
+        if any(needs[g] <= needs[f] for g in members(rivals[f] & ~dropped) if g != f):
+            dropped |= 1 << f
+    return _replaced(needs, dropped, 0) if dropped else needs
