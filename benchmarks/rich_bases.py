@@ -1,0 +1,73 @@
+"""Seeded rich bases, with part of a hidden ranking's inventory observed."""
+
+import random
+from itertools import combinations
+
+import numpy as np
+
+from otsolve import Constraint, Tableau, Tableaux
+
+_HEAD_START = 0.4
+
+
+def _observed(inputs, faithfulness, markedness, share, rng):
+    """``inputs`` holds each input's name, candidates and violations."""
+    constraints = [Constraint(f"F:{i}", kind="F") for i in range(faithfulness)]
+    constraints += [Constraint(f"*M{i}", kind="M") for i in range(markedness)]
+    # Under a uniformly random ranking hardly a form survives, so faithfulness gets a head start.
+    depths = [rng.random() - _HEAD_START * c.is_faithfulness for c in constraints]
+    hidden = sorted(range(len(constraints)), key=depths.__getitem__)
+    tableaux = []
+    for name, candidates, violations in inputs:
+        winner = candidates[Tableau(name, candidates, violations).optimal(hidden)[0]]
+        heard = winner == name and rng.random() < share
+        frequencies = [heard and form == name for form in candidates]
+        tableaux.append(Tableau(name, candidates, violations, frequencies))
+    return Tableaux(tableaux, constraints)
+
+
+def featural(features, size, seed, share=0.2):
+    """Magri's framework: every form of so many binary features is a candidate for every other.
+
+    Each feature has an Ident and a ban on its marked value. The other constraints each ban one
+    combination of two features.
+    """
+    rng = random.Random(seed)
+    values = np.arange(2**features)[:, None] >> np.arange(features) & 1
+    bans = [
+        (i, j, a, b)
+        for i, j in combinations(range(features), 2)
+        for a, b in ((0, 1), (1, 0), (1, 1))
+    ]
+    pairs = rng.sample(bans, size - 2 * features)
+    marks = np.column_stack(
+        [values, *((values[:, i] == a) & (values[:, j] == b) for i, j, a, b in pairs)]
+    )
+    forms = ["".join(map(str, row)) for row in values.tolist()]
+    inputs = (
+        (form, forms, np.hstack([values ^ row, marks]))
+        for form, row in zip(forms, values, strict=True)
+    )
+    return _observed(inputs, features, size - features, share, rng)
+
+
+def unstructured(inputs, size, seed, share=0.2, rivals=5):
+    """Forms in groups that compete among themselves, with violations at random.
+
+    Each form violates three Ms and each unfaithful mapping two Fs. A form may well surface
+    without mapping to itself.
+    """
+    rng = random.Random(seed)
+    half = size // 2
+
+    def marks(count, columns):
+        violated = rng.sample(range(columns), count)
+        return [int(column in violated) for column in range(columns)]
+
+    drawn = []
+    for start in range(0, inputs, rivals):
+        group = {f"x{i}": marks(3, size - half) for i in range(start, start + rivals)}
+        for name in group:
+            rows = [marks(2 * (form != name), half) + group[form] for form in group]
+            drawn.append((name, list(group), rows))
+    return _observed(drawn, half, size - half, share, rng)

@@ -1,0 +1,40 @@
+"""A SAT solver that heeds the limits and Ctrl-C."""
+
+from collections.abc import Iterable, Sequence
+
+from otsolve.core.limits import checkpoint
+
+_PROPAGATIONS_BETWEEN_CHECKS = 1_000_000
+_CLAUSES_BETWEEN_CHECKS = 50_000
+
+
+class Satisfier:
+    """Clauses that can be added to, and solved under assumptions many times.
+
+    >>> satisfier = Satisfier([[1, 2], [-1]])
+    >>> satisfier.model() == {-1, 2}, satisfier.model([-2])
+    (True, None)
+    """
+
+    def __init__(self, clauses: Iterable[Sequence[int]], prefer: Sequence[int] = ()) -> None:
+        from pysat.solvers import Glucose42
+
+        self._solver = Glucose42()
+        for number, clause in enumerate(clauses):
+            if not number % _CLAUSES_BETWEEN_CHECKS:
+                checkpoint()
+            self._solver.add_clause(clause)
+        self._solver.set_phases(prefer)
+
+    def add(self, clause: Sequence[int]) -> None:
+        self._solver.add_clause(clause)
+
+    def model(self, assumptions: Sequence[int] = ()) -> set[int] | None:
+        """The true literals of some model, or None if there is none."""
+        while True:
+            checkpoint()
+            self._solver.prop_budget(_PROPAGATIONS_BETWEEN_CHECKS)
+            # Without expect_interrupt, PySAT would take Ctrl-C for itself.
+            answer = self._solver.solve_limited(assumptions, expect_interrupt=True)
+            if answer is not None:
+                return set(self._solver.get_model()) if answer else None

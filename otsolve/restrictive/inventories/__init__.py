@@ -1,0 +1,20 @@
+"""Restrictiveness itself: the inventory of surface forms that a ranking gives the rich base."""
+
+from otsolve.restrictive.inventories.claims import Overgeneration, admitted_forms, overgeneration
+from otsolve.restrictive.inventories.rich_base import Inventory, has_rich_base
+from otsolve.restrictive.inventories.smallest import (
+    SmallestInventory,
+    minimal_inventories,
+    smallest_inventory,
+)
+
+__all__ = [
+    "Inventory",
+    "Overgeneration",
+    "SmallestInventory",
+    "admitted_forms",
+    "has_rich_base",
+    "minimal_inventories",
+    "overgeneration",
+    "smallest_inventory",
+]
