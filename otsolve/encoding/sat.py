@@ -31,10 +31,12 @@ class Satisfier:
 
     def model(self, assumptions: Sequence[int] = ()) -> set[int] | None:
         """The true literals of some model, or None if there is none."""
+        # Glucose has room for one decision level per variable, and repeats would overrun it.
+        distinct = list(dict.fromkeys(assumptions))
         while True:
             checkpoint()
             self._solver.prop_budget(_PROPAGATIONS_BETWEEN_CHECKS)
             # Without expect_interrupt, PySAT would take Ctrl-C for itself.
-            answer = self._solver.solve_limited(assumptions, expect_interrupt=True)
+            answer = self._solver.solve_limited(distinct, expect_interrupt=True)
             if answer is not None:
                 return set(self._solver.get_model()) if answer else None
