@@ -1,0 +1,25 @@
+from typing import Any
+
+import click
+
+import otsolve
+from otsolve.cli import options
+
+
+@click.command("basis", epilog="Try: otsolve basis -e WeeeL -e WWWeL -e WLeWL -e WLWWe")
+@options.answer
+@options.source
+@click.option("--skeletal", is_flag=True, help="Leave out the Ls that follow from other rows.")
+@click.option(
+    "--repair-time",
+    type=click.FloatRange(min=0, min_open=True),
+    default=2.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="If no ranking fits, how long to look for the fewest winners to give up.",
+)
+@options.given
+@options.variation
+def command(**arguments: Any) -> object:
+    """Say what the data say, without redundancy."""
+    return otsolve.basis(**arguments)

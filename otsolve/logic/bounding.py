@@ -1,0 +1,81 @@
+"""Which candidates can win: harmonic bounding (Samek-Lodovici and Prince 1999)."""
+
+import numpy as np
+
+from otsolve.core.bits import from_matrix
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.core.tableaux import Tableau
+from otsolve.logic.closure import is_consistent
+from otsolve.logic.conflicts import minimal_conflict
+from otsolve.logic.withholding import Column, withhold
+
+
+def contenders(tableau: Tableau, given: ERCSet | None = None) -> tuple[int, ...]:
+    """The rows of the candidates that win under some ranking, or some that satisfies ``given``.
+
+    Candidates with equal violations win together, so all of them are listed.
+
+    >>> contenders(Tableau("in", "abc", [[0, 2], [1, 1], [2, 0]]))
+    (0, 2)
+    """
+    count, given = len(tableau.candidates), _given_for(tableau, given)
+    everywhere = (1 << count + len(given)) - 1
+    # A candidate's ERCs have a row per candidate, then the given rows. Their column for a
+    # constraint depends only on its own marks there, so candidates share their columns.
+    by_marks: list[dict[float, Column]] = []
+    for c, marks in enumerate(tableau.violations.T):
+        values = np.unique(marks)[:, None]
+        fewer, more = from_matrix(marks < values), from_matrix(marks > values)
+        given_l, given_w = given.l_rows[c] << count, given.w_rows[c] << count
+        by_marks.append(
+            {
+                value: (1 << c, l | given_l, everywhere ^ (w | given_w))
+                for value, l, w in zip(values[:, 0].tolist(), fewer, more, strict=True)
+            }
+        )
+    winning = []
+    for row, profile in enumerate(tableau.violations.tolist()):
+        checkpoint()
+        columns = [column[marks] for column, marks in zip(by_marks, profile, strict=True)]
+        if not withhold(columns, 0, everywhere)[0]:
+            winning.append(row)
+    return tuple(winning)
+
+
+def bounding_set(tableau: Tableau, row: int, given: ERCSet | None = None) -> tuple[int, ...]:
+    """The rows of rivals that together keep a candidate from ever winning; empty if it can win.
+
+    None of them can be spared. A rival that bounds the candidate by itself is given alone.
+
+    >>> tableau = Tableau("in", "abcd", [[0, 2], [1, 1], [2, 0], [2, 1]])
+    >>> bounding_set(tableau, 0), bounding_set(tableau, 1), bounding_set(tableau, 3)
+    ((), (0, 2), (1,))
+    """
+    given = _given_for(tableau, given)
+    if not is_consistent(given):
+        raise InputError("no ranking satisfies the given rows")
+    if row not in range(len(tableau.candidates)):
+        raise InputError(f"{tableau.input!r} has no candidate in row {row}, counting from 0")
+    others = [other for other in range(len(tableau.candidates)) if other != row]
+    rivals: dict[ERC, int] = {}
+    for erc, other in zip(tableau.ercs(row), others, strict=True):
+        rivals.setdefault(erc, other)
+    for erc, other in rivals.items():
+        if not is_consistent(given + [erc]):
+            return (other,)
+    needed = [erc for erc in minimal_conflict(given + rivals) or () if erc in rivals]
+    for erc in needed[:]:  # Given rows outside the conflict may do a rival's part in it.
+        if not is_consistent(given + [other for other in needed if other != erc]):
+            needed.remove(erc)
+    return tuple(sorted(rivals[erc] for erc in needed))
+
+
+def _given_for(tableau: Tableau, given: ERCSet | None) -> ERCSet:
+    size = tableau.violations.shape[1]
+    if given is None:
+        return ERCSet([], map(str, range(size)))
+    if given.size != size:
+        raise InputError(f"the given rows have {given.size} constraints, and the tableau {size}")
+    return given

@@ -1,0 +1,55 @@
+"""ERC sets as NetworkX graphs. Every node has a distinct ``label``."""
+
+import networkx as nx
+
+from otsolve.core.bits import members
+from otsolve.core.rankings import quoted
+from otsolve.formats.loading import Source
+from otsolve.logic.antimatroids import MAX_FEASIBLE_SETS, continuations, set_text
+from otsolve.logic.reduction import skeletal_basis
+
+
+def hasse_graph(source: Source) -> nx.DiGraph:
+    """The skeletal basis as a graph on the constraints' names, with edges running downward.
+
+    A row with several Ws gets a node of its own, the frozenset of their names, with edges from
+    each W and to each L. That node and the edges into it have the attribute ``disjunction``.
+    Without such rows, this is the Hasse diagram of the partial order.
+
+    >>> list(hasse_graph(["WLL", "eWL"]).edges)
+    [('C1', 'C2'), ('C2', 'C3')]
+    """
+    basis = skeletal_basis(source)
+    graph: nx.DiGraph = nx.DiGraph()
+    graph.add_nodes_from((name, {"label": name}) for name in basis.constraints.names)
+    for row in basis:
+        ws = basis.constraints.names_of(row.w)
+        above = ws[0] if len(ws) == 1 else frozenset(ws)
+        if len(ws) > 1:
+            graph.add_node(above, label=f"({' or '.join(map(quoted, ws))})", disjunction=True)
+            graph.add_edges_from(((w, above) for w in ws), disjunction=True)
+        graph.add_edges_from((above, l) for l in basis.constraints.names_of(row.l))
+    return graph
+
+
+def lattice_graph(source: Source, *, limit: int = MAX_FEASIBLE_SETS) -> nx.DiGraph:
+    """The feasible sets as frozensets of names, with an edge for each ``constraint`` added.
+
+    The paths from the empty set to the full one are the rankings that fit. More than ``limit``
+    sets raise ``InputError`` before any graph is built.
+
+    >>> lattice = lattice_graph(["WWL"])
+    >>> len(lattice), sorted(lattice[frozenset()][n]["constraint"] for n in lattice[frozenset()])
+    (7, ['C1', 'C2'])
+    """
+    basis = skeletal_basis(source)
+    constraints, steps = basis.constraints, continuations(basis, limit)
+    nodes = {placed: frozenset(constraints.names_of(placed)) for placed in steps}
+    graph: nx.DiGraph = nx.DiGraph()
+    graph.add_nodes_from((node, {"label": set_text(s, constraints)}) for s, node in nodes.items())
+    graph.add_edges_from(
+        (nodes[placed], nodes[placed | 1 << c], {"constraint": constraints.names[c]})
+        for placed, free in steps.items()
+        for c in members(free)
+    )
+    return graph

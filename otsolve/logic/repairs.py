@@ -1,0 +1,96 @@
+"""What to say of inconsistent data: a conflict, and the fewest observed winners to give up."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.errors import Stopped
+from otsolve.core.limits import limits
+from otsolve.core.problems import Problem
+from otsolve.core.rankings import Ranking
+from otsolve.core.results import Displayed
+from otsolve.formats.loading import Source, load
+from otsolve.logic.conflicts import minimal_conflict
+from otsolve.logic.entailment import fitting_ranking
+from otsolve.logic.maxsat import Sacrifice
+
+REPAIR_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Inconsistency(Displayed):
+    """Why no ranking fits, and how little of the data need go for one to fit."""
+
+    view: ClassVar[str] = "inconsistency"
+
+    conflict: ERCSet
+    """Rows that no ranking satisfies together, though one does if any is dropped."""
+    unit: str
+    """What is given up: a ``winner`` of tableaux, or a ``row`` of an ERC table."""
+    give_up: tuple[str, ...] | None = None
+    """None if the given rows contradict each other, or if a limit left no time to look."""
+    lower_bound: int | None = None
+    """No fewer will do. None if the given rows contradict each other, so that nothing will."""
+    ranking: Ranking | None = None
+    """Strata that fit all the rest."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether ``give_up`` is known to be as short as it can be."""
+        return self.give_up is not None and len(self.give_up) == self.lower_bound
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields ``conflict`` and ``repair`` of a command's JSON."""
+        repair = self.ranking and {
+            "give_up": list(self.give_up or ()),
+            "lower_bound": self.lower_bound,
+            "proved": self.proved,
+            "strata": [list(stratum) for stratum in self.ranking.strata],
+        }
+        return {"conflict": list(self.conflict.origins), "repair": repair}
+
+
+def diagnose(
+    source: "Source | Problem", *, repair_time: float = REPAIR_SECONDS
+) -> Inconsistency | None:
+    """A minimal conflict and the fewest observed winners to give up; None if a ranking fits.
+
+    Given and a priori rankings are never given up. Finding the fewest is NP-hard, so the search
+    ends after ``repair_time`` seconds, or at a limit, with the best found and a lower bound.
+
+    >>> found = diagnose(["WLe", "eWL", "LWe", "LeW"])
+    >>> found.conflict.texts, found.give_up, found.proved
+    (('WLe', 'LWe'), ('row 1',), True)
+    """
+    problem = source if isinstance(source, Problem) else load(source)
+    unit = "row" if isinstance(problem.data, ERCSet) else "winner"
+    if conflict := minimal_conflict(problem.given):
+        return Inconsistency(conflict, unit)
+    if (conflict := minimal_conflict(problem.ercs)) is None:
+        return None
+    labels, groups = _observations(problem)
+    search = Sacrifice(groups, problem.given)
+    with suppress(Stopped):
+        search.guess()
+        with limits(repair_time):
+            search.minimize()
+    if search.best is None:
+        return Inconsistency(conflict, unit, lower_bound=search.lower_bound)
+    rest = [row for index, rows in enumerate(groups) if index not in search.best for row in rows]
+    give_up = tuple(labels[index] for index in sorted(search.best))
+    ranking = fitting_ranking(problem.given + rest)
+    return Inconsistency(conflict, unit, give_up, search.lower_bound, ranking)
+
+
+def _observations(problem: Problem) -> tuple[list[str], list[list[ERC]]]:
+    """What can be given up: its names, and the rows that go with each."""
+    if isinstance(problem.data, ERCSet):
+        return list(problem.data.origins), [[row] for row in problem.data]
+    observed = [
+        (tableau, winner)
+        for tableau, winner in zip(problem.data, problem.winners, strict=True)
+        if winner is not None
+    ]
+    labels = [f"{tableau.input}: {tableau.candidates[winner]}" for tableau, winner in observed]
+    return labels, [tableau.ercs(winner) for tableau, winner in observed]
