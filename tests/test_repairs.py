@@ -70,4 +70,5 @@ def test_ctrl_c_still_gives_the_conflict():
     with limits(interrupted=interrupted):
         found = logic.diagnose(tournament(10, seed=1))
     assert not logic.is_consistent(found.conflict)
-    assert (found.give_up, found.proved) == (None, False)
+    assert found.give_up
+    assert not found.proved

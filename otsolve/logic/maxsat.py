@@ -3,17 +3,24 @@
 Encoding the ranking itself takes a cubic number of clauses. Here the solver only chooses the
 groups to keep, and the closure checks its choice. If the closure is stuck on some constraints,
 one of them must still outrank the others, which costs every group with a row that marks it L
-and has no W elsewhere. That fact is added as a clause, and the solver chooses again.
+and has no W elsewhere. That fact is added as a clause, and the solver chooses again. Its cost is
+the lower bound; rankings that start from its choices and are improved locally give the upper.
 """
 
+import random
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import count
+from math import inf
 
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint, supervise
 from otsolve.logic.closure import closure
 from otsolve.logic.withholding import Column, columns_of, withhold
+
+_IDLE_SWEEPS_AT_FIRST = 6
 
 
 class Sacrifice:
@@ -23,8 +30,6 @@ class Sacrifice:
     """
 
     def __init__(self, groups: Sequence[Sequence[ERC]], given: ERCSet) -> None:
-        self.best: set[int] | None = None
-        """The positions of the groups to drop."""
         self.lower_bound = 1
         # What the closure places can go on top whatever is dropped, so only live rows matter.
         # Groups with the same live rows stand or fall together, as one party.
@@ -33,23 +38,30 @@ class Sacrifice:
         def live(rows: Iterable[ERC]) -> tuple[tuple[int, int], ...]:
             return tuple(sorted({(row.w, row.l) for row in rows if row.l and not row.w & placed}))
 
-        parties: dict[tuple[tuple[int, int], ...], list[int]] = {}
+        parties = defaultdict(list)
         for index, rows in enumerate(groups):
-            parties.setdefault(live(rows), []).append(index)
+            parties[live(rows)].append(index)
         parties.pop((), None)
         self._groups = list(parties.values())
         self._owners = [party for party, rows in enumerate(parties) for _ in rows]
-        self._rows = [0] * len(parties)
-        for row, party in enumerate(self._owners):
-            self._rows[party] |= 1 << row
-        ercs = given.with_rows(ERC(*row) for rows in (*parties, live(given)) for row in rows)
-        self._everywhere = (1 << len(ercs)) - 1
-        self._fixed = self._everywhere >> len(self._owners) << len(self._owners)
-        self._columns = [column for column in columns_of(ercs) if column[1]]
+        self._spans, self._last_rows, start = [], defaultdict[int, int](int), 0
+        for own, indices in parties.items():
+            self._spans.append((start, len(own)))
+            start += len(own)
+            self._last_rows[len(indices)] |= 1 << start - 1
+        self._other_rows = (1 << start) - 1 - sum(self._last_rows.values())
 
-    def guess(self) -> None:
-        """Find some set to drop, greedily."""
-        self._complete(set())
+        ercs = given.with_rows(ERC(*row) for own in (*parties, live(given)) for row in own)
+        self._everywhere = (1 << len(ercs)) - 1
+        self._fixed = self._everywhere >> start << start
+        self._columns = [column for column in columns_of(ercs) if column[1]]
+        self._random = random.Random(0)
+        self._broken = self._broken_by(self._ranking_without(set()))
+
+    @property
+    def best(self) -> set[int]:
+        """The positions of the fewest groups found so far."""
+        return {group for party in self._parties(self._broken) for group in self._groups[party]}
 
     def minimize(self) -> None:
         """Raise the lower bound and improve the best set until they meet."""
@@ -60,9 +72,10 @@ class Sacrifice:
         for party, groups in enumerate(self._groups):
             formula.append([party + 1], weight=len(groups))
         fresh = count(len(self._groups) + 1)
+        solver = RC2(formula)
         dropped: set[int] = set()
-        solver = RC2(formula, minz=True)  # Its `exhaust` would take an interruption for a proof.
-        while self.best is None or self.lower_bound < len(self.best):
+        self._improve(self._ranking_without(dropped), _IDLE_SWEEPS_AT_FIRST)
+        while self.lower_bound < self._cost(self._broken):
             for options in self._dilemmas(dropped):
                 firsts = [next(fresh) for _ in options]
                 solver.add_clause(firsts)
@@ -71,65 +84,90 @@ class Sacrifice:
                         solver.add_clause([-first, -(party + 1)])
             try:
                 (model,) = supervise(
-                    [lambda: solver.compute(expect_interrupt=True)],
+                    [partial(solver.compute, expect_interrupt=True)],
                     solver.interrupt,
                     lambda: "Finding the fewest winners to give up",
                 )
             finally:
                 self.lower_bound = max(self.lower_bound, solver.cost)
             dropped = {-literal - 1 for literal in model if -len(self._groups) <= literal < 0}
-            self._complete(dropped)
+            self._improve(self._ranking_without(dropped), 1)
 
     def _parties(self, rows: int) -> set[int]:
         return {self._owners[row] for row in members(rows)}
 
     def _rows_of(self, parties: Iterable[int]) -> int:
-        return sum(self._rows[party] for party in parties)
+        return sum(
+            (1 << size) - 1 << start for start, size in map(self._spans.__getitem__, parties)
+        )
 
-    def _weight(self, parties: Iterable[int]) -> int:
-        return sum(len(self._groups[party]) for party in parties)
+    def _cost(self, rows: int) -> float:
+        """The number of groups that own any of these rows."""
+        if rows & self._fixed:
+            return inf
+        # A party's rows are adjacent bits, so an addition carries any of them into its last.
+        hit = rows | (rows & self._other_rows) + self._other_rows
+        return sum([weight * (hit & last).bit_count() for weight, last in self._last_rows.items()])
 
-    def _complete(self, dropped: set[int]) -> None:
-        """Drop more parties until the rest fit, take back those that can be, and keep the best."""
-        dropped = set(dropped)
-        waiting, live = withhold(self._columns, 0, self._everywhere ^ self._rows_of(dropped))
+    def _ranking_without(self, dropped: set[int]) -> list[Column]:
+        """A ranking of the given rows that greedily spares those of the parties kept."""
+        live = self._everywhere ^ self._rows_of(dropped)
+        order, waiting = [], list(self._columns)
+
+        def harm(column: Column) -> float:
+            return self._cost(column[1] & live) / (1 + (live & ~column[2]).bit_count())
+
         while waiting:
-            checkpoint()
-            _, losing, _ = min(
-                (column for column in waiting if not column[1] & live & self._fixed),
-                key=lambda c: (c[1] & live).bit_count() / (1 + (live & ~c[2]).bit_count()),
-            )
-            lost = self._parties(losing & live)
-            dropped |= lost
-            waiting, live = withhold(waiting, 0, live & ~self._rows_of(lost))
-        kept = self._everywhere ^ self._rows_of(dropped)
-        for party in sorted(dropped, key=lambda party: -len(self._groups[party])):
-            checkpoint()
-            if not withhold(self._columns, 0, kept | self._rows[party])[0]:
-                kept |= self._rows[party]
-                dropped.remove(party)
-        if self.best is None or self._weight(dropped) < len(self.best):
-            self.best = {group for party in dropped for group in self._groups[party]}
+            free = next((c for c in waiting if not c[1] & live), None) or min(waiting, key=harm)
+            waiting.remove(free)
+            order.append(free)
+            live &= free[2] & ~free[1]
+        return order
+
+    def _broken_by(self, order: Iterable[Column]) -> int:
+        broken, live = 0, self._everywhere
+        for _, losing, unsatisfied in order:
+            broken |= losing & live
+            live &= unsatisfied
+        return broken
+
+    def _improve(self, order: list[Column], patience: int) -> None:
+        """Move each constraint to its best place, until so many sweeps in a row gain nothing."""
+        cost, idle = inf, 0
+        while idle < patience and self.lower_bound < self._cost(self._broken):
+            idle += 1
+            for column in self._random.sample(order, len(order)):
+                checkpoint()
+                order.remove(column)
+                _, losing, unsatisfied = column
+                broken, undecided, costs = self._broken_by(order), self._everywhere, []
+                for below in [*order, column]:
+                    costs.append(
+                        self._cost(broken & (unsatisfied | ~undecided) | losing & undecided)
+                    )
+                    undecided &= below[2] & ~below[1]
+                least = min(costs)
+                places = [place for place, there in enumerate(costs) if there == least]
+                order.insert(self._random.choice(places), column)
+                if least < cost:
+                    cost, idle = least, 0
+                    self._broken = min(self._broken, self._broken_by(order), key=self._cost)
 
     def _dilemmas(self, dropped: set[int]) -> Iterator[list[set[int]]]:
         """Choices that dropping these parties evades: sets of parties, one of which must go."""
         waiting, live = withhold(self._columns, 0, self._everywhere ^ self._rows_of(dropped))
         while waiting:
-            checkpoint()
             knot, among = self._knot(waiting, live)
-            options = [
-                self._parties(losing & among)
-                for _, losing, _ in knot
-                if not losing & among & self._fixed
-            ]
-            yield options
-            cheapest = min(options, key=self._weight)
+            losses = [losing & among for _, losing, _ in knot if not losing & among & self._fixed]
+            yield [self._parties(rows) for rows in losses]
+            cheapest = self._parties(min(losses, key=self._cost))
             waiting, live = withhold(waiting, 0, live & ~self._rows_of(cheapest))
 
     def _knot(self, waiting: list[Column], live: int) -> tuple[list[Column], int]:
         """A least set of constraints that hold each other down, and all rows with no other W."""
-        for column in waiting[:]:
+        for column in self._random.sample(waiting, len(waiting)):
             if column in waiting:
+                checkpoint()
                 rest, left = withhold([c for c in waiting if c != column], 0, live & column[2])
                 if rest:
                     waiting, live = rest, left

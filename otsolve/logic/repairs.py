@@ -29,9 +29,9 @@ class Inconsistency(Displayed):
     unit: str
     """What is given up: a ``winner`` of tableaux, or a ``row`` of an ERC table."""
     give_up: tuple[str, ...] | None = None
-    """None if the given rows contradict each other, or if a limit left no time to look."""
+    """None, like the rest, if the given rows contradict each other, so that nothing helps."""
     lower_bound: int | None = None
-    """No fewer will do. None if the given rows contradict each other, so that nothing will."""
+    """No fewer will do."""
     ranking: Ranking | None = None
     """Strata that fit all the rest."""
 
@@ -71,14 +71,11 @@ def diagnose(
         return None
     labels, groups = _observations(problem)
     search = Sacrifice(groups, problem.given)
-    with suppress(Stopped):
-        search.guess()
-        with limits(repair_time):
-            search.minimize()
-    if search.best is None:
-        return Inconsistency(conflict, unit, lower_bound=search.lower_bound)
-    rest = [row for index, rows in enumerate(groups) if index not in search.best for row in rows]
-    give_up = tuple(labels[index] for index in sorted(search.best))
+    with suppress(Stopped), limits(repair_time):
+        search.minimize()
+    dropped = search.best
+    rest = [row for index, rows in enumerate(groups) if index not in dropped for row in rows]
+    give_up = tuple(labels[index] for index in sorted(dropped))
     ranking = fitting_ranking(problem.given + rest)
     return Inconsistency(conflict, unit, give_up, search.lower_bound, ranking)
 

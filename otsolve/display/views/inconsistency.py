@@ -12,10 +12,8 @@ _SHOWN = 25
 @describe.register
 def inconsistency_blocks(found: Inconsistency) -> Iterator[Block]:
     yield conflict_table(found.conflict)
-    if found.lower_bound is None:
+    if found.give_up is None:
         yield f"The given rankings contradict each other, so giving up {found.unit}s cannot help."
-    elif found.give_up is None:
-        yield f"A limit came before any set of {found.unit}s to give up was found."
     else:
         count = len(found.give_up)
         these = f"this {found.unit}" if count == 1 else f"these {count} {found.unit}s"
