@@ -32,6 +32,9 @@ kernel = _compiler()
 bare_kernel = _compiler(_nrt=False)
 """A kernel that allocates nothing, and so need not count references to the arrays it passes."""
 
+inlined = _compiler(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+"""A part of a kernel that allocates nothing and is never called from Python."""
+
 
 class _CompilationNotice(event.Listener):
     announced = False
@@ -92,3 +95,20 @@ def atomic_add(typing: Any, array: Any, index: Any, amount: Any) -> Any:
         return builder.atomic_rmw("add", address, arguments[2], "acq_rel")
 
     return array.dtype(array, types.int64, array.dtype), emit
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring ``array[index]`` into the processor's cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        flag = ir.IntType(32)
+        function = builder.module.declare_intrinsic(
+            "llvm.prefetch.p0", fnty=ir.FunctionType(ir.VoidType(), [address.type, *[flag] * 3])
+        )
+        for_reading, keep_close, as_data = flag(0), flag(3), flag(1)
+        builder.call(function, [address, for_reading, keep_close, as_data])
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), emit

@@ -76,13 +76,14 @@ def seconds_left() -> float:
 
 
 @cache
-def _default_memory() -> float:
-    return _DEFAULT_SHARE_OF_MEMORY * psutil.virtual_memory().total
+def _installed_memory() -> int:
+    return psutil.virtual_memory().total
 
 
 def bytes_left() -> float:
     """How much more memory the process may take."""
-    return (_budget.get().memory or _default_memory()) - psutil.Process().memory_info().rss
+    limit = _budget.get().memory or _DEFAULT_SHARE_OF_MEMORY * _installed_memory()
+    return min(limit, _installed_memory()) - psutil.Process().memory_info().rss
 
 
 @cache

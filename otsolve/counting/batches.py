@@ -1,0 +1,82 @@
+"""Counts of many small ERC sets, at some microseconds each."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import accumulate, pairwise
+from math import factorial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import to_words
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.limits import checkpoint, cores, supervise
+from otsolve.counting import recursion
+from otsolve.counting.exact import count_rankings
+from otsolve.counting.searches import blank_search
+
+_SETS_WORTH_A_THREAD = 64
+_LARGEST = 64
+
+
+def count_each(size: int, sets: Iterable[Sequence[ERC]]) -> list[int]:
+    """The number of rankings of ``size`` constraints that satisfy each set of rows.
+
+    >>> count_each(3, [[ERC.parse("WLL")], [ERC.parse("WWL")], [ERC.parse("eeL")], []])
+    [2, 4, 0, 6]
+    """
+    sets = list(sets)
+    ws = to_words([row.w for rows in sets for row in rows], size)
+    ls = to_words([row.l for rows in sets for row in rows], size)
+    return count_packed(size, ws, ls, np.array([0, *accumulate(map(len, sets))], np.int64))
+
+
+def count_packed(
+    size: int, ws: NDArray[np.uint64], ls: NDArray[np.uint64], starts: NDArray[np.int64]
+) -> list[int]:
+    """As :func:`count_each`, where set i has the rows from ``starts[i]`` to ``starts[i + 1]``.
+
+    The sets go to the kernel as they are. One that proves large is then counted by itself.
+    """
+    counts = _count_small(size, ws, ls, starts) if size <= _LARGEST else [None] * (len(starts) - 1)
+
+    def by_itself(start: int, end: int) -> int:
+        checkpoint()
+        masks = [[int.from_bytes(row, "little") for row in side[start:end]] for side in (ws, ls)]
+        return count_rankings(ERCSet(map(ERC, *masks), Constraints.numbered(size)))
+
+    return [
+        by_itself(starts[i], starts[i + 1]) if count is None else count
+        for i, count in enumerate(counts)
+    ]
+
+
+def _count_small(
+    size: int, ws: NDArray[np.uint64], ls: NDArray[np.uint64], starts: NDArray[np.int64]
+) -> list[int | None]:
+    sets, most_rows = len(starts) - 1, int(np.diff(starts).max(initial=0))
+    threads = cores() if sets >= _SETS_WORTH_A_THREAD else 1
+    searches = [blank_search(size, most_rows) for _ in range(threads)]
+    residues = searches[0].residues
+    volumes, statuses = np.zeros((sets, residues.lanes), np.int64), np.zeros(sets, np.int64)
+    rows = [np.ascontiguousarray(side).view(np.int64).ravel() for side in (ws, ls)]
+    cuts = pairwise(sets * thread // threads for thread in range(threads + 1))
+    jobs = [
+        partial(
+            recursion.count_sets,
+            *(search.width, search.memo, search.work, *rows),
+            *(starts[low : high + 1], volumes[low:high], statuses[low:high]),
+            int(search.memo.control[recursion.ARENA_USED]),
+        )
+        for search, (low, high) in zip(searches, cuts, strict=True)
+    ]
+    if threads == 1:
+        jobs[0]()
+    else:
+        supervise(jobs, lambda: [search.halt() for search in searches])
+    rankings = factorial(size)
+    return [
+        residues.decode(volume, rankings) if status == recursion.DONE else None
+        for volume, status in zip(volumes.tolist(), statuses.tolist(), strict=True)
+    ]

@@ -1,0 +1,148 @@
+"""What the counting kernels need below the level of Numba: wide sets and modular products.
+
+A set of any width is one LLVM integer, so it stays in registers and takes ``&``, ``|``, ``~``
+and ``if`` as a Python int does. The width is part of its type, and each width compiles apart.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import types
+from numba.extending import intrinsic, models, overload, register_model
+
+_WORD = ir.IntType(64)
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15
+
+
+class WideSet(types.Type):
+    def __init__(self, words: int) -> None:
+        self.words = words
+        self.llvm = ir.IntType(64 * words)
+        super().__init__(f"WideSet({words})")
+
+
+@register_model(WideSet)
+class _WideSetModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: WideSet) -> None:
+        super().__init__(manager, kind, kind.llvm)
+
+
+def _emitting(build: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda context, builder, signature, arguments: build(builder, *arguments)
+
+
+def _define(operators: list[Any], build: Callable[..., Any], result: Any = None) -> None:
+    """Give wide sets an operator of one or two arguments, as a single instruction."""
+    unary = intrinsic(lambda typing, a: ((result or a)(a), _emitting(build)))
+    binary = intrinsic(lambda typing, a, b: ((result or a)(a, b), _emitting(build)))
+    for function in operators:
+        if function in (bool, operator.invert):
+            overload(function)(lambda a: (lambda a: unary(a)) if isinstance(a, WideSet) else None)
+        else:
+            overload(function)(
+                lambda a, b: (lambda a, b: binary(a, b)) if isinstance(a, WideSet) else None
+            )
+
+
+_define([operator.and_, operator.iand], lambda builder, a, b: builder.and_(a, b))
+_define([operator.or_, operator.ior], lambda builder, a, b: builder.or_(a, b))
+_define([operator.invert], lambda builder, a: builder.not_(a))
+_define([operator.eq], lambda builder, a, b: builder.icmp_unsigned("==", a, b), types.boolean)
+_define([bool], lambda builder, a: builder.icmp_unsigned("!=", a, a.type(0)), types.boolean)
+
+
+@intrinsic
+def empty(typing: Any, width: Any) -> Any:
+    """The empty set of as many words as the tuple ``width`` has items."""
+    kind = WideSet(len(width))
+    return kind(width), _emitting(lambda builder, _: kind.llvm(0))
+
+
+@intrinsic
+def single(typing: Any, like: Any, member: Any) -> Any:
+    """The set of one member, as wide as ``like``."""
+    return like(like, types.int64), _emitting(
+        lambda builder, _, member: builder.shl(like.llvm(1), builder.zext(member, like.llvm))
+    )
+
+
+@intrinsic
+def first(typing: Any, members: Any) -> Any:
+    """The least member of a set that is not empty."""
+    never_empty = ir.IntType(1)(1)
+    return types.int64(members), _emitting(
+        lambda builder, members: builder.trunc(builder.cttz(members, never_empty), _WORD)
+    )
+
+
+@intrinsic
+def size_of(typing: Any, members: Any) -> Any:
+    return types.int64(members), _emitting(
+        lambda builder, members: builder.trunc(builder.ctpop(members), _WORD)
+    )
+
+
+@intrinsic
+def bucket(typing: Any, members: Any, buckets: Any) -> Any:
+    """A hash in ``range(buckets)``. Sets keep their order as buckets grow, so moving is quick."""
+
+    def build(builder: Any, value: Any, buckets: Any) -> Any:
+        mixed = _WORD(0)
+        for word in range(members.words):
+            part = builder.trunc(builder.lshr(value, members.llvm(64 * word)), _WORD)
+            low, high = _wide_product(builder, builder.xor(mixed, part), _WORD(_GOLDEN_RATIO))
+            mixed = builder.xor(low, high)
+        return _wide_product(builder, builder.mul(mixed, _WORD(_GOLDEN_RATIO)), buckets)[1]
+
+    return types.int64(members, types.int64), _emitting(build)
+
+
+def _set_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.bitcast(
+        builder.gep(array.data, [arguments[1]]), signature.args[2].llvm.as_pointer()
+    )
+
+
+@intrinsic
+def read(typing: Any, words: Any, start: Any, like: Any) -> Any:
+    """The set, as wide as ``like``, that lies in an array of words from ``start`` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_set_address(context, builder, signature, arguments), align=8)
+
+    return like(words, types.int64, like), emit
+
+
+@intrinsic
+def write(typing: Any, words: Any, start: Any, members: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _set_address(context, builder, signature, arguments), align=8)
+        return context.get_dummy_value()
+
+    return types.void(words, types.int64, members), emit
+
+
+@intrinsic
+def words_in(typing: Any, like: Any) -> Any:
+    return types.int64(like), _emitting(lambda builder, _: _WORD(like.words))
+
+
+def _wide_product(builder: Any, a: Any, b: Any) -> tuple[Any, Any]:
+    wide = ir.IntType(128)
+    product = builder.mul(builder.zext(a, wide), builder.zext(b, wide))
+    return builder.trunc(product, _WORD), builder.trunc(builder.lshr(product, wide(64)), _WORD)
+
+
+@intrinsic
+def montgomery(typing: Any, a: Any, b: Any, modulus: Any, inverse: Any) -> Any:
+    """a · b / 2⁶⁴ modulo ``modulus``, given its inverse modulo 2⁶⁴ (Montgomery 1985)."""
+
+    def build(builder: Any, a: Any, b: Any, modulus: Any, inverse: Any) -> Any:
+        low, high = _wide_product(builder, a, b)
+        rest = builder.sub(high, _wide_product(builder, builder.mul(low, inverse), modulus)[1])
+        return builder.add(rest, builder.and_(builder.ashr(rest, _WORD(63)), modulus))
+
+    return types.int64(*[types.int64] * 4), _emitting(build)
