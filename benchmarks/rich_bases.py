@@ -1,7 +1,7 @@
 """Seeded rich bases, with part of a hidden ranking's inventory observed."""
 
 import random
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -26,29 +26,27 @@ def _observed(inputs, faithfulness, markedness, share, rng):
     return Tableaux(tableaux, constraints)
 
 
-def featural(features, size, seed, share=0.2):
+def featural(features, size, seed, share=0.05):
     """Magri's framework: every form of so many binary features is a candidate for every other.
 
-    Each feature has an Ident and a ban on its marked value. The other constraints each ban one
+    Each feature has an Ident and a ban on its marked value. Each three features, as if one
+    feature in three positions, also have a general Ident. The other constraints each ban one
     combination of two features.
     """
     rng = random.Random(seed)
     values = np.arange(2**features)[:, None] >> np.arange(features) & 1
-    bans = [
-        (i, j, a, b)
-        for i, j in combinations(range(features), 2)
-        for a, b in ((0, 1), (1, 0), (1, 1))
-    ]
-    pairs = rng.sample(bans, size - 2 * features)
-    marks = np.column_stack(
-        [values, *((values[:, i] == a) & (values[:, j] == b) for i, j, a, b in pairs)]
-    )
+    general = np.arange(features)[:, None] // 3 == np.arange(features // 3)
+    scopes = np.hstack([np.eye(features, dtype=int), general])
+    faithfulness = scopes.shape[1]
+    bans = list(product(combinations(range(features), 2), [(0, 1), (1, 0), (1, 1)]))
+    chosen = rng.sample(bans, size - faithfulness - features)
+    marks = np.column_stack([values, *((values[:, at] == ban).all(axis=1) for at, ban in chosen)])
     forms = ["".join(map(str, row)) for row in values.tolist()]
     inputs = (
-        (form, forms, np.hstack([values ^ row, marks]))
+        (form, forms, np.hstack([(values ^ row) @ scopes, marks]))
         for form, row in zip(forms, values, strict=True)
     )
-    return _observed(inputs, features, size - features, share, rng)
+    return _observed(inputs, faithfulness, size - faithfulness, share, rng)
 
 
 def unstructured(inputs, size, seed, share=0.2, rivals=5):

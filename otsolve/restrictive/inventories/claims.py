@@ -12,7 +12,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.logic.closure import closure, is_consistent
 from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.rich_base import Inventory, RichBase
-from otsolve.restrictive.inventories.smallest import Search
+from otsolve.restrictive.inventories.search import Search
 
 
 @dataclass(frozen=True)

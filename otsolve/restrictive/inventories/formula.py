@@ -10,6 +10,7 @@ from otsolve.core.ercs import ERC
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.restrictive.inventories.exclusions import Exclusions
+from otsolve.restrictive.inventories.rich_base import Order
 
 MAX_TRIANGLES = 3_000_000
 """Transitivity over 260 constraints, if every two of them are compared."""
@@ -63,6 +64,13 @@ class Formula:
             c for leader in TopologicalSorter(graph).static_order() for c in self._blocks[leader]
         )
         return [*members(self._top), *middle, *members(self._bottom)]
+
+    def literals_of(self, order: Order) -> list[int]:
+        """The literals on pairs of an order, once each block has risen to its highest member."""
+        depth: dict[int, int] = {}
+        for c in order:
+            depth.setdefault(self._leader[c], len(depth))
+        return [v if depth[a] < depth[b] else -v for (a, b), v in self._pairs.items()]
 
     def _form_blocks(self) -> None:
         fit = self._exclusions.fit

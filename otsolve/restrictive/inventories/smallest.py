@@ -1,29 +1,16 @@
 """The fewest surface forms that a fitting ranking can have, and all the minimal inventories."""
 
-from collections import Counter, deque
-from collections.abc import Iterator, Set
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-from otsolve.core.errors import CheckFailed, Stopped
+from otsolve.core.errors import Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
-from otsolve.core.rankings import Ranking
-from otsolve.restrictive.heuristics import bcd
 from otsolve.restrictive.inventories.exclusions import Exclusions
-from otsolve.restrictive.inventories.formula import Formula
-from otsolve.restrictive.inventories.questions import Oracle, Witness, examine
+from otsolve.restrictive.inventories.oracle import Oracle
 from otsolve.restrictive.inventories.rich_base import Inventory
-
-if TYPE_CHECKING:
-    from otsolve.encoding.solving import Outcome
-
-_BCD_EFFORT = 200
-_PARAMETERS: dict[str, Any] = {
-    "num_workers": 1,
-    "optimize_with_core": True,
-    "linearization_level": 0,
-}
+from otsolve.restrictive.inventories.search import Search
 
 
 @dataclass(frozen=True)
@@ -83,120 +70,3 @@ def minimal_inventories(problem: Problem) -> Iterator[Inventory]:
         yield exclusions.base.inventory(minimal.order)
         found += 1
         checkpoint(f"{found:,} minimal inventories so far")
-
-
-class Search:
-    """The best ranking so far that does without the forms ``banned``, and bounds on the best.
-
-    Each step may be cut short by ``Stopped``, and leaves these true.
-    """
-
-    def __init__(
-        self, exclusions: Exclusions, banned: Set[str] = frozenset(), seed: int | None = None
-    ) -> None:
-        self.exclusions, self._banned, self._seed = exclusions, set(banned), seed or 0
-        self.best: Witness | None = None
-        self._size_bound = self.mu_bound = 0
-        guess = bcd(exclusions.fit, effort=_BCD_EFFORT)
-        assert guess
-        self._offer(Witness(guess.order, exclusions.base.forms_under(guess.order)))
-
-    @property
-    def size_bound(self) -> int:
-        return max(self._size_bound, len(self.exclusions.certain))
-
-    def _cost(self, witness: Witness) -> tuple[int, int]:
-        ranking = Ranking.from_order(witness.order, self.exclusions.base.constraints)
-        return len(witness.forms), ranking.mu
-
-    def _offer(self, witness: Witness) -> None:
-        if self._banned.isdisjoint(witness.forms):
-            self.best = min(self.best or witness, witness, key=self._cost)
-
-    def descend(self) -> None:
-        """Reach some minimal inventory. ``best`` is None afterwards only if none exists."""
-        if self.best and len(self.best.forms) == self.size_bound:
-            return
-        oracle = Oracle(self.exclusions)
-        for witness in oracle.descend(self.best or oracle.without(self._banned)):
-            self._offer(witness)
-            checkpoint(f"Shrinking an inventory of {len(witness.forms):,} forms")
-
-    def find_unavoidable(self) -> None:
-        """Make ``exclusions.certain`` complete."""
-        assert self.best
-        suspects = self.best.forms - self.exclusions.certain
-        if not suspects:
-            return
-        oracle = Oracle(self.exclusions)
-        for form in self.exclusions.base.in_file_order(suspects):
-            if form not in suspects:
-                continue
-            checkpoint("Finding the forms that no ranking excludes")
-            if witness := oracle.without({form}):
-                suspects &= witness.forms
-                self._offer(witness)
-            else:
-                self.exclusions.make_certain(form)
-
-    def minimise_size(self, goal: int | None = None) -> None:
-        """Prove ``best`` the smallest, or just that the smallest is within ``goal`` or is not."""
-        while self.best and self.size_bound < (size := len(self.best.forms)):
-            if goal is not None and not self.size_bound <= goal < size:
-                return
-            formula, certain = Formula(self.exclusions), len(self.exclusions.certain)
-            outcome = self._minimise(formula, certain, formula.size, "Forms", goal=goal)
-            self._size_bound = max(self._size_bound, outcome.bound or 0)
-            self._take(formula, outcome)
-
-    def minimise_mu(self) -> None:
-        """Among the inventories as small as ``best``, reach the least μ_PT."""
-        while self.best and self.mu_bound < self._cost(self.best)[1]:
-            formula = Formula(self.exclusions, with_mu=True)
-            spare = len(self.best.forms) - len(self.exclusions.certain)
-            outcome = self._minimise(formula, 0, formula.mu, "μ_PT", spare_forms=spare)
-            self.mu_bound = max(self.mu_bound, outcome.bound or 0)
-            self._take(formula, outcome)
-
-    def _minimise(
-        self,
-        formula: Formula,
-        offset: int,
-        costs: Counter[int],
-        label: str,
-        *,
-        goal: int | None = None,
-        spare_forms: int | None = None,
-    ) -> "Outcome":
-        from ortools.sat.python.cp_model import CpModel, LinearExpr
-
-        from otsolve.encoding.solving import minimize
-
-        model = CpModel()
-        variables = [model.new_bool_var("") for _ in range(formula.variables)]
-        literals: list[Any] = [None, *variables, *(~v for v in reversed(variables))]
-
-        def total(weights: Counter[int]) -> Any:
-            return LinearExpr.weighted_sum([literals[i] for i in weights], list(weights.values()))
-
-        for number, clause in enumerate(formula.clauses):
-            if not number % 4096:
-                checkpoint("Building the model")
-            model.add_bool_or([literals[i] for i in clause])
-        model.add_bool_and(literals[i] for i in formula.excluding(self._banned))
-        if spare_forms is not None:
-            model.add(total(formula.size) <= spare_forms)
-        model.minimize(total(costs) + offset)
-        return minimize(model, seed=self._seed, goal=goal, progress=label, **_PARAMETERS)
-
-    def _take(self, formula: Formula, outcome: "Outcome") -> None:
-        if outcome.values:
-            true = {v if value else -v for v, value in enumerate(outcome.values, 1)}
-            witness, surprises = examine(self.exclusions, formula, true)
-            self._offer(witness)
-        if outcome.stopped:
-            raise Stopped(outcome.stopped)
-        if not outcome.values:
-            raise CheckFailed("CP-SAT found no ranking, though one is known")
-        if surprises:
-            self.exclusions.refine(surprises)
