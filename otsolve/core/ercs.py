@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from otsolve.core.bits import mask_of, members, transpose
 from otsolve.core.constraints import Constraint, Constraints
@@ -70,12 +70,18 @@ class ERCSet(Displayed):
     constraints: Constraints
     notes: tuple[str, ...] = field(compare=False)
     """What a reader had to decide or pass over."""
+    file: str = field(compare=False)
+    """What messages call the file that the rows came from."""
+    paths: tuple[str, ...] = field(compare=False, repr=False)
+    """Every file that was read for them, which no writer may replace."""
 
     def __init__(
         self,
         rows: Iterable[ERC | str] = (),
         constraints: Iterable[Constraint | str] | None = None,
         notes: Iterable[str] = (),
+        file: str = "",
+        paths: Iterable[str] = (),
     ) -> None:
         given = list(rows)
         texts = [row for row in given if isinstance(row, str)]
@@ -93,9 +99,9 @@ class ERCSet(Displayed):
         for row in parsed:
             if row.w & row.l or (row.w | row.l) >> size:
                 raise InputError(f"{row!r} is not an ERC over {size} constraints")
-        object.__setattr__(self, "rows", parsed)
-        object.__setattr__(self, "constraints", constraints)
-        object.__setattr__(self, "notes", tuple(notes))
+        vars(self).update(
+            rows=parsed, constraints=constraints, notes=tuple(notes), file=file, paths=tuple(paths)
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -136,6 +142,29 @@ class ERCSet(Displayed):
         """Other rows over the same constraints."""
         return type(self)(rows, self.constraints)
 
+    def over(self, constraints: Constraints) -> Self:
+        """The same conditions over other columns, matched by name or abbreviation.
+
+        >>> ERCSet(["WL"], ["Dep", "Max"]).over(Constraints(["Max", "Onset", "Dep"])).texts
+        ('LeW',)
+        """
+        columns = [constraints.position(name) for name in self.constraints.names]
+        if len(set(columns)) < len(columns):
+            twice = constraints.names[max(columns, key=columns.count)]
+            raise InputError(f"two columns stand for the constraint {twice!r}")
+
+        def moved(mask: int) -> int:
+            return mask_of(columns[position] for position in members(mask))
+
+        return type(self)((ERC(moved(r.w), moved(r.l), r.origin) for r in self), constraints)
+
     def informative(self) -> Self:
         """The first of each distinct row that has an L; the rest rule out no further ranking."""
         return self.with_rows(dict.fromkeys(row for row in self.rows if row.l))
+
+    def to_dataframe(self) -> Any:
+        """A pandas table of W, L and e, with the rows' origins as its index."""
+        import pandas as pd
+
+        marks = [list(text) for text in self.texts]
+        return pd.DataFrame(marks, pd.Index(self.origins, name="ERC"), self.constraints.names)

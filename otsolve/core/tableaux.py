@@ -1,7 +1,7 @@
 """Violation tableaux."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -129,8 +129,12 @@ class Tableaux(Displayed):
     tableaux: tuple[Tableau, ...]
     constraints: Constraints
     given: tuple[ERC, ...]
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = field(compare=False)
     """What a reader had to decide or pass over."""
+    file: str = field(compare=False)
+    """What messages call the file that the tableaux came from."""
+    paths: tuple[str, ...] = field(compare=False, repr=False)
+    """Every file that was read for them, which no writer may replace."""
 
     def __init__(
         self,
@@ -138,6 +142,8 @@ class Tableaux(Displayed):
         constraints: Iterable[Constraint | str],
         given: Iterable[ERC] = (),
         notes: Iterable[str] = (),
+        file: str = "",
+        paths: Iterable[str] = (),
     ) -> None:
         tableaux, constraints = tuple(tableaux), Constraints(constraints)
         for tableau in tableaux:
@@ -146,7 +152,12 @@ class Tableaux(Displayed):
                     f"{tableau.input!r} has {columns} columns for {len(constraints)} constraints"
                 )
         vars(self).update(
-            tableaux=tableaux, constraints=constraints, given=tuple(given), notes=tuple(notes)
+            tableaux=tableaux,
+            constraints=constraints,
+            given=tuple(given),
+            notes=tuple(notes),
+            file=file,
+            paths=tuple(paths),
         )
 
     def __len__(self) -> int:
@@ -157,3 +168,27 @@ class Tableaux(Displayed):
 
     def __getitem__(self, index: int) -> Tableau:
         return self.tableaux[index]
+
+    def to_dataframe(self) -> Any:
+        """A pandas table with a row per candidate, which every command takes as its source.
+
+        The columns are ``input``, ``output``, ``frequency`` and the constraints. ``hidden`` is
+        added for candidates that are parses of an overt form, and ``tableau``, a number, where
+        two tableaux share their input.
+        """
+        import pandas as pd
+
+        labels: dict[str, list[Any]] = {
+            "tableau": [number for number, t in enumerate(self, 1) for _ in t.candidates],
+            "input": [t.input for t in self for _ in t.candidates],
+            "output": [form for t in self for form in t.overt],
+            "hidden": [form for t in self for form in t.candidates],
+            "frequency": [frequency for t in self for frequency in t.frequencies],
+        }
+        if labels["hidden"] == labels["output"]:
+            del labels["hidden"]
+        if len(set(labels["input"])) == len(self):
+            del labels["tableau"]
+        marks = np.concatenate([t.violations for t in self]) if self.tableaux else None
+        violations = pd.DataFrame(marks, columns=self.constraints.names)
+        return pd.concat([pd.DataFrame(labels), violations], axis=1)

@@ -1,0 +1,109 @@
+"""What one cell of a table says: a count of violations, a frequency, or a winner's mark."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Hashable
+from math import isfinite
+from typing import Generic, TypeVar
+
+from otsolve.core.errors import InputError
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+
+HAND = r"(?:[☞☛👉→⇒⇨➔➜▶►✓✔\uf046][\ufe0e\ufe0f]?|->|=>)"  # U+F046 is the hand of Wingdings.
+ERC_MARKS = frozenset("WLEwle")
+_LARGEST_EXACT = 2**53
+_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?: \d{3})+|([,.'])\d{3}(?:\1\d{3})+)")
+_DECIMAL_OR_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}")
+_STARS = re.compile(r"[*!\s]*\*[*!\s]*")
+_HYBRID = re.compile(r"([WL])\s*([\d*!\s]*)|([\d*!\s]+?)\s*([WL])")
+_WINS = re.compile(rf"{HAND}|x|y|yes|true|w|win|winner|opt|optimal", re.IGNORECASE)
+_LOSES = re.compile(r"n|no|false|l|loser", re.IGNORECASE)
+_LOOKALIKES = str.maketrans("−–∗⁎✱", "--***")
+
+
+class Memo(dict[K, V], Generic[K, V]):
+    """A function's values by lookup, since a table of millions of cells has few distinct ones."""
+
+    def __init__(self, function: Callable[[K], V]) -> None:
+        self._function = function
+
+    def __missing__(self, key: K) -> V:
+        self[key] = value = self._function(key)
+        return value
+
+
+def _plain(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES).strip()
+
+
+def is_count(cell: str) -> bool:
+    """Whether a cell holds a number or stars."""
+    cell = _plain(cell)
+    return bool(_NUMBER.fullmatch(cell.rstrip("! ")) or _STARS.fullmatch(cell))
+
+
+def is_mark(cell: str) -> bool:
+    """Whether a cell could stand under a constraint's name, in a table of any kind."""
+    return not cell or cell in ERC_MARKS or is_count(cell) or bool(_HYBRID.fullmatch(cell))
+
+
+def split_hybrid(cell: str) -> tuple[str, str]:
+    """The W or L of a cell, if it has one, and the rest.
+
+    >>> split_hybrid("W **"), split_hybrid("2")
+    (('W', '**'), ('', '2'))
+    """
+    if match := _HYBRID.fullmatch(cell):
+        return match[1] or match[4], match[2] or match[3] or ""
+    return "", cell
+
+
+def _number(cell: str, what: str, separators: str) -> float:
+    if _GROUPED.fullmatch(cell):
+        cell = re.sub(r"\D", "", cell)
+    if not _NUMBER.fullmatch(cell):
+        raise InputError(f"{cell[:40]!r} is not {what}")
+    if (match := _DECIMAL_OR_GROUPED.fullmatch(cell)) and match[1] in separators:
+        whole, decimal = cell.replace(match[1], ""), cell.replace(",", ".")
+        raise InputError(f"{cell!r} is ambiguous: write {whole} or {decimal}0")
+    value = float(cell.replace(",", "."))
+    if not isfinite(value) or abs(value) >= _LARGEST_EXACT:
+        raise InputError(f"{cell[:40]!r} is too large to be kept exactly")
+    return value
+
+
+def violations(cell: str, separators: str = ",") -> float:
+    """A number or a count of stars. ``separators`` are those that might group thousands.
+
+    >>> [violations(cell) for cell in ("", "2", "**!*", "0,5")]
+    [0.0, 2.0, 3.0, 0.5]
+    """
+    cell = _plain(cell)
+    if not cell or _STARS.fullmatch(cell):
+        return float(cell.count("*"))
+    return _number(cell.rstrip("! ") or cell, "a number of violations", separators)
+
+
+def frequency(cell: str, separators: str = ",") -> float:
+    """A number from 0 up, or 1 for a winner's mark.
+
+    >>> [frequency(cell) for cell in ("", "0.3", "☞", "25%")]
+    [0.0, 0.3, 1.0, 0.25]
+    """
+    cell = _plain(cell)
+    if not cell or _LOSES.fullmatch(cell):
+        return 0.0
+    if _WINS.fullmatch(cell):
+        return 1.0
+    value = _number(cell.rstrip("% ") or cell, "a frequency or a winner's mark", separators)
+    if value < 0:
+        raise InputError(f"the frequency {cell} is negative")
+    return value / 100 if cell.endswith("%") else value
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as this number, without a point if it is whole."""
+    return str(int(value)) if value == int(value) else repr(value)

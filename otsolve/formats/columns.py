@@ -1,0 +1,168 @@
+"""Which column of a table holds what: inputs, candidates, frequencies and constraints."""
+
+import re
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+
+from otsolve.core.constraints import Constraint
+from otsolve.core.errors import InputError
+from otsolve.formats.cells import HAND, is_mark
+from otsolve.formats.grids import Row
+from otsolve.formats.labels import class_of, folded
+
+NUMBERED_NAME = re.compile(r"(\d{1,6}):(.+)", re.DOTALL)
+_TITLES = {
+    "input": "input inputs ur urs underlying underlyingform underlyingrepresentation",
+    "candidate": "output outputs candidate candidates cand sr surface surfaceform overt",
+    "hidden": "hidden",
+    "frequency": "frequency frequencies freq probability prob count counts tokens observed "
+    "opt optimal optimum winner winners",
+    "group": "tableau",
+    "remark": "tabprob note notes comment comments gloss",
+}
+_ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
+_MARKEDNESS = re.compile(
+    r"\*|star|no(?![.\s]|$)|onset|align|agree|parse|ftbin|ocp|wsp|troch|iamb|(c|con\w*)?[-_ ]?\d+$",
+    re.IGNORECASE,
+)
+_POINTER = re.compile(rf"(?:\(?[a-z]\)|[a-z]\.|\d+\.)?\s*{HAND}?\s*(?:\(?[a-z]\)|[a-z]\.)?")
+_ROWS_SAMPLED = 200
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Positions from 0. ``pooled`` says that rows with one input belong together anywhere."""
+
+    constraints: list[int]
+    candidate: int
+    input: int | None = None
+    frequency: int | None = None
+    hidden: int | None = None
+    group: int | None = None
+    pointers: tuple[int, ...] = ()
+    """Columns of pointing hands, and of letters such as ``a.`` that number the candidates."""
+    pooled: bool = False
+
+
+def role_of(title: str) -> str | None:
+    return "remark" if title.casefold() == "cand#" else _ROLES.get(folded(title))
+
+
+def is_class_row(row: Row, header: Row) -> bool:
+    """Whether a row is labelled ``class`` and marks constraints F or M."""
+    label = next(filter(None, row.cells))
+    return (
+        label.casefold() in ("class", "classes")
+        and len(row.cells) > 1
+        and (class_of(row.cells[-1]) is not None or not is_mark(row.cell(len(header.cells) - 1)))
+    )
+
+
+def class_cells(row: Row, columns: Sequence[int]) -> list[str]:
+    for column in columns:
+        if row.cell(column) and not class_of(row.cell(column)):
+            raise InputError(
+                f"the class {row.cell(column)!r} is not F or M", row=row.number, column=column + 1
+            )
+    return [row.cell(column) for column in columns]
+
+
+def named_columns(
+    header: Row, body: Sequence[Row], start: int, taken: Container[int] = ()
+) -> list[int]:
+    """The constraints' columns from ``start`` on. A column without a name must be empty."""
+    width = len(header.cells)
+    free = [column for column in range(start, width) if column not in taken]
+    unnamed = [column for column in free if not header.cells[column]]
+    for row in body:
+        for column in (*unnamed, *range(width, len(row.cells))):
+            if row.cell(column):
+                raise InputError(
+                    f"{row.cell(column)[:40]!r} stands under no constraint's name",
+                    row=row.number,
+                    column=column + 1,
+                )
+    named = [c for c in free if header.cells[c] and role_of(header.cells[c]) != "remark"]
+    if not named:
+        raise InputError("the header names no constraint", row=header.number)
+    return named
+
+
+def tableau_columns(header: Row, body: Sequence[Row], notes: list[str]) -> Columns:
+    """Go by the titles if there are any, and otherwise by the conventional positions."""
+    roles: dict[str | None, int] = {}
+    for column, title in enumerate(header.cells):
+        roles.setdefault(role_of(title), column)
+    roles.pop(None, None)
+    sample = [row for row in body[:_ROWS_SAMPLED] if not is_class_row(row, header)]
+    pointers = tuple(c for c in range(min(4, len(header.cells))) if _points(c, header, sample))
+    titled = {"input", "candidate"} <= roles.keys()
+    if titled:
+        input, candidate = roles["input"], roles["candidate"]
+    else:
+        used = (
+            column
+            for column in range(len(header.cells))
+            if column not in pointers and any(row.cell(column) for row in sample)
+        )
+        input = next(used, 0)
+        if _has_input_in_header(header, sample, input, pointers):
+            constraints = named_columns(header, body, input + 1, pointers)
+            return Columns(constraints, input, pointers=pointers)
+        candidate = next(used, input + 1)
+        roles = {"input": input, "candidate": candidate} | {
+            role: column for role, column in roles.items() if role == "frequency"
+        }
+    after = max(candidate, roles.get("hidden", 0)) + 1
+    if "frequency" not in roles and _holds_frequencies(after, header, sample, pointers):
+        roles["frequency"] = after
+        if title := header.cell(after):
+            notes.append(f"Column {after + 1}, {title!r}, is read as the frequencies.")
+    start = next(column for column, title in enumerate(header.cells) if title) if titled else input
+    return Columns(
+        named_columns(header, body, start, {*roles.values(), *pointers}),
+        candidate,
+        input,
+        roles.get("frequency"),
+        roles.get("hidden"),
+        roles.get("group"),
+        tuple(column for column in pointers if column not in roles.values()),
+        # maxent.ot and hgR pool; OTSoft, whose header has no titles, and OTWorkplace do not.
+        pooled=bool(header.cell(candidate)) and header.cell(after).casefold() != "opt",
+    )
+
+
+def _points(column: int, header: Row, sample: Sequence[Row]) -> bool:
+    cells = {row.cell(column) for row in sample if not is_heading(row, header)} - {""}
+    return bool(cells) and all(_POINTER.fullmatch(cell) for cell in cells)
+
+
+def is_heading(row: Row, header: Row) -> bool:
+    """Whether a row names constraints of the header again, as above each tableau of a handout."""
+    return len(row.cells) > 1 and not is_mark(row.cells[-1]) and row.cells[-1] in header.cells
+
+
+def _has_input_in_header(
+    header: Row, sample: Sequence[Row], forms: int, pointers: tuple[int, ...]
+) -> bool:
+    """In print, one column of forms is followed at once by a constraint."""
+    following = next(c for c in range(forms + 1, forms + 6) if c not in pointers)
+    if not header.cell(following) or role_of(header.cell(following)):
+        return False
+    cells = [row.cell(following) for row in sample if not is_heading(row, header)]
+    return 2 * sum(map(is_mark, cells)) > len(cells)
+
+
+def _holds_frequencies(
+    column: int, header: Row, sample: Sequence[Row], pointers: tuple[int, ...]
+) -> bool:
+    """The column after the candidates does, whatever its title, unless it is a constraint's."""
+    title = header.cell(column)
+    if not title:
+        return True
+    return not (
+        pointers
+        or _MARKEDNESS.match(title)
+        or Constraint(title).is_faithfulness
+        or any("*" in cell for row in sample for cell in row.cells[column:] if is_mark(cell))
+    )

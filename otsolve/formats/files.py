@@ -1,0 +1,143 @@
+"""Bytes and text from a path or standard input, and writes that cannot lose data."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeAlias
+
+from otsolve.core.errors import InputError
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+STANDARD_STREAM = "-"
+MAX_BYTES = 256 * 2**20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def name_of(path: FilePath) -> str:
+    """What messages call a file."""
+    return "standard input" if path == STANDARD_STREAM else os.fspath(path)
+
+
+def located(path: FilePath) -> str:
+    """A path that names the same file after a change of directory."""
+    return STANDARD_STREAM if path == STANDARD_STREAM else os.path.abspath(path)
+
+
+@contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Put this file's name on each ``InputError`` from inside that has none."""
+    try:
+        yield
+    except InputError as error:
+        error.file = error.file or file
+        raise
+
+
+def read_bytes(path: FilePath) -> bytes:
+    """The content of a file, or of standard input for ``-``."""
+    with naming(name_of(path)):
+        if os.path.isdir(path) and path != STANDARD_STREAM:
+            raise InputError("this is a folder, not a file")
+        try:
+            if path == STANDARD_STREAM:
+                content = sys.stdin.buffer.read(MAX_BYTES + 1)
+            else:
+                with open(path, "rb") as stream:
+                    content = stream.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror}") from None
+        if len(content) > MAX_BYTES:
+            raise InputError(f"the file is larger than the limit of {MAX_BYTES >> 20} MB")
+        if not content:
+            raise InputError("the file is empty")
+        return content
+
+
+def decode(content: bytes, encoding: str | None = None) -> str:
+    r"""UTF-8, UTF-16 or Windows-1252 as text whose lines end in ``\n``.
+
+    >>> decode(b"caf\xe9\r\n")
+    'café\n'
+    """
+    if encoding is None:
+        from charset_normalizer import from_bytes
+
+        # A sample of one character lets validity alone decide: phonetic text looks like noise.
+        match = from_bytes(
+            content, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
+        text = None if match is None else str(match)
+    else:
+        try:
+            text = content.decode(encoding)
+        except LookupError:
+            raise InputError(f"{encoding!r} is not the name of a text encoding") from None
+        except UnicodeError as error:
+            raise InputError(f"the file is not in {encoding}: {error}") from None
+    if text is None or "\0" in text:
+        raise InputError("this is a binary file, or text in an encoding that --encoding must name")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: FilePath, encoding: str | None = None) -> str:
+    """The text of a file, or of standard input for ``-``."""
+    with naming(name_of(path)):
+        return decode(read_bytes(path), encoding)
+
+
+def check_target(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+    """Refuse a path that cannot take a file, or that is one of the inputs under any name."""
+    if path == STANDARD_STREAM:
+        return
+    with naming(os.fspath(path)):
+        if os.path.isdir(path):
+            raise InputError("this is a folder, not a file")
+        if not os.path.isdir(os.path.dirname(path) or os.curdir):
+            raise InputError("cannot write it: its folder does not exist")
+        if os.path.isfile(path) and any(_same_file(path, source) for source in inputs):
+            raise InputError("this file is an input, so it is not replaced; choose another name")
+
+
+def _same_file(path: FilePath, source: FilePath) -> bool:
+    try:
+        read = os.fstat(0) if source == STANDARD_STREAM else os.stat(source)
+    except OSError:
+        return False
+    return os.path.samestat(read, os.stat(path))
+
+
+def write_file(path: FilePath, content: str | bytes, inputs: Iterable[FilePath] = ()) -> None:
+    """Write all of the content or none, and never over an input. ``-`` is standard output."""
+    check_target(path, inputs)
+    octets = content.encode() if isinstance(content, str) else content
+    try:
+        if path == STANDARD_STREAM:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(octets)
+            sys.stdout.buffer.flush()
+        elif os.path.exists(path) and not os.path.isfile(path):
+            Path(path).write_bytes(octets)  # A pipe or a device has no content to protect.
+        else:
+            _replace(Path(path).resolve(), octets)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror}", file=os.fspath(path)) from None
+
+
+def _replace(target: Path, octets: bytes) -> None:
+    draft = target.with_name(f".otsolve-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb") as stream:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            stream.write(octets)
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(draft, target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,124 @@
+"""Rows of text cells: the one shape to which delimited text, sheets and Python tables come."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.formats.cells import is_mark
+
+MAX_CELLS = 40_000_000
+MAX_ROWS = 2_000_000
+_DELIMITERS = "\t;,|"
+_ROWS_SAMPLED = 40
+_ROWS_PER_CHECKPOINT = 4096
+
+
+class Row(NamedTuple):
+    """A row's number in its file, and its cells, trimmed, up to the last that is filled."""
+
+    number: int
+    cells: list[str]
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+
+@dataclass
+class Grid:
+    """The rows that hold something. Readers add to ``notes`` what they decide or pass over."""
+
+    rows: list[Row]
+    notes: list[str] = field(default_factory=list)
+    name: str = ""
+    """The sheet's name, in a workbook."""
+    separators: str = ","
+    """The characters that may be either a decimal mark or a separator of thousands."""
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"the table reaches {rows:,} rows by {columns:,} columns; the limits are "
+            f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells"
+        )
+
+
+def filled_rows(records: Iterable[Iterable[str]], first: int = 1) -> list[Row]:
+    """Number the records, and drop those that are blank or only a rule of dashes."""
+    rows: list[Row] = []
+    width = 0
+    for number, record in enumerate(records, first):
+        cells = list(map(str.strip, record))
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells and not (cells[-1].startswith(("---", "===")) and not "".join(cells).strip("-=")):
+            rows.append(Row(number, cells))
+            width = max(width, len(cells))
+            check_size(len(rows), width)
+        if number % _ROWS_PER_CHECKPOINT == 0:
+            checkpoint(f"Reading row {number:,}")
+    return rows
+
+
+def text_grid(text: str) -> Grid:
+    r"""Cells parted by tabs, semicolons, commas or bars, whichever yields the most marks.
+
+    >>> text_grid("a;b,c;0,5\n\n;d;1\n").rows
+    [Row(number=1, cells=['a', 'b,c', '0,5']), Row(number=3, cells=['', 'd', '1'])]
+    """
+    lines = text.split("\n")
+    sample = list(islice(filter(str.strip, lines), _ROWS_SAMPLED))
+    delimiter = max(_DELIMITERS, key=lambda delimiter: _evidence(sample, delimiter))
+    try:
+        rows = filled_rows(_quoted_records(text, delimiter))
+    except InputError as error:
+        if delimiter != "\t" or error.row is None:
+            raise
+        # OTSoft has no quoting, and in X-SAMPA a lone quotation mark is stress.
+        rows = filled_rows(map(_unquoted, line.split("\t")) for line in lines)
+    grid = Grid(rows, separators=",." if delimiter == ";" else ",")
+    if lines[-1].strip():
+        _check_last_line(grid, lines, delimiter)
+    return grid
+
+
+def _evidence(lines: Sequence[str], delimiter: str) -> tuple[int, int]:
+    records = [line.split(delimiter)[:200] for line in lines if delimiter in line]
+    return sum(is_mark(cell.strip('" ')) for cells in records for cell in cells), len(records)
+
+
+def _quoted_records(text: str, delimiter: str) -> Iterator[list[str]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
+    start = 1
+    try:
+        for record in reader:
+            yield record
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"a quoted cell is not closed properly ({error})", row=start) from None
+
+
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+def _check_last_line(grid: Grid, lines: list[str], delimiter: str) -> None:
+    """Rows may be short, but a file whose only short row lacks its line end may be cut off."""
+    before = grid.rows[-_ROWS_SAMPLED:-1]
+    if len(before) < 3:
+        return
+    widths = {len(row.cells) for row in before}
+    last = grid.rows[-1]
+    if len(widths) == 1 and 1 < len(last.cells) < min(widths) and not lines[-1].endswith(delimiter):
+        raise InputError(
+            "the file seems cut off in this row; if the row is complete, end it with a line break",
+            row=last.number,
+        )
+    if lines[-1].count(delimiter) < min(line.count(delimiter) for line in lines[-len(before) : -1]):
+        grid.notes.append(f"Row {last.number} is short and has no line end: is the file cut off?")

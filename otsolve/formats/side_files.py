@@ -1,0 +1,80 @@
+"""The files kept beside tableaux: OTSoft's a priori rankings, and lists of classes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.errors import InputError
+from otsolve.formats.columns import class_cells
+from otsolve.formats.grids import Grid, Row
+from otsolve.formats.labels import class_of, constraints_of, folded
+from otsolve.formats.ranking_text import domination
+
+
+def is_a_priori(header: Row, body: Sequence[Row]) -> bool:
+    """Whether the rows are labelled with the constraints of the header, or most of them are."""
+    names = {name.casefold() for name in header.cells[1:]} - {""}
+    return 2 * sum(row.cells[0].casefold() in names for row in body) > len(body)
+
+
+def read_a_priori(header: Row, body: Sequence[Row], notes: list[str]) -> ERCSet:
+    """A square table in which a mark says that the row's constraint dominates the column's."""
+    names = header.cells[1:]
+    if len(body) != len(names) or not all(names):
+        raise InputError(f"the a priori table has {len(body)} rows for {len(names)} columns")
+    constraints = constraints_of(names, notes)
+    pairs = []
+    for high, row in enumerate(body):
+        if row.cells[0].casefold() != names[high].casefold():
+            raise InputError(
+                f"expected {names[high]!r}, as in the header", row=row.number, column=1
+            )
+        for low, cell in enumerate(row.cells[1:]):
+            if cell in ("", "0"):
+                continue
+            if low == high or low >= len(names):
+                cause = "is on the diagonal" if low == high else "stands under no constraint's name"
+                raise InputError(f"this mark {cause}", row=row.number, column=low + 2)
+            pairs.append((high, low))
+    if any("0" in row.cells[1:] for row in body):
+        notes.append("A 0 in the a priori table is read as no ranking; OTSoft takes it for one.")
+    return ERCSet(fixed_rankings(pairs, constraints), constraints, notes)
+
+
+def fixed_rankings(pairs: Sequence[tuple[int, int]], constraints: Constraints) -> list[ERC]:
+    """The ERCs for pairs of a higher and a lower column, which must not run in a circle."""
+    order: TopologicalSorter[int] = TopologicalSorter()
+    for high, low in pairs:
+        order.add(low, high)
+    try:
+        order.prepare()
+    except CycleError as error:
+        circle = " >> ".join(constraints.names[position] for position in error.args[1])
+        raise InputError(f"the a priori rankings run in a circle: {circle}") from None
+    return [domination(high, low, constraints) for high, low in pairs]
+
+
+def lists_classes(grid: Grid) -> bool:
+    return len(grid.rows) > 1 and all(
+        len(row.cells) == 2 and row.cells[0] and class_of(row.cells[1]) for row in grid.rows[1:]
+    )
+
+
+def with_classes(constraints: Constraints, grid: Grid) -> Constraints:
+    """Declare classes from rows of a name and then M, F, Pos F or OO F."""
+    declared = list(constraints)
+    for row in grid.rows:
+        if len(row.cells) != 2:
+            raise InputError("expected a constraint's name and then F or M", row=row.number)
+        if row is grid.rows[0] and folded(row.cells[1]) in ("class", "type", "kind"):
+            continue
+        (kind,) = class_cells(row, [1])
+        try:
+            position = constraints.position(row.cells[0])
+        except InputError as error:
+            error.row, error.column = row.number, 1
+            raise
+        declared[position] = replace(declared[position], kind=class_of(kind))
+    return Constraints(declared)

@@ -1,0 +1,114 @@
+"""Tableaux and ERCs as rows of cells: OTSoft's layout, maxent.ot's, and ERC tables."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from otsolve.core.ercs import ERCSet, Pair
+from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.formats.cells import Memo, number_text
+from otsolve.formats.labels import OVERT_ARROW, changed, distinct, listed, overt_form
+
+Cells: TypeAlias = Sequence[str | float]
+
+_BREAK = re.compile(r"[\t\r\n]+")
+_STARTS_A_FORMULA = ("=", "+", "-", "@")
+
+
+def otsoft_text(tableaux: Tableaux) -> str:
+    r"""Tableaux as an OTSoft input file. :func:`otsolve.write` also says what that cannot hold.
+
+    >>> otsoft_text(Tableaux([Tableau("pat", ["pa"], [[1]], [1])], ["Max"]))
+    '\t\t\tMax\r\n\t\t\tMax\r\npat\tpa\t1\t1\r\n'
+    """
+    return tab_text(list(otsoft_rows(tableaux, [])), [])
+
+
+def otsoft_rows(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
+    constraints = tableaux.constraints
+    yield ["", "", "", *constraints.names]
+    yield ["", "", "", *(c.abbreviation or c.name for c in constraints)]
+    inputs = [tableau.input for tableau in tableaux]
+    # A lone candidate would be joined to a following tableau with the same input.
+    runs_on = any(
+        len(tableau.candidates) == 1 and tableau.input == following
+        for tableau, following in zip(tableaux, inputs[1:], strict=False)
+    )
+    for tableau, input in zip(tableaux, input_labels(tableaux, notes, runs_on), strict=True):
+        for row, cells in enumerate(_candidate_rows(tableau, notes)):
+            yield ["" if row else input, *cells]
+
+
+def maxent_rows(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
+    yield ["Input", "Output", "Frequency", *tableaux.constraints.names]
+    for tableau, input in zip(tableaux, input_labels(tableaux, notes), strict=True):
+        for cells in _candidate_rows(tableau, notes):
+            yield [input, *cells]
+
+
+def erc_rows(ercs: ERCSet) -> Iterator[Cells]:
+    constraints = ercs.constraints
+    paired = bool(ercs.rows) and all(isinstance(row.origin, Pair) for row in ercs)
+    titles = list(Pair._fields) if paired else [""]
+    yield [*titles, *constraints.names]
+    if not ercs.rows or any(constraint.kind for constraint in constraints):
+        classes = ("F" if constraint.is_faithfulness else "M" for constraint in constraints)
+        yield ["class", *[""] * (len(titles) - 1), *classes]
+    for number, (row, text) in enumerate(zip(ercs, ercs.texts, strict=True), 1):
+        yield [*(row.origin if paired else [str(row.origin) or f"row {number}"]), *text]
+
+
+def input_labels(tableaux: Tableaux, notes: list[str], unique: bool = True) -> list[str]:
+    """The inputs, numbered where a format would take two tableaux for one."""
+    inputs = [tableau.input for tableau in tableaux]
+    labels = [input.strip() or "input" for input in inputs]
+    labels = distinct(labels) if unique else labels
+    if renamed := changed(inputs, labels):
+        notes.append(f"Inputs are renamed to keep their tableaux apart: {listed(renamed)}.")
+    return labels
+
+
+def candidate_labels(tableau: Tableau) -> list[str]:
+    """The candidates, with Praat's arrow from the overt form where the label does not show it."""
+    return [
+        form if overt_form(form) == overt or form == overt else overt + OVERT_ARROW + form
+        for form, overt in zip(tableau.candidates, tableau.overt, strict=True)
+    ]
+
+
+def _candidate_rows(tableau: Tableau, notes: list[str]) -> Iterator[Cells]:
+    for form, frequency, marks in zip(
+        candidate_labels(tableau), tableau.frequencies, tableau.violations.tolist(), strict=True
+    ):
+        if not form.strip():
+            notes.append("An empty candidate is written as ∅.")
+        yield [form.strip() or "∅", frequency, *marks]
+
+
+def _cell_text(cell: str | float) -> str:
+    if not isinstance(cell, str):
+        text = number_text(cell)
+        return f"{text}0" if text[-4:-3] == "." else text  # 1.234 is a thousand in some places.
+    # After a space, which readers drop, a spreadsheet sees text and not a formula.
+    return f" {cell}" if cell.startswith(_STARTS_A_FORMULA) else cell
+
+
+def tab_text(rows: Sequence[Cells], notes: list[str]) -> str:
+    """Cells parted by tabs, without quotes unless a label's own would be taken for them."""
+    texts: dict[str | float, str] = {cell: "" for row in rows for cell in row}
+    labels = [cell for cell in texts if isinstance(cell, str)]
+    if broken := [label for label in labels if _BREAK.search(label)]:
+        notes.append(f"Tabs and line breaks become spaces in {listed(broken)}.")
+    closing = any(label.rstrip().endswith('"') for label in labels)
+    for cell in texts:
+        text = _BREAK.sub(" ", _cell_text(cell))
+        texts[cell] = '"' + text.replace('"', '""') + '"' if closing and '"' in text else text
+    return "".join("\t".join(map(texts.__getitem__, row)) + "\r\n" for row in rows)
+
+
+def comma_text(rows: Sequence[Cells]) -> str:
+    stream, texts = io.StringIO(), Memo(_cell_text)
+    csv.writer(stream).writerows(map(texts.__getitem__, row) for row in rows)
+    return stream.getvalue()
