@@ -40,7 +40,7 @@ def test_conclusions_as_letters_and_as_ranking_text():
     assert logic.entails(ercs, ["WeL", "WLL"])
     assert not logic.entails(ercs, ["WeL", "LeW"])
     assert logic.equivalent(ercs, ["WLL", "eWL"])
-    assert logic.equivalent(["WLL", "eWL"], ercs)
+    assert logic.equivalent(ercs, ERCSet(["LLW", "LWe"], ["NoCoda", "Dep", "Max"]))
     with pytest.raises(InputError):
         logic.entails(ercs, "WL")
     with pytest.raises(InputError, match="Dep"):

@@ -3,8 +3,6 @@
 These functions take an ERC set, a list of rows such as ``["WLe", "eWL"]``, tableaux or a path.
 """
 
-from collections.abc import Iterable
-
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
@@ -49,7 +47,7 @@ def is_consistent(source: Source) -> bool:
     return fitting_ranking(source) is not None
 
 
-def counterexample(premises: Source, conclusion: "ERC | Given") -> Ranking | None:
+def counterexample(premises: Source, conclusion: Given) -> Ranking | None:
     """A ranking that satisfies the premises and breaks the conclusion, or None if it follows.
 
     Parameters
@@ -80,7 +78,7 @@ def counterexample(premises: Source, conclusion: "ERC | Given") -> Ranking | Non
     return None
 
 
-def entails(premises: Source, conclusion: "ERC | Given") -> bool:
+def entails(premises: Source, conclusion: Given) -> bool:
     """Whether every ranking that satisfies the premises satisfies the conclusion.
 
     Inconsistent premises entail everything. :func:`counterexample` gives the evidence for no.
@@ -91,14 +89,14 @@ def entails(premises: Source, conclusion: "ERC | Given") -> bool:
     return counterexample(premises, conclusion) is None
 
 
-def equivalent(first: Source, second: Source) -> bool:
-    """Whether the same rankings satisfy both.
+def equivalent(first: Source, second: Given) -> bool:
+    """Whether the same rankings satisfy both. The second is read over the first's constraints.
 
     >>> equivalent(["WLW", "LWW"], ["LLW"])
     True
     """
     one = ercs_of(first)
-    other = one.with_rows(_rows_over(one, second if _is_letters(second) else ercs_of(second)))
+    other = _rows_over(one, second)
     return entails(one, other) and entails(other, one)
 
 
@@ -152,14 +150,5 @@ def negate(erc: ERC | str) -> ERC:
     return ERC(row.l, row.w)
 
 
-def _is_letters(rows: object) -> bool:
-    """Bare rows name no constraints, so they can stand beside any set of their width."""
-    return isinstance(rows, list | tuple) and all(isinstance(row, str | ERC) for row in rows)
-
-
-def _rows_over(ercs: ERCSet, rows: "ERC | Given") -> Iterable[ERC]:
-    if isinstance(rows, ERC):
-        return ercs.with_rows([rows])
-    if isinstance(rows, ERCSet) and rows.constraints.names == ercs.constraints.names:
-        return rows
+def _rows_over(ercs: ERCSet, rows: Given) -> ERCSet:
     return load(ercs.with_rows([]), given=rows).given
