@@ -19,24 +19,31 @@ def estimated_states(order: System) -> float:
     size = len(order.weights)
     parents = to_matrix(order.parents, size)
     is_source, is_sink = to_matrix([order.sources()], size)[0], ~parents.any(axis=0)
-    inside = np.zeros((size, _PARTICLES), np.bool_)
-    weights, total = np.ones(_PARTICLES), 1.0
+    inside = np.repeat(is_source[:, None], _PARTICLES, axis=1)
+    weights, placed = np.ones(_PARTICLES), np.zeros(_PARTICLES, np.int64)
     for element in order.top_down():
         if is_source[element]:
             continue
-        forced = inside[parents[element]].any(axis=0)
+        sources = parents[element] & is_source
+        forced = inside[parents[element] & ~is_source].any(axis=0)
         # A sink that waits for nothing has dropped out.
-        may_stay = not is_sink[element] or (parents[element] & is_source).any()
-        inside[element] = forced | (may_stay & (rng.random(_PARTICLES) < 0.5))
-        weights *= np.where(forced | (not may_stay), 1, 2)
-        if weights.sum() ** 2 < 0.6 * _PARTICLES * (weights**2).sum():
-            total *= weights.mean()
-            inside = inside[:, rng.choice(_PARTICLES, _PARTICLES, p=weights / weights.sum())]
-            weights = np.ones(_PARTICLES)
-    for source in np.flatnonzero(is_source):
-        inside[source] = inside[parents[:, source]].all(axis=0)
-    # The half particle keeps two ends comparable where none is connected.
-    return total * (weights @ _is_connected(inside, parents | parents.T) + 0.5) / _PARTICLES
+        optional = ~forced & (inside[sources].any(axis=0) | ~is_sink[element])
+        inside[element] = forced | optional & (rng.random(_PARTICLES) < 0.5)
+        inside[sources] &= inside[element]
+        weights *= 1 + optional
+        for sink in np.flatnonzero(is_sink & parents[:, sources].any(axis=1)):
+            weights *= ~inside[sink] | inside[parents[sink]].any(axis=0)
+        placed += ~inside[element]
+        if not weights.any():
+            break
+        # Each number of placed elements gets its share of particles, however light it is so far:
+        # those that have placed most have the most choices ahead.
+        chances = np.divide(weights, np.bincount(placed, weights)[placed], where=weights > 0, out=0 * weights)
+        steps = np.cumsum(chances) * (_PARTICLES / chances.sum())
+        chosen = np.searchsorted(steps, np.arange(_PARTICLES) + rng.uniform(0.001, 0.999))
+        inside, placed = inside.take(chosen, axis=1), placed[chosen]
+        weights = weights[chosen] / chances[chosen] * (chances.sum() / _PARTICLES)
+    return float(weights[_is_connected(inside, parents | parents.T)].sum()) / _PARTICLES
 
 
 def _is_connected(inside: NDArray[np.bool_], adjacent: NDArray[np.bool_]) -> NDArray[np.bool_]:

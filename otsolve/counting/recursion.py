@@ -323,38 +323,81 @@ def _gather_live(work: _Work, state: Set) -> int:
 
 
 @inlined
-def _push_step(memo: Memo, work: _Work, top: int, state: Set, placed: Set, live: int) -> int:
-    """Push a step with its factors: the states that remain, and the weights of all that leave."""
-    stack, edges, rest = work.stack, work.edges, state & ~placed
-    step, top = top, top + 1
-    # Elements run from the top, so the first parent left always covers as much as any can.
-    count, parents = 0, rest & read(work.registers, _PARENTS, state)
+def _list_edges(work: _Work, elements: Set, joined: Set, live: int) -> int:
+    """List sets that hang together and cover the rows among ``elements``; return how many.
+
+    ``joined`` is known to hang together, and to hold all that lies below its members.
+    """
+    _put(work.edges, 0, joined)
+    count, parents = int(bool(joined)), elements & ~joined & read(work.registers, _PARENTS, joined)
+    # Elements run from the top, so the first parent left covers as much as any can.
     while parents:
-        edge = _get(work.below, first(parents), state) | single(state, first(parents))
+        edge = _get(work.below, first(parents), joined) | single(joined, first(parents))
         parents &= ~edge
-        _put(edges, count, edge)
+        _put(work.edges, count, edge)
         count += 1
     for row in range(live):
-        w = _get(work.live, 2 * row, state)
-        _put(edges, count, w | _get(work.live, 2 * row + 1, state))
-        count += (w & rest) == w
+        w = _get(work.live, 2 * row, joined)
+        _put(work.edges, count, w | _get(work.live, 2 * row + 1, joined))
+        count += (w & elements) == w
+    return count
+
+
+@inlined
+def _take_part(edges: Words, count: int, like: Set) -> tuple[Set, int]:
+    """Take the connected part of the first edge off the list; return it and the edges left."""
+    part = _get(edges, 0, like)
+    if count == 1:
+        return part, 0
+    while True:
+        earlier, apart = part, 0
+        for i in range(count):
+            edge = _get(edges, i, like)
+            _put(edges, apart, edge)
+            apart += not bool(edge & part)
+            part |= edge if edge & part else part
+        count = apart
+        if count == 0 or part == earlier:
+            return part, count
+
+
+@inlined
+def _trunk(work: _Work, state: Set, movable: Set, live: int) -> tuple[Set, int]:
+    """A large part of a state that hangs together after any step, which spares each step the
+    search through it. The live disjunctions inside it leave the list; how many stay is returned.
+    """
+    nothing = state & ~state
+    trunk, count = nothing, _list_edges(work, state & ~movable, nothing, live)
     while count:
-        part, grown = _get(edges, 0, state), True
-        while grown and count:
-            earlier, apart = part, 0
-            for i in range(count):
-                edge = _get(edges, i, state)
-                _put(edges, apart, edge)
-                apart += size_of(edge & part) == 0
-                part |= edge if edge & part else part
-            count, grown = apart, size_of(part) > size_of(earlier)
+        part, count = _take_part(work.edges, count, state)
+        trunk = part if size_of(part) > size_of(trunk) else trunk
+    outside = 0
+    for row in range(live):
+        w, l = _get(work.live, 2 * row, state), _get(work.live, 2 * row + 1, state)
+        _put(work.live, 2 * outside, w)
+        _put(work.live, 2 * outside + 1, l)
+        outside += bool(w & ~trunk)
+    branches, parents = nothing, movable & read(work.registers, _PARENTS, state)
+    while parents:
+        parent = single(state, first(parents))
+        branches |= nothing if _get(work.below, first(parents), state) & ~trunk else parent
+        parents &= ~parent
+    return trunk | branches, outside
+
+
+@inlined
+def _push_step(memo: Memo, work: _Work, top: int, placed: Set, rest: Set, count: int) -> int:
+    """Push a step with its factors: the states that its edges leave, and the weights of all else."""
+    stack, step, top = work.stack, top, top + 1
+    while count:
+        part, count = _take_part(work.edges, count, rest)
         prefetch(memo.table, _cell(bucket(part, _slots(memo.table, part)), part))
         top = _push(stack, top, part, 0)
         rest &= ~part
-    sources = _get(memo.kinds, 0, state)
-    leaving = (placed | rest) & _get(memo.kinds, 1, state) | rest & sources
+    sources = _get(memo.kinds, 0, rest)
+    leaving = (placed | rest) & _get(memo.kinds, 1, rest) | rest & sources
     while leaving:
-        element = single(state, first(leaving))
+        element = single(rest, first(leaving))
         leaving &= ~element
         if element & sources:
             when = BEFORE if element & placed else ANYWHERE
@@ -387,6 +430,7 @@ def _push_steps(memo: Memo, work: _Work, top: int, state: Set) -> int:
         free &= free if has_source else ~l
     if _cell(top + size_of(free) * (size_of(state) + 2), state) >= len(work.stack):
         return -1
+    trunk, live = _trunk(work, state, free | sources & state, live)
     while free:
         element = single(state, first(free))
         placed = element | _get(work.above, first(free), state) & state
@@ -394,7 +438,9 @@ def _push_steps(memo: Memo, work: _Work, top: int, state: Set) -> int:
         for row in range(live if element & waiting else 0):
             if _get(work.live, 2 * row + 1, state) & element:
                 placed |= _get(work.live, 2 * row, state) & sources
-        top = _push_step(memo, work, top, state, placed, live)
+        rest = state & ~placed
+        count = _list_edges(work, rest, trunk & rest, live)
+        top = _push_step(memo, work, top, placed, rest, count)
     return top
 
 
@@ -523,7 +569,8 @@ def count_sets(
             memo.control[ARENA_USED] = forget_from
         statuses[i] = DONE if _begin(memo, work) else ARENA_FULL
         if statuses[i] == DONE and _link(work, ws, ls, starts[i], starts[i + 1], size, like):
-            end = _push_step(memo, work, 0, everything, like, _gather_live(work, everything))
+            count = _list_edges(work, everything, like, _gather_live(work, everything))
+            end = _push_step(memo, work, 0, like, everything, count)
             statuses[i] = _resolve(width, memo, work, end)
             if statuses[i] == DONE:
                 # At t = 0 only the first coefficient is left.
