@@ -1,0 +1,69 @@
+"""What a learner arrived at, and by which mistakes."""
+
+from collections.abc import Iterator, Sequence
+from math import factorial
+
+from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.views.data import comparative_tableau, strata_table
+from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.learning.outcomes import Learned, Mistake
+
+_ROWS_SHOWN = 25
+_VERDICTS = {
+    "converged": "converged",
+    "stalled": "did not converge: its mistakes ceased, but its strata do not fit the data",
+    "unfinished": "did not converge before it was stopped",
+}
+
+
+def value_texts(values: Sequence[float]) -> list[str]:
+    return [f"{value:.3f}".rstrip("0").rstrip(".") for value in values]
+
+
+@describe.register
+def _(run: Learned) -> Iterator[Block]:
+    if run.inconsistency:
+        yield from inconsistency_blocks(run.inconsistency)
+    if run.ranking is None:
+        return
+    if run.trace:
+        yield _trace_table(run.trace)
+    constraints, ranking = run.constraints, run.ranking
+    facts = [("Learner", f"{run.learner}, {_VERDICTS[run.status]}")]
+    if run.mistakes is not None:
+        bound = factorial(len(constraints)).bit_length() - 1
+        promise = f" (never more than {bound})" if run.learner == "rvl" else ""
+        facts.append(("Mistakes", f"{run.mistakes:,}{promise}"))
+    ties = f" (up to {ranking.worst_mu} once ties are broken)" * (ranking.worst_mu > ranking.mu)
+    faithfulness = ", ".join(constraints.names_of(constraints.faithfulness)) or "none"
+    yield Facts([*facts, ("μ_PT", f"{ranking.mu}{ties}"), ("Faithfulness", faithfulness)])
+    strata = strata_table(ranking)
+    if run.values is not None:
+        values = value_texts(sorted(set(run.values), reverse=True))
+        rows = [[*row, value] for row, value in zip(strata.rows, values, strict=True)]
+        strata = Table([*strata.header, "Value"], rows, labels=2)
+    yield strata
+    if run.ercs:
+        yield Table(["Stored ERCs"], [[text] for text in run.ercs.texts])
+    if run.failures:
+        shown = run.failures.with_rows(run.failures.rows[:_ROWS_SHOWN])
+        yield comparative_tableau(shown, "Rows that the strata do not satisfy:")
+        if len(run.failures) > _ROWS_SHOWN:
+            yield f"The other {len(run.failures) - _ROWS_SHOWN} are in the JSON."
+
+
+def _trace_table(trace: Sequence[Mistake]) -> Table:
+    first = trace[0]
+    states: list[Sequence[object]]
+    if first.viable is not None:
+        header: Sequence[str] = ["Its volume", "Rankings left"]
+        states = [[mistake.volume, f"{mistake.viable:,}"] for mistake in trace]
+    elif first.values is not None:
+        header = first.ranking.constraints.names
+        states = [value_texts(mistake.values or ()) for mistake in trace]
+    else:
+        header, states = ["Ranking after"], [[mistake.ranking] for mistake in trace]
+    rows = [
+        [mistake.step, *mistake.pair, *state] for mistake, state in zip(trace, states, strict=True)
+    ]
+    return Table(["Step", "Input", "Winner", "Predicted", *header], rows, labels=4)

@@ -1,0 +1,10 @@
+from .descriptions import read_features as read_features
+from .features import FeatureSystem as FeatureSystem
+from .features import Interaction as Interaction
+from .features import two_feature_systems as two_feature_systems
+from .halving import RVolumeLearner as RVolumeLearner
+from .halving import compress as compress
+from .halving import decompress as decompress
+from .learners import make_learner as make_learner
+from .protocol import Learner as Learner
+from .trials import chained_tableaux as chained_tableaux

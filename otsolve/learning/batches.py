@@ -1,0 +1,236 @@
+"""Many tableaux as one array, and the ways in which a learner picks a winner in each."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.jit import bare_kernel
+from otsolve.counting.walk import Columns, Visits
+
+Violations = NDArray[np.float64]
+Indices = NDArray[np.int64]
+Orders = NDArray[np.int32]
+Words = NDArray[np.uint64]
+
+OPEN = -1
+"""In place of a winner: the rankings disagree."""
+
+
+class Batch(NamedTuple):
+    """A sequence of tableaux. Tableau t owns the rows ``starts[t]:starts[t + 1]``.
+
+    Methods answer for each tableau listed in ``which``, counting candidates from its first.
+    Of candidates with equal violations they name the first.
+    """
+
+    violations: Violations
+    starts: Indices
+    which: Indices
+
+    @classmethod
+    def of(cls, tableaux: Sequence[NDArray[Any]], size: int) -> "Batch":
+        violations = np.concatenate([np.empty((0, size)), *tableaux])
+        starts = np.cumsum([0, *map(len, tableaux)])
+        return cls(np.ascontiguousarray(violations), starts, np.arange(len(tableaux)))
+
+    def part(self, positions: slice | NDArray[Any]) -> "Batch":
+        return Batch(self.violations, self.starts, self.which[positions])
+
+    def tableau(self, position: int) -> Violations:
+        number = self.which[position]
+        return self.violations[self.starts[number] : self.starts[number + 1]]
+
+    def optimal(self, orders: Orders) -> Indices:
+        """The winners under one total ranking, or under one for each tableau."""
+        winners = np.empty_like(self.which)
+        _optimal(*self, orders, winners)
+        return winners
+
+    def pooled(self, values: Indices, rng: np.random.Generator) -> Indices:
+        """The winners if constraints of equal value add their violations; ties go by lot."""
+        winners = np.empty_like(self.which)
+        _pooled(*self, values, (-values).argsort(), rng.random(len(winners)), winners)
+        return winners
+
+    def settled(self, columns: Columns) -> Indices:
+        """The winners on which all rankings that satisfy the rows agree, and otherwise OPEN."""
+        winners = np.empty_like(self.which)
+        size, width = columns.w.shape
+        scratch = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(width, np.uint64)
+        _settled(*self, *columns, *scratch, winners)
+        return winners
+
+    def elected(self, polls: Iterable[Visits]) -> Indices:
+        """The first candidate that wins under most rankings of its tableau's own walk."""
+        most = (self.starts[self.which + 1] - self.starts[self.which]).max()
+        votes = np.zeros((len(self.which), most), np.int64)
+        for visits in polls:
+            _vote(*self, *visits, votes)
+        return votes.argmax(axis=1)
+
+    def first_mistake(self, guesses: Indices, winners: Indices) -> int:
+        """The first position where the two differ in violations, or else the batch's length."""
+        return _first_mistake(*self, guesses, winners)
+
+
+@bare_kernel
+def _best(violations: Violations, first: int, end: int, order: Orders) -> int:
+    best = first
+    for rival in range(first + 1, end):
+        for constraint in order:
+            if violations[rival, constraint] != violations[best, constraint]:
+                if violations[rival, constraint] < violations[best, constraint]:
+                    best = rival
+                break
+    return best - first
+
+
+@bare_kernel
+def _optimal(
+    violations: Violations, starts: Indices, which: Indices, orders: Orders, winners: Indices
+) -> None:
+    for position, tableau in enumerate(which):
+        order = orders[min(position, len(orders) - 1)]
+        winners[position] = _best(violations, starts[tableau], starts[tableau + 1], order)
+
+
+@bare_kernel
+def _vote(
+    violations: Violations,
+    starts: Indices,
+    which: Indices,
+    orders: Orders,
+    walks: Indices,
+    repeats: Indices,
+    votes: Indices,
+) -> None:
+    for visit, position in enumerate(walks):
+        tableau = which[position]
+        winner = _best(violations, starts[tableau], starts[tableau + 1], orders[visit])
+        votes[position, winner] += repeats[visit]
+
+
+@bare_kernel
+def _excess(rival: Violations, best: Violations, values: Indices, order: Indices) -> float:
+    """How many more violations the rival has in the highest stratum where the sums differ."""
+    excess = 0.0
+    for place, constraint in enumerate(order):
+        if excess and values[constraint] != values[order[place - 1]]:
+            break
+        excess += rival[constraint] - best[constraint]
+    return excess
+
+
+@bare_kernel
+def _pooled(
+    violations: Violations,
+    starts: Indices,
+    which: Indices,
+    values: Indices,
+    order: Indices,
+    lots: NDArray[np.float64],
+    winners: Indices,
+) -> None:
+    for position, tableau in enumerate(which):
+        best, tied = starts[tableau], 1
+        for rival in range(best + 1, starts[tableau + 1]):
+            excess = _excess(violations[rival], violations[best], values, order)
+            if excess < 0:
+                best, tied = rival, 1
+            tied += excess == 0
+        chosen = best
+        for _ in range(int(lots[position] * tied)):
+            chosen += 1
+            while _excess(violations[chosen], violations[best], values, order):
+                chosen += 1
+        winners[position] = chosen - starts[tableau]
+
+
+@bare_kernel
+def _place_free(
+    w: Words, l: Words, waiting: Orders, placed: int, end: int, satisfied: Words
+) -> int:
+    """One sweep of the closure: move the free constraints of ``waiting[placed:end]`` forward."""
+    for place in range(placed, end):
+        constraint = waiting[place]
+        blocked = np.uint64(0)
+        for word in range(len(satisfied)):
+            blocked |= l[constraint, word] & ~satisfied[word]
+        if not blocked:
+            waiting[place], waiting[placed] = waiting[placed], constraint
+            placed += 1
+            for word in range(len(satisfied)):
+                satisfied[word] |= w[constraint, word]
+    return placed
+
+
+@bare_kernel
+def _can_lose(
+    winner: Violations,
+    rival: Violations,
+    w: Words,
+    l: Words,
+    order: Orders,
+    waiting: Orders,
+    satisfied: Words,
+) -> bool:
+    """Whether some L of the comparison can be placed while its Ws are withheld."""
+    end = 0
+    for constraint in order:
+        waiting[end] = constraint
+        end += winner[constraint] >= rival[constraint]
+    for word in range(len(satisfied)):
+        satisfied[word] = 0
+    before, placed = -1, 0
+    while placed > before:
+        before, placed = placed, _place_free(w, l, waiting, placed, end, satisfied)
+        for place in range(before, placed):
+            if winner[waiting[place]] > rival[waiting[place]]:
+                return True
+    return False
+
+
+@bare_kernel
+def _settled(
+    violations: Violations,
+    starts: Indices,
+    which: Indices,
+    w: Words,
+    l: Words,
+    order: Orders,
+    waiting: Orders,
+    satisfied: Words,
+    winners: Indices,
+) -> None:
+    for constraint in range(len(order)):
+        order[constraint] = constraint
+    for word in range(len(satisfied)):
+        satisfied[word] = 0
+    before, placed = np.int64(-1), np.int64(0)
+    while placed > before:
+        before, placed = placed, _place_free(w, l, order, placed, len(order), satisfied)
+    for position, tableau in enumerate(which):
+        first, end = starts[tableau], starts[tableau + 1]
+        winners[position] = _best(violations, first, end, order)
+        best = first + winners[position]
+        for rival in range(first, end):
+            if rival != best and _can_lose(
+                violations[best], violations[rival], w, l, order, waiting, satisfied
+            ):
+                winners[position] = OPEN
+                break
+
+
+@bare_kernel
+def _first_mistake(
+    violations: Violations, starts: Indices, which: Indices, guesses: Indices, winners: Indices
+) -> int:
+    for position, tableau in enumerate(which):
+        guess, winner = starts[tableau] + guesses[position], starts[tableau] + winners[position]
+        if guess != winner:
+            for constraint in range(violations.shape[1]):
+                if violations[guess, constraint] != violations[winner, constraint]:
+                    return position
+    return len(which)

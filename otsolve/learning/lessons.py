@@ -1,0 +1,140 @@
+"""Show an online learner the data of a file, pass after pass, until it has nothing to learn."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import count
+
+import numpy as np
+
+from otsolve.core.bits import to_matrix
+from otsolve.core.ercs import ERC, ERCSet, Pair
+from otsolve.core.errors import InputError, Stopped
+from otsolve.core.limits import checkpoint
+from otsolve.core.problems import Problem
+from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Tableau
+from otsolve.counting.exact import volume
+from otsolve.learning.batches import Batch
+from otsolve.learning.halving import RVolumeLearner
+from otsolve.learning.knowledge import Support, Vector
+from otsolve.learning.learners import make_learner
+from otsolve.learning.names import name_of
+from otsolve.learning.outcomes import Learned, Mistake, Status
+from otsolve.learning.protocol import MakeLearner, train
+from otsolve.learning.updates import from_units
+from otsolve.restrictive.heuristics import rcd
+
+# Strata that do not fit err on a pass once in k times or more, so they slip by once in e^40.
+_QUIET_PASSES_PER_CONSTRAINT = 40
+
+
+class Lesson:
+    """One learner on consistent data."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        learner: str | MakeLearner,
+        initial: Sequence[float],
+        seed: int,
+        trace: bool,
+    ) -> None:
+        self._problem, self._name = problem, name_of(learner)
+        self._rng, own_rng = np.random.default_rng(seed).spawn(2)
+        self._learner = make_learner(learner, problem.given, own_rng, initial)
+        self._knowledge = getattr(self._learner, "knowledge", None)
+        self._data = _observations(problem)
+        self._trace: list[Mistake] | None = [] if trace else None
+        self._known = problem.given
+        self._mistakes = 0
+
+    def run(self, shuffle: bool, most_mistakes: float) -> Learned:
+        try:
+            status, stopped = self._passes(shuffle, most_mistakes), None
+        except Stopped as stop:
+            status, stopped = "unfinished", str(stop)
+        problem, ranking, notes = self._problem, self._ranking(), self._problem.notes
+        stored = None
+        if isinstance(self._knowledge, Support):
+            stored = problem.given.with_rows(self._knowledge.rows[len(problem.given) :])
+            if status == "stalled":
+                status, ranking = "converged", rcd(problem) or ranking
+                notes += (
+                    "The learner predicts every winner, some by a majority of rankings that its "
+                    "stored rows do not force. The strata are RCD's for those predictions.",
+                )
+        return Learned(
+            learner=self._name,
+            constraints=problem.constraints,
+            status=status,
+            ranking=ranking,
+            mistakes=self._mistakes,
+            failures=problem.given.with_rows(ranking.failures(problem.ercs)),
+            ercs=stored,
+            values=self._values(),
+            trace=None if self._trace is None else tuple(self._trace),
+            notes=notes,
+            stopped=stopped,
+        )
+
+    def _passes(self, shuffle: bool, most_mistakes: float) -> Status:
+        size = len(self._problem.constraints)
+        batch = Batch.of([tableau.violations for tableau, _ in self._data], size)
+        winners = np.array([winner for _, winner in self._data], np.int64)
+        patience = getattr(self._learner, "patience", None) or _QUIET_PASSES_PER_CONSTRAINT * size
+        order, quiet = batch.which, 0
+        for shown in count(0, len(winners)):
+            checkpoint(f"{self._mistakes:,} mistakes in {shown:,} tableaux")
+            if shuffle:
+                order = self._rng.permutation(len(winners))
+            quiet += 1
+            for position, guess in train(self._learner, batch.part(order), winners[order]):
+                self._mistakes, quiet = self._mistakes + 1, 0
+                if self._trace is not None:
+                    tableau, winner = self._data[order[position]]
+                    self._trace.append(self._mistake(shown + position + 1, tableau, winner, guess))
+                if self._mistakes >= most_mistakes and not self._fits():
+                    raise Stopped(f"no convergence within {self._mistakes:,} mistakes")
+            if quiet == 1 and self._fits():
+                return "converged"
+            if quiet >= patience:
+                break
+        return "stalled"
+
+    def _ranking(self) -> Ranking:
+        ranking = self._learner.ranking()
+        if not isinstance(ranking, Ranking):
+            raise InputError(f"{self._name}.ranking must return a Ranking, not {ranking!r}")
+        return ranking
+
+    def _fits(self) -> bool:
+        return not self._ranking().failures(self._problem.ercs)
+
+    def _values(self) -> tuple[float, ...] | None:
+        return from_units(self._knowledge.values) if isinstance(self._knowledge, Vector) else None
+
+    def _mistake(self, step: int, tableau: Tableau, winner: int, guess: int) -> Mistake:
+        pair = Pair(tableau.input, tableau.candidates[winner], tableau.candidates[guess])
+        share: Fraction | None = None
+        viable = None
+        if isinstance(self._learner, RVolumeLearner):
+            share = volume(self._known.with_rows(tableau.ercs(guess)), self._known)
+            self._known, viable = self._learner.knowledge.ercs, self._learner.viable
+        return Mistake(step, pair, self._ranking(), self._values(), share, viable)
+
+
+def _observations(problem: Problem) -> list[tuple[Tableau, int]]:
+    """Each observed tableau with its winner, then the given rows."""
+    size = len(problem.constraints)
+    if isinstance(problem.data, ERCSet):
+        return [(_as_tableau(row, size), 1) for row in problem.ercs]
+    pairs = zip(problem.data, problem.winners, strict=True)
+    observed = [(tableau, winner) for tableau, winner in pairs if winner is not None]
+    return observed + [(_as_tableau(row, size), 1) for row in problem.given]
+
+
+def _as_tableau(row: ERC, size: int) -> Tableau:
+    """The loser comes first, so that a learner that takes the first of equals gains nothing."""
+    label = str(row.origin) or row.text(size)
+    pair = row.origin if isinstance(row.origin, Pair) else Pair(label, "winner", "loser")
+    return Tableau(pair.input, [pair.loser, pair.winner], to_matrix([row.w, row.l], size))

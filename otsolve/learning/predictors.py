@@ -1,0 +1,88 @@
+"""Learners that pool violations or sample rankings: Riggle (2010), §3.3 to §3.5."""
+
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from otsolve.core.rankings import Ranking
+from otsolve.counting.walk import walks
+from otsolve.learning.batches import OPEN, Batch, Indices, Violations
+from otsolve.learning.knowledge import Hierarchy, Knowledge, Support
+from otsolve.learning.protocol import BatchLearner
+from otsolve.learning.updates import Rows
+
+K = TypeVar("K", bound=Knowledge)
+
+
+def comparison(violations: Violations, winner: int, loser: int) -> Rows:
+    """The row of two candidates, with 1 for W and -1 for L."""
+    return np.sign(np.subtract(violations[loser], violations[winner])).astype(np.int8)
+
+
+class Predictor(BatchLearner, Generic[K]):
+    """Some knowledge, and a way to predict from it."""
+
+    patience: int | None = None
+    """So many passes without a mistake show that no more will come; None if it depends on k."""
+
+    def __init__(self, knowledge: K, rng: np.random.Generator) -> None:
+        self.knowledge, self.rng = knowledge, rng
+
+    def update(self, violations: Violations, winner: int, guess: int) -> None:
+        self.knowledge.learn(comparison(violations, winner, guess))
+
+    def ranking(self) -> Ranking:
+        return self.knowledge.ranking()
+
+
+class Pooling(Predictor[Hierarchy]):
+    """Tesar's EDCD, which adds up the violations within each stratum: Riggle's (18)."""
+
+    def predict_each(self, batch: Batch) -> Indices:
+        return batch.pooled(self.knowledge.values, self.rng)
+
+
+class ErrorDrivenSampling(Predictor[K]):
+    """Keeps one sampled ranking until it errs."""
+
+    def __init__(self, knowledge: K, rng: np.random.Generator) -> None:
+        super().__init__(knowledge, rng)
+        self._order = knowledge.draw(1, rng)
+
+    def predict_each(self, batch: Batch) -> Indices:
+        return batch.optimal(self._order)
+
+    def update(self, violations: Violations, winner: int, guess: int) -> None:
+        super().update(violations, winner, guess)
+        self._order = self.knowledge.draw(1, self.rng)
+
+    def ranking(self) -> Ranking:
+        return Ranking.from_order(self._order[0], super().ranking().constraints)
+
+
+class ConstantSampling(Predictor[K]):
+    """Samples a new ranking for each prediction, unless all its rankings agree on the winner."""
+
+    def predict_each(self, batch: Batch) -> Indices:
+        guesses = batch.settled(self.knowledge.columns)
+        (undecided,) = (guesses == OPEN).nonzero()
+        if len(undecided):
+            guesses[undecided] = self._guess(batch.part(undecided))
+        return guesses
+
+    def _guess(self, batch: Batch) -> Indices:
+        return batch.optimal(self.knowledge.draw(len(batch.which), self.rng))
+
+
+class Polling(ConstantSampling[Support]):
+    """RVLⁿ, which asks the kⁿ rankings of a walk: Riggle's (20)."""
+
+    patience = 50
+
+    def __init__(self, knowledge: Support, rng: np.random.Generator, exponent: int) -> None:
+        super().__init__(knowledge, rng)
+        self._voters = knowledge.given.size**exponent
+
+    def _guess(self, batch: Batch) -> Indices:
+        polls = walks(self.knowledge.columns, len(batch.which), self._voters, self.rng)
+        return batch.elected(polls)

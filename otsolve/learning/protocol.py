@@ -1,0 +1,89 @@
+"""What an online learner is, and the loop that trains any of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Protocol, TypeAlias
+
+import numpy as np
+
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.core.rankings import Ranking
+from otsolve.learning.batches import Batch, Indices, Violations
+
+_FEWEST_AT_ONCE = 4
+
+
+class Learner(Protocol):
+    """An error-driven learner. ``violations`` has a row for each candidate of one tableau.
+
+    To run your own, give :func:`otsolve.learn` or :func:`otsolve.simulate` its class, or any
+    function that makes one from ``(given, rng)``: an ERC set, which names the constraints and
+    holds any rankings known beforehand, and the generator for all its random choices.
+    """
+
+    def predict(self, violations: Violations) -> int:
+        """The row of the candidate that it expects to win."""
+
+    def update(self, violations: Violations, winner: int, guess: int) -> None:
+        """Learn from a mistake. This is called after mistakes only."""
+
+    def ranking(self) -> Ranking:
+        """The strata that it holds now."""
+
+
+MakeLearner: TypeAlias = Callable[[ERCSet, np.random.Generator], Learner]
+
+
+class BatchLearner(ABC):
+    """A learner that predicts many tableaux in one call, which is far quicker than one by one."""
+
+    @abstractmethod
+    def predict_each(self, batch: Batch) -> Indices:
+        """What it would predict for each tableau, if it learned nothing in between."""
+
+    def predict(self, violations: Violations) -> int:
+        marks = np.asarray(violations)
+        return int(self.predict_each(Batch.of([marks], marks.shape[1]))[0])
+
+
+def train(learner: Learner, batch: Batch, winners: Indices) -> Iterator[tuple[int, int]]:
+    """Show the tableaux in turn. After each update, yield the mistake's position and the guess.
+
+    A batch learner is asked ahead, further the longer it has been right. Its predictions past
+    a mistake are dropped, so it behaves just as if it were asked one at a time.
+    """
+    start, ahead = 0, _FEWEST_AT_ONCE
+    while start < len(winners):
+        checkpoint()
+        if isinstance(learner, BatchLearner):
+            part = batch.part(slice(start, start + ahead))
+            guesses = learner.predict_each(part)
+        else:
+            part = batch.part(slice(start, start + 1))
+            guesses = np.array([_checked_guess(learner, part.tableau(0))])
+        right = part.first_mistake(guesses, winners[start:])
+        start += right
+        if right == len(guesses):
+            ahead = min(2 * ahead, len(winners))
+            continue
+        guess = int(guesses[right])
+        learner.update(_read_only(part.tableau(right)), int(winners[start]), guess)
+        yield start, guess
+        start, ahead = start + 1, max(_FEWEST_AT_ONCE, ahead // 2)
+
+
+def _checked_guess(learner: Learner, violations: Violations) -> int:
+    guess = learner.predict(_read_only(violations))
+    if not isinstance(guess, int | np.integer) or not 0 <= guess < len(violations):
+        raise InputError(
+            f"{type(learner).__name__}.predict must return a row from 0 to "
+            f"{len(violations) - 1}, not {guess!r}"
+        )
+    return int(guess)
+
+
+def _read_only(view: Violations) -> Violations:
+    view.flags.writeable = False
+    return view
