@@ -27,12 +27,15 @@ class SmallestInventory:
     stopped: str | None = None
 
 
-def smallest_inventory(problem: Problem, *, seed: int | None = None) -> SmallestInventory:
+def smallest_inventory(
+    problem: Problem, *, goal: int | None = None, seed: int | None = None
+) -> SmallestInventory:
     """The fitting ranking with the fewest surface forms and, among such, the least μ_PT.
 
     No inventory lies properly inside the one found, so it solves the problem of the acquisition
     of phonotactics, (39) in Magri's "The OT online model of the acquisition of phonotactics".
-    Some ranking must fit the data.
+    Some ranking must fit the data. With a ``goal``, this decides only whether so many forms are
+    enough, and returns once the inventory is within it or ``size_bound`` is past it.
 
     >>> from otsolve import Tableau, Tableaux
     >>> from otsolve.formats.loading import load
@@ -45,10 +48,13 @@ def smallest_inventory(problem: Problem, *, seed: int | None = None) -> Smallest
     search = Search(Exclusions(problem), seed=seed)
     base, stopped = search.exclusions.base, None
     try:
-        search.descend()
-        search.find_unavoidable()
-        search.minimise_size()
-        search.minimise_mu()
+        if goal is None:
+            search.descend()
+            search.find_unavoidable()
+            search.minimise_size()
+            search.minimise_mu()
+        else:
+            search.minimise_size(goal)
     except Stopped as stop:
         stopped = str(stop)
     assert search.best

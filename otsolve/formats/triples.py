@@ -1,0 +1,60 @@
+"""Instances of Cyclic Ordering: three names to a line."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+from otsolve.core.errors import InputError
+
+_NAME = re.compile(r'"([^"]+)"|([^\s,;()"]+)')
+
+
+class Triples(NamedTuple):
+    """Elements to put on a circle, so that each triple of their positions runs clockwise."""
+
+    elements: tuple[str, ...]
+    triples: tuple[tuple[int, int, int], ...]
+
+    @classmethod
+    def from_names(cls, rows: Iterable[Sequence[str]], elements: Iterable[str] = ()) -> Self:
+        """Elements beyond those given are numbered as they first appear."""
+        number = {name: i for i, name in enumerate(dict.fromkeys(elements))}
+        triples = []
+        for row in rows:
+            if fault := _fault(row):
+                raise InputError(fault)
+            a, b, c = (number.setdefault(str(name), len(number)) for name in row)
+            triples.append((a, b, c))
+        return cls(tuple(number), tuple(triples))
+
+    @property
+    def names(self) -> list[list[str]]:
+        return [[self.elements[element] for element in triple] for triple in self.triples]
+
+
+def _fault(names: Sequence[str]) -> str | None:
+    if len(names) != 3:
+        return f"a triple has three names, as in 'a b c', but this has {len(names)}: {names!r:.80}"
+    if len(set(map(str, names))) != 3:
+        return f"the names of a triple must differ: {names!r:.80}"
+    return None
+
+
+def parse_triples(text: str) -> Triples:
+    r"""Read names parted by spaces, tabs, commas or semicolons; double quotes protect a name.
+
+    A line that starts with ``#`` is a comment.
+
+    >>> parse_triples("a b c\n(a, c, d)\n")
+    Triples(elements=('a', 'b', 'c', 'd'), triples=((0, 1, 2), (0, 2, 3)))
+    """
+    rows = []
+    for row, line in enumerate(unicodedata.normalize("NFC", text).splitlines(), 1):
+        names = [quoted.strip() or bare for quoted, bare in _NAME.findall(line.replace('""', ""))]
+        if not names or names[0].startswith("#"):
+            continue
+        if fault := _fault(names):
+            raise InputError(fault, row=row)
+        rows.append(names)
+    return Triples.from_names(rows)

@@ -1,0 +1,63 @@
+"""Where stored files differ from the instance that their source gives."""
+
+import json
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from otsolve.core.ercs import ERCSet
+from otsolve.core.tableaux import Tableaux
+from otsolve.hardness.manifests import MANIFEST, PROBLEM
+
+
+def manifest_faults(stored: dict[str, Any], derived: dict[str, Any]) -> Iterator[str]:
+    for field, expected in derived.items():
+        found, place = stored.get(field), repr(field)
+        if found == expected:
+            continue
+        if isinstance(found, list) and isinstance(expected, list):
+            number, found, expected = _first_difference(found, expected)
+            place = f"item {number} of {place}"
+        yield f"{MANIFEST}: {place} is {json.dumps(found):.200}, not {json.dumps(expected):.200}"
+
+
+def problem_faults(stored: Tableaux | ERCSet, derived: Tableaux) -> Iterator[str]:
+    """Line ends, quoting and the like make no difference, as the data are compared once read."""
+    if not isinstance(stored, Tableaux):
+        yield f"{PROBLEM}: it holds ERCs, not tableaux"
+        return
+    for what, found, expected in zip(
+        ("constraint", "candidate"), _labels(stored), _labels(derived), strict=True
+    ):
+        if found != expected:
+            number, has, needs = _first_difference(found, expected)
+            yield f"{PROBLEM}: {what} {number} is {has or 'missing'}, not {needs or 'absent'}"
+            return
+    if stored.given:
+        yield f"{PROBLEM}: it fixes rankings beforehand"
+    names = derived.constraints.names
+    for theirs, ours in zip(stored, derived, strict=True):
+        for row, column in np.argwhere(theirs.violations != ours.violations):
+            yield (
+                f"{PROBLEM}: candidate {ours.candidates[row]} of {ours.input} has "
+                f"{theirs.violations[row, column]} violations of {names[column]}, "
+                f"not {ours.violations[row, column]}"
+            )
+
+
+def _labels(tableaux: Tableaux) -> tuple[list[str], list[str]]:
+    constraints = [f"{c.name} ({'F' if c.is_faithfulness else 'M'})" for c in tableaux.constraints]
+    candidates = [
+        f"{tableau.input if row == 0 else '…'} → {form}{' (winner)' * (row in tableau.observed)}"
+        for tableau in tableaux
+        for row, form in enumerate(tableau.candidates)
+    ]
+    return constraints, candidates
+
+
+def _first_difference(found: list[Any], expected: list[Any]) -> tuple[int, Any, Any]:
+    pairs = enumerate(zip_longest(found, expected), 1)
+    last = (len(expected) + 1, None, None)
+    return next(((number, has, needs) for number, (has, needs) in pairs if has != needs), last)
