@@ -1,0 +1,72 @@
+"""The look that all plots share, and saving one in the format that its file's suffix names."""
+
+import io
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from otsolve.core.errors import InputError
+from otsolve.formats.files import FilePath, write_file
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+"""Okabe and Ito's palette, which colour-blind readers can tell apart."""
+
+SUFFIXES = (".svg", ".png", ".pdf")
+
+_STYLE = {
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.size": 10,
+    "grid.color": "#E6E6E6",
+    "legend.frameon": False,
+    "svg.hashsalt": "otsolve",
+    "text.usetex": False,
+}
+# Without a date, the same plot is the same file.
+_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+
+
+@contextmanager
+def new_figure(width: float = 7.0, height: float = 4.2) -> Iterator[Figure]:
+    """A figure of so many inches, which pyplot does not hold. Draw it inside the block."""
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        yield Figure((width, height), layout="constrained")
+
+
+def literal(text: str) -> str:
+    r"""A user's text as a label, where two dollar signs would otherwise enclose a formula.
+
+    >>> print(literal("$a$"))
+    \$a\$
+    """
+    return text.replace("$", r"\$")
+
+
+def image_format(path: FilePath) -> str:
+    """The format that a suffix names. Ask before long work, so that a bad one fails first."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"a plot's name must end in {', '.join(SUFFIXES)}", file=os.fspath(path))
+    return suffix[1:]
+
+
+def image(figure: Figure, kind: str = "svg", dpi: float = 150) -> bytes:
+    """The figure as an SVG, PNG or PDF file."""
+    buffer = io.BytesIO()
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("once", "Glyph .* missing")
+        figure.savefig(buffer, format=kind, dpi=dpi, metadata=_METADATA[kind])
+    return buffer.getvalue()
+
+
+def save(figure: Figure, path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+    """Write the figure whole or not at all, and never over one of the ``inputs``."""
+    write_file(path, image(figure, image_format(path)), inputs)

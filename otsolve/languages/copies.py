@@ -1,0 +1,200 @@
+"""Redundant constraints: r-volumes when some constraints come in several copies (Riggle §4.3)."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import log
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import members
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.formats.loading import Source
+from otsolve.logic.closure import all_rows, is_consistent
+from otsolve.logic.entailment import ercs_of
+from otsolve.logic.reduction import most_informative_basis
+
+if TYPE_CHECKING:
+    import sympy
+
+MOST_COPIES = 100
+_MOST_TERMS = 2000
+_EXHAUSTIVE_STEPS = 1 << 28
+_CELLS_AT_ONCE = 1 << 23
+_RESTARTS = 8
+
+
+def copies_by_column(copies: Mapping[str, int], constraints: Constraints) -> tuple[int, ...]:
+    """The number of copies of every constraint; one unless it is named."""
+    counts = [1] * len(constraints)
+    for name, count in copies.items():
+        if count not in range(1, MOST_COPIES + 1):
+            raise InputError(f"{name!r} can have 1 to {MOST_COPIES} copies, not {count!r}")
+        counts[constraints.position(name)] = int(count)
+    return tuple(counts)
+
+
+def widened(masks: NDArray[np.uint64], copies: Sequence[int]) -> NDArray[np.uint64]:
+    """Rows of words with each column repeated so many times."""
+    bits = np.unpackbits(masks.view(np.uint8), axis=1, count=len(copies), bitorder="little")
+    padded = np.pad(bits.repeat(copies, axis=1), [(0, 0), (0, -sum(copies) % 64)])
+    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
+
+
+class _Recursion:
+    """Riggle's recursion (9) unrolled for a consistent set, to be run on any kind of number.
+
+    A constraint comes first among those still marked in proportion to its copies.
+    """
+
+    def __init__(self, ercs: ERCSet) -> None:
+        self._ercs = most_informative_basis(ercs)
+        self.steps: dict[int, tuple[list[int], list[tuple[list[int], list[int]]]]] = {}
+        """For sets of rows, subsets first: who is marked, who may go first and what is left."""
+        self._parts = self._unroll(all_rows(self._ercs))
+
+    def _unroll(self, live: int) -> list[int]:
+        ercs, parts = self._ercs, list(self._connected(live))
+        for rows, marked in parts:
+            if rows not in self.steps:
+                checkpoint()
+                leaving: dict[int, list[int]] = {}
+                for c in members(marked):
+                    if not ercs.l_rows[c] & rows:
+                        leaving.setdefault(rows & ~ercs.w_rows[c], []).append(c)
+                branches = [(first, self._unroll(left)) for left, first in leaving.items()]
+                self.steps[rows] = list(members(marked)), branches
+        return [rows for rows, _ in parts]
+
+    def _connected(self, live: int) -> Iterator[tuple[int, int]]:
+        parts: dict[int, int] = {}
+        for index in members(live):
+            rows, marked = 1 << index, self._ercs.rows[index].w | self._ercs.rows[index].l
+            for other in [other for other in parts if parts[other] & marked]:
+                rows, marked = rows | other, marked | parts.pop(other)
+            parts[rows] = marked
+        return iter(parts.items())
+
+    @property
+    def terms(self) -> int:
+        """The number of fractions in the formula, written out."""
+        terms: dict[int, int] = {}
+        for rows, (_, branches) in self.steps.items():
+            terms[rows] = sum(1 + sum(terms[part] for part in left) for _, left in branches)
+        return sum(terms[part] for part in self._parts)
+
+    def volume(self, copies: Any) -> Any:
+        volumes: dict[int, Any] = {}
+
+        def product(value: Any, parts: list[int]) -> Any:
+            for part in parts:
+                value = value * volumes[part]
+            return value
+
+        for rows, (marked, branches) in self.steps.items():
+            ways = sum(product(sum(copies[c] for c in first), left) for first, left in branches)
+            volumes[rows] = ways / sum(copies[c] for c in marked)
+        return product(1, self._parts)
+
+
+def volume_formula(source: Source) -> "sympy.Expr":
+    """The r-volume as an expression in the number of copies of each constraint.
+
+    Parameters
+    ----------
+    source : ERC set, list of rows, tableaux or path
+
+    Returns
+    -------
+    sympy.Expr
+        Each symbol is ``sympy.Symbol(name)`` for a constraint's name.
+
+    Raises
+    ------
+    InputError
+        If the expression would have more than 2,000 fractions.
+
+    Examples
+    --------
+    >>> formula = volume_formula(["LeW", "LWe"])
+    >>> formula
+    (C2*C3/(C1 + C3) + C2*C3/(C1 + C2))/(C1 + C2 + C3)
+    >>> formula.subs({"C1": 1, "C2": 8, "C3": 3})
+    13/18
+
+    References
+    ----------
+    Riggle (2010), "Sampling Rankings", (23), gives the case of two ERCs.
+    """
+    import sympy
+
+    ercs = ercs_of(source)
+    if not is_consistent(ercs):
+        return sympy.Integer(0)
+    recursion = _Recursion(ercs)
+    if recursion.terms > _MOST_TERMS:
+        raise InputError(
+            f"this volume's formula has {recursion.terms:,} fractions; the limit is {_MOST_TERMS:,}"
+        )
+    symbols = [sympy.Symbol(name) for name in ercs.constraints.names]
+    return sympy.Integer(1) * recursion.volume(symbols)
+
+
+class BestCopies(NamedTuple):
+    copies: tuple[int, ...]
+    proved: bool
+    """Whether every choice within the limit was tried."""
+
+
+def best_copies(
+    attested: Sequence[tuple[ERCSet, float]], given: ERCSet, most: int, seed: int | None = None
+) -> BestCopies:
+    """The copies, up to ``most`` of each, with the least KL divergence; the fewest among equals.
+
+    ``attested`` pairs the ERCs of a pattern with its frequency. Patterns that no ranking gives
+    have volume 0 whatever the copies, and play no part.
+    """
+    if most not in range(1, MOST_COPIES + 1):
+        raise InputError(f"the most copies to try must be from 1 to {MOST_COPIES}, not {most!r}")
+    possible = [(ercs + given, n) for ercs, n in attested if n and is_consistent(ercs + given)]
+    tokens = sum(count for _, count in possible)
+    terms = [(_Recursion(ercs), -count / tokens) for ercs, count in possible]
+    terms.append((_Recursion(given), 1.0))
+    steps = [len(recursion.steps) + 1 for recursion, _ in terms]
+    at_once = max(1, _CELLS_AT_ONCE // (max(steps) + given.size))
+
+    def best_of(choices: NDArray[np.int64]) -> tuple[float, int, tuple[int, ...]]:
+        """The least cross-entropy among the columns, with their total and the copies."""
+        loss, weights = np.zeros(choices.shape[1]), choices.astype(float)
+        for recursion, share in terms:
+            checkpoint("Searching for the best numbers of copies")
+            loss += share * np.log(recursion.volume(weights))
+        loss, totals = loss.round(11), choices.sum(axis=0)
+        best = np.lexsort((totals, loss))[0]
+        return loss[best], totals[best], tuple(choices[:, best].tolist())
+
+    size = given.size
+    if size * log(most) + log(size * sum(steps)) <= log(_EXHAUSTIVE_STEPS):
+        places, every = most ** np.arange(size)[:, None], most**size
+        chunks = (np.arange(low, min(low + at_once, every)) for low in range(0, every, at_once))
+        return BestCopies(min(best_of(chunk // places % most + 1) for chunk in chunks)[2], True)
+
+    def climb(start: NDArray[np.int64]) -> tuple[float, int, tuple[int, ...]]:
+        """Change one number, or scale them all, while that helps."""
+        best = best_of(start[:, None])
+        while True:
+            now = np.array(best[2])[:, None]
+            changed = np.tile(now, size * most)
+            changed[np.arange(size).repeat(most), np.arange(size * most)] = [*range(most)] * size
+            changed[changed == 0] = most
+            scaled = (now * np.geomspace(0.5, 2, 13)).round().clip(1, most).astype(np.int64)
+            if (better := best_of(np.hstack([changed, scaled]))) >= best:
+                return best
+            best = better
+
+    starts = np.random.default_rng(seed or 0).integers(1, most + 1, (_RESTARTS, size))
+    starts[0] = 1
+    return BestCopies(min(map(climb, starts))[2], False)

@@ -1,0 +1,161 @@
+"""Languages with their bases, rankings and volumes, a batch at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import to_words
+from otsolve.core.ercs import ERCSet
+from otsolve.core.limits import checkpoint
+from otsolve.core.rankings import Ranking
+from otsolve.core.results import fraction_text
+from otsolve.counting.batches import count_packed
+from otsolve.formats.loading import Given, Source, load
+from otsolve.languages.copies import widened
+from otsolve.languages.descriptions import describe_batch
+from otsolve.languages.search import Words
+from otsolve.languages.systems import System
+
+_CELLS_PER_BATCH = 1 << 17
+_LETTERS = np.frombuffer(b"eWL", np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The rankings that a system's languages share out, with so many copies of each constraint."""
+
+    system: System
+    copies: Sequence[int]
+
+    def count(self, ws: Words, ls: Words, starts: NDArray[np.int64]) -> list[int]:
+        size = sum(self.copies)
+        if size > len(self.copies):
+            ws, ls = widened(ws, self.copies), widened(ls, self.copies)
+        return count_packed(size, ws, ls, starts)
+
+    @cached_property
+    def rankings(self) -> int:
+        given = self.system.given
+        ws = to_words([row.w for row in given], given.size)
+        ls = to_words([row.l for row in given], given.size)
+        return self.count(ws, ls, np.array([0, len(given)], np.int64))[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Language:
+    """One winner for each input, and the number of ``rankings`` that choose them all."""
+
+    rankings: int
+    _space: Space = field(repr=False, compare=False)
+    _outcomes: bytes = field(repr=False)
+    _depths: bytes = field(repr=False)
+    _letters: str = field(repr=False)
+
+    def __repr__(self) -> str:
+        return f"Language(winners={self.winners!r}, rankings={self.rankings})"
+
+    @property
+    def outcomes(self) -> list[int]:
+        """The winners as positions among the system's outcomes."""
+        return memoryview(self._outcomes).cast("I").tolist()
+
+    @property
+    def winners(self) -> dict[str, tuple[str, ...]]:
+        """Each input's output, or its several outputs if they have equal violations."""
+        system = self._space.system
+        return dict(zip(system.inputs, map(system.forms.__getitem__, self.outcomes), strict=True))
+
+    @property
+    def inventory(self) -> tuple[str, ...]:
+        """The surface forms."""
+        return tuple(dict.fromkeys(form for forms in self.winners.values() for form in forms))
+
+    @property
+    def volume(self) -> Fraction:
+        """The r-volume, as a share of the rankings that satisfy whatever is given."""
+        return Fraction(self.rankings, self._space.rankings)
+
+    @property
+    def texts(self) -> list[str]:
+        """The rows of :attr:`ercs` as W, L and e."""
+        return self._letters.split()
+
+    @property
+    def ercs(self) -> ERCSet:
+        """The most informative basis, with whatever is given."""
+        return self._space.system.given.with_rows(self.texts)
+
+    @property
+    def strata(self) -> list[list[str]]:
+        """The strata of :attr:`ranking` as names."""
+        depths = memoryview(self._depths).cast("H").tolist()
+        strata: list[list[str]] = [[] for _ in range(max(depths, default=-1) + 1)]
+        for name, depth in zip(self._space.system.given.constraints.names, depths, strict=True):
+            strata[depth].append(name)
+        return strata
+
+    @property
+    def ranking(self) -> Ranking:
+        """Strata whose every refinement gives this language."""
+        return Ranking.from_names(self.strata, self._space.system.given.constraints)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "winners": {input: list(forms) for input, forms in self.winners.items()},
+            "rankings": str(self.rankings),
+            "volume": fraction_text(self.volume),
+            "ercs": self.texts,
+            "strata": self.strata,
+        }
+
+
+def language_batches(space: Space) -> Iterator[tuple[NDArray[np.int64], list[Language]]]:
+    """Yield the languages in the order of the search, beside an array of their outcomes."""
+    system, size = space.system, space.system.given.size
+    for found in system.search().batches(1 + _CELLS_PER_BATCH // (len(system.tableaux) + size)):
+        checkpoint()
+        batch, depths = describe_batch(found, size)
+        rankings = space.count(batch.ws, batch.ls, batch.starts)
+        letters, cuts = _letters(batch.ws, batch.ls, size), (batch.starts * (size + 1)).tolist()
+        columns = (
+            rankings,
+            [space] * len(rankings),
+            map(bytes, batch.winners.astype(np.uintc)),
+            map(bytes, depths.astype(np.ushort)),
+            [letters[start:end] for start, end in pairwise(cuts)],
+        )
+        yield batch.winners, list(map(Language, *columns))
+
+
+def _letters(ws: Words, ls: Words, size: int) -> str:
+    """The rows as text, each followed by a space."""
+    w, l = (np.unpackbits(side.view(np.uint8), 1, size, bitorder="little") for side in (ws, ls))
+    letters = np.full((len(ws), size + 1), ord(" "), np.uint8)
+    letters[:, :size] = _LETTERS[w + 2 * l]
+    return letters.tobytes().decode("ascii")
+
+
+def all_languages(source: Source, *, given: Given = None) -> Iterator[Language]:
+    """Yield every language with its volume, in no set order and in bounded memory.
+
+    Parameters
+    ----------
+    source : tableaux or path
+    given : ranking text, ERCs or path, optional
+        Only the rankings that satisfy it count.
+
+    Examples
+    --------
+    >>> import otsolve
+    >>> sorted(language.rankings for language in all_languages(otsolve.example("finnish")))
+    [1, 2, 3]
+    """
+    system = System.of(load(source, given=given))
+    for _, languages in language_batches(Space(system, [1] * system.given.size)):
+        yield from languages

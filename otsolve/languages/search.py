@@ -1,0 +1,258 @@
+"""The depth-first search that visits each language of a typology once, in bounded memory.
+
+A node holds the ERCs of the winners chosen so far and, for each undecided input, the candidates
+that can still win. Choosing a winner narrows the other inputs at once. So no branch is a dead
+end, an input left with one candidate needs neither a branch nor an ERC, and a winner is compared
+only with the rivals that are left. A language ends with a few dozen rows, whatever its tableaux.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import to_words
+from otsolve.core.ercs import ERCSet
+from otsolve.core.jit import bare_kernel
+from otsolve.logic.closure import is_consistent
+
+Words = NDArray[np.uint64]
+Indices = NDArray[np.int64]
+
+_ROWS_TESTED_PER_CALL = 1 << 21
+_ROWS_PER_LANGUAGE = 64
+# The fields of a frame, and of the cursor.
+_INPUT, _NEXT, _OPEN, _TRAIL, _ROWS = range(5)
+_DEPTH, _TRAIL_TOP = range(2)
+
+
+class Batch(NamedTuple):
+    """Languages as arrays. Rows ``starts[i]:starts[i + 1]`` are the ERCs of the i-th."""
+
+    winners: Indices
+    ws: Words
+    ls: Words
+    starts: Indices
+
+
+class _State(NamedTuple):
+    planes: Words
+    """Violations by candidate, word of constraints and binary digit, the highest first."""
+    starts: Indices
+    live: Indices
+    """From ``starts[i]``, the ``sizes[i]`` candidates that can still win input i."""
+    sizes: Indices
+    open: Indices
+    """The inputs, undecided ones first."""
+    winners: Indices
+    trail: Indices
+    """The input of each candidate that was ruled out on the way to this node."""
+    frames: Indices
+    cursor: Indices
+    ws: Words
+    ls: Words
+    waiting: Indices
+    blocked: Words
+
+
+class Search:
+    """The languages of tableaux whose candidates, within an input, all differ.
+
+    ``ranks`` has a row of small whole numbers for each candidate, and input i owns the rows
+    ``starts[i]:starts[i + 1]``. Winners are positions in ``ranks``.
+    """
+
+    def __init__(self, ranks: Indices, starts: Indices, given: ERCSet) -> None:
+        inputs, candidates = len(starts) - 1, len(ranks)
+        planes = _bit_planes(ranks)
+        ws, ls = np.zeros((2, len(given) + candidates + 1, planes.shape[1]), np.uint64)
+        ws[: len(given)] = to_words([row.w for row in given], given.size)
+        ls[: len(given)] = to_words([row.l for row in given], given.size)
+        # The first frame branches on an extra input that has one candidate.
+        frames = np.zeros((inputs + 1, 5), np.int64)
+        frames[0] = inputs, 0, inputs, 0, len(given)
+        self._state = _State(
+            planes=planes,
+            starts=np.array(starts, np.int64),
+            live=np.arange(candidates + 1, dtype=np.int64),
+            sizes=np.append(np.diff(starts), 1).astype(np.int64),
+            open=np.arange(inputs, dtype=np.int64),
+            winners=np.zeros(inputs + 1, np.int64),
+            trail=np.zeros(candidates, np.int64),
+            frames=frames,
+            cursor=np.array([0 if is_consistent(given) else -1, 0], np.int64),
+            ws=ws,
+            ls=ls,
+            waiting=np.zeros(len(ws), np.int64),
+            blocked=np.zeros(planes.shape[1], np.uint64),
+        )
+        self.possible = np.zeros(candidates, np.bool_)
+        """Whether each candidate wins in some language."""
+        if not self.finished:
+            state = self._state
+            frames[0, _OPEN], _ = _narrow(state, inputs, len(given))
+            frames[0, _TRAIL] = state.cursor[_TRAIL_TOP]
+            place = np.arange(candidates) - np.repeat(starts[:-1], np.diff(starts))
+            self.possible[state.live[:-1]] = place < np.repeat(state.sizes[:-1], np.diff(starts))
+
+    @property
+    def finished(self) -> bool:
+        return bool(self._state.cursor[_DEPTH] < 0)
+
+    def skip(self) -> int:
+        """Search for some milliseconds, and return the number of languages passed."""
+        return _advance(self._state, self._buffer(0))
+
+    def batches(self, size: int) -> Iterator[Batch]:
+        """The remaining languages, up to ``size`` or some milliseconds' worth at a time."""
+        while not self.finished:
+            winners, ws, ls, starts = buffer = self._buffer(size)
+            found = _advance(self._state, buffer)
+            end = starts[found]
+            yield Batch(winners[:found], ws[:end], ls[:end], starts[: found + 1])
+
+    def _buffer(self, size: int) -> Batch:
+        longest, width = self._state.ws.shape
+        ws, ls = np.empty((2, size * _ROWS_PER_LANGUAGE + longest, width), np.uint64)
+        winners = np.empty((size, len(self._state.open)), np.int64)
+        return Batch(winners, ws, ls, np.zeros(size + 1, np.int64))
+
+
+def _bit_planes(ranks: Indices) -> Words:
+    candidates, size = ranks.shape
+    digits, width = int(ranks.max(initial=0)).bit_length(), max(1, -(-size // 64))
+    planes = np.empty((candidates, width, digits), np.uint64)
+    bits = np.zeros((candidates, 64 * width), np.uint8)
+    for digit in range(digits):
+        bits[:, :size] = ranks >> (digits - 1 - digit) & 1
+        planes[:, :, digit] = np.packbits(bits, axis=1, bitorder="little").view("<u8")
+    return planes
+
+
+@bare_kernel
+def _add_rows(state: _State, input: int, place: int, rows: int) -> int:
+    """Stack the ERCs of a live candidate against its live rivals, and return the new height."""
+    start, planes = state.starts[input], state.planes
+    winner = state.live[start + place]
+    for other in range(state.sizes[input]):
+        if other != place:
+            loser = state.live[start + other]
+            for word in range(planes.shape[1]):
+                w = l = np.uint64(0)
+                for digit in range(planes.shape[2]):
+                    own, theirs = planes[winner, word, digit], planes[loser, word, digit]
+                    first_difference = (own ^ theirs) & ~(w | l)
+                    w |= first_difference & theirs
+                    l |= first_difference & own
+                state.ws[rows, word], state.ls[rows, word] = w, l
+            rows += 1
+    return rows
+
+
+@bare_kernel
+def _consistent(state: _State, rows: int) -> bool:
+    """Whether constraint demotion satisfies every row on the stack."""
+    ws, ls, waiting, blocked = state.ws, state.ls, state.waiting, state.blocked
+    for row in range(rows):
+        waiting[row] = row
+    while rows:
+        for word in range(len(blocked)):
+            marked = np.uint64(0)
+            for slot in range(rows):
+                marked |= ls[np.uint64(waiting[slot]), word]
+            blocked[word] = marked
+        left = 0
+        for slot in range(rows):
+            row = np.uint64(waiting[slot])
+            free = ws[row, 0] & ~blocked[0]
+            for word in range(1, len(blocked)):
+                free |= ws[row, word] & ~blocked[word]
+            waiting[np.uint64(left)] = row
+            left += free == 0
+        if left == rows:
+            return False
+        rows = left
+    return True
+
+
+@bare_kernel
+def _narrow(state: _State, undecided: int, rows: int) -> tuple[int, int]:
+    """Rule out candidates that can no longer win. Return the inputs left, and the work done."""
+    live, sizes, open = state.live, state.sizes, state.open
+    work = 1
+    for slot in range(undecided - 1, -1, -1):
+        input = open[slot]
+        start = state.starts[input]
+        for place in range(sizes[input] - 1, -1, -1):
+            if sizes[input] == 1:
+                break
+            height = _add_rows(state, input, place, rows)
+            work += height
+            if not _consistent(state, height):
+                sizes[input] -= 1
+                last = start + sizes[input]
+                live[start + place], live[last] = live[last], live[start + place]
+                state.trail[state.cursor[_TRAIL_TOP]] = input
+                state.cursor[_TRAIL_TOP] += 1
+        if sizes[input] == 1:
+            state.winners[input] = live[start]
+            undecided -= 1
+            open[slot], open[undecided] = open[undecided], input
+    return undecided, work
+
+
+@bare_kernel
+def _descend(state: _State, undecided: int, rows: int) -> None:
+    """Branch on the input with most candidates, whose winner tends to decide most others."""
+    open, sizes, best = state.open, state.sizes, 0
+    for slot in range(undecided):
+        if sizes[open[slot]] > sizes[open[best]]:
+            best = slot
+    open[best], open[undecided - 1] = open[undecided - 1], open[best]
+    state.cursor[_DEPTH] += 1
+    frame = state.frames[state.cursor[_DEPTH]]
+    frame[_INPUT], frame[_NEXT], frame[_OPEN] = open[undecided - 1], 0, undecided - 1
+    frame[_TRAIL], frame[_ROWS] = state.cursor[_TRAIL_TOP], rows
+
+
+@bare_kernel
+def _record(state: _State, rows: int, out: Batch, found: int) -> None:
+    for input in range(len(state.open)):
+        out.winners[found, input] = state.winners[input]
+    start = out.starts[found]
+    out.starts[found + 1] = start + rows
+    for row in range(rows):
+        for word in range(state.ws.shape[1]):
+            out.ws[start + row, word] = state.ws[row, word]
+            out.ls[start + row, word] = state.ls[row, word]
+
+
+@bare_kernel
+def _advance(state: _State, out: Batch) -> int:
+    """Search on until ``out`` is full or the call has lasted. An empty ``out`` records nothing."""
+    cursor, room = state.cursor, len(out.winners)
+    found = work = 0
+    while cursor[_DEPTH] >= 0 and work < _ROWS_TESTED_PER_CALL:
+        frame = state.frames[cursor[_DEPTH]]
+        while cursor[_TRAIL_TOP] > frame[_TRAIL]:
+            cursor[_TRAIL_TOP] -= 1
+            state.sizes[state.trail[cursor[_TRAIL_TOP]]] += 1
+        input, place = frame[_INPUT], frame[_NEXT]
+        if place == state.sizes[input]:
+            cursor[_DEPTH] -= 1
+            continue
+        if room and (found == room or out.starts[found] + len(state.ws) > len(out.ws)):
+            break
+        frame[_NEXT] += 1
+        state.winners[input] = state.live[state.starts[input] + place]
+        rows = _add_rows(state, input, place, frame[_ROWS])
+        undecided, tested = _narrow(state, frame[_OPEN], rows)
+        work += tested
+        if undecided:
+            _descend(state, undecided, rows)
+        else:
+            if room:
+                _record(state, rows, out, found)
+            found += 1
+    return found
