@@ -27,7 +27,7 @@ def test_entailment_and_counterexamples(ercs, data):
     row = data.draw(rows_over(ercs.size))
     assert logic.is_consistent(ercs) == bool(naive.fitting(ercs))
     assert logic.entails(ercs, row) == naive_logic.entails(ercs, [row])
-    assert logic.equivalent(ercs, ercs + [row]) == naive_logic.entails(ercs, [row])
+    assert logic.equivalent(ercs, ercs + {row}) == naive_logic.entails(ercs, [row])
     if ranking := logic.counterexample(ercs, row):
         assert not ranking.failures(ercs)
         assert ranking.satisfies(logic.negate(row))

@@ -8,9 +8,10 @@ from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import Stopped
 from otsolve.core.limits import limits
 from otsolve.core.problems import Variation
+from otsolve.core.rankings import quoted
 from otsolve.core.results import Result
 from otsolve.formats.loading import Given, Source, load
-from otsolve.logic.antimatroids import OrderType, order_type
+from otsolve.logic.antimatroids import OrderType, order_type, set_text
 from otsolve.logic.reduction import most_informative_basis, skeletal_basis, supports
 from otsolve.logic.repairs import REPAIR_SECONDS, Inconsistency, diagnose
 
@@ -19,10 +20,11 @@ def reading(erc: ERC, constraints: Constraints) -> str:
     """A row in words: one of the constraints on the left outranks all those on the right.
 
     >>> reading(ERC.parse("WWLL"), Constraints("ABCD"))
-    'A or B ≫ C and D'
+    'A or B ≫ {C, D}'
     """
-    above, below = constraints.names_of(erc.w), constraints.names_of(erc.l)
-    return f"{' or '.join(above) or 'nothing'} ≫ {' and '.join(below) or 'nothing'}"
+    above = " or ".join(map(quoted, constraints.names_of(erc.w)))
+    below = set_text(erc.l, constraints)
+    return f"{above or 'nothing'} ≫ {below[1:-1] if erc.l.bit_count() == 1 else below}"
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ def basis(
     Examples
     --------
     >>> basis(["WeeeL", "WWWeL", "WLeWL", "WLWWe"]).readings
-    ('C1 or C4 ≫ C2 and C5', 'C1 ≫ C5')
+    ('C1 or C4 ≫ {C2, C5}', 'C1 ≫ C5')
 
     References
     ----------

@@ -63,7 +63,7 @@ def bounding_set(tableau: Tableau, row: int, given: ERCSet | None = None) -> tup
     for erc, other in zip(tableau.ercs(row), others, strict=True):
         rivals.setdefault(erc, other)
     for erc, other in rivals.items():
-        if not is_consistent(given + [erc]):
+        if not is_consistent(given + {erc}):
             return (other,)
     needed = [erc for erc in minimal_conflict(given + rivals) or () if erc in rivals]
     for erc in needed[:]:  # Given rows outside the conflict may do a rival's part in it.

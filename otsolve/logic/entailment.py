@@ -113,7 +113,7 @@ def irredundant(source: Source) -> ERCSet:
     if conflict := minimal_conflict(ercs):
         return conflict
     columns, kept = columns_of(ercs), all_rows(ercs)
-    for index in reversed(sorted(range(len(ercs)), key=lambda i: weakness(ercs.rows[i]))):
+    for index in sorted(range(len(ercs)), key=lambda i: (weakness(ercs.rows[i]), i), reverse=True):
         checkpoint()
         row, others = ercs.rows[index], kept ^ 1 << index
         if not row.l & ~unplaced(columns, row.w, others):

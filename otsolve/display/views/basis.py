@@ -47,8 +47,8 @@ def _rows(basis: Basis, ercs: ERCSet) -> Iterator[Block]:
         for pairs in basis.support
     ]
     cited += ["?"] * (len(ercs) - len(cited))
-    rows = [[n, *cells] for n, cells in enumerate(zip(basis.readings, cited, strict=True), 1)]
-    yield Table(["Row", "Reading", "Support"], rows, labels=3)
+    rows = [[n, *cells] for n, cells in enumerate(zip(cited, basis.readings, strict=True), 1)]
+    yield Table(["Row", "Support", "Reading"], rows, labels=3)
 
     if ercs.size - len(unranked) <= _MAX_COLUMNS:
         numbered = (replace(row, origin=str(n)) for n, row in enumerate(ercs, 1))

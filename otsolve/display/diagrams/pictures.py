@@ -1,0 +1,136 @@
+"""A sketch as an SVG, PNG or PDF picture. Lengths are points."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from math import sqrt
+
+import matplotlib
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import Circle, FancyBboxPatch, PathPatch, Polygon
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D
+
+from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.display.diagrams.layout import POINTS_PER_INCH, Point, Route, lay_out
+from otsolve.display.diagrams.sketches import Edge, Node, Sketch
+from otsolve.display.plotting import COLOURS, image
+
+MAX_NODES = 500
+MAX_EDGES = 2_000
+
+# matplotlib ships both DejaVu fonts, which cover the IPA. A browser may fall back on the last.
+_FAMILIES = ["DejaVu Serif", "DejaVu Sans", "serif"]
+_FONT = FontProperties(family=_FAMILIES, size=10)
+_SMALL_FONT = FontProperties(family=_FAMILIES, size=8.5)
+_TEXT_STAYS_TEXT = {"svg.fonttype": "none", "pdf.fonttype": 42, "text.usetex": False}
+_LEADING = 13.0
+_PADDING = 5.0
+_JUNCTION = 17.0
+_MARGIN = 6.0
+_NARROWEST_CAPTION = 260.0
+_STROKE = 0.7
+_DASHES = (0, (4, 2.5))
+_OR_COLOUR = COLOURS[0]
+_DPI = 300
+_MOST_PIXELS = 30e6
+_LONGEST_SIDE_IN_PIXELS = 30_000
+
+
+def picture(sketch: Sketch, form: str) -> bytes:
+    if len(sketch.nodes) > MAX_NODES or len(sketch.edges) > MAX_EDGES:
+        raise InputError(
+            f"a picture holds up to {MAX_NODES} nodes and {MAX_EDGES:,} edges, and this graph has "
+            f"{len(sketch.nodes):,} and {len(sketch.edges):,}; write it as .dot or .graphml"
+        )
+    with matplotlib.rc_context(_TEXT_STAYS_TEXT), warnings.catch_warnings():  # type: ignore[arg-type]
+        if form == "svg":  # Its reader chooses the glyphs.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = _figure(sketch)
+        checkpoint("Drawing the picture")
+        width, height = figure.get_size_inches()
+        dpi = min(
+            _DPI, sqrt(_MOST_PIXELS / width / height), _LONGEST_SIDE_IN_PIXELS / max(width, height)
+        )
+        return image(figure, form, dpi=dpi)
+
+
+def _figure(sketch: Sketch) -> Figure:
+    sizes = [_size(node) for node in sketch.nodes]
+    layout = lay_out(sketch, sizes)
+    artists: list[Artist] = []
+    for edge, route in zip(sketch.edges, layout.routes, strict=True):
+        artists += _edge(edge, route)
+    for node, centre, size in zip(sketch.nodes, layout.centres, sizes, strict=True):
+        artists += _node(node, centre, size)
+
+    room = max(layout.width, _NARROWEST_CAPTION)
+    lines = [line for caption in sketch.captions for line in _wrapped(caption, room)]
+    depth = _LEADING * (len(lines) + 1) if lines else 0
+    artists += _centred(lines, (layout.width / 2, -(depth + _LEADING) / 2), _SMALL_FONT)
+
+    width = max([layout.width, *(_width(line, _SMALL_FONT) for line in lines)]) + 2 * _MARGIN
+    height = layout.height + depth + 2 * _MARGIN
+    figure = Figure((width / POINTS_PER_INCH, height / POINTS_PER_INCH))
+    origin = (width - layout.width) / 2, depth + _MARGIN
+    to_page = Affine2D().translate(*origin).scale(1 / POINTS_PER_INCH) + figure.dpi_scale_trans
+    for artist in artists:
+        artist.set_transform(to_page)
+        figure.add_artist(artist)
+    return figure
+
+
+def _width(line: str, font: FontProperties) -> float:
+    return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]
+
+
+def _size(node: Node) -> Point:
+    if node.is_junction:
+        return _JUNCTION, _JUNCTION
+    width = max(_width(line, _FONT) for line in node.lines)
+    return width + 2 * _PADDING, _LEADING * len(node.lines) + _PADDING
+
+
+def _wrapped(pieces: list[str], room: float) -> Iterator[str]:
+    line, *rest = pieces
+    for piece in rest:
+        if _width(f"{line} {piece}", _SMALL_FONT) > room:
+            yield line
+            line = piece
+        else:
+            line = f"{line} {piece}"
+    yield line
+
+
+def _centred(lines: Sequence[str], centre: Point, font: FontProperties) -> Iterator[Artist]:
+    x, y = centre
+    baseline = y + _LEADING * (len(lines) - 1) / 2 - 0.33 * font.get_size_in_points()
+    for number, line in enumerate(lines):
+        at = x, baseline - _LEADING * number
+        yield Text(*at, line, color="black", fontproperties=font, ha="center", parse_math=False)
+
+
+def _node(node: Node, centre: Point, size: Point) -> Iterator[Artist]:
+    (x, y), (width, height) = centre, size
+    if node.is_junction:
+        yield Circle(centre, width / 2, fc="#DDEBF5", ec=_OR_COLOUR, lw=_STROKE)
+    else:
+        corner = x - width / 2, y - height / 2
+        rounded = "round,pad=0,rounding_size=2.5"
+        yield FancyBboxPatch(corner, *size, rounded, fc="white", ec="black", lw=_STROKE)
+    yield from _centred(node.lines, centre, _SMALL_FONT if node.is_junction else _FONT)
+
+
+def _edge(edge: Edge, route: Route) -> Iterator[Artist]:
+    curve = Path(route.curve, [Path.MOVETO, *[Path.CURVE4] * (len(route.curve) - 1)])
+    colour, style = (_OR_COLOUR, _DASHES) if edge.dashed else ("black", "-")
+    yield PathPatch(curve, fill=False, ec=colour, lw=_STROKE, ls=style)
+    if route.tip:
+        base, tip = np.array(route.curve[-1]), np.array(route.tip)
+        across = (tip - base)[::-1] * [0.3, -0.3]
+        yield Polygon([base + across, tip, base - across], fc="black", lw=0)

@@ -1,0 +1,43 @@
+"""A graph in words: its size and its edges, or the file that it went to."""
+
+from collections.abc import Iterator
+
+from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.views.basis import grammar_text, unranked_names
+from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.languages.graphs import Graph
+from otsolve.logic.antimatroids import order_type
+from otsolve.logic.bases import reading
+
+_SHOWN = 60
+_TITLES = {"hasse": "Hasse diagram", "antimatroid": "Lattice of feasible sets", "torder": "T-order"}
+
+
+@describe.register
+def _(graph: Graph) -> Iterator[Block]:
+    if graph.inconsistency:
+        yield from inconsistency_blocks(graph.inconsistency)
+        return
+    nodes, edges = graph.digraph.number_of_nodes(), graph.digraph.number_of_edges()
+    facts = [("Graph", _TITLES[graph.kind]), ("Nodes", f"{nodes:,}"), ("Edges", f"{edges:,}")]
+    if graph.basis is not None:
+        facts.append(("Grammar", grammar_text(order_type(graph.basis))))
+        if unranked := unranked_names(graph.basis):
+            facts.append(("Unranked", ", ".join(unranked)))
+    if graph.written:
+        yield Facts([*facts, ("Written to", graph.written)])
+        return
+    yield Facts(facts)
+    header, rows = _listing(graph)
+    if rows:
+        yield Table(header, rows[:_SHOWN], labels=len(header))
+    if len(rows) > _SHOWN:
+        yield f"The other {len(rows) - _SHOWN:,} are in the JSON."
+
+
+def _listing(graph: Graph) -> tuple[list[str], list[list[str]]]:
+    if graph.basis is None:
+        return ["If", "Then"], [[end.replace("\n", " = ") for end in edge] for edge in graph.edges]
+    if graph.kind == "antimatroid":
+        return ["Feasible set"], [[label] for label in graph.nodes]
+    return ["Ranking"], [[reading(row, graph.basis.constraints)] for row in graph.basis]

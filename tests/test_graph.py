@@ -1,0 +1,121 @@
+from itertools import combinations
+from xml.etree import ElementTree
+
+import matplotlib.image
+import networkx as nx
+import pygraphviz
+import pytest
+
+import otsolve
+from benchmarks import families
+from otsolve import ERCSet, InputError, Tableau, Tableaux
+from otsolve.display.diagrams.layout import lay_out
+from otsolve.display.diagrams.sketches import sketch
+
+NAMES = ["Dep(ə)/_#", "<b>&amp;</b>", "$a_b$", 'Max\\s{"C"}\\n\\', "*t͡ʃʰ%{x}"]
+AWKWARD = ERCSet(["WWLee", "eeWLe"], NAMES)
+
+
+def texts(svg):
+    return [element.text for element in ElementTree.fromstring(svg).iterfind(".//{*}text")]
+
+
+def test_hasse_json(cli):
+    found = cli("graph", "-e", "WWLe", "-e", "eeWL", "--json")
+    assert found["nodes"] == ["C1", "C2", "C3", "C4", "(C1 or C2)"]
+    assert found["disjunctions"] == ["(C1 or C2)"]
+    assert sorted(found["edges"]) == [
+        ["(C1 or C2)", "C3"],
+        ["C1", "(C1 or C2)"],
+        ["C2", "(C1 or C2)"],
+        ["C3", "C4"],
+    ]
+
+
+def test_lattice_json(cli):
+    arguments = "graph", "-e", "WLe", "--kind", "antimatroid", "--json"
+    assert len(cli(*arguments)["nodes"]) == 6
+    found = cli(*arguments, "--ranked-only")
+    assert found["sets"] == [[], ["C1"], ["C1", "C2"]]
+    assert found["edges"] == [["{}", "{C1}"], ["{C1}", "{C1, C2}"]]
+
+
+def test_a_torder_needs_no_winners_and_ignores_variation():
+    rows = {"pa": [[1, 0, 0], [0, 1, 0]], "pat": [[1, 0, 0], [0, 1, 1]]}
+    data = Tableaux([Tableau(name, "xy", marks, [1, 1]) for name, marks in rows.items()], "ABC")
+    found = otsolve.graph(data, kind="torder")
+    assert sorted(found.edges) == [("pa → x", "pat → x"), ("pat → y", "pa → y")]
+    assert sorted(texts(found.to_svg())) == sorted(found.nodes)
+    assert otsolve.graph(data, kind="torder", given=["A >> B", "B >> A"]).refuted
+
+
+def test_names_show_as_typed_in_svg():
+    shown = texts(otsolve.graph(AWKWARD)._repr_html_())
+    assert sorted(shown) == sorted([*NAMES[:4], "or", f"Unranked: {NAMES[4]}"])
+
+
+def test_names_show_as_typed_when_graphviz_draws_the_dot_file(tmp_path):
+    otsolve.graph(AWKWARD, output=tmp_path / "a.dot")
+    dot = pygraphviz.AGraph(string=(tmp_path / "a.dot").read_text("utf-8"))
+    assert sorted(texts(dot.draw(format="svg", prog="dot"))) == sorted([*NAMES, "or"])
+    assert [edge.attr["style"] for edge in dot.edges()].count("dashed") == 2
+
+
+@pytest.mark.parametrize("kind", ["hasse", "antimatroid"])
+def test_graphml_reads_back(tmp_path, kind):
+    found = otsolve.graph(AWKWARD, kind=kind, output=tmp_path / "a.graphml")
+    read = nx.read_graphml(tmp_path / "a.graphml")
+    assert (list(read), list(read.edges)) == (found.nodes, found.edges)
+
+
+@pytest.mark.filterwarnings("error")
+def test_png_and_pdf_have_every_glyph(tmp_path):
+    found = otsolve.graph(AWKWARD)
+    found.save(tmp_path / "a.PNG")
+    found.save(tmp_path / "a.pdf")
+    pixels = matplotlib.image.imread(tmp_path / "a.PNG")[..., :3]
+    assert 0.01 < (pixels < 0.5).mean() < 0.2
+    assert pixels[[0, -1]].min() == pixels[:, [0, -1]].min() == 1, "the picture is cut off"
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_boxes_do_not_overlap_and_dominations_point_down():
+    drawn = sketch(otsolve.graph(families.poset(30, 4, seed=1)))
+    centres = lay_out(drawn, [(40, 18)] * len(drawn.nodes)).centres
+    assert all(abs(a - c) >= 40 or abs(b - d) >= 18 for (a, b), (c, d) in combinations(centres, 2))
+    assert all(centres[edge.tail][1] > centres[edge.head][1] for edge in drawn.edges)
+
+
+def test_in_a_crowd_constraints_with_the_same_edges_share_a_box():
+    drawn = sketch(otsolve.graph(["WW" + "L" * 20]))
+    assert (len(drawn.nodes), len(drawn.edges)) == (3, 2)
+    assert sum(line.count("C") for node in drawn.nodes for line in node.lines) == 22
+
+
+@pytest.mark.parametrize("rows", [["We"], ["LWWe", "WLeW"]])
+def test_pictures_of_no_edges_and_of_a_cycle_through_disjunctions(rows):
+    shown = " ".join(texts(otsolve.graph(rows).to_svg()))
+    assert all(name in shown for name in ERCSet(rows).constraints.names)
+
+
+def test_what_is_too_large_is_refused_and_nothing_is_written(cli, tmp_path):
+    lattice = "--kind", "antimatroid", "-o", tmp_path / "a.svg"
+    assert "20,000" in cli("graph", "-e", "WL" + "e" * 70, *lattice, code=2).stderr
+    assert "500 nodes" in cli("graph", "-e", "WL" + "e" * 8, *lattice, code=2).stderr
+    assert not list(tmp_path.iterdir())
+    assert "768" in otsolve.graph(["WL" + "e" * 8], kind="antimatroid")._repr_html_()
+
+
+def test_inconsistent_data_give_the_conflict_and_no_file(cli, tmp_path):
+    found = cli("graph", "-e", "WL", "-e", "LW", "-o", tmp_path / "a.svg", "--json", code=1)
+    assert found["conflict"] == ["row 1", "row 2"]
+    assert not list(tmp_path.iterdir())
+
+
+def test_bad_targets(cli, tmp_path):
+    assert ".graphml" in cli("graph", "-e", "WL", "-o", tmp_path / "a.jpg", code=2).stderr
+    data = tmp_path / "rows.dot"
+    data.write_text("WLe\neWL\n")
+    with pytest.raises(InputError, match="is an input"):
+        otsolve.graph(data).save(data)
+    assert data.read_text() == "WLe\neWL\n"
