@@ -37,6 +37,15 @@ variation = click.option(
 seed = click.option(
     "--seed", type=click.IntRange(min=0), metavar="N", help="Seed for the random choices."
 )
+_READING = {
+    "winners": click.option("--winners", metavar="FILE", help="Observed pairs, as from Praat."),
+    "classes": click.option("--classes", metavar="FILE", help="Rows of a name and then F or M."),
+    "sheet": click.option("--sheet", metavar="NAME", help="A sheet, or a Markdown table's number."),
+    "sign": click.option(
+        "--sign", type=click.Choice(["positive", "negative"]), help="The sign of a violation."
+    ),
+    "encoding": click.option("--encoding", metavar="NAME", help="A text encoding, as cp1250."),
+}
 
 
 def source(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -44,14 +53,13 @@ def source(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @click.argument("file", required=False, type=click.Path(allow_dash=True))
     @click.option("-e", "--erc", metavar="ROW", multiple=True, help="An ERC, in place of FILE.")
-    @click.option("--encoding", metavar="NAME", help="The file's text encoding, such as cp1252.")
+    @_stacked(*_READING.values())
     @functools.wraps(function)
-    def with_source(
-        file: str | None, erc: tuple[str, ...], encoding: str | None, **rest: Any
-    ) -> Any:
+    def with_source(file: str | None, erc: tuple[str, ...], **rest: Any) -> Any:
         if (file is None) == (not erc):
             raise click.UsageError("give either FILE or ERCs with -e")
-        data = otsolve.ERCSet(erc) if file is None else otsolve.read(file, encoding=encoding)
+        reading = {name: rest.pop(name) for name in _READING}
+        data = otsolve.read(erc if file is None else file, **reading)
         return function(source=data, **rest)
 
     return with_source

@@ -61,7 +61,8 @@ def split_hybrid(cell: str) -> tuple[str, str]:
     return "", cell
 
 
-def _number(cell: str, what: str, separators: str) -> float:
+def number(cell: str, what: str, separators: str = ",") -> float:
+    """A decimal number. ``separators`` are those that might as well group thousands."""
     if _GROUPED.fullmatch(cell):
         cell = re.sub(r"\D", "", cell)
     if not _NUMBER.fullmatch(cell):
@@ -76,7 +77,7 @@ def _number(cell: str, what: str, separators: str) -> float:
 
 
 def violations(cell: str, separators: str = ",") -> float:
-    """A number or a count of stars. ``separators`` are those that might group thousands.
+    """A number or a count of stars.
 
     >>> [violations(cell) for cell in ("", "2", "**!*", "0,5")]
     [0.0, 2.0, 3.0, 0.5]
@@ -84,7 +85,7 @@ def violations(cell: str, separators: str = ",") -> float:
     cell = _plain(cell)
     if not cell or _STARS.fullmatch(cell):
         return float(cell.count("*"))
-    return _number(cell.rstrip("! ") or cell, "a number of violations", separators)
+    return number(cell.rstrip("! ") or cell, "a number of violations", separators)
 
 
 def frequency(cell: str, separators: str = ",") -> float:
@@ -98,7 +99,7 @@ def frequency(cell: str, separators: str = ",") -> float:
         return 0.0
     if _WINS.fullmatch(cell):
         return 1.0
-    value = _number(cell.rstrip("% ") or cell, "a frequency or a winner's mark", separators)
+    value = number(cell.rstrip("% ") or cell, "a frequency or a winner's mark", separators)
     if value < 0:
         raise InputError(f"the frequency {cell} is negative")
     return value / 100 if cell.endswith("%") else value

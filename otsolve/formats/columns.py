@@ -18,7 +18,7 @@ _TITLES = {
     "frequency": "frequency frequencies freq probability prob count counts tokens observed "
     "opt optimal optimum winner winners",
     "group": "tableau",
-    "remark": "tabprob note notes comment comments gloss",
+    "remark": "note notes comment comments gloss",
 }
 _ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
 _MARKEDNESS = re.compile(
@@ -45,7 +45,7 @@ class Columns:
 
 
 def role_of(title: str) -> str | None:
-    return "remark" if title.casefold() == "cand#" else _ROLES.get(folded(title))
+    return None if title == "Cand#" else _ROLES.get(folded(title))
 
 
 def is_class_row(row: Row, header: Row) -> bool:
@@ -82,43 +82,46 @@ def named_columns(
                     row=row.number,
                     column=column + 1,
                 )
-    named = [c for c in free if header.cells[c] and role_of(header.cells[c]) != "remark"]
+    named = [c for c in free if header.cells[c] and not _is_remark(c, header, body)]
     if not named:
         raise InputError("the header names no constraint", row=header.number)
     return named
 
 
+def _is_remark(column: int, header: Row, body: Sequence[Row]) -> bool:
+    if folded(header.cells[column]) == "tabprob" or header.cells[column] == "Cand#":
+        return True
+    if role_of(header.cells[column]) != "remark":
+        return False
+    cells = {row.cell(column) for row in body} - {""}
+    return not cells or not all(map(is_mark, cells))
+
+
 def tableau_columns(header: Row, body: Sequence[Row], notes: list[str]) -> Columns:
     """Go by the titles if there are any, and otherwise by the conventional positions."""
-    roles: dict[str | None, int] = {}
-    for column, title in enumerate(header.cells):
-        roles.setdefault(role_of(title), column)
-    roles.pop(None, None)
     sample = [row for row in body[:_ROWS_SAMPLED] if not is_class_row(row, header)]
-    pointers = tuple(c for c in range(min(4, len(header.cells))) if _points(c, header, sample))
-    titled = {"input", "candidate"} <= roles.keys()
-    if titled:
+    roles = _titled_roles(header, sample)
+    pointers = _pointers(header, sample)
+    if {"input", "candidate"} <= roles.keys():
         input, candidate = roles["input"], roles["candidate"]
+        start = next(column for column, title in enumerate(header.cells) if title)
     else:
         used = (
             column
             for column in range(len(header.cells))
             if column not in pointers and any(row.cell(column) for row in sample)
         )
-        input = next(used, 0)
+        start = input = next(used, 0)
         if _has_input_in_header(header, sample, input, pointers):
             constraints = named_columns(header, body, input + 1, pointers)
             return Columns(constraints, input, pointers=pointers)
         candidate = next(used, input + 1)
-        roles = {"input": input, "candidate": candidate} | {
-            role: column for role, column in roles.items() if role == "frequency"
-        }
+        roles = {"input": input, "candidate": candidate}
     after = max(candidate, roles.get("hidden", 0)) + 1
     if "frequency" not in roles and _holds_frequencies(after, header, sample, pointers):
         roles["frequency"] = after
-        if title := header.cell(after):
+        if (title := header.cell(after)) and not role_of(title):
             notes.append(f"Column {after + 1}, {title!r}, is read as the frequencies.")
-    start = next(column for column, title in enumerate(header.cells) if title) if titled else input
     return Columns(
         named_columns(header, body, start, {*roles.values(), *pointers}),
         candidate,
@@ -132,9 +135,30 @@ def tableau_columns(header: Row, body: Sequence[Row], notes: list[str]) -> Colum
     )
 
 
-def _points(column: int, header: Row, sample: Sequence[Row]) -> bool:
-    cells = {row.cell(column) for row in sample if not is_heading(row, header)} - {""}
-    return bool(cells) and all(_POINTER.fullmatch(cell) for cell in cells)
+def _titled_roles(header: Row, sample: Sequence[Row]) -> dict[str, int]:
+    roles: dict[str, int] = {}
+    for column, title in enumerate(header.cells):
+        role = role_of(title)
+        # Past the frequencies, a column of numbers is a constraint's whatever it is called.
+        is_constraint = "frequency" in roles and all(is_mark(row.cell(column)) for row in sample)
+        if role and role != "remark" and not is_constraint:
+            roles.setdefault(role, column)
+    return roles
+
+
+def _pointers(header: Row, sample: Sequence[Row]) -> tuple[int, ...]:
+    """Forms too can look like ``(a)``, so letters count only if they go on as a, b."""
+    rows = [row for row in sample if not is_heading(row, header)]
+    pointers = []
+    for column in range(min(4, len(header.cells))):
+        cells = [row.cell(column) for row in rows]
+        numbering = [folded(cell) for cell in cells[:2]] in (["a", "b"], ["1", "2"])
+        is_otsoft = column < 2 and not header.cell(0) and all(is_mark(r.cell(2)) for r in rows)
+        if all(map(_POINTER.fullmatch, cells)) and (
+            any(re.search(HAND, cell) for cell in cells) or (numbering and not is_otsoft)
+        ):
+            pointers.append(column)
+    return tuple(pointers)
 
 
 def is_heading(row: Row, header: Row) -> bool:
@@ -158,7 +182,7 @@ def _holds_frequencies(
 ) -> bool:
     """The column after the candidates does, whatever its title, unless it is a constraint's."""
     title = header.cell(column)
-    if not title:
+    if not title or role_of(title) == "frequency":
         return True
     return not (
         pointers

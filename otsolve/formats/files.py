@@ -110,32 +110,39 @@ def _same_file(path: FilePath, source: FilePath) -> bool:
     return os.path.samestat(read, os.stat(path))
 
 
-def write_file(path: FilePath, content: str | bytes, inputs: Iterable[FilePath] = ()) -> None:
-    """Write all of the content or none, and never over an input. ``-`` is standard output."""
+def write_file(
+    path: FilePath, content: str | bytes | Iterable[str | bytes], inputs: Iterable[FilePath] = ()
+) -> None:
+    """Write all of the content or none, and never over an input. ``-`` is standard output.
+
+    Content that comes in chunks is written as it comes. Text is written as UTF-8.
+    """
     check_target(path, inputs)
-    octets = content.encode() if isinstance(content, str) else content
+    parts = [content] if isinstance(content, str | bytes) else content
+    chunks = (part.encode() if isinstance(part, str) else part for part in parts)
     try:
         if path == STANDARD_STREAM:
             sys.stdout.flush()
-            sys.stdout.buffer.write(octets)
+            sys.stdout.buffer.writelines(chunks)
             sys.stdout.buffer.flush()
         elif os.path.exists(path) and not os.path.isfile(path):
-            Path(path).write_bytes(octets)  # A pipe or a device has no content to protect.
+            with open(path, "wb") as stream:  # A pipe or a device has no content to protect.
+                stream.writelines(chunks)
         else:
-            _replace(Path(path).resolve(), octets)
+            _replace(Path(path).resolve(), chunks)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise InputError(f"cannot write it: {error.strerror}", file=os.fspath(path)) from None
 
 
-def _replace(target: Path, octets: bytes) -> None:
+def _replace(target: Path, chunks: Iterable[bytes]) -> None:
     draft = target.with_name(f".otsolve-{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb") as stream:
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
-            stream.write(octets)
+            stream.writelines(chunks)
             stream.flush()
             os.fsync(stream.fileno())
         os.replace(draft, target)

@@ -39,6 +39,14 @@ class Grid:
     separators: str = ","
     """The characters that may be either a decimal mark or a separator of thousands."""
 
+    @property
+    def holds_marks(self) -> bool:
+        """Whether this looks like data, as against a cover sheet or a glossary."""
+        marked = sum(
+            any(cell and is_mark(cell) for cell in row.cells[1:]) for row in self.rows[:200]
+        )
+        return marked > 0 and 4 * marked >= len(self.rows[:200])
+
 
 def check_size(rows: int, columns: int) -> None:
     if rows > MAX_ROWS or rows * columns > MAX_CELLS:
@@ -56,7 +64,7 @@ def filled_rows(records: Iterable[Iterable[str]], first: int = 1) -> list[Row]:
         cells = list(map(str.strip, record))
         while cells and not cells[-1]:
             cells.pop()
-        if cells and not (cells[-1].startswith(("---", "===")) and not "".join(cells).strip("-=")):
+        if cells and not (cells[-1].startswith(("---", "===")) and not "".join(cells).strip("-=+")):
             rows.append(Row(number, cells))
             width = max(width, len(cells))
             check_size(len(rows), width)

@@ -10,11 +10,41 @@ from otsolve.formats import erc_tables, side_files
 from otsolve.formats.cells import ERC_MARKS, is_count, is_mark, split_hybrid
 from otsolve.formats.columns import is_class_row, role_of, tableau_columns
 from otsolve.formats.grids import Grid, Row
-from otsolve.formats.printed import read_printed
+from otsolve.formats.printed import all_constraints, merged, read_printed
 from otsolve.formats.violation_tables import read_violation_table
 
 _END_OF_TABLEAUX = "[end of tableaux]"
 _ROWS_SAMPLED = 60
+
+
+def read_grids(grids: Sequence[Grid]) -> Tableaux | ERCSet:
+    """The tables of one page as one set of data, their constraints matched by name."""
+    tables = [grid for grid in grids if grid.holds_marks] or grids[:1]
+    notes = [
+        f"The table in row {grid.rows[0].number} has no marks and is skipped."
+        for grid in grids
+        if grid.rows and grid not in tables
+    ]
+    parts = [read_grid(grid) for grid in tables]
+    if len(grids) == 1:
+        return parts[0]
+    notes += dict.fromkeys(note for part in parts for note in part.notes)
+    comparative = [part for part in parts if isinstance(part, ERCSet)]
+    if len(comparative) == len(parts):
+        constraints = all_constraints([part.constraints for part in parts], notes)
+        return ERCSet(
+            (r for part in comparative for r in part.over(constraints)), constraints, notes
+        )
+    tableaux = merged([part for part in parts if isinstance(part, Tableaux)], notes)
+    shown = {erc for t in tableaux for winner in t.observed for erc in t.ercs(winner)}
+    for part in comparative:
+        known = set(part.constraints.names) <= set(tableaux.constraints.names)
+        if not known or not shown.issuperset(part.over(tableaux.constraints)):
+            raise InputError(
+                "the page has tableaux, and also ERCs that are not theirs; choose a table "
+                "with --sheet NUMBER"
+            )
+    return tableaux
 
 
 def read_grid(grid: Grid) -> Tableaux | ERCSet:
@@ -37,6 +67,8 @@ def read_grid(grid: Grid) -> Tableaux | ERCSet:
     if not body:
         raise InputError("there is nothing under the header", row=header.number)
     if _holds_ercs(header, body):
+        if ERC_MARKS.issuperset(filter(None, header.cells[1:])):
+            raise InputError("expected the constraints' names above the ERCs", row=header.number)
         if erc_tables.is_report(header):
             return erc_tables.read_report(grid.rows[top:], grid.notes)
         return erc_tables.read_erc_table(header, body, grid.notes)
@@ -58,7 +90,7 @@ def _data_rows(grid: Grid) -> list[Row]:
             if row is not grid.rows[-1]:
                 grid.notes.append(f"OT-Help's options, after row {row.number}, are not used.")
             break
-        if not (first.startswith("# ") and len(row.cells) == 1):
+        if not (first.startswith("#") and first[1:2] in " #" and len(row.cells) == 1):
             rows.append(row)
     return rows
 

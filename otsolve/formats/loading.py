@@ -12,13 +12,12 @@ from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats.files import naming
+from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_bytes
 from otsolve.formats.labels import distinct
-from otsolve.formats.ranking_text import DOMINATES, parse_dominations
-from otsolve.formats.reading import read
-
-Source: TypeAlias = "str | os.PathLike[str] | Tableaux | ERCSet | Iterable[Any]"
-"""A file's path, data already read, a list of ERC strings, or a table as Python objects."""
+from otsolve.formats.ranking_text import is_ranking_text, parse_dominations
+from otsolve.formats.reading import Source as Source
+from otsolve.formats.reading import parse, read
+from otsolve.formats.workbooks import is_workbook
 
 Given: TypeAlias = "str | os.PathLike[str] | ERC | ERCSet | Ranking | Iterable[Any] | None"
 """Ranking text such as ``A >> B``, a file of ERCs or a priori rankings, ERCs, or several."""
@@ -27,6 +26,7 @@ Faith: TypeAlias = "str | Iterable[str] | None"
 """Names or prefixes such as ``id*`` that declare all the faithfulness constraints."""
 
 _ERC_TEXT = re.compile("[WLe]+", re.IGNORECASE)
+_STARTS_AS_RANKING = re.compile(r"\s*+[^\t\n]*(?:>>|[≫»]| > )")
 
 
 def load(
@@ -39,7 +39,7 @@ def load(
     >>> load(["WeL"], given="C2 >> C1").ercs.texts
     ('WeL', 'LWe')
     """
-    data = _data(source)
+    data = read(source)
     rows = list(data.given) if isinstance(data, Tableaux) else []
     with naming(data.file):
         if faith:
@@ -52,34 +52,20 @@ def load(
     return Problem(data, ERCSet(rows, data.constraints), variation, data.file)
 
 
-def _data(source: Source) -> Tableaux | ERCSet:
-    if isinstance(source, Tableaux | ERCSet):
-        return source
-    if isinstance(source, str | os.PathLike):
-        return read(source)
-    if isinstance(source, list | tuple | set | frozenset | Iterator):
-        source = list(source)
-        if all(isinstance(row, str | ERC) for row in source):
-            return ERCSet(source)
-    from otsolve.formats.layouts import read_grid
-    from otsolve.formats.objects import object_grid
-
-    return read_grid(object_grid(source))
-
-
 def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:
     if given is None:
         return
     if isinstance(given, ERCSet):
         yield given
     elif isinstance(given, Ranking):
-        yield ERCSet(parse_dominations(str(given), given.constraints), given.constraints)
+        rows = parse_dominations(str(given), given.constraints) if given.levels[1:] else []
+        yield ERCSet(rows, given.constraints)
     elif isinstance(given, ERC):
         yield ERCSet([given], constraints)
-    elif isinstance(given, str) and not os.path.isfile(given) and DOMINATES.search(given):
-        yield ERCSet(parse_dominations(given, constraints), constraints)
-    elif isinstance(given, str) and not os.path.isfile(given) and _ERC_TEXT.fullmatch(given):
-        yield ERCSet([given], constraints).with_rows([ERC.parse(given, f"given {given}")])
+    elif is_ranking_text(given):
+        yield ERCSet(parse_dominations(str(given), constraints), constraints)
+    elif isinstance(given, str) and _ERC_TEXT.fullmatch(given) and not os.path.exists(given):
+        yield ERCSet([ERC.parse(given, f"given {given}")], Constraints.numbered(len(given)))
     elif isinstance(given, str | os.PathLike):
         yield _given_file(given, constraints)
     elif isinstance(given, list | tuple | set | frozenset | Iterator):
@@ -89,10 +75,16 @@ def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:
         yield load(given).ercs
 
 
-def _given_file(path: str | os.PathLike[str], constraints: Constraints) -> ERCSet:
-    problem = load(path)
-    data = problem.data
-    return replace(problem.ercs, notes=data.notes, file=data.file, paths=data.paths)
+def _given_file(path: FilePath, constraints: Constraints) -> ERCSet:
+    content = read_bytes(path)
+    with naming(name_of(path)):
+        text = "" if is_workbook(content) else decode(content)
+        if _STARTS_AS_RANKING.match(text):
+            ercs = ERCSet(parse_dominations(text, constraints), constraints)
+        else:
+            data = parse(path, content)
+            ercs = replace(load(data).ercs, notes=data.notes)
+    return replace(ercs, file=name_of(path), paths=(located(path),))
 
 
 def _matched(ercs: ERCSet, constraints: Constraints) -> Iterable[ERC]:

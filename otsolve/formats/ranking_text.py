@@ -1,5 +1,6 @@
 """Rankings as people type them: ``A >> {B, C} >> D``."""
 
+import os
 import re
 from itertools import pairwise
 
@@ -15,6 +16,15 @@ _END_OF_NAME = re.compile(r"[,;{}>≫»⪢\n]|\Z")
 _OPEN, _CLOSE = re.compile(r"\{\s*"), re.compile(r"\s*\}")
 _COMMA = re.compile(r"[^\S\n]*,\s*")
 _END_OF_CHAIN = re.compile(r"[^\S\n]*(?:[;\n][;\s]*|\Z)")
+
+
+def is_ranking_text(argument: object) -> bool:
+    """Whether an argument that is either a ranking or a file's name is the former."""
+    return (
+        isinstance(argument, str)
+        and bool(DOMINATES.search(argument))
+        and not os.path.exists(argument)
+    )
 
 
 def parse_chains(text: str, constraints: Constraints) -> list[list[int]]:

@@ -16,7 +16,8 @@ from otsolve.formats.ranking_text import domination
 def is_a_priori(header: Row, body: Sequence[Row]) -> bool:
     """Whether the rows are labelled with the constraints of the header, or most of them are."""
     names = {name.casefold() for name in header.cells[1:]} - {""}
-    return 2 * sum(row.cells[0].casefold() in names for row in body) > len(body)
+    labelled = sum(row.cells[0].casefold() in names for row in body)
+    return bool(header.cell(1)) and 2 * labelled > len(body)
 
 
 def read_a_priori(header: Row, body: Sequence[Row], notes: list[str]) -> ERCSet:

@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from otsolve.core.ercs import ERCSet, Pair
+from otsolve.core.errors import InputError
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.cells import Memo, number_text
 from otsolve.formats.labels import OVERT_ARROW, changed, distinct, listed, overt_form
@@ -60,6 +61,19 @@ def erc_rows(ercs: ERCSet) -> Iterator[Cells]:
         yield [*(row.origin if paired else [str(row.origin) or f"row {number}"]), *text]
 
 
+def a_priori_rows(ercs: ERCSet) -> Iterator[Cells]:
+    names = [c.abbreviation or c.name for c in ercs.constraints]
+    below = [0] * ercs.size
+    for row, origin in zip(ercs, ercs.origins, strict=True):
+        if row.w.bit_count() == 1:
+            below[row.w.bit_length() - 1] |= row.l
+        elif row.l:
+            raise InputError(f"an a priori table holds only plain dominations, unlike {origin!r}")
+    yield ["", *names]
+    for name, lower in zip(names, below, strict=True):
+        yield [name, *(1 if lower >> column & 1 else "" for column in range(ercs.size))]
+
+
 def input_labels(tableaux: Tableaux, notes: list[str], unique: bool = True) -> list[str]:
     """The inputs, numbered where a format would take two tableaux for one."""
     inputs = [tableau.input for tableau in tableaux]
@@ -108,7 +122,7 @@ def tab_text(rows: Sequence[Cells], notes: list[str]) -> str:
     return "".join("\t".join(map(texts.__getitem__, row)) + "\r\n" for row in rows)
 
 
-def comma_text(rows: Sequence[Cells]) -> str:
+def comma_text(rows: Iterable[Cells]) -> str:
     stream, texts = io.StringIO(), Memo(_cell_text)
     csv.writer(stream).writerows(map(texts.__getitem__, row) for row in rows)
     return stream.getvalue()

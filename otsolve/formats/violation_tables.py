@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, pairwise
 from operator import itemgetter
@@ -26,7 +27,9 @@ _TABLEAUX_PER_CHECKPOINT = 1024
 
 def read_violation_table(header: Row, body: list[Row], columns: Columns, grid: Grid) -> Tableaux:
     """The tableaux under a header, each opened by a row that names its input."""
-    constraints, body = _constraints(header, body, columns, grid.notes)
+    constraints, data = _constraints(header, body, columns, grid.notes)
+    if len(data) < len(body):  # A second header row makes it OTSoft's layout, titled or not.
+        columns, body = replace(columns, pooled=False), data
     groups = _groups(body, columns, grid)
     rows = [row for _, group in groups for row in group]
     if not rows:

@@ -1,0 +1,19 @@
+"""What ``convert`` wrote."""
+
+from collections.abc import Iterator
+
+from otsolve.core.tableaux import Tableaux
+from otsolve.display.blocks import Block, Facts, describe
+from otsolve.formats.writing import Conversion
+
+
+@describe.register
+def _(conversion: Conversion) -> Iterator[Block]:
+    data = conversion.data
+    sizes = {"Constraints": len(data.constraints)}
+    if isinstance(data, Tableaux):
+        sizes |= {"Inputs": len(data), "Candidates": sum(len(t.candidates) for t in data)}
+    else:
+        sizes["ERCs"] = len(data)
+    written = [("Wrote", conversion.path), ("Format", conversion.format)]
+    yield Facts([*written, *((label, f"{size:,}") for label, size in sizes.items())])

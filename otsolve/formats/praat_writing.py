@@ -1,0 +1,103 @@
+"""Tableaux as Praat's text files, in the layout that Praat itself saves."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from otsolve.core.bits import members
+from otsolve.core.errors import InputError
+from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.formats.cells import Memo, number_text
+from otsolve.formats.labels import changed, distinct, listed
+from otsolve.formats.table_writing import candidate_labels, input_labels
+
+_LEAST_MARK, _GREATEST_MARK = -32768, 32767
+_UNRANKED = 100
+_RANKING_STEP = 20  # Ten times Praat's usual evaluation noise, so that noise keeps the order.
+
+
+def praat_text(
+    tableaux: Tableaux,
+    objects: Literal["praat", "pairs", "collection"],
+    ranking: Ranking | None,
+    notes: list[str],
+) -> str:
+    """An OTGrammar, a PairDistribution of the frequencies, or a Collection of both."""
+    inputs = input_labels(tableaux, notes)
+    labelled = [(t, i, _forms(t, notes)) for t, i in zip(tableaux, inputs, strict=True)]
+    grammar, pairs = _grammar(tableaux, labelled, ranking, notes), _pairs(labelled)
+    if objects == "collection":
+        kind = "Collection"
+        lines = [
+            *("size = 2", "item []:"),
+            *("item [1]:", 'class = "OTGrammar 2"', 'name = "grammar"', *grammar),
+            *("item [2]:", 'class = "PairDistribution"', 'name = "winners"', *pairs),
+        ]
+    elif objects == "pairs":
+        kind, lines = "PairDistribution", list(pairs)
+    else:
+        kind, lines = "OTGrammar 2", list(grammar)
+    return "\n".join(['File type = "ooTextFile"', f'Object class = "{kind}"', "", *lines, ""])
+
+
+def _string(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _forms(tableau: Tableau, notes: list[str]) -> list[str]:
+    """Pairs find candidates by label, so a label must not be shared across frequencies."""
+    forms = candidate_labels(tableau)
+    kinds = dict.fromkeys(zip(forms, tableau.frequencies, strict=True))
+    names = dict(zip(kinds, distinct([form for form, _ in kinds]), strict=True))
+    labels = [names[kind] for kind in zip(forms, tableau.frequencies, strict=True)]
+    if renamed := changed(forms, labels):
+        notes.append(f"{tableau.input}: repeated candidates are renamed {listed(renamed)}.")
+    return labels
+
+
+def _grammar(
+    tableaux: Tableaux,
+    labelled: list[tuple[Tableau, str, list[str]]],
+    ranking: Ranking | None,
+    notes: list[str],
+) -> Iterator[str]:
+    names = tableaux.constraints.names
+    values = [_UNRANKED] * len(names)
+    if ranking is None:
+        notes.append(
+            f"Every ranking value is {_UNRANKED}, for Praat to learn; --ranking sets them."
+        )
+    else:
+        # Praat adds up the marks of tied constraints, so a stratum is written in column order.
+        for height, position in enumerate(reversed(ranking.order)):
+            values[position] += height * _RANKING_STEP
+    yield from ("<OptimalityTheory>", "0 ! leak", f"{len(names)} constraints")
+    for number, (name, value) in enumerate(zip(names, values, strict=True), 1):
+        yield f"constraint [{number}]: {_string(name)} {value} {value} 1"
+    simple = (erc for erc in tableaux.given if erc.w.bit_count() == 1)
+    fixed = dict.fromkeys((erc.w.bit_length(), low + 1) for erc in simple for low in members(erc.l))
+    yield f"\n{len(fixed)} fixed rankings"
+    yield from (f"   {high} {low}" for high, low in fixed)
+    yield f"\n{len(tableaux)} tableaus"
+    text = Memo(number_text).__getitem__
+    for number, (tableau, input, forms) in enumerate(labelled, 1):
+        marks = tableau.violations
+        if marks.dtype.kind == "f" or marks.min() < _LEAST_MARK or marks.max() > _GREATEST_MARK:
+            raise InputError(
+                f"Praat cannot hold the violations of {tableau.input!r}: it takes whole numbers "
+                f"from {_LEAST_MARK} to {_GREATEST_MARK}"
+            )
+        yield f"input [{number}]: {_string(input)} {len(forms)}"
+        for row, (form, counts) in enumerate(zip(forms, marks.tolist(), strict=True), 1):
+            yield " ".join([f"   candidate [{row}]:", _string(form), *map(text, counts)])
+
+
+def _pairs(labelled: list[tuple[Tableau, str, list[str]]]) -> Iterator[str]:
+    weights = {
+        (input, form): frequency
+        for tableau, input, forms in labelled
+        for form, frequency in zip(forms, tableau.frequencies, strict=True)
+    }
+    yield f"{len(weights)} pairs"
+    for (input, form), weight in weights.items():
+        yield f"{_string(input)} {_string(form)} {number_text(weight)}"
