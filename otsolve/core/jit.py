@@ -1,39 +1,55 @@
-"""How Numba kernels are declared, and the machine instructions that they share.
-
-Numba's cache notices a change only in a kernel's own file, so clear it after editing this one.
-"""
+"""How Numba kernels are declared, and the machine instructions that they share."""
 
 import logging
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
 from llvmlite import ir
 from numba.core import event, types
-from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+intrinsic: Callable[..., Any] = numba.extending.intrinsic
+"""Callers leave out an intrinsic's first argument, which a type checker cannot know."""
 
-def _compiler(**options: Any) -> Callable[[F], F]:
-    def compile_lazily(function: F) -> F:
-        settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+
+class Compiler:
+    """Decorators that compile on first call, cache on disk and release the GIL.
+
+    Numba's cache notices a change only in a kernel's own file. Kernels that call into other
+    ``sources`` are cached under a name that changes with those files, and with this one.
+    """
+
+    def __init__(self, sources: Iterable[Path] = ()) -> None:
+        self._stamp = zlib.crc32(b"".join(map(Path.read_bytes, [Path(__file__), *sorted(sources)])))
+
+    def kernel(self, function: F, **options: Any) -> F:
+        function.__qualname__ += f"_{self._stamp:08x}"
+        options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
         try:
-            return cast(F, numba.njit(cache=True, **settings)(function))
+            return cast(F, numba.njit(cache=True, **options)(function))
         except RuntimeError:  # Numba found no folder that it may write its cache to.
-            return cast(F, numba.njit(**settings)(function))
+            return cast(F, numba.njit(**options)(function))
 
-    return compile_lazily
+    def bare_kernel(self, function: F) -> F:
+        """A kernel that allocates nothing, and so need not count references to its arrays."""
+        return self.kernel(function, _nrt=False)
+
+    def inlined(self, function: F) -> F:
+        """A part of a kernel that allocates nothing and is never called from Python."""
+        return self.kernel(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
-kernel = _compiler()
-"""Compile on first call, cache on disk, and release the GIL."""
-
-bare_kernel = _compiler(_nrt=False)
-"""A kernel that allocates nothing, and so need not count references to the arrays it passes."""
-
-inlined = _compiler(_nrt=False, forceinline=True, no_cpython_wrapper=True)
-"""A part of a kernel that allocates nothing and is never called from Python."""
+_for_one_file = Compiler()
+kernel, bare_kernel, inlined = (
+    _for_one_file.kernel,
+    _for_one_file.bare_kernel,
+    _for_one_file.inlined,
+)
 
 
 class _CompilationNotice(event.Listener):

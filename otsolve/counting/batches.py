@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import accumulate, pairwise
-from math import factorial
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +11,8 @@ from otsolve.core.bits import to_words
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint, cores, supervise
-from otsolve.counting import recursion
 from otsolve.counting.exact import count_rankings
-from otsolve.counting.searches import blank_search
+from otsolve.counting.searches import Search, blank_search
 
 _SETS_WORTH_A_THREAD = 64
 _LARGEST = 64
@@ -56,27 +54,14 @@ def _count_small(
     size: int, ws: NDArray[np.uint64], ls: NDArray[np.uint64], starts: NDArray[np.int64]
 ) -> list[int | None]:
     sets, most_rows = len(starts) - 1, int(np.diff(starts).max(initial=0))
-    threads = cores() if sets >= _SETS_WORTH_A_THREAD else 1
-    searches = [blank_search(size, most_rows) for _ in range(threads)]
-    residues = searches[0].residues
-    volumes, statuses = np.zeros((sets, residues.lanes), np.int64), np.zeros(sets, np.int64)
     rows = [np.ascontiguousarray(side).view(np.int64).ravel() for side in (ws, ls)]
-    cuts = pairwise(sets * thread // threads for thread in range(threads + 1))
+    if sets < _SETS_WORTH_A_THREAD:
+        return blank_search(size, most_rows).count_apart(rows[0], rows[1], starts)
+    searches = [blank_search(size, most_rows) for _ in range(cores())]
+    cuts = pairwise(sets * thread // cores() for thread in range(cores() + 1))
     jobs = [
-        partial(
-            recursion.count_sets,
-            *(search.width, search.memo, search.work, *rows),
-            *(starts[low : high + 1], volumes[low:high], statuses[low:high]),
-            int(search.memo.control[recursion.ARENA_USED]),
-        )
+        partial(search.count_apart, rows[0], rows[1], starts[low : high + 1])
         for search, (low, high) in zip(searches, cuts, strict=True)
     ]
-    if threads == 1:
-        jobs[0]()
-    else:
-        supervise(jobs, lambda: [search.halt() for search in searches])
-    rankings = factorial(size)
-    return [
-        residues.decode(volume, rankings) if status == recursion.DONE else None
-        for volume, status in zip(volumes.tolist(), statuses.tolist(), strict=True)
-    ]
+    shares = supervise(jobs, lambda: list(map(Search.halt, searches)))
+    return list(chain.from_iterable(shares))

@@ -18,7 +18,7 @@ def estimated_states(order: System) -> float:
     rng = np.random.default_rng(0)
     size = len(order.weights)
     parents = to_matrix(order.parents, size)
-    is_source, is_sink = to_matrix([order.sources()], size)[0], ~parents.any(axis=0)
+    is_source, is_sink = to_matrix([order.sources()], size)[0], np.asarray(~parents.any(axis=0))
     inside = np.repeat(is_source[:, None], _PARTICLES, axis=1)
     weights, placed = np.ones(_PARTICLES), np.zeros(_PARTICLES, np.int64)
     for element in order.top_down():
@@ -38,7 +38,9 @@ def estimated_states(order: System) -> float:
             break
         # Each number of placed elements gets its share of particles, however light it is so far:
         # those that have placed most have the most choices ahead.
-        chances = np.divide(weights, np.bincount(placed, weights)[placed], where=weights > 0, out=0 * weights)
+        chances = np.divide(
+            weights, np.bincount(placed, weights)[placed], where=weights > 0, out=0 * weights
+        )
         steps = np.cumsum(chances) * (_PARTICLES / chances.sum())
         chosen = np.searchsorted(steps, np.arange(_PARTICLES) + rng.uniform(0.001, 0.999))
         inside, placed = inside.take(chosen, axis=1), placed[chosen]

@@ -65,6 +65,11 @@ def _count_connected(system: System, most_states: float) -> int:
     return search.count(min(from_top, from_bottom), most_states)
 
 
+def upper_bound(ercs: ERCSet) -> int:
+    """A quick bound on the rankings that satisfy consistent rows."""
+    return merged(ercs.informative())[0].bound()
+
+
 def volume(ercs: ERCSet, given: ERCSet | None = None) -> Fraction:
     """The r-volume: the share of all rankings, or of those that satisfy ``given``, that fit.
 

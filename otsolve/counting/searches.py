@@ -8,9 +8,12 @@ import numpy as np
 from otsolve.core.bits import mask_of, to_words
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import bytes_left, cores, supervise
-from otsolve.counting import recursion
-from otsolve.counting.recursion import Memo, Words
-from otsolve.counting.residues import Residues, residues_for
+from otsolve.counting.kernels import layout
+from otsolve.counting.kernels.drawing import draw_orders
+from otsolve.counting.kernels.layout import Memo, Words, Work
+from otsolve.counting.kernels.memo import move_slots
+from otsolve.counting.kernels.recursion import count_sets
+from otsolve.counting.kernels.residues import Residues, residues_for
 from otsolve.counting.systems import System
 from otsolve.counting.weights import PLAIN, Weight
 
@@ -21,6 +24,7 @@ FIRST_SLOTS = 1 << 13
 _WIDTHS = (1, 2, 3, 4, 8, 32)
 _MOST_THREADS = 16
 _STATES_PER_SLOT = 0.5
+_compiled_widths: set[tuple[int, ...]] = set()
 
 
 class Search:
@@ -41,23 +45,23 @@ class Search:
         self.work = self._new_work(0)
         self._ws = self._sets([w for w, _ in system.rows])
         self._ls = self._sets([l for _, l in system.rows])
-        self._status = recursion.DONE
+        self._status = layout.DONE
 
     def _sets(self, masks: list[int]) -> Words:
         return to_words(masks, 64 * self.words).view(np.int64).ravel()
 
-    def _new_work(self, worker: int) -> tuple:
-        return recursion.new_work(self.memo, self.words, len(self.system.rows), worker)
+    def _new_work(self, worker: int) -> Work:
+        return layout.new_work(self.memo, self.words, len(self.system.rows), worker)
 
     @property
     def states(self) -> int:
-        return int(self.memo.control[recursion.STATES])
+        return int(self.memo.control[layout.STATES])
 
     def attempt(self) -> int | None:
         """The count, if the memo as it stands has room for it."""
-        self.memo.control[recursion.HALT] = 0
+        self.memo.control[layout.HALT] = 0
         small = len(self.memo.table) <= (self.words + 1) * FIRST_SLOTS
-        if small and _is_compiled(self.width):
+        if small and self.width in _compiled_widths:
             outcomes = [self._count(self.work)]
         else:
             helpers = range(1, 1 if small else min(cores(), _MOST_THREADS))
@@ -66,23 +70,21 @@ class Search:
                 [partial(self._count, work) for work in works], self.halt, self._progress
             )
         for status, volume in outcomes:
-            if status == recursion.DONE:
+            if status == layout.DONE:
                 return self.residues.decode(volume, factorial(self.system.mass))
         self._status = max(status for status, _ in outcomes)
         return None
 
-    def _count(self, work: tuple) -> tuple[int, list[int]]:
+    def _count(self, work: Work) -> tuple[int, list[int]]:
         volumes, statuses = np.zeros((1, self.residues.lanes), np.int64), np.zeros(1, np.int64)
         starts = np.array([0, len(self.system.rows)], np.int64)
-        recursion.count_sets(
-            self.width, self.memo, work, self._ws, self._ls, starts, volumes, statuses, 0
-        )
+        count_sets(self.width, self.memo, work, self._ws, self._ls, starts, volumes, statuses, 0)
         _compiled_widths.add(self.width)
         self.halt()  # Whether it is done or needs room, the other threads should return.
         return int(statuses[0]), volumes[0].tolist()
 
     def halt(self) -> None:
-        self.memo.control[recursion.HALT] = 1
+        self.memo.control[layout.HALT] = 1
 
     def _progress(self) -> str:
         return f"Counting: {self.states:,} states"
@@ -96,30 +98,45 @@ class Search:
             self._make_room(self._status)
         return rankings
 
+    def count_apart(self, ws: Words, ls: Words, starts: Words) -> list[int | None]:
+        """The count of each set of other rows, or None where the first memo is too small."""
+        sets = len(starts) - 1
+        volumes, statuses = (
+            np.zeros((sets, self.residues.lanes), np.int64),
+            np.zeros(sets, np.int64),
+        )
+        used = int(self.memo.control[layout.ARENA_USED])
+        count_sets(self.width, self.memo, self.work, ws, ls, starts, volumes, statuses, used)
+        orders = factorial(self.system.mass)
+        return [
+            self.residues.decode(volume, orders) if status == layout.DONE else None
+            for volume, status in zip(volumes.tolist(), statuses.tolist(), strict=True)
+        ]
+
     def draw(self, radix_inverses: Words, groups: Words, noise: Words, orders: Words) -> int:
         """After :meth:`count`, fill ``orders`` while the noise lasts; return how many are."""
         while True:
-            self.memo.control[recursion.HALT] = 0
-            status, drawn = recursion.draw_orders(
+            self.memo.control[layout.HALT] = 0
+            status, drawn = draw_orders(
                 self.width, self.memo, self.work, radix_inverses, groups, noise, orders
             )
-            if status == recursion.DONE:
+            if status == layout.DONE:
                 return drawn
             self._make_room(status)
             self.count()
 
     def _make_room(self, status: int) -> None:
-        """Enlarge what a kernel found full. It then starts again, and finds its work in the memo."""
-        if status == recursion.TABLE_FULL:
+        """Enlarge what a kernel found full. It starts again, and finds its work in the memo."""
+        if status == layout.TABLE_FULL:
             slots = len(self.memo.table) // (self.words + 1)
             self._grow_table(slots * (8 if slots < 1 << 19 else 2))
-        elif status == recursion.ARENA_FULL:
+        elif status == layout.ARENA_FULL:
             old = self.memo.arena
             # Pages cost nothing until they are written, and copying a full arena does.
             room = min((8 if len(old) < 1 << 20 else 64) * len(old), bytes_left() // 8)
             arena = _empty(int(room) if room > len(old) else 0)
             arena[: len(old)] = old
-            self.memo.control[recursion.ARENA_USED] = len(old)
+            self.memo.control[layout.ARENA_USED] = len(old)
             self.memo = self.memo._replace(arena=arena)
         else:
             raise Stopped("too many constraints are free at once to count exactly")
@@ -131,7 +148,7 @@ class Search:
         table = _empty(length if 8 * length < bytes_left() else 0)
         table.fill(0)
         cuts = np.linspace(0, len(old) // (self.words + 1), cores() + 1).astype(int).tolist()
-        move = partial(recursion.move_slots, self.width, old, table)
+        move = partial(move_slots, self.width, old, table)
         supervise([partial(move, *cuts[i : i + 2]) for i in range(cores())], self.halt)
         self.memo = self.memo._replace(table=table)
 
@@ -139,10 +156,6 @@ class Search:
 def blank_search(size: int, rows: int) -> Search:
     """A search over plain constraints, with room for so many rows that are given later."""
     return Search(System((PLAIN,) * size, ((0, 0),) * rows), factorial(size))
-
-
-_compiled_widths: set[tuple[int, ...]] = set()
-_is_compiled = _compiled_widths.__contains__
 
 
 def _empty(length: int) -> Words:
@@ -162,7 +175,7 @@ def _new_memo(system: System, sources: int, residues: Residues, words: int) -> M
             contents.extend(key)
         return places[key]
 
-    place(PLAIN)  # recursion.ONE
+    place(PLAIN)  # layout.ONE
     kinds = [(weight, bool(sources >> i & 1)) for i, weight in enumerate(system.weights)]
     described = {
         (weight, is_source): (weight.degree, 0, place(weight.before()), 0, place(weight.anywhere()))
@@ -174,8 +187,8 @@ def _new_memo(system: System, sources: int, residues: Residues, words: int) -> M
     weighted = mask_of(i for i, weight in enumerate(system.weights) if weight != PLAIN)
     arena = np.empty(len(contents) + (FIRST_SLOTS + 4 * longest) * (residues.lanes + 8), np.int64)
     arena[: len(contents)] = contents
-    control = np.zeros(recursion.CONTROLS, np.int64)
-    control[recursion.ARENA_USED] = len(contents)
+    control = np.zeros(layout.CONTROLS, np.int64)
+    control[layout.ARENA_USED] = len(contents)
     return Memo(
         table=np.zeros((words + 1) * FIRST_SLOTS, np.int64),
         arena=arena,

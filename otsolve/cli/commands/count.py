@@ -17,6 +17,14 @@ from otsolve.cli import options
 )
 @click.option("--check", is_flag=True, help="Count by both methods, and fail if they disagree.")
 @click.option("--approximate", is_flag=True, help="Estimate, with a 95% confidence interval.")
+@click.option(
+    "--error",
+    type=float,
+    default=0.05,
+    show_default=True,
+    metavar="SHARE",
+    help="The relative error at which an estimate is good enough.",
+)
 @options.given
 @options.variation
 @options.seed

@@ -10,7 +10,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
+
+from otsolve.core.jit import intrinsic
 
 _WORD = ir.IntType(64)
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
@@ -138,7 +140,7 @@ def _wide_product(builder: Any, a: Any, b: Any) -> tuple[Any, Any]:
 
 @intrinsic
 def montgomery(typing: Any, a: Any, b: Any, modulus: Any, inverse: Any) -> Any:
-    """a · b / 2⁶⁴ modulo ``modulus``, given its inverse modulo 2⁶⁴ (Montgomery 1985)."""
+    """a · b / 2⁶⁴ modulo ``modulus``, given its inverse modulo 2⁶⁴."""
 
     def build(builder: Any, a: Any, b: Any, modulus: Any, inverse: Any) -> Any:
         low, high = _wide_product(builder, a, b)

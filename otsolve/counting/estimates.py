@@ -1,0 +1,174 @@
+"""An estimate of the number of rankings, by sequential Monte Carlo over Riggle's recursion.
+
+Particles place one free constraint at a time. A *guide*, linear in the live rows, guesses the
+log of the rankings that remain; it steers and resamples the particles, and is learned by
+regression from their own paths. A poor guide costs time but brings no bias, so the mean of
+independent sweeps has an ordinary confidence interval.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from math import inf, lgamma, log, log1p, sqrt
+from statistics import NormalDist
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from otsolve.core.bits import to_matrix
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError, Stopped
+from otsolve.core.limits import checkpoint, cores, supervise
+from otsolve.counting.columns import without_idle_columns
+from otsolve.counting.particles import Indices, Marks, Numbers, sweep, weigh
+from otsolve.logic.reduction import skeletal_basis
+
+MOST_CONSTRAINTS = 1000
+MOST_ROWS = 5000
+
+_TRAINING_ROUNDS = 3
+_TRAINING_PARTICLES = 1024
+_RIDGE = 4.0
+_FIRST_PARTICLES = 256
+_PILOT_SWEEPS = 16
+_STEADY_VARIANCE = 0.25
+_MOST_CELLS = 1 << 24
+_FEWEST_SWEEPS = 48
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Natural logs of an estimate and of the ends of its 95% confidence interval."""
+
+    log: float
+    low: float
+    high: float
+    stopped: str | None = None
+
+    @property
+    def error(self) -> float:
+        """The most by which the interval departs from the estimate, as a share of it."""
+        return float(np.expm1(max(self.high - self.log, self.log - self.low)))
+
+
+def estimate_rankings(ercs: ERCSet, rng: np.random.Generator, error: float = 0.05) -> Estimate:
+    """Estimate the rankings that satisfy consistent rows, to within a relative ``error``.
+
+    At a limit it returns the wider interval reached so far, or raises ``Stopped`` if too few
+    sweeps are done to give one.
+
+    >>> estimate = estimate_rankings(ERCSet(["WeeL", "WLWL"]), np.random.default_rng(0))
+    >>> round(np.exp(estimate.log))
+    9
+    """
+    if not 0 < error < 1:
+        raise InputError(f"the error must lie between 0 and 1, not {error}")
+    basis = without_idle_columns(skeletal_basis(ercs))
+    if basis.size > MOST_CONSTRAINTS or len(basis) > MOST_ROWS:
+        raise InputError(
+            f"estimates are limited to {MOST_CONSTRAINTS:,} marked constraints and "
+            f"{MOST_ROWS:,} rows of basis, not {basis.size:,} and {len(basis):,}"
+        )
+    idle = lgamma(ercs.size + 1) - lgamma(basis.size + 1)
+    if not basis.rows:
+        return Estimate(idle, idle - _ROUNDING, idle + _ROUNDING)
+    sweeper = _Sweeper(basis, rng)
+    sweeper.train()
+    particles = sweeper.steady_size()
+    logs = sweeper.sweeps(_FEWEST_SWEEPS, particles, "Estimating")
+    while (estimate := _mean_of(logs, idle)).error > error:
+        try:
+            more = min(len(logs) // 4, _PILOT_SWEEPS * 4)
+            logs += sweeper.sweeps(more, particles, f"Estimating: within {estimate.error:.1%}")
+        except Stopped as stop:
+            return Estimate(estimate.log, estimate.low, estimate.high, str(stop))
+    return estimate
+
+
+def _mean_of(logs: list[float], offset: float) -> Estimate:
+    values = np.exp(np.array(logs) - max(logs))
+    normal = NormalDist().inv_cdf(0.975)
+    student = normal + (normal**3 + normal) / (4 * (len(logs) - 1))
+    spread = log1p(student * values.std(ddof=1) / values.mean() / sqrt(len(logs))) + _ROUNDING
+    middle = offset + max(logs) + log(values.mean())
+    return Estimate(middle, middle - spread, middle + spread)
+
+
+class _Sweeper:
+    def __init__(self, basis: ERCSet, rng: np.random.Generator) -> None:
+        self._rng, self._size = rng, basis.size
+        self._ws = to_matrix(basis.w_rows, len(basis))
+        self._marks = Marks(
+            *_by_constraint(self._ws), *_by_constraint(to_matrix(basis.l_rows, len(basis)))
+        )
+        self._guides = np.zeros((basis.size + 1, len(basis)))
+        # No product of gains may overflow.
+        self._steepest = 600 / (self._ws.T @ self._ws.sum(axis=1)).clip(1)
+        self._halt = np.zeros(1, np.int64)
+
+    def _sweep(self, rng: np.random.Generator, orders: Indices, resample: bool) -> float:
+        draws = rng.random((self._size, orders.shape[1] + 1))
+        return sweep(self._marks, self._guides, draws, resample, orders, self._halt)
+
+    def sweeps(self, count: int, particles: int, progress: str) -> list[float]:
+        """Logs of independent estimates. Each has its own generator, so cores do not matter."""
+        generators, logs = self._rng.spawn(count), [inf] * count
+
+        def run(thread: int) -> None:
+            orders = np.empty((self._size, particles), np.int64)
+            for i in range(thread, count, cores()):
+                logs[i] = self._sweep(generators[i], orders, resample=True)
+
+        jobs = [partial(run, thread) for thread in range(cores())]
+        supervise(jobs, lambda: self._halt.fill(1), lambda: progress)
+        return logs
+
+    def steady_size(self) -> int:
+        """Enough particles that sweeps vary little, as the interval assumes."""
+        particles = _FIRST_PARTICLES
+        while 4 * particles * self._size <= _MOST_CELLS:
+            pilot = self.sweeps(_PILOT_SWEEPS, particles, "Estimating: trial sweeps")
+            if (variance := np.var(pilot, ddof=1)) <= _STEADY_VARIANCE:
+                break
+            particles *= 4 if variance > 4 * _STEADY_VARIANCE else 2
+        return particles
+
+    def train(self) -> None:
+        orders = np.empty((self._size, _TRAINING_PARTICLES), np.int64)
+        # Threads only slow BLAS down on matrices this small.
+        with threadpool_limits(1):
+            for _ in range(_TRAINING_ROUNDS):
+                job = partial(self._sweep, self._rng, orders, resample=False)
+                supervise([job], lambda: self._halt.fill(1))
+                self._refit(orders)
+
+    def _refit(self, orders: Indices) -> None:
+        """From the last step up: what remains is the sum of what each next step leaves."""
+        places = np.argsort(orders, axis=0).astype(np.int16)
+        satisfied_at = np.array([places[ws].min(axis=0) for ws in self._ws.T])
+        running = np.empty(orders.shape)
+        for step in reversed(range(self._size)):
+            checkpoint("Estimating: learning a guide")
+            live, unplaced = satisfied_at >= step, places >= step
+            later = self._guides[step + 1]
+            weigh(self._marks, later, live.view(np.uint8), unplaced.view(np.uint8), running)
+            guide = later + _slopes(live, np.log(running[-1]))
+            self._guides[step] = guide.clip(-self._steepest, self._steepest)
+
+
+def _by_constraint(marked: np.ndarray) -> tuple[Indices, Indices]:
+    starts = np.concatenate([[0], marked.sum(axis=1).cumsum()])
+    return starts.astype(np.int64), np.nonzero(marked)[1].astype(np.int64)
+
+
+def _slopes(features: np.ndarray, targets: Numbers) -> Numbers:
+    """Ridge regression with a free intercept, on the features that vary."""
+    varying = features.any(axis=1) & ~features.all(axis=1)
+    centred = features[varying].astype(np.float32)
+    centred -= centred.mean(axis=1, keepdims=True)
+    slopes = np.zeros(len(features))
+    normal = centred @ centred.T + _RIDGE * np.eye(len(centred))
+    slopes[varying] = np.linalg.solve(
+        normal, centred @ (targets - targets.mean()).astype(np.float32)
+    )
+    return slopes

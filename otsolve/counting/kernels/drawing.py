@@ -1,0 +1,142 @@
+"""Uniform rankings from the memo.
+
+With no sources, a step's term is one number: its share of the rankings of the state.
+"""
+
+import numpy as np
+
+from otsolve.counting.kernels import inlined, kernel
+from otsolve.counting.kernels.layout import (
+    DEGREE,
+    DONE,
+    Memo,
+    Words,
+    Work,
+    cell_of,
+    everything_in,
+    key_of,
+)
+from otsolve.counting.kernels.machine import (
+    empty,
+    first,
+    montgomery,
+    single,
+)
+from otsolve.counting.kernels.polynomials import (
+    degree_of,
+    plus,
+    term_of,
+    times,
+)
+from otsolve.counting.kernels.recursion import resolve
+from otsolve.counting.kernels.residues import (
+    FACTORIAL,
+    INVERSES,
+    MODULI,
+)
+from otsolve.counting.kernels.steps import push_steps
+
+
+@inlined
+def _to_digits(memo: Memo, radix_inverses: Words, number: Words, degree: int) -> None:
+    """Turn a volume's residues, times ``degree``!, into mixed-radix digits, by Garner's rule."""
+    numbers = memo.numbers
+    for lane in range(len(number)):
+        modulus, inverse = numbers[MODULI, lane], numbers[INVERSES, lane]
+        digit = montgomery(
+            times(numbers, number[lane], FACTORIAL, degree, lane), 1, modulus, inverse
+        )
+        for lower in range(lane):
+            digit = plus(digit, modulus - number[lower] % modulus, modulus)
+            digit = montgomery(digit, radix_inverses[lower, lane], modulus, inverse)
+        number[lane] = digit
+
+
+@inlined
+def _is_less(a: Words, b: Words) -> bool:
+    for lane in range(len(a) - 1, -1, -1):
+        if a[lane] != b[lane]:
+            return a[lane] < b[lane]
+    return False
+
+
+@inlined
+def _below(bound: int, noise: Words, used: Words) -> int:
+    """A uniform integer by rejection from 63 random bits at a time; 0 once the noise is spent."""
+    while used[0] < len(noise):
+        draw = noise[used[0]]
+        used[0] += 1
+        if draw - draw % bound <= np.iinfo(np.int64).max - bound + 1:
+            return draw % bound
+    used[0] = len(noise) + 1
+    return 0
+
+
+@inlined
+def _choose(memo: Memo, totals: Words, steps: int, noise: Words, used: Words) -> int:
+    """One of the steps, in proportion to its count, given the running totals as digits."""
+    whole, draw = totals[steps - 1], totals[-1]
+    leading = len(whole) - 1
+    while whole[leading] == 0:
+        leading -= 1
+    draw[:] = 0
+    while True:
+        for lane in range(leading + 1):
+            radix = whole[lane] + 1 if lane == leading else memo.numbers[MODULI, lane]
+            draw[lane] = _below(radix, noise, used)
+        for step in range(steps):
+            if _is_less(draw, totals[step]):
+                return step
+
+
+@kernel
+def draw_orders(
+    width: tuple[int, ...],
+    memo: Memo,
+    work: Work,
+    radix_inverses: Words,
+    groups: Words,
+    noise: Words,
+    orders: Words,
+) -> tuple[int, int]:
+    """Fill ``orders`` while the noise lasts; return a status and how many are filled.
+
+    ``work`` has just counted the set. ``groups`` gives the element of each constraint.
+    """
+    like, size, lanes = empty(width), len(memo.weights), memo.numbers.shape[1]
+    totals, choices = np.empty((size + 1, lanes), np.int64), np.empty(size, np.int64)
+    used, everything = np.zeros(1, np.int64), everything_in(size, like)
+    for sample in range(len(orders)):
+        order, unplaced = orders[sample], everything
+        for position in range(len(order)):
+            order[position] = position
+        for top in range(len(order)):
+            # A copy of an element already placed is free, and comes next as often as any other.
+            pick = top + _below(len(order) - top, noise, used)
+            if unplaced & single(like, groups[order[pick]]):
+                end = push_steps(memo, work, 0, unplaced)
+                status = resolve(width, memo, work, end)
+                if status:
+                    return status, sample
+                step = steps = 0
+                while step < end:
+                    value = term_of(memo, work, step, like)
+                    for lane in range(lanes):
+                        so_far = totals[steps - 1, lane] if steps else 0
+                        share = memo.arena[value + 1 + lane]
+                        totals[steps, lane] = plus(so_far, share, work.moduli[lane])
+                    choices[steps] = first(key_of(work.stack, step, like))
+                    step, steps = step - work.stack[cell_of(step, like)], steps + 1
+                for step in range(steps):
+                    _to_digits(memo, radix_inverses, totals[step], degree_of(memo, unplaced) - 1)
+                element = choices[_choose(memo, totals, steps, noise, used)]
+                unplaced &= ~single(like, element)
+                copy = _below(memo.weights[element, DEGREE] + 1, noise, used)
+                for pick in range(top, len(order)):
+                    copy -= groups[order[pick]] == element
+                    if copy < 0:
+                        break
+            order[top], order[pick] = order[pick], order[top]
+        if used[0] > len(noise):
+            return DONE, sample
+    return DONE, len(orders)

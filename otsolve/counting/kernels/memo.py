@@ -1,0 +1,84 @@
+"""The table of states and the arena of their values.
+
+The memo is only a cache, so threads may race to one state and need no lock.
+"""
+
+from otsolve.core.jit import atomic_add, atomic_read
+from otsolve.counting.kernels import bare_kernel, inlined
+from otsolve.counting.kernels.layout import (
+    ARENA_USED,
+    LIMIT,
+    NEW_STATES,
+    NEXT,
+    STATES,
+    Memo,
+    Set,
+    Words,
+    Work,
+    cell_of,
+    key_of,
+)
+from otsolve.counting.kernels.machine import (
+    bucket,
+    empty,
+    words_in,
+    write,
+)
+
+_MOST_PROBES = 64
+_CLAIM_BITS = 16
+_CHUNK = 1 << 11
+
+
+@inlined
+def slots_in(table: Words, like: Set) -> int:
+    return len(table) // (words_in(like) + 1) - _MOST_PROBES
+
+
+@inlined
+def find(table: Words, state: Set) -> int:
+    home = bucket(state, slots_in(table, state))
+    for slot in range(home, home + _MOST_PROBES):
+        mark = atomic_read(table, cell_of(slot, state))
+        if mark == 0:
+            break
+        if mark >> _CLAIM_BITS and key_of(table, slot, state) == state:
+            return mark >> _CLAIM_BITS
+    return 0
+
+
+@inlined
+def remember(table: Words, state: Set, value: int) -> bool:
+    home = bucket(state, slots_in(table, state))
+    for slot in range(home, home + _MOST_PROBES):
+        cell = cell_of(slot, state)
+        if atomic_read(table, cell) == 0 and atomic_add(table, cell, 1) == 0:
+            write(table, cell - words_in(state), state)
+            atomic_add(table, cell, value << _CLAIM_BITS)
+            return True
+    return False
+
+
+@bare_kernel
+def move_slots(width: tuple[int, ...], old: Words, new: Words, start: int, end: int) -> None:
+    """Enter some slots of a table into a larger one."""
+    like = empty(width)
+    for slot in range(start, end):
+        value = old[cell_of(slot, like)] >> _CLAIM_BITS
+        if value:
+            remember(new, key_of(old, slot, like), value)
+
+
+@inlined
+def allocate(memo: Memo, work: Work, size: int) -> int:
+    """Room in the arena, or 0. Threads take it a chunk at a time."""
+    registers = work.registers
+    if registers[NEXT] + size > registers[LIMIT]:
+        start = atomic_add(memo.control, ARENA_USED, size + _CHUNK)
+        if start + size + _CHUNK > len(memo.arena):
+            return 0
+        registers[NEXT], registers[LIMIT] = start, start + size + _CHUNK
+        atomic_add(memo.control, STATES, registers[NEW_STATES])
+        registers[NEW_STATES] = 0
+    registers[NEXT] += size
+    return registers[NEXT] - size

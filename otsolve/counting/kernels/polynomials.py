@@ -1,0 +1,118 @@
+"""Sums, products and integrals in the arena.
+
+Unsigned indices spare Numba a test of their sign.
+"""
+
+import numpy as np
+
+from otsolve.counting.kernels import inlined
+from otsolve.counting.kernels.layout import DEGREE, SCRATCH, Memo, Set, Words, Work, cell_of, get
+from otsolve.counting.kernels.machine import (
+    first,
+    montgomery,
+    single,
+    size_of,
+)
+from otsolve.counting.kernels.residues import (
+    INTEGERS,
+    INVERSES,
+    MODULI,
+    NUMBER,
+    RECIPROCAL,
+    ROWS_PER_INTEGER,
+)
+
+
+@inlined
+def plus(a: int, b: int, modulus: int) -> int:
+    excess = a + b - modulus
+    return excess + (excess >> 63 & modulus)
+
+
+@inlined
+def lengthen(arena: Words, polynomial: int, length: int, lanes: int) -> None:
+    for i in range(polynomial + 1 + arena[polynomial] * lanes, polynomial + 1 + length * lanes):
+        arena[np.uint64(i)] = 0
+    arena[polynomial] = max(arena[polynomial], length)
+
+
+@inlined
+def add(memo: Memo, work: Work, total: int, term: int, shift: int) -> None:
+    """Add t to the power ``shift``, times ``term``, to ``total``."""
+    arena, lanes = memo.arena, memo.numbers.shape[1]
+    lengthen(arena, total, arena[term] + shift, lanes)
+    to, start = np.uint64(total + 1 + shift * lanes), np.uint64(term + 1)
+    for i in range(np.uint64(arena[term] * lanes)):
+        arena[to + i] = plus(arena[to + i], arena[start + i], work.moduli[i])
+
+
+@inlined
+def multiply(memo: Memo, a: int, b: int, product: int) -> None:
+    arena, numbers, lanes = memo.arena, memo.numbers, memo.numbers.shape[1]
+    if arena[a] > arena[b]:
+        a, b = b, a
+    arena[product] = 0
+    lengthen(arena, product, arena[a] + arena[b] - 1, lanes)
+    for lane in range(lanes):
+        modulus, inverse = numbers[MODULI, lane], numbers[INVERSES, lane]
+        for i in range(arena[a]):
+            factor = arena[a + 1 + i * lanes + lane]
+            if factor:
+                for j in range(arena[b]):
+                    to = np.uint64(product + 1 + (i + j) * lanes + lane)
+                    other = arena[np.uint64(b + 1 + j * lanes + lane)]
+                    arena[to] = plus(
+                        arena[to], montgomery(factor, other, modulus, inverse), modulus
+                    )
+
+
+@inlined
+def times(numbers: Words, residue: int, kind: int, n: int, lane: int) -> int:
+    """A residue times the integer n, its reciprocal or its factorial."""
+    column = np.uint64(lane)
+    factor = numbers[np.uint64(INTEGERS + n * ROWS_PER_INTEGER + kind), column]
+    return montgomery(residue, factor, numbers[MODULI, column], numbers[INVERSES, column])
+
+
+@inlined
+def integrate(memo: Memo, density: int, degree: int, integral: int) -> None:
+    """From t to 1: A[j] = (a[j] + (j + 1) A[j + 1]) / (n − j), where n is the new degree."""
+    arena, numbers, lanes = memo.arena, memo.numbers, memo.numbers.shape[1]
+    length = arena[integral] = arena[density]
+    for j in range(length - 1, -1, -1):
+        for lane in range(lanes):
+            at = 1 + j * lanes + lane
+            value = arena[np.uint64(density + at)]
+            if j + 1 < length:
+                carried = times(
+                    numbers, arena[np.uint64(integral + at + lanes)], NUMBER, j + 1, lane
+                )
+                value = plus(value, carried, numbers[MODULI, lane])
+            arena[np.uint64(integral + at)] = times(numbers, value, RECIPROCAL, degree - j, lane)
+
+
+@inlined
+def scratch(memo: Memo, work: Work, which: int) -> int:
+    return work.registers[SCRATCH] + which * (1 + len(work.moduli))
+
+
+@inlined
+def term_of(memo: Memo, work: Work, step: int, like: Set) -> int:
+    """The product of a step's factors."""
+    stack = work.stack
+    end = step - stack[np.uint64(cell_of(step, like))]
+    product = stack[np.uint64(cell_of(step + 1, like))]
+    for entry in range(step + 2, end):
+        spare = scratch(memo, work, 1 + entry % 2)
+        multiply(memo, product, stack[cell_of(entry, like)], spare)
+        product = spare
+    return product
+
+
+@inlined
+def degree_of(memo: Memo, state: Set) -> int:
+    degree, weighted = size_of(state), state & get(memo.kinds, 1, state)
+    while weighted:
+        degree += memo.weights[first(weighted), DEGREE]
+        weighted &= ~single(state, first(weighted))
+    return degree

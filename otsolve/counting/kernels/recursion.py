@@ -1,0 +1,148 @@
+"""The depth-first search that gives each state its value."""
+
+import numpy as np
+
+from otsolve.core.jit import atomic_read, prefetch
+from otsolve.counting.kernels import bare_kernel, inlined
+from otsolve.counting.kernels.layout import (
+    ARENA_FULL,
+    ARENA_USED,
+    DONE,
+    HALT,
+    HALTED,
+    LIMIT,
+    NEW_STATES,
+    NEXT,
+    SCRATCH,
+    STACK_FULL,
+    TABLE_FULL,
+    WORKER,
+    Memo,
+    Set,
+    Words,
+    Work,
+    cell_of,
+    everything_in,
+    get,
+    key_of,
+)
+from otsolve.counting.kernels.machine import (
+    empty,
+    size_of,
+)
+from otsolve.counting.kernels.memo import allocate, find, remember
+from otsolve.counting.kernels.polynomials import (
+    add,
+    degree_of,
+    integrate,
+    lengthen,
+    scratch,
+    term_of,
+)
+from otsolve.counting.kernels.steps import gather_live, link, list_edges, push_step, push_steps
+
+
+@inlined
+def _settle(memo: Memo, work: Work, entry: int, start: int, end: int, like: Set) -> int:
+    """Work out and remember the value of an entry's state, once its steps' factors are known."""
+    arena, stack, lanes = memo.arena, work.stack, memo.numbers.shape[1]
+    plain_sources = get(memo.kinds, 0, like) & ~get(memo.kinds, 1, like)
+    total = scratch(memo, work, 0)
+    arena[total] = 0
+    lengthen(arena, total, 1, lanes)
+    step = start
+    while step < end:
+        shift = size_of(key_of(stack, step, like) & plain_sources)
+        add(memo, work, total, term_of(memo, work, step, like), shift)
+        step -= stack[np.uint64(cell_of(step, like))]
+    state, value = key_of(stack, entry, like), allocate(memo, work, 1 + arena[total] * lanes)
+    if not value:
+        return ARENA_FULL
+    integrate(memo, total, degree_of(memo, state), value)
+    if not remember(memo.table, state, value):
+        return TABLE_FULL
+    stack[cell_of(entry, like)] = value
+    work.registers[NEW_STATES] += 1
+    return DONE
+
+
+@bare_kernel
+def resolve(width: tuple[int, ...], memo: Memo, work: Work, end: int) -> int:
+    """Find the value of every state in the first ``end`` entries of the stack, depth first.
+
+    Each thread takes the steps in an order of its own, so that they seldom meet.
+    """
+    like, stack, frames, worker = empty(width), work.stack, work.frames, work.registers[WORKER]
+    depth = start = visited = 0
+    while True:
+        if visited < end - start:
+            turn = visited + worker // 2 * 7 % (end - start) if worker > 1 else visited
+            turn -= end - start if turn >= end - start else 0
+            entry = end - 1 - turn if worker & 1 else start + turn
+            visited += 1
+            if stack[np.uint64(cell_of(entry, like))]:
+                continue
+            state = key_of(stack, entry, like)
+            value = find(memo.table, state)
+            if value:
+                stack[np.uint64(cell_of(entry, like))] = value
+                prefetch(memo.arena, value)
+                prefetch(memo.arena, value + 8)
+                continue
+            if atomic_read(memo.control, HALT):
+                return HALTED
+            frames[depth, 0], frames[depth, 1], frames[depth, 2] = start, visited, entry
+            depth, visited, start = depth + 1, 0, end
+            end = push_steps(memo, work, start, state)
+            if end < 0:
+                return STACK_FULL
+        elif depth == 0:
+            return DONE
+        else:
+            depth -= 1
+            status = _settle(memo, work, frames[depth, 2], start, end, like)
+            if status:
+                return status
+            start, end, visited = frames[depth, 0], start, frames[depth, 1]
+
+
+@inlined
+def _begin(memo: Memo, work: Work) -> bool:
+    work.registers[NEXT] = work.registers[LIMIT] = 0
+    work.registers[SCRATCH] = allocate(memo, work, 3 * (1 + len(work.moduli)))
+    return work.registers[SCRATCH] > 0
+
+
+@bare_kernel
+def count_sets(
+    width: tuple[int, ...],
+    memo: Memo,
+    work: Work,
+    ws: Words,
+    ls: Words,
+    starts: Words,
+    volumes: Words,
+    statuses: Words,
+    forget_from: int,
+) -> None:
+    """Write the residues of each set's volume, and how its count ended.
+
+    Set i has the rows from ``starts[i]`` to ``starts[i + 1]``. Unless ``forget_from`` is 0, each
+    set begins with an empty table, and with the arena free from there on.
+    """
+    like, size = empty(width), len(memo.weights)
+    everything = everything_in(size, like)
+    for i in range(len(starts) - 1):
+        if forget_from:
+            memo.table[:] = 0
+            memo.control[ARENA_USED] = forget_from
+        statuses[i] = DONE if _begin(memo, work) else ARENA_FULL
+        if statuses[i] == DONE and link(work, ws, ls, starts[i], starts[i + 1], size, like):
+            count = list_edges(work, everything, like, gather_live(work, everything))
+            end = push_step(memo, work, 0, like, everything, count)
+            statuses[i] = resolve(width, memo, work, end)
+            if statuses[i] == DONE:
+                # At t = 0 only the first coefficient is left.
+                value = term_of(memo, work, 0, like)
+                for lane in range(volumes.shape[1]):
+                    volumes[i, lane] = memo.arena[value + 1 + lane]

@@ -1,0 +1,194 @@
+"""The steps that a state allows, and the states that each one leaves."""
+
+import numpy as np
+
+from otsolve.core.jit import prefetch
+from otsolve.counting.kernels import inlined
+from otsolve.counting.kernels.layout import (
+    AFTER,
+    ANYWHERE,
+    AT,
+    BEFORE,
+    DISJUNCTIONS,
+    ONE,
+    PARENTS,
+    Memo,
+    Set,
+    Words,
+    Work,
+    cell_of,
+    get,
+    push,
+    put,
+)
+from otsolve.counting.kernels.machine import (
+    bucket,
+    first,
+    read,
+    single,
+    size_of,
+    write,
+)
+from otsolve.counting.kernels.memo import slots_in
+
+
+@inlined
+def link(work: Work, ws: Words, ls: Words, start: int, end: int, size: int, like: Set) -> bool:
+    """Take in the rows from ``start`` to ``end``; False if one has Ls and no W."""
+    work.below[:] = 0
+    work.above[:] = 0
+    parents, disjunctions = like, 0
+    for row in range(start, end):
+        w, l = get(ws, row, like), get(ls, row, like)
+        if size_of(l) and size_of(w) == 0:
+            return False
+        if size_of(l) and size_of(w) == 1:
+            put(work.below, first(w), get(work.below, first(w), like) | l)
+            parents |= w
+        elif l:
+            put(work.disjunctions, 2 * disjunctions, w)
+            put(work.disjunctions, 2 * disjunctions + 1, l)
+            disjunctions += 1
+    for middle in range(size):
+        lower = get(work.below, middle, like)
+        for high in range(size):
+            if get(work.below, high, like) & single(like, middle):
+                put(work.below, high, get(work.below, high, like) | lower)
+                put(work.above, middle, get(work.above, middle, like) | single(like, high))
+    work.registers[DISJUNCTIONS] = disjunctions
+    write(work.registers, PARENTS, parents)
+    return True
+
+
+@inlined
+def gather_live(work: Work, state: Set) -> int:
+    """List the disjunctions that no placed W has satisfied; return how many."""
+    live = 0
+    for row in range(work.registers[DISJUNCTIONS]):
+        w = get(work.disjunctions, 2 * row, state)
+        put(work.live, 2 * live, w)
+        put(work.live, 2 * live + 1, get(work.disjunctions, 2 * row + 1, state))
+        live += (w & state) == w
+    return live
+
+
+@inlined
+def list_edges(work: Work, elements: Set, joined: Set, live: int) -> int:
+    """List sets that hang together and cover the rows among ``elements``; return how many.
+
+    ``joined`` is known to hang together, and to hold all that lies below its members.
+    """
+    put(work.edges, 0, joined)
+    count, parents = int(bool(joined)), elements & ~joined & read(work.registers, PARENTS, joined)
+    # Elements run from the top, so the first parent left covers as much as any can.
+    while parents:
+        edge = get(work.below, first(parents), joined) | single(joined, first(parents))
+        parents &= ~edge
+        put(work.edges, count, edge)
+        count += 1
+    for row in range(live):
+        w = get(work.live, 2 * row, joined)
+        put(work.edges, count, w | get(work.live, 2 * row + 1, joined))
+        count += (w & elements) == w
+    return count
+
+
+@inlined
+def _take_part(edges: Words, count: int, like: Set) -> tuple[Set, int]:
+    """Take the connected part of the first edge off the list; return it and the edges left."""
+    part = get(edges, 0, like)
+    if count == 1:
+        return part, 0
+    while True:
+        earlier, apart = part, 0
+        for i in range(count):
+            edge = get(edges, i, like)
+            put(edges, apart, edge)
+            apart += not bool(edge & part)
+            part |= edge if edge & part else part
+        count = apart
+        if count == 0 or part == earlier:
+            return part, count
+
+
+@inlined
+def _trunk(work: Work, state: Set, movable: Set, live: int) -> tuple[Set, int]:
+    """A large part of a state that hangs together after any step, which spares each step the
+    search through it. The live disjunctions inside it leave the list; how many stay is returned.
+    """
+    nothing = state & ~state
+    trunk, count = nothing, list_edges(work, state & ~movable, nothing, live)
+    while count:
+        part, count = _take_part(work.edges, count, state)
+        trunk = part if size_of(part) > size_of(trunk) else trunk
+    outside = 0
+    for row in range(live):
+        w, l = get(work.live, 2 * row, state), get(work.live, 2 * row + 1, state)
+        put(work.live, 2 * outside, w)
+        put(work.live, 2 * outside + 1, l)
+        outside += bool(w & ~trunk)
+    branches, parents = nothing, movable & read(work.registers, PARENTS, state)
+    while parents:
+        parent = single(state, first(parents))
+        branches |= nothing if get(work.below, first(parents), state) & ~trunk else parent
+        parents &= ~parent
+    return trunk | branches, outside
+
+
+@inlined
+def push_step(memo: Memo, work: Work, top: int, placed: Set, rest: Set, count: int) -> int:
+    """Push a step with its factors: the states that its edges form, and the weights of the rest."""
+    stack, step, top = work.stack, top, top + 1
+    while count:
+        part, count = _take_part(work.edges, count, rest)
+        prefetch(memo.table, cell_of(bucket(part, slots_in(memo.table, part)), part))
+        top = push(stack, top, part, 0)
+        rest &= ~part
+    sources = get(memo.kinds, 0, rest)
+    leaving = (placed | rest) & get(memo.kinds, 1, rest) | rest & sources
+    while leaving:
+        element = single(rest, first(leaving))
+        leaving &= ~element
+        if element & sources:
+            when = BEFORE if element & placed else ANYWHERE
+        else:
+            when = AT if element & placed else AFTER
+        factor = memo.weights[first(element), np.int64(when)]
+        if factor != ONE:
+            top = push(stack, top, element, factor)
+    if top == step + 1:
+        top = push(stack, top, placed, ONE)
+    push(stack, step, placed, step - top)
+    return top
+
+
+@inlined
+def push_steps(memo: Memo, work: Work, top: int, state: Set) -> int:
+    """Push every step that a state allows; return the new top, or −1 if they do not fit."""
+    sources, live = get(memo.kinds, 0, state), gather_live(work, state)
+    free = state & ~sources
+    parents = free & read(work.registers, PARENTS, state)
+    while parents:
+        lower = get(work.below, first(parents), state)
+        free &= ~lower
+        parents &= ~(lower | single(state, first(parents)))
+    waiting = free & ~free
+    for row in range(live):
+        l = get(work.live, 2 * row + 1, state)
+        has_source = bool(get(work.live, 2 * row, state) & sources)
+        waiting |= l if has_source else waiting
+        free &= free if has_source else ~l
+    if cell_of(top + size_of(free) * (size_of(state) + 2), state) >= len(work.stack):
+        return -1
+    trunk, live = _trunk(work, state, free | sources & state, live)
+    while free:
+        element = single(state, first(free))
+        placed = element | get(work.above, first(free), state) & state
+        free &= ~element
+        for row in range(live if element & waiting else 0):
+            if get(work.live, 2 * row + 1, state) & element:
+                placed |= get(work.live, 2 * row, state) & sources
+        rest = state & ~placed
+        count = list_edges(work, rest, trunk & rest, live)
+        top = push_step(memo, work, top, placed, rest, count)
+    return top

@@ -1,0 +1,119 @@
+"""Kernels of the estimate: many partial rankings, the *particles*, grown side by side.
+
+Particles run along the last axis of every array, so that the loops over them vectorise.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.jit import atomic_read, bare_kernel, kernel
+
+Flags = NDArray[np.uint8]
+Numbers = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+
+class Marks(NamedTuple):
+    """Constraint c is W in ``w_rows[w_starts[c]:w_starts[c + 1]]``, and likewise L."""
+
+    w_starts: Indices
+    w_rows: Indices
+    l_starts: Indices
+    l_rows: Indices
+
+
+@bare_kernel
+def weigh(marks: Marks, guide: Numbers, live: Flags, unplaced: Flags, running: Numbers) -> None:
+    """Write the running totals, over the constraints, of the odds of placing each one next.
+
+    The odds are 0 if a live row forbids it, and else grow with each live row that it satisfies.
+    """
+    particles = running.shape[1]
+    for constraint in range(len(unplaced)):
+        odds, waiting = running[constraint], unplaced[constraint]
+        for i in range(particles):
+            odds[i] = waiting[i]
+        for mark in range(marks.l_starts[constraint], marks.l_starts[constraint + 1]):
+            row = live[marks.l_rows[mark]]
+            for i in range(particles):
+                odds[i] = 0.0 if row[i] else odds[i]
+        for mark in range(marks.w_starts[constraint], marks.w_starts[constraint + 1]):
+            row, gain = live[marks.w_rows[mark]], np.exp(-guide[marks.w_rows[mark]])
+            for i in range(particles):
+                odds[i] *= gain if row[i] else 1.0
+        if constraint:
+            earlier = running[constraint - 1]
+            for i in range(particles):
+                odds[i] += earlier[i]
+
+
+@bare_kernel
+def _resample(flags: Flags, ancestors: Indices, spare: Flags) -> None:
+    for row in flags:
+        for i in range(len(row)):
+            spare[i] = row[np.uint64(ancestors[i])]
+        for i in range(len(row)):
+            row[i] = spare[i]
+
+
+@kernel
+def sweep(
+    marks: Marks, guides: Numbers, draws: Numbers, resample: bool, orders: Indices, halt: Indices
+) -> float:
+    """Grow particles to full rankings; return the log of an unbiased estimate of their number.
+
+    ``guides[t] @ live`` guesses, up to a constant, the log of the rankings that remain after t
+    constraints. ``draws[t]`` has a uniform number per particle and one more. Without resampling,
+    ``orders[t]`` receives what each particle placed.
+    """
+    size, particles = orders.shape
+    live = np.ones((guides.shape[1], particles), np.uint8)
+    unplaced = np.ones((size, particles), np.uint8)
+    running, logs = np.empty((size, particles)), np.zeros(particles)
+    outlook, weights = np.empty(particles), np.empty(particles)
+    ancestors, spare = np.empty(particles, np.int64), np.empty(particles, np.uint8)
+    log_mean = 0.0
+    for step in range(size):
+        if atomic_read(halt, 0):
+            return np.nan
+        guide, draw, chosen = guides[step + 1], draws[step], orders[step]
+        weigh(marks, guide, live, unplaced, running)
+        whole = running[size - 1]
+        for i in range(particles):
+            weights[i], chosen[i], outlook[i] = draw[i] * whole[i], 0, 0.0
+        for constraint in range(size - 1):
+            total = running[constraint]
+            for i in range(particles):
+                chosen[i] += total[i] <= weights[i]
+        for i in range(particles):
+            constraint = chosen[i]
+            odds = running[constraint, i] - (running[constraint - 1, i] if constraint else 0.0)
+            logs[i] += np.log(whole[i] / odds)
+            unplaced[constraint, i] = 0
+            for mark in range(marks.w_starts[constraint], marks.w_starts[constraint + 1]):
+                live[marks.w_rows[mark], i] = 0
+        for index in range(len(live)):
+            row, slope = live[index], guide[index]
+            for i in range(particles):
+                outlook[i] += slope if row[i] else 0.0
+        peak, total_weight, squares = -np.inf, 0.0, 0.0
+        for i in range(particles):
+            peak = max(peak, logs[i] + outlook[i])
+        for i in range(particles):
+            weights[i] = np.exp(logs[i] + outlook[i] - peak)
+            total_weight += weights[i]
+            squares += weights[i] ** 2
+        log_mean = peak + np.log(total_weight / particles)
+        if resample and total_weight**2 < 0.6 * particles * squares:
+            ancestor, passed = 0, weights[0]
+            for i in range(particles):
+                aim = (i + draw[particles]) * total_weight / particles
+                while passed <= aim and ancestor < particles - 1:
+                    ancestor += 1
+                    passed += weights[ancestor]
+                ancestors[i], logs[i] = ancestor, log_mean - outlook[ancestor]
+            _resample(live, ancestors, spare)
+            _resample(unplaced, ancestors, spare)
+    return log_mean
