@@ -32,7 +32,7 @@ class RankingModel:
 def to_cpsat(
     ercs: ERCSet, by: Literal["stages", "pairs"] = "stages", weights: Sequence[int] | None = None
 ) -> RankingModel:
-    """A CP-SAT model that minimises μ_PT over the rankings that fit, and is infeasible if none does.
+    """A CP-SAT model that minimises μ_PT over the rankings that fit; infeasible if none does.
 
     Parameters
     ----------
@@ -131,13 +131,13 @@ def _circles(size: int, weight: dict[int, int], needs: list[tuple[int, int]]) ->
 def _by_pairs(
     faith: list[int], weight: dict[int, int], needs: list[tuple[int, int]]
 ) -> RankingModel:
-    """An F that is L nowhere stays out of the order, and goes just above the first that needs it."""
+    """An F that is L nowhere stays out of the order, and goes just above the first to need it."""
     model = CpModel()
     ordered = sorted({*weight, *(low for low, _ in needs)})
     index = {constraint: i for i, constraint in enumerate(ordered)}
     encoding = OrderEncoding(len(ordered))
     pairs = [model.new_bool_var("") for _ in range(encoding.variables)]
-    literal = [None, *pairs, *(~pair for pair in reversed(pairs))]  # -v indexes the negation of v
+    literal = {sign * v: x if sign > 0 else ~x for v, x in enumerate(pairs, 1) for sign in (1, -1)}
     for count, clause in enumerate(encoding.transitivity()):
         if count % 4096 == 0:
             checkpoint("Building the model")
@@ -153,12 +153,13 @@ def _by_pairs(
 
     for low, ws in needs:
         model.add_bool_or([above(high, low) for high in members(ws)])
-    serving = list(loose)
+    serving, counted = list(loose), [m for m in weight if weight[m]]
     for f, low in serving:
         checkpoint()
-        for m in weight.keys() - {low}:
-            model.add_bool_or([~above(f, low), ~above(low, m), above(f, m)])
-    model.minimize(sum(weight[m] * above(f, m) for f in faith for m in weight))
+        for m in counted:
+            if m != low:
+                model.add_bool_or([~above(f, low), ~above(low, m), above(f, m)])
+    model.minimize(sum(weight[m] * above(f, m) for f in faith for m in counted))
 
     def order(value: Value) -> tuple[int, ...]:
         model_of_order = [v for v, pair in enumerate(pairs, 1) if value(pair)]

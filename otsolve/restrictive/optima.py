@@ -17,6 +17,7 @@ from otsolve.restrictive.strata import stratify
 
 Method = Literal["auto", "search", "cpsat"]
 _BCD_EFFORT = 2000
+_FEW_FS = 24
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,9 @@ def _optimise(
 
 
 def _suited_to(reduced: Reduced) -> Method:
-    return "search" if reduced.fs <= MOST_FS else "cpsat"
+    """The search, unless the crux is the fewest of many Fs that free one class of Ms."""
+    hitting_set = reduced.fs > _FEW_FS and reduced.has_few_ms and reduced.is_lopsided
+    return "cpsat" if hitting_set else "search"
 
 
 def _best_guess(data: Problem | ERCSet, ercs: ERCSet, start: Ranking) -> Ranking:

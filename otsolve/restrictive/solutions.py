@@ -11,7 +11,8 @@ from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
 from otsolve.formats.loading import Faith, Given, Source, load
-from otsolve.logic.conflicts import minimal_conflict
+from otsolve.logic.closure import is_consistent
+from otsolve.logic.repairs import Inconsistency, diagnose
 from otsolve.restrictive import inventories
 from otsolve.restrictive.optima import Method, least_mu
 
@@ -38,7 +39,8 @@ class Solution(Result):
     arrangement_count: int | None = None
     """How many optimal arrangements there are, which may be more than are listed."""
     minimal_inventories: "tuple[inventories.Inventory, ...] | None" = None
-    conflict: ERCSet | None = None
+    inconsistency: Inconsistency | None = None
+    """If no ranking fits: a conflict, and the fewest observed winners to give up."""
 
     @property
     def status(self) -> Literal["optimal", "feasible", "inconsistent"]:
@@ -68,6 +70,10 @@ class Solution(Result):
     def inventory(self) -> tuple[str, ...] | None:
         return self.language.inventory.forms if self.language else None
 
+    @property
+    def conflict(self) -> ERCSet | None:
+        return self.inconsistency.conflict if self.inconsistency else None
+
     def _json_fields(self) -> dict[str, Any]:
         fields = {
             "status": self.status,
@@ -76,10 +82,13 @@ class Solution(Result):
             "lower_bound": self.lower_bound,
             "faithfulness": list(self.faithfulness),
             "inventory": None,
-            "conflict": list(self.conflict.origins) if self.conflict else None,
+            "conflict": None,
+            "repair": None,
             "method": self.method,
             "checked_by": self.checked_by,
         }
+        if self.inconsistency:
+            fields |= self.inconsistency.to_json()
         if self.language:
             fields |= _inventory_json(self.language.inventory)
             fields["inventory_bound"] = self.language.size_bound
@@ -166,8 +175,7 @@ def solve(
     References
     ----------
     .. [1] Alan Prince and Bruce Tesar (2004). Learning phonotactic distributions.
-    .. [2] Giorgio Magri (2013). The complexity of learning in Optimality Theory and its
-       implications for the acquisition of phonotactics. Linguistic Inquiry 44.
+    .. [2] Giorgio Magri. The OT online model of the acquisition of phonotactics, problem (39).
     """
     if objective not in (None, *get_args(Objective)):
         raise InputError(f"the objective is 'mu' or 'language', not {objective!r}")
@@ -181,8 +189,8 @@ def solve(
                 raise InputError(cause, file=problem.file)
             if method not in ("auto", "cpsat"):
                 raise InputError(f"the method {method!r} is for --objective mu")
-        if conflict := minimal_conflict(problem.ercs):
-            return replace(blank, conflict=conflict)
+        if not is_consistent(problem.ercs):
+            return replace(blank, inconsistency=diagnose(problem))
         if objective == "language":
             return _smallest_language(problem, blank, all, check, seed)
         return _least_mu(problem, blank, all, method, check, seed)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.display.views.data import conflict_table, strata_table
+from otsolve.display.views.data import strata_table
+from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.restrictive.solutions import Solution
 
 _ROUTES = {
@@ -19,8 +20,8 @@ def _listed(names: Iterable[str]) -> str:
 
 @describe.register
 def _(solution: Solution) -> Iterator[Block]:
-    if solution.conflict:
-        yield conflict_table(solution.conflict)
+    if solution.inconsistency:
+        yield from inconsistency_blocks(solution.inconsistency)
         return
     assert solution.ranking
     yield Facts(list(_facts(solution)))

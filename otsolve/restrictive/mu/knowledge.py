@@ -28,16 +28,16 @@ class Knowledge:
         return self.lower >= self.upper
 
     def offer(self, order: Iterable[int]) -> None:
-        """Keep the Fs of a fitting order if they are better than the best so far."""
+        """Place the Fs of ``order``, the first free one each time, and keep that if it is best."""
         reduced, ercs = self.reduced, self.reduced.ercs
         waiting, live = ercs.constraints.markedness, all_rows(ercs)
-        fs, cost = [], 0
-        for f in order:
-            if waiting and f < reduced.fs:
-                fs.append(int(f))
-                cost += reduced.weight(waiting)
-                _, freed, live = closure(ercs, waiting, live & ~ercs.w_rows[f])
-                waiting &= ~freed
+        queue, fs, cost = [node for node in order if node < reduced.fs], [], 0
+        while waiting:
+            fs.append(f := next(f for f in queue if not ercs.l_rows[f] & live))
+            queue.remove(f)
+            cost += reduced.weight(waiting)
+            _, freed, live = closure(ercs, waiting, live & ~ercs.w_rows[f])
+            waiting &= ~freed
         if cost < self.upper:
             self.upper, self.order = cost, tuple(fs)
 

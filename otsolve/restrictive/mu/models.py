@@ -1,23 +1,59 @@
 """Least μ_PT by CP-SAT."""
 
+from collections.abc import Sequence
+from typing import Any, Literal
+
 from otsolve.core.errors import CheckFailed, Stopped
+from otsolve.core.limits import cores
 from otsolve.encoding.cpsat import to_cpsat
-from otsolve.encoding.solving import minimize
+from otsolve.encoding.solving import Outcome, minimize
 from otsolve.restrictive.mu.knowledge import Knowledge
+
+# The model by pairs is nearly all transitivity, which presolve and probing only slow down.
+_BY_CORES = {"cp_model_presolve": False, "cp_model_probing_level": 0, "symmetry_level": 0}
 
 
 def solve_by_cpsat(known: Knowledge, seed: int | None) -> None:
     """Improve ``known`` until it is settled, or raise ``Stopped``."""
-    reduced = known.reduced
-    by_pairs = reduced.fs >= 2 * reduced.ms
-    encoded = to_cpsat(
-        reduced.ercs, "pairs" if by_pairs else "stages", reduced.weights[reduced.fs :]
-    )
-    outcome = minimize(encoded.model, seed=seed, goal=known.goal, progress="Least μ_PT")
+    weights = known.reduced.weights[known.reduced.fs :]
+    if not known.reduced.has_few_ms:
+        outcome = _minimize(known, "stages", weights, seed=seed, goal=known.goal)
+    else:
+        if known.reduced.is_lopsided:
+            _free_the_heaviest(known, weights, seed)
+        if known.settled:
+            return
+        # The workers beyond these two search the neighbourhood of the best solution.
+        workers = {"subsolvers": ["core", "default_lp"], "num_workers": max(3, cores())}
+        outcome = _minimize(
+            known, "pairs", weights, seed=seed, goal=known.goal, **workers, **_BY_CORES
+        )
+    known.prove(outcome.bound or 0)
+    if outcome.stopped:
+        raise Stopped(outcome.stopped)
+
+
+def _free_the_heaviest(known: Knowledge, weights: Sequence[int], seed: int | None) -> None:
+    """Find the fewest Fs that free a class of Ms that outweighs all the others together.
+
+    That fixes most of μ_PT, and without weights a search by unsatisfiable cores is at its best.
+    """
+    heaviest = max(weights)
+    alone = [int(weight == heaviest) for weight in weights]
+    workers = {"optimize_with_core": True, "linearization_level": 0, "num_workers": 1}
+    outcome = _minimize(known, "pairs", alone, seed=seed, **workers, **_BY_CORES)
+    known.prove(sum(weights) + heaviest * ((outcome.bound or 0) - 1))
+    if outcome.stopped:
+        raise Stopped(outcome.stopped)
+
+
+def _minimize(
+    known: Knowledge, by: Literal["stages", "pairs"], weights: Sequence[int], **settings: Any
+) -> Outcome:
+    encoded = to_cpsat(known.reduced.ercs, by, weights)
+    outcome = minimize(encoded.model, progress="Solving with CP-SAT", **settings)
     if outcome.status == "infeasible":
         raise CheckFailed("CP-SAT finds no ranking, though constraint demotion does")
     if outcome.values is not None:
         known.offer(encoded.order(outcome.value))
-    known.prove(outcome.bound or 0)
-    if outcome.stopped:
-        raise Stopped(outcome.stopped)
+    return outcome

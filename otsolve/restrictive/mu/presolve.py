@@ -1,14 +1,19 @@
 """Shrink an ERC set to the part that decides μ_PT."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 
 from otsolve.core.bits import mask_of, members, transpose
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.logic.closure import closure
+
+_MOST_ORDERED = 200
+"""Transitivity over so many takes 2.6 million clauses."""
 
 Needs = dict[int, frozenset[int]]
 """For each constraint, the sets of which it needs one member each above it."""
@@ -33,6 +38,17 @@ class Reduced:
     def ms(self) -> int:
         return len(self.weights) - self.fs
 
+    @property
+    def has_few_ms(self) -> bool:
+        """Whether it is simpler to order the Ms, with any Fs that must wait, than the Fs."""
+        ordered = sum(map(bool, self.needs))
+        return 2 * ordered <= self.fs and ordered <= _MOST_ORDERED
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether one class of Ms outweighs all the others together."""
+        return 2 * max(self.weights, default=0) > sum(self.weights)
+
     @cached_property
     def ercs(self) -> ERCSet:
         rows = (ERC(ws, 1 << node) for node, needs in enumerate(self.needs) for ws in needs)
@@ -50,8 +66,8 @@ def _constraints(fs: int, ms: int) -> Constraints:
 def presolve(ercs: ERCSet, *, keep_ties: bool = False) -> Reduced:
     """Place the free Ms, merge those that are freed together, and drop the Fs that cannot help.
 
-    The ERCs must be consistent. ``keep_ties`` keeps an F that another could always replace, and
-    with it every optimum.
+    The ERCs must be consistent. ``keep_ties`` keeps every optimum, where otherwise a choice is
+    made between Fs that could replace each other.
 
     >>> presolve(ERCSet(["WWLLe", "WeLLe"], ["Max", "Dep", "*A", "*B", "*C"]))
     Reduced(columns=(0,), weights=(0, 2), needs=((), (1,)))
@@ -78,6 +94,8 @@ def presolve(ercs: ERCSet, *, keep_ties: bool = False) -> Reduced:
         needs = _without_idle(_merged(needs, weights), weights)
         if not keep_ties:
             needs = _without_dominated(needs, weights)
+    if not keep_ties:
+        needs |= _queue_of_loners(needs, weights)
     number = {node: i for i, node in enumerate(sorted(needs))}
     return Reduced(
         tuple(columns[node] for node in number if node not in weights),
@@ -152,3 +170,16 @@ def _without_dominated(needs: Needs, weights: dict[int, int]) -> Needs:
         if any(needs[g] <= needs[f] for g in members(rivals[f] & ~dropped) if g != f):
             dropped |= 1 << f
     return _replaced(needs, dropped, 0) if dropped else needs
+
+
+def _queue_of_loners(needs: Needs, weights: dict[int, int]) -> Needs:
+    """Fs that each free their own Ms and do nothing else may as well come heaviest first."""
+    uses = Counter(w for own in needs.values() for need in own for w in members(need))
+    gains = {}
+    for m, weight in weights.items():
+        need, *others = needs[m]
+        f = need.bit_length() - 1
+        if not others and need == 1 << f and not needs[f] and uses[f] == 1 and not uses[m]:
+            gains[f] = weight
+    queue = sorted(gains, key=lambda f: -gains[f])
+    return {later: frozenset({1 << earlier}) for earlier, later in pairwise(queue)}

@@ -1,0 +1,208 @@
+"""The kernels that bound sets of placed Fs, and extend them by each block that could come next.
+
+A block is a set of Fs that frees some M, though no part of it does. An optimal order is a sequence
+of blocks, since an F that the next M does not need is better placed after that M.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from otsolve.core.jit import atomic_read, bare_kernel, kernel, lowest_bit
+from otsolve.restrictive.mu.network import Network
+
+# A state is a row: μ_PT so far, the weight of the Ms left, a bound on the final μ_PT, the number
+# of Fs placed, and the words of their set.
+COST, LEFT, BOUND, SIZE, SET = range(5)
+_CHUNK = 64
+
+
+@bare_kernel
+def _place(net: Network, met: Any, unmet: Any, trail: Any, top: int, f: Any) -> tuple[int, int]:
+    """Put an F and the Ms that it frees on the trail; return the new top and their weight."""
+    trail[top] = f
+    done, top, freed = top, top + 1, 0
+    while done < top:
+        node = trail[done]
+        done += 1
+        for use in range(net.first_use[node], net.first_use[node + 1]):
+            need = net.uses[use]
+            first, low = met[need] == 0, net.low[need]
+            met[need] += 1
+            unmet[low] -= first
+            if first & (unmet[low] == 0) & (low >= net.fs):
+                trail[top] = low
+                top += 1
+                freed += net.weights[low]
+    return top, freed
+
+
+@bare_kernel
+def _undo(net: Network, met: Any, unmet: Any, trail: Any, top: int, base: int) -> None:
+    for at in range(base, top):
+        node = trail[at]
+        for use in range(net.first_use[node], net.first_use[node + 1]):
+            need = net.uses[use]
+            met[need] -= 1
+            unmet[net.low[need]] += met[need] == 0
+
+
+@bare_kernel
+def _choices(net: Network, met: Any, unmet: Any, barred: Any, target: int, found: Any) -> int:
+    """List free Fs of which any block that frees ``target`` holds one, and return how many."""
+    found[0], done, count = target, 0, 1
+    while done < count:
+        node = found[done]
+        done += 1
+        # Follow the unmet need with the fewest Fs, on through any F that is itself waiting.
+        best, fewest = -1, net.fs + 1
+        for need in range(net.first_need[node], net.first_need[node + 1]):
+            if met[need] == 0:
+                options = 0
+                for at in range(net.first_w[need], net.first_w[need + 1]):
+                    options += barred[net.ws[at]] == 0
+                if options < fewest:
+                    best, fewest = np.int64(need), options  # type: ignore[assignment]
+        if best >= 0:
+            for at in range(net.first_w[best], net.first_w[best + 1]):
+                f = net.ws[at]
+                if barred[f] == 0:
+                    barred[f] = 1
+                    found[count] = f
+                    count += 1
+    free = 0
+    for at in range(1, count):
+        f = found[at]
+        barred[f] = 0
+        if unmet[f] == 0:
+            found[free] = f
+            free += 1
+    return free
+
+
+@kernel
+def extend(
+    net: Network, states: Any, aheads: Any, limit: int, effort: int, out: Any, stop: Any
+) -> tuple[int, int, int]:
+    """Write to ``out`` the successors of ``states`` that could lead to a μ_PT below ``limit``.
+
+    ``aheads`` says for each state and k the least that remains to be paid once k Fs are placed.
+    ``effort`` caps the steps spent on freeing any one M. Returns how many states were done before
+    ``out`` ran full, the number of their successors, and the least bound of a state cut short.
+    """
+    fs, nodes = net.fs, len(net.weights)
+    met, unmet = np.zeros(len(net.low), np.int32), np.zeros(nodes, np.int32)
+    for need in range(len(net.low)):
+        unmet[net.low[need]] += 1
+    trail, barred = np.zeros(nodes, np.uint32), np.zeros(nodes, np.int32)
+    choices = np.empty((fs + 1, fs + 1), np.uint32)
+    tried, count = np.zeros(fs + 1, np.int64), np.zeros(fs + 1, np.int64)
+    tops = np.zeros(fs + 2, np.int64)
+    written, cut, last = 0, limit, aheads.shape[1] - 1
+    for index in range(len(states)):
+        state, ahead, complete = states[index], aheads[index], written
+        cost, left, size = state[COST], state[LEFT], state[SIZE]
+        longest = 0
+        for length in range(1, fs - size + 1):
+            if cost + left * length + ahead[min(size + length, last)] >= limit:
+                break
+            longest = length
+        if longest == 0 or left == 0:
+            continue
+        _undo(net, met, unmet, trail, tops[0], 0)
+        tops[0] = 0
+        for node in range(nodes):
+            barred[node] = node >= fs
+        for word in range(len(state) - SET):
+            bits = state[SET + word]
+            while bits:
+                tops[0], _ = _place(net, met, unmet, trail, tops[0], 64 * word + lowest_bit(bits))
+                bits &= bits - 1
+        for target in range(fs, nodes):
+            if unmet[target] == 0:
+                continue
+            depth, steps = 0, 0
+            tried[0], count[0] = 0, _choices(net, met, unmet, barred, target, choices[0])
+            while depth >= 0:
+                if tried[depth] == count[depth] or steps >= effort:
+                    for at in range(tried[depth]):
+                        barred[choices[depth, at]] &= 2
+                    depth -= 1
+                    if depth >= 0:
+                        _undo(net, met, unmet, trail, tops[depth + 1], tops[depth])
+                    continue
+                if atomic_read(stop, 0):
+                    return index, complete, cut
+                f = choices[depth, tried[depth]]
+                tried[depth] += 1
+                steps += 1
+                barred[f] = 1  # Later choices at this depth leave it out, so no block comes twice.
+                top, freed = _place(net, met, unmet, trail, tops[depth], np.int64(f))
+                if freed == 0 and depth + 1 < longest:
+                    depth += 1
+                    tops[depth], tried[depth] = top, 0
+                    count[depth] = _choices(net, met, unmet, barred, target, choices[depth])
+                    continue
+                if freed and depth == 0:
+                    barred[f] = 2  # A block by itself, and so part of no other.
+                paid, rest, length = cost + left * (depth + 1), left - freed, size + depth + 1
+                wanted = freed > 0 if depth == 0 else unmet[target] == 0
+                bound = paid + rest + ahead[min(length + 1, last)]
+                if wanted and bound < limit:
+                    if written == len(out):
+                        return index, complete, cut
+                    row = out[written]
+                    written += 1
+                    row[COST], row[LEFT], row[BOUND], row[SIZE] = paid, rest, bound, length
+                    for word in range(SET, len(state)):
+                        row[word] = state[word]
+                    for at in range(depth + 1):
+                        member = np.int64(trail[tops[at]])
+                        row[SET + (member >> 6)] |= 1 << (member & 63)
+                _undo(net, met, unmet, trail, top, tops[depth])
+            if steps >= effort:
+                cut = min(cut, state[BOUND])
+    return len(states), written, cut
+
+
+@kernel
+def look_ahead(
+    states: Any, holders: Any, lefts: Any, first_word: Any, beyond: Any, limit: int, aheads: Any
+) -> None:
+    """Tighten the bound of each state, and fill in its row of ``aheads`` if it is below ``limit``.
+
+    Once k Fs are placed, a state leaves no less than the best listed set of that stage which holds
+    it, or else ``beyond[k]``. The sets are numbered by stage and then best first. ``lefts`` has
+    what each leaves, and ``holders[f]`` has a bit for each, set if it holds that F.
+    """
+    placed, common = np.zeros(len(holders), np.uint32), np.zeros(_CHUNK, np.int64)
+    for index in range(len(states)):
+        state, ahead, size = states[index], aheads[index], 0
+        for word in range(len(state) - SET):
+            bits = state[SET + word]
+            while bits:
+                placed[size] = 64 * word + lowest_bit(bits)
+                size += 1
+                bits &= bits - 1
+        paid, left, total = state[COST] + state[LEFT], 0, 0
+        for k in range(len(beyond) - 1, size, -1):
+            if paid + total >= limit:
+                break
+            least, begin, end = beyond[k], first_word[k], first_word[k + 1]
+            while begin < end:
+                length = min(_CHUNK, end - begin)
+                for word in range(length):
+                    common[word] = -1
+                for at in range(size):
+                    column = holders[placed[at], begin:]
+                    for word in range(length):
+                        common[word] &= column[word]
+                for word in range(length):
+                    if common[word]:
+                        least, end = lefts[64 * (begin + word) + lowest_bit(common[word])], 0
+                        break
+                begin += length
+            left = max(left, least)
+            total += left
+            ahead[k] = total
+        state[BOUND] = max(state[BOUND], paid + total)

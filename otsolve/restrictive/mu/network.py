@@ -1,0 +1,44 @@
+"""A reduced problem as the flat arrays that kernels take."""
+
+from itertools import accumulate, chain
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import members
+from otsolve.restrictive.mu.presolve import Reduced
+
+Indices = NDArray[np.uint32]
+"""Unsigned, so that Numba need not allow for negative indices."""
+
+
+class Network(NamedTuple):
+    """Nodes, the Fs first, and needs. Need ``n`` says that one of its Ws is above ``low[n]``."""
+
+    fs: int
+    weights: NDArray[np.int64]
+    low: Indices
+    first_need: Indices
+    """The needs of a node run from its entry here up to the next node's."""
+    first_w: Indices
+    ws: Indices
+    """The Ws of each need in turn, in ascending order."""
+    first_use: Indices
+    uses: Indices
+    """For each node in turn, the needs that it meets."""
+
+    @classmethod
+    def of(cls, reduced: Reduced) -> Self:
+        ws = [list(members(need)) for needs in reduced.needs for need in needs]
+        uses = [list(members(needs)) for needs in reduced.ercs.w_rows]
+        lists = (
+            (node for node, needs in enumerate(reduced.needs) for _ in needs),
+            accumulate(map(len, reduced.needs), initial=0),
+            accumulate(map(len, ws), initial=0),
+            chain.from_iterable(ws),
+            accumulate(map(len, uses), initial=0),
+            chain.from_iterable(uses),
+        )
+        weights = np.array(reduced.weights, np.int64)
+        return cls(reduced.fs, weights, *(np.fromiter(items, np.uint32) for items in lists))
