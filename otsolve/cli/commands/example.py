@@ -1,0 +1,37 @@
+from typing import Any
+
+import click
+
+
+def _names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from otsolve.examples.catalogue import PATHS
+
+    return [name for name in PATHS if name.startswith(typed)]
+
+
+@click.command("example", epilog="Try: otsolve example dutch -o dutch.txt")
+@click.argument("name", required=False, shell_complete=_names)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(allow_dash=True),
+    default="-",
+    metavar="OUT",
+    help="Save it as this file, or in this folder. Without NAME, save all. Never replaces a file.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the list as one JSON object.")
+def command(name: str | None, output: str, as_json: bool) -> None:
+    """List the bundled examples, or print or save one."""
+    from otsolve.cli.running import run
+    from otsolve.examples.catalogue import Catalogue, copy_examples, example_path
+    from otsolve.formats.files import write_file
+
+    def work() -> Any:
+        if output != "-":
+            return copy_examples(name, output)
+        if name is None:
+            return Catalogue()
+        path = example_path(name)
+        return Catalogue((path.stem,)) if as_json else write_file("-", path.read_bytes())
+
+    run(work, "json" if as_json else "text", None, None)

@@ -1,0 +1,1 @@
+from .catalogue import example_path as example_path
