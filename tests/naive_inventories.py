@@ -1,5 +1,6 @@
 """Inventories by trying every ranking."""
 
+from functools import cache
 from itertools import permutations, product
 
 from otsolve import Tableau, Tableaux
@@ -9,6 +10,27 @@ from tests import naive
 
 def inventory(tableaux, order):
     return frozenset(t.candidates[row] for t in tableaux for row in naive.winners(t, order))
+
+
+def typology(tableaux):
+    """Every inventory. Each constraint in turn strikes out the candidates that it disprefers."""
+
+    @cache
+    def inventories(alive):
+        struck = set()
+        for constraint in range(len(tableaux.constraints)):
+            least = [min(marks[constraint] for _, marks in rivals) for rivals in alive]
+            struck.add(
+                tuple(
+                    tuple(rival for rival in rivals if rival[1][constraint] == fewest)
+                    for rivals, fewest in zip(alive, least, strict=True)
+                )
+            )
+        found = set().union(*map(inventories, struck - {alive}))
+        return found or {frozenset(form for rivals in alive for form, _ in rivals)}
+
+    rows = (zip(t.candidates, map(tuple, t.violations.tolist()), strict=True) for t in tableaux)
+    return inventories(tuple(map(tuple, rows)))
 
 
 def least_mu_of_each(problem):

@@ -1,18 +1,21 @@
 """The smallest inventory, the minimal ones and overgeneration, against every ranking."""
 
 import threading
-from itertools import pairwise, permutations
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
+import otsolve
 from benchmarks import rich_bases
 from otsolve import ERC, ERCSet, Ranking, Tableau, Tableaux
 from otsolve.core.bits import mask_of
 from otsolve.core.limits import limits
 from otsolve.formats.loading import load
 from otsolve.restrictive import inventories
+from otsolve.restrictive.inventories import search
 from tests import naive, strategies
 from tests import naive_inventories as brute
 
@@ -21,7 +24,7 @@ rich = st.one_of(
     st.builds(
         rich_bases.unstructured, st.just(9), st.just(6), st.integers(0, 999), rivals=st.just(3)
     ),
-    st.builds(rich_bases.featural, st.just(2), st.just(6), st.integers(0, 999)),
+    st.builds(rich_bases.featural, st.just(2), st.just(6), st.integers(0, 999), st.just(0.5)),
 )
 
 
@@ -47,8 +50,7 @@ def assert_every_refinement_agrees(problem, inventory):
         )
 
 
-@given(problems())
-def test_the_smallest_inventory_is_that_of_brute_force(problem):
+def assert_is_the_smallest(problem):
     least = brute.least_mu_of_each(problem)
     found = inventories.smallest_inventory(problem)
     best = min((len(forms), mu) for forms, mu in least.items())
@@ -58,6 +60,11 @@ def test_the_smallest_inventory_is_that_of_brute_force(problem):
     assert set(found.unavoidable) == frozenset.intersection(*least) - attested
     assert set(found.inventory.unobserved) == set(found.inventory.forms) - attested
     assert_every_refinement_agrees(problem, found.inventory)
+
+
+@given(problems())
+def test_the_smallest_inventory_is_that_of_brute_force(problem):
+    assert_is_the_smallest(problem)
 
 
 @given(problems())
@@ -85,3 +92,108 @@ def test_overgeneration_betters_the_worst_refinement(problem, data):
         assert len(found.witness.forms) == min(map(len, inside or smaller))
         assert set(found.forms) == admitted - set(found.witness.forms)
         assert_every_refinement_agrees(problem, found.witness)
+
+
+def example(name):
+    return otsolve.read(Path(otsolve.__file__).parent / "examples" / f"{name}.txt")
+
+
+@pytest.mark.parametrize(("name", "count"), [("korean", 40), ("azba", 37), ("vowels", 10)])
+def test_every_inventory_is_recovered_from_its_forms(name, count):
+    tableaux = example(name)
+    targets = brute.typology(tableaux)
+    assert len(targets) == count
+    for target in targets:
+        solution = otsolve.solve(brute.observing(tableaux, target))
+        assert solution.status == "optimal"
+        assert brute.inventory(tableaux, solution.ranking.order) == target
+
+
+def test_pseudo_korean_has_eleven_forms(cli, shared):
+    answer = cli("solve", shared / "real/otsoft/HayesPseudoKorean-RichBase.txt", "--json")
+    assert (answer["objective"], len(answer["inventory"]), answer["mu"]) == ("language", 11, 3)
+
+
+def test_the_inventory_that_the_online_model_misses():
+    found = inventories.smallest_inventory(load(example("azba-observed")))
+    assert len(found.inventory.forms) == 10
+    assert found.inventory.unobserved == found.unavoidable == ()
+
+
+def two_inputs(first="ta", winner="ta", frequencies=(1, 0), second=(0, 0)):
+    return Tableaux(
+        [
+            Tableau(first, [winner, "da"], [[0, 0], [1, 1]], frequencies),
+            Tableau("da", ["ta", "da"], [[1, 0], [0, 1]], second),
+        ],
+        ["Ident", "*Voice"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (two_inputs(), True),
+        (two_inputs("/ta/", "[ta]"), True),
+        (two_inputs("t\u00e1", "ta\u0301"), True),
+        (two_inputs(frequencies=(0, 0)), True),
+        (two_inputs("tat"), False),
+        (two_inputs(second=(0, 1)), False),
+        (ERCSet(["WL"]), False),
+    ],
+)
+def test_what_counts_as_a_rich_base(data, expected):
+    assert inventories.has_rich_base(load(data)) is expected
+
+
+def test_equal_candidates_surface_together():
+    ta = Tableau("ta", ["ta", "tha"], [[0, 0], [0, 0]], [1, 0])
+    da = Tableau("da", ["da", "ra", "ta"], [[0, 1], [0, 1], [1, 0]])
+    problem = load(Tableaux([ta, da], ["Ident", "*Voice"]), given="Ident >> *Voice")
+    found = inventories.smallest_inventory(problem)
+    assert found.inventory.mappings == (("da", ("da", "ra")),)
+    assert found.unavoidable == ("tha", "da", "ra")
+
+
+def test_a_skipped_input_is_no_part_of_the_rich_base():
+    data = Tableaux([*two_inputs(), Tableau("x", "yz", [[1, 0], [0, 1]], [1, 2])], ["Id", "*V"])
+    forms = {
+        variation: inventories.smallest_inventory(load(data, variation=variation)).inventory.forms
+        for variation in ("skip", "top")
+    }
+    assert forms == {"skip": ("ta",), "top": ("ta", "da", "z")}
+
+
+def test_ties_between_minimal_inventories_do_not_overgenerate():
+    problem = load(Tableaux([Tableau("a", "ab", [[1, 0], [0, 1]])], ["*A", "*B"]))
+    claim = Ranking((0b11,), problem.constraints)
+    assert inventories.admitted_forms(problem, claim) == ("a", "b")
+    assert inventories.overgeneration(problem, claim).witness is None
+
+
+def test_large_tableaux_are_learned_a_row_at_a_time(monkeypatch):
+    monkeypatch.setattr("otsolve.restrictive.inventories.exclusions._SMALL_TABLEAU", 0)
+    for seed in range(10):
+        assert_is_the_smallest(load(rich_bases.unstructured(12, 6, seed, rivals=4)))
+
+
+def test_the_portfolio_takes_over_from_the_first_try(monkeypatch):
+    monkeypatch.setitem(search._FIRST_TRY, "max_deterministic_time", 0.0)
+    monkeypatch.setattr(search, "_FEW_FS", 0)
+    for seed in range(4):
+        assert_is_the_smallest(load(rich_bases.unstructured(12, 6, seed, rivals=4)))
+
+
+def test_an_interrupted_search_gives_a_fitting_ranking_and_true_bounds():
+    problem, interrupted = load(rich_bases.unstructured(30, 8, seed=1)), threading.Event()
+
+    def interrupt(progress):
+        if progress.startswith("Shrinking"):
+            interrupted.set()
+
+    with limits(interrupted=interrupted, on_progress=interrupt):
+        cut = inventories.smallest_inventory(problem)
+    assert cut.stopped == "interrupted"
+    assert not cut.inventory.ranking.failures(problem.ercs)
+    least = inventories.smallest_inventory(problem).size_bound
+    assert cut.size_bound <= least <= len(cut.inventory.forms)

@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 
 from otsolve.core.errors import InputError
 
-_NAME = re.compile(r'"([^"]+)"|([^\s,;()"]+)')
+_CELL = re.compile(r'"([^"]+)"(?= *(?:[,;\t]|$))|([^\s,;][^\t,;]*)')
+_WORD = re.compile(r'"([^"]+)"|(\S+)')
 
 
 class Triples(NamedTuple):
@@ -42,19 +43,28 @@ def _fault(names: Sequence[str]) -> str | None:
 
 
 def parse_triples(text: str) -> Triples:
-    r"""Read names parted by spaces, tabs, commas or semicolons; double quotes protect a name.
+    r"""Read names parted by tabs, commas or semicolons or, in a line without those, by spaces.
 
-    A line that starts with ``#`` is a comment.
+    Double quotes protect a name, and a line that starts with ``#`` is a comment.
 
     >>> parse_triples("a b c\n(a, c, d)\n")
     Triples(elements=('a', 'b', 'c', 'd'), triples=((0, 1, 2), (0, 2, 3)))
     """
     rows = []
     for row, line in enumerate(unicodedata.normalize("NFC", text).splitlines(), 1):
-        names = [quoted.strip() or bare for quoted, bare in _NAME.findall(line.replace('""', ""))]
-        if not names or names[0].startswith("#"):
+        line = line.replace('""', "").strip().strip(",;\t ")
+        if not line or line.startswith("#"):
             continue
+        if line[0] + line[-1] == "()":
+            line = line[1:-1]
+        names = _names(_CELL, line)
+        if len(names) == 1:
+            names = _names(_WORD, line)
         if fault := _fault(names):
             raise InputError(fault, row=row)
         rows.append(names)
     return Triples.from_names(rows)
+
+
+def _names(pattern: re.Pattern[str], line: str) -> list[str]:
+    return [(quoted or bare).strip() for quoted, bare in pattern.findall(line)]

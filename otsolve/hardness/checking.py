@@ -12,6 +12,7 @@ from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableaux
+from otsolve.formats.claims import ClaimSource, read_ranking
 from otsolve.formats.files import FilePath, naming, read_text
 from otsolve.formats.loading import load
 from otsolve.formats.reading import read
@@ -81,7 +82,7 @@ class Audit(Result):
 def check(
     instance: Instance | FilePath,
     *,
-    claim: Any = None,
+    claim: "ClaimSource | None" = None,
     seed: int | None = None,
     time_limit: float | None = None,
     memory_limit: float | None = None,
@@ -127,7 +128,7 @@ def check(
         if audit.faults:
             return audit
         problem = load(tableaux)
-        claimed = None if claim is None else _read_claim(claim, problem)
+        claimed = None if claim is None else read_ranking(claim, problem.constraints)
         audit = replace(audit, most_ws=_most_ws(problem), claimed=claimed is not None)
         try:
             if claimed:
@@ -140,12 +141,6 @@ def check(
     if {audit.source_answer, audit.answer} == {"yes", "no"}:
         raise CheckFailed(f"the source says {audit.source_answer}, the target {audit.answer}")
     return audit
-
-
-def _read_claim(claim: Any, problem: Problem) -> Ranking:
-    from otsolve.formats.claims import read_ranking
-
-    return read_ranking(claim, problem.constraints)
 
 
 def _compare(folder: Path) -> tuple[Audit, Tableaux]:

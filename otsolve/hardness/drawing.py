@@ -48,7 +48,7 @@ class Draw:
     contradiction among items that are otherwise free.
 
     >>> Draw(4, 2, "triples", "planted", seed=1).source().names
-    [['e1', 'e4', 'e2'], ['e1', 'e4', 'e3']]
+    [['e1', 'e4', 'e3'], ['e1', 'e4', 'e2']]
     """
 
     n: int

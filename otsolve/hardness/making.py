@@ -138,8 +138,8 @@ def _store(files: dict[str, bytes], folder: Path, force: bool, inputs: Sequence[
         for path in missing:
             with suppress(OSError):
                 path.rmdir()
-        cause = "this is a file, not a folder" if folder.is_file() else error.strerror
-        raise InputError(f"cannot write there: {cause}", file=str(folder)) from None
+        reason = "this is a file, not a folder" if folder.is_file() else error.strerror
+        raise InputError(f"cannot write there: {reason}", file=str(folder)) from None
 
 
 def _holds(path: Path, content: bytes) -> bool:

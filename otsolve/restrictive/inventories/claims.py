@@ -77,7 +77,8 @@ def _possible_winners(base: RichBase, ranking: Ranking) -> list[int]:
 def _survivors(base: RichBase, rows: range, levels: list[list[int]]) -> list[int]:
     """Let any constraint of the top stratum that still tells the candidates apart go next."""
     winners: set[int] = set()
-    pending, seen = [(tuple(rows), 0)], set()
+    seen: set[tuple[int, ...]] = set()
+    pending = [(tuple(rows), 0)]
     while pending:
         checkpoint()
         left, depth = pending.pop()

@@ -155,16 +155,16 @@ class Formula:
         cliques = []
         while neighbours:
             a = min(neighbours, key=lambda c: len(neighbours[c]))
-            clique = neighbours.pop(a)
-            for b in clique:
-                neighbours[b] |= clique
+            around = neighbours.pop(a)
+            for b in around:
+                neighbours[b] |= around
                 neighbours[b] -= {a, b}
-            cliques.append((a, sorted(clique)))
+            cliques.append((a, sorted(around)))
         triangles = sum(len(clique) * (len(clique) - 1) // 2 for _, clique in cliques)
         if triangles > MAX_TRIANGLES:
             raise InputError(
                 f"comparing inventories is limited to {MAX_TRIANGLES:,} triples of interacting "
-                f"constraints, and these data have {triangles:,}"
+                f"constraints, and these data have {triangles:,}; --objective mu has no such limit"
             )
         for a, clique in cliques:
             checkpoint()

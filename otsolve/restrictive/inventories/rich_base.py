@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import from_matrix
-from otsolve.core.ercs import ERC
+from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
@@ -112,15 +112,21 @@ class RichBase:
         rivals = self.rows[self.input_of[row]]
         return _strongest(_ercs(self.violations[row], self.violations[rivals.start : rivals.stop]))
 
+    def language(self, order: Order) -> ERCSet:
+        """What a ranking must satisfy to pick the same winners as a fitting order."""
+        winner_of = np.empty(len(self.inputs), np.int64)
+        winners = self.winners(order)
+        winner_of[self.input_of[winners]] = winners
+        return self.given + _ercs(self.violations[winner_of[self.input_of]], self.violations)
+
     def inventory(self, order: Order) -> Inventory:
         """The language of an order, under strata that keep it and have no greater μ_PT."""
         winners = self.winners(order)
         outputs = [list(rows) for _, rows in groupby(winners, self.input_of.__getitem__)]
         forms = self.in_file_order(self.forms_of(winners))
-        winner_of = np.array([rows[0] for rows in outputs], np.int64)[self.input_of]
         return Inventory(
             forms,
-            stratify(self.given + _ercs(self.violations[winner_of], self.violations), order),
+            stratify(self.language(order), order),
             tuple(form for form in forms if form not in self.attested),
             tuple(
                 (self.inputs[i], tuple(dict.fromkeys(self.forms[row] for row in outputs[i])))

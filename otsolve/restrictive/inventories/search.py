@@ -11,11 +11,14 @@ from otsolve.restrictive.heuristics import bcd
 from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.formula import Formula
 from otsolve.restrictive.inventories.oracle import Oracle, Witness, examine
+from otsolve.restrictive.optima import least_mu
 
 if TYPE_CHECKING:
     from otsolve.encoding.solving import Outcome
 
 _BCD_EFFORT = 200
+_FEW_FS = 8
+"""With so few, least μ_PT takes less time than loading CP-SAT does."""
 # The model is clauses alone, and already presolved; CP-SAT's own preparations only cost time.
 _LEAN: dict[str, Any] = {
     "cp_model_presolve": False,
@@ -100,12 +103,23 @@ class Search:
 
     def minimise_mu(self) -> None:
         """Among the inventories as small as ``best``, reach the least μ_PT."""
+        if self.exclusions.base.constraints.faithfulness.bit_count() <= _FEW_FS:
+            self._bracket_mu()
         while self.best and self.mu_bound < self._cost(self.best)[1]:
             formula = Formula(self.exclusions, with_mu=True)
             spare = len(self.best.forms) - len(self.exclusions.certain)
             outcome = self._minimise(formula, 0, formula.mu, "μ_PT", spare_forms=spare)
             self.mu_bound = max(self.mu_bound, outcome.bound or 0)
             self._take(formula, outcome)
+
+    def _bracket_mu(self) -> None:
+        """The data alone bound μ_PT from below, and one language from above. Often they meet."""
+        assert self.best
+        language = self.exclusions.base.language(self.best.order)
+        if floor := least_mu(self.exclusions.fit):
+            self.mu_bound = floor.lower_bound
+        if ceiling := least_mu(language):
+            self._offer(Witness(ceiling.ranking.order, self.best.forms))
 
     def _minimise(
         self,
