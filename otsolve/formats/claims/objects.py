@@ -1,0 +1,115 @@
+"""Claims as JSON or as Python objects: otsolve's own results, lists of strata, and dicts."""
+
+from collections.abc import Mapping, Sequence, Set
+from fractions import Fraction
+from numbers import Real
+from typing import Any
+
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.core.rankings import Ranking
+from otsolve.formats.claims.kinds import (
+    BasisClaim,
+    Claim,
+    CountClaim,
+    NoRankingClaim,
+    Quantity,
+    RankingClaim,
+)
+from otsolve.formats.loading import Given, load
+from otsolve.formats.ranking_text import parse_ranking
+
+
+def basis_claim(rows: Given, constraints: Constraints) -> BasisClaim:
+    """Rows in any form that ``given`` takes, moved to these columns."""
+    return BasisClaim(load(ERCSet((), constraints), given=rows).given)
+
+
+def are_ercs(words: Sequence[object], constraints: Constraints) -> bool:
+    """Whether these are rows of W, L and e, and not names that happen to be spelt so."""
+    return all(isinstance(w, str) and w and not w.upper().strip("WLE") for w in words) and not (
+        set(words) <= set(constraints.names) and words
+    )
+
+
+def read_object(value: Any, constraints: Constraints) -> list[Claim]:
+    """The claims in a dict or a list, as ``json.loads`` would give them.
+
+    >>> print(read_object({"A": 1.5, "B": 7}, Constraints("AB"))[0].ranking)
+    B >> A
+    """
+    if isinstance(value, Mapping):
+        if value and all(map(_is_number, value.values())) and "count" not in value:
+            return [_values(value, constraints)]
+        return _result(value, constraints)
+    items = list(value)
+    if are_ercs(items, constraints):
+        return [BasisClaim(ERCSet(items, constraints))]
+    if all(isinstance(i, list | tuple) and len(i) == 2 and _is_number(i[1]) for i in items):
+        return [RankingClaim.from_values(((str(n), float(v)) for n, v in items), constraints)]
+    return [_strata(items, constraints)]
+
+
+def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
+    """Tell the commands' answers apart by their fields."""
+    if fields.get("values"):
+        return [_values(fields["values"], constraints, stochastic=fields.get("learner") == "gla")]
+    if strata := fields.get("strata") or fields.get("ranking"):
+        return [_strata(strata, constraints)]
+    if isinstance(samples := fields.get("rankings"), list) and samples:
+        return [
+            RankingClaim(_strata(order, constraints).ranking, label=f"ranking {number}")
+            for number, order in enumerate(samples, 1)
+        ]
+    if figures := _figures(fields):
+        return [CountClaim(figures)]
+    if fields.get("conflict") or fields.get("status") == "inconsistent":
+        return [NoRankingClaim()]
+    if isinstance(rows := fields.get("ercs"), list) and "predicted" not in fields:
+        names = fields.get("constraints") or constraints.names
+        if not all(
+            isinstance(texts, list | tuple) and _are_texts(texts) for texts in (rows, names)
+        ):
+            raise InputError("'ercs' and 'constraints' must be lists of strings")
+        return [basis_claim(ERCSet(rows, names), constraints)]
+    raise InputError("found no 'strata', 'ranking', 'values', 'ercs' or exact count in this object")
+
+
+def _figures(fields: Mapping[str, Any]) -> dict[Quantity, Fraction]:
+    counted: Quantity = "inventories" if fields.get("by") == "inventory" else "languages"
+    keys: dict[str, Quantity] = {"rankings": "rankings", "volume": "volume"}
+    figures = {}
+    for key, quantity in ({"count": counted} if "count" in fields else keys).items():
+        if fields.get(key) not in (None, []):
+            try:
+                figures[quantity] = Fraction(fields[key])
+            except (ValueError, TypeError, ArithmeticError):
+                raise InputError(f"{key!r} must be a number, not {fields[key]!r}") from None
+    return figures
+
+
+def _values(values: Any, constraints: Constraints, stochastic: bool = False) -> RankingClaim:
+    if not (isinstance(values, Mapping) and all(map(_is_number, values.values()))):
+        raise InputError("'values' must give each constraint's name a number")
+    named = ((str(name), float(value)) for name, value in values.items())
+    return RankingClaim.from_values(named, constraints, stochastic)
+
+
+def _strata(strata: Any, constraints: Constraints) -> RankingClaim:
+    if isinstance(strata, str):
+        return RankingClaim(parse_ranking(strata, constraints))
+    if not isinstance(strata, list | tuple) or not all(
+        isinstance(stratum, str) or (isinstance(stratum, Sequence | Set) and _are_texts(stratum))
+        for stratum in strata
+    ):
+        raise InputError("a ranking is a list, from the top, of names or of lists of names")
+    return RankingClaim(Ranking.from_names(strata, constraints))
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _are_texts(items: Sequence[object] | Set[object]) -> bool:
+    return all(isinstance(item, str) for item in items)

@@ -1,0 +1,84 @@
+"""OTSoft's result text: strata, failure, the GLA's ranking values, and factorial typologies."""
+
+import re
+from dataclasses import replace
+from fractions import Fraction
+
+from otsolve.core.constraints import Constraints
+from otsolve.core.errors import InputError
+from otsolve.formats.claims.arguments import read_arguments
+from otsolve.formats.claims.kinds import Claim, CountClaim, NoRankingClaim, RankingClaim
+from otsolve.formats.claims.strata import excerpt, headed_strata
+
+_TITLE = re.compile(
+    r"^\W*(Results? of (?:Applying|Factorial Typology)|\d+\. (?:Result|Ranking Values Found)\s*$)",
+    re.MULTILINE,
+)
+_HEADING = re.compile(r"^\d+\. (\S.*?)\s*$", re.MULTILINE)
+_FAILURE = re.compile(r"There is no ranking|No ranking was found|constraints won't work")
+_VALUE = re.compile(r"^\s*(\S.*?)\s+(-?[\d,]*\d[.,]\d+)\s*$", re.MULTILINE)
+_LANGUAGES = re.compile(r"There (?:were|was) (\d+) different output pattern")
+_OUTPUT_SET = re.compile(r"^\s*OUTPUT SET (#\d+):", re.MULTILINE)
+_MAPPING = re.compile(r"-->\s+>?(.*?)\s*(?:\(actual\))?\s*$", re.MULTILINE)
+
+
+def is_otsoft_result(text: str) -> bool:
+    return bool(_TITLE.search(text))
+
+
+def read_otsoft_result(text: str, constraints: Constraints) -> list[Claim]:
+    """One claim, or for a typology its count and then each grammar that it lists."""
+    if count := _LANGUAGES.search(text):
+        return [CountClaim({"languages": Fraction(count[1])}), *_grammars(text, constraints)]
+    notes = []
+    if _section(text, "A Priori Rankings"):
+        notes.append("OTSoft was given a priori rankings; they count here only through --given.")
+    claim: Claim
+    if values := _section(text, "Ranking Values Found"):
+        named = [(name, _number(value)) for name, value in _VALUE.findall(values) if _is_name(name)]
+        claim = RankingClaim.from_values(named, constraints, stochastic=True)
+    elif _FAILURE.search(text):
+        claim = NoRankingClaim()
+        if "exactly the same violations" in text:
+            notes.append("OTSoft fails where a loser ties with a winner; here they win together.")
+    elif "Stratum" in (strata := _section(text, "Result")):
+        claim = RankingClaim(headed_strata(strata, constraints))
+        arguments = _section(text, "Ranking Arguments").partition("final rankings obtained")[2]
+        if lines := [line for line in arguments.split("\n") if ">>" in line]:
+            try:
+                claim = replace(claim, arguments=read_arguments("\n".join(lines), constraints))
+            except InputError as error:
+                notes.append(f"The ranking arguments were not checked: {error.cause}.")
+    elif _section(text, "Weights Found") or re.search("Maximum Entropy|Harmonic Grammar", text):
+        raise InputError("this result has the weights of a harmonic grammar, not a ranking")
+    else:
+        raise InputError("found no strata or ranking values in this OTSoft result; is it cut off?")
+    return [replace(claim, notes=tuple(notes))]
+
+
+def _section(text: str, title: str) -> str:
+    for heading in _HEADING.finditer(text):
+        if heading[1].partition(",")[0] == title:
+            following = _HEADING.search(text, heading.end())
+            return excerpt(text, heading.end(), following.start() if following else len(text))
+    return ""
+
+
+def _is_name(label: str) -> bool:
+    return not label.startswith("Log likelihood")
+
+
+def _number(text: str) -> float:
+    """OTSoft always prints decimals, so a comma groups thousands only beside a point."""
+    return float(text.replace(",", "" if "." in text else "."))
+
+
+def _grammars(text: str, constraints: Constraints) -> list[RankingClaim]:
+    headings = list(_OUTPUT_SET.finditer(text))
+    claims = []
+    for heading, following in zip(headings, [*headings[1:], None], strict=False):
+        listing = excerpt(text, heading.end(), following.start() if following else len(text))
+        ranking = headed_strata(listing, constraints)
+        outputs = tuple(_MAPPING.findall(listing))
+        claims.append(RankingClaim(ranking, outputs=outputs, label=f"output set {heading[1]}"))
+    return claims

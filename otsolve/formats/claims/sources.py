@@ -1,0 +1,215 @@
+"""From whatever was given as a claim to what it says. A file's content decides its format."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, TypeAlias
+
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.core.rankings import Ranking
+from otsolve.core.results import Result
+from otsolve.formats import praat, workbooks
+from otsolve.formats.cells import ERC_MARKS
+from otsolve.formats.claims import otsoft, strata, tables
+from otsolve.formats.claims.arguments import has_disjunction, read_arguments
+from otsolve.formats.claims.kinds import Claim, CountClaim, RankingClaim
+from otsolve.formats.claims.objects import are_ercs, basis_claim, read_object
+from otsolve.formats.files import STANDARD_STREAM, FilePath, decode, name_of, naming, read_bytes
+from otsolve.formats.grids import Grid, text_grid
+from otsolve.formats.layouts import read_grid
+from otsolve.formats.objects import object_grid
+from otsolve.formats.ranking_text import DOMINATES, parse_chains
+from otsolve.formats.reading import grids_of
+
+ClaimSource: TypeAlias = "FilePath | Ranking | ERCSet | Result | int | Fraction | Iterable[Any]"
+"""A path, text, a list of strata or of ERCs, a dict of ranking values, a count, or a result."""
+
+_LONGEST_LABEL = 60
+_COUNT = re.compile(r"\d+|\d{1,3}(?:[, ]\d{3})+")
+_VOLUME = re.compile(r"\d+/0*[1-9]\d*")
+_JSON = re.compile(r'\{\s*("(?:[^"\\]|\\.)*"\s*:|\}\Z)|\[\s*[\["\]]')
+_PUNCTUATED = re.compile(r"[>≫»⪢{\[,=\n]")
+_COMMENT = re.compile(r"^[ \t]*#(?: .*|[,;\t]*)$", re.MULTILINE)
+_MARKDOWN_RULE = re.compile(r"^\|? *:?-{3,}:? *\|", re.MULTILINE)
+# Vesik's GLA prints its settings, then its values, and then those again, rounded.
+_GLA_RESULTS = re.compile(r"^-+ RESULTS -+\s*$(.*?)(?:^rounded:|\Z)", re.MULTILINE | re.DOTALL)
+_OTSOFT_GLA_VALUES = "MostRecentRankingValues"
+
+
+def read_claims(source: ClaimSource, constraints: Constraints) -> list[Claim]:
+    """What a file, a text or an object claims; several things, if it lists several rankings.
+
+    >>> (claim,) = read_claims("Max = 102, Dep = 98", Constraints(["Dep", "Max"]))
+    >>> print(claim.ranking, claim.values)
+    Max >> Dep (98.0, 102.0)
+    """
+    if isinstance(source, os.PathLike) or (
+        isinstance(source, str) and _is_path(source, constraints)
+    ):
+        label = name_of(source)
+        with naming(label):
+            claims = _in_file(source, constraints)
+    else:
+        with naming("the claim"):
+            claims = _in_object(source, constraints)
+        label = _shortened(source if isinstance(source, str) else _summary(claims[0]))
+    return [replace(c, label=f"{label}, {c.label}" if c.label else label) for c in claims]
+
+
+def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
+    """The one ranking in a claim of any format.
+
+    >>> print(read_ranking([["b", "c"], "a"], Constraints("ABC")))
+    {B, C} >> A
+    """
+    first, *others = read_claims(source, constraints)
+    if others or not isinstance(first, RankingClaim):
+        raise InputError(f"the claim {first.label!r} is not one ranking")
+    return first.ranking
+
+
+def _is_path(text: str, constraints: Constraints) -> bool:
+    if text == STANDARD_STREAM or os.path.exists(text):
+        return True
+    if (
+        _PUNCTUATED.search(text)
+        or _COUNT.fullmatch(text.strip())
+        or _VOLUME.fullmatch(text.strip())
+        or are_ercs(text.split(), constraints)
+        or text in constraints.names
+    ):
+        return False
+    raise InputError(f'{_shortened(text)!r} is neither a file nor a claim such as "A >> B >> C"')
+
+
+def _summary(claim: Claim) -> str:
+    return str(claim.ranking) if isinstance(claim, RankingClaim) else "the claim"
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+
+
+def _in_object(source: Any, constraints: Constraints) -> list[Claim]:
+    match source:
+        case str():
+            return _in_text(source, constraints)
+        case Ranking():
+            return read_object(source.strata, constraints)
+        case ERCSet():
+            return [basis_claim(source, constraints)]
+        case Result():
+            return read_object(source.to_json(), constraints)
+        case Fraction():
+            return [CountClaim({"volume": source})]
+        case Rational() if not isinstance(source, bool):
+            return [CountClaim({"rankings": Fraction(int(source.numerator))})]
+    if hasattr(source, "columns"):
+        return _in_text(_tabbed(object_grid(source)), constraints)
+    if hasattr(source, "to_dict"):
+        source = source.to_dict()
+    if isinstance(source, Mapping | Iterable) and not isinstance(source, set | frozenset):
+        return read_object(source, constraints)
+    raise InputError(f"expected a ranking, a count or a basis, not {type(source).__name__}")
+
+
+def _in_file(path: FilePath, constraints: Constraints) -> list[Claim]:
+    content = read_bytes(path)
+    if workbooks.is_workbook(content) or _MARKDOWN_RULE.search(text := decode(content)):
+        text = _tabbed(next((grid for grid in grids_of(content) if grid.rows), Grid([])))
+    claims = _in_text(text, constraints)
+    if _OTSOFT_GLA_VALUES in os.path.basename(path):  # Nothing in the file itself says so.
+        return [replace(c, stochastic=True) if isinstance(c, RankingClaim) else c for c in claims]
+    return claims
+
+
+def _tabbed(grid: Grid) -> str:
+    lines = {row.number: "\t".join(row.cells) for row in grid.rows}
+    return "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))
+
+
+def _in_text(text: str, constraints: Constraints) -> list[Claim]:
+    if praat.is_praat(text):
+        return [_praat_grammar(text, constraints)]
+    if otsoft.is_otsoft_result(text):
+        return otsoft.read_otsoft_result(text, constraints)
+    if results := _GLA_RESULTS.search(text):
+        rows = tables.rows_of(strata.excerpt(text, *results.span(1)))
+        return [replace(tables.read_table(rows, constraints), stochastic=True)]
+    text = _COMMENT.sub("", text)
+    if not (bare := text.strip()):
+        raise InputError("it is empty")
+    if _JSON.match(bare):
+        return read_object(_parsed_json(text), constraints)
+    if _COUNT.fullmatch(bare):
+        return [CountClaim({"rankings": Fraction(re.sub(r"\D", "", bare))})]
+    if _VOLUME.fullmatch(bare):
+        return [CountClaim({"volume": Fraction(bare)})]
+    if (words := bare.replace(",", " ").split()) and are_ercs(words, constraints):
+        return read_object(words, constraints)
+    return [_in_lines(text, constraints)]
+
+
+def _in_lines(text: str, constraints: Constraints) -> Claim:
+    if ours := strata.printed_strata(text, constraints):
+        return RankingClaim(ours)
+    if strata.HEADING.search(text):
+        return RankingClaim(strata.headed_strata(text, constraints))
+    rows = tables.rows_of(text) if "\n" in text.strip() or "=" in text else []
+    if any(ERC_MARKS.intersection(row.cells[1:]).difference(constraints.names) for row in rows):
+        if isinstance(data := read_grid(text_grid(text)), ERCSet):
+            return basis_claim(data, constraints)
+    elif _states_dominations(text, constraints):
+        if has_disjunction(text, constraints) or len(chains := parse_chains(text, constraints)) > 1:
+            return basis_claim(read_arguments(text, constraints), constraints)
+        return RankingClaim(Ranking(tuple(chains[0]), constraints))
+    titled = tables.titled_column(rows)
+    if not (titled and not titled[2]) and (listed := strata.numbered_strata(text, constraints)):
+        return RankingClaim(listed)
+    if titled or any(len(row.cells) > 1 and tables.numbers_in(row) for row in rows):
+        return tables.read_table(rows, constraints)
+    return RankingClaim(strata.plain_strata(text, constraints))
+
+
+def _states_dominations(text: str, constraints: Constraints) -> bool:
+    """Whether there is a ``>>``, other than inside a constraint's name."""
+    for label in (label for c in constraints for label in (c.name, c.abbreviation)):
+        if DOMINATES.search(label):
+            text = text.replace(label, "")
+    return bool(DOMINATES.search(text))
+
+
+def _parsed_json(text: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(fields := dict(pairs)) < len(pairs):
+            keys = [key for key, _ in pairs]
+            raise InputError(f"the JSON has the key {max(keys, key=keys.count)!r} twice")
+        return fields
+
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        cause = f"this is not valid JSON: {error.msg}"
+        raise InputError(cause, row=error.lineno, column=error.colno) from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+
+
+def _praat_grammar(text: str, constraints: Constraints) -> RankingClaim:
+    """Praat evaluates by disharmony, but that holds the noise of its last evaluation."""
+    grammar = praat.parse_praat(text).grammar
+    if grammar is None:
+        raise InputError("this Praat file holds no OTGrammar")
+    if grammar.strategy != "OptimalityTheory":
+        raise InputError(
+            f"under the strategy {grammar.strategy} the numbers are weights, not a ranking"
+        )
+    named = zip(grammar.tableaux.constraints.names, grammar.rankings, strict=True)
+    return RankingClaim.from_values(named, constraints)

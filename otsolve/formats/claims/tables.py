@@ -1,0 +1,115 @@
+"""Tables that give each constraint a number: its ranking value or its stratum."""
+
+import re
+from collections.abc import Sequence
+
+from otsolve.core.constraints import Constraints
+from otsolve.core.errors import InputError
+from otsolve.formats.cells import is_count, violations
+from otsolve.formats.claims.kinds import RankingClaim
+from otsolve.formats.claims.strata import counts_from_one, from_numbered, in_row
+from otsolve.formats.grids import Row, text_grid
+
+_STRATUM_TITLE = re.compile(r"stratum|strata|rank|level|tier|position|order")
+_VALUE_TITLE = re.compile(r"(final )?(ranking|(ranking )?values?|weights?)|final|rv")
+_NAME_TITLE = re.compile(r"(constraints? ?)?(names?|abbreviation|abbr)?")
+_NAME_AND_NUMBER = re.compile(r"\s*(.*?[^\s,;|:=])(?:\s*[:=]\s*| +)([-+−]?\d[\d.,e+-]*?)[,;]?\s*")
+_NEXT_ASSIGNMENT = re.compile(r"(?<=\d)[,;]\s*(?=[^=:]+[=:]\s*[-+−]?\d)")
+
+
+def rows_of(text: str) -> list[Row]:
+    """The cells of a delimited table, or of lines such as ``Max  100.5`` or ``Max = 100.5``."""
+    lines = text.split("\n") if "\n" in text.strip() else _NEXT_ASSIGNMENT.split(text)
+    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    matches = [_NAME_AND_NUMBER.fullmatch(line) for _, line in filled]
+    if "\t" in text or 2 * sum(map(bool, matches)) < len(filled):
+        return text_grid(text + "\n").rows
+    return [
+        Row(number, list(match.groups()) if match else re.split(r"\s\s+", line.strip()))
+        for (number, line), match in zip(filled, matches, strict=True)
+    ]
+
+
+def numbers_in(row: Row) -> list[int]:
+    return [column for column, cell in enumerate(row.cells) if "*" not in cell and is_count(cell)]
+
+
+def titled_column(rows: Sequence[Row]) -> tuple[int, int, bool] | None:
+    """The header's position, the column of numbers that it names, and whether those are strata."""
+    for position, row in enumerate(rows):
+        if len(row.cells) > 1 and not numbers_in(row):
+            for pattern in (_VALUE_TITLE, _STRATUM_TITLE):
+                for column, cell in enumerate(row.cells):
+                    if pattern.fullmatch(_words(cell)):
+                        return position, column, pattern is _STRATUM_TITLE
+    return None
+
+
+def read_table(rows: Sequence[Row], constraints: Constraints) -> RankingClaim:
+    r"""Ranking values, the highest on top; or, if the header says so, strata, the lowest on top.
+
+    >>> print(read_table(rows_of("a,90\nb,100.5\nc,90"), Constraints("ABC")).ranking)
+    B >> {A, C}
+    >>> print(read_table(rows_of("name,stratum\na,1\nb,2\nc,1"), Constraints("ABC")).ranking)
+    {A, C} >> B
+    """
+    titled = titled_column(rows)
+    if titled:
+        top, column, are_strata = titled
+        header, body = rows[top], rows[top + 1 :]
+        named = (i for i, cell in enumerate(header.cells) if cell and i != column)
+        names = next((i for i in named if _NAME_TITLE.fullmatch(_words(header.cells[i]))), None)
+    else:
+        body, are_strata, names = _upright(rows), False, None
+        column = _only_numbers(body)
+    entries = [entry for row in body if (entry := _entry(row, column, names, constraints))]
+    if are_strata:
+        return RankingClaim(from_numbered(((n, 1 << c) for c, n in entries), constraints))
+    if not titled and len(entries) > 1 and counts_from_one([number for _, number in entries]):
+        raise InputError(
+            "the numbers 1, 2, … could be strata, with 1 on top, or ranking values, with 1 at "
+            "the bottom; head their column 'stratum' or 'value'"
+        )
+    values = [(constraints.names[c], number) for c, number in entries]
+    return RankingClaim.from_values(values, constraints)
+
+
+def _words(cell: str) -> str:
+    return " ".join(re.findall(r"[a-z]+", cell.casefold()))
+
+
+def _upright(rows: Sequence[Row]) -> Sequence[Row]:
+    """A row of names over a row of numbers, turned so that each constraint has its own row."""
+    numeric = [position for position, row in enumerate(rows) if numbers_in(row)]
+    if len(numeric) != 1 or not numeric[0] or len(numbers_in(rows[numeric[0]])) < 2:
+        return rows
+    names, values = rows[numeric[0] - 1], rows[numeric[0]]
+    columns = [column for column in numbers_in(values) if names.cell(column)]
+    return [Row(names.number, [names.cells[column], values.cells[column]]) for column in columns]
+
+
+def _only_numbers(rows: Sequence[Row]) -> int:
+    row = next(row for row in reversed(rows) if len(row.cells) > 1 and numbers_in(row))
+    if len(columns := numbers_in(row)) > 1:
+        raise InputError(
+            "several columns hold numbers; head the right one 'value' or 'stratum'", row=row.number
+        )
+    return columns[0]
+
+
+def _entry(
+    row: Row, column: int, names: int | None, constraints: Constraints
+) -> tuple[int, float] | None:
+    """A row's constraint and its number; None for a title or a footer."""
+    numeric = numbers_in(row)
+    texts = [cell for i, cell in enumerate(row.cells) if cell and i != column and i not in numeric]
+    if names is not None:
+        texts = [cell for cell in row.cells[names : names + 1] if cell]
+    if not texts:
+        return None
+    with in_row(row.number):
+        if column in numeric:
+            return constraints.position(texts[0]), violations(row.cells[column])
+        if any(texts[0] in (c.name, c.abbreviation) for c in constraints):
+            raise InputError(f"{texts[0]!r} needs a number, not {row.cell(column)!r}")
+    return None

@@ -1,0 +1,103 @@
+"""What strata say of ERCs, and what ERCs say of strata."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from otsolve.core.bits import members
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.limits import checkpoint
+from otsolve.core.rankings import Ranking
+from otsolve.logic.closure import all_rows
+from otsolve.logic.withholding import columns_of, unplaced
+from otsolve.restrictive.heuristics import rcd
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A winner–loser pair or a row that a claim gets wrong."""
+
+    pair: str
+    reason: str
+    erc: ERC
+
+    def __str__(self) -> str:
+        return self.pair
+
+
+def _highest(ranking: Ranking, constraints: int) -> int:
+    return next((level & constraints for level in ranking.levels if level & constraints), 0)
+
+
+def failures(ranking: Ranking, ercs: ERCSet) -> tuple[Failure, ...]:
+    """The rows that some refinement breaks, each with the constraints to blame.
+
+    >>> ercs = ERCSet(["WL"], ["Max", "NoCoda"])
+    >>> failures(Ranking.from_order([1, 0], ercs.constraints), ercs)[0].reason
+    'NoCoda (L) outranks Max (highest W)'
+    """
+
+    def named(constraints: int) -> str:
+        return ", ".join(ercs.constraints.names_of(constraints))
+
+    def reason(erc: ERC) -> str:
+        top = _highest(ranking, erc.w | erc.l)
+        against = f"{named(top & erc.l)} (L)"
+        if not erc.w:
+            return f"{against} is unopposed: no constraint prefers the winner"
+        relation = "ties with" if top & erc.w else "outranks"
+        return f"{against} {relation} {named(_highest(ranking, erc.w))} (highest W)"
+
+    broken = ercs.with_rows(ranking.failures(ercs))
+    reasons = {erc: reason(erc) for erc in broken.informative()}
+    return tuple(
+        Failure(pair, reasons[erc], erc) for pair, erc in zip(broken.origins, broken, strict=True)
+    )
+
+
+def within_strata(ranking: Ranking, broken: Iterable[ERC]) -> ERCSet:
+    """What a refinement must do to satisfy rows that the strata leave open.
+
+    The highest stratum with a mark decides a row. Each row is cut down to that stratum, so the
+    r-volume of the result is the share of the refinements that fit.
+
+    >>> ercs = ERCSet(["WLW"])
+    >>> within_strata(Ranking((0b011, 0b100), ercs.constraints), ercs).texts
+    ('WLe',)
+    """
+    tops = ((erc, _highest(ranking, erc.w | erc.l)) for erc in dict.fromkeys(broken))
+    rows = (ERC(erc.w & top, erc.l & top) for erc, top in tops)
+    return ERCSet(rows, ranking.constraints).informative()
+
+
+def fitting_refinement(ranking: Ranking, open_rows: ERCSet) -> Ranking | None:
+    """The strata split as the rows of :func:`within_strata` demand, or None if they cannot be."""
+    inner = rcd(open_rows)
+    if inner is None:
+        return None
+    levels = tuple(level & part for level in ranking.levels for part in inner.levels)
+    return Ranking(levels, ranking.constraints)
+
+
+def forced_dominations(ercs: ERCSet) -> tuple[int, ...]:
+    """For each constraint, the set that it outranks in every ranking that fits.
+
+    >>> forced_dominations(ERCSet(["WLe", "eWL"]))
+    (6, 4, 0)
+    """
+    ercs = ercs.informative()
+    columns, rows = columns_of(ercs), all_rows(ercs)
+    forced = [0] * ercs.size
+    for constraint in range(ercs.size):
+        if ercs.w_rows[constraint]:
+            checkpoint("Finding the dominations that the data force")
+            forced[constraint] = unplaced(columns, 1 << constraint, rows) ^ 1 << constraint
+    return tuple(forced)
+
+
+def dominations(ranking: Ranking) -> dict[int, int]:
+    """For each constraint from the top, the set in lower strata."""
+    below, found = ranking.constraints.everything, {}
+    for level in ranking.levels:
+        below ^= level
+        found.update(dict.fromkeys(members(level), below))
+    return found

@@ -1,0 +1,94 @@
+"""Whether some ranking that fits is more restrictive than a claim's worst refinement."""
+
+from dataclasses import dataclass
+from math import inf
+
+from otsolve.core.errors import Stopped
+from otsolve.core.problems import Problem
+from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Tableaux
+from otsolve.restrictive import inventories
+from otsolve.restrictive.optima import Optimum, least_mu
+from otsolve.restrictive.solutions import Objective
+from otsolve.verification.patience import Patience
+
+SEARCH_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Restrictiveness:
+    optimum: Optimum
+    """The least μ_PT, or the least found and a bound."""
+    surplus: inventories.Overgeneration
+    admitted: tuple[str, ...] | None
+    """The claim's inventory, where the data leave some input unobserved."""
+    better: Ranking | None
+
+
+class Rivals:
+    """The most restrictive rankings of consistent data, each found once for all the claims."""
+
+    def __init__(self, problem: Problem, objective: Objective, insist: bool) -> None:
+        self._problem, self._objective = problem, objective
+        self._insist = insist
+        self._optimum: Optimum | None = None
+        self._smallest: inventories.SmallestInventory | None = None
+
+    def against(self, claim: Ranking, fits: bool, patience: Patience) -> Restrictiveness:
+        """Any ranking that fits is better than a claim that does not."""
+        # With every input observed, all the rankings that fit have one inventory.
+        open_ended = isinstance(self._problem.data, Tableaux) and None in self._problem.winners
+        by_language = open_ended and self._objective == "language"
+        seconds = inf if self._insist and fits else SEARCH_SECONDS
+        surplus, admitted, better = inventories.Overgeneration(), None, None
+
+        with patience.asking("best_mu", SEARCH_SECONDS, share=0.5 if open_ended else 1):
+            self._optimum = optimum = self._optimum or self._least_mu()
+            _raise_if(optimum.stopped)
+        if open_ended:
+            with patience.asking("overgenerated", seconds if by_language else SEARCH_SECONDS):
+                admitted = inventories.admitted_forms(self._problem, claim)
+                surplus = inventories.overgeneration(self._problem, claim)
+                _raise_if(surplus.stopped)
+
+        if by_language and surplus.witness:
+            better = surplus.witness.ranking
+        elif by_language:
+            with patience.asking("better", seconds):
+                _raise_if(surplus.stopped if fits else None)
+                better = self._among_smallest(claim, fits, optimum)
+        else:
+            with patience.asking("better", seconds):
+                better = self._of_less_mu(claim, fits, optimum)
+        return Restrictiveness(optimum, surplus, admitted, better)
+
+    def _least_mu(self, goal: int | None = None) -> Optimum:
+        optimum = least_mu(self._problem, goal=goal)
+        assert optimum is not None
+        return optimum
+
+    def _of_less_mu(self, claim: Ranking, fits: bool, optimum: Optimum) -> Ranking | None:
+        if self._insist and fits and optimum.lower_bound < claim.worst_mu <= optimum.mu:
+            optimum = self._least_mu(goal=claim.worst_mu - 1)
+        if not fits or optimum.mu < claim.worst_mu:
+            return optimum.ranking
+        if optimum.lower_bound < claim.worst_mu:
+            _raise_if(optimum.stopped)
+        return None
+
+    def _among_smallest(self, claim: Ranking, fits: bool, optimum: Optimum) -> Ranking | None:
+        """The claim has as few forms as any ranking that fits, so μ_PT breaks the tie."""
+        if fits and claim.worst_mu <= optimum.lower_bound:
+            return None
+        self._smallest = found = self._smallest or inventories.smallest_inventory(self._problem)
+        rival = found.inventory
+        if not fits or (len(rival.forms) == found.size_bound and rival.ranking.mu < claim.worst_mu):
+            return rival.ranking
+        _raise_if(found.stopped)
+        return None
+
+
+def _raise_if(stopped: str | None) -> None:
+    """The engines return what they know at a limit; its being incomplete is recorded by this."""
+    if stopped:
+        raise Stopped(stopped)
