@@ -37,14 +37,14 @@ class Run:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
-def run(command, timeout=600, environment=None):
+def run(command, timeout=600, environment=None, with_errors=False):
     """Wall time and peak memory of a command. ``output`` is its standard output."""
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(
             [str(word) for word in command],
             stdout=output,
-            stderr=subprocess.DEVNULL,
+            stderr=subprocess.STDOUT if with_errors else subprocess.DEVNULL,
             env={**os.environ, **(environment or {})},
         )
         killer = threading.Timer(timeout, process.kill)

@@ -1,5 +1,6 @@
 """The ``otsolve`` program."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -42,6 +43,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     sys.set_int_max_str_digits(0)  # 1,600! already has more digits than Python prints by default.
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     try:
         program()
     except SystemExit as end:

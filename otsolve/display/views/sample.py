@@ -13,7 +13,8 @@ def _(result: Sample) -> Iterator[Block]:
     if result.conflict:
         yield conflict_table(result.conflict)
     elif result.method == "exact":
-        yield f"Exactly uniform draws from the {result.population} rankings that fit."
+        fitting = "ranking that fits" if result.population == 1 else "rankings that fit"
+        yield f"Exactly uniform draws from the {result.population} {fitting}."
     elif result.method == "walk":
         yield (
             f"Draws by random walk, which only tends to uniform: {result.burn_in:,} steps of "
