@@ -22,6 +22,7 @@ from otsolve.verification.restrictiveness import Restrictiveness, Rivals
 from otsolve.verification.statements import BasisVerdict, Verdict, judge_basis
 
 COUNTING_STATES = 500_000
+REPAIR_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,7 @@ class RankingJudge:
 
     @cached_property
     def _inconsistency(self) -> Inconsistency | None:
-        return diagnose(self.problem)
+        return diagnose(self.problem, repair_time=REPAIR_SECONDS)
 
     @cached_property
     def _forced(self) -> tuple[int, ...]:

@@ -34,7 +34,7 @@ class Rivals:
         self._optimum: Optimum | None = None
         self._smallest: inventories.SmallestInventory | None = None
 
-    def against(self, claim: Ranking, fits: bool, patience: Patience) -> Restrictiveness:
+    def against(self, claim: Ranking, fits: bool, patience: Patience) -> Restrictiveness | None:
         """Any ranking that fits is better than a claim that does not."""
         # With every input observed, all the rankings that fit have one inventory.
         open_ended = isinstance(self._problem.data, Tableaux) and None in self._problem.winners
@@ -43,8 +43,10 @@ class Rivals:
         surplus, admitted, better = inventories.Overgeneration(), None, None
 
         with patience.asking("best_mu", SEARCH_SECONDS, share=0.5 if open_ended else 1):
-            self._optimum = optimum = self._optimum or self._least_mu()
-            _raise_if(optimum.stopped)
+            self._optimum = self._optimum or self._least_mu()
+            _raise_if(self._optimum.stopped)
+        if (optimum := self._optimum) is None:
+            return None
         if open_ended:
             with patience.asking("overgenerated", seconds if by_language else SEARCH_SECONDS):
                 admitted = inventories.admitted_forms(self._problem, claim)

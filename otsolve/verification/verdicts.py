@@ -12,8 +12,7 @@ from otsolve.core.tableaux import Tableau
 from otsolve.formats.claims import ClaimSource, read_claims
 from otsolve.formats.claims.kinds import BasisClaim, Claim, CountClaim, RankingClaim
 from otsolve.formats.loading import Faith, Given, Source, load
-from otsolve.restrictive.inventories import has_rich_base
-from otsolve.restrictive.solutions import Objective
+from otsolve.restrictive.solutions import Objective, choose_objective
 from otsolve.verification.rankings import RankingJudge, Standard
 from otsolve.verification.statements import Verdict, judge_basis, judge_count, judge_no_ranking
 
@@ -77,8 +76,8 @@ def verify(
         Which constraints are faithfulness, rankings fixed beforehand, and what to do where an
         input has several winners.
     time_limit, memory_limit : float, optional
-        Seconds and gigabytes. Whether a ranking fits is always decided. Without a time limit,
-        the share of refinements and the searches for a better ranking get a few seconds each,
+        Seconds and gigabytes. Without a time limit, the
+        share of refinements and the searches for a better ranking get a few seconds each,
         and the verdict lists under ``unproved`` any that needed more.
     seed : int, optional
         For the noise. The default is 0, so that a verdict can be repeated.
@@ -117,13 +116,7 @@ def verify(
         claims = [each for one in (claim, *more) for each in read_claims(one, problem.constraints)]
         if noise and not any(isinstance(c, RankingClaim) and c.values for c in claims):
             raise InputError("noise needs ranking values, and no claim has any")
-
-        standard = Standard(
-            objective or ("language" if has_rich_base(problem) else "mu"),
-            restrictive,
-            tolerance,
-            seed or 0,
-        )
+        standard = Standard(choose_objective(problem, objective), restrictive, tolerance, seed or 0)
         judge = RankingJudge(problem, standard)
         verdicts: list[Verdict] = []
         stopped = None
@@ -173,4 +166,4 @@ def _with_winners(problem: Problem, outputs: tuple[str, ...], label: str) -> Pro
         winner = tableau.candidates.index(output)
         frequencies = (row == winner for row in range(len(tableau.candidates)))
         marked.append(Tableau(tableau.input, tableau.candidates, tableau.violations, frequencies))
-    return replace(problem, data=replace(tableaux, tableaux=marked))
+    return replace(problem, data=replace(tableaux, tableaux=tuple(marked)))

@@ -1,7 +1,6 @@
 """Verdicts on claims, one by one and side by side."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import islice
 
 from otsolve.core.bits import mask_of
@@ -19,6 +18,10 @@ from otsolve.verification.verdicts import Comparison
 _ROWS_SHOWN = 12
 _NAMES_SHOWN = 8
 _FORMS_SHOWN = 40
+_COLUMNS = (
+    *("Claim", "Verdict", "Failing pairs", "Refinements that fit", "Lowest rate"),
+    *("μ_PT", "Worst μ_PT", "Least μ_PT", "Overgenerated", "Counted"),
+)
 
 
 def _some(names: Sequence[str], shown: int = _NAMES_SHOWN) -> str:
@@ -111,9 +114,9 @@ def _facts(verdict: RankingVerdict) -> Iterator[tuple[str, object]]:
 def _share(verdict: RankingVerdict) -> str:
     if verdict.share is None:
         return "some but not all (the share is unproved)"
-    return {Fraction(0): "none", Fraction(1): "all"}.get(verdict.share) or volume_text(
-        verdict.share
-    )
+    if verdict.share.denominator == 1:
+        return "all" if verdict.share else "none"
+    return volume_text(verdict.share)
 
 
 def _least(verdict: RankingVerdict) -> str:
@@ -127,10 +130,8 @@ def _overgenerated(verdict: RankingVerdict) -> str:
         return "none found (unproved)"
     forms = _some(verdict.overgenerated, _FORMS_SHOWN)
     found = verdict.restrictiveness
-    if found and found.surplus.witness and not found.surplus.subset:
-        others = [
-            form for form in found.surplus.witness.forms if form not in (found.admitted or ())
-        ]
+    if found and found.admitted and found.surplus.witness and not found.surplus.subset:
+        others = [form for form in found.surplus.witness.forms if form not in found.admitted]
         return f"{forms} (the witness has fewer forms, but admits {_some(others)})"
     return forms
 
@@ -197,25 +198,9 @@ def _readings(ercs: ERCSet, caption: str) -> Iterator[Block]:
 @describe.register
 def _(comparison: Comparison) -> Iterator[Block]:
     rankings = [v for v in comparison.verdicts if isinstance(v, RankingVerdict)]
-    columns = {
-        "Failing pairs": lambda v: len(v.failures),
-        "Refinements that fit": _share,
-        "Lowest rate": lambda v: f"{min(r.rate for r in v.rates):.1%}" if v.rates else "",
-        "μ_PT": lambda v: v.mu,
-        "Worst μ_PT": lambda v: v.worst_mu,
-        "Least μ_PT": lambda v: _least(v) if v.restrictiveness else "",
-        "Overgenerated": _surplus,
-    }
-    columns = {title: f for title, f in columns.items() if any(f(v) != "" for v in rankings)}
-    rows = [
-        [
-            v.claim,
-            _outcome(v),
-            *(f(v) if isinstance(v, RankingVerdict) else "" for f in columns.values()),
-        ]
-        for v in comparison.verdicts
-    ]
-    yield Table(["Claim", "Verdict", *columns], rows, labels=2)
+    cells = [_cells(verdict) for verdict in comparison.verdicts]
+    header = [title for title in _COLUMNS if any(title in row for row in cells)]
+    yield Table(header, [[row.get(title, "") for title in header] for row in cells], labels=2)
     if rankings:
         constraints = rankings[0].ranking.constraints
         names = constraints.names_of(constraints.faithfulness)
@@ -224,7 +209,19 @@ def _(comparison: Comparison) -> Iterator[Block]:
         yield from inconsistency_blocks(found)
 
 
-def _surplus(verdict: RankingVerdict) -> str:
-    if not verdict.restrictiveness or verdict.restrictiveness.admitted is None:
-        return ""
-    return f"{len(verdict.overgenerated)}{' (unproved)' * ('overgenerated' in verdict.unproved)}"
+def _cells(verdict: Verdict) -> dict[str, object]:
+    cells: dict[str, object] = {"Claim": verdict.claim, "Verdict": _outcome(verdict)}
+    if isinstance(verdict, CountVerdict):
+        cells["Counted"] = ", ".join(f"{what} {n}" for what, n in verdict.actual.items())
+    if not isinstance(verdict, RankingVerdict):
+        return cells
+    cells["Failing pairs"], cells["Refinements that fit"] = len(verdict.failures), _share(verdict)
+    cells["μ_PT"], cells["Worst μ_PT"] = verdict.mu, verdict.worst_mu
+    if verdict.rates:
+        cells["Lowest rate"] = f"{min(rate.rate for rate in verdict.rates):.1%}"
+    if found := verdict.restrictiveness:
+        cells["Least μ_PT"] = _least(verdict)
+        if found.admitted is not None:
+            mark = " (unproved)" * ("overgenerated" in verdict.unproved)
+            cells["Overgenerated"] = f"{len(verdict.overgenerated)}{mark}"
+    return cells

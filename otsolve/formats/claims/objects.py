@@ -40,7 +40,8 @@ def read_object(value: Any, constraints: Constraints) -> list[Claim]:
     B >> A
     """
     if isinstance(value, Mapping):
-        if value and all(map(_is_number, value.values())) and "count" not in value:
+        counts = value.keys() <= {"rankings", "volume", "count"}
+        if not counts and all(map(_is_number, value.values())):
             return [_values(value, constraints)]
         return _result(value, constraints)
     items = list(value)
@@ -68,9 +69,7 @@ def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
         return [NoRankingClaim()]
     if isinstance(rows := fields.get("ercs"), list) and "predicted" not in fields:
         names = fields.get("constraints") or constraints.names
-        if not all(
-            isinstance(texts, list | tuple) and _are_texts(texts) for texts in (rows, names)
-        ):
+        if not all(map(_are_texts, (rows, names))):
             raise InputError("'ercs' and 'constraints' must be lists of strings")
         return [basis_claim(ERCSet(rows, names), constraints)]
     raise InputError("found no 'strata', 'ranking', 'values', 'ercs' or exact count in this object")
@@ -100,8 +99,7 @@ def _strata(strata: Any, constraints: Constraints) -> RankingClaim:
     if isinstance(strata, str):
         return RankingClaim(parse_ranking(strata, constraints))
     if not isinstance(strata, list | tuple) or not all(
-        isinstance(stratum, str) or (isinstance(stratum, Sequence | Set) and _are_texts(stratum))
-        for stratum in strata
+        isinstance(stratum, str) or _are_texts(stratum) for stratum in strata
     ):
         raise InputError("a ranking is a list, from the top, of names or of lists of names")
     return RankingClaim(Ranking.from_names(strata, constraints))
@@ -111,5 +109,5 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def _are_texts(items: Sequence[object] | Set[object]) -> bool:
-    return all(isinstance(item, str) for item in items)
+def _are_texts(items: object) -> bool:
+    return isinstance(items, list | tuple | Set) and all(isinstance(item, str) for item in items)

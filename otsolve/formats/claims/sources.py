@@ -14,7 +14,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
-from otsolve.formats import praat, workbooks
+from otsolve.formats import markdown, praat, workbooks
 from otsolve.formats.cells import ERC_MARKS
 from otsolve.formats.claims import otsoft, strata, tables
 from otsolve.formats.claims.arguments import has_disjunction, read_arguments
@@ -36,7 +36,6 @@ _VOLUME = re.compile(r"\d+/0*[1-9]\d*")
 _JSON = re.compile(r'\{\s*("(?:[^"\\]|\\.)*"\s*:|\}\Z)|\[\s*[\["\]]')
 _PUNCTUATED = re.compile(r"[>≫»⪢{\[,=\n]")
 _COMMENT = re.compile(r"^[ \t]*#(?: .*|[,;\t]*)$", re.MULTILINE)
-_MARKDOWN_RULE = re.compile(r"^\|? *:?-{3,}:? *\|", re.MULTILINE)
 # Vesik's GLA prints its settings, then its values, and then those again, rounded.
 _GLA_RESULTS = re.compile(r"^-+ RESULTS -+\s*$(.*?)(?:^rounded:|\Z)", re.MULTILINE | re.DOTALL)
 _OTSOFT_GLA_VALUES = "MostRecentRankingValues"
@@ -122,8 +121,10 @@ def _in_object(source: Any, constraints: Constraints) -> list[Claim]:
 
 def _in_file(path: FilePath, constraints: Constraints) -> list[Claim]:
     content = read_bytes(path)
-    if workbooks.is_workbook(content) or _MARKDOWN_RULE.search(text := decode(content)):
-        text = _tabbed(next((grid for grid in grids_of(content) if grid.rows), Grid([])))
+    if workbooks.is_workbook(content) or content.startswith(praat.BINARY_SIGNATURE):
+        text = _tabbed(grids_of(content)[0])
+    else:
+        text = decode(content)
     claims = _in_text(text, constraints)
     if _OTSOFT_GLA_VALUES in os.path.basename(path):  # Nothing in the file itself says so.
         return [replace(c, stochastic=True) if isinstance(c, RankingClaim) else c for c in claims]
@@ -143,6 +144,8 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
     if results := _GLA_RESULTS.search(text):
         rows = tables.rows_of(strata.excerpt(text, *results.span(1)))
         return [replace(tables.read_table(rows, constraints), stochastic=True)]
+    if grids := markdown.markdown_grids(text):
+        text = _tabbed(next((g for g in grids if tables.titled_column(g.rows)), grids[0]))
     text = _COMMENT.sub("", text)
     if not (bare := text.strip()):
         raise InputError("it is empty")
@@ -208,8 +211,6 @@ def _praat_grammar(text: str, constraints: Constraints) -> RankingClaim:
     if grammar is None:
         raise InputError("this Praat file holds no OTGrammar")
     if grammar.strategy != "OptimalityTheory":
-        raise InputError(
-            f"under the strategy {grammar.strategy} the numbers are weights, not a ranking"
-        )
+        raise InputError(f"the strategy {grammar.strategy} has weights, not a ranking")
     named = zip(grammar.tableaux.constraints.names, grammar.rankings, strict=True)
     return RankingClaim.from_values(named, constraints)
