@@ -81,7 +81,9 @@ def test_otworkplaces_ranking_reports(shared, project, reports):
     book, tableaux = CalamineWorkbook.from_path(path), otsolve.read(path)
 
     def cells(name):
-        return book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        return book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
 
     winners = {row[0].split(":")[0]: row[1::2] for row in cells(f"FacTyp-{project}")[3:]}
     languages = [name for name in winners if f"{project}.{name}" in book.sheet_names]

@@ -9,7 +9,7 @@ import pytest
 import otsolve
 from benchmarks import families
 from otsolve import ERCSet, InputError, Tableau, Tableaux
-from otsolve.display.diagrams.layout import lay_out
+from otsolve.display.diagrams import layout
 from otsolve.display.diagrams.sketches import sketch
 
 NAMES = ["Dep(ə)/_#", "<b>&amp;</b>", "$a_b$", 'Max\\s{"C"}\\n\\', "*t͡ʃʰ%{x}"]
@@ -79,11 +79,22 @@ def test_png_and_pdf_have_every_glyph(tmp_path):
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_script_that_the_fonts_lack_goes_into_svg_only(tmp_path):
+    found = otsolve.graph(ERCSet(["WL"], ["*上", "Max"]))
+    assert "*上" in texts(found.to_svg())
+    with pytest.raises(InputError, match="4E0A"):
+        found.save(tmp_path / "a.png")
+
+
 def test_boxes_do_not_overlap_and_dominations_point_down():
-    drawn = sketch(otsolve.graph(families.poset(30, 4, seed=1)))
-    centres = lay_out(drawn, [(40, 18)] * len(drawn.nodes)).centres
+    found = otsolve.graph(families.disjunctive(20, 30, seed=1))
+    assert not nx.is_directed_acyclic_graph(found.digraph)
+    drawn = sketch(found)
+    centres = layout.lay_out(drawn, [(40, 18)] * len(drawn.nodes)).centres
     assert all(abs(a - c) >= 40 or abs(b - d) >= 18 for (a, b), (c, d) in combinations(centres, 2))
-    assert all(centres[edge.tail][1] > centres[edge.head][1] for edge in drawn.edges)
+    assert sum(edge.arrow for edge in drawn.edges) >= len(found.basis)
+    assert all(centres[edge.upper][1] > centres[edge.lower][1] for edge in drawn.edges)
 
 
 def test_in_a_crowd_constraints_with_the_same_edges_share_a_box():
@@ -101,9 +112,9 @@ def test_pictures_of_no_edges_and_of_a_cycle_through_disjunctions(rows):
 def test_what_is_too_large_is_refused_and_nothing_is_written(cli, tmp_path):
     lattice = "--kind", "antimatroid", "-o", tmp_path / "a.svg"
     assert "20,000" in cli("graph", "-e", "WL" + "e" * 70, *lattice, code=2).stderr
-    assert "500 nodes" in cli("graph", "-e", "WL" + "e" * 8, *lattice, code=2).stderr
+    assert "1,000 nodes" in cli("graph", "-e", "WL" + "e" * 9, *lattice, code=2).stderr
     assert not list(tmp_path.iterdir())
-    assert "768" in otsolve.graph(["WL" + "e" * 8], kind="antimatroid")._repr_html_()
+    assert "1,536" in otsolve.graph(["WL" + "e" * 9], kind="antimatroid")._repr_html_()
 
 
 def test_inconsistent_data_give_the_conflict_and_no_file(cli, tmp_path):
@@ -119,3 +130,10 @@ def test_bad_targets(cli, tmp_path):
     with pytest.raises(InputError, match="is an input"):
         otsolve.graph(data).save(data)
     assert data.read_text() == "WLe\neWL\n"
+
+
+def test_a_stop_while_drawing_keeps_the_graph_and_writes_nothing(monkeypatch, tmp_path):
+    monkeypatch.setattr(layout, "_DOT", "import time; time.sleep(600)")
+    found = otsolve.graph(["WL"], output=tmp_path / "a.svg", time_limit=1)
+    assert (found.edges, found.stopped) == ([("C1", "C2")], "time limit reached")
+    assert not list(tmp_path.iterdir())

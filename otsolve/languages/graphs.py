@@ -9,7 +9,7 @@ import networkx as nx
 
 from otsolve.core.bits import mask_of, members
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
+from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.problems import Variation
 from otsolve.core.results import Result
@@ -42,7 +42,7 @@ class Graph(Result):
 
     @property
     def nodes(self) -> list[str]:
-        return [label for _, label in self.digraph.nodes(data="label")]
+        return [node["label"] for node in self.digraph.nodes.values()]
 
     @property
     def edges(self) -> list[tuple[str, str]]:
@@ -69,6 +69,7 @@ class Graph(Result):
     def _json_fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {
             "kind": self.kind,
+            "written": self.written,
             "nodes": self.nodes,
             "edges": [list(edge) for edge in self.edges],
         }
@@ -154,7 +155,10 @@ def graph(
         result = Graph(kind, nx.freeze(digraph), basis, inputs=problem.data.paths, notes=notes)
         if output is None:
             return result
-        result.save(output)
+        try:
+            result.save(output)
+        except Stopped as stop:
+            return replace(result, stopped=str(stop), notes=("No file was written.", *notes))
         return replace(result, written=os.fspath(output))
 
 

@@ -13,7 +13,7 @@ from otsolve.cli import options
     "--kind",
     type=click.Choice(["hasse", "antimatroid", "torder"]),
     default="hasse",
-    help="The rankings that the data force, the lattice of feasible sets (up to 20,000, or 500 "
+    help="The rankings that the data force, the lattice of feasible sets (up to 20,000, or 1,000 "
     "in a picture), or the implications between mappings.",
 )
 @click.option(

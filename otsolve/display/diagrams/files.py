@@ -55,8 +55,8 @@ def _dot(graph: Graph) -> str:
         if "disjunction" in facts:
             label = 'label="or", shape=circle, style=dashed, margin=0, width=0.3'
         lines.append(f"  n{numbers[node]} [{label}];")
-    for tail, head, dashed in digraph.edges(data="disjunction"):
-        style = " [style=dashed, arrowhead=none]" if dashed else ""
+    for (tail, head), facts in digraph.edges.items():
+        style = " [style=dashed, arrowhead=none]" if "disjunction" in facts else ""
         lines.append(f"  n{numbers[tail]} -> n{numbers[head]}{style};")
     return "\n".join([*lines, "}", ""])
 

@@ -5,6 +5,8 @@ import random
 import subprocess
 import sys
 from collections.abc import Sequence
+from itertools import groupby
+from math import sqrt
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +20,8 @@ Point: TypeAlias = tuple[float, float]
 POINTS_PER_INCH = 72
 _FEW_EDGES = 120
 _ATTEMPTS = 30
+_GAP = 27.0
+_FLATTEST_LATTICE = 0.45
 _LENGTH_AS_BAD_AS_A_CROSSING = 150
 # pygraphviz holds the GIL while it works, so only a process of its own can be stopped at a limit.
 _DOT = """import json, sys, pygraphviz
@@ -50,16 +54,19 @@ def lay_out(sketch: Sketch, sizes: Sequence[Point]) -> Layout:
     statements = _statements(sketch, sizes)
     few = len(sketch.edges) <= _FEW_EDGES
     orders = [statements]
-    if few and not sketch.straight:
+    if few and not sketch.graded:
         shuffled, attempts = random.Random(0).sample, min(_ATTEMPTS, len(sketch.edges))
         orders += [shuffled(statements, len(statements)) for _ in range(attempts)]
+    gap = _GAP * max(1, sqrt(len(sketch.edges) / _FEW_EDGES))
     settings = (
-        f"nodesep=0.16; ranksep=0.38; splines={'line' if sketch.straight else 'spline'}; "
+        f"nodesep=0.16; ranksep={gap / POINTS_PER_INCH:.3f}; splines={not sketch.graded}; "
         f"{'' if few else 'mclimit=0.3; nslimit=2;'} "
         'node [label="", fixedsize=true]; edge [arrowsize=0.55];'
     )
     answers = _run_dot([f"digraph {{ {settings} {'; '.join(order)} }}" for order in orders])
     layouts = [_layout(answer) for answer in answers]
+    if sketch.graded:
+        return _centred(layouts[0], sketch, sizes)
     return min(layouts, key=_clutter) if few else layouts[0]
 
 
@@ -71,7 +78,7 @@ def _statements(sketch: Sketch, sizes: Sequence[Point]) -> list[str]:
         statements.append(f"{number} [shape={shape}, width={width:.3f}, height={height:.3f}]")
     for number, edge in enumerate(sketch.edges):
         arrow = "forward" if edge.arrow else "none"
-        statements.append(f"{edge.tail} -> {edge.head} [id={number}, dir={arrow}]")
+        statements.append(f"{edge.upper} -> {edge.lower} [id={number}, dir={arrow}]")
     return statements
 
 
@@ -109,6 +116,25 @@ def _route(text: str) -> Route:
     points = text.split()
     tip = _point(points.pop(0).removeprefix("e,")) if text.startswith("e,") else None
     return Route([_point(point) for point in points], tip)
+
+
+def _centred(layout: Layout, sketch: Sketch, sizes: Sequence[Point]) -> Layout:
+    """The same levels in the same order, each centred, with straight edges that cross no box."""
+    ordered = sorted(range(len(sizes)), key=lambda node: layout.centres[node][::-1])
+    levels = [list(level) for _, level in groupby(ordered, lambda node: layout.centres[node][1])]
+    ends = [np.cumsum([sizes[node][0] + _GAP / 3 for node in level]) for level in levels]
+    width, box = max(end[-1] for end in ends), max(height for _, height in sizes)
+    step = max(box + _GAP, _FLATTEST_LATTICE * width / len(levels))
+    centres = list(layout.centres)
+    for number, (level, end) in enumerate(zip(levels, ends, strict=True)):
+        for node, right in zip(level, end + (width - end[-1]) / 2, strict=True):
+            centres[node] = right - (sizes[node][0] + _GAP / 3) / 2, number * step + box / 2
+    routes = []
+    for edge in sketch.edges:
+        (x0, y0), (x1, y1) = centres[edge.upper], centres[edge.lower]
+        start, finish = (x0, y0 - box / 2), (x1, y1 + box / 2)
+        routes.append(Route([start, start, finish, finish], None))
+    return Layout(width, (len(levels) - 1) * step + box, centres, routes)
 
 
 def _clutter(layout: Layout) -> int:

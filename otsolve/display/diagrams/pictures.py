@@ -21,14 +21,20 @@ from otsolve.display.diagrams.layout import POINTS_PER_INCH, Point, Route, lay_o
 from otsolve.display.diagrams.sketches import Edge, Node, Sketch
 from otsolve.display.plotting import COLOURS, image
 
-MAX_NODES = 500
-MAX_EDGES = 2_000
+MAX_NODES = 1_000
+MAX_EDGES = 3_000
 
 # matplotlib ships both DejaVu fonts, which cover the IPA. A browser may fall back on the last.
 _FAMILIES = ["DejaVu Serif", "DejaVu Sans", "serif"]
 _FONT = FontProperties(family=_FAMILIES, size=10)
 _SMALL_FONT = FontProperties(family=_FAMILIES, size=8.5)
-_TEXT_STAYS_TEXT = {"svg.fonttype": "none", "pdf.fonttype": 42, "text.usetex": False}
+# Text stays text in SVG and PDF.
+_STYLE = {
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "text.usetex": False,
+    "font.serif": _FAMILIES[:1],
+}
 _LEADING = 13.0
 _PADDING = 5.0
 _JUNCTION = 17.0
@@ -45,13 +51,17 @@ _LONGEST_SIDE_IN_PIXELS = 30_000
 def picture(sketch: Sketch, form: str) -> bytes:
     if len(sketch.nodes) > MAX_NODES or len(sketch.edges) > MAX_EDGES:
         raise InputError(
-            f"a picture holds up to {MAX_NODES} nodes and {MAX_EDGES:,} edges, and this graph has "
+            f"a picture holds up to {MAX_NODES:,} nodes and {MAX_EDGES:,} edges, and this has "
             f"{len(sketch.nodes):,} and {len(sketch.edges):,}; write it as .dot or .graphml"
         )
-    with matplotlib.rc_context(_TEXT_STAYS_TEXT), warnings.catch_warnings():  # type: ignore[arg-type]
-        if form == "svg":  # Its reader chooses the glyphs.
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = _figure(sketch)
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        # The viewer of an SVG chooses the glyphs. Elsewhere a missing one would be an empty box.
+        warnings.filterwarnings("ignore" if form == "svg" else "error", "Glyph .* missing")
+        try:
+            figure = _figure(sketch)
+        except UserWarning as missing:
+            cause = str(missing).partition(" from font")[0]
+            raise InputError(f"{cause} from the fonts of PNG and PDF; write .svg") from None
         checkpoint("Drawing the picture")
         width, height = figure.get_size_inches()
         dpi = min(
