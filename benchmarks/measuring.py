@@ -4,8 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
-import time
 import timeit
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,25 +35,35 @@ class Run:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
+# A child's peak memory starts at its parent's, so a bare interpreter launches and times it.
+_LAUNCHER = """
+import os, signal, sys, time
+report, timeout, *command = sys.argv[1:]
+start = time.perf_counter()
+child = os.posix_spawnp(command[0], command, os.environ)
+signal.signal(signal.SIGALRM, lambda *_: os.kill(child, signal.SIGKILL))
+signal.setitimer(signal.ITIMER_REAL, float(timeout))
+_, status, usage = os.wait4(child, 0)
+seconds = time.perf_counter() - start
+with open(report, "w") as file:
+    print(seconds, usage.ru_maxrss, os.waitstatus_to_exitcode(status), file=file)
+"""
+
+
 def run(command, timeout=600, environment=None, with_errors=False):
-    """Wall time and peak memory of a command. ``output`` is its standard output."""
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [str(word) for word in command],
+    """Wall time and peak memory of a command, and its standard output, ``with_errors`` or not."""
+    with tempfile.NamedTemporaryFile("r") as report, tempfile.TemporaryFile() as output:
+        subprocess.run(
+            [sys.executable, "-S", "-c", _LAUNCHER, report.name, str(timeout), *map(str, command)],
             stdout=output,
             stderr=subprocess.STDOUT if with_errors else subprocess.DEVNULL,
             env={**os.environ, **(environment or {})},
+            check=True,
         )
-        killer = threading.Timer(timeout, process.kill)
-        killer.start()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        killer.cancel()
-        process.returncode = os.waitstatus_to_exitcode(status)
+        seconds, kilobytes, code = map(float, report.read().split())
         output.seek(0)
         text = output.read().decode(errors="replace")
-    return Run(seconds, usage.ru_maxrss / 1024, text, process.returncode, seconds >= timeout)
+    return Run(seconds, kilobytes / 1024, text, int(code), seconds >= timeout)
 
 
 def otsolve(*arguments, **options):
