@@ -49,8 +49,11 @@ class Batch(NamedTuple):
         return winners
 
     def pooled(self, values: Indices, rng: np.random.Generator) -> Indices:
-        """The winners if constraints of equal value add their violations; ties go by lot."""
-        winners = np.empty_like(self.which)
+        """Two winners of each tableau if constraints of equal value add up their violations.
+
+        The first is drawn by lot. The second has other violations, unless no such one ties.
+        """
+        winners = np.empty((len(self.which), 2), np.int64)
         _pooled(*self, values, (-values).argsort(), rng.random(len(winners)), winners)
         return winners
 
@@ -58,8 +61,8 @@ class Batch(NamedTuple):
         """The winners on which all rankings that satisfy the rows agree, and otherwise OPEN."""
         winners = np.empty_like(self.which)
         size, width = columns.w.shape
-        scratch = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(width, np.uint64)
-        _settled(*self, *columns, *scratch, winners)
+        order, waiting = np.arange(size, dtype=np.int32), np.empty(size, np.int32)
+        _settled(*self, *columns, order, waiting, np.zeros(width, np.uint64), winners)
         return winners
 
     def elected(self, polls: Iterable[Visits]) -> Indices:
@@ -70,9 +73,20 @@ class Batch(NamedTuple):
             _vote(*self, *visits, votes)
         return votes.argmax(axis=1)
 
-    def first_mistake(self, guesses: Indices, winners: Indices) -> int:
-        """The first position where the two differ in violations, or else the batch's length."""
-        return _first_mistake(*self, guesses, winners)
+    def first_mistake(self, guesses: Indices, winners: Indices) -> tuple[int, int]:
+        """The position and row of the first guess whose violations are not the winner's.
+
+        A tableau may have several guesses. If all are right, the position is the batch's length.
+        """
+        return _first_mistake(*self, guesses.reshape(len(self.which), -1), winners)
+
+
+@bare_kernel
+def _differ(one: Violations, other: Violations) -> bool:
+    same = 0
+    while same < len(one) and one[same] == other[same]:
+        same += 1
+    return same < len(one)
 
 
 @bare_kernel
@@ -145,7 +159,12 @@ def _pooled(
             chosen += 1
             while _excess(violations[chosen], violations[best], values, order):
                 chosen += 1
-        winners[position] = chosen - starts[tableau]
+        winners[position, 0] = winners[position, 1] = chosen - starts[tableau]
+        for rival in range(best, starts[tableau + 1] if tied > 1 else best):
+            if _differ(violations[rival], violations[chosen]) and not _excess(
+                violations[rival], violations[chosen], values, order
+            ):
+                winners[position, 1] = rival - starts[tableau]
 
 
 @bare_kernel
@@ -204,11 +223,8 @@ def _settled(
     satisfied: Words,
     winners: Indices,
 ) -> None:
-    for constraint in range(len(order)):
-        order[constraint] = constraint
-    for word in range(len(satisfied)):
-        satisfied[word] = 0
-    before, placed = np.int64(-1), np.int64(0)
+    # Any ranking that fits names the only candidate that could win under them all.
+    before, placed = -1, 0
     while placed > before:
         before, placed = placed, _place_free(w, l, order, placed, len(order), satisfied)
     for position, tableau in enumerate(which):
@@ -226,11 +242,10 @@ def _settled(
 @bare_kernel
 def _first_mistake(
     violations: Violations, starts: Indices, which: Indices, guesses: Indices, winners: Indices
-) -> int:
+) -> tuple[int, int]:
     for position, tableau in enumerate(which):
-        guess, winner = starts[tableau] + guesses[position], starts[tableau] + winners[position]
-        if guess != winner:
-            for constraint in range(violations.shape[1]):
-                if violations[guess, constraint] != violations[winner, constraint]:
-                    return position
-    return len(which)
+        first, winner = starts[tableau], winners[position]
+        for guess in guesses[position]:
+            if guess != winner and _differ(violations[first + guess], violations[first + winner]):
+                return position, guess
+    return len(which), OPEN

@@ -20,7 +20,8 @@ _THE_ONLY_ROW = np.zeros(1, np.int64)
 
 
 def erc_of(row: Rows) -> ERC:
-    return ERC(*from_matrix(np.array([row > 0, row < 0])))
+    w, l = from_matrix(np.array([row > 0, row < 0]))
+    return ERC(w, l)
 
 
 class Knowledge(ABC):

@@ -8,7 +8,13 @@ from otsolve.core.ercs import ERCSet
 from otsolve.learning.halving import RVolumeLearner
 from otsolve.learning.knowledge import Hierarchy, Knowledge, Support, UniformSupport, Vector
 from otsolve.learning.names import ONLINE, RULES, canonical
-from otsolve.learning.predictors import ConstantSampling, ErrorDrivenSampling, Polling, Pooling
+from otsolve.learning.predictors import (
+    ConstantSampling,
+    ErrorDrivenSampling,
+    Polling,
+    Pooling,
+    PoolingByLot,
+)
 from otsolve.learning.protocol import Learner, MakeLearner
 
 
@@ -41,8 +47,8 @@ def make_learner(
     if not isinstance(learner, str):
         return learner(given, rng)
     name = canonical(learner, ONLINE)
-    if name == "edcd":
-        return Pooling(Hierarchy(given.constraints), rng)
+    if name.startswith("edcd"):
+        return (Pooling if name == "edcd" else PoolingByLot)(Hierarchy(given.constraints), rng)
     if name == "rvl":
         return RVolumeLearner(given, rng)
     if name == "rvl0":

@@ -11,7 +11,7 @@ RULES = ("demotion", "magri", "calibrated", "gla")
 SAMPLERS = tuple(
     f"{source}-{when}" for source in ("strata", "ercs", "uniform") for when in ("constant", "error")
 )
-ONLINE = ("edcd", "rvl", "rvl0", "rvl1", "rvl2", "rvl3", "rvl4", *SAMPLERS, *RULES)
+ONLINE = ("edcd", "edcd-lots", "rvl", "rvl0", "rvl1", "rvl2", "rvl3", "rvl4", *SAMPLERS, *RULES)
 
 
 def canonical(name: str, choices: tuple[str, ...]) -> str:

@@ -68,11 +68,11 @@ class Learned(Result):
 
     @property
     def strata(self) -> tuple[tuple[str, ...], ...] | None:
-        return self.ranking and self.ranking.strata
+        return self.ranking.strata if self.ranking else None
 
     @property
     def mu(self) -> int | None:
-        return self.ranking and self.ranking.mu
+        return self.ranking.mu if self.ranking else None
 
     @property
     def refuted(self) -> bool:

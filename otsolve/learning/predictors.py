@@ -36,10 +36,24 @@ class Predictor(BatchLearner, Generic[K]):
 
 
 class Pooling(Predictor[Hierarchy]):
-    """Tesar's EDCD, which adds up the violations within each stratum: Riggle's (18)."""
+    """Tesar's EDCD, which adds up the violations within each stratum: Riggle's (18).
+
+    Candidates that tie all surface, so a tie with a loser is a mistake.
+    """
+
+    patience: int | None = 1
 
     def predict_each(self, batch: Batch) -> Indices:
         return batch.pooled(self.knowledge.values, self.rng)
+
+
+class PoolingByLot(Pooling):
+    """EDCD that picks one of the candidates that tie, and so may be right by luck."""
+
+    patience = None
+
+    def predict_each(self, batch: Batch) -> Indices:
+        return super().predict_each(batch)[:, 0].copy()
 
 
 class ErrorDrivenSampling(Predictor[K]):

@@ -1,7 +1,7 @@
 """What an online learner is, and the loop that trains any of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -23,8 +23,8 @@ class Learner(Protocol):
     holds any rankings known beforehand, and the generator for all its random choices.
     """
 
-    def predict(self, violations: Violations) -> int:
-        """The row of the candidate that it expects to win."""
+    def predict(self, violations: Violations) -> int | Sequence[int]:
+        """The row of the candidate that it expects to win, or several that must all be right."""
 
     def update(self, violations: Violations, winner: int, guess: int) -> None:
         """Learn from a mistake. This is called after mistakes only."""
@@ -43,9 +43,10 @@ class BatchLearner(ABC):
     def predict_each(self, batch: Batch) -> Indices:
         """What it would predict for each tableau, if it learned nothing in between."""
 
-    def predict(self, violations: Violations) -> int:
+    def predict(self, violations: Violations) -> int | Sequence[int]:
         marks = np.asarray(violations)
-        return int(self.predict_each(Batch.of([marks], marks.shape[1]))[0])
+        rows = np.unique(self.predict_each(Batch.of([marks], marks.shape[1]))).tolist()
+        return rows[0] if len(rows) == 1 else rows
 
 
 def train(learner: Learner, batch: Batch, winners: Indices) -> Iterator[tuple[int, int]]:
@@ -62,26 +63,27 @@ def train(learner: Learner, batch: Batch, winners: Indices) -> Iterator[tuple[in
             guesses = learner.predict_each(part)
         else:
             part = batch.part(slice(start, start + 1))
-            guesses = np.array([_checked_guess(learner, part.tableau(0))])
-        right = part.first_mistake(guesses, winners[start:])
+            guesses = _checked_guesses(learner, part.tableau(0))
+        right, guess = part.first_mistake(guesses, winners[start:])
         start += right
-        if right == len(guesses):
+        if right == len(part.which):
             ahead = min(2 * ahead, len(winners))
             continue
-        guess = int(guesses[right])
         learner.update(_read_only(part.tableau(right)), int(winners[start]), guess)
         yield start, guess
         start, ahead = start + 1, max(_FEWEST_AT_ONCE, ahead // 2)
 
 
-def _checked_guess(learner: Learner, violations: Violations) -> int:
+def _checked_guesses(learner: Learner, violations: Violations) -> Indices:
     guess = learner.predict(_read_only(violations))
-    if not isinstance(guess, int | np.integer) or not 0 <= guess < len(violations):
+    rows = np.ravel(guess)
+    whole = rows.size > 0 and rows.dtype.kind in "iu"
+    if not whole or not all(0 <= row < len(violations) for row in rows.tolist()):
         raise InputError(
-            f"{type(learner).__name__}.predict must return a row from 0 to "
+            f"{type(learner).__name__}.predict must return rows from 0 to "
             f"{len(violations) - 1}, not {guess!r}"
         )
-    return int(guess)
+    return rows.astype(np.int64)
 
 
 def _read_only(view: Violations) -> Violations:

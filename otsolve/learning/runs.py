@@ -47,7 +47,7 @@ def learn(
     ----------
     source : path, Tableaux, ERCSet or list of ERC strings
     learner : str or callable
-        ``rcd``, ``bcd`` or ``lfcd``; ``edcd``; ``rvl``, or ``rvl0``, ``rvl1`` and so on;
+        ``rcd``, ``bcd`` or ``lfcd``; ``edcd`` or ``edcd-lots``; ``rvl``, or ``rvl0`` and up;
         ``strata-``, ``ercs-`` or ``uniform-`` with ``constant`` or ``error``; one of the update
         rules ``demotion``, ``magri``, ``calibrated`` and ``gla``; or a class of your own that
         follows :class:`otsolve.learning.Learner`.

@@ -209,7 +209,7 @@ def _expand(
 ) -> tuple[int, int, bool]:
     size, last = nodes.shape[1] - 2, head + steps
     while head < min(count, last) and count + len(rows) <= len(nodes):
-        if _next_admitted(nodes[head], forbidden, starts, np.int64(0)) >= 0:
+        if _next_admitted(nodes[head], forbidden, starts, 0) >= 0:
             return head, count, True
         for row in range(len(rows)):
             for constraint in range(size):

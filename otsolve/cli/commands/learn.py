@@ -34,7 +34,7 @@ def command(**arguments: Any) -> object:
 
     \b
     rcd, bcd, lfcd                    Batch constraint demotion
-    edcd                              Error-driven demotion, pooling violations
+    edcd, edcd-lots                   Pooled violations; a tie is a mistake, or goes by lot
     rvl                               The r-volume learner
     rvl0, rvl1, rvl2, ...             RVL^n, which polls k^n rankings
     strata-constant, strata-error     Sample from strata, always or after a mistake

@@ -1,0 +1,38 @@
+"""A feature typology: its forms, constraints, markedness graph and factors."""
+
+from collections.abc import Iterator
+
+from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.learning.features import Conditions, FeatureSystem
+
+
+def conditions_text(conditions: Conditions) -> str:
+    return ", ".join(
+        name if holds else f"not {name}" for name, holds in conditions._asdict().items()
+    )
+
+
+@describe.register
+def _(system: FeatureSystem) -> Iterator[Block]:
+    edges = ", ".join(f"{one}–{other}" for one, other in system.graph.edges)
+    every = " (every string of 0 and 1, all candidates for each other)" * (system.forms is None)
+    yield Facts(
+        [
+            ("Features", ", ".join(system.features)),
+            ("Forms", f"{system.form_count:,}{every}"),
+            ("Constraints", ", ".join(system.constraints.names) or "none"),
+            ("Markedness graph", edges or "no edges"),
+            ("Factors", ", ".join("{" + ", ".join(f.features) + "}" for f in system.factors)),
+            ("Conditions (124)", conditions_text(system.conditions)),
+        ]
+    )
+    if system.forms is not None:
+        classes = [", ".join(_form(*pair) for pair in forms.items()) for forms in system.gen]
+        yield Table(["Gen", "Candidates for each other"], list(enumerate(classes, 1)), labels=2)
+    if system.interactions:
+        rows = [[i.name, ", ".join(i.features), ", ".join(i.pattern)] for i in system.interactions]
+        yield Table(["Interaction", "Features", "Punishes"], rows, labels=3)
+
+
+def _form(name: str, values: str) -> str:
+    return name if name == values else f"{name} ({values})"

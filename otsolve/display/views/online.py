@@ -1,0 +1,83 @@
+"""Which inventories the online model learns, and how it fails on the rest."""
+
+from collections.abc import Iterator, Sequence
+
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERCSet
+from otsolve.display.blocks import Block, Facts, Heading, describe
+from otsolve.display.views.data import comparative_tableau
+from otsolve.display.views.features import conditions_text
+from otsolve.display.views.learn import value_texts
+from otsolve.learning.online_model import Online
+from otsolve.learning.phonotactics import Attempt
+from otsolve.learning.vectors import strata_of
+
+_FAILURES_SHOWN = 5
+_ROWS_SHOWN = 30
+
+
+@describe.register
+def _(result: Online) -> Iterator[Block]:
+    yield Facts(list(_summary(result)))
+    missed = result.failures + result.undecided
+    for number, attempt in enumerate(missed[:_FAILURES_SHOWN], 1):
+        kind = "Undecided" if attempt.verdict == "undecided" else "Failure"
+        yield Heading(f"{kind} {number}" + ", in one factor" * (result.factors > 1))
+        yield from _attempt(attempt)
+    if len(missed) > _FAILURES_SHOWN:
+        yield f"The other {len(missed) - _FAILURES_SHOWN:,} are in the JSON."
+
+
+def _summary(result: Online) -> Iterator[tuple[str, object]]:
+    constraints = result.constraints
+    yield "Inventories", f"{result.inventories:,}"
+    if result.runs is None:
+        how = f"under every order of the data ({result.vectors:,} vectors visited)"
+    else:
+        how = f"in {result.runs} of {result.runs} random runs (seed {result.seed})"
+    yield "Learned", f"{'at least ' * bool(result.stopped)}{result.learned:,}, {how}"
+    yield "Initial vector", _vector(list(result.initial), list(result.initial.values()))
+    if result.search is not None:
+        yield "Search", _search(result)
+    yield "Rule", result.rule
+    yield "Losers", "all rows" if result.losers == "all" else "min(A_x)"
+    yield "Faithfulness", ", ".join(constraints.names_of(constraints.faithfulness)) or "none"
+    if result.features:
+        yield "Conditions (124)", conditions_text(result.features.conditions)
+    if result.factors > 1:
+        yield "Factors", f"{result.factors}, each taken by itself"
+
+
+def _search(result: Online) -> str:
+    span = f"restrictive vectors with values 0 to {result.search}"
+    if result.stopped:
+        return f"stopped after {result.tried:,} {span}"
+    if result.failures:
+        return f"tried {result.tried:,} {span}; none is correct, though one beyond may be"
+    return f"found after {result.tried:,} {span}" if result.tried else "not needed"
+
+
+def _vector(names: Sequence[str], values: Sequence[float]) -> str:
+    strata = strata_of(values, Constraints(names)).strata
+    levels = value_texts(sorted(set(values), reverse=True))
+    return "; ".join(f"{', '.join(s)} = {level}" for s, level in zip(strata, levels, strict=True))
+
+
+def _attempt(attempt: Attempt) -> Iterator[Block]:
+    target = ("Target", ", ".join(attempt.target))
+    if attempt.verdict == "unfaithful":
+        yield Facts([target, ("Cause", "no ranking maps all these forms to themselves")])
+        return
+    language = (
+        ("Admits", ", ".join(attempt.reached) or "nothing")
+        if attempt.verdict == "undecided"
+        else ("Also admits", ", ".join(attempt.extra))
+    )
+    yield Facts([target, language, ("At", _vector(attempt.constraints, attempt.vector))])
+    if attempt.sequence:
+        rows = ERCSet(attempt.sequence[:_ROWS_SHOWN], attempt.constraints)
+        yield comparative_tableau(rows, "A shortest sequence of rows that leads there:")
+        if len(attempt.sequence) > _ROWS_SHOWN:
+            yield f"Its other {len(attempt.sequence) - _ROWS_SHOWN:,} rows are in the JSON."
+    elif attempt.sequence is not None:
+        yield "That is the initial vector, before any row."

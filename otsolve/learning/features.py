@@ -1,0 +1,271 @@
+"""Magri's typologies of binary features, (66) to (77), and their factors."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations, product
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from otsolve.core.constraints import Constraint, Constraints
+from otsolve.core.errors import InputError
+from otsolve.core.results import Result
+from otsolve.core.tableaux import Tableau, Tableaux
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+UNDEFINED = "#"
+PAIRS = ("00", "01", "10", "11")
+MOST_CANDIDATES = 1 << 18
+
+
+class Interaction(NamedTuple):
+    """A binary markedness constraint, which punishes the values in its pattern: (77)."""
+
+    name: str
+    features: tuple[str, str]
+    pattern: tuple[str, ...]
+
+
+class Conditions(NamedTuple):
+    """The premises of Magri's claim 5: (124)."""
+
+    simple: bool
+    """No interaction punishes 00."""
+    limited: bool
+    """No feature is in two interactions."""
+    rich: bool
+    """The forms have all four values of each pair that interacts."""
+
+
+@dataclass(frozen=True)
+class FeatureSystem(Result):
+    """Forms as strings of feature values, with the constraints that judge them.
+
+    Parameters
+    ----------
+    features : sequence of str
+    forms : mapping from names to values, optional
+        Each has a 0, a 1 (marked) or a ``#`` (undefined) for every feature. By default all
+        strings of 0 and 1, which are never listed unless they are asked for.
+    faithfulness, markedness : sequence of str, optional
+        The features that have a constraint ``Ident(feature)`` or ``*feature``. By default all.
+    interactions : sequence of Interaction
+
+    Examples
+    --------
+    >>> agree = Interaction("Agree", ("stop", "fric"), ("01", "10"))
+    >>> system = FeatureSystem(["stop", "fric", "nasal"], interactions=[agree])
+    >>> [factor.features for factor in system.factors]
+    [('stop', 'fric'), ('nasal',)]
+    >>> system.conditions
+    Conditions(simple=True, limited=True, rich=True)
+
+    References
+    ----------
+    Magri, "The OT online model of the acquisition of phonotactics", class 4, §8 and §10.
+    """
+
+    view: ClassVar[str] = "features"
+
+    features: Sequence[str]
+    forms: Mapping[str, str] | None = None
+    faithfulness: Sequence[str] | None = None
+    markedness: Sequence[str] | None = None
+    interactions: Sequence[Interaction] = ()
+    file: str = field(default="", compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "features", tuple(self.features))
+        if not self.features:
+            raise InputError("there are no features")
+        _check_distinct(self.features, "the feature {!r} is listed twice")
+        for kind in ("faithfulness", "markedness"):
+            self._check_known(getattr(self, kind) or (), kind)
+        for name, features, pattern in self.interactions:
+            self._check_known(features, f"the interaction {name!r}")
+            if len(features) != 2:
+                raise InputError(f"the interaction {name!r} needs exactly two features")
+            if not pattern or not set(pattern) <= set(PAIRS):
+                raise InputError(f"the pattern of {name!r} must be some of {', '.join(PAIRS)}")
+        for name, values in (self.forms or {}).items():
+            if len(values) != len(self.features) or not set(values) <= {"0", "1", UNDEFINED}:
+                raise InputError(
+                    f"the form {name!r} needs a 0, 1 or # for each of the "
+                    f"{len(self.features)} features, not {values!r}"
+                )
+        if self.forms is not None:
+            if not self.forms:
+                raise InputError("there are no forms; leave them out to have all")
+            _check_distinct(self.forms.values(), "two forms have the values {!r}")
+        _ = self.constraints  # Their names must be distinct too.
+
+    def _check_known(self, features: Sequence[str], place: str) -> None:
+        _check_distinct(features, "the feature {!r} is listed twice in one place")
+        for feature in features:
+            if feature not in self._positions:
+                raise InputError(f"{place} names {feature!r}, which is not among the features")
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {feature: position for position, feature in enumerate(self.features)}
+
+    def _with(self, chosen: Sequence[str] | None) -> list[str]:
+        return [feature for feature in self.features if chosen is None or feature in chosen]
+
+    @cached_property
+    def constraints(self) -> Constraints:
+        """Faithfulness (73), simple markedness (75), then the interactions."""
+        return Constraints(
+            [Constraint(f"Ident({feature})", kind="F") for feature in self._with(self.faithfulness)]
+            + [Constraint(f"*{feature}", kind="M") for feature in self._with(self.markedness)]
+            + [Constraint(interaction.name, kind="M") for interaction in self.interactions]
+        )
+
+    @property
+    def form_count(self) -> int:
+        return 2 ** len(self.features) if self.forms is None else len(self.forms)
+
+    @cached_property
+    def gen(self) -> tuple[dict[str, str], ...]:
+        """The sets of forms that are candidates for each other, being defined alike: (70)."""
+        if self.forms is None:
+            self._check_size([self.form_count])
+            every = map("".join, product("01", repeat=len(self.features)))
+            return ({values: values for values in every},)
+        classes: dict[str, dict[str, str]] = {}
+        for name, values in self.forms.items():
+            classes.setdefault(values.replace("1", "0"), {})[name] = values
+        return tuple(classes.values())
+
+    def _check_size(self, classes: Iterable[int]) -> None:
+        if sum(size**2 for size in classes) > MOST_CANDIDATES:
+            raise InputError(
+                f"the tableaux of these {len(self.features)} features would have more than "
+                f"{MOST_CANDIDATES:,} candidates; --losers min takes each factor by itself",
+                file=self.file,
+            )
+
+    @cached_property
+    def tableaux(self) -> Tableaux:
+        """A tableau for each form, with no winner marked."""
+        self._check_size(map(len, self.gen))
+        faithful = [self._positions[feature] for feature in self._with(self.faithfulness)]
+        tableaux = []
+        for forms in self.gen:
+            values = np.array([list(text) for text in forms.values()])[:, faithful]
+            marks = np.array([self._marks(text) for text in forms.values()], np.bool_)
+            for name, own in zip(forms, values, strict=True):
+                tableaux.append(Tableau(name, forms, np.hstack([values != own, marks])))
+        return Tableaux(tableaux, self.constraints, file=self.file)
+
+    def _marks(self, values: str) -> list[bool]:
+        simple = [self._project(values, [f]) == "1" for f in self._with(self.markedness)]
+        return simple + [self._project(values, i.features) in i.pattern for i in self.interactions]
+
+    def _project(self, values: str, features: Iterable[str]) -> str:
+        return "".join(values[self._positions[feature]] for feature in features)
+
+    @property
+    def graph(self) -> "nx.Graph[str]":
+        """The markedness graph, with an edge for each pair of features that interact: (111)."""
+        import networkx as nx
+
+        graph: nx.Graph[str] = nx.Graph()
+        graph.add_nodes_from(self.features)
+        graph.add_edges_from(interaction.features for interaction in self.interactions)
+        return graph
+
+    @cached_property
+    def factors(self) -> tuple["FeatureSystem", ...]:
+        """The typologies of the graph's components, (101) to (103), as far as Gen allows.
+
+        A component splits off only if every candidate set combines its values freely with those
+        of the other features. Otherwise the forms tie it to them, and claim 4 does not apply.
+        """
+        import networkx as nx
+
+        components = [self._with(list(nodes)) for nodes in nx.connected_components(self.graph)]
+        parts = [part for part in components if self._splits_off(part)]
+        if tied := [feature for part in components if part not in parts for feature in part]:
+            parts.append(self._with(tied))
+        return (self,) if len(parts) == 1 else tuple(map(self._restricted, parts))
+
+    def _splits_off(self, part: list[str]) -> bool:
+        if self.forms is None:
+            return True
+        rest = [feature for feature in self.features if feature not in part]
+        own, others = (self._restricted(side).gen if side else () for side in (part, rest))
+        sizes = [{v: len(forms) for forms in gen for v in forms} for gen in (own, others)]
+        return not rest or all(
+            len(forms) == sizes[0][self._project(v, part)] * sizes[1][self._project(v, rest)]
+            for forms in self.gen
+            for v in forms.values()
+        )
+
+    def _restricted(self, part: list[str]) -> "FeatureSystem":
+        shortened = (self._project(values, part) for values in (self.forms or {}).values())
+        return FeatureSystem(
+            part,
+            {values: values for values in shortened} or None,
+            [feature for feature in self._with(self.faithfulness) if feature in part],
+            [feature for feature in self._with(self.markedness) if feature in part],
+            [interaction for interaction in self.interactions if interaction.features[0] in part],
+            self.file,
+        )
+
+    @property
+    def conditions(self) -> Conditions:
+        targets = [feature for interaction in self.interactions for feature in interaction.features]
+        return Conditions(
+            simple=all("00" not in interaction.pattern for interaction in self.interactions),
+            limited=len(set(targets)) == len(targets),
+            rich=self.forms is None
+            or all(
+                {self._project(values, i.features) for values in self.forms.values()} >= set(PAIRS)
+                for i in self.interactions
+            ),
+        )
+
+    def _json_fields(self) -> dict[str, Any]:
+        return {
+            "features": list(self.features),
+            "form_count": str(self.form_count),
+            "forms": self.forms and dict(self.forms),
+            "gen": self.forms and [list(forms) for forms in self.gen],
+            "constraints": list(self.constraints.names),
+            "edges": [list(edge) for edge in self.graph.edges],
+            "factors": [list(factor.features) for factor in self.factors],
+            "conditions": self.conditions._asdict(),
+        }
+
+
+def _check_distinct(items: Iterable[str], complaint: str) -> None:
+    for item, times in Counter(items).most_common(1):
+        if times > 1:
+            raise InputError(complaint.format(item))
+
+
+def two_feature_systems() -> Iterator[FeatureSystem]:
+    """Every typology that Magri's claim 3 covers: two features, complete Gen, no 00 punished.
+
+    >>> len(list(two_feature_systems()))
+    896
+    """
+    features = ("f1", "f2")
+    for classes, faithfulness, markedness, pattern in product(
+        _subsets([PAIRS, ("0#", "1#"), ("#0", "#1")])[1:],
+        _subsets(features),
+        _subsets(features),
+        _subsets(PAIRS[1:]),
+    ):
+        forms = {values: values for forms in classes for values in forms}
+        interactions = [Interaction("M", features, pattern)] if pattern else []
+        yield FeatureSystem(features, forms, faithfulness, markedness, interactions)
+
+
+def _subsets(items: Sequence[Any]) -> list[tuple[Any, ...]]:
+    return [subset for size in range(len(items) + 1) for subset in combinations(items, size)]
