@@ -103,10 +103,11 @@ def test_every_satisfying_assignment_goes_forward_and_comes_back():
             assert instance.reduction.assignment_of(order) == literals
 
 
-@pytest.mark.parametrize("to", ["mu", "language"])
-def test_a_formula_through_the_whole_chain(to):
-    audit = check(make(cnf=[[-1, 2, -3]], to=to))
-    assert is_satisfied(audit.assignment, [[-1, 2, -3]])
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("to", "clauses"), [("mu", 3), ("language", 1)])
+def test_random_formulas_through_the_whole_chain(to, clauses, seed):
+    instance = make(random=(4, clauses), of="clauses", kind="free", seed=seed, to=to)
+    assert is_satisfied(check(instance).assignment, instance.source.clauses)
 
 
 def test_the_eight_clauses_cannot_be_ordered_and_any_seven_can():
@@ -278,6 +279,7 @@ def test_a_failed_write_leaves_nothing(tmp_path, monkeypatch):
         ({"random": (4, 5)}, "from 1 to 4 planted triples"),
         ({"random": (3, 7), "of": "clauses", "kind": "unsolvable"}, "from 8 to 8"),
         ({"random": (2, 1)}, "at least 3 elements"),
+        ({"triples": ["abc"], "output": ""}, "must be a folder"),
         ({"triples": []}, "no triple"),
         ({"cnf": [[1, -1]]}, "no clause"),
         ({"triples": ["aab"]}, "must differ"),

@@ -188,6 +188,7 @@ def _decide_source(audit: Audit, problem: Problem) -> Audit:
 
 
 def _decide_target(audit: Audit, problem: Problem, seed: int | None) -> Audit:
+    checkpoint("Deciding the target")
     to, threshold = audit.instance.to, audit.instance.threshold
     if to == "mu":
         optimum = least_mu(problem, goal=threshold, seed=seed)

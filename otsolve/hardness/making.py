@@ -88,6 +88,8 @@ def make(
         raise InputError("give one source: --triples, --cnf or --random")
     if random is None and (of or kind):
         raise InputError("--of and --kind describe a --random source")
+    if output in ("", "-"):
+        raise InputError(f"the output must be a folder, as there are two files, not {output!r}")
     paths = [source for source in (triples, cnf) if isinstance(source, str | os.PathLike)]
     with limits(time_limit, memory_limit):
         with naming("".join(map(name_of, paths))):
