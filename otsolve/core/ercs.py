@@ -1,7 +1,7 @@
 """Elementary ranking conditions (Prince 2002) and sets of them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -112,7 +112,7 @@ class ERCSet(Displayed):
     def __add__(self, rows: Iterable[ERC | str]) -> Self:
         if isinstance(rows, ERCSet) and rows.constraints.names != self.constraints.names:
             raise InputError("the two ERC sets are over different constraints")
-        return replace(self, rows=(*self.rows, *rows))
+        return type(self)((*self, *rows), self.constraints, self.notes, self.file, self.paths)
 
     @property
     def size(self) -> int:

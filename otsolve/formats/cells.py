@@ -17,7 +17,7 @@ _LARGEST_EXACT = 2**53
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?: \d{3})+|([,.'])\d{3}(?:\1\d{3})+)")
 _DECIMAL_OR_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}")
-_STARS = re.compile(r"[*!\s]*\*[*!\s]*")
+_STARS = re.compile(r"[!\s]*+\*[*!\s]*|[✓✔√]")  # A tick is no star at all.
 _HYBRID = re.compile(r"([WL])\s*([\d*!\s]*)|([\d*!\s]+?)\s*([WL])")
 _WINS = re.compile(rf"{HAND}|x|y|yes|true|w|win|winner|opt|optimal", re.IGNORECASE)
 _LOSES = re.compile(r"n|no|false|l|loser", re.IGNORECASE)
@@ -85,7 +85,9 @@ def violations(cell: str, separators: str = ",") -> float:
     cell = _plain(cell)
     if not cell or _STARS.fullmatch(cell):
         return float(cell.count("*"))
-    return number(cell.rstrip("! ") or cell, "a number of violations", separators)
+    return number(
+        cell.rstrip("! ") if is_count(cell) else cell, "a number of violations", separators
+    )
 
 
 def frequency(cell: str, separators: str = ",") -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from otsolve.core.constraints import Constraint
 from otsolve.core.errors import InputError
-from otsolve.formats.cells import HAND, is_mark
+from otsolve.formats.cells import HAND, is_count, is_mark
 from otsolve.formats.grids import Row
 from otsolve.formats.labels import class_of, folded
 
@@ -18,9 +18,11 @@ _TITLES = {
     "frequency": "frequency frequencies freq probability prob count counts tokens observed "
     "opt optimal optimum winner winners",
     "group": "tableau",
-    "remark": "note notes comment comments gloss",
+    "remark": "note notes comment comments remark remarks gloss",
 }
 _ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
+# Titles that mean frequencies only where those usually stand.
+_FREQUENCY = re.compile(r"(?!\*).*(freq|prob|count|token).*|n|p|obs|percent|proportion|weights?|")
 _MARKEDNESS = re.compile(
     r"\*|star|no(?![.\s]|$)|onset|align|agree|parse|ftbin|ocp|wsp|troch|iamb|(c|con\w*)?[-_ ]?\d+$",
     re.IGNORECASE,
@@ -113,14 +115,16 @@ def tableau_columns(header: Row, body: Sequence[Row], notes: list[str]) -> Colum
         )
         start = input = next(used, 0)
         if _has_input_in_header(header, sample, input, pointers):
-            constraints = named_columns(header, body, input + 1, pointers)
+            constraints = named_columns(header, [], input + 1, pointers)  # Each block has its own.
             return Columns(constraints, input, pointers=pointers)
         candidate = next(used, input + 1)
         roles = {"input": input, "candidate": candidate}
+        _check_candidates(header, sample, input, candidate)
     after = max(candidate, roles.get("hidden", 0)) + 1
     if "frequency" not in roles and _holds_frequencies(after, header, sample, pointers):
         roles["frequency"] = after
-        if (title := header.cell(after)) and not role_of(title):
+        if (title := header.cell(after)) and not _names_frequencies(title):
+            _check_position_decides(header, sample, candidate, after)
             notes.append(f"Column {after + 1}, {title!r}, is read as the frequencies.")
     return Columns(
         named_columns(header, body, start, {*roles.values(), *pointers}),
@@ -133,6 +137,17 @@ def tableau_columns(header: Row, body: Sequence[Row], notes: list[str]) -> Colum
         # maxent.ot and hgR pool; OTSoft, whose header has no titles, and OTWorkplace do not.
         pooled=bool(header.cell(candidate)) and header.cell(after).casefold() != "opt",
     )
+
+
+def _check_candidates(header: Row, sample: Sequence[Row], input: int, candidate: int) -> None:
+    """Forms may be digits, as stress patterns are, but only where the layout leaves no doubt."""
+    title = header.cell(candidate + 1)
+    in_place = candidate == input + 1 and (not title or _names_frequencies(title))
+    if not in_place and all(not (c := row.cell(candidate)) or is_count(c) for row in sample):
+        raise InputError(
+            "expected columns of inputs, candidates and frequencies before the constraints",
+            row=header.number,
+        )
 
 
 def _titled_roles(header: Row, sample: Sequence[Row]) -> dict[str, int]:
@@ -154,6 +169,8 @@ def _pointers(header: Row, sample: Sequence[Row]) -> tuple[int, ...]:
         cells = [row.cell(column) for row in rows]
         numbering = [folded(cell) for cell in cells[:2]] in (["a", "b"], ["1", "2"])
         is_otsoft = column < 2 and not header.cell(0) and all(is_mark(r.cell(2)) for r in rows)
+        if column and header.cell(column) and not role_of(header.cell(column)):
+            continue  # Under a constraint, a tick means no violation.
         if all(map(_POINTER.fullmatch, cells)) and (
             any(re.search(HAND, cell) for cell in cells) or (numbering and not is_otsoft)
         ):
@@ -177,15 +194,34 @@ def _has_input_in_header(
     return 2 * sum(map(is_mark, cells)) > len(cells)
 
 
+def _names_frequencies(title: str) -> bool:
+    return role_of(title) == "frequency" or bool(_FREQUENCY.fullmatch(folded(title)))
+
+
+def _check_position_decides(
+    header: Row, sample: Sequence[Row], candidate: int, column: int
+) -> None:
+    """An unknown title is taken on trust among other unknown ones, or in OTSoft's two headers."""
+    title = header.cell(candidate)
+    if (not title or role_of(title)) and sample and sample[0].cell(candidate) not in ("", title):
+        raise InputError(
+            f"{header.cell(column)!r} could be the frequencies or a constraint; title it "
+            "'frequency', or add a column with that title, which may be empty",
+            row=header.number,
+            column=column + 1,
+        )
+
+
 def _holds_frequencies(
     column: int, header: Row, sample: Sequence[Row], pointers: tuple[int, ...]
 ) -> bool:
     """The column after the candidates does, whatever its title, unless it is a constraint's."""
     title = header.cell(column)
-    if not title or role_of(title) == "frequency":
+    if not title or _names_frequencies(title):
         return True
     return not (
         pointers
+        or any(re.match(HAND, row.cell(column - 1)) for row in sample)
         or _MARKEDNESS.match(title)
         or Constraint(title).is_faithfulness
         or any("*" in cell for row in sample for cell in row.cells[column:] if is_mark(cell))

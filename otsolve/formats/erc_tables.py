@@ -11,7 +11,7 @@ from otsolve.formats.columns import NUMBERED_NAME, class_cells, is_class_row, na
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.labels import constraints_of, folded
 
-_LABEL_TITLES = {"erc", "erclabel", "label", "row", "input", "winner", "loser", "pair", "wl"}
+_LABEL_TITLES = {"erc", "erclabel", "input", "winner", "loser"}
 _BARE_ROW = re.compile(r"[WLe\s]+", re.IGNORECASE)
 _ROWS_SAMPLED = 200
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 MAX_BYTES = 256 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_UNSEEN = {"\r\n": "\n", "\r": "\n", "\ufeff": "", "\u200b": "", "\u00a0": " "}
 
 
 def name_of(path: FilePath) -> str:
@@ -80,7 +82,14 @@ def decode(content: bytes, encoding: str | None = None) -> str:
             raise InputError(f"the file is not in {encoding}: {error}") from None
     if text is None or "\0" in text:
         raise InputError("this is a binary file, or text in an encoding that --encoding must name")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return normalised(text)
+
+
+def normalised(text: str) -> str:
+    """Text without differences that do not show, so that labels which look equal are equal."""
+    for unseen, plain in _UNSEEN.items():
+        text = text.replace(unseen, plain)
+    return unicodedata.normalize("NFC", text)
 
 
 def read_text(path: FilePath, encoding: str | None = None) -> str:

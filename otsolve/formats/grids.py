@@ -74,14 +74,13 @@ def filled_rows(records: Iterable[Iterable[str]], first: int = 1) -> list[Row]:
 
 
 def text_grid(text: str) -> Grid:
-    r"""Cells parted by tabs, semicolons, commas or bars, whichever yields the most marks.
+    r"""Cells parted by tabs, semicolons, commas or bars.
 
     >>> text_grid("a;b,c;0,5\n\n;d;1\n").rows
     [Row(number=1, cells=['a', 'b,c', '0,5']), Row(number=3, cells=['', 'd', '1'])]
     """
     lines = text.split("\n")
-    sample = list(islice(filter(str.strip, lines), _ROWS_SAMPLED))
-    delimiter = max(_DELIMITERS, key=lambda delimiter: _evidence(sample, delimiter))
+    delimiter = _delimiter(list(islice(filter(str.strip, lines), _ROWS_SAMPLED)))
     try:
         rows = filled_rows(_quoted_records(text, delimiter))
     except InputError as error:
@@ -95,9 +94,17 @@ def text_grid(text: str) -> Grid:
     return grid
 
 
-def _evidence(lines: Sequence[str], delimiter: str) -> tuple[int, int]:
-    records = [line.split(delimiter)[:200] for line in lines if delimiter in line]
-    return sum(is_mark(cell.strip('" ')) for cells in records for cell in cells), len(records)
+def _delimiter(lines: Sequence[str]) -> str:
+    """Forms and names are full of punctuation, so go by what sets the marks apart."""
+
+    def evidence(delimiter: str) -> int:
+        records = [line.split(delimiter, 200)[:200] for line in lines if delimiter in line]
+        cells = [cell.strip('" \t') for record in records for cell in record]
+        return len(records) + sum(bool(cell) and is_mark(cell) for cell in cells)
+
+    if 2 * sum("\t" in line.rstrip("\t") for line in lines) > len(lines):
+        return "\t"
+    return max(_DELIMITERS, key=evidence)
 
 
 def _quoted_records(text: str, delimiter: str) -> Iterator[list[str]]:

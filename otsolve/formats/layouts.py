@@ -1,5 +1,6 @@
 """From a grid to data: find the header, and choose the reader by what stands under it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,13 +8,15 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import erc_tables, side_files
-from otsolve.formats.cells import ERC_MARKS, is_count, is_mark, split_hybrid
+from otsolve.formats.cells import ERC_MARKS, HAND, is_count, is_mark, split_hybrid
 from otsolve.formats.columns import is_class_row, role_of, tableau_columns
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.printed import all_constraints, merged, read_printed
 from otsolve.formats.violation_tables import read_violation_table
 
 _END_OF_TABLEAUX = "[end of tableaux]"
+_COMMENT = re.compile(r"#+(?: |$)|```")  # An input too may start with #, as a word's edge.
+_TOTALS = ("total", "totals", "sum")
 _ROWS_SAMPLED = 60
 
 
@@ -64,7 +67,7 @@ def read_grid(grid: Grid) -> Tableaux | ERCSet:
         raise InputError("this lists classes of constraints; give it with --classes")
     top = _header_position(grid.rows)
     header, body = grid.rows[top], grid.rows[top + 1 :]
-    if not body:
+    if all(row.cells == header.cells for row in body):
         raise InputError("there is nothing under the header", row=header.number)
     if _holds_ercs(header, body):
         if ERC_MARKS.issuperset(filter(None, header.cells[1:])):
@@ -82,7 +85,7 @@ def read_grid(grid: Grid) -> Tableaux | ERCSet:
 
 
 def _data_rows(grid: Grid) -> list[Row]:
-    """The rows before OT-Help's options, less comments. An input too may start with ``#``."""
+    """The rows before OT-Help's options, without comments, code fences and totals."""
     rows = []
     for row in grid.rows:
         first = row.cells[0]
@@ -90,7 +93,9 @@ def _data_rows(grid: Grid) -> list[Row]:
             if row is not grid.rows[-1]:
                 grid.notes.append(f"OT-Help's options, after row {row.number}, are not used.")
             break
-        if not (first.startswith("#") and first[1:2] in " #" and len(row.cells) == 1):
+        is_comment = len(row.cells) == 1 and _COMMENT.match(first)
+        is_total = row is grid.rows[-1] and first.casefold() in _TOTALS and not row.cell(1)
+        if not is_comment and not is_total:
             rows.append(row)
     return rows
 
@@ -103,11 +108,20 @@ def _header_position(rows: Sequence[Row]) -> int:
         if wider is None or erc_tables.is_report(row):
             return position
         filled = [cell for cell in row.cells if cell]
+        if len(filled) > 1 and _shows_marks(below[0]):
+            return position
         if len(filled) > 2 and (
             not row.cells[0] or role_of(row.cells[0]) or is_mark(wider.cells[-1])
         ):
             return position
     return 0
+
+
+def _shows_marks(row: Row) -> bool:
+    """Whether a row is surely data, as against a line such as ``Year: 2004``."""
+    marks = [cell for cell in row.cells[1:] if cell and is_mark(cell)]
+    in_print = any("*" in mark for mark in marks) or re.match(HAND, "".join(row.cells))
+    return bool(in_print) or (bool(marks) and len(row.cells) > 2)
 
 
 def _holds_ercs(header: Row, body: Sequence[Row]) -> bool:

@@ -8,13 +8,14 @@ import numpy as np
 
 from otsolve.core.errors import InputError
 from otsolve.formats.cells import Memo, number_text
+from otsolve.formats.files import normalised
 from otsolve.formats.grids import Grid, filled_rows
 
 
 def cell_text(value: object) -> str:
     """A cell as it would be typed. None and NaN are empty, and True is 1."""
     if isinstance(value, str):
-        return value
+        return normalised(value)
     if isinstance(value, Real | np.bool_):
         number = float(value)
         return "" if np.isnan(number) else str(value) if np.isinf(number) else number_text(number)

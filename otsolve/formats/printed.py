@@ -17,17 +17,21 @@ from otsolve.formats.violation_tables import forms_and_frequencies, numbers
 
 _LETTER = re.compile(r"^\(?[a-z][.)]\s+")
 _INPUT_TITLE = re.compile(r"^input\s*:\s*", re.IGNORECASE)
+_INPUT = re.compile(r"/[^/]+/|input\s*:.+", re.IGNORECASE)
 _UNHAPPY = re.compile("[☹💣😞🙁]")
 
 
 def read_printed(header: Row, body: list[Row], columns: Columns, grid: Grid) -> Tableaux:
-    """One tableau, or several stacked, each under a header of its own."""
+    """One tableau, or several stacked, each under a header or an /input/ of its own."""
     start = columns.constraints[0]
     blocks: list[tuple[Row, list[Row]]] = [(header, [])]
     for row in body:
         names = [cell for cell in row.cells[start:] if cell]
         if names and not any(map(cells.is_mark, names)) and _heads(names, row, header, start):
             blocks.append((row, []))
+        elif not names and _INPUT.fullmatch(input := " ".join(filter(None, row.cells))):
+            top, _ = blocks[-1] if blocks[-1][1] else blocks.pop()
+            blocks.append((Row(row.number, [input, *[""] * (start - 1), *top.cells[start:]]), []))
         else:
             blocks[-1][1].append(row)
     parts = [

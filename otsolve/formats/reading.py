@@ -1,6 +1,7 @@
 """Read data of any supported format, chosen by its content."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias, get_args
@@ -20,6 +21,8 @@ Source: TypeAlias = str | os.PathLike[str] | Tableaux | ERCSet | Iterable[Any]
 """A file's path, data already read, a list of ERC strings, or a table as Python objects."""
 
 Sign: TypeAlias = Literal["positive", "negative"]
+
+_OTSOFT_RESULTS = re.compile(rb"\s*(Results? of (Applying|Factorial Typology Search)|Stratum #1)")
 
 
 def read(
@@ -98,6 +101,8 @@ def parse(
 ) -> Tableaux | ERCSet:
     """The data in the content of a file."""
     with naming(name_of(path)):
+        if _OTSOFT_RESULTS.match(content):
+            raise InputError("these are OTSoft's results, not data; verify --claim takes them")
         found = _contents(content, encoding, sheet)
         if isinstance(found, praat.PraatFile):
             data = _signed(_from_praat(found), sign or "positive")

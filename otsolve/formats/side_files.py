@@ -7,15 +7,18 @@ from graphlib import CycleError, TopologicalSorter
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
+from otsolve.formats.cells import is_count
 from otsolve.formats.columns import class_cells
 from otsolve.formats.grids import Grid, Row
-from otsolve.formats.labels import class_of, constraints_of, folded
+from otsolve.formats.labels import class_of, constraints_of, folded, listed
 from otsolve.formats.ranking_text import domination
+
+_DENIALS = ("0", "0.0", "0,0", "-", "no", "false")
 
 
 def is_a_priori(header: Row, body: Sequence[Row]) -> bool:
     """Whether the rows are labelled with the constraints of the header, or most of them are."""
-    names = {name.casefold() for name in header.cells[1:]} - {""}
+    names = {name.casefold() for name in header.cells[1:] if name and not is_count(name)}
     labelled = sum(row.cells[0].casefold() in names for row in body)
     return bool(header.cell(1)) and 2 * labelled > len(body)
 
@@ -33,14 +36,17 @@ def read_a_priori(header: Row, body: Sequence[Row], notes: list[str]) -> ERCSet:
                 f"expected {names[high]!r}, as in the header", row=row.number, column=1
             )
         for low, cell in enumerate(row.cells[1:]):
-            if cell in ("", "0"):
+            if not cell or cell.casefold() in _DENIALS:
                 continue
             if low == high or low >= len(names):
                 cause = "is on the diagonal" if low == high else "stands under no constraint's name"
                 raise InputError(f"this mark {cause}", row=row.number, column=low + 2)
             pairs.append((high, low))
-    if any("0" in row.cells[1:] for row in body):
-        notes.append("A 0 in the a priori table is read as no ranking; OTSoft takes it for one.")
+    if denials := [cell for row in body for cell in row.cells[1:] if cell.casefold() in _DENIALS]:
+        notes.append(
+            f"In the a priori table, {listed(denials)} is read as no ranking, though OTSoft takes "
+            "any mark for one."
+        )
     return ERCSet(fixed_rankings(pairs, constraints), constraints, notes)
 
 

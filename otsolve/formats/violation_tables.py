@@ -1,7 +1,6 @@
 """The one reader of tableaux in a grid: OTSoft, OT-Help, OTWorkplace, SPOT, maxent.ot and hgR."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,12 +11,11 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats import cells
-from otsolve.formats.columns import NUMBERED_NAME, Columns, class_cells, is_class_row
+from otsolve.formats.columns import NUMBERED_NAME, Columns, class_cells, is_class_row, role_of
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.labels import constraints_of, listed, overt_form
 
@@ -27,9 +25,15 @@ _TABLEAUX_PER_CHECKPOINT = 1024
 
 def read_violation_table(header: Row, body: list[Row], columns: Columns, grid: Grid) -> Tableaux:
     """The tableaux under a header, each opened by a row that names its input."""
-    constraints, data = _constraints(header, body, columns, grid.notes)
-    if len(data) < len(body):  # A second header row makes it OTSoft's layout, titled or not.
-        columns, body = replace(columns, pooled=False), data
+    abbreviations: list[str] = []
+    classes: list[str] = []
+    if body and not is_class_row(body[0], header) and _abbreviates(body[0], header, columns):
+        abbreviations = [body[0].cell(column) for column in columns.constraints]
+        # A second header row makes it OTSoft's layout, titled or not.
+        columns, body = replace(columns, pooled=False), body[1:]
+    if body and is_class_row(body[0], header):
+        classes, body = class_cells(body[0], columns.constraints), body[1:]
+    constraints = constraints_of(_names(header, columns), grid.notes, abbreviations, classes)
     groups = _groups(body, columns, grid)
     rows = [row for _, group in groups for row in group]
     if not rows:
@@ -50,33 +54,22 @@ def read_violation_table(header: Row, body: list[Row], columns: Columns, grid: G
     return Tableaux(tableaux, constraints, notes=grid.notes)
 
 
-def _constraints(
-    header: Row, body: list[Row], columns: Columns, notes: list[str]
-) -> tuple[Constraints, list[Row]]:
-    """The constraints, and the body without its leading rows of abbreviations and classes."""
+def _names(header: Row, columns: Columns) -> list[str]:
     names = [header.cells[column] for column in columns.constraints]
-    if "Cand#" in header.cells:
-        names = [match[2] if (match := NUMBERED_NAME.match(name)) else name for name in names]
-    abbreviations: list[str] = []
-    classes: list[str] = []
-    for row in body[:2]:
-        labels = [row.cell(column) for column in columns.constraints]
-        candidate = row.cell(columns.candidate)
-        if is_class_row(row, header):
-            classes = class_cells(row, columns.constraints)
-        elif abbreviations or not any(labels):
-            break
-        elif not candidate or labels == names or _only_names(labels, row, header, columns):
-            abbreviations = labels
-        else:
-            break
-        body = body[1:]
-    return constraints_of(names, notes, abbreviations, classes), body
+    if "Cand#" in header.cells:  # OTWorkplace's later sheets number the constraints.
+        return [match[2] if (match := NUMBERED_NAME.match(name)) else name for name in names]
+    return names
 
 
-def _only_names(labels: list[str], row: Row, header: Row, columns: Columns) -> bool:
-    repeats_titles = row.cell(columns.candidate) == header.cell(columns.candidate)
-    return (repeats_titles or len(labels) > 1) and not any(map(cells.is_mark, labels))
+def _abbreviates(row: Row, header: Row, columns: Columns) -> bool:
+    """Whether the row under the header belongs to it. A candidate must never pass for that."""
+    labels = [label for column in columns.constraints if (label := row.cell(column))]
+    input, candidate = row.cell(columns.input), row.cell(columns.candidate)
+    if not input and not candidate:
+        return True
+    only_names = bool(labels) and not any(map(cells.is_mark, labels))
+    titles = role_of(candidate) == "candidate" or candidate in ("", header.cell(columns.candidate))
+    return only_names and (titles or labels == _names(header, columns))
 
 
 def _groups(body: list[Row], columns: Columns, grid: Grid) -> list[tuple[str, list[Row]]]:
@@ -88,7 +81,7 @@ def _groups(body: list[Row], columns: Columns, grid: Grid) -> list[tuple[str, li
     joined = []
     for row in _candidate_rows(body, columns, grid):
         input = row.cell(columns.input)
-        key = (row.cell(columns.group), unicodedata.normalize("NFC", input))
+        key = (row.cell(columns.group), input)
         if not input:
             if rows is None:
                 raise InputError("the first candidate has no input", row=row.number, column=1)

@@ -1,6 +1,5 @@
 """Observed pairs of an input and an output, kept apart from the tableaux that they mark."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -37,7 +36,7 @@ def listed_pairs(grid: Grid) -> list[Observation]:
 
 
 def _key(input: str, output: str) -> tuple[str, str]:
-    return unicodedata.normalize("NFC", input.strip()), unicodedata.normalize("NFC", output.strip())
+    return input.strip(), output.strip()
 
 
 def with_winners(tableaux: Tableaux, pairs: Iterable[Observation]) -> Tableaux:
@@ -60,5 +59,5 @@ def with_winners(tableaux: Tableaux, pairs: Iterable[Observation]) -> Tableaux:
     notes = tableaux.notes
     if any(tableau.observed for tableau in tableaux):
         notes += ("The pairs of --winners replace the winners that the tableaux mark.",)
-    marked = (replace(t, frequencies=f) for t, f in zip(tableaux, frequencies, strict=True))
+    marked = (replace(t, frequencies=tuple(f)) for t, f in zip(tableaux, frequencies, strict=True))
     return replace(tableaux, tableaux=tuple(marked), notes=notes)

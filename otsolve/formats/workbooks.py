@@ -15,6 +15,7 @@ from otsolve.formats.objects import value_grid
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 _EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*[^/]>|<c r="([A-Z]+)(\d+)">')
 _SMALL_SHEET = 10_000_000
@@ -38,7 +39,9 @@ def sheet_grid(content: bytes, sheet: str | int | None = None) -> Grid:
         if sheet is None:
             return _data_sheet(book)
         return _grid(book, _sheet_name(book.sheet_names, str(sheet)))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except InputError:
+        raise
+    except (CalamineError, *_ZIP_FAULTS) as error:
         raise InputError(f"this is no workbook, or a damaged or locked one ({error})") from None
 
 
@@ -84,7 +87,8 @@ def _data_sheet(book: Any) -> Grid:
     from python_calamine import SheetVisibleEnum
 
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    chosen, tables = Grid([]), []
+    chosen = Grid([])
+    tables: list[str] = []
     for name in sorted(names, key=lambda name: not name.endswith(".vt")):
         grid = _grid(book, name)
         kind = grid.rows[0].cell(1) if grid.rows else ""
