@@ -16,6 +16,7 @@ _KEYS = ("features", "forms", "faithfulness", "markedness", "interactions")
 _FEATURES_LINE = re.compile(r"""^\s*["']?features["']?\s*=""", re.MULTILINE | re.IGNORECASE)
 _PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)")
 _LONGEST = 1 << 20
+_LONGEST_QUOTE = 60
 
 
 def read_features(path: FilePath, *, encoding: str | None = None) -> FeatureSystem:
@@ -77,13 +78,16 @@ def _toml(text: str) -> dict[str, Any]:
     except RecursionError:
         raise InputError("this TOML is nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
-        place = _PLACE.fullmatch(str(error))
-        cause = (
-            f"this is not TOML: {place[1] if place else error}. Values, and names with "
-            'anything but a-z, digits, - and _, go in straight quotes: "01"'
-        )
-        row, column = (int(place[2]), int(place[3])) if place else (None, None)
-        raise InputError(cause, row=row, column=column) from None
+        if not (place := _PLACE.fullmatch(str(error))):
+            raise InputError(f"this is not TOML: {error}") from None
+        row, column = int(place[2]), int(place[3])
+        line = text.split("\n")[row - 1].strip()[:_LONGEST_QUOTE]
+        raise InputError(
+            f"{line!r} is not TOML ({place[1].lower()}). Write name = value, with straight quotes "
+            'around texts such as "01", and around names with more than a-z, digits, - and _',
+            row=row,
+            column=column,
+        ) from None
 
 
 def _table(value: Any, place: str, keys: Collection[str] = ()) -> dict[str, Any]:

@@ -91,7 +91,7 @@ class ConstantSampling(Predictor[K]):
 class Polling(ConstantSampling[Support]):
     """RVLⁿ, which asks the kⁿ rankings of a walk: Riggle's (20)."""
 
-    patience = 50
+    patience = 20
 
     def __init__(self, knowledge: Support, rng: np.random.Generator, exponent: int) -> None:
         super().__init__(knowledge, rng)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from itertools import islice
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple
 
@@ -32,8 +31,6 @@ FIGURES = {
 """The learners and the numbers of constraints in each of Riggle's figures."""
 
 MOST_CONSTRAINTS = 1000
-_JOBS_PER_SWEEP = 200
-_MOST_TASKS_PER_JOB = 200
 
 
 class Series(NamedTuple):
@@ -162,12 +159,12 @@ def simulate(
             executor = stack.enter_context(dask_executor(scheduler))
         settings = {"seed": seed, "tableaux": tableaux, "data": problem and _fingerprint(problem)}
         kept = Journal(journal, settings, problem.data.paths if problem else ())
-        jobs = _jobs(list(learners), sizes, trials, kept)
+        tasks, count = _tasks(list(learners), sizes, trials, kept), trials * len(sizes)
         if executor is None:
-            finished = on_cores(workers or cores(), experiment.run, jobs, trials * len(sizes))
+            finished = on_cores(workers or cores(), experiment.run, tasks, count)
         else:
-            finished = on_executor(executor, experiment.run, jobs)
-        stopped = _collect(finished, kept, trials * len(sizes) * len(learners))
+            finished = on_executor(executor, experiment.run, tasks, count)
+        stopped = _collect(stack.enter_context(closing(finished)), kept, count * len(learners))
     return Simulation(
         results=tuple(_series(experiment, sizes, trials, kept)),
         trials=trials,
@@ -228,27 +225,21 @@ def _fingerprint(problem: Problem) -> str:
     return hashlib.sha256(repr((marks, problem.given.texts)).encode()).hexdigest()[:16]
 
 
-def _jobs(names: list[str], sizes: list[int], trials: int, kept: Journal) -> Iterator[list[Task]]:
+def _tasks(names: list[str], sizes: list[int], trials: int, kept: Journal) -> Iterator[Task]:
     """The missing trials, with the sizes interleaved so that a sweep cut short has them all."""
-    tasks = (
-        Task(size, number, missing)
-        for number in range(trials)
-        for size in sizes
-        if (missing := tuple(n for n in names if Trial(n, size, number) not in kept.mistakes))
-    )
-    each = min(1 + trials * len(sizes) // _JOBS_PER_SWEEP, _MOST_TASKS_PER_JOB)
-    while job := list(islice(tasks, each)):
-        yield job
+    for number in range(trials):
+        for size in sizes:
+            if missing := tuple(n for n in names if Trial(n, size, number) not in kept.mistakes):
+                yield Task(size, number, missing)
 
 
 def _collect(finished: Iterator[dict[Trial, int]], kept: Journal, total: int) -> str | None:
     """Keep the trials as they come, and return why they ended early, if they did."""
     try:
-        with closing(finished):  # type: ignore[type-var]
-            for trials in finished:
-                kept.add(trials)
-                if len(kept.mistakes) < total:
-                    checkpoint(f"Finished {len(kept.mistakes):,} of {total:,} runs")
+        for trials in finished:
+            kept.add(trials)
+            if len(kept.mistakes) < total:
+                checkpoint(f"Finished {len(kept.mistakes):,} of {total:,} runs")
     except Stopped as stop:
         return str(stop)
     except KeyboardInterrupt:

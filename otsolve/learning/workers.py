@@ -2,77 +2,72 @@
 
 import signal
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    wait,
+)
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import GB, bytes_left, checkpoint, limits
 
-J = TypeVar("J")
+T = TypeVar("T")
 R = TypeVar("R")
+Work: TypeAlias = Callable[[list[T]], R]
+"""What does a job, which is a list of tasks."""
 
 _POLL_SECONDS = 0.1
 _JOBS_IN_FLIGHT = 1024
-_SECONDS_TO_CONNECT = 10
+_MOST_TASKS_PER_JOB = 200
+_JOBS_PER_SWEEP = 500
+_SECONDS_PER_JOB = 0.25
 _SECONDS_TO_JUDGE_THE_PACE = 0.3
 _SECONDS_WORTH_A_POOL = 3.0
+_SECONDS_TO_CONNECT = 10
 
 
-def on_executor(executor: Executor, work: Callable[[J], R], jobs: Iterator[J]) -> Iterator[R]:
-    """Results as they finish. At a limit, the jobs that have not begun are cancelled."""
+def on_executor(
+    executor: Executor, work: Work[T, R], tasks: Iterator[T], count: int
+) -> Generator[R, None, None]:
+    """The results of at most ``count`` tasks as they finish. A stop cancels those not begun."""
     running: set[Future[R]] = set()
     try:
-        while True:
-            more = islice(jobs, _JOBS_IN_FLIGHT - len(running))
-            running.update(executor.submit(work, job) for job in more)
-            if not running:
-                return
-            done, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
-            failed = [future for future in done if future.cancelled() or future.exception()]
-            yield from (future.result() for future in done.difference(failed))
-            checkpoint()
-            for future in failed:
-                if future.cancelled():
-                    raise Stopped("the executor cancelled a job")
-                future.result()
-    except BrokenExecutor:
-        raise Stopped("a worker died") from None
+        yield from _results(executor, work, _jobs(tasks, count / _JOBS_PER_SWEEP), running)
     finally:
         for future in running:
             future.cancel()
 
 
 def on_cores(
-    workers: int, work: Callable[[list[J]], R], jobs: Iterator[list[J]], tasks: int
-) -> Iterator[R]:
-    """Begin in this process, which compiles the kernels once, and start workers if it will pay.
-
-    Each job is a list of tasks, and there are at most ``tasks`` in all.
-    """
-    done, began = 0, time.monotonic()
-    for job in jobs:
-        for place, task in enumerate(job):
-            spent = time.monotonic() - began
-            slow = spent * (tasks - done) > _SECONDS_WORTH_A_POOL * done
-            if workers > 1 and spent > _SECONDS_TO_JUDGE_THE_PACE and slow:
-                yield from _on_pool(workers, work, chain([job[place:]], jobs))
-                return
-            yield work([task])
-            if not done:  # The first task also loads the kernels.
-                began = time.monotonic()
-            done += 1
+    workers: int, work: Work[T, R], tasks: Iterator[T], count: int
+) -> Generator[R, None, None]:
+    """Begin in this process, which compiles the kernels once, and start workers if it will pay."""
+    began = time.monotonic()
+    for done, task in enumerate(tasks):
+        spent = time.monotonic() - began
+        pace = spent / max(1, done)
+        slow = spent > _SECONDS_TO_JUDGE_THE_PACE and pace * (count - done) > _SECONDS_WORTH_A_POOL
+        if workers > 1 and slow:
+            yield from _on_pool(workers, work, _jobs(chain([task], tasks), _SECONDS_PER_JOB / pace))
+            return
+        yield work([task])
+        if not done:  # The first task also loads the kernels.
+            began = time.monotonic()
 
 
-def _on_pool(workers: int, work: Callable[[J], R], jobs: Iterator[J]) -> Iterator[R]:
+def _on_pool(workers: int, work: Work[T, R], jobs: Iterator[list[T]]) -> Iterator[R]:
     from loky import ProcessPoolExecutor
 
-    checkpoint()
     share = max(bytes_left(), 1) / GB / workers
 
-    def within_its_share(job: J) -> R:
+    def within_its_share(job: list[T]) -> R:
         with limits(memory_limit=share):
             return work(job)
 
@@ -81,9 +76,38 @@ def _on_pool(workers: int, work: Callable[[J], R], jobs: Iterator[J]) -> Iterato
         workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
     )
     try:
-        yield from on_executor(pool, within_its_share, jobs)
+        yield from _results(pool, within_its_share, jobs, set())
     finally:
-        pool.shutdown(kill_workers=True)
+        pool.shutdown(kill_workers=True)  # This fails if any of its jobs has been cancelled.
+
+
+def _jobs(tasks: Iterator[T], length: float) -> Iterator[list[T]]:
+    while job := list(islice(tasks, min(1 + int(length), _MOST_TASKS_PER_JOB))):
+        yield job
+
+
+def _results(
+    executor: Executor, work: Work[T, R], jobs: Iterator[list[T]], running: set[Future[R]]
+) -> Iterator[R]:
+    try:
+        while True:
+            for job in islice(jobs, _JOBS_IN_FLIGHT - len(running)):
+                running.add(executor.submit(work, job))
+                checkpoint()
+            if not running:
+                return
+            done, _ = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+            running -= done
+            failed = [future for future in done if future.cancelled() or future.exception()]
+            yield from (future.result() for future in done.difference(failed))
+            if running or failed:
+                checkpoint()
+            for future in failed:
+                future.result()
+    except BrokenExecutor:
+        raise Stopped("a worker died") from None
+    except CancelledError:
+        raise Stopped("the executor cancelled a job") from None
 
 
 @contextmanager
