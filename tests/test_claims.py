@@ -94,6 +94,9 @@ def claim_in(tmp_path, content, name="claim.txt"):
         "1. *Ons\n2. Al, Max\n3. Dep 2",
         "stratum,constraint\n1,*Ons\n2,Al\n2,Max\n3,Dep\n",
         "stratum,constraint\n3,Dep\n1,*Ons\n2,Al\n2,Max\n",
+        "stratum,constraint,note\n1,*Ons,a > b\n2,Al,\n2,Max,\n3,Dep,\n",
+        "Constraint\tRanking\n*Ons\t110\nAl\t100\nMax\t100\nDep\t90\n",
+        "*Ons\t3\nAl\t2\nMax\t2\nDep\t1\n",
         "constraint;rank\nDep;3\n*Ons;1\nAl;2\nMax;2\n",
         "*Ons\nAl, Max\nDep\n",
         "*No Onset\nAlign(a, b)\tMax(t)\nDep 2\n",
@@ -119,7 +122,7 @@ def test_every_form_of_a_ranking_reads_alike(tmp_path, content):
 def test_rankings_read_back_from_all_that_we_print(depths):
     levels = [sum(1 << c for c, depth in enumerate(depths) if depth == d) for d in range(4)]
     ranking = Ranking(tuple(levels), CONSTRAINTS)
-    for form in (str(ranking), ranking._render("text"), ranking.strata):
+    for form in (str(ranking), ranking._render("text"), ranking.to_markdown(), ranking.strata):
         assert read_ranking(form, CONSTRAINTS) == ranking
 
 
@@ -186,6 +189,9 @@ def test_counts(source, figures):
         ("*Ons\t9\nAl\t5\nMax\tn/a\nDep\t0\n", "row 3: 'Max' needs a number"),
         ("*Ons\t9\nAl\t5\nMax\t5\nDep\t0\nAl\t1\n", "two ranking values"),
         ("*Ons\t1\nAl\t2\nMax\t2\nDep\t3\n", "could be strata"),
+        ("name,ranking\nDep,3\n*Ons,1\nAl,2\nMax,2\n", "could be strata"),
+        ("name,rank\n*Ons,110\nAl,100\nMax,100\nDep,90\n", "could be strata"),
+        ("<html><body>1. Result</body></html>", "web page"),
         ("*Ons\t9\t1\nAl\t5\t1\nMax\t5\t1\nDep\t0\t1\n", "several columns hold numbers"),
         (OTSOFT.replace("Max(t)  ", "Maks(t) ").replace(" Max\n", " Mks\n"), "row 11: there is no"),
         (OTSOFT[: OTSOFT.index("   Stratum #3")], "leaves out 'Dep 2'"),

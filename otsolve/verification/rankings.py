@@ -21,7 +21,7 @@ from otsolve.verification.patience import Patience
 from otsolve.verification.restrictiveness import Restrictiveness, Rivals
 from otsolve.verification.statements import BasisVerdict, Verdict, judge_basis
 
-COUNTING_STATES = 500_000
+COUNTING_STATES = 300_000
 REPAIR_SECONDS = 1.0
 
 

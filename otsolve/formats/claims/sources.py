@@ -34,6 +34,7 @@ _LONGEST_LABEL = 60
 _COUNT = re.compile(r"\d+|\d{1,3}(?:[, ]\d{3})+")
 _VOLUME = re.compile(r"\d+/0*[1-9]\d*")
 _JSON = re.compile(r'\{\s*("(?:[^"\\]|\\.)*"\s*:|\}\Z)|\[\s*[\["\]]')
+_HTML = re.compile(r"\s*<(?:!doctype|html|head|meta)\b", re.IGNORECASE)
 _PUNCTUATED = re.compile(r"[>≫»⪢{\[,=\n]")
 _COMMENT = re.compile(r"^[ \t]*#(?: .*|[,;\t]*)$", re.MULTILINE)
 # Vesik's GLA prints its settings, then its values, and then those again, rounded.
@@ -139,13 +140,15 @@ def _tabbed(grid: Grid) -> str:
 def _in_text(text: str, constraints: Constraints) -> list[Claim]:
     if praat.is_praat(text):
         return [_praat_grammar(text, constraints)]
+    if _HTML.match(text):
+        raise InputError("this is a web page; give the plain text, such as OTSoft's DraftOutput")
     if otsoft.is_otsoft_result(text):
         return otsoft.read_otsoft_result(text, constraints)
     if results := _GLA_RESULTS.search(text):
         rows = tables.rows_of(strata.excerpt(text, *results.span(1)))
         return [replace(tables.read_table(rows, constraints), stochastic=True)]
     if grids := markdown.markdown_grids(text):
-        text = _tabbed(next((g for g in grids if tables.titled_column(g.rows)), grids[0]))
+        text = _tabbed(next((g for g in grids if tables.find_title(g.rows)), grids[0]))
     text = _COMMENT.sub("", text)
     if not (bare := text.strip()):
         raise InputError("it is empty")
@@ -169,14 +172,18 @@ def _in_lines(text: str, constraints: Constraints) -> Claim:
     if any(ERC_MARKS.intersection(row.cells[1:]).difference(constraints.names) for row in rows):
         if isinstance(data := read_grid(text_grid(text)), ERCSet):
             return basis_claim(data, constraints)
-    elif _states_dominations(text, constraints):
+        raise InputError("this holds tableaux, not a claim about them")
+    title = tables.find_title(rows)
+    # Beside a column of strata and nothing else, a line may hold several names.
+    if title and (title.kind == "value" or len(rows[title.row].cells) > 2):
+        return tables.read_table(rows, constraints)
+    if _states_dominations(text, constraints):
         if has_disjunction(text, constraints) or len(chains := parse_chains(text, constraints)) > 1:
             return basis_claim(read_arguments(text, constraints), constraints)
         return RankingClaim(Ranking(tuple(chains[0]), constraints))
-    titled = tables.titled_column(rows)
-    if not (titled and not titled[2]) and (listed := strata.numbered_strata(text, constraints)):
+    if listed := strata.numbered_strata(text, constraints):
         return RankingClaim(listed)
-    if titled or any(len(row.cells) > 1 and tables.numbers_in(row) for row in rows):
+    if any(len(row.cells) > 1 and tables.numbers_in(row) for row in rows):
         return tables.read_table(rows, constraints)
     return RankingClaim(strata.plain_strata(text, constraints))
 

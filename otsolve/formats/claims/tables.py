@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
@@ -10,11 +11,22 @@ from otsolve.formats.claims.kinds import RankingClaim
 from otsolve.formats.claims.strata import counts_from_one, from_numbered, in_row
 from otsolve.formats.grids import Row, text_grid
 
-_STRATUM_TITLE = re.compile(r"stratum|strata|rank|level|tier|position|order")
-_VALUE_TITLE = re.compile(r"(final )?(ranking|(ranking )?values?|weights?)|final|rv")
-_NAME_TITLE = re.compile(r"(constraints? ?)?(names?|abbreviation|abbr)?")
+_TITLES = {
+    "value": re.compile(r"(final )?((ranking )?values?|weights?)|final( ranking)?"),
+    "stratum": re.compile(r"stratum|strata"),
+    "ranking": re.compile(r"ranking"),
+    "rank": re.compile(r"rank|level|tier|position|order"),
+}
+_NAME_TITLE = re.compile(r"constraints?( names?)?|names?|abbreviation|abbr")
 _NAME_AND_NUMBER = re.compile(r"\s*(.*?[^\s,;|:=])(?:\s*[:=]\s*| +)([-+−]?\d[\d.,e+-]*?)[,;]?\s*")
 _NEXT_ASSIGNMENT = re.compile(r"(?<=\d)[,;]\s*(?=[^=:]+[=:]\s*[-+−]?\d)")
+
+
+class Title(NamedTuple):
+    row: int
+    column: int
+    kind: str
+    """A key of ``_TITLES``."""
 
 
 def rows_of(text: str) -> list[Row]:
@@ -34,14 +46,17 @@ def numbers_in(row: Row) -> list[int]:
     return [column for column, cell in enumerate(row.cells) if "*" not in cell and is_count(cell)]
 
 
-def titled_column(rows: Sequence[Row]) -> tuple[int, int, bool] | None:
-    """The header's position, the column of numbers that it names, and whether those are strata."""
+def find_title(rows: Sequence[Row]) -> Title | None:
+    """The heading that says what a column of numbers means."""
     for position, row in enumerate(rows):
-        if len(row.cells) > 1 and not numbers_in(row):
-            for pattern in (_VALUE_TITLE, _STRATUM_TITLE):
-                for column, cell in enumerate(row.cells):
-                    if pattern.fullmatch(_words(cell)):
-                        return position, column, pattern is _STRATUM_TITLE
+        if len(row.cells) < 2 or numbers_in(row):
+            continue
+        for kind, pattern in _TITLES.items():
+            for column, cell in enumerate(row.cells):
+                if pattern.fullmatch(_words(cell)) and any(
+                    column in numbers_in(below) for below in rows[position + 1 :]
+                ):
+                    return Title(position, column, kind)
     return None
 
 
@@ -53,25 +68,33 @@ def read_table(rows: Sequence[Row], constraints: Constraints) -> RankingClaim:
     >>> print(read_table(rows_of("name,stratum\na,1\nb,2\nc,1"), Constraints("ABC")).ranking)
     {A, C} >> B
     """
-    titled = titled_column(rows)
-    if titled:
-        top, column, are_strata = titled
-        header, body = rows[top], rows[top + 1 :]
-        named = (i for i, cell in enumerate(header.cells) if cell and i != column)
-        names = next((i for i in named if _NAME_TITLE.fullmatch(_words(header.cells[i]))), None)
+    if title := find_title(rows):
+        header, body, column = rows[title.row], rows[title.row + 1 :], title.column
+        named = (i for i, cell in enumerate(header.cells) if _NAME_TITLE.fullmatch(_words(cell)))
+        names = next(named, None)
     else:
-        body, are_strata, names = _upright(rows), False, None
+        body, names = _upright(rows), None
         column = _only_numbers(body)
     entries = [entry for row in body if (entry := _entry(row, column, names, constraints))]
-    if are_strata:
+    if _are_strata([number for _, number in entries], title.kind if title else None):
         return RankingClaim(from_numbered(((n, 1 << c) for c, n in entries), constraints))
-    if not titled and len(entries) > 1 and counts_from_one([number for _, number in entries]):
-        raise InputError(
-            "the numbers 1, 2, … could be strata, with 1 on top, or ranking values, with 1 at "
-            "the bottom; head their column 'stratum' or 'value'"
-        )
     values = [(constraints.names[c], number) for c, number in entries]
     return RankingClaim.from_values(values, constraints)
+
+
+def _are_strata(numbers: list[float], kind: str | None) -> bool:
+    """The two readings are opposites, so a vague heading must agree with the numbers."""
+    if kind in ("value", "stratum"):
+        return kind == "stratum"
+    ordinal = len(set(numbers)) > 1 and counts_from_one(sorted(numbers))
+    if kind == "rank" and ordinal:
+        return True
+    if kind != "rank" and (not ordinal or numbers == sorted(numbers, reverse=True)):
+        return False
+    raise InputError(
+        "the numbers could be strata, with the lowest on top, or ranking values, with the highest "
+        "on top; head their column 'stratum' or 'value'"
+    )
 
 
 def _words(cell: str) -> str:
