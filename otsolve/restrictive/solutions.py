@@ -11,10 +11,11 @@ from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
 from otsolve.formats.loading import Faith, Given, Source, load
-from otsolve.logic.closure import is_consistent
+from otsolve.logic.closure import closure, is_consistent
 from otsolve.logic.repairs import Inconsistency, diagnose
 from otsolve.restrictive import inventories
 from otsolve.restrictive.optima import Method, least_mu
+from otsolve.restrictive.strata import stratify
 
 Objective = Literal["mu", "language"]
 
@@ -46,8 +47,8 @@ class Solution(Result):
     def status(self) -> Literal["optimal", "feasible", "inconsistent"]:
         if self.ranking is None:
             return "inconsistent"
-        if self.language:
-            return "feasible" if self.language.stopped else "optimal"
+        if self.objective == "language":
+            return "optimal" if self.language and not self.language.stopped else "feasible"
         return "optimal" if self.mu == self.lower_bound else "feasible"
 
     @property
@@ -177,23 +178,27 @@ def solve(
     .. [1] Alan Prince and Bruce Tesar (2004). Learning phonotactic distributions.
     .. [2] Giorgio Magri. The OT online model of the acquisition of phonotactics, problem (39).
     """
-    if objective not in (None, *get_args(Objective)):
-        raise InputError(f"the objective is 'mu' or 'language', not {objective!r}")
     with limits(time_limit, memory_limit):
         problem = load(source, faith=faith, given=given, variation=variation)
-        objective = objective or ("language" if inventories.has_rich_base(problem) else "mu")
+        objective = choose_objective(problem, objective)
+        if objective == "language" and method not in ("auto", "cpsat"):
+            raise InputError(f"the method {method!r} is for --objective mu")
         blank = Solution(objective=objective, constraints=problem.constraints, notes=problem.notes)
-        if objective == "language":
-            if isinstance(problem.data, ERCSet):
-                cause = "the language objective needs tableaux of violations, not ERCs"
-                raise InputError(cause, file=problem.file)
-            if method not in ("auto", "cpsat"):
-                raise InputError(f"the method {method!r} is for --objective mu")
         if not is_consistent(problem.ercs):
             return replace(blank, inconsistency=diagnose(problem))
         if objective == "language":
             return _smallest_language(problem, blank, all, check, seed)
         return _least_mu(problem, blank, all, method, check, seed)
+
+
+def choose_objective(problem: Problem, objective: Objective | None) -> Objective:
+    """The objective asked for, if it applies; by default the language, given a rich base."""
+    if objective not in (None, *get_args(Objective)):
+        raise InputError(f"the objective is 'mu' or 'language', not {objective!r}")
+    if objective == "language" and isinstance(problem.data, ERCSet):
+        cause = "the language objective needs tableaux of violations, not ERCs"
+        raise InputError(cause, file=problem.file)
+    return objective or ("language" if inventories.has_rich_base(problem) else "mu")
 
 
 def _least_mu(
@@ -223,7 +228,12 @@ def _least_mu(
 def _smallest_language(
     problem: Problem, blank: Solution, all: bool, check: bool, seed: int | None
 ) -> Solution:
-    smallest = inventories.smallest_inventory(problem, seed=seed)
+    try:
+        smallest = inventories.smallest_inventory(problem, seed=seed)
+    except Stopped as stop:
+        fitting = Ranking(closure(problem.ercs).rounds, problem.constraints)
+        ranking = stratify(problem.ercs, fitting.order)
+        return replace(blank, ranking=ranking, lower_bound=0, stopped=str(stop))
     ranking, size = smallest.inventory.ranking, len(smallest.inventory.forms)
     if broken := ranking.failures(problem.ercs):
         raise CheckFailed(f"the ranking found breaks {broken[0].origin}")

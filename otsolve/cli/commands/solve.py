@@ -6,7 +6,7 @@ import otsolve
 from otsolve.cli import options
 
 
-@click.command("solve", epilog="Try: otsolve example azba-observed | otsolve solve -")
+@click.command("solve", epilog="Try: otsolve example dutch | otsolve solve -")
 @options.answer
 @options.source
 @click.option(

@@ -7,6 +7,7 @@ from otsolve.display.views.data import strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.restrictive.solutions import Solution
 
+_OBJECTIVES = {"mu": "least μ_PT", "language": "fewest surface forms, then least μ_PT"}
 _ROUTES = {
     "search": "search over sets of faithfulness constraints",
     "cpsat": "CP-SAT",
@@ -26,11 +27,10 @@ def _(solution: Solution) -> Iterator[Block]:
     assert solution.ranking
     yield Facts(list(_facts(solution)))
     yield strata_table(solution.ranking)
-    if solution.language:
-        if mappings := solution.language.inventory.mappings:
-            rows = [[input, ", ".join(forms)] for input, forms in mappings]
-            yield Table(["Unobserved input", "Output"], rows, labels=2)
-    elif not solution.faithfulness:
+    if solution.language and (mappings := solution.language.inventory.mappings):
+        rows = [[input, ", ".join(forms)] for input, forms in mappings]
+        yield Table(["Unobserved input", "Output"], rows, labels=2)
+    if solution.objective == "mu" and not solution.faithfulness:
         yield (
             "No constraint is taken as faithfulness, so every ranking that fits is optimal. "
             "Name the faithfulness constraints with --faith."
@@ -40,10 +40,7 @@ def _(solution: Solution) -> Iterator[Block]:
 
 def _facts(solution: Solution) -> Iterator[tuple[str, object]]:
     proved = solution.status == "optimal"
-    yield (
-        "Objective",
-        "fewest surface forms, then least μ_PT" if solution.language else "least μ_PT",
-    )
+    yield "Objective", _OBJECTIVES[solution.objective]
     yield "Status", "optimal (proved)" if proved else "feasible (not proved optimal)"
     if language := solution.language:
         forms, unobserved = language.inventory.forms, language.inventory.unobserved

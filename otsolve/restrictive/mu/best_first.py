@@ -5,8 +5,8 @@ from heapq import heappop, heappush
 from otsolve.logic.closure import all_rows, closure
 from otsolve.restrictive.mu.presolve import Reduced
 
-MOST_FS = 11
-"""At most 2^11 sets, which take less time than importing Numba."""
+MOST_FS = 13
+"""At most 2^13 sets, which take less time than importing Numba."""
 
 
 def best_first(reduced: Reduced) -> tuple[int, tuple[int, ...]]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from otsolve.core.jit import atomic_read, bare_kernel, kernel
+from otsolve.core.jit import atomic_read, bare_kernel, inlined, kernel
 from otsolve.restrictive.mu.network import Network
 
 _OUT, _IN, _OPEN = range(3)
@@ -19,51 +19,59 @@ _SWEEPS = 12
 _SWEEPS_AT_ROOT = 100
 
 
+@inlined
+def _release(net: Network, node: Any, met: Any, unmet: Any, queue: Any, top: int) -> int:
+    """Meet the needs that a node meets, queue those left with none, and return the new top."""
+    for use in range(net.first_use[node], net.first_use[node + 1]):
+        need = net.uses[use]
+        first, low = 1 - met[need], net.low[need]
+        met[need] = 1
+        unmet[low] -= first
+        queue[top] = low
+        top += first & (unmet[low] == 0)
+    return top
+
+
 @bare_kernel
-def _propagate(net: Network, status: Any, met: Any, unmet: Any, queue: Any) -> bool:
-    """Decide the nodes that follow from those decided; False if they contradict each other."""
-    nodes = len(status)
-    # Whatever cannot be placed, even with all that is not ruled out, is out.
-    top = 0
+def _rule_out(net: Network, status: Any, met: Any, unmet: Any, queue: Any) -> bool:
+    """Rule out what cannot be placed even with all that may be; False if that is already in."""
+    done, top = 0, 0
     for need in range(len(met)):
         met[need] = 0
-    for node in range(nodes):
+    for node in range(len(status)):
         unmet[node] = net.first_need[node + 1] - net.first_need[node] + (status[node] == _OUT)
         queue[top] = node
         top += unmet[node] == 0
-    done = 0
     while done < top:
-        node = queue[done]
+        top = _release(net, queue[done], met, unmet, queue, top)
         done += 1
-        for use in range(net.first_use[node], net.first_use[node + 1]):
-            need = net.uses[use]
-            first, low = 1 - met[need], net.low[need]
-            met[need] = 1
-            unmet[low] -= first
-            queue[top] = low
-            top += first & (unmet[low] == 0)
-    top = 0
-    for node in range(nodes):
+    for node in range(len(status)):
         if unmet[node]:
             if status[node] == _IN:
                 return False
             status[node] = _OUT
+    return True
+
+
+@bare_kernel
+def _take_in(net: Network, status: Any, met: Any, unmet: Any, queue: Any) -> bool:
+    """Take in the Ms that are freed, and the last W of a placed node's need; False at a clash.
+
+    Leaves in ``met`` the needs that placed nodes meet.
+    """
+    done, top = 0, 0
+    for node in range(len(status)):
+        unmet[node] = net.first_need[node + 1] - net.first_need[node]
         queue[top] = node
         top += status[node] == _IN
-        unmet[node] = net.first_need[node + 1] - net.first_need[node]
     for need in range(len(met)):
         met[need] = 0
-    # A placed node takes in the last W of any of its needs, and the Ms that it frees.
-    done = 0
     while done < top:
         node = queue[done]
         done += 1
-        for use in range(net.first_use[node], net.first_use[node + 1]):
-            need = net.uses[use]
-            first, low = 1 - met[need], net.low[need]
-            met[need] = 1
-            unmet[low] -= first
-            if (unmet[low] == 0) & (low >= net.fs) & (status[low] != _IN):
+        for at in range(top, _release(net, node, met, unmet, queue, top)):
+            low = queue[at]
+            if low >= net.fs and status[low] != _IN:
                 if status[low] == _OUT:
                     return False
                 status[low], queue[top] = _IN, low
@@ -71,9 +79,9 @@ def _propagate(net: Network, status: Any, met: Any, unmet: Any, queue: Any) -> b
         for need in range(net.first_need[node], net.first_need[node + 1]):
             if met[need] == 0:
                 options, last = 0, node
-                for at in range(net.first_w[need], net.first_w[need + 1]):
-                    if status[net.ws[at]] != _OUT:
-                        options, last = options + 1, net.ws[at]
+                for w in range(net.first_w[need], net.first_w[need + 1]):
+                    if status[net.ws[w]] != _OUT:
+                        options, last = options + 1, net.ws[w]
                 if options == 1 and status[last] == _OPEN:
                     status[last], queue[top] = _IN, last
                     top += 1
@@ -172,7 +180,7 @@ def best_sets(
     # The fee comes after the prices. Starting it at 0 would leave coordinate descent stuck there.
     price_lists[0, needs] = 1 + enough / k
     met, unmet = np.zeros(needs, np.int32), np.zeros(nodes, np.int32)
-    queue, open_fs = np.zeros(nodes + 1, np.uint32), np.zeros(fs, np.uint32)
+    queue, open_fs = np.zeros(2 * nodes + 1, np.uint32), np.zeros(fs, np.uint32)
     rows, terms = np.zeros((needs + 1, 2), np.uint32), np.zeros(needs + len(net.ws), np.uint32)
     profit, load = np.zeros(nodes + 1, np.float64), np.zeros(nodes + 1, np.float64)
     for node in range(nodes):
@@ -184,7 +192,9 @@ def best_sets(
         status, prices = statuses[depth], price_lists[depth]
         steps += 1
         depth -= 1
-        if not _propagate(net, status, met, unmet, queue):
+        if not (
+            _rule_out(net, status, met, unmet, queue) and _take_in(net, status, met, unmet, queue)
+        ):
             continue
         budget, count, secured, fee = k, 0, 0, prices[needs]
         for node in range(nodes):

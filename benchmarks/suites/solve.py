@@ -1,0 +1,149 @@
+"""Least μ_PT: both engines beside the models that a user would write, and where proofs end."""
+
+import json
+import sys
+import time
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import otsolve
+from benchmarks import families, measuring
+from otsolve.display.blocks import Table
+from otsolve.display.plotting import new_figure, save
+from otsolve.restrictive.heuristics import bcd, lfcd
+
+SHARED = [(size, seed) for size in (30, 40, 50, 60, 70) for seed in (1, 2)] + [(100, 1), (200, 1)]
+FRESH = [(20, 11), (24, 11)] + [
+    (size, seed) for size in (60, 70, 100, 140) for seed in (11, 12, 13)
+]
+CUT_SHORT = [(200, 11), (400, 11)]
+SEARCH, CPSAT, MAXSAT, POSITIONS = "Search", "CP-SAT by stages", "RC2", "CP-SAT by positions"
+PATIENCE = {SEARCH: 40, CPSAT: 15, MAXSAT: 20, POSITIONS: 20}
+PLOT = Path(__file__).parents[2] / "docs" / "images" / "solve.svg"
+
+
+class Case(NamedTuple):
+    size: int
+    name: str
+    path: Path
+
+
+class Point(NamedTuple):
+    """One solver on one problem. ``mu`` is None if it proved nothing in ``seconds``."""
+
+    case: Case
+    solver: str
+    mu: int | None
+    seconds: float
+
+
+def run(settings):
+    cases = sorted([*shared(settings, SHARED), *fresh(settings, FRESH)])
+    points = list(measure(cases, PATIENCE))
+    plot(points, PLOT)
+    yield proofs(points)
+    yield cut_short([*shared(settings, SHARED[-1:]), *fresh(settings, CUT_SHORT)], seconds=10)
+
+
+def shared(settings, specs):
+    for size, seed in specs:
+        name = f"phonotactic-{size}-seed{seed}"
+        yield Case(size, name, settings.shared / "instances" / f"{name}.tsv")
+
+
+def fresh(settings, specs):
+    for size, seed in specs:
+        path = settings.scratch / f"phonotactic-{size}-fresh{seed}.tsv"
+        otsolve.write(families.phonotactic(size, seed), path)
+        yield Case(size, path.stem, path)
+
+
+def measure(cases, patience):
+    """Every solver on every case, smallest first. A rival drops out at its second timeout."""
+    for method in ("search", "cpsat"):
+        otsolve.solve(families.phonotactic(36, 0), method=method)  # Load it before timing it.
+    timeouts = dict.fromkeys(patience, 0)
+    for case in cases:
+        optima = set()
+        for solver, seconds in patience.items():
+            if solver == SEARCH or timeouts[solver] < 2:
+                mu, taken = _time(solver, case.path, seconds)
+                timeouts[solver] += mu is None
+                optima.add(mu)
+                yield Point(case, solver, mu, taken)
+        assert len(optima - {None}) <= 1, f"the solvers disagree on {case.name}"
+
+
+def _time(solver, path, seconds):
+    if solver in (SEARCH, CPSAT):
+        ercs, method = otsolve.read(path), "search" if solver == SEARCH else "cpsat"
+        start = time.perf_counter()
+        solution = otsolve.solve(ercs, method=method, time_limit=seconds)
+        return (None, seconds) if solution.stopped else (solution.mu, time.perf_counter() - start)
+    name = "maxsat" if solver == MAXSAT else "positions"
+    # The two extra seconds are for starting up, which the baseline leaves out of its own time.
+    timed = measuring.run([sys.executable, "-m", "benchmarks.baselines", name, path], seconds + 2)
+    if timed.timed_out:
+        return None, seconds
+    mu, taken = timed.output.split()
+    return int(mu), float(taken)
+
+
+def proofs(points):
+    rows = []
+    for case, group in groupby(points, key=lambda point: point.case):
+        by_solver = {point.solver: point for point in group}
+        ours, command, speedup = by_solver[SEARCH], "", ""
+        if ours.mu is not None:
+            command = measuring.otsolve("solve", case.path, "--json")
+            assert json.loads(command.output)["mu"] == ours.mu
+            if baselines := [by_solver[name] for name in (MAXSAT, POSITIONS) if name in by_solver]:
+                better = min(baselines, key=lambda point: point.seconds)
+                speedup = f"{'> ' * (better.mu is None)}{better.seconds / ours.seconds:,.0f}x"
+        times = [_seconds(by_solver.get(solver)) for solver in PATIENCE]
+        rows.append([case.name, "open" if ours.mu is None else ours.mu, command, *times, speedup])
+    return Table(
+        ["Problem", "Least μ_PT", "otsolve solve", *PATIENCE, "Search against better baseline"],
+        rows,
+        caption="Time to a proved optimum. The first is the whole command; the rest leave out "
+        "starting up and reading. Search and CP-SAT by stages are otsolve's engines, and RC2 and "
+        "CP-SAT by positions the baselines. A blank follows a solver's second timeout.",
+    )
+
+
+def _seconds(point):
+    if point is None:
+        return ""
+    return f"> {point.seconds} s" if point.mu is None else f"{point.seconds:.3g} s"
+
+
+def cut_short(cases, seconds):
+    rows = []
+    for case in cases:
+        timed = measuring.otsolve("solve", case.path, "--json", "--time-limit", seconds)
+        answer, ercs = json.loads(timed.output), otsolve.read(case.path)
+        heuristics = [learner(ercs).mu for learner in (bcd, lfcd)]
+        assert answer["lower_bound"] <= answer["mu"] <= min(heuristics)
+        rows.append([case.name, answer["lower_bound"], answer["mu"], *heuristics, timed])
+    return Table(
+        ["Problem", "Lower bound", "μ_PT", "BCD", "LFCD", "Time"],
+        rows,
+        caption=f"otsolve solve --time-limit {seconds}, beside the heuristics.",
+    )
+
+
+def plot(points, path):
+    with new_figure() as figure:
+        axes = figure.add_subplot(xscale="log", yscale="log")
+        for number, solver in enumerate(PATIENCE):
+            for proved, style in ((True, {"label": solver}), (False, {"facecolors": "none"})):
+                chosen = [p for p in points if p.solver == solver and (p.mu is not None) == proved]
+                sizes, times = [p.case.size for p in chosen], [p.seconds for p in chosen]
+                axes.scatter(sizes, times, color=f"C{number}", marker="osD^"[number], **style)
+        sizes = sorted({point.case.size for point in points})
+        axes.set_xticks(sizes, map(str, sizes))
+        axes.minorticks_off()
+        axes.set(xlabel="Constraints", ylabel="Seconds to a proved optimum (hollow: timed out)")
+        axes.legend()
+        save(figure, path)
