@@ -2,6 +2,7 @@
 
 import csv
 import io
+import string
 
 import pytest
 
@@ -87,6 +88,13 @@ def test_a_table_reads_the_same_however_it_is_saved(read, way):
 def test_short_legacy_text_is_not_guessed_at(label):
     for text in (f"a{label}", f"ab{label}", f"\t{label}\t1\n"):
         assert files.decode(text.encode("cp1252")) == files.decode(text.encode()) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_the_first_character_does_not_sway_the_decoding(encoding):
+    for first in string.printable.strip() + "\t\né§“":
+        text = f"{first} Voilà\t¦"
+        assert files.decode(text.encode(encoding)) == text
 
 
 def test_a_named_encoding(read):

@@ -37,7 +37,7 @@ variation = click.option(
 seed = click.option(
     "--seed", type=click.IntRange(min=0), metavar="N", help="Seed for the random choices."
 )
-_READING = {
+READING = {
     "winners": click.option("--winners", metavar="FILE", help="Observed pairs, as from Praat."),
     "classes": click.option("--classes", metavar="FILE", help="Rows of a name and then F or M."),
     "sheet": click.option("--sheet", metavar="NAME", help="A sheet, or a Markdown table's number."),
@@ -53,12 +53,12 @@ def source(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @click.argument("file", required=False, type=click.Path(allow_dash=True))
     @click.option("-e", "--erc", metavar="ROW", multiple=True, help="An ERC, in place of FILE.")
-    @_stacked(*_READING.values())
+    @_stacked(*READING.values())
     @functools.wraps(function)
     def with_source(file: str | None, erc: tuple[str, ...], **rest: Any) -> Any:
         if (file is None) == (not erc):
             raise click.UsageError("give either FILE or ERCs with -e")
-        reading = {name: rest.pop(name) for name in _READING}
+        reading = {name: rest.pop(name) for name in READING}
         data = otsolve.read(erc if file is None else file, **reading)
         return function(source=data, **rest)
 

@@ -68,9 +68,9 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        # A sample of one character lets validity alone decide: phonetic text looks like noise.
+        # With no sample to judge, validity alone decides: phonetic text would look like noise.
         match = from_bytes(
-            content, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+            content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
         ).best()
         text = None if match is None else str(match)
     else:
@@ -109,6 +109,8 @@ def check_target(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
             raise InputError("cannot write it: its folder does not exist")
         if os.path.isfile(path) and any(_same_file(path, source) for source in inputs):
             raise InputError("this file is an input, so it is not replaced; choose another name")
+        if os.path.isfile(path) and not os.access(path, os.W_OK):
+            raise InputError("cannot write it: the file is read-only")
 
 
 def _same_file(path: FilePath, source: FilePath) -> bool:

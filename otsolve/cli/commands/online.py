@@ -52,10 +52,10 @@ _READING = ("classes", "sheet", "sign", "encoding")
 @options.faith
 @options.given
 @options.seed
-@options._READING["classes"]
-@options._READING["sheet"]
-@options._READING["sign"]
-@options._READING["encoding"]
+@options.READING["classes"]
+@options.READING["sheet"]
+@options.READING["sign"]
+@options.READING["encoding"]
 def command(file: str, describe: bool, positional: tuple[str, ...], **arguments: Any) -> object:
     """Train Magri's online model on every inventory of a typology.
 

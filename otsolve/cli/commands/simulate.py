@@ -38,9 +38,9 @@ _COUNT = click.IntRange(min=1)
 @click.option("--scheduler", metavar="ADDRESS", help="Send the trials to this Dask scheduler.")
 @options.given
 @options.seed
-@options._READING["sheet"]
-@options._READING["sign"]
-@options._READING["encoding"]
+@options.READING["sheet"]
+@options.READING["sign"]
+@options.READING["encoding"]
 def command(file: str | None, output: str | None, **arguments: Any) -> object:
     """Count the mistakes of online learners on random target rankings.
 
