@@ -173,6 +173,7 @@ def test_ties_between_minimal_inventories_do_not_overgenerate():
 
 def test_large_tableaux_are_learned_a_row_at_a_time(monkeypatch):
     monkeypatch.setattr("otsolve.restrictive.inventories.exclusions._SMALL_TABLEAU", 0)
+    monkeypatch.setattr("otsolve.restrictive.inventories.exclusions._FIRST_ALLOWANCE", 1)
     for seed in range(10):
         assert_is_the_smallest(load(rich_bases.unstructured(12, 6, seed, rivals=4)))
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERC
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
@@ -13,9 +12,10 @@ from otsolve.logic.reduction import skeletal_basis
 from otsolve.restrictive.inventories.rich_base import RichBase, is_faithful
 
 Defeats: TypeAlias = tuple[ERC, ...]
-"""The ways for one candidate to lose, any of which will do. Each has a single W."""
+"""The ways for one candidate to lose, any of which will do."""
 
 _SMALL_TABLEAU = 32
+_FIRST_ALLOWANCE = 1000
 
 
 class Exclusions:
@@ -35,6 +35,8 @@ class Exclusions:
         self.defeats: dict[str, dict[Defeats, None]] = defaultdict(dict)
         """For each other form, an ordered set with an entry for each of its known rows."""
         self._known: set[int] = set()
+        self._waiting: dict[int, Defeats] = {}
+        self._allowance = _FIRST_ALLOWANCE
         self._can_outrank: dict[int, int] = {}
         self._add(
             row
@@ -51,24 +53,31 @@ class Exclusions:
                 self._add(self.base.rows[input])
 
     def _add(self, rows: Iterable[int]) -> None:
-        for row in rows:
-            form = self.base.forms[row]
-            if row in self._known or form in self.certain:
-                continue
-            checkpoint()
+        """Take in the rows with fewest defeats; one with hundreds nearly always loses unasked."""
+        forms = self.base.forms
+        for row in (rows := [row for row in rows if row not in self._known]):
+            if row not in self._waiting and forms[row] not in self.certain:
+                self._examine(row)
+        allowance = self._allowance
+        for row in sorted(self._waiting.keys() & rows, key=lambda r: (len(self._waiting[r]), r)):
+            if allowance <= 0 and len(self._waiting[row]) >= _SMALL_TABLEAU:
+                self._allowance *= 2
+                break
             self._known.add(row)
-            requirements = self.base.requirements(row)
-            if not all(erc.w for erc in requirements):
-                continue  # It is harmonically bounded, and loses under any ranking.
-            defeats = tuple(
-                ERC(1 << high, erc.w)
-                for erc in requirements
-                for high in members(erc.l & self._may_outrank(erc.w))
-            )
-            if defeats:
-                self.defeats[form][defeats] = None
-            else:
-                self.make_certain(form)
+            if forms[row] not in self.certain:
+                allowance -= len(self._waiting[row])
+                self.defeats[forms[row]][self._waiting.pop(row)] = None
+
+    def _examine(self, row: int) -> None:
+        checkpoint()
+        requirements = self.base.requirements(row)
+        reversals = (ERC(erc.l & self._may_outrank(erc.w), erc.w) for erc in requirements)
+        if not all(erc.w for erc in requirements):
+            self._known.add(row)  # It is harmonically bounded, and loses under any ranking.
+        elif defeats := tuple(defeat for defeat in reversals if defeat.w):
+            self._waiting[row] = defeats
+        else:
+            self.make_certain(self.base.forms[row])
 
     def make_certain(self, form: str) -> None:
         self.certain.add(form)

@@ -32,12 +32,10 @@ class Formula:
         self._form_blocks()
         self._fresh = count(TRUE + 1)
         self._pairs: dict[tuple[int, int], int] = {}
-        self._conjunctions: dict[frozenset[int], int] = {}
         self._defeats: dict[ERC, int] = {}
         self.clauses: list[Sequence[int]] = [[TRUE]]
         for erc in exclusions.fit:
-            lows = {self._leader[low] for low in members(erc.l)}
-            self.clauses += [[self._above(high, low) for high in members(erc.w)] for low in lows]
+            self.clauses += self._satisfying(erc)
         self.excluded = self._encode_forms()
         """For each form that is not certain, a literal that keeps it from surfacing."""
         self.mu: Counter[int] = self._weigh_pairs() if with_mu else Counter()
@@ -97,16 +95,25 @@ class Formula:
             self._pairs[a, b] = next(self._fresh)
         return self._pairs[a, b]
 
+    def _satisfying(self, erc: ERC) -> list[list[int]]:
+        """Clauses that put some W above each L."""
+        highs = list(members(erc.w))
+        lows = dict.fromkeys(self._leader[low] for low in members(erc.l))
+        clauses = ([self._above(high, low) for high in highs] for low in lows)
+        return [clause for clause in clauses if TRUE not in clause]
+
     def _defeat(self, defeat: ERC) -> int:
-        """A literal that puts the one W above all the Ls."""
+        """A literal that satisfies this ERC."""
         if defeat not in self._defeats:
-            high = defeat.w.bit_length() - 1
-            parts = frozenset(self._above(high, low) for low in members(defeat.l)) - {TRUE}
-            if len(parts) > 1 and parts not in self._conjunctions:
-                self._conjunctions[parts] = literal = next(self._fresh)
-                self.clauses += [[-literal, part] for part in parts]
-            self._defeats[defeat] = self._conjunctions.get(parts) or min(parts, default=TRUE)
+            self._defeats[defeat] = self._implying(self._satisfying(defeat))
         return self._defeats[defeat]
+
+    def _implying(self, clauses: list[list[int]], *, fresh: bool = False) -> int:
+        if not fresh and len(clauses) <= 1 and all(len(clause) == 1 for clause in clauses):
+            return clauses[0][0] if clauses else TRUE
+        literal = next(self._fresh)
+        self.clauses += [[-literal, *clause] for clause in clauses]
+        return literal
 
     def _encode_forms(self) -> dict[str, int]:
         exclusions, base = self._exclusions, self._exclusions.base
@@ -124,11 +131,7 @@ class Formula:
             clauses = [sorted(loss) for loss in losses if TRUE not in loss]
             # The known conditions may hold of a form that surfaces all the same, so they can
             # stand for its exclusion only if no clause needs to deny that.
-            if form not in in_outputs and sum(map(len, clauses)) <= 1:
-                excluded[form] = clauses[0][0] if clauses else TRUE
-            else:
-                excluded[form] = literal = next(self._fresh)
-                self.clauses += [[-literal, *clause] for clause in clauses]
+            excluded[form] = self._implying(clauses, fresh=form in in_outputs)
         self.clauses += [[-excluded[form] for form in forms] for forms in outputs]
         return excluded
 
