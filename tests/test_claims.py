@@ -85,6 +85,7 @@ def claim_in(tmp_path, content, name="claim.txt"):
     [
         "*Ons >> {Al, Max} >> Dep",
         '# learned today\n*No Onset ≫\n{"Align(a, b)", Max(t)} ≫\nDep 2\n',
+        '"*No Onset" >> {Al, Max}\n>> Dep',
         OTSOFT,
         OTSOFT.replace("\n", "\r\n").encode("utf-16"),
         GLA,

@@ -12,6 +12,7 @@ from benchmarks import families
 from otsolve import ERCSet, InputError, Ranking, Tableau, Tableaux, verify
 from otsolve.formats.loading import load
 from otsolve.restrictive.heuristics import bcd, rcd
+from otsolve.restrictive.optima import Optimum
 from otsolve.verification import rankings, restrictiveness
 from tests import naive, naive_verify, strategies
 
@@ -217,6 +218,15 @@ def test_an_unfinished_search_is_never_called_proved(monkeypatch):
     assert verdict.lower_bound < verdict.best_mu
     assert (verdict.consistent, verdict.stopped) == (True, None)
     assert verify(ercs, rcd(ercs), time_limit=0.3).stopped
+
+
+def test_a_claim_can_beat_an_unfinished_search(monkeypatch):
+    def first_guess(problem, goal):
+        return Optimum(Ranking.from_order([0, 1, 2], CODA.constraints), 0, "search", "time limit")
+
+    monkeypatch.setattr(restrictiveness, "least_mu", first_guess)
+    verdict = verify(CODA, "Max >> NoCoda >> Dep")
+    assert (verdict.best_mu, verdict.better, verdict.unproved) == (1, None, ("best_mu", "better"))
 
 
 @pytest.mark.parametrize("rule", ["EDCD", "Symmetric all"])

@@ -1,6 +1,6 @@
 """Whether some ranking that fits is more restrictive than a claim's worst refinement."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from otsolve.core.errors import Stopped
@@ -10,6 +10,7 @@ from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive import inventories
 from otsolve.restrictive.optima import Optimum, least_mu
 from otsolve.restrictive.solutions import Objective
+from otsolve.restrictive.strata import stratify
 from otsolve.verification.patience import Patience
 
 SEARCH_SECONDS = 5.0
@@ -43,9 +44,13 @@ class Rivals:
         surplus, admitted, better = inventories.Overgeneration(), None, None
 
         with patience.asking("best_mu", SEARCH_SECONDS, share=0.5 if open_ended else 1):
-            self._optimum = self._optimum or self._least_mu()
-            _raise_if(self._optimum.stopped)
-        if (optimum := self._optimum) is None:
+            optimum = self._optimum or self._search()
+            if fits and not optimum.proved:
+                tightened = stratify(self._problem.ercs, claim.order)
+                optimum = self._keep(replace(optimum, ranking=tightened))
+            if not optimum.proved:
+                raise Stopped(optimum.stopped or "the search ended early")
+        if self._optimum is None:
             return None
         if open_ended:
             with patience.asking("overgenerated", seconds if by_language else SEARCH_SECONDS):
@@ -58,20 +63,31 @@ class Rivals:
         elif by_language:
             with patience.asking("better", seconds):
                 _raise_if(surplus.stopped if fits else None)
-                better = self._among_smallest(claim, fits, optimum)
+                better = self._among_smallest(claim, fits, self._optimum)
         else:
             with patience.asking("better", seconds):
-                better = self._of_less_mu(claim, fits, optimum)
-        return Restrictiveness(optimum, surplus, admitted, better)
+                better = self._of_less_mu(claim, fits, self._optimum)
+        if self._optimum.proved and "best_mu" in patience.unproved:
+            patience.unproved.remove("best_mu")
+        return Restrictiveness(self._optimum, surplus, admitted, better)
 
-    def _least_mu(self, goal: int | None = None) -> Optimum:
-        optimum = least_mu(self._problem, goal=goal)
-        assert optimum is not None
-        return optimum
+    def _search(self, goal: int | None = None) -> Optimum:
+        found = least_mu(self._problem, goal=goal)
+        assert found is not None
+        return self._keep(found)
+
+    def _keep(self, found: Optimum) -> Optimum:
+        """Join a ranking and a bound to the best that are known."""
+        if known := self._optimum:
+            ranking = min(known.ranking, found.ranking, key=lambda ranking: ranking.mu)
+            bound = max(known.lower_bound, found.lower_bound)
+            found = replace(found, ranking=ranking, lower_bound=bound)
+        self._optimum = found
+        return found
 
     def _of_less_mu(self, claim: Ranking, fits: bool, optimum: Optimum) -> Ranking | None:
         if self._insist and fits and optimum.lower_bound < claim.worst_mu <= optimum.mu:
-            optimum = self._least_mu(goal=claim.worst_mu - 1)
+            optimum = self._search(goal=claim.worst_mu - 1)
         if not fits or optimum.mu < claim.worst_mu:
             return optimum.ranking
         if optimum.lower_bound < claim.worst_mu:

@@ -55,7 +55,7 @@ def read_object(value: Any, constraints: Constraints) -> list[Claim]:
 def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
     """Tell the commands' answers apart by their fields."""
     if fields.get("values"):
-        return [_values(fields["values"], constraints, stochastic=fields.get("learner") == "gla")]
+        return [_values(fields["values"], constraints)]
     if strata := fields.get("strata") or fields.get("ranking"):
         return [_strata(strata, constraints)]
     if isinstance(samples := fields.get("rankings"), list) and samples:
@@ -88,11 +88,11 @@ def _figures(fields: Mapping[str, Any]) -> dict[Quantity, Fraction]:
     return figures
 
 
-def _values(values: Any, constraints: Constraints, stochastic: bool = False) -> RankingClaim:
+def _values(values: Any, constraints: Constraints) -> RankingClaim:
     if not (isinstance(values, Mapping) and all(map(_is_number, values.values()))):
         raise InputError("'values' must give each constraint's name a number")
     named = ((str(name), float(value)) for name, value in values.items())
-    return RankingClaim.from_values(named, constraints, stochastic)
+    return RankingClaim.from_values(named, constraints)
 
 
 def _strata(strata: Any, constraints: Constraints) -> RankingClaim:

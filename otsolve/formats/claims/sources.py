@@ -168,7 +168,13 @@ def _in_lines(text: str, constraints: Constraints) -> Claim:
         return RankingClaim(ours)
     if strata.HEADING.search(text):
         return RankingClaim(strata.headed_strata(text, constraints))
-    rows = tables.rows_of(text) if "\n" in text.strip() or "=" in text else []
+    dominations = _states_dominations(text, constraints)
+    try:
+        rows = tables.rows_of(text)
+    except InputError:  # Quotation marks in ranking text need not obey the rules of CSV.
+        if not dominations:
+            raise
+        rows = []
     if any(ERC_MARKS.intersection(row.cells[1:]).difference(constraints.names) for row in rows):
         if isinstance(data := read_grid(text_grid(text)), ERCSet):
             return basis_claim(data, constraints)
@@ -177,7 +183,7 @@ def _in_lines(text: str, constraints: Constraints) -> Claim:
     # Beside a column of strata and nothing else, a line may hold several names.
     if title and (title.kind == "value" or len(rows[title.row].cells) > 2):
         return tables.read_table(rows, constraints)
-    if _states_dominations(text, constraints):
+    if dominations:
         if has_disjunction(text, constraints) or len(chains := parse_chains(text, constraints)) > 1:
             return basis_claim(read_arguments(text, constraints), constraints)
         return RankingClaim(Ranking(tuple(chains[0]), constraints))
