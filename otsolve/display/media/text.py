@@ -1,33 +1,48 @@
-"""Blocks as plain text for a terminal."""
+"""Blocks as plain text, with a line for each paragraph, fact and row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from rich.cells import cell_len
 
 from otsolve.display.blocks import Block, Facts, Heading, Table
+from otsolve.display.cells import Ruled, one_line, padded, texts, widths
+
+GAP = "  "
 
 
 def lay_out(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(map(_block, blocks))
+    return "\n\n".join("\n".join(_lines(block)) for block in blocks)
 
 
-def _block(block: Block) -> str:
+def _lines(block: Block) -> Iterator[str]:
     match block:
         case Heading(text):
-            return f"{text}\n{'-' * cell_len(text)}"
+            yield one_line(text)
+            yield "-" * cell_len(text)
         case Facts(items):
-            return _aligned([[f"{label}:", str(value)] for label, value in items])
-        case Table(header, rows, _, caption):
-            table = _aligned([list(header), *([str(cell) for cell in row] for row in rows)])
-            return f"{caption}\n{table}" if caption else table
-    return block
+            rows = [[one_line(label) and f"{one_line(label)}:", one_line(v)] for label, v in items]
+            yield from _aligned(rows, ["", GAP])
+        case Table():
+            if block.caption:
+                yield one_line(block.caption)
+            yield from _aligned(texts(block), gaps(block))
+        case _:
+            yield one_line(block)
 
 
-def _aligned(rows: list[list[str]]) -> str:
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    )
+def gaps(table: Table) -> list[str]:
+    """What stands before each column. In a tableau, a bar parts strata and a colon ties."""
+    columns = range(1, len(table.header))
+    if not isinstance(table, Ruled):
+        return ["", *(GAP for _ in columns)]
+    return [
+        "",
+        *(GAP if c < table.labels else " : " if c in table.tied else " | " for c in columns),
+    ]
+
+
+def _aligned(rows: list[list[str]], before: list[str]) -> Iterator[str]:
+    sizes = widths(rows)
+    for row in rows:
+        yield "".join(chain(*zip(before, map(padded, row, sizes), strict=True))).rstrip()

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from decimal import Context
 from fractions import Fraction
 
-from otsolve.core.bits import members
+from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import fraction_text
+from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.display.blocks import Block, Table, describe
+from otsolve.display.tableaux import erc_table, tableau_table
 
 _APPROXIMATE = Context(prec=4)
 
@@ -23,15 +25,8 @@ def volume_text(volume: Fraction) -> str:
 
 def comparative_tableau(ercs: ERCSet, caption: str = "", *, every_column: bool = False) -> Table:
     """The rows under their own labels, by default without the columns that are all e."""
-    used = ercs.constraints.everything if every_column else 0
-    for row in ercs:
-        used |= row.w | row.l
-    columns = list(members(used))
-    rows = [
-        [origin, *(text[column].replace("e", "") for column in columns)]
-        for origin, text in zip(ercs.origins, ercs.texts, strict=True)
-    ]
-    return Table(["", *ercs.constraints.names_of(used)], rows, caption=caption)
+    table = erc_table(ercs, brief=not every_column)
+    return Table(table.header, table.rows, caption=caption)
 
 
 def conflict_table(conflict: ERCSet) -> Table:
@@ -41,6 +36,17 @@ def conflict_table(conflict: ERCSet) -> Table:
 def strata_table(ranking: Ranking, caption: str = "") -> Table:
     rows = [[number, ", ".join(stratum)] for number, stratum in enumerate(ranking.strata, 1)]
     return Table(["Stratum", "Constraints"], rows, labels=2, caption=caption)
+
+
+@describe.register
+def _(tableaux: Tableaux) -> Iterator[Block]:
+    for tableau in tableaux:
+        yield tableau_table(tableau, tableaux.constraints)
+
+
+@describe.register
+def _(tableau: Tableau) -> Iterator[Block]:
+    yield tableau_table(tableau, Constraints.numbered(tableau.violations.shape[1]))
 
 
 @describe.register

@@ -1,0 +1,89 @@
+"""A table's cells as text, and the ways to fit a table that is too wide or too long."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from rich.cells import cell_len
+
+from otsolve.display.blocks import Block, Table
+
+HAND, FROWN = "☞", "☹"
+WIDEST_UNTURNED = 90
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_ROWS_IN_BRIEF = 60
+_CELLS_IN_BRIEF = 5_000
+
+
+@dataclass(frozen=True)
+class Ruled(Table):
+    """A tableau, drawn with rules. The rule before each ``tied`` column is dashed."""
+
+    tied: Collection[int] = ()
+
+
+def one_line(value: object) -> str:
+    """Text without the line breaks and control codes that would tear a layout."""
+    return _CONTROLS.sub(" ", str(value))
+
+
+def texts(table: Table) -> list[list[str]]:
+    """The header, then the rows."""
+    return [[one_line(cell) for cell in row] for row in (table.header, *table.rows)]
+
+
+def widths(rows: Sequence[Sequence[str]]) -> list[int]:
+    return [max(map(cell_len, set(column))) for column in zip(*rows, strict=True)]
+
+
+def padded(text: str, width: int) -> str:
+    return text + " " * (width - cell_len(text))
+
+
+def has_turned_header(table: Table) -> bool:
+    """Whether the names over the values should stand upright, as they make the table too wide."""
+    header, *rows = (row[table.labels :] for row in texts(table))
+    across = sum(widths([header]))
+    return across > WIDEST_UNTURNED and across > 2 * sum(widths(rows))
+
+
+def column_groups(table: Table, sizes: Sequence[int], room: int) -> Iterator[Table]:
+    """The table in parts whose columns' sizes add up to ``room``, each with the label columns."""
+    labels = range(table.labels)
+    room -= sum(sizes[: table.labels])
+    groups: list[list[int]] = [[]]
+    for column in range(table.labels, len(sizes)):
+        if groups[-1] and sum(sizes[c] for c in (*groups[-1], column)) > room:
+            groups.append([])
+        groups[-1].append(column)
+    for number, group in enumerate(groups):
+        kept = [*labels, *group]
+        part = replace(
+            table,
+            header=[table.header[column] for column in kept],
+            rows=[[row[column] for column in kept] for row in table.rows],
+            caption="" if number else table.caption,
+        )
+        if isinstance(part, Ruled):
+            tied = {place for place, c in enumerate(group[1:], table.labels + 1) if c in part.tied}
+            part = replace(part, tied=tied)
+        yield part
+
+
+def abridged(blocks: Iterable[Block], remedy: str = "print() shows everything") -> Iterator[Block]:
+    """As much as a notebook can hold without growing slow."""
+    cells = 0
+    for block in blocks:
+        if cells > _CELLS_IN_BRIEF:
+            yield f"More follows, which is left out here; {remedy}."
+            return
+        if not isinstance(block, Table):
+            yield block
+            continue
+        most = min(_ROWS_IN_BRIEF, _CELLS_IN_BRIEF // max(1, len(block.header)) + 1)
+        rows = block.rows[:most]
+        cells += len(rows) * len(block.header)
+        yield replace(block, rows=rows)
+        if len(block.rows) > most:
+            yield f"The first {most} of {len(block.rows):,} rows; {remedy}."

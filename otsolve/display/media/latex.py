@@ -1,0 +1,129 @@
+"""Blocks as LaTeX to paste into a paper. A comment at the top has the preamble that it needs."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from otsolve.display.blocks import Block, Cell, Facts, Heading, Table
+from otsolve.display.cells import (
+    FROWN,
+    HAND,
+    Ruled,
+    column_groups,
+    has_turned_header,
+    one_line,
+    texts,
+    widths,
+)
+
+_PREAMBLE = r"""% For XeLaTeX or LuaLaTeX, with this preamble. Any font that has the IPA will do.
+% \usepackage{fontspec} \setmainfont{DejaVu Serif}
+% \usepackage[table]{xcolor} \usepackage{adjustbox,longtable,pifont,arydshln}"""
+
+_ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "'": r"\textquotesingle{}",
+    "`": r"\textasciigrave{}",
+    HAND: r"\ding{43}",
+    FROWN: r"\ding{55}",
+    " >> ": r" $\gg$ ",
+    "μ_PT": r"$\mu_{\mathrm{PT}}$",
+    "χ²": r"$\chi^2$",
+    "≫": r"$\gg$",
+    "→": r"$\to$",
+    "≤": r"$\le$",
+    "≥": r"$\ge$",
+    "∅": r"$\emptyset$",
+}
+_SPECIAL = re.compile("|".join(map(re.escape, sorted(_ESCAPES, key=len, reverse=True))))
+_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=,)(?=,)")
+_LONG_RUN = re.compile(r"[\dWLe,/]{30,}")
+_LETTERS_IN_A_LINE = 66
+_LONGEST_UNBROKEN = 40
+_NARROWEST_PARAGRAPHS = 0.3
+_ROWS_TO_A_PAGE = 32
+_VALUES_ABREAST = 26
+
+
+def lay_out(blocks: Iterable[Block]) -> str:
+    return "\n\n".join([_PREAMBLE, *("\n".join(_lines(block)) for block in blocks)])
+
+
+def _text(value: object) -> str:
+    text = _SPECIAL.sub(lambda match: _ESCAPES[match[0]], one_line(value))
+    text = _LONG_RUN.sub(lambda run: r"\linebreak[0]".join(re.findall(".{1,6}", run[0])), text)
+    return _LIGATURE.sub(r"\\mbox{}", text)
+
+
+def _lines(block: Block) -> Iterator[str]:
+    match block:
+        case Heading(text):
+            yield rf"\subsection*{{{_text(text)}}}"
+        case Facts(items):
+            yield r"\begin{description}\raggedright\setlength{\itemsep}{0pt}"
+            yield from (rf"\item[{{{_text(label)}:}}] {_text(value)}" for label, value in items)
+            yield r"\end{description}"
+        case Table():
+            if block.caption:
+                yield rf"\noindent {_text(block.caption)}\par\nopagebreak"
+            yield from _flowing(block) or _boxed(block)
+        case _:
+            yield rf"\noindent {_text(block)}"
+
+
+def _flowing(table: Table) -> list[str]:
+    """A table of running text, which breaks across lines and pages; nothing if it is not one."""
+    sizes = widths(texts(table))
+    long = [size for size in sizes if size > _LONGEST_UNBROKEN]
+    share = 1 - (sum(sizes) - sum(long) + 3 * len(sizes)) / _LETTERS_IN_A_LINE
+    if isinstance(table, Ruled) or not long or share < _NARROWEST_PARAGRAPHS:
+        return []
+    paragraph = rf">{{\raggedright\arraybackslash}}p{{{share / len(long):.2f}\linewidth}}"
+    columns = "".join(paragraph if size in long else "l" for size in sizes)
+    return [
+        rf"\begin{{longtable}}[l]{{{columns}}}",
+        rf"\hline {_row(map(_text, table.header))} \hline \endhead",
+        *(_row(map(_cell, row)) for row in table.rows),
+        r"\hline",
+        r"\end{longtable}",
+    ]
+
+
+def _boxed(table: Table) -> Iterator[str]:
+    """Tabulars, each shrunk to the line if need be, and no larger than a page can show."""
+    sizes = [int(column >= table.labels) for column in range(len(table.header))]
+    for part in column_groups(table, sizes, _VALUES_ABREAST):
+        names = [_text(name) for name in part.header]
+        if has_turned_header(part):
+            names[part.labels :] = (rf"\rotatebox{{90}}{{{n}~}}" for n in names[part.labels :])
+        for first in range(0, max(1, len(part.rows)), _ROWS_TO_A_PAGE):
+            yield from _tabular(part, names, part.rows[first : first + _ROWS_TO_A_PAGE])
+
+
+def _tabular(table: Table, names: list[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
+    values = range(table.labels, len(names))
+    if not isinstance(table, Ruled):
+        columns, rule = "l" * table.labels + "c" * len(values), ""
+    else:
+        ruled = "".join(":c" if column in table.tied else "|c" for column in values)
+        columns, rule = f"|{'l' * table.labels}|{ruled and f'|{ruled[1:]}|'}", r" \hline"
+    yield r"\begin{flushleft}\adjustbox{max totalsize={\linewidth}{0.95\textheight}}{%"
+    yield rf"\begin{{tabular}}{{{columns}}} \hline"
+    yield rf"{_row(names)} \hline{rule}"
+    yield from (_row(map(_cell, row)) + rule for row in rows)
+    yield ("" if rule else r"\hline ") + r"\end{tabular}}\end{flushleft}"
+
+
+def _cell(cell: object) -> str:
+    return r"\cellcolor{gray!25}" * (isinstance(cell, Cell) and cell.shaded) + _text(cell)
+
+
+def _row(cells: Iterable[str]) -> str:
+    row = " & ".join(cells)
+    # The line break before a row would take a leading star or bracket as its own argument.
+    return "{}" * row.lstrip().startswith(("*", "[")) + row + r" \\"

@@ -1,0 +1,106 @@
+"""Plain text fitted to standard output: to its encoding and, on a screen, to its width.
+
+A pipe gets whole lines, which ``grep`` can search.
+"""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from rich.cells import cell_len
+
+from otsolve.display.blocks import Block, Facts, Heading, Table
+from otsolve.display.cells import FROWN, HAND, column_groups, texts, widths
+from otsolve.display.media import text
+
+_WIDEST_PROSE = 100
+_NARROWEST_COLUMN = 20
+_SPELLINGS = {HAND: "->", FROWN: ":(", "≫": ">>", "μ": "mu", "χ": "chi", "²": "^2", "×": "x"}
+_SPELLINGS |= {"→": "->", "≤": "<=", "≥": ">=", "±": "+-", "–": "-", "−": "-", "…": "..."}
+
+
+def lay_out(blocks: Iterable[Block]) -> str:
+    encoding = (sys.stdout.encoding or "utf-8").lower()
+    if not encoding.startswith("utf"):
+        blocks = [_mapped(block, _speller(encoding)) for block in blocks]
+    if not sys.stdout.isatty():
+        return text.lay_out(blocks)
+    room = shutil.get_terminal_size().columns
+    return "\n\n".join(part for block in blocks for part in _fitted(block, room))
+
+
+@cache
+def _speller(encoding: str) -> Callable[[object], str]:
+    """Respelling before the layout, rather than after it, keeps columns aligned."""
+
+    def spelled(letter: str) -> str:
+        if letter in _SPELLINGS and not letter.encode(encoding, "ignore"):
+            return _SPELLINGS[letter]
+        return letter.encode(encoding, "backslashreplace").decode(encoding)
+
+    return lambda value: "".join(map(spelled, str(value)))
+
+
+def _mapped(block: Block, spell: Callable[[object], str]) -> Block:
+    match block:
+        case Heading(title):
+            return Heading(spell(title))
+        case Facts(items):
+            return Facts([(spell(label), spell(value)) for label, value in items])
+        case Table():
+            header, *rows = ([spell(cell) for cell in row] for row in texts(block))
+            return replace(block, header=header, rows=rows, caption=spell(block.caption))
+    return spell(block)
+
+
+def _fitted(block: Block, room: int) -> Iterator[str]:
+    match block:
+        case Heading():
+            yield text.lay_out([block])
+        case Facts(items):
+            indent = max((cell_len(label) + 1 for label, _ in items), default=0) + len(text.GAP)
+            rows = _folded([[label, str(value)] for label, value in items], 1, room - indent)
+            yield text.lay_out([Facts([(label, value) for label, value in rows])])
+        case Table():
+            caption = _prose(block.caption, room) + "\n" if block.caption else ""
+            yield caption + text.lay_out(_narrowed(replace(block, caption=""), room))
+        case _:
+            yield _prose(block, room)
+
+
+def _narrowed(table: Table, room: int) -> Iterable[Table]:
+    """Fold the widest column if it holds running text, and else set the columns in groups."""
+    header, *rows = everything = texts(table)
+    own = widths(everything)
+    sizes = [size + len(gap) for size, gap in zip(own, text.gaps(table), strict=True)]
+    if sum(sizes) <= room:
+        return [table]
+    widest = own.index(max(own))
+    left = own[widest] - (sum(sizes) - room)
+    if left >= max(_NARROWEST_COLUMN, cell_len(header[widest])):
+        return [replace(table, rows=_folded(rows, widest, left))]
+    if sum(sizes[: table.labels]) > room - _NARROWEST_COLUMN:
+        return [table]
+    return column_groups(table, sizes, room)
+
+
+def _folded(rows: list[list[str]], column: int, width: int) -> list[list[str]]:
+    folded = []
+    for row in rows:
+        for number, line in enumerate(_wrapped(row[column], max(width, _NARROWEST_COLUMN))):
+            cells = [""] * len(row) if number else row.copy()
+            cells[column] = line
+            folded.append(cells)
+    return folded
+
+
+def _prose(paragraph: str, room: int) -> str:
+    return "\n".join(_wrapped(paragraph, min(room, _WIDEST_PROSE)))
+
+
+def _wrapped(words: str, width: int) -> list[str]:
+    """Names and numbers stay whole, so that they can be copied."""
+    return textwrap.wrap(words, width, break_long_words=False, break_on_hyphens=False) or [""]

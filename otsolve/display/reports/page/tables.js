@@ -1,0 +1,80 @@
+// Evaluated tables as elements, with the markup of display/media/html.py.
+
+const PRINTED_WIDTH = 650;
+
+function element(tag, text = "", classes = "") {
+  const made = document.createElement(tag);
+  made.textContent = text;
+  if (classes.trim()) made.className = classes.trim();
+  return made;
+}
+
+function stars(count, beatenBy, most) {
+  const few = (n) => Number.isInteger(n) && n >= 0 && n <= most;
+  if (beatenBy === undefined) return few(count) ? "*".repeat(count) : `${count}`;
+  if (!few(count) || !few(beatenBy)) return `${count}!`;
+  return `${"*".repeat(beatenBy + 1)}!${"*".repeat(count - beatenBy - 1)}`;
+}
+
+/** How a tableau fills its cells: `decides` is whether a place is kept in brief. */
+function tableauCells(table, { places, outcome, failing }, order, mostStars) {
+  const fatal = new Set(places);
+  const last = places.reduce((a, b) => (b < Infinity ? Math.max(a, b) : a), -1);
+  return {
+    header: ["", table.input, ...(table.counted ? ["Frequency"] : [])],
+    decides: (place) => fatal.has(place),
+    labels: (row) => [
+      places[row] === Infinity ? "☞" : failing.includes(row) ? "☹" : "",
+      table.labels[row],
+      ...(table.counted ? [`${table.frequencies[row] || ""}`] : []),
+    ],
+    text(row, place) {
+      const best = places[row] === place ? table.rows[outcome[0]][order[place]] : undefined;
+      return stars(table.rows[row][order[place]], best, mostStars);
+    },
+    shaded: (row, place) => place > Math.min(places[row], last),
+  };
+}
+
+function ercCells(table, { places, failing }, order) {
+  const deciding = new Set(places);
+  return {
+    header: ["", ""],
+    decides: (place) => deciding.has(place),
+    labels: (row) => [failing.includes(row) ? "☹" : "", table.labels[row]],
+    text: (row, place) => table.rows[row][order[place]].replace("e", ""),
+    shaded: (row, place) => place > places[row],
+  };
+}
+
+/** `columns` are the places to show, each with its `name` and whether it is `tied` to the last. */
+function drawTable(cells, rows, columns, widestUnturned) {
+  const across = columns.reduce((sum, { name }) => sum + name.length, 0);
+  const table = element("table", "", across > widestUnturned ? "ruled turned" : "ruled");
+  const head = table.createTHead().insertRow();
+  const heading = (text, classes) =>
+    head.appendChild(element("th", "", classes)).append(element("span", text));
+  for (const text of cells.header) heading(text, "label");
+  for (const { name, tied } of columns) heading(name, tied ? "tied" : "");
+  const body = table.createTBody();
+  for (const row of rows) {
+    const line = body.appendChild(element("tr"));
+    for (const text of cells.labels(row)) line.append(element("td", text, "label"));
+    for (const { place, tied } of columns) {
+      const classes = `${tied ? "tied " : ""}${cells.shaded(row, place) ? "shaded" : ""}`;
+      line.append(element("td", cells.text(row, place), classes));
+    }
+  }
+  const scroll = element("div", "", "scroll");
+  scroll.append(table);
+  return scroll;
+}
+
+/** Paper cannot scroll, so each table is shrunk to its width. */
+function fitTablesToPaper() {
+  const tables = [...document.querySelectorAll("table")];
+  document.body.style.cssText = `width: ${PRINTED_WIDTH}px; font-size: 10pt`;
+  const widths = tables.map((table) => table.offsetWidth);
+  document.body.style.cssText = "";
+  tables.forEach((table, i) => table.style.setProperty("--fit", Math.min(1, PRINTED_WIDTH / widths[i])));
+}

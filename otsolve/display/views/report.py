@@ -1,0 +1,23 @@
+"""What ``report`` wrote."""
+
+from collections.abc import Iterator
+
+from otsolve.display.blocks import Block, Facts, describe
+from otsolve.display.reports import Report
+
+_RANKINGS = {
+    "optimal": "optimal (proved)",
+    "feasible": "feasible (not proved optimal)",
+    "unknown": "one that fits, as there was no time to seek the best",
+    "inconsistent": "none fits the data; the report opens with the conflict",
+}
+
+
+@describe.register
+def _(report: Report) -> Iterator[Block]:
+    facts = [
+        ("Wrote", report.written),
+        ("Ranking", _RANKINGS[report.status]),
+        ("Unfinished or left out", ", ".join(report.unfinished)),
+    ]
+    yield Facts([(label, value) for label, value in facts if value])

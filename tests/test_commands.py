@@ -1,0 +1,101 @@
+"""What every command promises: a line to try, completion, and output that survives its stream."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import click
+import pytest
+
+import otsolve
+from otsolve.cli.main import program
+from otsolve.examples import catalogue
+from tests import shell
+
+
+def commands(command=program, path=()):
+    yield pytest.param(path, id=" ".join(path) or "otsolve")
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            yield from commands(command.get_command(context, name), (*path, name))
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def bash(script, **variables):
+    environment = shell.ENVIRONMENT | variables
+    return subprocess.run(["bash", "-c", script], capture_output=True, env=environment)
+
+
+needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+
+
+@pytest.mark.parametrize("path", commands())
+def test_help_ends_with_a_line_that_runs(cli, path):
+    last = cli(*path, "--help").stdout.rstrip().splitlines()[-1].strip()
+    assert re.fullmatch(f"Try: .*otsolve {' '.join(path)}.*", last)
+    for line in last.removeprefix("Try: ").split(" && "):
+        code, printed = shell.run(line)
+        assert (code, bool(printed)) == (0, True), printed
+
+
+@needs_bash
+def test_bash_completes_commands_options_and_examples():
+    script = """
+        eval "$(_OTSOLVE_COMPLETE=bash_source otsolve)"
+        try() {
+            COMP_WORDS=(otsolve "$@") COMP_CWORD=$# COMPREPLY=()
+            _otsolve_completion otsolve
+            echo "${COMPREPLY[*]}"
+        }
+        try typ; try solve --obj; try show --format l; try example du
+    """
+    assert bash(script).stdout.split() == [b"typology", b"--objective", b"latex", b"dutch"]
+
+
+@needs_bash
+@pytest.mark.parametrize(
+    "line", ["example gordon", "show gordon.txt", "convert gordon.txt -o - --to praat"]
+)
+def test_a_closed_pipe_is_no_error(cli, line):
+    cli("example", "gordon", "-o", ".")
+    assert bash(f"otsolve {line} | true").stderr == b""
+
+
+@needs_bash
+def test_a_terminal_without_unicode_gets_text_and_files_get_utf_8(cli):
+    cli("example", "dutch", "-o", ".")
+    text = bash("otsolve show dutch.txt --solve", PYTHONIOENCODING="ascii")
+    assert (text.returncode, text.stderr) == (0, b"")
+    assert r"->  b\u025bt" in text.stdout.decode("ascii")
+    for line in ("show dutch.txt --format latex", "example dutch"):
+        assert "bɛt" in bash(f"otsolve {line}", PYTHONIOENCODING="cp1252").stdout.decode()
+
+
+def test_every_bundled_file_is_listed_and_readable(cli):
+    folder = Path(catalogue.__file__).parent
+    bundled = {p for p in folder.iterdir() if p.is_file() and p.suffix not in (".py", ".pyi")}
+    listed = cli("example", "--json")["examples"]
+    assert {Path(entry["path"]) for entry in listed} == bundled
+    for path in bundled:
+        assert cli("example", path.stem).stdout_bytes == path.read_bytes()
+        if path.suffix == ".toml":
+            assert otsolve.learning.read_features(otsolve.examples.example_path(path.stem))
+        else:
+            assert len(otsolve.example(path.stem)) > 0
+
+
+def test_saving_examples_replaces_nothing(cli):
+    Path("all").mkdir()
+    Path("all/pater.txt").write_text("mine")
+    for arguments in (["pater", "-o", "all/pater.txt"], ["pater", "-o", "all"], ["-o", "all"]):
+        assert "exists" in cli("example", *arguments, code=2).stderr
+    assert [path.read_text() for path in Path("all").iterdir()] == ["mine"]
+    cli("example", "-o", "new")
+    assert len(list(Path("new").iterdir())) == len(catalogue.PATHS)
+    assert "nearest name is 'korean'" in cli("example", "corean", code=2).stderr
