@@ -11,6 +11,8 @@ import numba.extending
 from llvmlite import ir
 from numba.core import event, types
 
+from otsolve.core.limits import working_clock
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 intrinsic: Callable[..., Any] = numba.extending.intrinsic
@@ -52,19 +54,20 @@ kernel, bare_kernel, inlined = (
 )
 
 
-class _CompilationNotice(event.Listener):
+class _CompilationListener(event.Listener):
     announced = False
 
     def on_start(self, event: Any) -> None:
+        working_clock.pause()
         if not self.announced:
             self.announced = True
             logging.getLogger("otsolve").info("Compiling kernels; later runs will reuse them.")
 
     def on_end(self, event: Any) -> None:
-        pass
+        working_clock.resume()
 
 
-event.register("numba:compile", _CompilationNotice())
+event.register("numba:compile", _CompilationListener())
 
 
 @intrinsic

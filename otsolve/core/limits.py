@@ -33,11 +33,35 @@ class Budget:
     """The limits in force. ``deadline`` is on the monotonic clock and ``memory`` in bytes."""
 
     deadline: float = inf
+    working_deadline: float = inf
+    """A deadline on the :data:`working_clock`."""
     memory: float | None = None
     interrupted: threading.Event = field(default_factory=threading.Event)
     on_progress: Callable[[str], None] | None = None
 
 
+class _WorkingClock:
+    """Monotonic seconds that stand still while paused, as they are while a kernel compiles."""
+
+    def __init__(self) -> None:
+        self._pauses = 0
+        self._paused_at = self._lost = 0.0
+
+    def now(self) -> float:
+        return (self._paused_at if self._pauses else time.monotonic()) - self._lost
+
+    def pause(self) -> None:
+        if not self._pauses:
+            self._paused_at = time.monotonic()
+        self._pauses += 1
+
+    def resume(self) -> None:
+        if self._pauses == 1:
+            self._lost += time.monotonic() - self._paused_at
+        self._pauses -= 1
+
+
+working_clock = _WorkingClock()
 _UNLIMITED = Budget()
 _budget = ContextVar("budget", default=_UNLIMITED)
 _memory_read_at = 0.0
@@ -48,16 +72,24 @@ def limits(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     *,
+    working_limit: float | None = None,
     interrupted: threading.Event | None = None,
     on_progress: Callable[[str], None] | None = None,
 ) -> Iterator[None]:
-    """Limit the work inside to so many seconds and gigabytes. Nested limits only tighten."""
+    """Limit the work inside to so many seconds and gigabytes. Nested limits only tighten.
+
+    ``working_limit`` leaves out the time that kernels take to compile, so that the effort which
+    otsolve allows itself gives the same answer on a first run as on any other.
+    """
     budget = _budget.get()
     for name, limit in (("time", time_limit), ("memory", memory_limit)):
         if limit is not None and not limit > 0:
             raise InputError(f"the {name} limit must be above 0, not {limit}")
     if time_limit is not None:
         budget = replace(budget, deadline=min(budget.deadline, time.monotonic() + time_limit))
+    if working_limit is not None:
+        deadline = min(budget.working_deadline, working_clock.now() + working_limit)
+        budget = replace(budget, working_deadline=deadline)
     if memory_limit is not None:
         budget = replace(budget, memory=min(budget.memory or inf, memory_limit * GB))
     if interrupted is not None:
@@ -72,7 +104,8 @@ def limits(
 
 
 def seconds_left() -> float:
-    return _budget.get().deadline - time.monotonic()
+    budget = _budget.get()
+    return min(budget.deadline - time.monotonic(), budget.working_deadline - working_clock.now())
 
 
 @cache
@@ -103,7 +136,7 @@ def checkpoint(progress: str = "") -> None:
         budget.on_progress(progress)
     if budget.interrupted.is_set():
         raise Stopped("interrupted")
-    if now > budget.deadline:
+    if seconds_left() < 0:
         raise Stopped("time limit reached")
     if now > _memory_read_at + _POLL_SECONDS:
         _memory_read_at = now

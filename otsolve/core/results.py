@@ -24,7 +24,10 @@ class Displayed:
         return self._render("text")
 
     def _repr_html_(self) -> str:
-        return self._render("html")
+        return self._render("notebook")
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self._render("summary"))
 
     def to_markdown(self) -> str:
         return self._render("markdown")

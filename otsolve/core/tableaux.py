@@ -15,7 +15,7 @@ from otsolve.core.results import Displayed
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class Tableau:
+class Tableau(Displayed):
     """One input and its candidates.
 
     ``violations`` has a row per candidate, of integers unless some count is fractional. A
@@ -26,6 +26,8 @@ class Tableau:
     >>> [erc.text(2) for erc in pat.ercs(0)]
     ['WL']
     """
+
+    view: ClassVar[str] = "data"
 
     input: str
     candidates: tuple[str, ...]
@@ -58,6 +60,9 @@ class Tableau:
             frequencies=frequencies,
             overt=overt,
         )
+
+    def __repr__(self) -> str:
+        return f"<Tableau {self.input!r}: {len(self.candidates)} candidates>"
 
     def _labels(self) -> tuple[object, ...]:
         return self.input, self.candidates, self.frequencies, self.overt
@@ -159,6 +164,9 @@ class Tableaux(Displayed):
             file=file,
             paths=tuple(paths),
         )
+
+    def __repr__(self) -> str:
+        return f"<Tableaux: {len(self)} inputs, {len(self.constraints)} constraints>"
 
     def __len__(self) -> int:
         return len(self.tableaux)

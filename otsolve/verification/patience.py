@@ -28,7 +28,7 @@ class Patience:
         if self.limited:
             seconds = max(share * seconds_left(), _AN_INSTANT)
         try:
-            with limits(seconds):
+            with limits(seconds) if self.limited else limits(working_limit=seconds):
                 yield
         except Stopped as stop:
             self.unproved.append(field)
