@@ -9,6 +9,7 @@ from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from otsolve.core.errors import InputError
 from otsolve.formats.files import FilePath, write_file
@@ -21,12 +22,13 @@ SUFFIXES = (".svg", ".png", ".pdf")
 _STYLE = {
     "axes.axisbelow": True,
     "axes.grid": True,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "font.size": 10,
     "grid.color": "#E6E6E6",
     "legend.frameon": False,
+    "svg.fonttype": "none",
     "svg.hashsalt": "otsolve",
     "text.usetex": False,
 }
@@ -62,7 +64,8 @@ def image(figure: Figure, kind: str = "svg", dpi: float = 150) -> bytes:
     """The figure as an SVG, PNG or PDF file."""
     buffer = io.BytesIO()
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("once", "Glyph .* missing")
+        if kind == "svg":  # Its text stays text, and the viewer supplies the glyphs.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(buffer, format=kind, dpi=dpi, metadata=_METADATA[kind])
     return buffer.getvalue()
 

@@ -137,10 +137,22 @@ def volume_formula(source: Source) -> "sympy.Expr":
     recursion = _Recursion(ercs)
     if recursion.terms > _MOST_TERMS:
         raise InputError(
-            f"this volume's formula has {recursion.terms:,} fractions; the limit is {_MOST_TERMS:,}"
+            f"the formula has {recursion.terms:,} fractions, and the limit is {_MOST_TERMS:,}"
         )
     symbols = [sympy.Symbol(name) for name in ercs.constraints.names]
     return sympy.Integer(1) * recursion.volume(symbols)
+
+
+def formula_text(formula: "sympy.Expr", constraints: Constraints) -> str:
+    """With n1 for the first column and so on, since a name such as ``*Coda`` reads as arithmetic.
+
+    >>> formula_text(volume_formula(["WL"]), Constraints.numbered(2))
+    'n1/(n1 + n2)'
+    """
+    from sympy import Symbol
+
+    columns = {Symbol(name): Symbol(f"n{n}") for n, name in enumerate(constraints.names, 1)}
+    return str(formula.xreplace(columns))
 
 
 class BestCopies(NamedTuple):
@@ -182,14 +194,15 @@ def best_copies(
         chunks = (np.arange(low, min(low + at_once, every)) for low in range(0, every, at_once))
         return BestCopies(min(best_of(chunk // places % most + 1) for chunk in chunks)[2], True)
 
+    values = np.tile(np.arange(1, most + 1), size)
+
     def climb(start: NDArray[np.int64]) -> tuple[float, int, tuple[int, ...]]:
         """Change one number, or scale them all, while that helps."""
         best = best_of(start[:, None])
         while True:
             now = np.array(best[2])[:, None]
             changed = np.tile(now, size * most)
-            changed[np.arange(size).repeat(most), np.arange(size * most)] = [*range(most)] * size
-            changed[changed == 0] = most
+            changed[np.arange(size).repeat(most), np.arange(size * most)] = values
             scaled = (now * np.geomspace(0.5, 2, 13)).round().clip(1, most).astype(np.int64)
             if (better := best_of(np.hstack([changed, scaled]))) >= best:
                 return best

@@ -23,12 +23,13 @@ class _Scratch(NamedTuple):
 def describe_batch(batch: Batch, size: int) -> tuple[Batch, Indices]:
     """The languages with their most informative bases, and the RCD stratum of each constraint."""
     languages, width = len(batch.winners), batch.ws.shape[1]
-    bases = Batch(batch.winners, *np.empty((2, *batch.ws.shape), np.uint64), batch.starts.copy())
+    ws, ls = np.empty((2, *batch.ws.shape), np.uint64)
+    bases = Batch(batch.winners, ws, ls, batch.starts.copy())
     depths = np.zeros((languages, size), np.int64)
     longest = np.diff(batch.starts).max(initial=0)
     scratch = _Scratch(np.empty(longest, np.int64), *np.empty((2, width), np.uint64))
     _describe(batch, bases, depths, scratch)
-    ws, ls = bases.ws[: bases.starts[-1]], bases.ls[: bases.starts[-1]]
+    ws, ls = ws[: bases.starts[-1]], ls[: bases.starts[-1]]
     owners = np.repeat(np.arange(languages), np.diff(bases.starts))
     order = np.lexsort((*ws.T, -np.bitwise_count(ls).sum(axis=1, dtype=np.int64), owners))
     return bases._replace(ws=ws[order], ls=ls[order]), depths

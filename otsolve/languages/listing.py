@@ -40,6 +40,11 @@ class Space:
         return count_packed(size, ws, ls, starts)
 
     @cached_property
+    def form_lists(self) -> list[list[str]]:
+        """Each outcome's forms, which the JSON of all the languages shares."""
+        return list(map(list, self.system.forms))
+
+    @cached_property
     def rankings(self) -> int:
         given = self.system.given
         ws = to_words([row.w for row in given], given.size)
@@ -106,8 +111,9 @@ class Language:
         return Ranking.from_names(self.strata, self._space.system.given.constraints)
 
     def to_json(self) -> dict[str, Any]:
+        forms = map(self._space.form_lists.__getitem__, self.outcomes)
         return {
-            "winners": {input: list(forms) for input, forms in self.winners.items()},
+            "winners": dict(zip(self._space.system.inputs, forms, strict=True)),
             "rankings": str(self.rankings),
             "volume": fraction_text(self.volume),
             "ercs": self.texts,

@@ -154,6 +154,7 @@ def _add_rows(state: _State, input: int, place: int, rows: int) -> int:
 def _consistent(state: _State, rows: int) -> bool:
     """Whether constraint demotion satisfies every row on the stack."""
     ws, ls, waiting, blocked = state.ws, state.ls, state.waiting, state.blocked
+    # An unsigned index spares the test for a negative one.
     for row in range(rows):
         waiting[row] = row
     while rows:
@@ -164,11 +165,11 @@ def _consistent(state: _State, rows: int) -> bool:
             blocked[word] = marked
         left = 0
         for slot in range(rows):
-            row = np.uint64(waiting[slot])
-            free = ws[row, 0] & ~blocked[0]
+            at = np.uint64(waiting[slot])
+            free = ws[at, 0] & ~blocked[0]
             for word in range(1, len(blocked)):
-                free |= ws[row, word] & ~blocked[word]
-            waiting[np.uint64(left)] = row
+                free |= ws[at, word] & ~blocked[word]
+            waiting[np.uint64(left)] = at
             left += free == 0
         if left == rows:
             return False

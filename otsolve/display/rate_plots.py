@@ -1,0 +1,104 @@
+"""The rates that sampling grammars can reach, in the manner of Riggle's figures 9 and 10."""
+
+from collections.abc import Mapping, Sequence
+from math import log, sqrt
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Ellipse
+
+from otsolve.core.errors import InputError
+from otsolve.display.plotting import COLOURS, literal, new_figure
+from otsolve.languages.systems import System
+from otsolve.variation.fitting import Fit
+from otsolve.variation.goodness import Prediction, observed_counts
+from otsolve.variation.grammars import possible_outcomes
+from otsolve.variation.kinds import ERCSets, PartialOrders, Strata
+from otsolve.variation.reach import reach
+
+_RADIUS = sqrt(-2 * log(1 - 0.95))
+"""In standard errors, of the region that holds 95% of a normal in two dimensions."""
+
+
+def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = ()) -> Figure:
+    """Two variants' observed and fitted rates, over those that each kind of grammar can reach.
+
+    Parameters
+    ----------
+    fits : Fit or dict
+        One fit, or by name the fits of dialects that have the same tableaux.
+    axes : two pairs of an input and an output, optional
+        By default, the last variant of each of the first two inputs that vary.
+
+    Examples
+    --------
+    >>> import otsolve
+    >>> plot_reach(otsolve.fit(otsolve.example("finnish"))).axes[0].get_ylabel()
+    'Rate of ruotsi-a → ruotsi-i'
+    """
+    named = {"": fits} if isinstance(fits, Fit) else fits
+    if not named or any(fit.refuted for fit in named.values()):
+        raise InputError("there is no grammar to plot")
+    system = next(iter(named.values())).system
+    if any(fit.system.mappings != system.mappings for fit in named.values()):
+        raise InputError("the fits in one plot need the same inputs and candidates")
+    across, up = outcomes = chosen_axes(system, axes)
+    size = system.given.size
+    layers = [
+        ("Two ERCs", ERCSets(size, 2), {"s": 5, "color": "#C4C4C4"}),
+        ("Partial orders", PartialOrders(size), {"s": 7, "color": COLOURS[5]}),
+        ("Strata", Strata(size), {"s": 36, "color": COLOURS[0], "marker": "^"}),
+    ]
+    with new_figure(7.2, 5.6) as figure:
+        plot = figure.add_subplot(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
+        for name, kind, style in layers:
+            rates, complete = reach(system, outcomes, kind)
+            label = name if complete else f"{name} (a sample)"
+            plot.scatter(*rates.T, label=label, linewidths=0, **style)  # type: ignore[arg-type]
+        for name, fit in named.items():
+            _dialect(plot, name, fit.predicted[across], fit.predicted[up])
+        plot.set_xlabel(literal(f"Rate of {system.mappings[across]}"))
+        plot.set_ylabel(literal(f"Rate of {system.mappings[up]}"))
+        handles = {
+            label: handle for handle, label in zip(*plot.get_legend_handles_labels(), strict=True)
+        }
+        figure.legend(handles.values(), handles, loc="outside right upper", markerscale=1.3)
+    return figure
+
+
+def chosen_axes(system: System, axes: Sequence[tuple[str, str]] = ()) -> tuple[int, int]:
+    """The outcomes that run across and up."""
+    if axes:
+        if len(axes) != 2:
+            raise InputError(f"a plot needs two axes, not {len(axes)}")
+        if unknown := [input for input, _ in axes if input not in system.inputs]:
+            raise InputError(f"there is no input {unknown[0]!r}")
+        across, up = (system.outcome_named(system.inputs.index(i), output) for i, output in axes)
+        return across, up
+    observed, possible = observed_counts(system), set(possible_outcomes(system, system.given))
+    spans = [[o for o in system.span(i) if o in possible] for i in range(len(system.inputs))]
+    attested = [[outcome for outcome in span if observed[outcome]] for span in spans]
+    varying = [s for s in attested if len(s) > 1] or [s for s in spans if len(s) > 1]
+    if not varying:
+        raise InputError("no input can vary, so there are no rates to plot")
+    return (varying[1][-1], varying[0][-1]) if varying[1:] else (varying[0][-1], varying[0][0])
+
+
+def _dialect(plot: Axes, name: str, across: Prediction, up: Prediction) -> None:
+    cells = across, up
+    fitted = float(across.probability), float(up.probability)
+    plot.scatter(*fitted, 45, "black", marker="x", linewidths=1.2, label="Fitted", zorder=5)
+    place = fitted
+    if across.tokens and up.tokens:
+        place = across.observed / across.tokens, up.observed / up.tokens
+        width, height = (
+            2 * _RADIUS * sqrt(rate * (1 - rate) / cell.tokens)
+            for rate, cell in zip(place, cells, strict=True)
+        )
+        plot.scatter(*place, 28, COLOURS[1], label="Observed", zorder=4)
+        if across.input != up.input and not (across.tokens % 1 or up.tokens % 1):
+            plot.add_patch(Ellipse(place, width, height, fill=False, color=COLOURS[1]))
+            plot.scatter([], [], 70, "none", edgecolors=COLOURS[1], label="95% region")
+    backing = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
+    if name:
+        plot.annotate(literal(name), place, (14, 0), textcoords="offset points", bbox=backing)

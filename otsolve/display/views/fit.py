@@ -1,0 +1,81 @@
+"""A sampling grammar, and observed against predicted frequencies."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from math import isfinite
+
+from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.views.data import comparative_tableau, strata_table, volume_text
+from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.variation.fitting import Fit
+
+_TITLES = {
+    "categorical": "the ERCs of the inputs that do not vary",
+    "given": "the given rankings",
+    "rankings": "the listed rankings",
+    "strata": "strata",
+    "partial": "a partial order",
+}
+_MOST_ROWS = 120
+
+
+@describe.register
+def _(fit: Fit) -> Iterator[Block]:
+    if fit.inconsistency:
+        yield from inconsistency_blocks(fit.inconsistency)
+        return
+    yield Facts(list(_facts(fit)))
+    if fit.strata:
+        yield strata_table(fit.strata)
+    elif fit.ercs:
+        numbered = (replace(row, origin=str(n)) for n, row in enumerate(fit.ercs, 1))
+        yield comparative_tableau(fit.ercs.with_rows(numbered))
+    elif fit.ercs is not None:
+        yield "The grammar leaves every constraint free."
+
+    cells = [cell for cell in fit.predicted if cell.observed or cell.probability]
+    variants = Counter(cell.input for cell in cells)
+    rows = [
+        [
+            cell.input,
+            cell.output,
+            volume_text(cell.probability),
+            *(
+                [
+                    f"{cell.observed / cell.tokens:.3f}",
+                    f"{cell.observed:.10g}",
+                    f"{cell.expected:.1f}",
+                ]
+                if cell.tokens
+                else [""] * 3
+            ),
+        ]
+        for cell in cells
+        if variants[cell.input] > 1
+    ]
+    header = ["Input", "Output", "Probability", "Rate", "Observed", "Expected"]
+    width = len(header) if fit.goodness else 3
+    if rows:
+        yield Table(header[:width], [row[:width] for row in rows[:_MOST_ROWS]], labels=2)
+    if len(rows) > _MOST_ROWS:
+        yield f"The other {len(rows) - _MOST_ROWS:,} variants are in the JSON."
+    if fixed := list(variants.values()).count(1):
+        yield f"Inputs with one output, as observed or unobserved: {fixed:,}."
+
+
+def _facts(fit: Fit) -> Iterator[tuple[str, object]]:
+    yield "Grammar", _TITLES.get(fit.grammar) or f"ERCs, at most {fit.grammar.partition(':')[2]}"
+    if fit.proved is not None:
+        verdict = "proved best" if fit.proved else "the best found, not proved best"
+        yield "Search", f"{verdict}; {fit.tried:,} grammars tried"
+    yield "Rankings", f"{fit.rankings:,}"
+    if goodness := fit.goodness:
+        if isfinite(goodness.chi_square):
+            freedom = f"df = {goodness.degrees_of_freedom}, p = {goodness.p_value:.3g}"
+            yield "χ²", f"{goodness.chi_square:,.3f} ({freedom})"
+        else:
+            tokens = sum(cell.observed for cell in fit.predicted if not cell.probability)
+            yield "χ²", f"infinite: the grammar never gives {tokens:.10g} of the observed tokens"
+        if goodness.r_squared is not None:
+            yield "R²", f"{goodness.r_squared:.4f}"

@@ -1,0 +1,224 @@
+"""Attested frequencies of patterns, and how they compare with r-volumes (Riggle §4.1)."""
+
+import csv
+import heapq
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from math import inf, isfinite, log2
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.core.results import fraction_text
+from otsolve.formats.cells import frequency
+from otsolve.formats.files import FilePath, name_of, naming, read_bytes
+from otsolve.formats.grids import Grid, Row
+from otsolve.formats.reading import grids_of
+from otsolve.languages.inventories import InventoryKeys
+from otsolve.languages.listing import Language
+from otsolve.languages.systems import System
+
+AttestedSource: TypeAlias = "FilePath | Mapping[Any, float] | None"
+"""A table's path, or counts keyed by a winner for each input or by an inventory's forms."""
+
+_COUNT_TITLES = ("attested", "frequency", "count")
+# Those after the first two come with a table that began as the typology's own CSV.
+_OTHER_TITLES = ("name", "inventory", "languages", "rankings", "volume", "ranking", "ercs")
+_UNATTESTED_KEPT = 20
+
+
+class Pattern(NamedTuple):
+    """A language, an inventory, or all the languages that agree on some inputs."""
+
+    name: str
+    attested: float
+    volume: Fraction
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Attested frequencies against r-volumes. A figure is None where it is undefined."""
+
+    patterns: tuple[Pattern, ...]
+    """Those attested, most frequent first; then the twenty largest of the rest."""
+    predicted: int
+    """The number of patterns with some volume."""
+    divergence: float
+    """Kullback–Leibler, of the volumes from the frequencies, in bits."""
+    correlation: float | None
+    """Pearson's r, over every pattern that is predicted or attested."""
+    log_correlation: float | None
+    """Pearson's r between the logarithms, over the patterns that are both."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "predicted": self.predicted,
+            "divergence": self.divergence if isfinite(self.divergence) else None,
+            "correlation": self.correlation,
+            "log_correlation": self.log_correlation,
+            "patterns": [
+                {"name": name, "attested": attested, "volume": fraction_text(volume)}
+                for name, attested, volume in self.patterns
+            ],
+        }
+
+
+class Attestation:
+    """Attested counts, and the rankings of each pattern as languages are added.
+
+    A pattern is an inventory if ``inputs`` is None, and otherwise the winners of those inputs.
+    """
+
+    def __init__(self, system: System, inputs: list[int] | None) -> None:
+        self._system, self._inputs = system, inputs
+        self._inventories = InventoryKeys(system)
+        self._counts: dict[bytes, float] = {}
+        self._names: dict[bytes, str] = {}
+        self._rankings: Counter[bytes] = Counter()
+
+    def attest(self, forms: list[str], count: float, name: str = "") -> None:
+        if not 0 <= count < inf:
+            raise InputError(f"an attested frequency must be a number from 0 up, not {count}")
+        if self._inputs is None:
+            key = self._inventories.of_forms(forms)
+        elif len(forms) == len(self._inputs):
+            outcomes = list(map(self._system.outcome_named, self._inputs, forms))
+            key = np.array(outcomes, np.int64).tobytes()
+        else:
+            raise InputError(f"{forms!r} needs a winner for each of {len(self._inputs)} inputs")
+        if count:
+            self._counts[key] = self._counts.get(key, 0) + count
+        if name:
+            self._names.setdefault(key, name)
+
+    def __bool__(self) -> bool:
+        return bool(self._counts)
+
+    def conditions(self) -> list[tuple[ERCSet, float]]:
+        """The ERCs of each attested pattern, with its count."""
+        if self._inputs is None:
+            raise InputError("copies are fitted to attested languages, not to inventories")
+        system = self._system
+        return [
+            (system.given.with_rows(r for o in _outcomes(key) for r in system.ercs(o)), count)
+            for key, count in self._counts.items()
+        ]
+
+    def add(self, winners: NDArray[np.int64], languages: Iterable[Language]) -> None:
+        if self._inputs is None:
+            keys = self._inventories.of_languages(winners)
+        else:
+            keys = list(map(bytes, winners[:, self._inputs]))
+        for key, language in zip(keys, languages, strict=True):
+            self._rankings[key] += language.rankings
+
+    def compare(self) -> Comparison:
+        """The comparison, once every language has been added."""
+        counts, rankings = self._counts, self._rankings
+        tokens, total = sum(counts.values()), rankings.total()
+        keys = [*counts, *(key for key in rankings if key not in counts)]
+        shares = np.array([counts.get(key, 0) / tokens for key in keys])
+        volumes = np.array([rankings[key] / total for key in keys])
+        both = (shares > 0) & (volumes > 0)
+        divergence = sum(
+            count / tokens * (log2(count / tokens) - log2(rankings[key]) + log2(total))
+            if rankings[key]
+            else inf
+            for key, count in counts.items()
+        )
+        shown = sorted(counts, key=lambda key: (-counts[key], -rankings[key]))
+        shown += heapq.nlargest(_UNATTESTED_KEPT, keys[len(counts) :], rankings.__getitem__)
+        return Comparison(
+            patterns=tuple(
+                Pattern(self._name(key), counts.get(key, 0), Fraction(rankings[key], total))
+                for key in shown
+            ),
+            predicted=len(rankings),
+            divergence=max(0.0, divergence),
+            correlation=_correlation(shares, volumes),
+            log_correlation=_correlation(np.log(shares[both]), np.log(volumes[both])),
+        )
+
+    def _name(self, key: bytes) -> str:
+        if key in self._names:
+            return self._names[key]
+        if self._inputs is None:
+            return ", ".join(self._inventories.forms(key))
+        return ", ".join(self._system.mappings[outcome].output for outcome in _outcomes(key))
+
+
+def _outcomes(key: bytes) -> list[int]:
+    return np.frombuffer(key, np.int64).tolist()
+
+
+def _correlation(xs: NDArray[np.float64], ys: NDArray[np.float64]) -> float | None:
+    if len(xs) < 2 or not np.ptp(xs) or not np.ptp(ys):
+        return None
+    return float(np.corrcoef(xs, ys)[0, 1])
+
+
+def read_attestation(source: AttestedSource, system: System, by: str) -> Attestation | None:
+    """The counts given; without any, those of a lone tableau that has several winners."""
+    every_input = None if by == "inventory" else list(range(len(system.tableaux)))
+    if source is None:
+        if len(system.tableaux) != 1 or len(system.tableaux[0].observed) < 2:
+            return None
+        attestation = Attestation(system, [0])
+        for (_, rows), mapping in zip(system.outcomes, system.mappings, strict=True):
+            counts = (system.tableaux[0].frequencies[row] for row in rows)
+            attestation.attest([mapping.output], sum(counts))
+        return attestation
+    if isinstance(source, str | os.PathLike):
+        with naming(name_of(source)):
+            return _not_empty(_from_grid(grids_of(read_bytes(source))[0], system, by))
+    attestation = Attestation(system, every_input)
+    for forms, count in source.items():
+        attestation.attest([forms] if isinstance(forms, str) else list(forms), count)
+    return _not_empty(attestation)
+
+
+def _not_empty(attestation: Attestation) -> Attestation:
+    if not attestation:
+        raise InputError("no pattern has an attested frequency above 0")
+    return attestation
+
+
+def _from_grid(grid: Grid, system: System, by: str) -> Attestation:
+    header, *rows = grid.rows or [Row(1, [])]
+    inputs = {name: position for position, name in enumerate(system.inputs)}
+    own = {cell.casefold(): i for i, cell in enumerate(header.cells) if cell not in inputs}
+    count_column = next((own[title] for title in _COUNT_TITLES if title in own), None)
+    if count_column is None:
+        raise InputError("the header needs a column named 'attested'", row=header.number)
+    for title, column in own.items():
+        if title and title not in _OTHER_TITLES and column != count_column:
+            raise InputError(
+                f"{header.cells[column]!r} is not an input, 'name', 'inventory' or the one count",
+                row=header.number,
+                column=column + 1,
+            )
+    if by == "inventory":
+        columns, wanted = [own["inventory"]] if "inventory" in own else [], "'inventory'"
+        attestation = Attestation(system, None)
+    else:
+        columns = [i for i, cell in enumerate(header.cells) if cell in inputs]
+        wanted = f"after an input, such as {system.inputs[0]!r}, or else --by inventory"
+        attestation = Attestation(system, [inputs[header.cells[i]] for i in columns])
+    if not columns:
+        raise InputError(f"the header needs a column named {wanted}", row=header.number)
+    for row in rows:
+        forms = [row.cell(column) for column in columns]
+        if by == "inventory":
+            forms = [form.strip() for form in next(csv.reader(forms, skipinitialspace=True), [])]
+        try:
+            count = frequency(row.cell(count_column), grid.separators)
+            attestation.attest(forms, count, row.cell(own.get("name")))
+        except InputError as error:
+            raise InputError(error.cause, row=row.number) from None
+    return attestation

@@ -1,0 +1,1 @@
+from .grammars import probabilities as probabilities

@@ -1,0 +1,108 @@
+"""How many of its rankings each of many grammars gives to each variant."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, reduce
+from itertools import permutations
+from math import factorial
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import from_matrix, to_words
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.logic.closure import is_consistent
+from otsolve.logic.reduction import skeletal_basis
+
+Rows: TypeAlias = tuple[tuple[int, int], ...]
+"""A grammar as the W and L sets of its ERCs."""
+
+Grammars: TypeAlias = NDArray[Any]
+"""Equally long grammars, by grammar, row and side."""
+
+_LARGEST_TABULATED = 7
+
+
+def stacked(grammars: Sequence[Rows], size: int) -> Grammars:
+    rows = np.array(grammars, np.int64 if size < 64 else object)
+    return rows.reshape(len(grammars), len(grammars[0]), 2)
+
+
+class Variants:
+    """Variants, each as the ERCs that it needs in order to win, under given rankings."""
+
+    def __init__(self, conditions: Iterable[Iterable[ERC]], given: ERCSet) -> None:
+        self.size = given.size
+        impossible = given.with_rows([ERC(0, given.constraints.everything)])
+        sets = [given, *(given + rows for rows in conditions)]
+        self._sets = [skeletal_basis(s) if is_consistent(s) else impossible for s in sets]
+
+    @property
+    def microseconds(self) -> float:
+        """Roughly what one grammar costs. It sizes searches, and is the same on every machine."""
+        if self.size <= _LARGEST_TABULATED:
+            return 0.1 + (len(self._sets) + 2) * factorial(self.size) / 25_000
+        return len(self._sets) * self.size**2 / 40
+
+    def counts(self, grammars: Grammars) -> NDArray[Any]:
+        """For each grammar, exactly: all its rankings, then those that choose each variant."""
+        if self.size <= _LARGEST_TABULATED:
+            return self._by_table(grammars)
+        return self._by_counter(grammars)
+
+    def rates(self, grammars: Grammars) -> tuple[NDArray[Any], NDArray[np.float64]]:
+        """Each grammar's number of rankings, and their shares by variant; 0 if it has none."""
+        counts = self.counts(grammars)
+        return counts[:, 0], (counts[:, 1:] / np.maximum(counts[:, :1], 1)).astype(float)
+
+    def _by_table(self, grammars: Grammars) -> NDArray[np.int64]:
+        table = _satisfying(self.size)
+        rows = grammars[:, :, 0] << self.size | grammars[:, :, 1]
+        fitting = np.tile(table[:, :1], len(grammars))
+        for row in rows.T:
+            fitting &= table.take(row, axis=1)
+        counts = np.empty((len(self._sets), len(grammars)), np.int64)
+        for own, ercs in zip(counts, self._sets, strict=True):
+            columns = (table[:, row.w << self.size | row.l] for row in ercs)
+            choosing = reduce(np.bitwise_and, columns, table[:, 0])
+            own[:] = np.bitwise_count(fitting & choosing[:, None]).sum(axis=0, dtype=np.uint16)
+        return counts.T
+
+    def _by_counter(self, grammars: Grammars) -> NDArray[Any]:
+        from otsolve.counting.batches import count_packed  # Numba is imported only now.
+
+        count, own = grammars.shape[:2]
+        fixed = [(row.w, row.l) for ercs in self._sets for row in ercs]
+        lengths = [len(ercs) for ercs in self._sets]
+        # Each set is a variant's rows and then the grammar's, picked from one list of both.
+        ends = np.cumsum(lengths)
+        picks = np.concatenate(
+            [
+                np.r_[end - length : end, len(fixed) : len(fixed) + own]
+                for length, end in zip(lengths, ends, strict=True)
+            ]
+        )
+        picks = (picks + own * np.arange(count)[:, None] * (picks >= len(fixed))).ravel()
+        ws, ls = (
+            to_words([row[side] for row in fixed] + grammars[..., side].ravel().tolist(), self.size)
+            for side in (0, 1)
+        )
+        starts = np.r_[0, np.tile(np.add(lengths, own), count).cumsum()]
+        counts = count_packed(self.size, ws[picks], ls[picks], starts)
+        return np.array(counts, object).reshape(count, -1)
+
+
+@cache
+def _satisfying(size: int) -> NDArray[np.uint64]:
+    """In column ``w << size | l``, the set of the rankings that satisfy that ERC."""
+    depths = np.array(list(permutations(range(size)))).T
+    rankings = factorial(size)
+    outranking = [to_words(from_matrix(depth < depths), rankings) for depth in depths]
+    every = to_words([(1 << rankings) - 1], rankings)
+    some_w = np.zeros((1, size, every.shape[1]), np.uint64)
+    for outranked in outranking:
+        some_w = np.concatenate([some_w, some_w | outranked])
+    table = np.tile(every, (1 << size, 1, 1))
+    for l in range(size):
+        table = np.concatenate([table, table & some_w[:, l, None]], axis=1)
+    return np.ascontiguousarray(table.reshape(4**size, -1).T)
