@@ -14,7 +14,7 @@ from otsolve.restrictive.heuristics import bcd, lfcd, rcd
 from otsolve.restrictive.inventories import admitted_forms
 from tests import naive, naive_inventories
 
-FEATURAL = [(7, 24), (8, 27), (9, 30), (9, 50), (9, 70), (10, 30)]
+FEATURAL = [(7, 24), (8, 27), (9, 30), (9, 40), (9, 70), (10, 30)]
 UNSTRUCTURED = [(50, 12), (100, 16), (200, 20), (500, 30)]
 SEEDS = (1, 2, 3)
 TIME_LIMIT = 20
@@ -76,10 +76,10 @@ def _inventories_of_least_mu(outcomes, target):
     return {inventory for mu, inventory in fitting if mu == least}
 
 
-def _solve(settings, tableaux, time_limit):
+def _solve(settings, tableaux):
     path = settings.scratch / "rich-base.txt"
     path.write_bytes(otsoft_text(tableaux).encode())
-    timed = measuring.otsolve("solve", path, "--json", "--time-limit", time_limit)
+    timed = measuring.otsolve("solve", path, "--json", "--time-limit", TIME_LIMIT)
     answer = json.loads(timed.output)
     if "ranking" in answer:
         order = [tableaux.constraints.position(name) for name in answer["ranking"]]
@@ -92,9 +92,9 @@ def _solve(settings, tableaux, time_limit):
 def featural(settings, sizes):
     rows = []
     for features, size in sizes:
-        seeds = SEEDS if (features, size) <= (9, 30) else SEEDS[:1]
+        seeds = SEEDS if features < 10 else SEEDS[:1]
         bases = (rich_bases.featural(features, size, seed, share=0.02) for seed in seeds)
-        runs, answers = zip(*(_solve(settings, tableaux, 60) for tableaux in bases), strict=True)
+        runs, answers = zip(*(_solve(settings, tableaux) for tableaux in bases), strict=True)
         proved = sum(answer.get("status") == "optimal" for answer in answers)
         rows.append(
             [
@@ -111,14 +111,15 @@ def featural(settings, sizes):
         rows,
         labels=3,
         caption="otsolve solve, reading included, on rich bases of binary features in which every "
-        "form is a candidate for every input; 2% of a hidden inventory is observed.",
+        "form is a candidate for every input; 2% of a hidden inventory is observed, and the limit "
+        f"is {TIME_LIMIT} s.",
     )
 
 
 def unstructured(settings, sizes):
     rows = []
     for inputs, size in sizes:
-        timed, answer = _solve(settings, rich_bases.unstructured(inputs, size, seed=1), TIME_LIMIT)
+        timed, answer = _solve(settings, rich_bases.unstructured(inputs, size, seed=1))
         found = len(answer["inventory"])
         rows.append([inputs, size, answer["status"], found, answer["inventory_bound"], timed])
     return Table(

@@ -46,11 +46,12 @@ class Exclusions:
         )
 
     def refine(self, rows: Iterable[int]) -> None:
-        """Learn of rows that won though their forms were to be excluded, and of all cheap ones."""
-        self._add(rows)
-        for input in self.base.unobserved:
-            if len(self.base.rows[input]) <= _SMALL_TABLEAU:
-                self._add(self.base.rows[input])
+        """Learn from rows that won though their forms were to be excluded, and from cheap ones."""
+        # One row for each form is enough, and by preference one that is already worked out.
+        chosen = {self.base.forms[row]: row for row in sorted(rows, key=self._waiting.__contains__)}
+        self._add(chosen.values())
+        tableaux = (self.base.rows[input] for input in self.base.unobserved)
+        self._add(row for rivals in tableaux if len(rivals) <= _SMALL_TABLEAU for row in rivals)
 
     def _add(self, rows: Iterable[int]) -> None:
         """Take in the rows with fewest defeats; one with hundreds nearly always loses unasked."""
