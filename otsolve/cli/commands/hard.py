@@ -5,7 +5,7 @@ import click
 import otsolve
 from otsolve.cli import options
 
-_EXAMPLE = "Try: otsolve hard make --random 5 6 --seed 1 -o hard5 && otsolve hard check hard5"
+_EXAMPLE = "Try: otsolve hard make --random 5 6 --seed 1 -o h && otsolve hard check h"
 _FILE = click.Path(allow_dash=True)
 
 
