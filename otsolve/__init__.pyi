@@ -1,6 +1,7 @@
 from . import counting as counting
 from . import display as display
 from . import encoding as encoding
+from . import examples as examples
 from . import hardness as hardness
 from . import languages as languages
 from . import learning as learning
@@ -19,6 +20,7 @@ from .core.tableaux import Tableaux as Tableaux
 from .counting.counts import count as count
 from .counting.samples import sample as sample
 from .display.reports import report as report
+from .display.showing import show as show
 from .examples.catalogue import example as example
 from .formats.reading import read as read
 from .formats.writing import convert as convert

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from otsolve import Constraint, Constraints, ERCSet, InputError, Ranking, Stopped, Tableau, Tableaux
-from otsolve.core.limits import checkpoint, limits, seconds_left, supervise
+from otsolve.core.limits import checkpoint, limits, seconds_left, supervise, working_clock
 from otsolve.formats.loading import load
 from otsolve.logic.closure import is_consistent
 from otsolve.logic.conflicts import minimal_conflict
@@ -93,6 +93,15 @@ def test_nested_limits_only_tighten():
     with pytest.raises(Stopped, match="time limit"), limits(1e-9):
         checkpoint()
     checkpoint()
+
+
+def test_a_working_limit_does_not_run_while_a_kernel_compiles():
+    working_clock.pause()
+    with limits(working_limit=1e-9):
+        checkpoint()
+        working_clock.resume()
+        with pytest.raises(Stopped, match="time limit"):
+            checkpoint()
 
 
 def test_a_supervised_job_is_told_to_stop():

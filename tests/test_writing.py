@@ -77,8 +77,8 @@ def test_dimacs_has_a_model_per_ranking(tmp_path):
     otsolve.write(["WeeL", "WLWL"], tmp_path / "a.cnf")
     with Solver(bootstrap_with=CNF(from_file=str(tmp_path / "a.cnf"))) as solver:
         assert len(list(solver.enum_models())) == 9
-    with pytest.raises(InputError, match="the limit is 250"):
-        otsolve.write(["e" * 251], tmp_path / "b.cnf")
+    with pytest.raises(InputError, match="limited to 300"):
+        otsolve.write(["e" * 301], tmp_path / "b.cnf")
 
 
 def test_otsoft_layout(cli):

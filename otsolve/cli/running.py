@@ -59,7 +59,12 @@ def run(
         sys.exit(ExitCode.STOPPED)
     if result is None:
         sys.exit(ExitCode.ANSWERED)
-    click.echo(json.dumps(result.to_json()) if medium == "json" else render(result, medium))
+    if medium == "json":
+        click.echo(json.dumps(result.to_json()))
+    elif medium == "text":
+        click.echo(render(result, "terminal"))
+    else:  # A document is UTF-8, whatever the terminal is.
+        click.echo(render(result, medium).encode())
     if result.stopped:
         sys.exit(ExitCode.STOPPED)
     sys.exit(ExitCode.NO if result.refuted else ExitCode.ANSWERED)

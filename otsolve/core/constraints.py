@@ -70,6 +70,9 @@ class Constraints(tuple[Constraint, ...]):
             raise InputError(f"two constraints are named {name!r}")
         return self
 
+    def __repr__(self) -> str:
+        return f"<Constraints: {', '.join(self.names)}>"
+
     @classmethod
     def numbered(cls, size: int) -> Self:
         """Constraints named C1, C2 and so on."""

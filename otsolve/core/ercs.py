@@ -103,6 +103,9 @@ class ERCSet(Displayed):
             rows=parsed, constraints=constraints, notes=tuple(notes), file=file, paths=tuple(paths)
         )
 
+    def __repr__(self) -> str:
+        return f"<ERCSet: {len(self)} rows, {self.size} constraints>"
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -161,6 +164,18 @@ class ERCSet(Displayed):
     def informative(self) -> Self:
         """The first of each distinct row that has an L; the rest rule out no further ranking."""
         return self.with_rows(dict.fromkeys(row for row in self.rows if row.l))
+
+    def without_idle_columns(self) -> Self:
+        """The rows over only the constraints that one of them marks, with the same r-volume.
+
+        >>> ERCSet(["WeeL", "eeWL"]).without_idle_columns().texts
+        ('WeL', 'eWL')
+        """
+        marked = [c for c in range(self.size) if self.w_rows[c] | self.l_rows[c]]
+        ws = transpose([self.w_rows[c] for c in marked], len(self))
+        ls = transpose([self.l_rows[c] for c in marked], len(self))
+        rows = map(ERC, ws, ls, (row.origin for row in self))
+        return type(self)(rows, [self.constraints[c] for c in marked])
 
     def to_dataframe(self) -> Any:
         """A pandas table of W, L and e, with the rows' origins as its index."""

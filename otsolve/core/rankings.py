@@ -62,6 +62,9 @@ class Ranking(Displayed):
             levels.append(sum({1 << constraints.position(name) for name in names}))
         return cls(tuple(levels), constraints)
 
+    def __repr__(self) -> str:
+        return f"<Ranking: {self}>"
+
     def __str__(self) -> str:
         strata = ([quoted(name) for name in stratum] for stratum in self.strata)
         return " >> ".join(s[0] if len(s) == 1 else "{" + ", ".join(s) + "}" for s in strata)

@@ -18,7 +18,6 @@ from otsolve.core.bits import to_matrix
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, cores, supervise
-from otsolve.counting.columns import without_idle_columns
 from otsolve.counting.particles import Indices, Marks, Numbers, sweep, weigh
 from otsolve.logic.reduction import skeletal_basis
 
@@ -63,7 +62,7 @@ def estimate_rankings(ercs: ERCSet, rng: np.random.Generator, error: float = 0.0
     """
     if not 0 < error < 1:
         raise InputError(f"the error must lie between 0 and 1, not {error}")
-    basis = without_idle_columns(skeletal_basis(ercs))
+    basis = skeletal_basis(ercs).without_idle_columns()
     if basis.size > MOST_CONSTRAINTS or len(basis) > MOST_ROWS:
         raise InputError(
             f"estimates are limited to {MOST_CONSTRAINTS:,} marked constraints and "

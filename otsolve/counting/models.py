@@ -13,7 +13,6 @@ import psutil
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import Stopped
 from otsolve.core.limits import bytes_left, checkpoint
-from otsolve.counting.columns import without_idle_columns
 from otsolve.encoding.cnf import OrderEncoding, dimacs
 from otsolve.encoding.sat import Satisfier
 
@@ -36,7 +35,7 @@ def count_models(ercs: ERCSet) -> int:
     >>> count_models(ERCSet(["WeeL", "WLWL"]))
     9
     """
-    marked = without_idle_columns(ercs.informative())
+    marked = ercs.informative().without_idle_columns()
     models = _enumerated(marked, _MOST_MODELS_BEFORE_GANAK if find_spec("pyganak") else None)
     if models is None:
         models = _by_ganak(marked)

@@ -27,7 +27,6 @@ Format: TypeAlias = Literal[
     "otsoft", "maxent", "xlsx", "praat", "pairs", "collection", "erc", "apriori", "dimacs"
 ]
 
-MAX_DIMACS_CONSTRAINTS = 250
 _BY_SUFFIX: dict[str, Format] = {
     ".txt": "otsoft",
     ".tsv": "otsoft",
@@ -193,11 +192,6 @@ def _content(
     rows: Iterable[table_writing.Cells]
     if isinstance(data, ERCSet):
         if format == "dimacs":
-            if data.size > MAX_DIMACS_CONSTRAINTS:
-                raise InputError(
-                    f"the CNF grows as the cube of the constraints; the limit is "
-                    f"{MAX_DIMACS_CONSTRAINTS}, and there are {data.size:,}"
-                )
             return dimacs(data)
         rows = (table_writing.a_priori_rows if format == "apriori" else table_writing.erc_rows)(
             data

@@ -7,8 +7,7 @@ from typing import Any, ClassVar, Literal, get_args
 
 import networkx as nx
 
-from otsolve.core.bits import mask_of, members
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.problems import Variation
@@ -150,7 +149,7 @@ def graph(
             basis, digraph = None, torder(problem.tableaux, given=problem.given)
         else:
             basis = skeletal_basis(problem.ercs)
-            basis = _without_unranked(basis) if ranked_only else basis
+            basis = basis.without_idle_columns() if ranked_only else basis
             digraph = hasse_graph(basis) if kind == "hasse" else lattice_graph(basis)
         result = Graph(kind, nx.freeze(digraph), basis, inputs=problem.data.paths, notes=notes)
         if output is None:
@@ -160,13 +159,3 @@ def graph(
         except Stopped as stop:
             return replace(result, stopped=str(stop), notes=("No file was written.", *notes))
         return replace(result, written=os.fspath(output))
-
-
-def _without_unranked(basis: ERCSet) -> ERCSet:
-    ranked = [c for c in range(basis.size) if basis.w_rows[c] | basis.l_rows[c]]
-
-    def renumbered(mask: int) -> int:
-        return mask_of(map(ranked.index, members(mask)))
-
-    rows = [ERC(renumbered(row.w), renumbered(row.l)) for row in basis]
-    return ERCSet(rows, [basis.constraints[c] for c in ranked])
