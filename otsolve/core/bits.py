@@ -39,14 +39,18 @@ def to_matrix(masks: Sequence[int], size: int) -> NDArray[np.bool_]:
     return np.unpackbits(octets, axis=1, count=size, bitorder="little").view(np.bool_)
 
 
-def from_matrix(matrix: NDArray[np.bool_]) -> list[int]:
-    """The rows of a Boolean matrix as sets."""
-    packed = np.packbits(matrix, axis=1, bitorder="little")
-    octets, width = packed.tobytes(), packed.shape[1]
+def from_words(words: NDArray[np.unsignedinteger]) -> list[int]:
+    """Rows of words, the lowest first, as sets."""
+    octets, width = words.tobytes(), words.shape[1] * words.itemsize
     return [
         int.from_bytes(octets[row * width : (row + 1) * width], "little")
-        for row in range(len(packed))
+        for row in range(len(words))
     ]
+
+
+def from_matrix(matrix: NDArray[np.bool_]) -> list[int]:
+    """The rows of a Boolean matrix as sets."""
+    return from_words(np.packbits(matrix, axis=1, bitorder="little"))
 
 
 def transpose(masks: Sequence[int], size: int) -> list[int]:

@@ -7,7 +7,7 @@ from itertools import accumulate, chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import to_words
+from otsolve.core.bits import from_words, to_words
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint, cores, supervise
@@ -41,8 +41,8 @@ def count_packed(
 
     def by_itself(start: int, end: int) -> int:
         checkpoint()
-        masks = [[int.from_bytes(row, "little") for row in side[start:end]] for side in (ws, ls)]
-        return count_rankings(ERCSet(map(ERC, *masks), Constraints.numbered(size)))
+        rows = map(ERC, from_words(ws[start:end]), from_words(ls[start:end]))
+        return count_rankings(ERCSet(rows, Constraints.numbered(size)))
 
     return [
         by_itself(starts[i], starts[i + 1]) if count is None else count

@@ -1,22 +1,16 @@
-"""The most informative and the skeletal basis, in polynomial time.
-
-Fusional Reduction (Brasoveanu and Prince 2011) fuses ever smaller residues of the rows, in a
-recursion that can take exponential time. But the residue that gives a basis row is just the
-rows left live when the Ws of some one row of the data are withheld, so a closure per row finds
-them all. The fusion of such a residue is a row of the most informative basis if one of its Ls
-is marked only in rows that have all its Ws. Those Ls are the roots of critical circuits (Korte,
-Lovász and Schrader 1991), and make the row of the skeletal basis.
-"""
+"""The most informative and the skeletal basis of an ERC set, and the rows that support them."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from otsolve.core.bits import members
+import numpy as np
+
+from otsolve.core.bits import from_words, members, to_words
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.formats.loading import Source
-from otsolve.logic.closure import all_rows
+from otsolve.logic.closure import all_rows, is_consistent
 from otsolve.logic.entailment import ercs_of, weakness
 from otsolve.logic.withholding import columns_of, unplaced, withhold
 
@@ -53,43 +47,25 @@ def skeletal_basis(source: Source) -> ERCSet:
 
 
 def _reduce(ercs: ERCSet) -> list[_Fusion]:
-    """The fusions of the basis, each before those that its Ls head."""
-    if len(ercs) > _BATCH:
-        # A closure takes time for every row, so reduce the strongest first and add the rest.
-        rest = sorted(ercs.informative(), key=weakness)
-        ercs = ercs.with_rows([])
-        while len(rest) > (batch := max(_BATCH, 2 * len(ercs))):
-            ercs = ercs.with_rows([ERC(w, l) for w, _, l in _fusions(ercs + rest[:batch])])
-            del rest[:batch]
-        ercs += rest
-    return sorted(_fusions(ercs), key=lambda row: (-row.l.bit_count(), row.w))
-
-
-def _fusions(ercs: ERCSet) -> Iterator[_Fusion]:
-    columns, everywhere = columns_of(ercs), all_rows(ercs)
-    if unplaced(columns, 0, everywhere):
+    ercs = ercs.informative()
+    if not is_consistent(ercs):
         raise InputError("no ranking satisfies these ERCs, so they have no basis")
-    seen = set()
-    for count, withheld in enumerate({row.w for row in ercs.rows if row.l}):
-        if count % 64 == 63:
-            checkpoint("Reducing the ERCs to a basis")
-        waiting, live = withhold(columns, withheld, everywhere)
-        if live in seen:
-            continue
-        seen.add(live)
-        w = l = skeletal_l = lacking_a_w = 0
-        for constraint, losing, unsatisfied in waiting:
-            if losing & live:
-                l |= constraint
-            else:
-                w |= constraint
-                lacking_a_w |= unsatisfied
-        lacking_a_w &= live
-        for constraint, losing, _ in waiting:
-            if constraint & l and not losing & lacking_a_w:
-                skeletal_l |= constraint
-        if skeletal_l:
-            yield _Fusion(w, l, skeletal_l)
+    # A closure takes time for every row, so reduce the strongest first and add the rest.
+    rest = sorted(ercs, key=weakness) if len(ercs) > _BATCH else list(ercs)
+    basis: list[_Fusion] = []
+    while rest:
+        batch = max(_BATCH, 2 * len(basis))
+        basis = _fused(ercs.size, [*basis, *rest[:batch]])
+        del rest[:batch]
+    return basis
+
+
+def _fused(size: int, rows: list[ERC | _Fusion]) -> list[_Fusion]:
+    from otsolve.logic.fusions import fusions_of  # Numba is imported only if there are rows.
+
+    ws, ls = to_words([row.w for row in rows], size), to_words([row.l for row in rows], size)
+    found = fusions_of(size, ws, ls, np.array([0, len(rows)], np.int64))
+    return list(map(_Fusion, *map(from_words, (found.ws, found.ls, found.skeletal_ls))))
 
 
 def supports(ercs: ERCSet, entailed: ERCSet) -> Iterator[ERCSet]:
