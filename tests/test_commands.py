@@ -35,7 +35,7 @@ def bash(script, **variables):
 needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 
 
-@pytest.mark.parametrize("path", commands())
+@pytest.mark.parametrize("path", list(commands()))
 def test_help_ends_with_a_line_that_runs(cli, path):
     last = cli(*path, "--help").stdout.rstrip().splitlines()[-1].strip()
     assert re.fullmatch(f"Try: .*otsolve {' '.join(path)}.*", last)
@@ -70,7 +70,7 @@ def test_a_closed_pipe_is_no_error(cli, line):
 @needs_bash
 def test_a_terminal_without_unicode_gets_text_and_files_get_utf_8(cli):
     cli("example", "dutch", "-o", ".")
-    text = bash("otsolve show dutch.txt --solve", PYTHONIOENCODING="ascii")
+    text = bash("otsolve show dutch.txt --solve", PYTHONIOENCODING="latin-1")
     assert (text.returncode, text.stderr) == (0, b"")
     assert r"->  b\u025bt" in text.stdout.decode("ascii")
     for line in ("show dutch.txt --format latex", "example dutch"):

@@ -104,7 +104,7 @@ def test_a_winner_that_hangs_on_a_tie_is_flagged():
     assert "ties are broken" not in str(otsolve.show(data, "Max >> NoCoda"))
 
 
-@pytest.mark.parametrize("name", ["dutch", "td-aave", "awkward"])
+@pytest.mark.parametrize("name", ["dutch", "azba-observed", "awkward"])
 def test_markdown_tableaux_read_back(name, tmp_path):
     data = awkward_tableaux() if name == "awkward" else otsolve.example(name)
     (path := tmp_path / "page.md").write_text(data.to_markdown(), "utf-8")
@@ -190,9 +190,9 @@ def test_columns_stay_aligned_without_unicode(monkeypatch):
 
 def test_a_notebook_gets_a_fragment_of_bounded_size():
     gordon = otsolve.example("gordon")
-    for medium, whole in (("notebook", "html"), ("summary", "text")):
-        brief = render(gordon, medium)
-        assert "print() shows everything" in brief
-        assert len(brief) < len(render(gordon, whole)) / 3
-    assert "<html" not in render(gordon, "notebook")
+    brief = gordon._repr_html_()
+    assert "print() shows everything" in brief
+    assert len(brief) < len(render(gordon, "html")) / 3
+    assert "<html" not in brief
+    assert len(repr(gordon)) < 80
     assert "shows everything" not in render(otsolve.example("dutch"), "notebook")

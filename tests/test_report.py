@@ -72,6 +72,14 @@ def test_a_large_typology_is_left_out_and_that_is_no_stop(monkeypatch):
     assert "more than 12 languages" in report.html
 
 
+def test_a_section_that_is_refused_costs_no_other(monkeypatch):
+    monkeypatch.setattr("otsolve.display.diagrams.pictures.MAX_NODES", 2)
+    report = otsolve.report(["WLe", "eWL"])
+    assert (report.status, report.unfinished) == ("optimal", ("Hasse diagram",))
+    with pytest.raises(otsolve.InputError, match="needs tableaux"):
+        otsolve.report(["WLe"], objective="language")
+
+
 @pytest.fixture(scope="module")
 def browser():
     playwright = pytest.importorskip("playwright.sync_api")

@@ -106,4 +106,4 @@ def copy_examples(name: str | None, output: FilePath) -> Catalogue:
             raise InputError(cause, file=os.fspath(output)) from None
     for source, target in zip(sources, targets, strict=True):
         write_file(target, source.read_bytes())
-    return Catalogue(tuple(source.stem for source in sources), tuple(map(os.fspath, targets)))
+    return Catalogue(tuple(source.stem for source in sources), tuple(os.fspath(t) for t in targets))

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import otsolve
 from otsolve.cli import options
 
 
@@ -27,6 +28,4 @@ def command(**arguments: Any) -> object:
 
     Under a ranking they have the pointing hand, fatal marks and shading.
     """
-    from otsolve.display.showing import show
-
-    return show(**arguments)
+    return otsolve.show(**arguments)

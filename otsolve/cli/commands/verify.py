@@ -6,7 +6,7 @@ import otsolve
 from otsolve.cli import options
 
 
-@click.command("verify", epilog='Try: otsolve verify -e WeL -e eWL --claim "C1 >> {C2, C3}"')
+@click.command("verify", epilog='Try: otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"')
 @options.answer
 @options.source
 @click.option(
@@ -51,5 +51,5 @@ from otsolve.cli import options
 @options.variation
 @options.seed
 def command(source: Any, claims: tuple[str, ...], **arguments: Any) -> object:
-    """Judge another learner's ranking: does it fit, and is it restrictive?"""
+    """Judge whether a ranking fits, and is restrictive."""
     return otsolve.verify(source, *claims, **arguments)

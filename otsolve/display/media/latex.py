@@ -43,7 +43,10 @@ _ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {
 _SPECIAL = re.compile("|".join(map(re.escape, sorted(_ESCAPES, key=len, reverse=True))))
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=,)(?=,)")
 _LONG_RUN = re.compile(r"[\dWLe,/]{30,}")
-_LETTERS_IN_A_LINE = 66
+_PARAGRAPH_COLUMN = r">{\raggedright\arraybackslash}p{\dimexpr%.2f\linewidth-2\tabcolsep}"
+_ROOMY = r"\renewcommand{\arraystretch}{1.25}\setlength{\arrayrulewidth}{0.6pt}"
+_LETTERS_IN_A_LINE = 56
+_LETTERS_OF_MARGIN = 3
 _LONGEST_UNBROKEN = 40
 _NARROWEST_PARAGRAPHS = 0.3
 _ROWS_TO_A_PAGE = 32
@@ -79,18 +82,21 @@ def _lines(block: Block) -> Iterator[str]:
 def _flowing(table: Table) -> list[str]:
     """A table of running text, which breaks across lines and pages; nothing if it is not one."""
     sizes = widths(texts(table))
-    long = [size for size in sizes if size > _LONGEST_UNBROKEN]
-    share = 1 - (sum(sizes) - sum(long) + 3 * len(sizes)) / _LETTERS_IN_A_LINE
-    if isinstance(table, Ruled) or not long or share < _NARROWEST_PARAGRAPHS:
+    shares = [(size + _LETTERS_OF_MARGIN) / _LETTERS_IN_A_LINE for size in sizes]
+    long = [column for column, size in enumerate(sizes) if size > _LONGEST_UNBROKEN]
+    left = 1 - sum(share for column, share in enumerate(shares) if column not in long)
+    if isinstance(table, Ruled) or not long or left < _NARROWEST_PARAGRAPHS:
         return []
-    paragraph = rf">{{\raggedright\arraybackslash}}p{{{share / len(long):.2f}\linewidth}}"
-    columns = "".join(paragraph if size in long else "l" for size in sizes)
+    for column in long:
+        shares[column] = left / len(long)
+    # With every width fixed, the header lines up on the first run.
+    columns = "".join(_PARAGRAPH_COLUMN % (int(100 * share) / 100) for share in shares)
     return [
-        rf"\begin{{longtable}}[l]{{{columns}}}",
+        rf"{{{_ROOMY}\begin{{longtable}}[l]{{{columns}}}",
         rf"\hline {_row(map(_text, table.header))} \hline \endhead",
         *(_row(map(_cell, row)) for row in table.rows),
         r"\hline",
-        r"\end{longtable}",
+        r"\end{longtable}}",
     ]
 
 
@@ -112,7 +118,8 @@ def _tabular(table: Table, names: list[str], rows: Sequence[Sequence[object]]) -
     else:
         ruled = "".join(":c" if column in table.tied else "|c" for column in values)
         columns, rule = f"|{'l' * table.labels}|{ruled and f'|{ruled[1:]}|'}", r" \hline"
-    yield r"\begin{flushleft}\adjustbox{max totalsize={\linewidth}{0.95\textheight}}{%"
+    yield r"\begin{flushleft}" + _ROOMY
+    yield r"\adjustbox{max totalsize={\linewidth}{0.95\textheight}}{%"
     yield rf"\begin{{tabular}}{{{columns}}} \hline"
     yield rf"{_row(names)} \hline{rule}"
     yield from (_row(map(_cell, row)) + rule for row in rows)

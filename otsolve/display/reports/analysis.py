@@ -17,7 +17,7 @@ from otsolve.logic.bases import basis
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import diagnose
 from otsolve.restrictive import heuristics, inventories
-from otsolve.restrictive.solutions import Objective, Solution, solve
+from otsolve.restrictive.solutions import Objective, Solution, choose_objective, solve
 from otsolve.verification.patience import Patience
 
 _SECONDS_TO_SOLVE = 15
@@ -51,7 +51,8 @@ class Analysis:
     """Runs the commands on one problem. ``ranking`` is what the tableaux are shown under."""
 
     def __init__(self, problem: Problem, objective: Objective | None, seed: int | None) -> None:
-        self.problem, self.objective, self.seed = problem, objective, seed
+        self.problem, self.seed = problem, seed
+        self.objective = choose_objective(problem, objective)
         data = problem.data
         self.data = replace(data, given=()) if isinstance(data, Tableaux) else data
         self.options: dict[str, Any] = {"given": problem.given, "variation": problem.variation}
@@ -105,6 +106,8 @@ class Analysis:
                 known = "This is what is known, unproved" if section.blocks else "Left out"
                 section.leave_out(f"{known} ({stop}). otsolve {command} can take it further.")
                 raise
+            except InputError as refusal:  # The data are good, but past this command's limits.
+                section.leave_out(f"Left out, as otsolve {command} refuses it: {refusal.cause}.")
         return section
 
     def _solve(self, section: Section) -> None:
@@ -119,10 +122,7 @@ class Analysis:
         if not hasse.edges:
             section.blocks.append("The data force no constraint above another.")
             return
-        try:
-            section.picture = hasse.to_svg()
-        except InputError as too_large:
-            section.leave_out(f"Left out: {too_large.cause} with otsolve graph.")
+        section.picture = hasse.to_svg()
 
     def _basis(self, section: Section) -> None:
         section.show(basis(self.data, **self.options))

@@ -1,7 +1,7 @@
 // Keeps the tableaux and the status line in step with the reader's ranking.
 
 const CELLS_AT_A_TIME = 2000;
-const CELLS_ON_PAPER = 60000;
+const CELLS_ON_PAPER = 20000;
 const CHANGES_NAMED = 8;
 
 const byId = (id) => document.getElementById(id);

@@ -1,6 +1,7 @@
 // Evaluated tables as elements, with the markup of display/media/html.py.
 
 const PRINTED_WIDTH = 650;
+const LEAST_ZOOM = 0.1;
 
 function element(tag, text = "", classes = "") {
   const made = document.createElement(tag);
@@ -76,5 +77,9 @@ function fitTablesToPaper() {
   document.body.style.cssText = `width: ${PRINTED_WIDTH}px; font-size: 10pt`;
   const widths = tables.map((table) => table.offsetWidth);
   document.body.style.cssText = "";
-  tables.forEach((table, i) => table.style.setProperty("--fit", Math.min(1, PRINTED_WIDTH / widths[i])));
+  tables.forEach((table, i) => {
+    const rules = table.rows[0].cells.length; // A rule stays a pixel wide at any zoom.
+    const fit = widths[i] > PRINTED_WIDTH ? (PRINTED_WIDTH - rules) / widths[i] : 1;
+    table.style.setProperty("--fit", Math.max(fit, LEAST_ZOOM));
+  });
 }
