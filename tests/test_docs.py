@@ -21,6 +21,7 @@ _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 _COMMAND = re.compile(r".*<<\s*'?(\w+)'?\n(?:.*\n)*?\1\n|(?:.*\\\n)*.*\n")
 _FIRST_RUN_ONLY = re.compile(r"^Compiling kernels.*\n", re.MULTILINE)
 _LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)(?:#([^)\s]*))?\)")
+_REPRODUCTION = re.compile(r"\| `(otsolve [^`]*)` \| (.*`.*) \|$", re.MULTILINE)
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
@@ -67,6 +68,20 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if faults := faults_in(page.read_text("utf-8")):
         pytest.fail("\n".join(faults), pytrace=False)
+
+
+@pytest.mark.parametrize(
+    ("line", "result"), _REPRODUCTION.findall((ROOT / "docs" / "papers.md").read_text("utf-8"))
+)
+def test_papers(line, result, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cli("example", "-o", ".")
+    for command in line.split(" && "):
+        code, printed = shell.run(command)
+        assert code in (0, 1), printed
+    for quoted in re.findall("`(.*?)`", result):
+        words = r"\s+".join(map(re.escape, quoted.split()))
+        assert re.search(rf"(?<![\w/]){words}(?![\w/])", printed), printed
 
 
 @each_page

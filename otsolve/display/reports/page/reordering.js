@@ -1,6 +1,13 @@
 // A list of constraints that the pointer, the keyboard and two buttons can reorder.
 
-const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -Infinity, End: Infinity };
+const STEPS = {
+  ArrowLeft: -1,
+  ArrowUp: -1,
+  ArrowRight: 1,
+  ArrowDown: 1,
+  Home: -Infinity,
+  End: Infinity,
+};
 const LEAST_DRAG = 4;
 
 class Reordering {
@@ -9,7 +16,9 @@ class Reordering {
     Object.assign(this, { list, onChange, order: [], selected: null, grip: null });
     this.items = names.map((name, column) => {
       const item = element("li");
-      const button = item.appendChild(element("button", name, faithfulness.has(column) ? "faithfulness" : ""));
+      const button = item.appendChild(
+        element("button", name, faithfulness.has(column) ? "faithfulness" : ""),
+      );
       button.addEventListener("focus", () => this.select(column));
       button.addEventListener("pointerdown", (event) => this.grab(column, event));
       return item;
@@ -42,7 +51,7 @@ class Reordering {
     const to = Math.max(0, Math.min(this.order.length - 1, from + steps));
     if (to === from) return;
     const item = this.items[this.selected];
-    const passed = (to < from ? this.order.slice(to, from) : this.order.slice(from + 1, to + 1));
+    const passed = to < from ? this.order.slice(to, from) : this.order.slice(from + 1, to + 1);
     // The others move around the selected item, which would lose its focus if it moved itself.
     item[to < from ? "after" : "before"](...passed.map((column) => this.items[column]));
     this.order.splice(to, 0, ...this.order.splice(from, 1));
@@ -53,7 +62,8 @@ class Reordering {
 
   reveal(item) {
     const [inner, outer] = [item, this.list].map((box) => box.getBoundingClientRect());
-    this.list.scrollTop += Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
+    this.list.scrollTop +=
+      Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
   }
 
   press(event) {

@@ -7,9 +7,13 @@ const CHANGES_NAMED = 8;
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const faithfulness = new Set(data.faithfulness);
-const [evaluate, cellsOf] = data.comparative ? [evaluateErcs, ercCells] : [evaluateTableau, tableauCells];
+const [evaluate, cellsOf] = data.comparative
+  ? [evaluateErcs, ercCells]
+  : [evaluateTableau, tableauCells];
 const original = data.strata.flat();
-const stratumOf = new Map(data.strata.flatMap((stratum, i) => stratum.map((column) => [column, i])));
+const stratumOf = new Map(
+  data.strata.flatMap((stratum, i) => stratum.map((column) => [column, i])),
+);
 const entries = data.tables.map((table) => ({ table, before: evaluate(table, original) }));
 const ranking = new Reordering(byId("order"), data.names, faithfulness, (moved) => {
   byId("promote").disabled = byId("demote").disabled = false;
@@ -30,7 +34,9 @@ function rerank(byTheReader) {
     entry.changed = `${entry.now.outcome}` !== `${entry.before.outcome}`;
   }
   byId("reset").disabled = byId("reranked").hidden = !reranked;
-  byId("ranking-text").textContent = ranking.order.map((column) => data.quoted[column]).join(" >> ");
+  byId("ranking-text").textContent = ranking.order
+    .map((column) => data.quoted[column])
+    .join(" >> ");
   report();
   // A drag can move a constraint several times between two frames.
   cancelAnimationFrame(frame);
@@ -49,11 +55,15 @@ function report() {
   const brokenGiven = data.given.filter((erc) => breaks(erc, ranking.order)).length;
   const parts = [];
   if (data.comparative) {
-    parts.push(failing ? `This order breaks ${counted(failing, "ERC")}.` : "This order fits every ERC.");
+    parts.push(
+      failing ? `This order breaks ${counted(failing, "ERC")}.` : "This order fits every ERC.",
+    );
   } else {
-    if (reranked) parts.push(`Winners change for ${changed.length} of ${counted(entries.length, "input")}.`);
+    if (reranked)
+      parts.push(`Winners change for ${changed.length} of ${counted(entries.length, "input")}.`);
     if (failing) parts.push(`This order loses ${counted(failing, "observed winner")}.`);
-    else if (data.tables.some((table) => table.frequencies.some(Boolean))) parts.push("Every observed winner wins.");
+    else if (data.tables.some((table) => table.frequencies.some(Boolean)))
+      parts.push("Every observed winner wins.");
   }
   if (brokenGiven) parts.push(`It breaks ${counted(brokenGiven, "given ranking")}.`);
   parts.push(`μ_PT is ${muOf(ranking.order, faithfulness)}.`);
@@ -80,14 +90,20 @@ function rowsOf({ table, now }, most) {
   const rows = rowsWhere(table, () => true);
   if (rows.length <= most) return rows;
   const claim = (row) => (now.failing.includes(row) ? Number.MAX_VALUE : now.places[row]);
-  return rows.sort((a, b) => claim(b) - claim(a) || a - b).slice(0, most).sort((a, b) => a - b);
+  return rows
+    .sort((a, b) => claim(b) - claim(a) || a - b)
+    .slice(0, most)
+    .sort((a, b) => a - b);
 }
 
 /** Where not all fit, what changed or fails comes first, so that it is among what is drawn. */
 function wanted(cellsAllowed) {
   const sought = plain(byId("search").value.trim());
-  const holds = ({ table }) => [table.input, ...table.labels].some((form) => plain(form).includes(sought));
-  const kept = entries.filter((entry) => (entry.changed || !byId("only-changed").checked) && (!sought || holds(entry)));
+  const holds = ({ table }) =>
+    [table.input, ...table.labels].some((form) => plain(form).includes(sought));
+  const kept = entries.filter(
+    (entry) => (entry.changed || !byId("only-changed").checked) && (!sought || holds(entry)),
+  );
   const urgency = (entry) => 2 * entry.changed + (entry.now.failing.length > 0);
   const cells = kept.reduce((sum, { table }) => sum + table.rows.length * data.names.length, 0);
   return cells > cellsAllowed ? kept.sort((a, b) => urgency(b) - urgency(a)) : kept;
@@ -109,15 +125,22 @@ function draw(cellsAllowed) {
     if (entry.changed) box.append(element("p", change(entry)));
     box.append(drawTable(cells, rows, columns, data.widestUnturned));
     if (rows.length < entry.table.rows.length) {
-      box.append(element("p", `${rows.length} of ${counted(entry.table.rows.length, "row")}.`, "aside"));
+      box.append(
+        element("p", `${rows.length} of ${counted(entry.table.rows.length, "row")}.`, "aside"),
+      );
       cut = true;
     }
     drawn.push(box);
   }
   byId("tables").replaceChildren(...drawn);
   byId("more").hidden = byId("all").hidden = drawn.length === kept.length && !cut;
-  const shown = drawn.length < entries.length ? `Showing ${drawn.length} of ${counted(entries.length, "table")}.` : "";
-  const missing = data.leftOut ? ` Too large for this page, and not evaluated: ${counted(data.leftOut, "table")}.` : "";
+  const shown =
+    drawn.length < entries.length
+      ? `Showing ${drawn.length} of ${counted(entries.length, "table")}.`
+      : "";
+  const missing = data.leftOut
+    ? ` Too large for this page, and not evaluated: ${counted(data.leftOut, "table")}.`
+    : "";
   byId("shown").textContent = shown + missing;
 }
 
@@ -131,7 +154,8 @@ byId("demote").addEventListener("click", () => ranking.move(1));
 byId("reset").addEventListener("click", reset);
 byId("more").addEventListener("click", () => draw((room *= 3)));
 byId("all").addEventListener("click", () => draw((room = Infinity)));
-for (const id of ["only-changed", "brief", "search"]) byId(id).addEventListener("input", () => draw(room));
+for (const id of ["only-changed", "brief", "search"])
+  byId(id).addEventListener("input", () => draw(room));
 addEventListener("beforeprint", () => {
   draw(Math.max(room, CELLS_ON_PAPER));
   fitTablesToPaper();
