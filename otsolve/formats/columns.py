@@ -180,7 +180,9 @@ def _pointers(header: Row, sample: Sequence[Row]) -> tuple[int, ...]:
 
 def is_heading(row: Row, header: Row) -> bool:
     """Whether a row names constraints of the header again, as above each tableau of a handout."""
-    return len(row.cells) > 1 and not is_mark(row.cells[-1]) and row.cells[-1] in header.cells
+    # The header's first label is the input, which a faithful candidate with no marks repeats.
+    labels = [cell for cell in header.cells if cell]
+    return len(row.cells) > 1 and not is_mark(row.cells[-1]) and row.cells[-1] in labels[1:]
 
 
 def _has_input_in_header(
