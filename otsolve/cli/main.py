@@ -28,13 +28,14 @@ class _LazyGroup(click.Group):
     "otsolve",
     cls=_LazyGroup,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Try: otsolve example korean | otsolve solve -",
+    epilog="Try: otsolve example dutch | otsolve solve -",
 )
 @click.version_option(package_name="otsolve")
 def program() -> None:
     """Exact answers to ranking questions in Optimality Theory.
 
-    Exit codes: 0 answered, 1 the answer is no, 2 bad input, 3 a limit or Ctrl-C came first.
+    Exit codes: 0 answered, 1 the answer is no, 2 bad input, 3 a limit or Ctrl-C came first,
+    4 a cross-check disagreed.
     """
 
 

@@ -26,9 +26,6 @@ class Displayed:
     def _repr_html_(self) -> str:
         return self._render("notebook")
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(self._render("summary"))
-
     def to_markdown(self) -> str:
         return self._render("markdown")
 

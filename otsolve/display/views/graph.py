@@ -25,7 +25,7 @@ def _(graph: Graph) -> Iterator[Block]:
         if unranked := unranked_names(graph.basis):
             facts.append(("Unranked", ", ".join(unranked)))
     if graph.written:
-        yield Facts([*facts, ("Written to", graph.written)])
+        yield Facts([*facts, ("Wrote", graph.written)])
         return
     yield Facts(facts)
     header, rows = _listing(graph)

@@ -45,7 +45,7 @@ def _(instance: Instance) -> Iterator[Block]:
         ("Question", _question(instance)),
     ]
     if instance.folder is not None:
-        facts.append(("Written", f"{PROBLEM} and {MANIFEST} in {instance.folder}"))
+        facts.append(("Wrote", f"{PROBLEM} and {MANIFEST} in {instance.folder}"))
     yield Facts(facts)
 
 

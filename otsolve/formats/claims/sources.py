@@ -42,7 +42,9 @@ _GLA_RESULTS = re.compile(r"^-+ RESULTS -+\s*$(.*?)(?:^rounded:|\Z)", re.MULTILI
 _OTSOFT_GLA_VALUES = "MostRecentRankingValues"
 
 
-def read_claims(source: ClaimSource, constraints: Constraints) -> list[Claim]:
+def read_claims(
+    source: ClaimSource, constraints: Constraints, called: str = "the claim"
+) -> list[Claim]:
     """What a file, a text or an object claims; several things, if it lists several rankings.
 
     >>> (claim,) = read_claims("Max = 102, Dep = 98", Constraints(["Dep", "Max"]))
@@ -56,7 +58,7 @@ def read_claims(source: ClaimSource, constraints: Constraints) -> list[Claim]:
         with naming(label):
             claims = _in_file(source, constraints)
     else:
-        with naming("the claim"):
+        with naming(called):
             claims = _in_object(source, constraints)
         label = _shortened(source if isinstance(source, str) else _summary(claims[0]))
     return [replace(c, label=f"{label}, {c.label}" if c.label else label) for c in claims]
@@ -68,9 +70,9 @@ def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
     >>> print(read_ranking([["b", "c"], "a"], Constraints("ABC")))
     {B, C} >> A
     """
-    first, *others = read_claims(source, constraints)
+    first, *others = read_claims(source, constraints, "the ranking")
     if others or not isinstance(first, RankingClaim):
-        raise InputError(f"the claim {first.label!r} is not one ranking")
+        raise InputError(f"{first.label!r} is not one ranking")
     return first.ranking
 
 
