@@ -166,6 +166,11 @@ def test_a_sample_matches_the_volume_and_a_poll_maximises_it(name, share):
     assert guesses.mean() == pytest.approx(share, abs=0.04)
 
 
+def test_a_poll_names_the_row_among_bounded_candidates():
+    marks = np.array([[2, 2, 2]] * 9 + [[0, 1, 1], [2, 2, 2], [1, 0, 0]])
+    assert make_learner("rvl6", ERCSet(["eee"]), np.random.default_rng(0)).predict(marks) == 11
+
+
 @pytest.mark.parametrize("name", [n for n in BATCH + ONLINE if n not in ("gla", "rvl4")])
 @settings(max_examples=15)
 @given(lesson=lessons(), shuffle=st.booleans())
@@ -230,8 +235,9 @@ def test_initial_values_and_their_trace():
     assert "1.5" in str(run)
 
 
-def test_a_time_limit_keeps_the_state():
-    run = otsolve.learn(PATER, "gla", max_mistakes=10**12, time_limit=0.3)
+@pytest.mark.parametrize(("rows", "name"), [(PATER, "gla"), (["WL" + "e" * 50], "rvl9")])
+def test_a_time_limit_keeps_the_state(rows, name):
+    run = otsolve.learn(rows, name, max_mistakes=10**12, time_limit=0.3)
     assert (run.stopped, run.status) == ("time limit reached", "unfinished")
 
 

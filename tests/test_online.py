@@ -101,12 +101,15 @@ def test_no_small_vector_bears_out_claim_6_and_one_bears_out_claim_7(cli, losers
         assert (found.correct, again.correct) == (True, True)
 
 
-def test_the_counterexample_fails_from_equal_faithfulness_only():
+@pytest.mark.parametrize("losers", ["all", "min"])
+def test_the_counterexample_fails_from_equal_faithfulness_only(losers):
     system = read_features(EXAMPLES / "marked-zeros.toml")
     for markedness in range(1, 12):
-        failures = otsolve.online(system, prove=True, initial=(markedness, 0, 0)).failures
+        failures = otsolve.online(
+            system, prove=True, initial=(markedness, 0, 0), losers=losers
+        ).failures
         assert failures[0].target == ("01", "10")
-    assert otsolve.online(system, search=4).correct
+    assert otsolve.online(system, search=4, losers=losers).correct
 
 
 def test_a_verdict_is_about_one_vector():

@@ -79,7 +79,7 @@ def test_a_dask_cluster_gives_the_same(cli):
 def test_a_scheduler_without_dask(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"otsolve\[dask\]"):
-        otsolve.simulate(scheduler="tcp://127.0.0.1:1")
+        otsolve.simulate(scheduler="never contacted")
 
 
 @pytest.mark.parametrize("interruption", [Stopped("interrupted"), KeyboardInterrupt()])

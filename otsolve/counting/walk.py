@@ -111,6 +111,7 @@ def walks(
     wait = (2 * size if burn_in is None else burn_in) + steps_between
     left = wait + (n - 1) * steps_between if n and count else 0
     while left:
+        checkpoint()
         steps = min(left, 1 + _WORDS_PER_CALL // (count * (width + size // steps_between)))
         draws = rng.random((count, steps), np.float32)
         yield Visits(*_advance(*columns, orders, draws, wait, steps_between))

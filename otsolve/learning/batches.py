@@ -42,6 +42,15 @@ class Batch(NamedTuple):
         number = self.which[position]
         return self.violations[self.starts[number] : self.starts[number + 1]]
 
+    def distinct(self) -> tuple[list[Violations], Indices]:
+        """The tableaux listed, each once, and the place among them of each listing."""
+        _, firsts, places = np.unique(self.which, return_index=True, return_inverse=True)
+        return list(map(self.tableau, firsts)), places
+
+    @property
+    def most_candidates(self) -> int:
+        return int((self.starts[self.which + 1] - self.starts[self.which]).max())
+
     def optimal(self, orders: Orders) -> Indices:
         """The winners under one total ranking, or under one for each tableau."""
         winners = np.empty_like(self.which)
@@ -59,6 +68,9 @@ class Batch(NamedTuple):
 
     def settled(self, columns: Columns) -> Indices:
         """The winners on which all rankings that satisfy the rows agree, and otherwise OPEN."""
+        if len(self.which) >= len(self.starts):  # Some are listed more than once.
+            each_once = self._replace(which=np.arange(len(self.starts) - 1))
+            return each_once.settled(columns)[self.which]
         winners = np.empty_like(self.which)
         size, width = columns.w.shape
         order, waiting = np.arange(size, dtype=np.int32), np.empty(size, np.int32)
@@ -67,8 +79,7 @@ class Batch(NamedTuple):
 
     def elected(self, polls: Iterable[Visits]) -> Indices:
         """The first candidate that wins under most rankings of its tableau's own walk."""
-        most = (self.starts[self.which + 1] - self.starts[self.which]).max()
-        votes = np.zeros((len(self.which), most), np.int64)
+        votes = np.zeros((len(self.which), self.most_candidates), np.int64)
         for visits in polls:
             _vote(*self, *visits, votes)
         return votes.argmax(axis=1)

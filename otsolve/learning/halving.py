@@ -13,7 +13,7 @@ from otsolve.counting.batches import count_each
 from otsolve.formats.loading import Given, Source, load
 from otsolve.learning.batches import Batch, Indices, Violations
 from otsolve.learning.knowledge import Support, erc_of
-from otsolve.learning.predictors import ConstantSampling, comparison
+from otsolve.learning.predictors import ConstantSampling, comparison, contending
 from otsolve.logic.closure import is_consistent
 from otsolve.logic.entailment import negate
 
@@ -47,6 +47,7 @@ class RVolumeLearner(ConstantSampling[Support]):
         (self.viable,) = self._counts([[]])
         """The number of rankings that satisfy its rows."""
         self._support: dict[ERC, int] = {}
+        self._choices: dict[bytes, int] = {}
 
     def update(self, violations: Violations, winner: int, guess: int) -> None:
         """Store one row at a time, and reassess, until the winner is the favourite."""
@@ -65,7 +66,7 @@ class RVolumeLearner(ConstantSampling[Support]):
             raise InputError("no ranking gives this winner together with the earlier ones")
         self.viable = viable
         self.knowledge.add(row)
-        self._support = {}
+        self._support, self._choices = {}, {}
 
     def favourite(self, violations: Violations) -> int | None:
         """The first candidate that holds its own against every other, if there is one."""
@@ -79,16 +80,19 @@ class RVolumeLearner(ConstantSampling[Support]):
         return None
 
     def _guess(self, batch: Batch) -> Indices:
-        tableaux = [batch.tableau(position) for position in range(len(batch.which))]
-        self._count_support(_erc(violations, 0, 1) for violations in tableaux)
-        return np.array([self._choice(violations) for violations in tableaux])
+        distinct, places = batch.distinct()
+        tableaux = [(violations.tobytes(), violations) for violations in distinct]
+        new = {key: violations for key, violations in tableaux if key not in self._choices}
+        self._count_support(_erc(violations, 0, 1) for violations in new.values())
+        self._choices.update((key, self._choice(violations)) for key, violations in new.items())
+        return np.array([self._choices[key] for key, _ in tableaux])[places]
 
     def _choice(self, violations: Violations) -> int:
         if (favourite := self.favourite(violations)) is not None:
             return favourite
-        rows = range(len(violations))
+        rows = contending(violations)
         counts = self._counts([_erc(violations, row, other) for other in rows] for row in rows)
-        return counts.index(max(counts))
+        return rows[counts.index(max(counts))]
 
     def _stronger(self, violations: Violations, row: int, rivals: Iterable[int]) -> int | None:
         for rival in rivals:

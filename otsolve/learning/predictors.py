@@ -1,22 +1,39 @@
 """Learners that pool violations or sample rankings: Riggle (2010), §3.3 to §3.5."""
 
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Tableau
 from otsolve.counting.walk import walks
 from otsolve.learning.batches import OPEN, Batch, Indices, Violations
 from otsolve.learning.knowledge import Hierarchy, Knowledge, Support
 from otsolve.learning.protocol import BatchLearner
 from otsolve.learning.updates import Rows
+from otsolve.logic.bounding import contenders
 
 K = TypeVar("K", bound=Knowledge)
+
+_CANDIDATES_WORTH_PRUNING = 8
+_TABLEAUX_REMEMBERED = 1024
 
 
 def comparison(violations: Violations, winner: int, loser: int) -> Rows:
     """The row of two candidates, with 1 for W and -1 for L."""
     return np.sign(np.subtract(violations[loser], violations[winner])).astype(np.int8)
+
+
+def contending(violations: Violations) -> list[int]:
+    """The rows that win under some ranking. In a large tableau they are few."""
+    return _contending(np.asarray(violations, np.float64).tobytes(), len(violations))
+
+
+@lru_cache(_TABLEAUX_REMEMBERED)
+def _contending(violations: bytes, rows: int) -> list[int]:
+    marks = np.frombuffer(violations).reshape(rows, -1)
+    return list(contenders(Tableau("", map(str, range(rows)), marks)))
 
 
 class Predictor(BatchLearner, Generic[K]):
@@ -99,4 +116,10 @@ class Polling(ConstantSampling[Support]):
 
     def _guess(self, batch: Batch) -> Indices:
         polls = walks(self.knowledge.columns, len(batch.which), self._voters, self.rng)
-        return batch.elected(polls)
+        if batch.most_candidates < _CANDIDATES_WORTH_PRUNING:
+            return batch.elected(polls)
+        tableaux, places = batch.distinct()
+        rows = list(map(contending, tableaux))
+        kept = [violations[own] for violations, own in zip(tableaux, rows, strict=True)]
+        elected = Batch.of(kept, self.knowledge.given.size).part(places).elected(polls)
+        return np.array([rows[place][row] for place, row in zip(places, elected, strict=True)])

@@ -113,7 +113,7 @@ def simulate(
     journal : path, optional
         A file that keeps each trial as it finishes. Trials found there are not run again.
     workers : int, optional
-        The number of processes, by default one for each core.
+        The most processes to use. There is never more than one for each core.
     executor : concurrent.futures.Executor, optional
         Runs the trials instead, and is left open.
     scheduler : str, optional
@@ -161,10 +161,12 @@ def simulate(
         kept = Journal(journal, settings, problem.data.paths if problem else ())
         tasks, count = _tasks(list(learners), sizes, trials, kept), trials * len(sizes)
         if executor is None:
-            finished = on_cores(workers or cores(), experiment.run, tasks, count)
+            finished = on_cores(min(workers or cores(), cores()), experiment.run, tasks, count)
         else:
             finished = on_executor(executor, experiment.run, tasks, count)
-        stopped = _collect(stack.enter_context(closing(finished)), kept, count * len(learners))
+        done = sum(len(series.mistakes) for series in _series(experiment, sizes, trials, kept))
+        stack.enter_context(closing(finished))
+        stopped = _collect(finished, kept, count * len(learners) - done)
     return Simulation(
         results=tuple(_series(experiment, sizes, trials, kept)),
         trials=trials,
@@ -233,13 +235,13 @@ def _tasks(names: list[str], sizes: list[int], trials: int, kept: Journal) -> It
                 yield Task(size, number, missing)
 
 
-def _collect(finished: Iterator[dict[Trial, int]], kept: Journal, total: int) -> str | None:
+def _collect(finished: Iterator[dict[Trial, int]], kept: Journal, left: int) -> str | None:
     """Keep the trials as they come, and return why they ended early, if they did."""
     try:
         for trials in finished:
             kept.add(trials)
-            if len(kept.mistakes) < total:
-                checkpoint(f"Finished {len(kept.mistakes):,} of {total:,} runs")
+            if left := left - len(trials):
+                checkpoint(f"{left:,} runs to go")
     except Stopped as stop:
         return str(stop)
     except KeyboardInterrupt:

@@ -100,7 +100,7 @@ def explore(
             indexed = count
             if found:
                 return Exploration(count, _path(nodes, head), True)
-        checkpoint()
+        checkpoint(f"Reached {count:,} vectors for one inventory")
     return Exploration(count, None, head == count)
 
 

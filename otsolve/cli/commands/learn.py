@@ -34,12 +34,12 @@ def command(**arguments: Any) -> object:
 
     \b
     rcd, bcd, lfcd                    Batch constraint demotion
-    edcd, edcd-lots                   Pooled violations; a tie is a mistake, or goes by lot
+    edcd, edcd-lots                   Pool violations; ties err, or go by lot
     rvl                               The r-volume learner
     rvl0, rvl1, rvl2, ...             RVL^n, which polls k^n rankings
-    strata-constant, strata-error     Sample from strata, always or after a mistake
-    ercs-constant, ercs-error         Sample from stored ERCs, by Riggle's walk
-    uniform-constant, uniform-error   Sample from stored ERCs, exactly uniformly
+    strata-constant, strata-error     Sample strata always, or after mistakes
+    ercs-constant, ercs-error         Sample stored ERCs by Riggle's walk
+    uniform-constant, uniform-error   Sample stored ERCs exactly uniformly
     demotion, magri, calibrated, gla  Update rules for ranking values
     """
     return otsolve.learn(**arguments)

@@ -9,7 +9,7 @@ from otsolve.learning.names import RULES
 _READING = ("classes", "sheet", "sign", "encoding")
 
 
-@click.command("online", epilog="Try: otsolve example azba | otsolve online -")
+@click.command("online", epilog="Try: otsolve example korean | otsolve online -")
 @options.answer
 @click.argument("file", type=click.Path(allow_dash=True))
 @click.option("--prove", is_flag=True, help="Decide correctness for every order of the data.")

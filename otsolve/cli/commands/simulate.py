@@ -34,7 +34,7 @@ _COUNT = click.IntRange(min=1)
 )
 @click.option("-o", "--output", metavar="OUT", help="Save a plot, as .svg, .png or .pdf.")
 @click.option("--journal", metavar="FILE", help="Keep finished trials here, and resume from them.")
-@click.option("--workers", type=_COUNT, metavar="N", help="Processes; by default one per core.")
+@click.option("--workers", type=_COUNT, metavar="N", help="Use at most so many cores.")
 @click.option("--scheduler", metavar="ADDRESS", help="Send the trials to this Dask scheduler.")
 @options.given
 @options.seed
