@@ -15,8 +15,10 @@ from otsolve import ERC, ERCSet, InputError, Ranking, Tableau, Tableaux
 from otsolve.display.rate_plots import plot_reach
 from otsolve.examples.catalogue import example_path
 from otsolve.variation import probabilities, rates, searches
-from otsolve.variation.kinds import ERCSets, PartialOrders, Strata
+from otsolve.variation.kinds import ERCSets, PartialOrders, Strata, levels_of
+from otsolve.variation.rates import Variants
 from otsolve.variation.reach import reach
+from otsolve.variation.strata import StratifiedVariants
 from tests import naive, naive_typology, strategies
 
 every_grammar = cache(naive_typology.grammars)
@@ -58,6 +60,29 @@ def test_probabilities_match_brute_force(tableaux, data):
         assert found == naive_typology.probabilities(tableaux, bag)
 
 
+@given(strategies.tableaux(), st.data())
+def test_rates_under_strata_match_the_counts(tableaux, data):
+    size = len(tableaux.constraints)
+    given = ERCSet(data.draw(st.lists(st.text("eWWL", min_size=size, max_size=size), max_size=1)))
+    given = ERCSet(given.rows, tableaux.constraints)
+    conditions = [t.ercs(row) for t in tableaux for row in range(len(t.candidates))]
+    if conditions := [rows for rows in conditions if otsolve.logic.is_consistent(given + rows)]:
+        every = np.concatenate(list(Strata(size).every(1000)))
+        counted, stratified = Variants(conditions, given), StratifiedVariants(conditions, given)
+        for ours, theirs in zip(stratified.rates(every), counted.rates(every), strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=1e-12)
+        one = every[data.draw(st.integers(0, len(every) - 1))]
+        assert stratified.counts(levels_of(one.tolist())) == counted.counts(one[None])[0].tolist()
+
+
+def test_wide_strata_need_no_count():
+    marks = np.zeros((2, 80), int)
+    marks[:, :4], marks[:, 40:] = [[1, 1, 0, 0], [0, 0, 1, 0]], [[0], [1]]
+    wide = Tableaux([Tableau("in", "ab", marks)], map(str, range(80)))
+    strata = Ranking((2**40 - 1, 2**80 - 2**40), wide.constraints)
+    assert list(probabilities(wide, strata).values()) == [Fraction(1, 3), Fraction(2, 3)]
+
+
 def test_tableau_30():
     six = otsolve.example("riggle-six")
     strata = Ranking.from_names([["C1", "C2"], "C3"], six.constraints)
@@ -93,7 +118,8 @@ def test_best_grammars_match_brute_force(name, seed, monkeypatch):
     assert frozenset(orders := naive.fitting(best.ercs)) in every_grammar(name, 4)
     assert naive_typology.chi_square(tableaux, orders) == pytest.approx(least)
 
-    monkeypatch.setattr(rates, "_LARGEST_TABULATED", 0)
+    for module in rates, searches:
+        monkeypatch.setattr(module, "LARGEST_TABULATED", 0)
     assert otsolve.fit(tableaux, grammar=name) == best
     monkeypatch.undo()
     monkeypatch.setattr(searches, "_MICROSECONDS_TO_TRY_ALL", 0)

@@ -50,7 +50,7 @@ def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = 
         ("Strata", Strata(size), {"s": 36, "color": COLOURS[0], "marker": "^"}),
     ]
     with new_figure(7.2, 5.6) as figure:
-        plot = figure.add_subplot(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
+        plot = figure.add_subplot(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
         for name, kind, style in layers:
             rates, complete = reach(system, outcomes, kind)
             label = name if complete else f"{name} (a sample)"
@@ -68,14 +68,17 @@ def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = 
 
 def chosen_axes(system: System, axes: Sequence[tuple[str, str]] = ()) -> tuple[int, int]:
     """The outcomes that run across and up."""
+    possible = set(possible_outcomes(system, system.given))
     if axes:
         if len(axes) != 2:
             raise InputError(f"a plot needs two axes, not {len(axes)}")
         if unknown := [input for input, _ in axes if input not in system.inputs]:
             raise InputError(f"there is no input {unknown[0]!r}")
         across, up = (system.outcome_named(system.inputs.index(i), output) for i, output in axes)
+        if never := [o for o in (across, up) if o not in possible]:
+            raise InputError(f"no ranking gives {system.mappings[never[0]]}, so it has no rates")
         return across, up
-    observed, possible = observed_counts(system), set(possible_outcomes(system, system.given))
+    observed = observed_counts(system)
     spans = [[o for o in system.span(i) if o in possible] for i in range(len(system.inputs))]
     attested = [[outcome for outcome in span if observed[outcome]] for span in spans]
     varying = [s for s in attested if len(s) > 1] or [s for s in spans if len(s) > 1]

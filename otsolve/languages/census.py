@@ -84,7 +84,7 @@ class Census:
             products=products,
             cursor=np.array([0, 0, 0, 1], np.int64),
             stamps=np.zeros(count, np.int64),
-            salts=np.random.PCG64(0).random_raw(count),
+            salts=np.random.default_rng(0).integers(0, 2**64, [count], np.uint64),
             unpaid=np.zeros(width, np.uint64),
             reach=np.zeros(width, np.uint64),
         )

@@ -1,21 +1,20 @@
 """Redundant constraints: r-volumes when some constraints come in several copies (Riggle §4.3)."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import log
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.formats.loading import Source
-from otsolve.logic.closure import all_rows, is_consistent
+from otsolve.languages.recursion import Recursion
+from otsolve.logic.closure import is_consistent
 from otsolve.logic.entailment import ercs_of
-from otsolve.logic.reduction import most_informative_basis
 
 if TYPE_CHECKING:
     import sympy
@@ -42,62 +41,6 @@ def widened(masks: NDArray[np.uint64], copies: Sequence[int]) -> NDArray[np.uint
     bits = np.unpackbits(masks.view(np.uint8), axis=1, count=len(copies), bitorder="little")
     padded = np.pad(bits.repeat(copies, axis=1), [(0, 0), (0, -sum(copies) % 64)])
     return np.packbits(padded, axis=1, bitorder="little").view("<u8")
-
-
-class _Recursion:
-    """Riggle's recursion (9) unrolled for a consistent set, to be run on any kind of number.
-
-    A constraint comes first among those still marked in proportion to its copies.
-    """
-
-    def __init__(self, ercs: ERCSet) -> None:
-        self._ercs = most_informative_basis(ercs)
-        self.steps: dict[int, tuple[list[int], list[tuple[list[int], list[int]]]]] = {}
-        """For sets of rows, subsets first: who is marked, who may go first and what is left."""
-        self._parts = self._unroll(all_rows(self._ercs))
-
-    def _unroll(self, live: int) -> list[int]:
-        ercs, parts = self._ercs, list(self._connected(live))
-        for rows, marked in parts:
-            if rows not in self.steps:
-                checkpoint()
-                leaving: dict[int, list[int]] = {}
-                for c in members(marked):
-                    if not ercs.l_rows[c] & rows:
-                        leaving.setdefault(rows & ~ercs.w_rows[c], []).append(c)
-                branches = [(first, self._unroll(left)) for left, first in leaving.items()]
-                self.steps[rows] = list(members(marked)), branches
-        return [rows for rows, _ in parts]
-
-    def _connected(self, live: int) -> Iterator[tuple[int, int]]:
-        parts: dict[int, int] = {}
-        for index in members(live):
-            rows, marked = 1 << index, self._ercs.rows[index].w | self._ercs.rows[index].l
-            for other in [other for other in parts if parts[other] & marked]:
-                rows, marked = rows | other, marked | parts.pop(other)
-            parts[rows] = marked
-        return iter(parts.items())
-
-    @property
-    def terms(self) -> int:
-        """The number of fractions in the formula, written out."""
-        terms: dict[int, int] = {}
-        for rows, (_, branches) in self.steps.items():
-            terms[rows] = sum(1 + sum(terms[part] for part in left) for _, left in branches)
-        return sum(terms[part] for part in self._parts)
-
-    def volume(self, copies: Any) -> Any:
-        volumes: dict[int, Any] = {}
-
-        def product(value: Any, parts: list[int]) -> Any:
-            for part in parts:
-                value = value * volumes[part]
-            return value
-
-        for rows, (marked, branches) in self.steps.items():
-            ways = sum(product(sum(copies[c] for c in first), left) for first, left in branches)
-            volumes[rows] = ways / sum(copies[c] for c in marked)
-        return product(1, self._parts)
 
 
 def volume_formula(source: Source) -> "sympy.Expr":
@@ -134,13 +77,13 @@ def volume_formula(source: Source) -> "sympy.Expr":
     ercs = ercs_of(source)
     if not is_consistent(ercs):
         return sympy.Integer(0)
-    recursion = _Recursion(ercs)
+    recursion = Recursion(ercs)
     if recursion.terms > _MOST_TERMS:
         raise InputError(
             f"the formula has {recursion.terms:,} fractions, and the limit is {_MOST_TERMS:,}"
         )
     symbols = [sympy.Symbol(name) for name in ercs.constraints.names]
-    return sympy.Integer(1) * recursion.volume(symbols)
+    return sympy.Integer(1) * recursion.volume(lambda marked: [symbols[c] for c in marked])
 
 
 def formula_text(formula: "sympy.Expr", constraints: Constraints) -> str:
@@ -173,8 +116,8 @@ def best_copies(
         raise InputError(f"the most copies to try must be from 1 to {MOST_COPIES}, not {most!r}")
     possible = [(ercs + given, n) for ercs, n in attested if n and is_consistent(ercs + given)]
     tokens = sum(count for _, count in possible)
-    terms = [(_Recursion(ercs), -count / tokens) for ercs, count in possible]
-    terms.append((_Recursion(given), 1.0))
+    terms = [(Recursion(ercs), -count / tokens) for ercs, count in possible]
+    terms.append((Recursion(given), 1.0))
     steps = [len(recursion.steps) + 1 for recursion, _ in terms]
     at_once = max(1, _CELLS_AT_ONCE // (max(steps) + given.size))
 
@@ -183,7 +126,7 @@ def best_copies(
         loss, weights = np.zeros(choices.shape[1]), choices.astype(float)
         for recursion, share in terms:
             checkpoint("Searching for the best numbers of copies")
-            loss += share * np.log(recursion.volume(weights))
+            loss += share * np.log(recursion.volume(weights.__getitem__))
         loss, totals = loss.round(11), choices.sum(axis=0)
         best = np.lexsort((totals, loss))[0]
         return loss[best], totals[best], tuple(choices[:, best].tolist())

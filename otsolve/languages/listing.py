@@ -18,9 +18,9 @@ from otsolve.core.results import fraction_text
 from otsolve.counting.batches import count_packed
 from otsolve.formats.loading import Given, Source, load
 from otsolve.languages.copies import widened
-from otsolve.languages.descriptions import describe_batch
 from otsolve.languages.search import Words
 from otsolve.languages.systems import System
+from otsolve.logic.fusions import fusions_of
 
 _CELLS_PER_BATCH = 1 << 17
 _LETTERS = np.frombuffer(b"eWL", np.uint8)
@@ -126,17 +126,17 @@ def language_batches(space: Space) -> Iterator[tuple[NDArray[np.int64], list[Lan
     system, size = space.system, space.system.given.size
     for found in system.search().batches(1 + _CELLS_PER_BATCH // (len(system.tableaux) + size)):
         checkpoint()
-        batch, depths = describe_batch(found, size)
-        rankings = space.count(batch.ws, batch.ls, batch.starts)
-        letters, cuts = _letters(batch.ws, batch.ls, size), (batch.starts * (size + 1)).tolist()
+        bases = fusions_of(size, found.ws, found.ls, found.starts)
+        rankings = space.count(bases.ws, bases.skeletal_ls, bases.starts)
+        letters, cuts = _letters(bases.ws, bases.ls, size), (bases.starts * (size + 1)).tolist()
         columns = (
             rankings,
             [space] * len(rankings),
-            map(bytes, batch.winners.astype(np.uintc)),
-            map(bytes, depths.astype(np.ushort)),
+            map(bytes, found.winners.astype(np.uintc)),
+            map(bytes, bases.depths.astype(np.ushort)),
             [letters[start:end] for start, end in pairwise(cuts)],
         )
-        yield batch.winners, list(map(Language, *columns))
+        yield found.winners, list(map(Language, *columns))
 
 
 def _letters(ws: Words, ls: Words, size: int) -> str:

@@ -55,7 +55,7 @@ class Survey:
     def _progress(self) -> str:
         if self._tally is None and self.listed > _LISTED_BEFORE_COUNTING:
             checkpoint()
-            with limits(max(1e-3, min(_SECONDS_TO_COUNT, seconds_left() / 4))):
+            with limits(working_limit=min(_SECONDS_TO_COUNT, seconds_left() / 4)):
                 self._tally = count_languages(self._space.system)
         if self._tally is None:
             return f"Listed {self.listed:,} languages"

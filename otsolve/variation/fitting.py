@@ -153,7 +153,9 @@ def fit(
             return _judged(result, *shares_of_rankings(system, rankings))
         if kind is None:
             ercs = skeletal_basis(problem.ercs)
-            return _judged(replace(result, ercs=ercs), *shares_of_ercs(system, ercs))
+            return _judged(
+                replace(result, ercs=ercs), *shares_of_ercs(system, ercs, ercs.with_rows([]))
+            )
 
         if not any(observed := observed_counts(system)):
             raise InputError("no candidate has a frequency to fit", file=problem.file)
@@ -164,12 +166,12 @@ def fit(
 
 def _found(result: Fit, kind: Kind, best: Best) -> Fit:
     given = result.system.given
-    ercs = given.with_rows([ERC(w, l) for w, l in best.grammar if l]) + given
-    ercs = ercs if isinstance(kind, ERCSets) else skeletal_basis(ercs)
+    own = given.with_rows([ERC(w, l) for w, l in best.grammar if l])
+    ercs = own + given if isinstance(kind, ERCSets) else skeletal_basis(own + given)
     if isinstance(kind, Strata):
         result = replace(result, strata=Ranking(tuple(levels_of(best.grammar)), ercs.constraints))
     result = replace(result, ercs=ercs, proved=best.proved, tried=best.tried, stopped=best.stopped)
-    return _judged(result, *shares_of_ercs(result.system, ercs))
+    return _judged(result, *shares_of_ercs(result.system, own, given))
 
 
 def _kind(grammar: str, size: int) -> Kind | None:

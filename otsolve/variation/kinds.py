@@ -8,7 +8,7 @@ from math import comb, inf
 
 import numpy as np
 
-from otsolve.core.bits import mask_of, members
+from otsolve.core.bits import members
 from otsolve.variation.rates import Grammars, Rows, stacked
 
 # The numbers of partial orders on 0, 1, 2... labelled elements (OEIS A001035).
@@ -108,7 +108,12 @@ class Strata(_Orders):
 
 
 def _stratified(depths: list[int]) -> Rows:
-    lower = {depth: mask_of(c for c, d in enumerate(depths) if d > depth) for depth in set(depths)}
+    lower = dict.fromkeys(depths, 0)
+    for constraint, depth in enumerate(depths):
+        lower[depth] |= 1 << constraint
+    below = 0
+    for depth in sorted(lower, reverse=True):
+        lower[depth], below = below, below | lower[depth]
     return _rows(map(lower.__getitem__, depths))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, reduce
 from itertools import permutations
-from math import factorial
+from math import factorial, inf, log
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,7 +20,7 @@ Rows: TypeAlias = tuple[tuple[int, int], ...]
 Grammars: TypeAlias = NDArray[Any]
 """Equally long grammars, by grammar, row and side."""
 
-_LARGEST_TABULATED = 7
+LARGEST_TABULATED = 7
 
 
 def stacked(grammars: Sequence[Rows], size: int) -> Grammars:
@@ -40,20 +40,25 @@ class Variants:
     @property
     def microseconds(self) -> float:
         """Roughly what one grammar costs. It sizes searches, and is the same on every machine."""
-        if self.size <= _LARGEST_TABULATED:
+        if self.size <= LARGEST_TABULATED:
             return 0.1 + (len(self._sets) + 2) * factorial(self.size) / 25_000
         return len(self._sets) * self.size**2 / 40
 
     def counts(self, grammars: Grammars) -> NDArray[Any]:
         """For each grammar, exactly: all its rankings, then those that choose each variant."""
-        if self.size <= _LARGEST_TABULATED:
+        if self.size <= LARGEST_TABULATED:
             return self._by_table(grammars)
         return self._by_counter(grammars)
 
-    def rates(self, grammars: Grammars) -> tuple[NDArray[Any], NDArray[np.float64]]:
-        """Each grammar's number of rankings, and their shares by variant; 0 if it has none."""
+    def rates(self, grammars: Grammars) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The log of each grammar's number of rankings, and their shares by variant."""
         counts = self.counts(grammars)
-        return counts[:, 0], (counts[:, 1:] / np.maximum(counts[:, :1], 1)).astype(float)
+        if counts.dtype == object:  # These may be too large for a float.
+            sizes = np.array([log(count) if count else -inf for count in counts[:, 0]])
+        else:
+            with np.errstate(divide="ignore"):
+                sizes = np.log(counts[:, 0])
+        return sizes, (counts[:, 1:] / np.maximum(counts[:, :1], 1)).astype(float)
 
     def _by_table(self, grammars: Grammars) -> NDArray[np.int64]:
         table = _satisfying(self.size)

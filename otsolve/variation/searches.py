@@ -1,25 +1,29 @@
 """The grammar of a kind with the least χ², by trying all or by iterated hill-climbing."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from otsolve.core.ercs import ERCSet
+from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import Stopped
-from otsolve.core.limits import checkpoint
+from otsolve.core.limits import checkpoint, limits
 from otsolve.languages.systems import System
 from otsolve.logic.reduction import skeletal_basis
 from otsolve.variation.grammars import possible_outcomes
-from otsolve.variation.kinds import Kind, PartialOrders, Strata
-from otsolve.variation.rates import Grammars, Rows, Variants, stacked
+from otsolve.variation.kinds import Kind, PartialOrders, Strata, levels_of
+from otsolve.variation.rates import LARGEST_TABULATED, Grammars, Rows, Variants, stacked
+from otsolve.variation.strata import StratifiedVariants
 
 # Work is estimated, not timed, so that a search gives the same answer on every machine.
 _MICROSECONDS_TO_TRY_ALL = 20e6
 _MICROSECONDS_TO_CLIMB = 5e6
 _MICROSECONDS_PER_BATCH = 50_000
 _MICROSECONDS_PER_NEIGHBOUR = 10
+# The cost of a count can far exceed its estimate, so climbing has a clock as well.
+_MOST_SECONDS_TO_CLIMB = 30
+_WIDEST_TO_COUNT = 8
 _LARGEST_BATCH = 4096
 _FRUITLESS_CLIMBS = 200
 _DIGITS = 8
@@ -32,8 +36,11 @@ class Scored(NamedTuple):
     """The tokens of the variants that the grammar never gives, though some ranking does."""
     chi_square: float
     """Over the other variants."""
-    minus_rankings: int
+    minus_log_rankings: float
     grammar: Rows
+
+    def beats(self, other: "Scored | None") -> bool:
+        return other is None or self[:3] < other[:3]
 
 
 class Best(NamedTuple):
@@ -43,12 +50,22 @@ class Best(NamedTuple):
     stopped: str | None
 
 
-def batch_size(variants: Variants) -> int:
+def variants_under(
+    kind: Kind, conditions: Iterable[Iterable[ERC]], given: ERCSet
+) -> Variants | StratifiedVariants:
+    """The quickest way to the rates that grammars of this kind give."""
+    stratified = isinstance(kind, Strata) and kind.size > LARGEST_TABULATED
+    return (StratifiedVariants if stratified else Variants)(conditions, given)
+
+
+def batch_size(variants: Variants | StratifiedVariants) -> int:
     return int(min(_LARGEST_BATCH, 1 + _MICROSECONDS_PER_BATCH / variants.microseconds))
 
 
-class _Search:
-    def __init__(self, system: System, observed: Sequence[float], seed: int | None) -> None:
+class _Judge:
+    """Scores grammars against the observed counts, and remembers the best."""
+
+    def __init__(self, system: System, observed: Sequence[float]) -> None:
         tokens = np.add.reduceat(observed, system.starts[:-1])
         # With O tokens of n at the rate p, χ² = Σ O²/np − Σ n: unobserved variants need no rate.
         terms: dict[ERCSet, np.ndarray] = {}
@@ -57,75 +74,97 @@ class _Search:
                 basis = skeletal_basis(system.given + system.ercs(outcome))
                 term = np.array([count, count**2 / tokens[system.outcomes[outcome].tableau]])
                 terms[basis] = terms.get(basis, 0) + term
+        self.conditions, self.given = list(terms), system.given
         self._counts, self._weights = np.reshape(list(terms.values()), (-1, 2)).T
         self._offset = tokens.sum() - 2 * self._counts.sum()
-        self.variants = Variants(terms, system.given)
-        self._random = random.Random(seed or 0)
-        self._visited: set[tuple[Kind, Rows]] = set()
         self.tried = 0
         self.best: Scored | None = None
 
-    def judge(self, grammars: Grammars) -> Scored:
-        """The best of these, which is remembered if it is the best yet."""
-        rankings, rates = self.variants.rates(grammars)
+    def best_of(self, grammars: Grammars, variants: Variants | StratifiedVariants) -> Scored:
+        sizes, rates = variants.rates(grammars)
         absent = rates == 0
-        unexplained = np.where(rankings > 0, absent @ self._counts, np.inf).round(_DIGITS)
+        unexplained = np.where(sizes > -np.inf, absent @ self._counts, np.inf).round(_DIGITS)
         inverse = 1 / np.where(absent, np.inf, rates)
         chi_square = (inverse @ self._weights + self._offset + 2 * unexplained).round(_DIGITS)
         least = (unexplained == unexplained.min()).nonzero()[0]
         least = least[chi_square[least] == chi_square[least].min()]
-        at = least[rankings[least].argmax()]
+        at = least[sizes[least].round(_DIGITS).argmax()]
         grammar = tuple(map(tuple, grammars[at].tolist()))
-        scored = Scored(unexplained[at], chi_square[at], -int(rankings[at]), grammar)
+        scored = Scored(unexplained[at], chi_square[at], -sizes[at].round(_DIGITS), grammar)
         self.tried += len(grammars)
-        if self.best is None or scored[:3] < self.best[:3]:
-            self.best = scored
-        checkpoint(f"Tried {self.tried:,} grammars; the least χ² is {self.best.chi_square:.4g}")
+        self.best = best = self.best if self.best and not scored.beats(self.best) else scored
+        checkpoint(f"Tried {self.tried:,} grammars; the least χ² is {best.chi_square:.4g}")
         return scored
 
     @property
     def perfect(self) -> bool:
         return self.best is not None and self.best[:2] <= (0, 0)
 
-    def run(self, kind: Kind, effort: float) -> bool:
+
+class _Search:
+    """A search among the grammars of one kind."""
+
+    def __init__(self, judge: _Judge, kind: Kind, effort: float, seed: int | None) -> None:
+        self._judge, self._kind, self._effort, self._seed = judge, kind, effort, seed
+        self._variants = variants_under(kind, judge.conditions, judge.given)
+        self._random = random.Random(seed or 0)
+        self._visited: set[Rows] = set()
+
+    def run(self) -> bool:
         """Search, and tell whether every grammar was tried."""
-        if kind.microseconds(self.variants.microseconds) <= effort * _MICROSECONDS_TO_TRY_ALL:
-            for grammars in kind.every(batch_size(self.variants)):
-                self.judge(grammars)
+        judge, kind, each = self._judge, self._kind, self._variants.microseconds
+        home = self._best_of([kind.free])
+        if kind.microseconds(each) <= self._effort * _MICROSECONDS_TO_TRY_ALL:
+            for grammars in kind.every(batch_size(self._variants)):
+                judge.best_of(grammars, self._variants)
             return True
         if isinstance(kind, PartialOrders):  # Strata are partial orders, and quicker to search.
-            self.run(Strata(kind.size), effort / 2)
-        each = self.variants.microseconds + _MICROSECONDS_PER_NEIGHBOUR
-        last = self.tried + effort * _MICROSECONDS_TO_CLIMB / each
-        start = self.best.grammar if self.best else kind.free
-        fruitless = 0
-        while fruitless < effort * _FRUITLESS_CLIMBS and self.tried < last and not self.perfect:
-            before = self.best
-            self._climb(kind, start, last)
-            assert self.best is not None
-            fruitless = fruitless + 1 if self.best is before else 0
-            start = self._random.choice([self.best.grammar, self.best.grammar, kind.free])
-            for _ in range(self._random.randint(2, 6)):
-                start = self._random.choice(kind.neighbours(start) or [start])
+            _Search(judge, Strata(kind.size), self._effort / 2, self._seed).run()
+            assert judge.best is not None
+            if max(map(int.bit_count, levels_of(judge.best.grammar))) <= _WIDEST_TO_COUNT:
+                home = judge.best
+        each += _MICROSECONDS_PER_NEIGHBOUR * max(1, kind.size / 10)
+        last = judge.tried + self._effort * _MICROSECONDS_TO_CLIMB / each
+        try:
+            with limits(working_limit=self._effort * _MOST_SECONDS_TO_CLIMB):
+                self._climb_repeatedly(home, last)
+        except Stopped:
+            checkpoint()  # Only the caller's limits cut the answer short.
         return False
 
-    def _climb(self, kind: Kind, start: Rows, last: float) -> None:
-        """Take the best step in the first batch of neighbours that has one, until none has."""
-        here, batch = self.judge(stacked([start], kind.size)), batch_size(self.variants)
-        untried = self._unless_visited(kind, start)
-        while untried and self.tried < last and not self.perfect:
-            self._random.shuffle(untried)
-            there = self.judge(stacked(untried[-batch:], kind.size))
-            del untried[-batch:]
-            if there[:3] < here[:3]:
-                here, untried = there, self._unless_visited(kind, there.grammar)
+    def _best_of(self, grammars: Sequence[Rows]) -> Scored:
+        return self._judge.best_of(stacked(grammars, self._kind.size), self._variants)
 
-    def _unless_visited(self, kind: Kind, grammar: Rows) -> list[Rows]:
-        """The neighbours of a grammar, or none if an earlier climb went on from it."""
-        if (kind, grammar) in self._visited:
-            return []
-        self._visited.add((kind, grammar))
-        return kind.neighbours(grammar)
+    def _may_go_on(self, last: float) -> bool:
+        return self._judge.tried < last and not self._judge.perfect
+
+    def _climb_repeatedly(self, home: Scored, last: float) -> None:
+        """Start each climb a few random steps from the best summit, or from the free grammar."""
+        start, fruitless = home.grammar, 0
+        while fruitless < self._effort * _FRUITLESS_CLIMBS and self._may_go_on(last):
+            summit = self._climb(start, last)
+            home, fruitless = (summit, 0) if summit.beats(home) else (home, fruitless + 1)
+            start = self._random.choice([home.grammar, home.grammar, self._kind.free])
+            for _ in range(self._random.randint(2, 6)):
+                start = self._random.choice(self._kind.neighbours(start) or [start])
+
+    def _climb(self, start: Rows, last: float) -> Scored:
+        """Take the best step in the first batch of neighbours that has one, until none has."""
+        here, batch = self._best_of([start]), batch_size(self._variants)
+        untried = self._unless_visited(start)
+        while untried and self._may_go_on(last):
+            there = self._best_of(untried[-batch:])
+            del untried[-batch:]
+            if there.beats(here):
+                here, untried = there, self._unless_visited(there.grammar)
+        return here
+
+    def _unless_visited(self, grammar: Rows) -> list[Rows]:
+        """The neighbours in random order, or none if an earlier climb went on from here."""
+        neighbours = [] if grammar in self._visited else self._kind.neighbours(grammar)
+        self._visited.add(grammar)
+        self._random.shuffle(neighbours)
+        return neighbours
 
 
 def best_grammar(
@@ -135,15 +174,12 @@ def best_grammar(
 
     ``observed`` has a count for each outcome. The given rankings join every grammar.
     """
-    search, exhausted, stopped = _Search(system, observed, seed), False, None
+    judge, proved, stopped = _Judge(system, observed), False, None
     try:
-        search.judge(stacked([kind.free], kind.size))
-        exhausted = search.run(kind, effort)
+        proved = _Search(judge, kind, effort, seed).run() or judge.perfect
     except Stopped as stop:
-        if search.best is None:
+        if judge.best is None:
             raise
         stopped = str(stop)
-    assert search.best is not None
-    return Best(
-        search.best.grammar, not stopped and (exhausted or search.perfect), search.tried, stopped
-    )
+    assert judge.best is not None
+    return Best(judge.best.grammar, proved, judge.tried, stopped)

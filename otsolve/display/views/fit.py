@@ -6,8 +6,9 @@ from dataclasses import replace
 from math import isfinite
 
 from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.display.views.data import comparative_tableau, strata_table, volume_text
+from otsolve.display.views.data import comparative_tableau, strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.display.views.shares import rankings_text, share_text
 from otsolve.variation.fitting import Fit
 
 _TITLES = {
@@ -40,7 +41,7 @@ def _(fit: Fit) -> Iterator[Block]:
         [
             cell.input,
             cell.output,
-            volume_text(cell.probability),
+            share_text(cell.probability),
             *(
                 [
                     f"{cell.observed / cell.tokens:.3f}",
@@ -69,7 +70,7 @@ def _facts(fit: Fit) -> Iterator[tuple[str, object]]:
     if fit.proved is not None:
         verdict = "proved best" if fit.proved else "the best found, not proved best"
         yield "Search", f"{verdict}; {fit.tried:,} grammars tried"
-    yield "Rankings", f"{fit.rankings:,}"
+    yield "Rankings", rankings_text(fit.rankings)
     if goodness := fit.goodness:
         if isfinite(goodness.chi_square):
             freedom = f"df = {goodness.degrees_of_freedom}, p = {goodness.p_value:.3g}"

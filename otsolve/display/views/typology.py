@@ -1,11 +1,11 @@
 """A typology: its largest languages with their grammars, and its fit to attested frequencies."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from math import isfinite
 
 from otsolve.display.blocks import Block, Facts, Heading, Table, describe
-from otsolve.display.views.data import comparative_tableau, volume_text
+from otsolve.display.views.data import comparative_tableau
+from otsolve.display.views.shares import rankings_text, share_text
 from otsolve.languages.attestation import Comparison
 from otsolve.languages.copies import formula_text
 from otsolve.languages.inventories import Inventory
@@ -19,7 +19,6 @@ _WIDEST_WINNERS = 70
 _LANGUAGES_ABREAST = 5
 _MOST_INPUTS = 40
 _MOST_NAMED = 30
-_LONGEST_FRACTION = 10**6
 
 
 @describe.register
@@ -66,7 +65,7 @@ def _facts(typology: Typology) -> Iterator[tuple[str, object]]:
         return
     if typology.stopped or typology.by == "inventory":
         yield "Languages found" if typology.stopped else "Languages", f"{typology.listed:,}"
-    yield "Rankings", f"{typology.rankings:,}"
+    yield "Rankings", rankings_text(typology.rankings)
     if typology.copies:
         yield "Copies", ", ".join(f"{name} × {count}" for name, count in typology.copies.items())
     if typology.copies_proved is not None:
@@ -76,14 +75,8 @@ def _facts(typology: Typology) -> Iterator[tuple[str, object]]:
         yield "Written to", typology.written
 
 
-def _volume(volume: Fraction) -> str:
-    """The exact fraction, while it is short enough to read."""
-    text = volume_text(volume)
-    return text if volume.denominator < _LONGEST_FRACTION else text.partition("(")[2][:-1]
-
-
 def _size(entry: Language | Inventory) -> list[str]:
-    return [f"{entry.rankings:,}", _volume(entry.volume)]
+    return [rankings_text(entry.rankings), share_text(entry.volume)]
 
 
 def _winners(languages: Sequence[Language], system: System, caption: str) -> Iterator[Block]:
@@ -146,7 +139,7 @@ def _comparison(comparison: Comparison) -> Iterator[Block]:
         ]
     )
     rows = [
-        [name, f"{count:,.10g}", f"{count / tokens:.3f}", _volume(volume)]
+        [name, f"{count:,.10g}", f"{count / tokens:.3f}", share_text(volume)]
         for name, count, volume in attested
     ]
     yield Table(["Pattern", "Attested", "Share", "Volume"], rows)
