@@ -62,6 +62,8 @@ class Simulation(Result):
     """How many were asked for in each series."""
     seed: int
     random_tableaux: bool
+    plot: str | None = None
+    """The file that the command line drew the results in."""
 
     def _json_fields(self) -> dict[str, Any]:
         results = [

@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -62,6 +63,7 @@ def command(file: str | None, output: str | None, **arguments: Any) -> object:
     plotting.image_format(output)
     check_target(output, inputs)
     simulation = otsolve.simulate(data, **arguments)
-    if simulation.results:
-        plotting.save(plot_mistakes(simulation), output, inputs)
-    return simulation
+    if not simulation.results:
+        return simulation
+    plotting.save(plot_mistakes(simulation), output, inputs)
+    return replace(simulation, plot=output)

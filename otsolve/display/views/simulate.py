@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from otsolve.display.blocks import Block, Table, describe
+from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.learning.simulations import Series, Simulation
 
 
@@ -25,6 +25,8 @@ def _(simulation: Simulation) -> Iterator[Block]:
         for size, length in sorted({(series.constraints, series.tableaux) for series in results})
     ]
     yield Table(["Constraints", "Tableaux", *learners], rows, labels=2, caption=caption)
+    if simulation.plot:
+        yield Facts([("Wrote", simulation.plot)])
 
 
 def _summary(series: Series) -> str:
