@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 import psutil
-from otsolve.display.media.markdown import lay_out
 
 from benchmarks import suites
 from benchmarks.measuring import Settings
 from otsolve.display.blocks import Heading
+from otsolve.display.media.markdown import lay_out
 
 SUITES = [module.name for module in pkgutil.iter_modules(suites.__path__)]
 PATH = click.Path(exists=True, path_type=Path, resolve_path=True)

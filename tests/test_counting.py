@@ -1,6 +1,7 @@
 import random
 from fractions import Fraction
-from math import comb, factorial, log
+from itertools import product
+from math import comb, factorial, log, prod
 
 import pytest
 from hypothesis import given
@@ -13,7 +14,7 @@ from otsolve.counting import count_each, count_rankings, counts, models, volume
 from otsolve.counting.ends import estimated_states
 from otsolve.counting.exact import upper_bound
 from otsolve.counting.searches import Search
-from otsolve.counting.systems import merged
+from otsolve.counting.systems import System
 from otsolve.encoding import dimacs, to_cnf
 from tests import naive, strategies
 
@@ -94,7 +95,7 @@ def test_sparse_sets_with_sources_trees_and_copies(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_both_ends_and_no_shortcuts_agree_once_the_memo_has_to_grow(seed):
     ercs = families.poset(46, 5, seed)
-    system, _ = merged(ercs)
+    system = System.of(ercs).merged()
     core = system.pruned()
     searches = [
         Search(end, system.bound(), end.sources()) for end in (core, core.mirrored().pruned())
@@ -105,7 +106,7 @@ def test_both_ends_and_no_shortcuts_agree_once_the_memo_has_to_grow(seed):
 
 
 def test_states_are_estimated_within_a_small_factor():
-    system = max(merged(families.poset(50, 5, 1))[0].components(), key=lambda part: part.mass)
+    system = max(System.of(families.poset(50, 5, 1)).components(), key=lambda part: part.mass)
     core = system.pruned()
     search = Search(core, system.bound(), core.sources())
     search.count()
@@ -119,6 +120,25 @@ def test_more_constraints_than_fit_a_word():
     catalan = comb(2 * rungs, rungs) // (rungs + 1)
     assert count_rankings(ladder) == catalan
     assert count_each(ladder.size, [ladder.rows]) == [catalan]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_tiers_split_a_count_into_factors(seed):
+    rng = random.Random(seed)
+    ercs = families.disjunctive(10, 5, seed)
+    order = otsolve.logic.fitting_ranking(ercs).order
+    cut = rng.randint(1, 9)
+    ercs += dominations(product(order[:cut], order[cut:]), 10)
+    tiers = System.of(otsolve.logic.skeletal_basis(ercs)).merged().tiers()
+    assert len(tiers) > 1
+    assert prod(Search(tier, tier.bound()).count() for tier in tiers) == by_subsets(ercs)
+
+
+def test_wide_given_strata_are_counted_one_by_one():
+    half = families.disjunctive(34, 20, 1)
+    rows = [*half, *(ERC(row.w << 34, row.l << 34) for row in half)]
+    ercs = dominations(product(range(34), range(34, 68)), 68) + rows
+    assert count_rankings(ercs, most_states=1e5) == count_rankings(half) ** 2
 
 
 def test_one_row_over_thousands_of_constraints():

@@ -7,7 +7,7 @@ from statistics import geometric_mean
 import otsolve
 from benchmarks import families, measuring, posets
 from otsolve.counting.searches import Search
-from otsolve.counting.systems import merged
+from otsolve.counting.systems import System
 from otsolve.display.blocks import Table
 from otsolve.logic import skeletal_basis
 
@@ -84,7 +84,7 @@ def partial_orders(settings):
 
 def from_both_ends(ercs):
     """Whether each connected part has the same count from the top and from the bottom."""
-    for part in merged(skeletal_basis(ercs))[0].components():
+    for part in System.of(skeletal_basis(ercs)).merged().components():
         ends = part.pruned(), part.pruned().mirrored().pruned()
         if len({Search(end, part.bound(), end.sources()).count() for end in ends}) > 1:
             return False

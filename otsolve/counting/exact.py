@@ -1,12 +1,12 @@
 """Exact numbers of rankings."""
 
 from fractions import Fraction
-from math import comb, factorial, inf
+from math import comb, factorial, inf, prod
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.counting.ends import estimated_states
-from otsolve.counting.systems import System, merged
+from otsolve.counting.systems import System
 from otsolve.logic.closure import is_consistent
 from otsolve.logic.reduction import skeletal_basis
 
@@ -37,10 +37,12 @@ def count_rankings(ercs: ERCSet, *, most_states: float = inf) -> int:
     ----------
     Riggle (2010), "Sampling Rankings", §2.2.
     """
-    if not is_consistent(ercs):
-        return 0
+    return _count(System.of(skeletal_basis(ercs)), most_states) if is_consistent(ercs) else 0
+
+
+def _count(system: System, most_states: float) -> int:
     rankings, placed = 1, 0
-    for part in merged(skeletal_basis(ercs))[0].components():
+    for part in system.merged().components():
         placed += part.mass
         rankings *= comb(placed, part.mass) * _count_connected(part, most_states)
     return rankings
@@ -56,6 +58,8 @@ def _count_connected(system: System, most_states: float) -> int:
     search = Search(core, bound, core.sources())
     if (rankings := search.attempt()) is not None:
         return rankings
+    if len(tiers := system.tiers()) > 1:
+        return prod(_count(tier, most_states) for tier in tiers)
     if not core.is_partial_order:
         return search.count(most_states=most_states)
     mirror = core.mirrored().pruned()
@@ -67,7 +71,7 @@ def _count_connected(system: System, most_states: float) -> int:
 
 def upper_bound(ercs: ERCSet) -> int:
     """A quick bound on the rankings that satisfy consistent rows."""
-    return merged(ercs.informative())[0].bound()
+    return System.of(ercs.informative()).merged().bound()
 
 
 def volume(ercs: ERCSet, given: ERCSet | None = None) -> Fraction:

@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
+from itertools import pairwise
 from math import factorial, prod
 
-from otsolve.core.bits import mask_of, members
-from otsolve.core.ercs import ERCSet
-from otsolve.counting.weights import Weight
+from otsolve.core.bits import mask_of, members, transpose
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.counting.weights import PLAIN, Weight
+from otsolve.logic.closure import all_rows
+from otsolve.logic.withholding import columns_of, unplaced
 
 Row = tuple[int, int]
 """The W set and the L set of an ERC."""
@@ -23,6 +27,10 @@ class System:
 
     weights: tuple[Weight, ...]
     rows: tuple[Row, ...]
+
+    @classmethod
+    def of(cls, ercs: ERCSet) -> "System":
+        return cls((PLAIN,) * ercs.size, tuple((row.w, row.l) for row in ercs))
 
     @property
     def mass(self) -> int:
@@ -56,6 +64,43 @@ class System:
                 (renumbered(w), renumbered(l)) for w, l in self.rows if w & inside and l & inside
             ),
         )
+
+    @cached_property
+    def copies(self) -> list[list[int]]:
+        """The elements, gathered by identical columns."""
+        ws, ls = (transpose([row[side] for row in self.rows], len(self.weights)) for side in (0, 1))
+        groups: dict[Row, list[int]] = defaultdict(list)
+        for element, column in enumerate(zip(ws, ls, strict=True)):
+            groups[column].append(element)
+        return list(groups.values())
+
+    def merged(self) -> "System":
+        """An unpruned system with one element for each group of :attr:`copies`."""
+        weights = list(self.weights)
+        for group in self.copies:
+            weights[group[0]] = Weight.first_of(sum(self.weights[e].degree + 1 for e in group))
+        return System(tuple(weights), self.rows).restricted([group[0] for group in self.copies])
+
+    def tiers(self) -> list["System"]:
+        """The parts of an unpruned system that each outrank all the next, whose counts multiply."""
+        size = len(self.weights)
+        ercs = ERCSet([ERC(w, l) for w, l in self.rows], Constraints.numbered(size))
+        columns, cuts = columns_of(ercs), [0]
+        above, below_all = 0, ercs.constraints.everything
+        for element, *_ in columns:
+            above |= element
+            below_all &= unplaced(columns, element, all_rows(ercs)) & ~above
+            # Of several copies, only the first need outrank anything.
+            if not below_all or self.weights[element.bit_length() - 1] != PLAIN:
+                break
+            if above | below_all == ercs.constraints.everything:
+                cuts.append(above)
+        return [
+            System(self.weights, tuple(row for row in self.rows if not row[0] & higher)).restricted(
+                list(members(through & ~higher))
+            )
+            for higher, through in pairwise([*cuts, ercs.constraints.everything])
+        ]
 
     def top_down(self) -> list[int]:
         graph = {child: members(parents) for child, parents in enumerate(self.parents)}
@@ -133,16 +178,3 @@ class System:
             if element in parent:
                 hooks[parent[element]] += hooks[element]
         return factorial(self.mass) * prod(masses) // prod(hooks)
-
-
-def merged(ercs: ERCSet) -> tuple[System, list[list[int]]]:
-    """A system with an element for each distinct column, and the constraints of each element."""
-    copies: dict[Row, list[int]] = defaultdict(list)
-    for constraint, column in enumerate(zip(ercs.w_rows, ercs.l_rows, strict=True)):
-        copies[column].append(constraint)
-    groups = list(copies.values())
-    weights = [Weight.first_of(1)] * ercs.size
-    for group in groups:
-        weights[group[0]] = Weight.first_of(len(group))
-    whole = System(tuple(weights), tuple((row.w, row.l) for row in ercs))
-    return whole.restricted([group[0] for group in groups]), groups

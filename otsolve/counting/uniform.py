@@ -9,7 +9,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.counting.searches import Search
-from otsolve.counting.systems import merged
+from otsolve.counting.systems import System
 from otsolve.logic.closure import is_consistent
 from otsolve.logic.reduction import skeletal_basis
 
@@ -30,7 +30,8 @@ class UniformSampler:
     def __init__(self, ercs: ERCSet, *, most_states: float = inf) -> None:
         if not is_consistent(ercs):
             raise InputError("no ranking satisfies these ERCs, so there is none to sample")
-        system, groups = merged(skeletal_basis(ercs))
+        plain = System.of(skeletal_basis(ercs))
+        system, groups = plain.merged(), plain.copies
         order = system.top_down()
         self._element_of = np.empty(ercs.size, np.int64)
         for element, group in enumerate(order):

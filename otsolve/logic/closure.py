@@ -31,7 +31,7 @@ def closure(ercs: ERCSet, allowed: int | None = None, live: int | None = None) -
     w_rows, l_rows = ercs.w_rows, ercs.l_rows
     waiting = list(range(ercs.size) if allowed is None else members(allowed))
     live = all_rows(ercs) if live is None else live
-    rounds = []
+    rounds: list[int] = []
     while True:
         free = satisfied = 0
         blocked = []
