@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from otsolve import Constraint, Constraints, ERCSet, InputError, Ranking, Stopped, Tableau, Tableaux
+from otsolve.core.closure import is_consistent
 from otsolve.core.limits import checkpoint, limits, seconds_left, supervise, working_clock
 from otsolve.formats.loading import load
-from otsolve.logic.closure import is_consistent
 from otsolve.logic.conflicts import minimal_conflict
 from tests import naive, strategies
 

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from benchmarks.families import phonotactic
 from otsolve import ERC, Constraint, ERCSet
 from otsolve.core.bits import mask_of
+from otsolve.core.closure import closure
 from otsolve.core.errors import CheckFailed
 from otsolve.core.limits import limits
 from otsolve.encoding import to_cpsat
 from otsolve.encoding.solving import minimize
-from otsolve.logic.closure import closure
 from otsolve.restrictive import optima
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.mu import arrangements, search

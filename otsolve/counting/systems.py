@@ -9,10 +9,10 @@ from itertools import pairwise
 from math import factorial, prod
 
 from otsolve.core.bits import mask_of, members, transpose
+from otsolve.core.closure import all_rows
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.counting.weights import PLAIN, Weight
-from otsolve.logic.closure import all_rows
 from otsolve.logic.withholding import columns_of, unplaced
 
 Row = tuple[int, int]

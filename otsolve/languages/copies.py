@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.core.closure import is_consistent
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.formats.loading import Source
 from otsolve.languages.recursion import Recursion
-from otsolve.logic.closure import is_consistent
 from otsolve.logic.entailment import ercs_of
 
 if TYPE_CHECKING:

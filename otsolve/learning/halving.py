@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
@@ -14,7 +15,6 @@ from otsolve.formats.loading import Given, Source, load
 from otsolve.learning.batches import Batch, Indices, Violations
 from otsolve.learning.knowledge import Support, erc_of
 from otsolve.learning.predictors import ConstantSampling, comparison, contending
-from otsolve.logic.closure import is_consistent
 from otsolve.logic.entailment import negate
 
 

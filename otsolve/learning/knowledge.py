@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from otsolve.core.bits import from_matrix, members, to_words
+from otsolve.core.closure import closure
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rankings import Ranking
@@ -14,7 +15,6 @@ from otsolve.counting.walk import Columns, walks
 from otsolve.learning.batches import Orders
 from otsolve.learning.updates import Rows, feed, in_units
 from otsolve.learning.vectors import strata_of
-from otsolve.logic.closure import closure
 
 _THE_ONLY_ROW = np.zeros(1, np.int64)
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, get_args
 import numpy as np
 
 from otsolve.core.bits import mask_of
+from otsolve.core.closure import is_consistent
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
@@ -26,7 +27,6 @@ from otsolve.learning.vectors import (
     positional_constraints,
     restrictive_vectors,
 )
-from otsolve.logic.closure import is_consistent
 
 _INITIAL_FOR_RUNS = (1000, 500, 0)
 _INITIAL_FOR_PROOFS = (4, 2, 0)

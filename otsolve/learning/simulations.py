@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple
 
+from otsolve.core.closure import is_consistent
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, cores, limits
 from otsolve.core.problems import Problem
@@ -21,7 +22,6 @@ from otsolve.learning.names import ONLINE, canonical, name_of
 from otsolve.learning.protocol import MakeLearner
 from otsolve.learning.trials import Experiment, Task
 from otsolve.learning.workers import dask_executor, on_cores, on_executor
-from otsolve.logic.closure import is_consistent
 
 FIGURES = {
     1: ("edcd,rvl0,rvl3", "2-12"),

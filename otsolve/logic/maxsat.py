@@ -15,9 +15,9 @@ from itertools import count
 from math import inf
 
 from otsolve.core.bits import members
+from otsolve.core.closure import closure
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint, supervise
-from otsolve.logic.closure import closure
 from otsolve.logic.withholding import Column, columns_of, withhold
 
 _IDLE_SWEEPS_AT_FIRST = 6

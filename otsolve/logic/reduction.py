@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from otsolve.core.bits import from_words, members, to_words
+from otsolve.core.closure import all_rows, is_consistent
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.formats.loading import Source
-from otsolve.logic.closure import all_rows, is_consistent
 from otsolve.logic.entailment import ercs_of, weakness
 from otsolve.logic.withholding import columns_of, unplaced, withhold
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from otsolve.core.bits import members
+from otsolve.core.closure import closure
 from otsolve.core.ercs import ERCSet
-from otsolve.logic.closure import closure
 
 Column: TypeAlias = tuple[int, int, int]
 """A constraint as a set of one, the rows that mark it L, and the rows that do not mark it W."""

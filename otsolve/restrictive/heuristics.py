@@ -13,12 +13,12 @@ from operator import or_
 import numpy as np
 
 from otsolve.core.bits import from_matrix, mask_of, members, to_matrix
+from otsolve.core.closure import all_rows, closure
 from otsolve.core.ercs import ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
-from otsolve.logic.closure import all_rows, closure
 
 _Choice = Callable[[int, int, int], int]
 """From the free Fs, the unplaced Ms and the live rows, to the Fs to place; 0 stands for all."""

@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
+from otsolve.core.closure import closure
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.logic.closure import closure
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.mu.best_first import MOST_FS, best_first
 from otsolve.restrictive.mu.knowledge import Knowledge

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, get_args
 
+from otsolve.core.closure import closure, is_consistent
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import CheckFailed, InputError, Stopped
@@ -11,7 +12,6 @@ from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
 from otsolve.formats.loading import Faith, Given, Source, load
-from otsolve.logic.closure import closure, is_consistent
 from otsolve.logic.repairs import Inconsistency, diagnose
 from otsolve.restrictive import inventories
 from otsolve.restrictive.optima import Method, least_mu

@@ -5,6 +5,7 @@ from fractions import Fraction
 from math import inf
 from typing import TypeAlias
 
+from otsolve.core.closure import closure, is_consistent
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
@@ -14,7 +15,6 @@ from otsolve.formats.ranking_text import parse_ranking
 from otsolve.languages.systems import Mapping, System
 from otsolve.logic.antimatroids import order_type
 from otsolve.logic.bounding import contenders
-from otsolve.logic.closure import closure, is_consistent
 from otsolve.variation.rates import Variants, stacked
 from otsolve.variation.strata import StratifiedVariants
 

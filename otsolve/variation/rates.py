@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import from_matrix, to_words
+from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.logic.closure import is_consistent
 from otsolve.logic.reduction import skeletal_basis
 
 Rows: TypeAlias = tuple[tuple[int, int], ...]

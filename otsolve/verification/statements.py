@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar
 
+from otsolve.core.closure import all_rows, is_consistent
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import Stopped
 from otsolve.core.limits import checkpoint
@@ -13,7 +14,6 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result, fraction_text
 from otsolve.counting.exact import count_rankings
 from otsolve.formats.claims.kinds import CountClaim, Quantity
-from otsolve.logic.closure import all_rows, is_consistent
 from otsolve.logic.entailment import counterexample, irredundant
 from otsolve.logic.repairs import Inconsistency, diagnose
 from otsolve.logic.withholding import columns_of, unplaced

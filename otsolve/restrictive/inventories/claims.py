@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from itertools import compress, pairwise
 
 from otsolve.core.bits import members
+from otsolve.core.closure import closure, is_consistent
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.logic.closure import closure, is_consistent
 from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.rich_base import Inventory, RichBase
 from otsolve.restrictive.inventories.search import Search
