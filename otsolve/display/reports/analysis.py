@@ -100,7 +100,7 @@ class Analysis:
         section = Section(command, title)
         with self.patience.asking(command, seconds, share=0.5):
             try:
-                checkpoint(title)
+                checkpoint(f"Making the section {title!r}")
                 fill(section)
             except Stopped as stop:
                 known = "This is what is known, unproved" if section.blocks else "Left out"
