@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from otsolve.core.jit import atomic_read, bare_kernel, kernel, lowest_bit
-from otsolve.restrictive.mu.network import Network
+from otsolve.core.jit import atomic_read, lowest_bit
+from otsolve.restrictive.mu.network import Network, bare_kernel, kernel
 
 # A state is a row: μ_PT so far, the weight of the Ms left, a bound on the final μ_PT, the number
 # of Fs placed, and the words of their set.

@@ -1,13 +1,19 @@
-"""A reduced problem as the flat arrays that kernels take."""
+"""A reduced problem as flat arrays, and the decorators for the kernels that take them."""
 
 from itertools import accumulate, chain
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import members
+from otsolve.core.jit import Compiler
 from otsolve.restrictive.mu.presolve import Reduced
+
+# The layout of a Network is compiled into its kernels, so their cache must follow this file.
+_compiler = Compiler([Path(__file__)])
+kernel, bare_kernel, inlined = _compiler.kernel, _compiler.bare_kernel, _compiler.inlined
 
 Indices = NDArray[np.uint32]
 """Unsigned, so that Numba need not allow for negative indices."""

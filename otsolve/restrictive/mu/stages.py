@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from otsolve.core.jit import atomic_read, bare_kernel, inlined, kernel
-from otsolve.restrictive.mu.network import Network
+from otsolve.core.jit import atomic_read
+from otsolve.restrictive.mu.network import Network, bare_kernel, inlined, kernel
 
 _OUT, _IN, _OPEN = range(3)
 _FAR = 1e18
