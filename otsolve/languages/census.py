@@ -8,14 +8,18 @@ no longer be paid. A state is a set of residues and a set of debts. It splits in
 no active constraint, whose counts multiply, and each part is counted once and remembered.
 """
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.jit import bare_kernel, lowest_bit
+from otsolve.core.jit import Compiler, lowest_bit
 from otsolve.core.limits import bytes_left
 from otsolve.languages.residues import Residues
+
+# The kernels read the fields of Residues by position.
+bare_kernel = Compiler([Path(__file__).with_name("residues.py")]).bare_kernel
 
 Words = NDArray[np.uint64]
 Cells = NDArray[np.uint32]

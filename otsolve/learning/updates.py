@@ -6,15 +6,19 @@ Ls. Values are whole numbers of 1/UNIT, so that ties are exact under the calibra
 
 from collections.abc import Sequence
 from math import inf, lcm
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.errors import Stopped
-from otsolve.core.jit import bare_kernel
+from otsolve.core.jit import Compiler
 from otsolve.core.limits import bytes_left, checkpoint
 from otsolve.learning.names import RULES
+
+# The kernels know a rule by its place in RULES.
+bare_kernel = Compiler([Path(__file__).with_name("names.py")]).bare_kernel
 
 Values = NDArray[np.int64]
 Indices = NDArray[np.int64]
