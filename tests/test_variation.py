@@ -15,7 +15,7 @@ from otsolve import ERC, ERCSet, InputError, Ranking, Tableau, Tableaux
 from otsolve.display.rate_plots import plot_reach
 from otsolve.examples.catalogue import example_path
 from otsolve.variation import probabilities, rates, searches
-from otsolve.variation.kinds import ERCSets, PartialOrders, Strata, levels_of
+from otsolve.variation.kinds import ERCSets, PartialOrders, Strata
 from otsolve.variation.rates import Variants
 from otsolve.variation.reach import reach
 from otsolve.variation.strata import StratifiedVariants
@@ -71,11 +71,9 @@ def test_rates_under_strata_match_the_counts(tableaux, data):
         counted, stratified = Variants(conditions, given), StratifiedVariants(conditions, given)
         for ours, theirs in zip(stratified.rates(every), counted.rates(every), strict=True):
             np.testing.assert_allclose(ours, theirs, atol=1e-12)
-        one = every[data.draw(st.integers(0, len(every) - 1))]
-        assert stratified.counts(levels_of(one.tolist())) == counted.counts(one[None])[0].tolist()
 
 
-def test_wide_strata_need_no_count():
+def test_wide_strata():
     marks = np.zeros((2, 80), int)
     marks[:, :4], marks[:, 40:] = [[1, 1, 0, 0], [0, 0, 1, 0]], [[0], [1]]
     wide = Tableaux([Tableau("in", "ab", marks)], map(str, range(80)))
@@ -125,6 +123,7 @@ def test_best_grammars_match_brute_force(name, seed, monkeypatch):
     monkeypatch.setattr(searches, "_MICROSECONDS_TO_TRY_ALL", 0)
     climbed = otsolve.fit(tableaux, grammar=name, effort=0.3)
     assert (climbed.chi_square, climbed.proved) == (pytest.approx(least), False)
+    assert climbed.to_json()["proved"] is False
 
 
 def test_given_rankings_join_every_grammar():
@@ -191,6 +190,15 @@ def test_many_constraints():
     result = otsolve.fit(wide, grammar="ercs:1")
     assert (result.chi_square, result.proved) == (0, True)
     assert factorial(70) > result.rankings > 0
+
+
+def test_hard_variants_are_charged_for_their_states():
+    rng = np.random.default_rng(0)
+    rows = [
+        "".join(rng.choice(list("Wee"), 20)) + ("e" * i + "L").ljust(14, "e") for i in range(14)
+    ]
+    hard, easy, free = (ERCSet(some, map(str, range(34))) for some in (rows, rows[:1], []))
+    assert Variants([hard], free).microseconds > 3 * Variants([easy], free).microseconds
 
 
 def test_a_limit_leaves_the_best_so_far():

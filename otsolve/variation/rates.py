@@ -1,7 +1,7 @@
 """How many of its rankings each of many grammars gives to each variant."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from itertools import permutations
 from math import factorial, inf, log
 from typing import Any, TypeAlias
@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from otsolve.core.bits import from_matrix, to_words
 from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.errors import Stopped
+from otsolve.core.limits import checkpoint
+from otsolve.counting.systems import System
 from otsolve.logic.reduction import skeletal_basis
 
 Rows: TypeAlias = tuple[tuple[int, int], ...]
@@ -21,6 +24,9 @@ Grammars: TypeAlias = NDArray[Any]
 """Equally long grammars, by grammar, row and side."""
 
 LARGEST_TABULATED = 7
+_LARGEST_IN_BATCHES = 64
+_MICROSECONDS_TO_COUNT_ALONE = 1000
+_MOST_STATES_TO_GAUGE = 1 << 18
 
 
 def stacked(grammars: Sequence[Rows], size: int) -> Grammars:
@@ -31,18 +37,22 @@ def stacked(grammars: Sequence[Rows], size: int) -> Grammars:
 class Variants:
     """Variants, each as the ERCs that it needs in order to win, under given rankings."""
 
+    fewest_at_once = 1
+
     def __init__(self, conditions: Iterable[Iterable[ERC]], given: ERCSet) -> None:
         self.size = given.size
         impossible = given.with_rows([ERC(0, given.constraints.everything)])
         sets = [given, *(given + rows for rows in conditions)]
         self._sets = [skeletal_basis(s) if is_consistent(s) else impossible for s in sets]
 
-    @property
+    @cached_property
     def microseconds(self) -> float:
         """Roughly what one grammar costs. It sizes searches, and is the same on every machine."""
         if self.size <= LARGEST_TABULATED:
             return 0.1 + (len(self._sets) + 2) * factorial(self.size) / 25_000
-        return len(self._sets) * self.size**2 / 40
+        in_batches = self.size <= _LARGEST_IN_BATCHES
+        least = self.size**2 / 40 if in_batches else _MICROSECONDS_TO_COUNT_ALONE
+        return sum(max(least, _states(ercs)) for ercs in self._sets)
 
     def counts(self, grammars: Grammars) -> NDArray[Any]:
         """For each grammar, exactly: all its rankings, then those that choose each variant."""
@@ -95,6 +105,21 @@ class Variants:
         starts = np.r_[0, np.tile(np.add(lengths, own), count).cumsum()]
         counts = count_packed(self.size, ws[picks], ls[picks], starts)
         return np.array(counts, object).reshape(count, -1)
+
+
+def _states(ercs: ERCSet) -> int:
+    """Roughly how many states a count visits, in about a microsecond each."""
+    from otsolve.counting.searches import Search  # Numba is imported only now.
+
+    if not ercs:
+        return 0
+    system = System.of(ercs.without_idle_columns())
+    search = Search(system, factorial(system.mass))
+    try:
+        search.count(most_states=_MOST_STATES_TO_GAUGE)
+    except Stopped:
+        checkpoint()  # Only the caller's limits end the search.
+    return 1 << search.states.bit_length()
 
 
 @cache

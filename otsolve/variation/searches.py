@@ -8,7 +8,7 @@ import numpy as np
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import Stopped
-from otsolve.core.limits import checkpoint, limits
+from otsolve.core.limits import checkpoint
 from otsolve.languages.systems import System
 from otsolve.logic.reduction import skeletal_basis
 from otsolve.variation.grammars import possible_outcomes
@@ -21,8 +21,6 @@ _MICROSECONDS_TO_TRY_ALL = 20e6
 _MICROSECONDS_TO_CLIMB = 5e6
 _MICROSECONDS_PER_BATCH = 50_000
 _MICROSECONDS_PER_NEIGHBOUR = 10
-# The cost of a count can far exceed its estimate, so climbing has a clock as well.
-_MOST_SECONDS_TO_CLIMB = 30
 _WIDEST_TO_COUNT = 8
 _LARGEST_BATCH = 4096
 _FRUITLESS_CLIMBS = 200
@@ -59,7 +57,8 @@ def variants_under(
 
 
 def batch_size(variants: Variants | StratifiedVariants) -> int:
-    return int(min(_LARGEST_BATCH, 1 + _MICROSECONDS_PER_BATCH / variants.microseconds))
+    affordable = 1 + int(_MICROSECONDS_PER_BATCH / variants.microseconds)
+    return min(_LARGEST_BATCH, max(variants.fewest_at_once, affordable))
 
 
 class _Judge:
@@ -98,7 +97,7 @@ class _Judge:
 
     @property
     def perfect(self) -> bool:
-        return self.best is not None and self.best[:2] <= (0, 0)
+        return self.best is not None and bool(self.best[:2] <= (0, 0))
 
 
 class _Search:
@@ -124,12 +123,7 @@ class _Search:
             if max(map(int.bit_count, levels_of(judge.best.grammar))) <= _WIDEST_TO_COUNT:
                 home = judge.best
         each += _MICROSECONDS_PER_NEIGHBOUR * max(1, kind.size / 10)
-        last = judge.tried + self._effort * _MICROSECONDS_TO_CLIMB / each
-        try:
-            with limits(working_limit=self._effort * _MOST_SECONDS_TO_CLIMB):
-                self._climb_repeatedly(home, last)
-        except Stopped:
-            checkpoint()  # Only the caller's limits cut the answer short.
+        self._climb_repeatedly(home, judge.tried + self._effort * _MICROSECONDS_TO_CLIMB / each)
         return False
 
     def _best_of(self, grammars: Sequence[Rows]) -> Scored:

@@ -1,14 +1,12 @@
 """Rates under strata, which need no count: only a variant's own constraints matter to it."""
 
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
-from math import factorial, prod
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import mask_of
 from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.limits import checkpoint
 from otsolve.languages.recursion import Recursion
 from otsolve.variation.rates import Grammars
 
@@ -18,6 +16,9 @@ class StratifiedVariants:
 
     A constraint's height is its number of Ls, since its row marks all that it dominates.
     """
+
+    fewest_at_once = 256
+    """An array operation costs about as much to begin as to carry out for so many grammars."""
 
     def __init__(self, conditions: Iterable[Iterable[ERC]], given: ERCSet) -> None:
         self._recursions = [Recursion(given), *(Recursion(given + rows) for rows in conditions)]
@@ -34,19 +35,10 @@ class StratifiedVariants:
 
         volumes = np.empty((len(self._recursions), len(grammars)))
         for volume, recursion in zip(volumes, self._recursions, strict=True):
+            checkpoint()
             volume[:] = recursion.volume(topmost)
         # The nth member of a stratum multiplies the refinements by n.
         places = [(heights[: c + 1] == own).sum(axis=0) for c, own in enumerate(heights)]
         with np.errstate(divide="ignore"):
             sizes = np.log([volumes[0], *places]).sum(axis=0)
         return sizes, (volumes[1:] / np.where(volumes[0] > 0, volumes[0], 1)).T
-
-    def counts(self, levels: Sequence[int]) -> list[int]:
-        """For one grammar, exactly: all its rankings, then those that choose each variant."""
-
-        def topmost(marked: list[int]) -> list[Fraction]:
-            top = next(level for level in levels if level & mask_of(marked))
-            return [Fraction(top >> constraint & 1) for constraint in marked]
-
-        refinements = prod(factorial(level.bit_count()) for level in levels)
-        return [int(refinements * recursion.volume(topmost)) for recursion in self._recursions]
