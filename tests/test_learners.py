@@ -279,3 +279,9 @@ def test_a_guess_must_be_a_row(guess):
 )
 def test_bad_options(cli, options, cause):
     assert cause in cli("learn", "-e", "WL", *options, code=2).stderr
+
+
+def test_violations_that_a_float_would_confuse_are_refused():
+    huge = Tableau("x", "ab", [[2**53 + 1, 0], [2**53, 1]], [0, 1])
+    with pytest.raises(InputError, match="violations below"):
+        otsolve.learn(Tableaux([huge], "AB"), "demotion")

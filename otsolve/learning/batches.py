@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.core.errors import InputError
 from otsolve.core.jit import bare_kernel
 from otsolve.counting.walk import Columns, Visits
 
@@ -16,6 +17,8 @@ Words = NDArray[np.uint64]
 
 OPEN = -1
 """In place of a winner: the rankings disagree."""
+
+_FIRST_INEXACT = 2**53
 
 
 class Batch(NamedTuple):
@@ -32,6 +35,8 @@ class Batch(NamedTuple):
     @classmethod
     def of(cls, tableaux: Sequence[NDArray[Any]], size: int) -> "Batch":
         violations = np.concatenate([np.empty((0, size)), *tableaux])
+        if np.abs(violations).max(initial=0) >= _FIRST_INEXACT:
+            raise InputError(f"online learners take violations below {_FIRST_INEXACT:,}")
         starts = np.cumsum([0, *map(len, tableaux)])
         return cls(np.ascontiguousarray(violations), starts, np.arange(len(tableaux)))
 
