@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter
 from fractions import Fraction
-from itertools import product
+from itertools import count, product
 
 import networkx as nx
 import numpy as np
@@ -19,7 +19,15 @@ from otsolve.display.volume_plots import plot_volumes
 from otsolve.examples.catalogue import example_path
 from otsolve.formats.loading import load
 from otsolve.formats.ranking_text import parse_ranking
-from otsolve.languages import all_languages, all_winners, census, copies, implications, torder
+from otsolve.languages import (
+    all_languages,
+    all_winners,
+    census,
+    copies,
+    implications,
+    torder,
+    typologies,
+)
 from otsolve.languages.systems import System
 from otsolve.languages.tally import census_of
 from otsolve.logic import most_informative_basis
@@ -174,7 +182,7 @@ def test_magris_systems(name, languages, inventories):
 
 
 @pytest.mark.parametrize(
-    ("file", "count"),
+    ("file", "expected"),
     [
         ("otsoft/TinyIllustrativeFile.txt", 4),
         ("otsoft/IlokanoHiatusResolution.txt", 12),
@@ -196,10 +204,10 @@ def test_magris_systems(name, languages, inventories):
         ("xlsx/SPOT_Kinyambo.xlsx", 8),
     ],
 )
-def test_published_files(shared, file, count):
+def test_published_files(shared, file, expected):
     data = otsolve.read(shared / "real" / file)
-    assert otsolve.typology(data, count_only=True).count == count
-    if count < 20_000:
+    assert otsolve.typology(data, count_only=True).count == expected
+    if expected < 20_000:
         assert sum(language.volume for language in all_languages(data)) == 1
 
 
@@ -263,7 +271,7 @@ def test_table_1(numbers, given_text, volumes):
     comparison = otsolve.typology(rounding, copies=named, given=given_text).comparison
     expected = list(map(Fraction, volumes.split()))
     assert [pattern.volume for pattern in comparison.patterns] == expected
-    shares = [count / 451 for count in (324, 80, 32, 15)]
+    shares = [n / 451 for n in (324, 80, 32, 15)]
     pairs = list(zip(shares, expected, strict=True))
     divergence = sum(p * math.log2(p / q) if q else math.inf for p, q in pairs)
     assert comparison.divergence == pytest.approx(divergence)
@@ -294,6 +302,37 @@ def test_best_copies(monkeypatch):
     monkeypatch.setattr(copies, "_EXHAUSTIVE_STEPS", 1)
     result = otsolve.typology(rounding, fit_copies=8)
     assert (list(result.copies.values()), result.copies_proved) == ([1, 8, 3], False)
+
+
+def test_a_limit_leaves_the_best_copies_so_far(monkeypatch):
+    calls = count()
+
+    def checkpoint(progress):
+        if next(calls) == 12:
+            raise otsolve.Stopped("interrupted")
+
+    monkeypatch.setattr(copies, "checkpoint", checkpoint)
+    monkeypatch.setattr(copies, "_EXHAUSTIVE_STEPS", 1)
+    rounding = otsolve.example("rounding")
+    result = otsolve.typology(rounding, fit_copies=8)
+    answer = result.to_json()
+    assert (answer["stopped"], answer["copies_proved"]) == ("interrupted", False)
+    assert "not proved best" in str(result)
+    fitted, plain = (otsolve.typology(rounding, copies=each) for each in (answer["copies"], None))
+    assert fitted.comparison.divergence < plain.comparison.divergence
+
+
+def test_copies_are_not_fitted_to_impossible_patterns():
+    attested = {("ruotsi-i", "suome-a"): 3}
+    with pytest.raises(InputError, match="no ranking gives any attested pattern"):
+        otsolve.typology(otsolve.example("finnish"), attested=attested, fit_copies=3, given="WLe")
+
+
+def test_fewer_long_languages_are_kept(monkeypatch):
+    monkeypatch.setattr(typologies, "_MOST_CELLS_KEPT", 100)
+    result = otsolve.typology(chain(8))
+    assert (result.count, len(result.languages)) == (128, 7)
+    assert "Only the largest 7 are kept" in result.notes[0]
 
 
 @pytest.mark.parametrize(("separator", "encoding"), [(",", "utf-8-sig"), ("\t", "utf-16")])

@@ -1,6 +1,6 @@
 """Redundant constraints: r-volumes when some constraints come in several copies (Riggle §4.3)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import log
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from otsolve.core.closure import is_consistent
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
+from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.formats.loading import Source
 from otsolve.languages.recursion import Recursion
@@ -98,10 +98,19 @@ def formula_text(formula: "sympy.Expr", constraints: Constraints) -> str:
     return str(formula.xreplace(columns))
 
 
+class _Scored(NamedTuple):
+    """Least is best."""
+
+    cross_entropy: float
+    total: int
+    copies: tuple[int, ...]
+
+
 class BestCopies(NamedTuple):
     copies: tuple[int, ...]
     proved: bool
     """Whether every choice within the limit was tried."""
+    stopped: str | None
 
 
 def best_copies(
@@ -114,43 +123,59 @@ def best_copies(
     """
     if most not in range(1, MOST_COPIES + 1):
         raise InputError(f"the most copies to try must be from 1 to {MOST_COPIES}, not {most!r}")
-    possible = [(ercs + given, n) for ercs, n in attested if n and is_consistent(ercs + given)]
+    possible = [(ercs + given, n) for ercs, n in attested if is_consistent(ercs + given)]
+    if not possible:
+        raise InputError("no ranking gives any attested pattern, so there are no copies to fit")
     tokens = sum(count for _, count in possible)
     terms = [(Recursion(ercs), -count / tokens) for ercs, count in possible]
     terms.append((Recursion(given), 1.0))
+    size = given.size
     steps = [len(recursion.steps) + 1 for recursion, _ in terms]
-    at_once = max(1, _CELLS_AT_ONCE // (max(steps) + given.size))
+    at_once = max(1, _CELLS_AT_ONCE // (max(steps) + size))
+    found: list[_Scored] = []
 
-    def best_of(choices: NDArray[np.int64]) -> tuple[float, int, tuple[int, ...]]:
-        """The least cross-entropy among the columns, with their total and the copies."""
+    def best_of(choices: NDArray[np.int64]) -> _Scored:
+        """The best of the columns, which is also noted as found."""
+        if choices.shape[1] > at_once:
+            return min(map(best_of, np.array_split(choices, 2, axis=1)))
         loss, weights = np.zeros(choices.shape[1]), choices.astype(float)
         for recursion, share in terms:
             checkpoint("Searching for the best numbers of copies")
             loss += share * np.log(recursion.volume(weights.__getitem__))
         loss, totals = loss.round(11), choices.sum(axis=0)
         best = np.lexsort((totals, loss))[0]
-        return loss[best], totals[best], tuple(choices[:, best].tolist())
+        found.append(_Scored(loss[best], totals[best], tuple(choices[:, best].tolist())))
+        return found[-1]
 
-    size = given.size
-    if size * log(most) + log(size * sum(steps)) <= log(_EXHAUSTIVE_STEPS):
-        places, every = most ** np.arange(size)[:, None], most**size
-        chunks = (np.arange(low, min(low + at_once, every)) for low in range(0, every, at_once))
-        return BestCopies(min(best_of(chunk // places % most + 1) for chunk in chunks)[2], True)
+    exhaustive = size * log(most) + log(size * sum(steps)) <= log(_EXHAUSTIVE_STEPS)
+    try:
+        if exhaustive:
+            places, every = most ** np.arange(size)[:, None], most**size
+            for low in range(0, every, at_once):
+                best_of(np.arange(low, min(low + at_once, every)) // places % most + 1)
+        else:
+            starts = np.random.default_rng(seed or 0).integers(1, most + 1, (_RESTARTS, size))
+            starts[0] = 1
+            for start in starts:
+                _climb(start, most, best_of)
+    except Stopped as stop:
+        if not found:
+            raise
+        return BestCopies(min(found).copies, False, str(stop))
+    return BestCopies(min(found).copies, exhaustive, None)
 
+
+def _climb(
+    start: NDArray[np.int64], most: int, best_of: Callable[[NDArray[np.int64]], _Scored]
+) -> None:
+    """Change one number, or scale them all, while that helps."""
+    size, best = len(start), best_of(start[:, None])
     values = np.tile(np.arange(1, most + 1), size)
-
-    def climb(start: NDArray[np.int64]) -> tuple[float, int, tuple[int, ...]]:
-        """Change one number, or scale them all, while that helps."""
-        best = best_of(start[:, None])
-        while True:
-            now = np.array(best[2])[:, None]
-            changed = np.tile(now, size * most)
-            changed[np.arange(size).repeat(most), np.arange(size * most)] = values
-            scaled = (now * np.geomspace(0.5, 2, 13)).round().clip(1, most).astype(np.int64)
-            if (better := best_of(np.hstack([changed, scaled]))) >= best:
-                return best
-            best = better
-
-    starts = np.random.default_rng(seed or 0).integers(1, most + 1, (_RESTARTS, size))
-    starts[0] = 1
-    return BestCopies(min(map(climb, starts))[2], False)
+    while True:
+        now = np.array(best.copies)[:, None]
+        changed = np.tile(now, size * most)
+        changed[np.arange(size).repeat(most), np.arange(size * most)] = values
+        scaled = (now * np.geomspace(0.5, 2, 13)).round().clip(1, most).astype(np.int64)
+        if (better := best_of(np.hstack([changed, scaled]))) >= best:
+            return
+        best = better

@@ -1,6 +1,9 @@
 """Languages with their bases, rankings and volumes, a batch at a time."""
 
+import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -20,7 +23,7 @@ from otsolve.formats.loading import Given, Source, load
 from otsolve.languages.copies import widened
 from otsolve.languages.search import Words
 from otsolve.languages.systems import System
-from otsolve.logic.fusions import fusions_of
+from otsolve.logic.fusions import Fusions, fusions_of
 
 _CELLS_PER_BATCH = 1 << 17
 _LETTERS = np.frombuffer(b"eWL", np.uint8)
@@ -89,7 +92,7 @@ class Language:
     @property
     def texts(self) -> list[str]:
         """The rows of :attr:`ercs` as W, L and e."""
-        return self._letters.split()
+        return list(map(sys.intern, self._letters.split()))  # Languages share most rows.
 
     @property
     def ercs(self) -> ERCSet:
@@ -123,20 +126,39 @@ class Language:
 
 def language_batches(space: Space) -> Iterator[tuple[NDArray[np.int64], list[Language]]]:
     """Yield the languages in the order of the search, beside an array of their outcomes."""
-    system, size = space.system, space.system.given.size
-    for found in system.search().batches(1 + _CELLS_PER_BATCH // (len(system.tableaux) + size)):
+    size = space.system.given.size
+    for winners, bases in _reduced_batches(space.system):
         checkpoint()
-        bases = fusions_of(size, found.ws, found.ls, found.starts)
         rankings = space.count(bases.ws, bases.skeletal_ls, bases.starts)
         letters, cuts = _letters(bases.ws, bases.ls, size), (bases.starts * (size + 1)).tolist()
         columns = (
             rankings,
             [space] * len(rankings),
-            map(bytes, found.winners.astype(np.uintc)),
+            map(bytes, winners.astype(np.uintc)),
             map(bytes, bases.depths.astype(np.ushort)),
             [letters[start:end] for start, end in pairwise(cuts)],
         )
-        yield found.winners, list(map(Language, *columns))
+        yield winners, list(map(Language, *columns))
+
+
+def _reduced_batches(system: System) -> Iterator[tuple[NDArray[np.int64], Fusions]]:
+    """Winners and bases. Another core finds the next batch while the caller works on this one."""
+    search, size = system.search(), system.given.size
+    batches = search.batches(1 + _CELLS_PER_BATCH // (len(system.tableaux) + size))
+
+    def reduced() -> tuple[NDArray[np.int64], Fusions]:
+        found = next(batches)
+        return found.winners, fusions_of(size, found.ws, found.ls, found.starts)
+
+    if search.finished:
+        return
+    current = reduced()
+    with ThreadPoolExecutor(1) as helper:
+        while not search.finished:
+            ahead = helper.submit(copy_context().run, reduced)
+            yield current
+            current = ahead.result()
+    yield current
 
 
 def _letters(ws: Words, ls: Words, size: int) -> str:

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 By = Literal["language", "inventory"]
 
-KEPT = 200_000
+_MOST_KEPT = 200_000
+_MOST_CELLS_KEPT = 10_000_000
 _FORMULAS = 20
 
 
@@ -45,7 +46,7 @@ class Typology(Result):
     languages: tuple[Language, ...] = field(default=(), repr=False)
     inventories: tuple[Inventory, ...] = field(default=(), repr=False)
     rankings: int | None = None
-    """What the volumes are shares of. None if the languages were only counted."""
+    """What the volumes are shares of. None if no volume was sought."""
     listed: int = 0
     """The number of languages whose volume was found."""
     bounded: tuple[Mapping, ...] = ()
@@ -73,6 +74,9 @@ class Typology(Result):
         fields: dict[str, Any] = {"by": self.by, "count": self.count, "exact": self.exact}
         if self.conflict is not None:
             return fields | {"languages": [], "conflict": list(self.conflict.origins)}
+        if self.copies or self.rankings is not None:
+            fields["copies"] = self.copies and dict(self.copies)
+            fields["copies_proved"] = self.copies_proved
         if self.rankings is None:
             return fields
         constraints = self.system.given.constraints
@@ -88,8 +92,6 @@ class Typology(Result):
             "excluded": [mapping._asdict() for mapping in self.excluded],
             "merged": [mapping._asdict() for mapping in self.merged],
             "attested": self.comparison and self.comparison.to_json(),
-            "copies": self.copies and dict(self.copies),
-            "copies_proved": self.copies_proved,
         }
 
 
@@ -120,7 +122,7 @@ def typology(
     count_only : bool
         Only count, which is far quicker and need not visit each language.
     top : int, optional
-        Keep and show so many of the largest. By default 200,000 are kept.
+        Keep and show so many of the largest. By default up to 200,000 are kept.
     output : path, optional
         A ``.csv`` or ``.jsonl`` file that gets every language, as it is found.
     attested : path or dict, optional
@@ -183,22 +185,23 @@ def typology(
             return Typology(by, count, not stopped, system, notes=notes, stopped=stopped)
 
         attestation = read_attestation(attested, system, by)
-        weights, proved = copies_by_column(copies or {}, problem.constraints), None
+        result = Typology(by, 1, False, system, shown=top, notes=notes)
+        weights = copies_by_column(copies or {}, problem.constraints)
         if fit_copies is not None:
             if attestation is None:
                 raise InputError("--fit-copies needs frequencies: give them with --attested")
-            weights, proved = best_copies(attestation.conditions(), system.given, fit_copies, seed)
-        space = Space(system, weights)
-        result = Typology(
-            by, 0, False, system, rankings=space.rankings, copies_proved=proved, shown=top
-        )
-        result = replace(_with_candidates_named(result), notes=notes)
+            patterns = attestation.conditions()
+            weights, proved, stopped = best_copies(patterns, system.given, fit_copies, seed)
+            result = replace(result, copies_proved=proved, stopped=stopped)
         if copies or fit_copies:
-            result = replace(
-                result, copies=dict(zip(problem.constraints.names, weights, strict=True))
-            )
+            named = dict(zip(problem.constraints.names, weights, strict=True))
+            result = replace(result, copies=named)
+        if result.stopped:
+            return result
+        space = Space(system, weights)
+        result = replace(_with_candidates_named(result), rankings=space.rankings)
 
-        survey = Survey(space, by, top or KEPT, attestation)
+        survey = Survey(space, by, top or _kept(system), attestation)
         if output is not None and by == "language":
             write_entries(output, survey.batches(), space, by, inputs)
         else:
@@ -206,12 +209,22 @@ def typology(
             if survey.stopped:  # No inventory's volume is known until the end.
                 output = None
             elif output is not None:
-                write_entries(output, survey.inventory_batches(), space, by, inputs)
+                try:
+                    write_entries(output, survey.inventory_batches(), space, by, inputs)
+                except Stopped as stop:
+                    notes += ("No file is written.",)
+                    result, output = replace(result, stopped=str(stop), notes=notes), None
         written = None if output is None else os.fspath(output)
         result = replace(_with_entries(result, survey), written=written)
         if attestation and not survey.stopped:
             result = replace(result, comparison=attestation.compare())
         return _with_formulas(result) if formulas else result
+
+
+def _kept(system: System) -> int:
+    """Fewer languages are kept where each is long, so that memory stays bounded."""
+    cells = len(system.tableaux) + system.given.size
+    return min(_MOST_KEPT, 1 + _MOST_CELLS_KEPT // max(1, cells))
 
 
 def _with_candidates_named(result: Typology) -> Typology:
@@ -228,23 +241,23 @@ def _with_candidates_named(result: Typology) -> Typology:
 
 
 def _with_entries(result: Typology, survey: Survey) -> Typology:
-    inventories, notes = survey.inventories, result.notes
+    inventories, notes, kept = survey.inventories, result.notes, _kept(result.system)
     (count, unfinished), found = survey.tally, survey.listed
     if result.by == "inventory":
         count, unfinished, found = len(inventories), survey.stopped, len(inventories)
         if unfinished:
             notes += ("Each inventory's figures are lower bounds, and no file is written.",)
-    if result.shown is None and found > KEPT:
-        notes += (f"Only the largest {KEPT:,} are kept; --top keeps more, and -o writes all.",)
+    if result.shown is None and found > kept:
+        notes += (f"Only the largest {kept:,} are kept; --top keeps more, and -o writes all.",)
     return replace(
         result,
         count=count,
         exact=not unfinished,
         languages=survey.largest,
-        inventories=inventories[: result.shown or KEPT],
+        inventories=inventories[: result.shown or kept],
         listed=survey.listed,
         notes=notes,
-        stopped=survey.stopped,
+        stopped=survey.stopped or result.stopped,
     )
 
 

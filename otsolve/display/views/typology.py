@@ -61,18 +61,17 @@ def _(typology: Typology) -> Iterator[Block]:
 def _facts(typology: Typology) -> Iterator[tuple[str, object]]:
     title = "Languages" if typology.by == "language" else "Inventories"
     yield title, f"{'' if typology.exact else 'at least '}{typology.count:,}"
-    if typology.rankings is None:
-        return
-    if typology.stopped or typology.by == "inventory":
-        yield "Languages found" if typology.stopped else "Languages", f"{typology.listed:,}"
-    yield "Rankings", rankings_text(typology.rankings)
+    if typology.rankings is not None:
+        if typology.stopped or typology.by == "inventory":
+            yield "Languages found" if typology.stopped else "Languages", f"{typology.listed:,}"
+        yield "Rankings", rankings_text(typology.rankings)
     if typology.copies:
         yield "Copies", ", ".join(f"{name} × {count}" for name, count in typology.copies.items())
     if typology.copies_proved is not None:
-        proof = "proved best" if typology.copies_proved else "the best found, not proved"
-        yield "Fit of the copies", f"{proof} within the limit"
+        proof = "proved best within the limit" if typology.copies_proved else "the best found"
+        yield "Fit of the copies", proof + ", not proved best" * (not typology.copies_proved)
     if typology.written:
-        yield "Written to", typology.written
+        yield "Wrote", typology.written
 
 
 def _size(entry: Language | Inventory) -> list[str]:
