@@ -5,8 +5,12 @@ groups to keep, and the closure checks its choice. If the closure is stuck on so
 one of them must still outrank the others, which costs every group with a row that marks it L
 and has no W elsewhere. That fact is added as a clause, and the solver chooses again. Its cost is
 the lower bound; rankings that start from its choices and are improved locally give the upper.
+
+Many conflicting groups on a few constraints are MaxSAT's worst case, so those are first tried
+as a shortest path through the rankings' tops.
 """
 
+import heapq
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +25,7 @@ from otsolve.core.limits import checkpoint, supervise
 from otsolve.logic.withholding import Column, columns_of, withhold
 
 _IDLE_SWEEPS_AT_FIRST = 6
+_FEW_CONSTRAINTS = 13
 
 
 class Sacrifice:
@@ -65,6 +70,44 @@ class Sacrifice:
 
     def minimize(self) -> None:
         """Raise the lower bound and improve the best set until they meet."""
+        self._improve(self._ranking_without(set()), _IDLE_SWEEPS_AT_FIRST)
+        if len(self._columns) <= _FEW_CONSTRAINTS:
+            self._search_tops()
+        if self.lower_bound < self._cost(self._broken):
+            self._search_choices()
+
+    def _search_tops(self) -> None:
+        """Dijkstra's search over the rows that a ranking's top leaves undecided.
+
+        If each party has one row there is a state for each set of constraints; it gives up
+        after that many.
+        """
+        upper = self._cost(self._broken)
+        queue: list[tuple[float, int, int]] = [(0, self._everywhere, 0)]
+        costs: dict[int, float] = {}
+        for _ in range(1 << len(self._columns)):
+            checkpoint()
+            while queue and costs.get(queue[0][1], inf) < queue[0][0]:
+                heapq.heappop(queue)
+            if not queue:
+                self.lower_bound = int(upper)
+                return
+            cost, undecided, broken = heapq.heappop(queue)
+            self.lower_bound = max(self.lower_bound, int(cost))
+            if not undecided:
+                self._broken = broken
+                return
+            for _, losing, unsatisfied in self._columns:
+                lost = losing & undecided
+                if (further := cost + self._cost(lost)) < upper:
+                    rest = undecided & unsatisfied & ~lost
+                    if self._other_rows:
+                        rest &= ~self._rows_of(self._parties(lost))
+                    if rest != undecided and further < costs.get(rest, inf):
+                        costs[rest] = further
+                        heapq.heappush(queue, (further, rest, broken | lost))
+
+    def _search_choices(self) -> None:
         from pysat.examples.rc2 import RC2
         from pysat.formula import WCNF
 
@@ -74,7 +117,6 @@ class Sacrifice:
         fresh = count(len(self._groups) + 1)
         solver = RC2(formula)
         dropped: set[int] = set()
-        self._improve(self._ranking_without(dropped), _IDLE_SWEEPS_AT_FIRST)
         while self.lower_bound < self._cost(self._broken):
             for options in self._dilemmas(dropped):
                 firsts = [next(fresh) for _ in options]
