@@ -327,3 +327,24 @@ def test_rcd_overgenerates_on_pseudo_korean(shared):
     assert verdict.refuted
     assert len(verdict.to_json()["inventory"]) - len(verdict.overgenerated) == 11
     assert not verify(path, verdict.witness, restrictive=True).overgenerated
+
+
+@pytest.mark.parametrize("command", ["basis", "basis --skeletal", "solve", "count"])
+def test_a_printed_summary_is_a_claim(cli, command):
+    data, other = ["-e", "WWLee", "-e", "eeWLL"], ["-e", "LeWee"]
+    summary = cli(*command.split(), *data).stdout
+    assert cli("verify", *data, "--claim", "-", "--json", stdin=summary)["consistent"]
+    cli("verify", *other, "-e", "eLWee", "--claim", "-", stdin=summary, code=1)
+    wrapped = summary.replace(", C", ",\n         C")
+    cli("verify", *data, "--claim", "-", stdin=wrapped)
+
+
+def test_other_printed_summaries(cli):
+    conflict = ["-e", "WL", "-e", "LW"]
+    assert otsolve.verify(["WL", "LW"], cli("solve", *conflict, code=1).stdout).consistent
+    assert not otsolve.verify(["WL"], cli("basis", *conflict, code=1).stdout).consistent
+    assert otsolve.verify(["We"], cli("basis", "-e", "We").stdout).consistent
+    dutch = otsolve.example("dutch")
+    assert otsolve.verify(dutch, str(otsolve.typology(dutch))).actual == {"languages": 13}
+    with pytest.raises(otsolve.InputError, match="only an exact count"):
+        otsolve.verify(["WL"], "Rankings:  about 1.0\n95% interval:  1.0 to 1.0")

@@ -76,9 +76,9 @@ def verify(
         Which constraints are faithfulness, rankings fixed beforehand, and what to do where an
         input has several winners.
     time_limit, memory_limit : float, optional
-        Seconds and gigabytes. Without a time limit, the
-        share of refinements and the searches for a better ranking get a few seconds each,
-        and the verdict lists under ``unproved`` any that needed more.
+        Seconds and gigabytes. Without a time limit, the share of refinements and the searches
+        for a better ranking get a few seconds each, and the verdict lists under ``unproved``
+        any that needed more.
     seed : int, optional
         For the noise. The default is 0, so that a verdict can be repeated.
 

@@ -20,6 +20,7 @@ from otsolve.formats.claims import otsoft, strata, tables
 from otsolve.formats.claims.arguments import has_disjunction, read_arguments
 from otsolve.formats.claims.kinds import Claim, CountClaim, RankingClaim
 from otsolve.formats.claims.objects import are_ercs, basis_claim, read_object
+from otsolve.formats.claims.summaries import read_summary
 from otsolve.formats.files import STANDARD_STREAM, FilePath, decode, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, text_grid
 from otsolve.formats.layouts import read_grid
@@ -166,8 +167,8 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
 
 
 def _in_lines(text: str, constraints: Constraints) -> Claim:
-    if ours := strata.printed_strata(text, constraints):
-        return RankingClaim(ours)
+    if ours := read_summary(text, constraints):
+        return ours
     if strata.HEADING.search(text):
         return RankingClaim(strata.headed_strata(text, constraints))
     dominations = _states_dominations(text, constraints)

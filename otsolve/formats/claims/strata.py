@@ -11,7 +11,6 @@ from otsolve.formats.ranking_text import parse_chains
 
 HEADING = re.compile(r'^[\s"]*Stratum[\s,;]*#?\s*(\d+)[.:)"]*(.*)$', re.IGNORECASE | re.MULTILINE)
 _NUMBERED = re.compile(r'[\s"]*(\d+)[.:)"]*[\s,;]+(.*\S)\s*')
-_OUR_TABLE = re.compile(r"^Stratum +Constraints *\n(?:\d+ .*\n?)+", re.MULTILINE)
 _BETWEEN_NAMES = re.compile(r'((?:"[^"]*"|(?!\s\s)[^\t;])+)')
 _ABBREVIATION = re.compile(r"\[= (.*)\]\s*$")
 _RULE = re.compile(r"[-=_\s,;]*")
@@ -96,12 +95,6 @@ def numbered_strata(text: str, constraints: Constraints) -> Ranking | None:
         with in_row(number):
             levels.append((int(match[1]), stratum_of(match[2], constraints)))
     return from_numbered(levels, constraints)
-
-
-def printed_strata(text: str, constraints: Constraints) -> Ranking | None:
-    """The table of strata in a summary that otsolve printed, if this is one."""
-    table = _OUR_TABLE.search(text)
-    return numbered_strata(excerpt(text, *table.span()), constraints) if table else None
 
 
 def excerpt(text: str, start: int, end: int) -> str:

@@ -1,0 +1,56 @@
+"""The summaries that otsolve's own commands print, read back as claims."""
+
+import re
+from fractions import Fraction
+
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.formats.claims.arguments import read_arguments
+from otsolve.formats.claims.kinds import (
+    BasisClaim,
+    Claim,
+    CountClaim,
+    NoRankingClaim,
+    Quantity,
+    RankingClaim,
+)
+from otsolve.formats.claims.strata import excerpt, numbered_strata
+
+_NO_RANKING = "No ranking fits the data."
+_EMPTY_BASIS = "Every ranking fits, so the basis is empty."
+# A terminal wraps a long last cell onto indented lines.
+_STRATA = re.compile(r"^Stratum +Constraints *\n\d+ .*(?:\n(?:\d+ | +\S).*)*", re.MULTILINE)
+_BASIS = re.compile(r"^Row\s+Support\s+Reading *((?:\n.+)+)", re.MULTILINE)
+_WRAP = re.compile(r" *\n +")
+_READING = re.compile(r"^\d+\s+(?:\?|\d+(?:, \d+)*)\s+(.*)", re.MULTILINE)
+_COUNT = re.compile(r"(Rankings|Languages|Inventories): +(.*\S)")
+_QUANTITIES: dict[str, Quantity] = {
+    "Rankings": "rankings",
+    "Languages": "languages",
+    "Inventories": "inventories",
+}
+
+
+def read_summary(text: str, constraints: Constraints) -> Claim | None:
+    r"""What ``solve``, ``learn``, ``basis``, ``count`` or ``typology`` found; None for other text.
+
+    >>> read_summary("Rankings:  1,572\nOut of:  5,040", Constraints("ABCDEFG")).figures
+    {'rankings': Fraction(1572, 1)}
+    """
+    start = text.lstrip()
+    if count := _COUNT.match(start):
+        if not re.fullmatch(r"[\d,]*\d", count[2]):
+            raise InputError(f"only an exact count can be checked, not {count[2]!r}")
+        return CountClaim({_QUANTITIES[count[1]]: Fraction(count[2].replace(",", ""))})
+    if start.startswith(_NO_RANKING):
+        return NoRankingClaim()
+    if start.startswith(_EMPTY_BASIS):
+        return BasisClaim(ERCSet((), constraints))
+    if table := _BASIS.search(text):
+        readings = _READING.findall(_WRAP.sub(" ", table[1]))
+        return BasisClaim(read_arguments("\n".join(readings), constraints))
+    if table := _STRATA.search(text):
+        ranking = numbered_strata(_WRAP.sub(" ", excerpt(text, *table.span())), constraints)
+        return ranking and RankingClaim(ranking)
+    return None
