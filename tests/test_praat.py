@@ -1,5 +1,7 @@
 """Praat's files, checked against Praat itself."""
 
+from dataclasses import replace
+
 import parselmouth
 import pytest
 from hypothesis import given, settings
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from parselmouth.praat import call
 
 import otsolve
-from otsolve import InputError, Ranking, Tableau, Tableaux
+from otsolve import ERC, InputError, Ranking, Tableau, Tableaux
 from otsolve.formats.files import read_text
 from otsolve.formats.loading import load
 from otsolve.formats.praat import parse_praat
@@ -43,6 +45,42 @@ def test_praat_picks_the_winners_we_predict(tmp_path_factory, tableaux, data):
     theirs = parselmouth.read(str(path))
     for number, tableau in enumerate(tableaux, 1):
         assert call(theirs, "Get winner", number) - 1 in naive.winners(tableau, order)
+
+
+@settings(max_examples=40)
+@given(tableaux=strategies.tableaux(), data=st.data())
+def test_by_default_praat_picks_the_observed_winners(tmp_path_factory, tableaux, data):
+    order = data.draw(st.permutations(range(len(tableaux.constraints))))
+    marked = []
+    for tableau in tableaux:
+        winners = naive.winners(tableau, order)
+        frequencies = tuple(float(row in winners) for row in range(len(tableau.candidates)))
+        marked.append(replace(tableau, frequencies=frequencies))
+    fixed = [ERC(1 << order[0], 1 << low) for low in order[1:2]]
+    path = tmp_path_factory.getbasetemp() / "fitting.OTGrammar"
+    otsolve.convert(Tableaux(marked, tableaux.constraints, fixed), path)
+    theirs = parselmouth.read(str(path))
+    for number, tableau in enumerate(marked, 1):
+        assert call(theirs, "Get winner", number) - 1 in tableau.observed
+    values = parse_praat(read_text(path)).grammar.rankings
+    assert all(values[order[0]] > values[low] for low in order[1:2])
+
+
+@pytest.mark.parametrize(
+    ("frequencies", "options", "values", "note"),
+    [
+        ([1, 2], {}, (100, 100), "No single ranking"),
+        ([1, 2], {"variation": "top"}, (120, 100), "one of the rankings that fit"),
+        ([0, 1], {"given": "B >> A"}, (100, 120), "only the given"),
+        ([0, 0], {}, (100, 100), "rule out no ranking"),
+        ([0, 1], {"given": "B >> A", "ranking": "A >> B"}, (120, 100), "does not obey"),
+    ],
+)
+def test_a_note_says_what_the_values_fit(tmp_path, frequencies, options, values, note):
+    data = Tableaux([Tableau("x", ["a", "b"], [[1, 0], [0, 1]], frequencies)], "AB")
+    written = otsolve.convert(data, tmp_path / "x.Collection", **options)
+    assert parse_praat(read_text(written.path)).grammar.rankings == values
+    assert note in " ".join(written.notes)
 
 
 @pytest.mark.parametrize("command", ["Save as text file", "Save as short text file"])

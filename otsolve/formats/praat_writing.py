@@ -25,7 +25,7 @@ def praat_text(
     """An OTGrammar, a PairDistribution of the frequencies, or a Collection of both."""
     inputs = input_labels(tableaux, notes)
     labelled = [(t, i, _forms(t, notes)) for t, i in zip(tableaux, inputs, strict=True)]
-    grammar, pairs = _grammar(tableaux, labelled, ranking, notes), _pairs(labelled)
+    grammar, pairs = _grammar(tableaux, labelled, ranking), _pairs(labelled)
     if objects == "collection":
         kind = "Collection"
         lines = [
@@ -59,15 +59,10 @@ def _grammar(
     tableaux: Tableaux,
     labelled: list[tuple[Tableau, str, list[str]]],
     ranking: Ranking | None,
-    notes: list[str],
 ) -> Iterator[str]:
     names = tableaux.constraints.names
     values = [_UNRANKED] * len(names)
-    if ranking is None:
-        notes.append(
-            f"Every ranking value is {_UNRANKED}, for Praat to learn; --ranking sets them."
-        )
-    else:
+    if ranking is not None:
         # Praat adds up the marks of tied constraints, so a stratum is written in column order.
         for height, position in enumerate(reversed(ranking.order)):
             values[position] += height * _RANKING_STEP

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 from otsolve.core.bits import to_matrix
+from otsolve.core.closure import closure, is_consistent
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
@@ -17,6 +18,7 @@ from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.encoding.cnf import dimacs
 from otsolve.formats import table_writing
 from otsolve.formats.files import STANDARD_STREAM, FilePath, check_target, naming, write_file
+from otsolve.formats.labels import listed
 from otsolve.formats.loading import Faith, Given, Source, load
 from otsolve.formats.losses import losses
 from otsolve.formats.praat_writing import praat_text
@@ -79,7 +81,7 @@ def convert(
         ``otsoft``, ``maxent``, ``xlsx``, ``praat``, ``pairs``, ``collection``, ``erc``,
         ``apriori`` or ``dimacs``. By default the suffix of ``output`` decides.
     ranking : Ranking or str, optional
-        The ranking that a Praat grammar is to have.
+        The ranking that a Praat grammar is to have; by default one that fits, if any does.
     faith, given, variation, time_limit, memory_limit
         As for every command. Tableaux keep all their frequencies unless ``variation`` is set.
 
@@ -104,7 +106,8 @@ def convert(
             as_ercs = format in ("erc", "dimacs")
             notes = list(problem.notes if as_ercs or variation != "refuse" else problem.data.notes)
             data = _data(problem, format, notes)
-            content = _content(data, format, suffix, _ranking(ranking, format, problem), notes)
+            ranking = _ranking(ranking, format, problem, notes)
+            content = _content(data, format, suffix, ranking, notes)
         notes += losses(problem, format, isinstance(data, ERCSet))
         write_file(output, content, problem.data.paths)
     unique = tuple(dict.fromkeys(notes))
@@ -143,14 +146,40 @@ def _format(to: Format | None, output: FilePath, suffix: str, problem: Problem) 
     return "erc" if to is None and is_table and isinstance(problem.data, ERCSet) else format
 
 
-def _ranking(ranking: Ranking | str | None, format: Format, problem: Problem) -> Ranking | None:
-    if ranking is None:
-        return None
+def _ranking(
+    ranking: Ranking | str | None, format: Format, problem: Problem, notes: list[str]
+) -> Ranking | None:
     if format not in ("praat", "collection"):
-        raise InputError(f"only a Praat grammar holds a ranking, not the format {format}")
+        if ranking is not None:
+            raise InputError(f"only a Praat grammar holds a ranking, not the format {format}")
+        return None
+    if ranking is None:
+        return _fitting_ranking(problem, notes)
     if isinstance(ranking, Ranking):
-        return Ranking.from_names(ranking.strata, problem.constraints)
-    return parse_ranking(ranking, problem.constraints)
+        ranking = Ranking.from_names(ranking.strata, problem.constraints)
+    else:
+        ranking = parse_ranking(ranking, problem.constraints)
+    if broken := problem.given.with_rows(ranking.failures(problem.given)):
+        notes.append(f"The ranking does not obey the given {listed(broken.origins)}.")
+    return ranking
+
+
+def _fitting_ranking(problem: Problem, notes: list[str]) -> Ranking | None:
+    """RCD's strata for the winners and the given rankings, or failing that for the latter."""
+    varies = problem.varying and problem.variation == "refuse"
+    if not varies and is_consistent(problem.ercs):
+        ercs = problem.ercs
+        cause = "" if problem.observed.informative() else "The data rule out no ranking"
+    else:
+        ercs, cause = problem.given, "No single ranking gives all the winners"
+    if not cause:
+        notes.append("The ranking values are one of the rankings that fit; --ranking sets another.")
+    elif ercs.informative() and is_consistent(ercs):
+        notes.append(f"{cause}, so the ranking values obey only the given rankings.")
+    else:
+        notes.append(f"{cause}, so the ranking values are all equal; --ranking sets them.")
+        return None
+    return Ranking(closure(ercs).rounds, problem.constraints)
 
 
 def _data(problem: Problem, format: Format, notes: list[str]) -> Tableaux | ERCSet:
