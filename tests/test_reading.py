@@ -180,6 +180,14 @@ PRINTED = {
     "input on its own row": ",,Max,Dep\n,/pat/\n,pa,***,\n☞,pata,,*\n",
     "no frequency column": ",,Max,Dep\n/pat/,pa,3,\n,☞ pata,,1\n",
     "hand as frequency": "\t\t\tMax\tDep\n/pat/\tpa\t\t***\n\tpata\t☞\t\t*\n",
+    "numbered": "/pat/,Max,Dep\n1. pa,***,\n2. ☞ pata,,*\n",
+    "capital letters": ",/pat/,Max,Dep\nA.,pa,***,\nB. >,pata,,*\n",
+    "hand after the form": "/pat/,Max,Dep\npa,***,\npata ☜,,*\n",
+    "weights": "/pat/,Max,Dep\nweight,3,1\npa,3,\n☞ pata,,1\n",
+    "footer": "/pat/,Max,Dep\npa,***,\n☞ pata,,*\n\nAfter Kager\n",
+    "ranking under it": "/pat/,Max,Dep\npa,***,\n☞ pata,,*\nMax >> Dep\n",
+    "numbered rows": "ID,Input,Output,Freq,Max,Dep\n1,/pat/,pa,,3,\n2,/pat/,☞ pata,,,1\n",
+    "ditto": 'Input\tOutput\tMax\tDep\tAttested\n/pat/\tpa\t3\n"\tpata\t\t1\t1\n',
     "Markdown": "Text, then:\n\n| | /pat/ | **Max** | Dep |\n|--|--|:-:|--|\n"
     "| | pa | \\*\\*!\\* | |\n| &#9758; | pata | | * |\n\nMore text.\n",
 }
@@ -196,6 +204,55 @@ def test_stacked_tableaux_match_their_columns_by_name(read):
     assert data.constraints.names == ("Max", "Dep", "Onset")
     assert [t.violations.tolist() for t in data] == [[[1, 0, 0], [0, 2, 0]], [[3, 2, 1], [0, 0, 0]]]
     assert "'Onset'" in data.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("between", "input"),
+    [
+        ("\nTableau 2\n{}/ta/,Max,Dep", "/ta/"),
+        ("(2) Onsets\n{}ta,MAX,DEP", "ta"),
+        ("{}(2) /ta/ 'cat'", "(2) /ta/ 'cat'"),
+        ("{}/t/+/a/", "/t/+/a/"),
+    ],
+)
+@pytest.mark.parametrize("hand", ["☞ ", "☞,"])
+def test_what_stands_between_tableaux_is_no_candidate(read, between, input, hand):
+    gap = hand[1:].strip()
+    lines = ["{}/pa/,Max,Dep", hand + "pa,,", "{}p,*,", between, hand + "ta,,", "{}tat,,*", ""]
+    data = read("\n".join(lines).replace("{}", gap))
+    assert data.constraints.names == ("Max", "Dep")
+    assert [(t.input, t.candidates) for t in data] == [
+        ("/pa/", ("pa", "p")),
+        (input, ("ta", "tat")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "forms"),
+    [
+        (",/x/,A,B\n☞,A,,\n,B,,*\n", ("A", "B")),
+        ("/x/,A,B\n☞ a,,\nb,,*\n", ("a", "b")),
+        ("x,A,B,C\n☞ a,,,\nb,,*,\nc,,,*\n", ("a", "b", "c")),
+        ("input,output,freq,A,B\nA,x,1,0,0\nA,y,0,0,1\n", ("x", "y")),
+        ("/sum/,A,B\n☞ su,,\nsum,,*\n", ("su", "sum")),
+        ("input,output,Weight,B\nx,☞ a,,\nx,b,1,1\n", ("a", "b")),
+    ],
+)
+def test_forms_may_look_like_constraints_or_titles(read, text, forms):
+    (tableau,) = read(text)
+    assert (tableau.candidates, tableau.observed) == (forms, (0,))
+    assert tableau.violations[:2, 1].tolist() == [0, 1]
+
+
+def test_a_table_with_few_stars_is_not_skipped(read):
+    page = "|/a/|A|\n|-|-|\n|☞ a||\n|b|*|\n\n|/c/|A|\n|-|-|\n|☞ c||\n|d||\n|e||\n|f|*|\n"
+    assert [t.input for t in read(page)] == ["/a/", "/c/"]
+
+
+def test_a_file_shows_whether_its_points_are_decimal(read):
+    assert read(TEXT.replace("0.75", "1.250"))[0].frequencies == (0, 1.25)
+    with pytest.raises(InputError, match=r"'1\.250' is ambiguous"):
+        read(TEXT.replace("0.75", "1.250").replace("0.5", "5"))
 
 
 def test_a_hybrid_tableau_has_its_winner_first_and_must_add_up(read):
@@ -272,6 +329,11 @@ def test_declared_classes(read, tmp_path):
         ("r1,W,L\nr2,L,W\n", "row 1: expected the constraints' names"),
         ("WeL\nWL\n", "row 2: this ERC has 2 letters, not 3"),
         ("/a/,A,B\n☞ a,*,\n☹ b,,*\n", "row 3: this tableau shows a wrong winner"),
+        (",/a/,A,B\n☞,a,*,\n💣,b,,*\n", "row 3, column 1: '💣' is no sign"),
+        (",/a/,A,B\nF,a,*,\n,b,,*\n", "row 2, column 1: 'F' is no sign"),
+        ("a,A,B\n☞ a,*,\nb,,*\n\nc\n☞ c,,*\n", "row 5: 'c' could be an input or a candidate"),
+        ("input,output,freq,A,Total\nx,a,1,1,1\n", "column 5: 'Total' could be a constraint or"),
+        (",,Weight,B\nx,a,,1\n,b,1,\n", "column 3: 'Weight' could be the frequencies"),
         ("\tA\tB\nA\t1\nB\n", "row 2, column 2: this mark is on the diagonal"),
         ("\tA\tB\tC\nA\t\t1\nB\t\t\t1\nC\t1\n", "circle"),
     ],

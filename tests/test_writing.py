@@ -25,6 +25,7 @@ CODAS = Tableaux(
 AWKWARD = ["Align a b", "Align(a,b)", "*φ", "mI \\L tʼEp", "=1+1", "-a", "+b", "@c", '"a', 'a"']
 AWKWARD += ['"a"', "a;b", "a|b", "! c", "<r>a</r>", "01", "e", "L", "(a)", "[a", "#", "NA"]
 labels = st.sampled_from(AWKWARD) | st.text("abʃ ,.;*'\"", min_size=1).map(str.strip).filter(bool)
+inputs = labels.filter(lambda label: label != '"')  # That is a ditto mark.
 
 
 @st.composite
@@ -33,7 +34,7 @@ def labelled_tableaux(draw, marks):
     row = st.lists(marks, min_size=len(names), max_size=len(names))
     frequency = st.sampled_from([0, 0, 1, 0.25, 1.234, 1250, 1e-7])
     tableaux = []
-    for input in draw(st.lists(labels, min_size=1, max_size=4, unique=True)):
+    for input in draw(st.lists(inputs, min_size=1, max_size=4, unique=True)):
         forms = draw(st.lists(labels, min_size=1, max_size=4, unique=True))
         violations = [draw(row) for _ in forms]
         tableaux.append(Tableau(input, forms, violations, [draw(frequency) for _ in forms]))
@@ -217,3 +218,20 @@ def test_limits_on_workbooks(tmp_path, monkeypatch):
     monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than the limit"):
         otsolve.read(workbook(tmp_path / "a.xlsx", S=TABLE))
+
+
+def test_an_input_that_would_be_a_ditto_is_renamed(tmp_path):
+    data = Tableaux([Tableau(input, ["a"], [[1]]) for input in ("pa", '"')], ["Max"])
+    assert "renamed" in otsolve.convert(data, tmp_path / "data.txt").notes[0]
+    assert len(otsolve.read(tmp_path / "data.txt")) == 2
+
+
+@pytest.mark.parametrize("column", [2, 3])
+def test_a_point_that_may_group_thousands_is_refused_in_a_text_cell(tmp_path, column):
+    header, row, path = ["", "", "", "Max"], ["pat", "pa", 1.234, 1.234], tmp_path / "data.xlsx"
+    path.write_bytes(workbooks.workbook_bytes([header, row]))
+    assert otsolve.read(path)[0] == Tableau("pat", ["pa"], [[1.234]], [1.234])
+    row[column] = "1.250"
+    path.write_bytes(workbooks.workbook_bytes([header, row]))
+    with pytest.raises(InputError, match=rf"row 2, column {column + 1}: '1\.250' is ambiguous"):
+        otsolve.read(path)

@@ -11,7 +11,11 @@ from otsolve.core.errors import InputError
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
-HAND = r"(?:[☞☛👉→⇒⇨➔➜▶►✓✔\uf046][\ufe0e\ufe0f]?|->|=>)"  # U+F046 is the hand of Wingdings.
+# U+F046 is the hand of Wingdings.
+HAND = r"(?:[☞☛👉→⇒⇨➔➜➢➤▶►✓✔☺\uf046][\ufe0e\ufe0f]?|->|=>|>(?!\S))"
+ITEM = r"(?:\(?(?:[a-zA-Z]|[ivx]{2,4}|\d{1,3})[.)])"
+"""What numbers a candidate in print: ``a.``, ``(ii)`` or ``3.``."""
+SLASHED = re.compile(r"/[^/]+/")
 ERC_MARKS = frozenset("WLEwle")
 _LARGEST_EXACT = 2**53
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
@@ -110,3 +114,13 @@ def frequency(cell: str, separators: str = ",") -> float:
 def number_text(value: float) -> str:
     """The shortest text that reads back as this number, without a point if it is whole."""
     return str(int(value)) if value == int(value) else repr(value)
+
+
+def unambiguous_text(value: float) -> str:
+    """The number with a further 0 where its point could be taken to group thousands.
+
+    >>> unambiguous_text(1.234), unambiguous_text(0.125)
+    ('1.2340', '0.125')
+    """
+    text = number_text(value)
+    return f"{text}0" if _DECIMAL_OR_GROUPED.fullmatch(text) else text

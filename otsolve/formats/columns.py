@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from otsolve.core.constraints import Constraint
 from otsolve.core.errors import InputError
-from otsolve.formats.cells import HAND, is_count, is_mark
+from otsolve.formats.cells import HAND, ITEM, SLASHED, is_count, is_mark
 from otsolve.formats.grids import Row
-from otsolve.formats.labels import class_of, folded
+from otsolve.formats.labels import class_of, folded, listed
 
 NUMBERED_NAME = re.compile(r"(\d{1,6}):(.+)", re.DOTALL)
 _TITLES = {
@@ -16,18 +16,21 @@ _TITLES = {
     "candidate": "output outputs candidate candidates cand sr surface surfaceform overt",
     "hidden": "hidden",
     "frequency": "frequency frequencies freq probability prob count counts tokens observed "
-    "opt optimal optimum winner winners",
+    "attested opt optimal optimum winner winners",
     "group": "tableau",
     "remark": "note notes comment comments remark remarks gloss",
 }
 _ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
 # Titles that mean frequencies only where those usually stand.
-_FREQUENCY = re.compile(r"(?!\*).*(freq|prob|count|token).*|n|p|obs|percent|proportion|weights?|")
+_FREQUENCY = re.compile(r"(?!\*).*(freq|prob|count|token).*|n|p|obs|percent|proportion|")
+# Titles that mean the rows' numbers only before the candidates: after them, ID is Ident.
+_NUMBERING = ("id", "no", "nr", "num", "number", "row", "line", "index", "item", "unnamed0")
+_COMPUTED = ("total", "totals", "sum", "eh", "exph")
 _MARKEDNESS = re.compile(
     r"\*|star|no(?![.\s]|$)|onset|align|agree|parse|ftbin|ocp|wsp|troch|iamb|(c|con\w*)?[-_ ]?\d+$",
     re.IGNORECASE,
 )
-_POINTER = re.compile(rf"(?:\(?[a-z]\)|[a-z]\.|\d+\.)?\s*{HAND}?\s*(?:\(?[a-z]\)|[a-z]\.)?")
+_POINTER = re.compile(rf"{ITEM}?\s*{HAND}?\s*{ITEM}?")
 _ROWS_SAMPLED = 200
 
 
@@ -87,6 +90,14 @@ def named_columns(
     named = [c for c in free if header.cells[c] and not _is_remark(c, header, body)]
     if not named:
         raise InputError("the header names no constraint", row=header.number)
+    for column in named[1:]:
+        if folded(header.cells[column]) in _COMPUTED:
+            raise InputError(
+                f"{header.cells[column]!r} could be a constraint or a figure worked out from the "
+                "others; delete such columns, or rename the constraint",
+                row=header.number,
+                column=column + 1,
+            )
     return named
 
 
@@ -104,9 +115,12 @@ def tableau_columns(header: Row, body: Sequence[Row], notes: list[str]) -> Colum
     sample = [row for row in body[:_ROWS_SAMPLED] if not is_class_row(row, header)]
     roles = _titled_roles(header, sample)
     pointers = _pointers(header, sample)
+    numbering: list[int] = []
     if {"input", "candidate"} <= roles.keys():
         input, candidate = roles["input"], roles["candidate"]
         start = next(column for column, title in enumerate(header.cells) if title)
+        before = enumerate(header.cells[:candidate])
+        numbering = [c for c, title in before if title == "#" or folded(title) in _NUMBERING]
     else:
         used = (
             column
@@ -119,6 +133,7 @@ def tableau_columns(header: Row, body: Sequence[Row], notes: list[str]) -> Colum
             return Columns(constraints, input, pointers=pointers)
         candidate = next(used, input + 1)
         roles = {"input": input, "candidate": candidate}
+        _check_inputs(header, sample, input, candidate)
         _check_candidates(header, sample, input, candidate)
     after = max(candidate, roles.get("hidden", 0)) + 1
     if "frequency" not in roles and _holds_frequencies(after, header, sample, pointers):
@@ -126,8 +141,12 @@ def tableau_columns(header: Row, body: Sequence[Row], notes: list[str]) -> Colum
         if (title := header.cell(after)) and not _names_frequencies(title):
             _check_position_decides(header, sample, candidate, after)
             notes.append(f"Column {after + 1}, {title!r}, is read as the frequencies.")
+    constraints = named_columns(header, body, start, {*roles.values(), *pointers, *numbering})
+    if constraints[0] < candidate < constraints[-1]:
+        early = listed(header.cells[column] for column in constraints if column < candidate)
+        notes.append(f"Columns before the candidates are read as constraints: {early}.")
     return Columns(
-        named_columns(header, body, start, {*roles.values(), *pointers}),
+        constraints,
         candidate,
         input,
         roles.get("frequency"),
@@ -137,6 +156,19 @@ def tableau_columns(header: Row, body: Sequence[Row], notes: list[str]) -> Colum
         # maxent.ot and hgR pool; OTSoft, whose header has no titles, and OTWorkplace do not.
         pooled=bool(header.cell(candidate)) and header.cell(after).casefold() != "opt",
     )
+
+
+def _check_inputs(header: Row, sample: Sequence[Row], input: int, candidate: int) -> None:
+    """A column of hands with some other sign among them must not pass for the inputs."""
+    in_print = not header.cell(input) and SLASHED.fullmatch(header.cell(candidate))
+    if in_print or any(re.fullmatch(HAND, row.cell(input)) for row in sample):
+        row = next((r for r in sample if not _POINTER.fullmatch(r.cell(input))), sample[0])
+        raise InputError(
+            f"{row.cell(input)[:40]!r} is no sign that is known here; put ☞ or -> before the "
+            "observed winner, and nothing before the other candidates",
+            row=row.number,
+            column=input + 1,
+        )
 
 
 def _check_candidates(header: Row, sample: Sequence[Row], input: int, candidate: int) -> None:
@@ -163,7 +195,7 @@ def _titled_roles(header: Row, sample: Sequence[Row]) -> dict[str, int]:
 
 def _pointers(header: Row, sample: Sequence[Row]) -> tuple[int, ...]:
     """Forms too can look like ``(a)``, so letters count only if they go on as a, b."""
-    rows = [row for row in sample if not is_heading(row, header)]
+    rows = [row for row in sample if len(row.cells) > 1 and not _is_heading(row, header)]
     pointers = []
     for column in range(min(4, len(header.cells))):
         cells = [row.cell(column) for row in rows]
@@ -178,11 +210,16 @@ def _pointers(header: Row, sample: Sequence[Row]) -> tuple[int, ...]:
     return tuple(pointers)
 
 
-def is_heading(row: Row, header: Row) -> bool:
+def _is_heading(row: Row, header: Row) -> bool:
     """Whether a row names constraints of the header again, as above each tableau of a handout."""
-    # The header's first label is the input, which a faithful candidate with no marks repeats.
-    labels = [cell for cell in header.cells if cell]
-    return len(row.cells) > 1 and not is_mark(row.cells[-1]) and row.cells[-1] in labels[1:]
+    # A candidate with no marks ends in its own label, which may be the input's or a constraint's.
+    named = [column for column, title in enumerate(header.cells) if title][1:]
+    last = row.cells[-1]
+    return (
+        any(last.casefold() == header.cells[column].casefold() for column in named)
+        and len(row.cells) > named[0]
+        and not is_mark(last)
+    )
 
 
 def _has_input_in_header(
@@ -192,12 +229,18 @@ def _has_input_in_header(
     following = next(c for c in range(forms + 1, forms + 6) if c not in pointers)
     if not header.cell(following) or role_of(header.cell(following)):
         return False
-    cells = [row.cell(following) for row in sample if not is_heading(row, header)]
+    cells = [row.cell(following) for row in sample if not _is_heading(row, header)]
     return 2 * sum(map(is_mark, cells)) > len(cells)
 
 
 def _names_frequencies(title: str) -> bool:
-    return role_of(title) == "frequency" or bool(_FREQUENCY.fullmatch(folded(title)))
+    return role_of(title) == "frequency" or (
+        bool(_FREQUENCY.fullmatch(folded(title))) and not _names_constraint(title)
+    )
+
+
+def _names_constraint(title: str) -> bool:
+    return bool(title and (_MARKEDNESS.match(title) or Constraint(title).is_faithfulness))
 
 
 def _check_position_decides(
@@ -224,7 +267,6 @@ def _holds_frequencies(
     return not (
         pointers
         or any(re.match(HAND, row.cell(column - 1)) for row in sample)
-        or _MARKEDNESS.match(title)
-        or Constraint(title).is_faithfulness
+        or _names_constraint(title)
         or any("*" in cell for row in sample for cell in row.cells[column:] if is_mark(cell))
     )

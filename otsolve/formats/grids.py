@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -9,11 +10,14 @@ from typing import NamedTuple
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.formats.cells import is_mark
+from otsolve.formats.cells import HAND, ITEM, is_mark
 
 MAX_CELLS = 40_000_000
 MAX_ROWS = 2_000_000
 _DELIMITERS = "\t;,|"
+_OPENS_WITH_HAND = re.compile(rf"\s*+{ITEM}?\s*+{HAND}")
+# A point that cannot group thousands, as in 0.125 and 2.5, settles what the file's others do.
+_DECIMAL_POINT = re.compile(r'\.(?:(?<=\D0\.)\d+|(?<=\d\.)(?:\d\d?|\d{4,}))(?![^\s"|%])')
 _ROWS_SAMPLED = 40
 _ROWS_PER_CHECKPOINT = 4096
 
@@ -26,6 +30,11 @@ class Row(NamedTuple):
 
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    @property
+    def has_hand(self) -> bool:
+        """Whether the row opens with a winner's hand, as ``☞ pa`` and ``b. ☞ pa`` do."""
+        return bool(_OPENS_WITH_HAND.match(" ".join(self.cells[:4])))
 
 
 @dataclass
@@ -42,10 +51,9 @@ class Grid:
     @property
     def holds_marks(self) -> bool:
         """Whether this looks like data, as against a cover sheet or a glossary."""
-        marked = sum(
-            any(cell and is_mark(cell) for cell in row.cells[1:]) for row in self.rows[:200]
-        )
-        return marked > 0 and 4 * marked >= len(self.rows[:200])
+        rows = self.rows[:200]
+        marked = sum(any(cell and is_mark(cell) for cell in row.cells[1:]) for row in rows)
+        return marked > 0 and (4 * marked >= len(rows) or any(row.has_hand for row in rows))
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -81,14 +89,18 @@ def text_grid(text: str) -> Grid:
     """
     lines = text.split("\n")
     delimiter = _delimiter(list(islice(filter(str.strip, lines), _ROWS_SAMPLED)))
+    # OTSoft has no quoting, and a lone quotation mark is a ditto or, in X-SAMPA, stress.
+    unquoted = (map(_unquoted, line.split("\t")) for line in lines)
+    ditto = text.find('\n"\t') if delimiter == "\t" else -1
+    has_ditto = ditto > 0 and text.count('"', 0, ditto) % 2 == 0  # Or else it closes a cell.
     try:
-        rows = filled_rows(_quoted_records(text, delimiter))
+        rows = filled_rows(unquoted if has_ditto else _quoted_records(text, delimiter))
     except InputError as error:
         if delimiter != "\t" or error.row is None:
             raise
-        # OTSoft has no quoting, and in X-SAMPA a lone quotation mark is stress.
-        rows = filled_rows(map(_unquoted, line.split("\t")) for line in lines)
-    grid = Grid(rows, separators=",." if delimiter == ";" else ",")
+        rows = filled_rows(unquoted)
+    has_points = delimiter == "," or (delimiter != ";" and _DECIMAL_POINT.search(text))
+    grid = Grid(rows, separators="," if has_points else ",.")
     if lines[-1].strip():
         _check_last_line(grid, lines, delimiter)
     return grid

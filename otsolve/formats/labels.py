@@ -9,6 +9,8 @@ from otsolve.core.constraints import Constraint, Constraints
 
 OVERT_ARROW = " \\-> "
 """Praat's arrow, between what is heard of a candidate and its full structure."""
+DITTOS = ('"', "”", "“", "〃")
+"""In place of an input, these repeat the one above."""
 _LISTED = 5
 _CLASSES: dict[str, Literal["F", "M"]] = {
     **dict.fromkeys(["f", "faith", "faithfulness", "posf", "oof"], "F"),

@@ -8,7 +8,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import erc_tables, side_files
-from otsolve.formats.cells import ERC_MARKS, HAND, is_count, is_mark, split_hybrid
+from otsolve.formats.cells import ERC_MARKS, is_count, is_mark, split_hybrid
 from otsolve.formats.columns import is_class_row, role_of, tableau_columns
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.printed import all_constraints, merged, read_printed
@@ -16,7 +16,7 @@ from otsolve.formats.violation_tables import read_violation_table
 
 _END_OF_TABLEAUX = "[end of tableaux]"
 _COMMENT = re.compile(r"#+(?: |$)|```")  # An input too may start with #, as a word's edge.
-_TOTALS = ("total", "totals", "sum")
+_TOTAL = re.compile("Totals?|TOTALS?|Sum|SUM")  # In small letters, it may be a candidate.
 _ROWS_SAMPLED = 60
 
 
@@ -94,7 +94,7 @@ def _data_rows(grid: Grid) -> list[Row]:
                 grid.notes.append(f"OT-Help's options, after row {row.number}, are not used.")
             break
         is_comment = len(row.cells) == 1 and _COMMENT.match(first)
-        is_total = row is grid.rows[-1] and first.casefold() in _TOTALS and not row.cell(1)
+        is_total = row is grid.rows[-1] and _TOTAL.fullmatch(first) and not row.cell(1)
         if not is_comment and not is_total:
             rows.append(row)
     return rows
@@ -120,8 +120,8 @@ def _header_position(rows: Sequence[Row]) -> int:
 def _shows_marks(row: Row) -> bool:
     """Whether a row is surely data, as against a line such as ``Year: 2004``."""
     marks = [cell for cell in row.cells[1:] if cell and is_mark(cell)]
-    in_print = any("*" in mark for mark in marks) or re.match(HAND, "".join(row.cells))
-    return bool(in_print) or (bool(marks) and len(row.cells) > 2)
+    in_print = any("*" in mark for mark in marks) or row.has_hand
+    return in_print or (bool(marks) and len(row.cells) > 2)
 
 
 def _holds_ercs(header: Row, body: Sequence[Row]) -> bool:

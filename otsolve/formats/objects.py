@@ -7,30 +7,32 @@ from typing import Any
 import numpy as np
 
 from otsolve.core.errors import InputError
-from otsolve.formats.cells import Memo, number_text
+from otsolve.formats.cells import Memo, unambiguous_text
 from otsolve.formats.files import normalised
-from otsolve.formats.grids import Grid, filled_rows
+from otsolve.formats.grids import Grid, Row, filled_rows
 
 
-def cell_text(value: object) -> str:
+def _cell_text(value: object) -> str:
     """A cell as it would be typed. None and NaN are empty, and True is 1."""
     if isinstance(value, str):
         return normalised(value)
     if isinstance(value, Real | np.bool_):
         number = float(value)
-        return "" if np.isnan(number) else str(value) if np.isinf(number) else number_text(number)
+        if np.isfinite(number):
+            return unambiguous_text(number)
+        return "" if np.isnan(number) else str(value)
     return "" if value is None else str(value)
 
 
-def value_grid(records: Iterable[Iterable[object]], name: str = "") -> Grid:
-    texts = Memo(cell_text)
-    return Grid(filled_rows(map(texts.__getitem__, record) for record in records), name=name)
+def value_rows(records: Iterable[Iterable[object]]) -> list[Row]:
+    texts = Memo(_cell_text)
+    return filled_rows(map(texts.__getitem__, record) for record in records)
 
 
 def object_grid(table: Any) -> Grid:
     """A DataFrame, a list of rows or of dicts, a dict of columns, or nested dicts by input."""
     try:
-        return value_grid(_records(table))
+        return Grid(value_rows(_records(table)))
     except (TypeError, AttributeError) as error:
         raise InputError(
             "expected a path, ERC strings, or a table: a DataFrame, a list of rows or of dicts, "

@@ -7,8 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
-from otsolve.formats.cells import is_count
-from otsolve.formats.columns import class_cells
+from otsolve.formats.cells import SLASHED, is_count
+from otsolve.formats.columns import class_cells, role_of
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.labels import class_of, constraints_of, folded, listed
 from otsolve.formats.ranking_text import domination
@@ -20,7 +20,10 @@ def is_a_priori(header: Row, body: Sequence[Row]) -> bool:
     """Whether the rows are labelled with the constraints of the header, or most of them are."""
     names = {name.casefold() for name in header.cells[1:] if name and not is_count(name)}
     labelled = sum(row.cells[0].casefold() in names for row in body)
-    return bool(header.cell(1)) and 2 * labelled > len(body)
+    # Tableaux too may have the candidates a and b under the constraints A and B.
+    corner = header.cell(0)
+    in_tableaux = role_of(corner) or SLASHED.search(corner) or any(row.has_hand for row in body)
+    return bool(header.cell(1)) and 2 * labelled > len(body) and not in_tableaux
 
 
 def read_a_priori(header: Row, body: Sequence[Row], notes: list[str]) -> ERCSet:

@@ -9,8 +9,8 @@ from typing import TypeAlias
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.formats.cells import Memo, number_text
-from otsolve.formats.labels import OVERT_ARROW, changed, distinct, listed, overt_form
+from otsolve.formats.cells import Memo, unambiguous_text
+from otsolve.formats.labels import DITTOS, OVERT_ARROW, changed, distinct, listed, overt_form
 
 Cells: TypeAlias = Sequence[str | float]
 
@@ -77,7 +77,7 @@ def a_priori_rows(ercs: ERCSet) -> Iterator[Cells]:
 def input_labels(tableaux: Tableaux, notes: list[str], unique: bool = True) -> list[str]:
     """The inputs, numbered where a format would take two tableaux for one."""
     inputs = [tableau.input for tableau in tableaux]
-    labels = [input.strip() or "input" for input in inputs]
+    labels = ["input" if input.strip() in ("", *DITTOS) else input.strip() for input in inputs]
     labels = distinct(labels) if unique else labels
     if renamed := changed(inputs, labels):
         notes.append(f"Inputs are renamed to keep their tableaux apart: {listed(renamed)}.")
@@ -103,8 +103,7 @@ def _candidate_rows(tableau: Tableau, notes: list[str]) -> Iterator[Cells]:
 
 def _cell_text(cell: str | float) -> str:
     if not isinstance(cell, str):
-        text = number_text(cell)
-        return f"{text}0" if text[-4:-3] == "." else text  # 1.234 is a thousand in some places.
+        return unambiguous_text(cell)
     # After a space, which readers drop, a spreadsheet sees text and not a formula.
     return f" {cell}" if cell.startswith(_STARTS_A_FORMULA) else cell
 

@@ -17,9 +17,10 @@ from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats import cells
 from otsolve.formats.columns import NUMBERED_NAME, Columns, class_cells, is_class_row, role_of
 from otsolve.formats.grids import Grid, Row
-from otsolve.formats.labels import constraints_of, listed, overt_form
+from otsolve.formats.labels import DITTOS, constraints_of, listed, overt_form
 
-_HAND_FIRST = re.compile(rf"(?:\(?[a-z][.)]\s*)?{cells.HAND}\s*")
+_HAND_FIRST = re.compile(rf"{cells.ITEM}?\s*{cells.HAND}\s*")
+_HANDS_LAST = tuple("☞☜☚👈✓✔")
 _TABLEAUX_PER_CHECKPOINT = 1024
 
 
@@ -81,6 +82,8 @@ def _groups(body: list[Row], columns: Columns, grid: Grid) -> list[tuple[str, li
     joined = []
     for row in _candidate_rows(body, columns, grid):
         input = row.cell(columns.input)
+        if input in DITTOS and rows is not None:
+            input = ""
         key = (row.cell(columns.group), input)
         if not input:
             if rows is None:
@@ -143,18 +146,18 @@ def numbers(
 def forms_and_frequencies(
     rows: Sequence[Row], columns: Columns, grid: Grid
 ) -> tuple[list[str], list[float]]:
-    """Where no frequency is given, a hand before a form, in its cell or not, marks a winner."""
+    """A hand by a form, in its cell or not, marks a winner that has no frequency."""
     forms = [row.cell(columns.candidate) for row in rows]
+    frequencies = [0.0] * len(rows)
     if columns.frequency is not None:
         value = partial(cells.frequency, separators=grid.separators)
-        frequencies = numbers(rows, [columns.frequency], value)[:, 0]
-        if frequencies.any():
-            return forms, frequencies.tolist()
-    wins = []
-    for position, row in enumerate(rows):
-        hand = _HAND_FIRST.match(forms[position])
-        if hand:
-            forms[position] = forms[position][hand.end() :]
-        beside = any(_HAND_FIRST.match(row.cell(column)) for column in columns.pointers)
-        wins.append(float(bool(hand) or beside))
-    return forms, wins
+        frequencies = numbers(rows, [columns.frequency], value)[:, 0].tolist()
+    for position, (row, form) in enumerate(zip(rows, forms, strict=True)):
+        if hand := _HAND_FIRST.match(form):
+            forms[position] = form[hand.end() :]
+        elif form.endswith(_HANDS_LAST):
+            forms[position] = form[:-1].rstrip()
+        elif not any(_HAND_FIRST.match(row.cell(column)) for column in columns.pointers):
+            continue
+        frequencies[position] = frequencies[position] or 1.0
+    return forms, frequencies

@@ -11,7 +11,7 @@ from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.formats.grids import Grid, check_size
 from otsolve.formats.labels import listed
-from otsolve.formats.objects import value_grid
+from otsolve.formats.objects import value_rows
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -118,7 +118,8 @@ def _grid(book: Any, name: str) -> Grid:
         margin + [cell.value if type(cell) is CellError else cell for cell in record]
         for record in sheet.iter_rows(preserve_errors=True)
     )
-    return value_grid(records, name)
+    # A number that is stored as text was typed in the conventions of an unknown place.
+    return Grid(value_rows(records), name=name, separators=",.")
 
 
 def workbook_bytes(rows: Iterable[Sequence[str | float]]) -> bytes:
