@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from otsolve.core.bits import members
-from otsolve.core.closure import closure
+from otsolve.core.closure import all_rows, closure
 from otsolve.core.ercs import ERCSet
 
 Column: TypeAlias = tuple[int, int, int]
@@ -19,7 +19,7 @@ Column: TypeAlias = tuple[int, int, int]
 def columns_of(ercs: ERCSet) -> list[Column]:
     """Every column, in the order of a fitting ranking as far as there is one."""
     rounds, placed, _ = closure(ercs)
-    everywhere = (1 << len(ercs)) - 1
+    everywhere = all_rows(ercs)
     return [
         (1 << c, ercs.l_rows[c], everywhere ^ ercs.w_rows[c])
         for level in (*rounds, ercs.constraints.everything ^ placed)

@@ -19,6 +19,7 @@ from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
+from otsolve.logic.entailment import fitting_ranking
 
 _Choice = Callable[[int, int, int], int]
 """From the free Fs, the unplaced Ms and the live rows, to the Fs to place; 0 stands for all."""
@@ -46,10 +47,7 @@ def rcd(data: Problem | ERCSet) -> Ranking | None:
     ----------
     Tesar and Smolensky (1998). Learnability in Optimality Theory. Linguistic Inquiry 29.
     """
-    ercs = data.ercs if isinstance(data, Problem) else data
-    found = closure(ercs)
-    fits = found.placed == ercs.constraints.everything
-    return Ranking(found.rounds, ercs.constraints) if fits else None
+    return fitting_ranking(data.ercs if isinstance(data, Problem) else data)
 
 
 def bcd(data: Problem | ERCSet, *, effort: float = inf) -> Ranking | None:
