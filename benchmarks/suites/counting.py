@@ -2,6 +2,7 @@
 
 import json
 from math import isclose, log
+from pathlib import Path
 from statistics import geometric_mean
 
 import otsolve
@@ -9,9 +10,11 @@ from benchmarks import families, measuring, posets
 from otsolve.counting.searches import Search
 from otsolve.counting.systems import System
 from otsolve.display.blocks import Table
+from otsolve.display.plotting import new_figure, save
 from otsolve.logic import skeletal_basis
 
 PEER_SECONDS = 40
+PLOT = Path(__file__).parents[2] / "docs" / "images" / "counting.svg"
 LIMITS = ("--time-limit", 60, "--memory-limit", 8)
 FRESH = {
     "poset-60-3": (families.poset, 60, 3),
@@ -50,7 +53,7 @@ def orders(settings):
 
 
 def partial_orders(settings):
-    rows, timed = [], []
+    rows, timed, points = [], [], []
     for name, ercs in orders(settings):
         path, matrix = posets.write_both(ercs, settings.scratch)
         ours, rankings = count(path, *LIMITS)
@@ -66,8 +69,11 @@ def partial_orders(settings):
         best = min(peers.values(), key=lambda peer: (peer.timed_out, peer.seconds), default=None)
         ratio = measuring.ratio(best, ours) if best and rankings else ""
         timed += [(best.seconds, ours.seconds)] if ratio else []
+        points += [(ercs.size, who, run) for who, run in {"otsolve": ours, **peers}.items()]
         cells = [peers.get(peer, "") for peer in ("linext", "lecount")]
         rows.append([name, ours if rankings else f"stopped: {ours}", *cells, ratio])
+    if settings.linext:
+        plot(points)
     caption = (
         f"Whole commands. linext is stopped after {PEER_SECONDS} s, and lecount once it has taken "
         "as long as linext. Every count that a peer finished agrees."
@@ -80,6 +86,20 @@ def partial_orders(settings):
                 f"least ratio is {min(ratios):.1f}x and the geometric mean at least "
                 f"{geometric_mean(ratios):.1f}x."
             )
+
+
+def plot(points):
+    with new_figure() as figure:
+        axes = figure.add_subplot(yscale="log")
+        for number, name in enumerate(("otsolve", "linext")):
+            for finished, style in ((True, {"label": name}), (False, {"facecolors": "none"})):
+                runs = [(size, run) for size, who, run in points if who == name]
+                shown = [(size, run.seconds) for size, run in runs if (run.code == 0) == finished]
+                sizes, seconds = [size for size, _ in shown], [taken for _, taken in shown]
+                axes.scatter(sizes, seconds, color=f"C{number}", marker="os"[number], **style)
+        axes.set(xlabel="Constraints", ylabel="Seconds to an exact count (hollow: stopped)")
+        axes.legend()
+        save(figure, PLOT)
 
 
 def from_both_ends(ercs):
