@@ -16,6 +16,10 @@ from otsolve.core.limits import limits
 from otsolve.formats.loading import load
 from otsolve.restrictive import inventories
 from otsolve.restrictive.inventories import search
+from otsolve.restrictive.inventories.annealing import anneal
+from otsolve.restrictive.inventories.exclusions import Exclusions
+from otsolve.restrictive.inventories.packing import Packed
+from otsolve.restrictive.inventories.prefixes import sweep
 from tests import naive, strategies
 from tests import naive_inventories as brute
 
@@ -178,18 +182,42 @@ def test_large_tableaux_are_learned_a_row_at_a_time(monkeypatch):
         assert_is_the_smallest(load(rich_bases.unstructured(12, 6, seed, rivals=4)))
 
 
-def test_the_portfolio_takes_over_from_the_first_try(monkeypatch):
+@pytest.mark.parametrize("patience", [0, 10**6])
+def test_branch_and_bound_or_else_the_portfolio_takes_over(patience, monkeypatch):
     monkeypatch.setitem(search._FIRST_TRY, "max_deterministic_time", 0.0)
     monkeypatch.setattr(search, "_FEW_FS", 0)
+    monkeypatch.setattr(search, "_FIRST_PATIENCE", patience)
     for seed in range(4):
         assert_is_the_smallest(load(rich_bases.unstructured(12, 6, seed, rivals=4)))
+
+
+@given(problems())
+def test_branch_and_bound_finds_the_optimum_and_nothing_below_it(problem):
+    best = min((len(forms), mu) for forms, mu in brute.least_mu_of_each(problem).items())
+    base = Packed.of(Exclusions(problem))
+    order, _, complete = sweep(base, (99, 0), 10**9, "")
+    assert complete
+    assert tuple(order) in naive.fitting(problem.ercs)
+    forms = brute.inventory(problem.tableaux, order)
+    assert (len(forms), naive.mu(order, problem.constraints)) == best
+    assert sweep(base, best, 10**9, "").order is None
+    assert not sweep(base, (99, 0), 0, "").complete
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_annealing_reaches_a_smallest_inventory_that_fits(seed):
+    problem = load(rich_bases.unstructured(30, 6, seed))
+    fitting = naive.fitting(problem.ercs)
+    sizes = {order: len(brute.inventory(problem.tableaux, order)) for order in fitting}
+    order = anneal(Packed.of(Exclusions(problem)), max(sizes, key=sizes.get), seed, "")
+    assert sizes[tuple(order)] == min(sizes.values())
 
 
 def test_an_interrupted_search_gives_a_fitting_ranking_and_true_bounds():
     problem, interrupted = load(rich_bases.unstructured(30, 8, seed=1)), threading.Event()
 
     def interrupt(progress):
-        if progress.startswith("Shrinking"):
+        if progress.startswith("Fewest forms: between"):
             interrupted.set()
 
     with limits(interrupted=interrupted, on_progress=interrupt):

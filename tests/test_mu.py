@@ -148,7 +148,7 @@ def test_a_stop_keeps_a_ranking_as_good_as_the_heuristics(method):
     ercs, interrupted = phonotactic(200, 1), threading.Event()
 
     def interrupt_the_engine(progress):
-        if progress.startswith(("Least μ_PT", "Solving")):
+        if progress.startswith("Least μ_PT"):
             interrupted.set()
 
     with limits(interrupted=interrupted, on_progress=interrupt_the_engine):

@@ -1,7 +1,7 @@
 """Run CP-SAT within the limits in force, and keep the best that it has found."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -48,6 +48,7 @@ class _Listener(cp_model.CpSolverSolutionCallback):
         self.solution = Outcome()
         self.bound: int | None = None
         self.abandoned = False
+        self._told = self.solution
 
     def on_solution_callback(self) -> None:
         objective = round(self.objective_value)
@@ -65,10 +66,10 @@ class _Listener(cp_model.CpSolverSolutionCallback):
         self.abandoned = True
         self.solver.stop_search()
 
-    def describe(self, label: str) -> str:
-        if self.solution.objective is None or self.bound is None:
-            return label
-        return f"{label}: between {self.bound} and {self.solution.objective}"
+    def news(self) -> Outcome:
+        """The bound, with the best solution if that is new since the last call."""
+        before, self._told = self._told, self.solution
+        return replace(Outcome() if before is self._told else self._told, bound=self.bound)
 
 
 def minimize(
@@ -76,13 +77,14 @@ def minimize(
     *,
     seed: int | None = None,
     goal: int | None = None,
-    progress: str = "Solving",
+    follow: Callable[[Outcome], str] = lambda _: "Solving",
     **parameters: Any,
 ) -> Outcome:
     """Solve a model that has an integer objective to minimise, or none.
 
     A limit or Ctrl-C ends the search with ``stopped`` set. With a ``goal`` it also ends once the
-    objective is at most that or is proved greater. ``parameters`` are CP-SAT's own.
+    objective is at most that or is proved greater. ``follow`` is told, many times a second, the
+    bound and any new solution, and returns a line of progress. ``parameters`` are CP-SAT's own.
 
     >>> model = cp_model.CpModel()
     >>> x = model.new_int_var(3, 9, "x")
@@ -109,7 +111,7 @@ def minimize(
         (native,) = supervise(
             [lambda: solver.solve(model, listener)],
             listener.abandon,
-            lambda: listener.describe(progress),
+            lambda: follow(listener.news()),
         )
     except Stopped as stop:
         return replace(listener.solution, bound=listener.bound, stopped=str(stop))

@@ -1,8 +1,12 @@
-"""The search for the fewest forms and then the least μ_PT: SAT for a start, CP-SAT to prove."""
+"""The search for the fewest forms and then the least μ_PT.
+
+SAT gives a start and CP-SAT the proof. Where that is slow to come, annealing and branch and bound
+have their turn.
+"""
 
 from collections import Counter
-from collections.abc import Set
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Set
+from typing import Any
 
 from otsolve.core.errors import CheckFailed, Stopped
 from otsolve.core.limits import checkpoint, cores
@@ -11,10 +15,8 @@ from otsolve.restrictive.heuristics import bcd
 from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.formula import Formula
 from otsolve.restrictive.inventories.oracle import Oracle, Witness, examine
+from otsolve.restrictive.inventories.rich_base import Order
 from otsolve.restrictive.optima import least_mu
-
-if TYPE_CHECKING:
-    from otsolve.encoding.solving import Outcome
 
 _BCD_EFFORT = 200
 _FEW_FS = 8
@@ -34,6 +36,9 @@ _FIRST_TRY: dict[str, Any] = {
     "max_deterministic_time": 3.0,
 }
 _PORTFOLIO: dict[str, Any] = {"subsolvers": ["core", "no_lp"]}
+_FIRST_PATIENCE = 10**8
+_PATIENCE_GROWTH = 30
+"""Branch and bound is given up once a step of its bound takes so many times all the work before."""
 
 
 class Search:
@@ -51,7 +56,14 @@ class Search:
         self._is_hard = False
         guess = bcd(exclusions.fit, effort=_BCD_EFFORT)
         assert guess
-        self._offer(Witness(guess.order, exclusions.base.forms_under(guess.order)))
+        self._try(guess.order)
+
+    def __str__(self) -> str:
+        assert self.best
+        size, mu = self._cost(self.best)
+        if self.size_bound < size:
+            return f"Fewest forms: between {self.size_bound} and {size}"
+        return f"Least μ_PT with {size} forms: between {self.mu_bound} and {mu}"
 
     @property
     def size_bound(self) -> int:
@@ -65,6 +77,9 @@ class Search:
         if self._banned.isdisjoint(witness.forms):
             self.best = min(self.best or witness, witness, key=self._cost)
 
+    def _try(self, order: Order) -> None:
+        self._offer(Witness(order, self.exclusions.base.forms_under(order)))
+
     def descend(self) -> None:
         """Reach some minimal inventory. ``best`` is None afterwards only if none exists."""
         if self.best and len(self.best.forms) == self.size_bound:
@@ -72,7 +87,7 @@ class Search:
         oracle = Oracle(self.exclusions)
         for witness in oracle.descend(self.best or oracle.without(self._banned)):
             self._offer(witness)
-            checkpoint(f"Shrinking an inventory of {len(witness.forms):,} forms")
+            checkpoint(str(self))
 
     def find_unavoidable(self) -> None:
         """Make ``exclusions.certain`` complete."""
@@ -84,7 +99,7 @@ class Search:
         for form in self.exclusions.base.in_file_order(suspects):
             if form not in suspects:
                 continue
-            checkpoint("Finding the forms that no ranking excludes")
+            checkpoint(f"{self}; finding those that no ranking excludes")
             if witness := oracle.without({form}):
                 suspects &= witness.forms
                 self._offer(witness)
@@ -97,9 +112,39 @@ class Search:
             if goal is not None and not self.size_bound <= goal < size:
                 return
             formula, certain = Formula(self.exclusions), len(self.exclusions.certain)
-            outcome = self._minimise(formula, certain, formula.size, "Forms", goal=goal)
-            self._size_bound = max(self._size_bound, outcome.bound or 0)
-            self._take(formula, outcome)
+            self._minimise(formula, certain, formula.size, self._prove_size, goal=goal)
+
+    def _prove_size(self, bound: int) -> None:
+        self._size_bound = max(self._size_bound, bound)
+
+    def _prove_mu(self, bound: int) -> None:
+        self.mu_bound = max(self.mu_bound, bound)
+
+    def _search_the_rankings(self) -> None:
+        """Anneal, then raise the bound by branch and bound for as long as that keeps its pace."""
+        from otsolve.restrictive.inventories.annealing import anneal
+        from otsolve.restrictive.inventories.packing import Packed
+        from otsolve.restrictive.inventories.prefixes import sweep
+
+        assert self.best
+        base = Packed.of(self.exclusions)
+        self._try(anneal(base, self.best.order, self._seed or 0, str(self)))
+        stride, spent = 1, 0
+        while (self.size_bound, self.mu_bound) < (best := self._cost(self.best)):
+            forms = self.size_bound + stride
+            limit = (forms, 0) if forms < best[0] else best
+            found = sweep(base, limit, _FIRST_PATIENCE + _PATIENCE_GROWTH * spent, str(self))
+            if found.order:
+                self._try(found.order)
+            if found.complete:
+                self._size_bound, self.mu_bound = min(limit, self._cost(self.best))
+                # Each sweep starts afresh, so it should take a few times the work of the last.
+                stride = 2 * stride if found.work < spent or not spent else stride
+                spent += found.work
+            elif stride == 1:
+                return
+            else:
+                stride = 1
 
     def minimise_mu(self) -> None:
         """Among the inventories as small as ``best``, reach the least μ_PT."""
@@ -108,16 +153,14 @@ class Search:
         while self.best and self.mu_bound < self._cost(self.best)[1]:
             formula = Formula(self.exclusions, with_mu=True)
             spare = len(self.best.forms) - len(self.exclusions.certain)
-            outcome = self._minimise(formula, 0, formula.mu, "μ_PT", spare_forms=spare)
-            self.mu_bound = max(self.mu_bound, outcome.bound or 0)
-            self._take(formula, outcome)
+            self._minimise(formula, 0, formula.mu, self._prove_mu, spare_forms=spare)
 
     def _bracket_mu(self) -> None:
         """The data alone bound μ_PT from below, and one language from above. Often they meet."""
         assert self.best
         language = self.exclusions.base.language(self.best.order)
         if floor := least_mu(self.exclusions.fit):
-            self.mu_bound = floor.lower_bound
+            self._prove_mu(floor.lower_bound)
         if ceiling := least_mu(language):
             self._offer(Witness(ceiling.ranking.order, self.best.forms))
 
@@ -126,14 +169,14 @@ class Search:
         formula: Formula,
         offset: int,
         costs: Counter[int],
-        label: str,
+        prove: Callable[[int], None],
         *,
         goal: int | None = None,
         spare_forms: int | None = None,
-    ) -> "Outcome":
+    ) -> None:
         from ortools.sat.python.cp_model import CpModel, LinearExpr
 
-        from otsolve.encoding.solving import minimize
+        from otsolve.encoding.solving import Outcome, minimize
 
         model = CpModel()
         variables = [model.new_bool_var("") for _ in range(formula.variables)]
@@ -144,7 +187,7 @@ class Search:
 
         for number, clause in enumerate(formula.clauses):
             if not number % 4096:
-                checkpoint("Building the model")
+                checkpoint(str(self))
             model.add_bool_or([literals[i] for i in clause])
         model.add_bool_and(literals[i] for i in formula.excluding(self._banned))
         if spare_forms is not None:
@@ -154,18 +197,25 @@ class Search:
             model.add_hint(variables[abs(literal) - 1], literal > 0)
         model.minimize(total(costs) + offset)
         strategy = _PORTFOLIO | {"num_workers": max(4, cores())} if self._is_hard else _FIRST_TRY
-        return minimize(model, seed=self._seed, goal=goal, progress=label, **_LEAN, **strategy)
+        surprises: list[int] = []
 
-    def _take(self, formula: Formula, outcome: "Outcome") -> None:
+        def follow(outcome: Outcome) -> str:
+            if outcome.values:
+                true = {v if value else -v for v, value in enumerate(outcome.values, 1)}
+                witness, surprises[:] = examine(self.exclusions, formula, true)
+                self._offer(witness)
+            prove(outcome.bound or 0)
+            return str(self)
+
+        outcome = minimize(model, seed=self._seed, goal=goal, follow=follow, **_LEAN, **strategy)
         if outcome.status == "infeasible":
             raise CheckFailed("CP-SAT found no ranking, though one is known")
-        self._is_hard |= outcome.status != "optimal"
-        surprises: list[int] = []
-        if outcome.values:
-            true = {v if value else -v for v, value in enumerate(outcome.values, 1)}
-            witness, surprises = examine(self.exclusions, formula, true)
-            self._offer(witness)
+        follow(outcome)
         if outcome.stopped:
             raise Stopped(outcome.stopped)
         if surprises:
             self.exclusions.refine(surprises)
+        if outcome.status != "optimal" and not self._is_hard:
+            self._is_hard = True
+            if goal is None and not self._banned:
+                self._search_the_rankings()

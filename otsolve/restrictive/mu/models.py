@@ -1,6 +1,6 @@
 """Least μ_PT by CP-SAT."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from otsolve.core.errors import CheckFailed, Stopped
@@ -17,20 +17,17 @@ def solve_by_cpsat(known: Knowledge, seed: int | None) -> None:
     """Improve ``known`` until it is settled, or raise ``Stopped``."""
     weights = known.reduced.weights[known.reduced.fs :]
     if not known.reduced.has_few_ms:
-        outcome = _minimize(known, "stages", weights, seed=seed, goal=known.goal)
-    else:
-        if known.reduced.is_lopsided:
-            _free_the_heaviest(known, weights, seed)
-        if known.settled:
-            return
+        _minimize(known, "stages", weights, seed=seed, goal=known.goal)
+        return
+    if known.reduced.is_lopsided:
+        _free_the_heaviest(known, weights, seed)
+    if not known.settled:
         # The workers beyond these two search the neighbourhood of the best solution.
-        workers = {"subsolvers": ["core", "default_lp"], "num_workers": max(3, cores())}
-        outcome = _minimize(
-            known, "pairs", weights, seed=seed, goal=known.goal, **workers, **_BY_CORES
-        )
-    known.prove(outcome.bound or 0)
-    if outcome.stopped:
-        raise Stopped(outcome.stopped)
+        workers: dict[str, Any] = {
+            "subsolvers": ["core", "default_lp"],
+            "num_workers": max(3, cores()),
+        }
+        _minimize(known, "pairs", weights, seed=seed, goal=known.goal, **workers, **_BY_CORES)
 
 
 def _free_the_heaviest(known: Knowledge, weights: Sequence[int], seed: int | None) -> None:
@@ -41,19 +38,32 @@ def _free_the_heaviest(known: Knowledge, weights: Sequence[int], seed: int | Non
     heaviest = max(weights)
     alone = [int(weight == heaviest) for weight in weights]
     workers = {"optimize_with_core": True, "linearization_level": 0, "num_workers": 1}
-    outcome = _minimize(known, "pairs", alone, seed=seed, **workers, **_BY_CORES)
-    known.prove(sum(weights) + heaviest * ((outcome.bound or 0) - 1))
-    if outcome.stopped:
-        raise Stopped(outcome.stopped)
+
+    def implied(fewest: int) -> int:
+        return sum(weights) + heaviest * (fewest - 1)
+
+    _minimize(known, "pairs", alone, implied, seed=seed, **workers, **_BY_CORES)
 
 
 def _minimize(
-    known: Knowledge, by: Literal["stages", "pairs"], weights: Sequence[int], **settings: Any
-) -> Outcome:
+    known: Knowledge,
+    by: Literal["stages", "pairs"],
+    weights: Sequence[int],
+    implied: Callable[[int], int] = int,
+    **settings: Any,
+) -> None:
+    """``implied`` turns a bound on the objective with these ``weights`` into one on μ_PT."""
     encoded = to_cpsat(known.reduced.ercs, by, weights)
-    outcome = minimize(encoded.model, progress="Solving with CP-SAT", **settings)
+
+    def follow(outcome: Outcome) -> str:
+        if outcome.values is not None:
+            known.offer(encoded.order(outcome.value))
+        known.prove(implied(outcome.bound or 0))
+        return str(known)
+
+    outcome = minimize(encoded.model, follow=follow, **settings)
     if outcome.status == "infeasible":
         raise CheckFailed("CP-SAT finds no ranking, though constraint demotion does")
-    if outcome.values is not None:
-        known.offer(encoded.order(outcome.value))
-    return outcome
+    follow(outcome)
+    if outcome.stopped:
+        raise Stopped(outcome.stopped)
