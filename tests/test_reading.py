@@ -68,6 +68,8 @@ SAVED_AGAIN = {
         "\n```\n", "\n"
     ),
     "titled": "INPUT\tOutput\tFreq\tMax\t*Coda\tAlign(a,b)\n" + delimited(ROWS[2:]),
+    "titled at length": "Input\tOutput\tNormalised frequency\tMax\t*Coda\tAlign(a,b)\n"
+    + delimited(ROWS[2:]),
     "titled by position": "Word\tForm\tN\tMax\t*Coda\tAlign(a,b)\n" + delimited(ROWS[2:]),
     "remarks": delimited([[*ROWS[0], "Notes"], *([*row, "see p. 3"] for row in ROWS[2:])]),
     "OT-Help's options": TEXT + "[END of tableaux]\n[minimal weight]\t1\n",
@@ -333,6 +335,7 @@ def test_declared_classes(read, tmp_path):
         (",/a/,A,B\nF,a,*,\n,b,,*\n", "row 2, column 1: 'F' is no sign"),
         ("a,A,B\n☞ a,*,\nb,,*\n\nc\n☞ c,,*\n", "row 5: 'c' could be an input or a candidate"),
         ("input,output,freq,A,Total\nx,a,1,1,1\n", "column 5: 'Total' could be a constraint or"),
+        ("input,output,Ident-Count,B\nx,a,1,0\n", "'Ident-Count' could be the frequencies"),
         (",,Weight,B\nx,a,,1\n,b,1,\n", "column 3: 'Weight' could be the frequencies"),
         ("\tA\tB\nA\t1\nB\n", "row 2, column 2: this mark is on the diagonal"),
         ("\tA\tB\tC\nA\t\t1\nB\t\t\t1\nC\t1\n", "circle"),

@@ -138,7 +138,8 @@ def tableau_columns(header: Row, body: Sequence[Row], notes: list[str]) -> Colum
     after = max(candidate, roles.get("hidden", 0)) + 1
     if "frequency" not in roles and _holds_frequencies(after, header, sample, pointers):
         roles["frequency"] = after
-        if (title := header.cell(after)) and not _names_frequencies(title):
+        title = header.cell(after)
+        if title and (not _names_frequencies(title) or Constraint(title).is_faithfulness):
             _check_position_decides(header, sample, candidate, after)
             notes.append(f"Column {after + 1}, {title!r}, is read as the frequencies.")
     constraints = named_columns(header, body, start, {*roles.values(), *pointers, *numbering})
@@ -234,13 +235,7 @@ def _has_input_in_header(
 
 
 def _names_frequencies(title: str) -> bool:
-    return role_of(title) == "frequency" or (
-        bool(_FREQUENCY.fullmatch(folded(title))) and not _names_constraint(title)
-    )
-
-
-def _names_constraint(title: str) -> bool:
-    return bool(title and (_MARKEDNESS.match(title) or Constraint(title).is_faithfulness))
+    return role_of(title) == "frequency" or bool(_FREQUENCY.fullmatch(folded(title)))
 
 
 def _check_position_decides(
@@ -267,6 +262,7 @@ def _holds_frequencies(
     return not (
         pointers
         or any(re.match(HAND, row.cell(column - 1)) for row in sample)
-        or _names_constraint(title)
+        or _MARKEDNESS.match(title)
+        or Constraint(title).is_faithfulness
         or any("*" in cell for row in sample for cell in row.cells[column:] if is_mark(cell))
     )

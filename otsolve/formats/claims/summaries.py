@@ -52,5 +52,5 @@ def read_summary(text: str, constraints: Constraints) -> Claim | None:
         return BasisClaim(read_arguments("\n".join(readings), constraints))
     if table := _STRATA.search(text):
         ranking = numbered_strata(_WRAP.sub(" ", excerpt(text, *table.span())), constraints)
-        return ranking and RankingClaim(ranking)
+        return RankingClaim(ranking) if ranking else None
     return None
