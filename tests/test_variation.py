@@ -15,7 +15,7 @@ from otsolve import ERC, ERCSet, InputError, Ranking, Tableau, Tableaux
 from otsolve.display.rate_plots import plot_reach
 from otsolve.examples.catalogue import example_path
 from otsolve.variation import probabilities, rates, searches
-from otsolve.variation.kinds import ERCSets, PartialOrders, Strata
+from otsolve.variation.kinds import ERCSets, PartialOrders, Strata, levels_of
 from otsolve.variation.rates import Variants
 from otsolve.variation.reach import reach
 from otsolve.variation.strata import StratifiedVariants
@@ -71,6 +71,8 @@ def test_rates_under_strata_match_the_counts(tableaux, data):
         counted, stratified = Variants(conditions, given), StratifiedVariants(conditions, given)
         for ours, theirs in zip(stratified.rates(every), counted.rates(every), strict=True):
             np.testing.assert_allclose(ours, theirs, atol=1e-12)
+        one = every[data.draw(st.integers(0, len(every) - 1))]
+        assert stratified.counts(levels_of(one.tolist())) == counted.counts(one[None])[0].tolist()
 
 
 def test_wide_strata():

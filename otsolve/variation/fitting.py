@@ -153,7 +153,9 @@ def fit(
             return _judged(result, *shares_of_rankings(system, rankings))
         if kind is None:
             ercs = skeletal_basis(problem.ercs)
-            return _judged(replace(result, ercs=ercs), *shares_of_ercs(system, ercs))
+            return _judged(
+                replace(result, ercs=ercs), *shares_of_ercs(system, ercs, ercs.with_rows([]))
+            )
 
         if not any(observed := observed_counts(system)):
             raise InputError("no candidate has a frequency to fit", file=problem.file)
@@ -169,7 +171,7 @@ def _found(result: Fit, kind: Kind, best: Best) -> Fit:
     if isinstance(kind, Strata):
         result = replace(result, strata=Ranking(tuple(levels_of(best.grammar)), ercs.constraints))
     result = replace(result, ercs=ercs, proved=best.proved, tried=best.tried, stopped=best.stopped)
-    return _judged(result, *shares_of_ercs(result.system, ercs))
+    return _judged(result, *shares_of_ercs(result.system, own, given))
 
 
 def _kind(grammar: str, size: int) -> Kind | None:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import inf
 from typing import TypeAlias
 
-from otsolve.core.closure import is_consistent
+from otsolve.core.closure import closure, is_consistent
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
@@ -13,11 +13,15 @@ from otsolve.core.rankings import Ranking
 from otsolve.formats.loading import Given, Source, load
 from otsolve.formats.ranking_text import parse_ranking
 from otsolve.languages.systems import Mapping, System
+from otsolve.logic.antimatroids import order_type
 from otsolve.logic.bounding import contenders
 from otsolve.variation.rates import Variants, stacked
+from otsolve.variation.strata import StratifiedVariants
 
 Rankings: TypeAlias = abc.Iterable[Ranking | str] | abc.Mapping[Ranking | str, float]
 """Total orders, whose repeats count, or a weight for each."""
+
+_LARGEST_WITH_QUICK_STRATA = 12
 
 
 def probabilities(
@@ -54,7 +58,7 @@ def probabilities(
     """
     system = System.of(load(source, given=grammar))
     if rankings is None:
-        _, shares = shares_of_ercs(system, system.given)
+        _, shares = shares_of_ercs(system, system.given, system.given.with_rows([]))
     else:
         _, shares = shares_of_rankings(system, rankings)
     return dict(zip(system.mappings, shares, strict=True))
@@ -66,15 +70,24 @@ def possible_outcomes(system: System, ercs: ERCSet) -> list[int]:
     return [o for o, (tableau, rows) in enumerate(system.outcomes) if rows[0] in winning[tableau]]
 
 
-def shares_of_ercs(system: System, ercs: ERCSet) -> tuple[int, list[Fraction]]:
-    """The number of rankings that satisfy the rows, and each outcome's share of them."""
+def shares_of_ercs(system: System, grammar: ERCSet, given: ERCSet) -> tuple[int, list[Fraction]]:
+    """The number of rankings that satisfy both sets, and each outcome's share of them."""
+    ercs = grammar + given
     if not is_consistent(ercs):
         raise InputError("no ranking satisfies the grammar, so none can be drawn from it")
     possible = possible_outcomes(system, ercs)
     rivals = Counter(system.outcomes[outcome].tableau for outcome in possible)
     varying = [outcome for outcome in possible if rivals[system.outcomes[outcome].tableau] > 1]
-    variants = Variants(map(system.ercs, varying), ercs)
-    total, *counts = variants.counts(stacked([()], ercs.size))[0].tolist()
+    conditions, levels = map(system.ercs, varying), closure(grammar).rounds
+    if (
+        ercs.size > _LARGEST_WITH_QUICK_STRATA
+        and levels[1:]
+        and order_type(grammar) == "weak order"
+    ):
+        # The counter could split these strata, but would reduce them afresh for each variant.
+        total, *counts = StratifiedVariants(conditions, given).counts(levels)
+    else:
+        total, *counts = Variants(conditions, ercs).counts(stacked([()], ercs.size))[0].tolist()
     winning = dict.fromkeys(possible, total) | dict(zip(varying, counts, strict=True))
     return total, [Fraction(winning.get(o, 0), total) for o in range(len(system.outcomes))]
 

@@ -1,10 +1,13 @@
 """Rates under strata, which need no count: only a variant's own constraints matter to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from math import factorial, prod
 
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.core.bits import mask_of
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.languages.recursion import Recursion
@@ -42,3 +45,13 @@ class StratifiedVariants:
         with np.errstate(divide="ignore"):
             sizes = np.log([volumes[0], *places]).sum(axis=0)
         return sizes, (volumes[1:] / np.where(volumes[0] > 0, volumes[0], 1)).T
+
+    def counts(self, levels: Sequence[int]) -> list[int]:
+        """For one grammar, exactly: all its rankings, then those that choose each variant."""
+
+        def topmost(marked: list[int]) -> list[Fraction]:
+            top = next(level for level in levels if level & mask_of(marked))
+            return [Fraction(top >> constraint & 1) for constraint in marked]
+
+        refinements = prod(factorial(level.bit_count()) for level in levels)
+        return [int(refinements * recursion.volume(topmost)) for recursion in self._recursions]
