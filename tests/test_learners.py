@@ -285,3 +285,9 @@ def test_violations_that_a_float_would_confuse_are_refused():
     huge = Tableau("x", "ab", [[2**53 + 1, 0], [2**53, 1]], [0, 1])
     with pytest.raises(InputError, match="violations below"):
         otsolve.learn(Tableaux([huge], "AB"), "demotion")
+
+
+def test_pooled_fractions_tie_as_whole_numbers_do():
+    for marks in [[0, 0, 3], [1, 2, 0]], [[0, 0, 0.3], [0.1, 0.2, 0]]:
+        run = otsolve.learn(Tableaux([Tableau("x", "ab", marks, [1, 0])], "ABC"), "edcd")
+        assert (run.status, run.mistakes) == ("converged", 1)

@@ -19,6 +19,8 @@ OPEN = -1
 """In place of a winner: the rankings disagree."""
 
 _FIRST_INEXACT = 2**53
+_ROUNDING = 1e-12
+"""Sums this near tie, as 0.1 + 0.2 and 0.3 must."""
 
 
 class Batch(NamedTuple):
@@ -145,12 +147,15 @@ def _vote(
 @bare_kernel
 def _excess(rival: Violations, best: Violations, values: Indices, order: Indices) -> float:
     """How many more violations the rival has in the highest stratum where the sums differ."""
-    excess = 0.0
+    excess = scale = 0.0
     for place, constraint in enumerate(order):
-        if excess and values[constraint] != values[order[place - 1]]:
-            break
-        excess += rival[constraint] - best[constraint]
-    return excess
+        difference = rival[constraint] - best[constraint]
+        excess, scale = excess + difference, scale + abs(difference)
+        if place + 1 == len(order) or values[constraint] != values[order[place + 1]]:
+            if abs(excess) > _ROUNDING * scale:
+                return excess
+            excess = scale = 0.0
+    return 0.0
 
 
 @bare_kernel
