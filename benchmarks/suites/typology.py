@@ -31,7 +31,7 @@ LARGE = {
 LISTED = ["Albright_Degemination-Coalescence.tsv", "Sandell_Vedic_Str_Wk_Stress.txt"]
 TORDERS = ["Albright_RM2.tsv", "Sandell_PaameseType_RIP.txt", "Vesik_Fin_LFCD.txt"]
 FITS = [("strata", 8.087), ("partial", 0.083), ("ercs:2", 0.073)]
-PEER_SECONDS = 40
+PEER_SECONDS = 30
 OUR_SECONDS = 90
 
 

@@ -35,7 +35,7 @@ _DESCRIPTIONS = {
     "pater.txt": "Pater's chain of ERCs, on which the GLA does not converge",
     "azba-features.toml": "For `online`: Azba by features, without positions (Magri 125)",
     "vowel-features.toml": "For `online`: the vowels by features (Magri 127-130)",
-    "marked-zeros.toml": "For `online`: a typology that the model cannot learn (Magri 86)",
+    "marked-zeros.toml": "For `online`: fails from equal faithfulness values (Magri 86)",
 }
 PATHS = {Path(file).stem: Path(__file__).with_name(file) for file in _DESCRIPTIONS}
 
