@@ -20,6 +20,7 @@ from otsolve.core.limits import checkpoint, limits
 from otsolve.core.results import Result
 from otsolve.display.render import render
 
+_SLICE = 1 << 20
 _TICK_SECONDS = 0.2
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LOG_LINES = 10.0
@@ -60,7 +61,10 @@ def run(
     if result is None:
         sys.exit(ExitCode.ANSWERED)
     if medium == "json":
-        click.echo(json.dumps(result.to_json()))
+        text = json.dumps(result.to_json())
+        # In slices, as printing it whole would take two more copies of what may be very long.
+        sys.stdout.writelines(text[at : at + _SLICE] for at in range(0, len(text), _SLICE))
+        click.echo()
     elif medium == "text":
         click.echo(render(result, "terminal"))
     else:  # A document is UTF-8, whatever the terminal is.
