@@ -2,16 +2,15 @@
 
 import threading
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import otsolve
-from benchmarks import rich_bases
+from benchmarks import families, rich_bases
 from otsolve import ERC, ERCSet, Ranking, Tableau, Tableaux
-from otsolve.core.bits import mask_of
+from otsolve.core.bits import mask_of, to_matrix
 from otsolve.core.limits import limits
 from otsolve.formats.loading import load
 from otsolve.restrictive import inventories
@@ -98,13 +97,9 @@ def test_overgeneration_betters_the_worst_refinement(problem, data):
         assert_every_refinement_agrees(problem, found.witness)
 
 
-def example(name):
-    return otsolve.read(Path(otsolve.__file__).parent / "examples" / f"{name}.txt")
-
-
 @pytest.mark.parametrize(("name", "count"), [("korean", 40), ("azba", 37), ("vowels", 10)])
 def test_every_inventory_is_recovered_from_its_forms(name, count):
-    tableaux = example(name)
+    tableaux = otsolve.example(name)
     targets = brute.typology(tableaux)
     assert len(targets) == count
     for target in targets:
@@ -119,7 +114,7 @@ def test_pseudo_korean_has_eleven_forms(cli, shared):
 
 
 def test_the_inventory_that_the_online_model_misses():
-    found = inventories.smallest_inventory(load(example("azba-observed")))
+    found = inventories.smallest_inventory(load(otsolve.example("azba-observed")))
     assert len(found.inventory.forms) == 10
     assert found.inventory.unobserved == found.unavoidable == ()
 
@@ -185,7 +180,7 @@ def test_large_tableaux_are_learned_a_row_at_a_time(monkeypatch):
 @pytest.mark.parametrize("patience", [0, 10**6])
 def test_branch_and_bound_or_else_the_portfolio_takes_over(patience, monkeypatch):
     monkeypatch.setitem(search._FIRST_TRY, "max_deterministic_time", 0.0)
-    monkeypatch.setattr(search, "_FEW_FS", 0)
+    monkeypatch.setattr(search.Search, "_bracket_mu", lambda _: None)
     monkeypatch.setattr(search, "_FIRST_PATIENCE", patience)
     for seed in range(4):
         assert_is_the_smallest(load(rich_bases.unstructured(12, 6, seed, rivals=4)))
@@ -211,6 +206,15 @@ def test_annealing_reaches_a_smallest_inventory_that_fits(seed):
     sizes = {order: len(brute.inventory(problem.tableaux, order)) for order in fitting}
     order = anneal(Packed.of(Exclusions(problem)), max(sizes, key=sizes.get), seed, "")
     assert sizes[tuple(order)] == min(sizes.values())
+
+
+def test_ties_among_many_fs_are_broken_by_the_engine_for_mu(monkeypatch):
+    ercs = families.phonotactic(60, seed=3)
+    marks = (to_matrix([row.l, row.w], ercs.size) for row in ercs)
+    tableaux = [Tableau(f"w{i}", [f"w{i}", f"l{i}"], rows, [1, 0]) for i, rows in enumerate(marks)]
+    monkeypatch.delattr(search.Search, "_minimise")  # CP-SAT is slow to prove this.
+    solution = otsolve.solve(Tableaux(tableaux, ercs.constraints), objective="language")
+    assert (solution.status, solution.mu) == ("optimal", otsolve.solve(ercs).mu)
 
 
 def test_an_interrupted_search_gives_a_fitting_ranking_and_true_bounds():

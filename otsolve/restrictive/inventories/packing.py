@@ -44,7 +44,7 @@ class Packed(NamedTuple):
             np.fromiter(contests, np.uint32),
             marks,
             np.array([numbers[form] for form in base.forms], np.uint32),
-            np.array([form in exclusions.certain for form in numbers]),
+            np.array([form in exclusions.certain for form in numbers], np.bool_),
             np.array([not constraint.is_faithfulness for constraint in base.constraints]),
             to_words(fit.w_rows, len(fit)),
             to_words(fit.l_rows, len(fit)),

@@ -19,8 +19,6 @@ from otsolve.restrictive.inventories.rich_base import Order
 from otsolve.restrictive.optima import least_mu
 
 _BCD_EFFORT = 200
-_FEW_FS = 8
-"""With so few, least μ_PT takes less time than loading CP-SAT does."""
 # The model is clauses alone, and already presolved; CP-SAT's own preparations only cost time.
 _LEAN: dict[str, Any] = {
     "cp_model_presolve": False,
@@ -148,8 +146,7 @@ class Search:
 
     def minimise_mu(self) -> None:
         """Among the inventories as small as ``best``, reach the least μ_PT."""
-        if self.exclusions.base.constraints.faithfulness.bit_count() <= _FEW_FS:
-            self._bracket_mu()
+        self._bracket_mu()
         while self.best and self.mu_bound < self._cost(self.best)[1]:
             formula = Formula(self.exclusions, with_mu=True)
             spare = len(self.best.forms) - len(self.exclusions.certain)
@@ -158,10 +155,12 @@ class Search:
     def _bracket_mu(self) -> None:
         """The data alone bound μ_PT from below, and one language from above. Often they meet."""
         assert self.best
-        language = self.exclusions.base.language(self.best.order)
         if floor := least_mu(self.exclusions.fit):
             self._prove_mu(floor.lower_bound)
-        if ceiling := least_mu(language):
+            self._try(floor.ranking.order)
+        if self.mu_bound == self._cost(self.best)[1]:
+            return
+        if ceiling := least_mu(self.exclusions.base.language(self.best.order)):
             self._offer(Witness(ceiling.ranking.order, self.best.forms))
 
     def _minimise(

@@ -10,7 +10,11 @@ from otsolve.encoding.solving import Outcome, minimize
 from otsolve.restrictive.mu.knowledge import Knowledge
 
 # The model by pairs is nearly all transitivity, which presolve and probing only slow down.
-_BY_CORES = {"cp_model_presolve": False, "cp_model_probing_level": 0, "symmetry_level": 0}
+_BY_CORES: dict[str, Any] = {
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+}
 
 
 def solve_by_cpsat(known: Knowledge, seed: int | None) -> None:
@@ -37,7 +41,11 @@ def _free_the_heaviest(known: Knowledge, weights: Sequence[int], seed: int | Non
     """
     heaviest = max(weights)
     alone = [int(weight == heaviest) for weight in weights]
-    workers = {"optimize_with_core": True, "linearization_level": 0, "num_workers": 1}
+    workers: dict[str, Any] = {
+        "optimize_with_core": True,
+        "linearization_level": 0,
+        "num_workers": 1,
+    }
 
     def implied(fewest: int) -> int:
         return sum(weights) + heaviest * (fewest - 1)
