@@ -10,6 +10,7 @@ import pytest
 import otsolve
 from benchmarks.families import phonotactic
 from otsolve import InputError
+from otsolve.core.errors import Stopped
 from otsolve.core.limits import limits
 
 AZBA = Path(otsolve.__file__).parent / "examples" / "azba-observed.txt"
@@ -87,6 +88,25 @@ def test_ctrl_c_leaves_a_fitting_ranking_marked_unproved():
     assert (solution.status, solution.stopped) == ("feasible", "interrupted")
     assert solution.lower_bound <= otsolve.solve(ercs).mu <= solution.mu
     assert not solution.ranking.failures(ercs)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "otsolve.restrictive.solutions.load",
+        "otsolve.restrictive.inventories.smallest_inventory",
+        "otsolve.restrictive.inventories.search.Search.descend",
+    ],
+)
+def test_the_json_has_every_field_however_early_the_stop(cli, monkeypatch, step):
+    def stop(*arguments, **options):
+        raise Stopped("interrupted")
+
+    whole = cli("solve", AZBA, "--json")
+    assert cli("solve", "-e", "L", "--json", code=1).keys() == whole.keys()
+    monkeypatch.setattr(step, stop)
+    assert cli("solve", AZBA, "--json", code=3).keys() == whole.keys()
+    assert "interrupted" in cli("solve", AZBA, code=3).stdout
 
 
 def test_a_small_problem_loads_no_solver():

@@ -18,6 +18,22 @@ from otsolve.restrictive.optima import Method, least_mu
 from otsolve.restrictive.strata import stratify
 
 Objective = Literal["mu", "language"]
+_JSON_FIELDS = (
+    *("status", "objective", "ranking", "strata", "mu", "lower_bound", "faithfulness"),
+    *("inventory", "inventory_bound", "unobserved", "unavoidable", "mappings"),
+    *("conflict", "repair", "method", "checked_by"),
+)
+"""Always there, and null where they do not apply or are not known."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unsolved(Result):
+    """What the command prints if it is stopped while it reads the data."""
+
+    view: ClassVar[str] = "solve"
+
+    def _json_fields(self) -> dict[str, Any]:
+        return dict.fromkeys(_JSON_FIELDS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,15 +92,12 @@ class Solution(Result):
         return self.inconsistency.conflict if self.inconsistency else None
 
     def _json_fields(self) -> dict[str, Any]:
-        fields = {
+        fields: dict[str, Any] = dict.fromkeys(_JSON_FIELDS) | {
             "status": self.status,
             "objective": self.objective,
             **_ranking_json(self.ranking),
             "lower_bound": self.lower_bound,
             "faithfulness": list(self.faithfulness),
-            "inventory": None,
-            "conflict": None,
-            "repair": None,
             "method": self.method,
             "checked_by": self.checked_by,
         }
@@ -104,7 +117,7 @@ class Solution(Result):
 
 def _ranking_json(ranking: Ranking | None) -> dict[str, Any]:
     if ranking is None:
-        return dict.fromkeys(("ranking", "strata", "mu"))
+        return {}
     strata = [list(stratum) for stratum in ranking.strata]
     return {"ranking": list(ranking.names), "strata": strata, "mu": ranking.mu}
 

@@ -80,7 +80,7 @@ def _findings(audit: Audit) -> Iterator[tuple[str, object]]:
         found = f"a ranking that fits, with {_measured(audit, audit.value)}"
         yield "Solver", found if audit.order else f"{found}; lower bound {audit.lower_bound}"
     if audit.order:
-        yield "Cyclic order", " ".join(audit.order)
+        yield "Cyclic order", " ".join(f'"{e}"' if " " in e else e for e in audit.order)
     if audit.assignment:
         yield "Assignment", " ".join(map(str, audit.assignment))
     yield "Answer", audit.answer

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.restrictive.solutions import Solution
+from otsolve.restrictive.solutions import Solution, Unsolved
 
 _OBJECTIVES = {"mu": "least μ_PT", "language": "fewest surface forms, then least μ_PT"}
 _ROUTES = {
@@ -17,6 +17,11 @@ _ROUTES = {
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(names) or "none"
+
+
+@describe.register
+def _(unsolved: Unsolved) -> Iterator[Block]:
+    yield "No ranking was found yet."
 
 
 @describe.register
@@ -48,7 +53,8 @@ def _facts(solution: Solution) -> Iterator[tuple[str, object]]:
         yield "Inventory", _listed(forms)
         yield "Unobserved, admitted", _listed(unobserved)
         if unobserved:
-            yield "No ranking excludes", _listed(language.unavoidable)
+            so_far = " (so far)" if language.stopped else ""
+            yield "No ranking excludes", _listed(language.unavoidable) + so_far
     yield "μ_PT", f"{solution.mu} (lower bound {solution.lower_bound})"
     yield "Faithfulness", _listed(solution.faithfulness)
     if solution.checked_by:
