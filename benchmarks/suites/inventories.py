@@ -1,8 +1,7 @@
 """The smallest inventory: how often it is the target, and what it costs as rich bases grow."""
 
 import json
-from importlib.resources import files
-from itertools import permutations
+from itertools import count, islice, permutations
 from statistics import median
 
 import otsolve
@@ -14,9 +13,9 @@ from otsolve.restrictive.heuristics import bcd, lfcd, rcd
 from otsolve.restrictive.inventories import admitted_forms
 from tests import naive, naive_inventories
 
-FEATURAL = [(7, 24), (8, 27), (9, 30), (9, 40), (9, 70), (10, 30)]
-UNSTRUCTURED = [(50, 12), (100, 16), (200, 20), (500, 30)]
-SEEDS = (1, 2, 3)
+FEATURAL = [(7, 24), (8, 27), (9, 30), (9, 70), (10, 30)]
+UNSTRUCTURED = [(50, 12), (100, 16), (200, 20), (300, 22), (500, 30)]
+TRIALS = 3
 TIME_LIMIT = 20
 
 
@@ -35,7 +34,7 @@ def recovery():
     }
     rows = []
     for name in ("korean", "azba", "vowels"):
-        tableaux = otsolve.read(files("otsolve.examples") / f"{name}.txt")
+        tableaux = otsolve.example(name)
         outcomes = _outcomes(tableaux)
         targets = {inventory for _, inventory, _ in outcomes}
         problems = {
@@ -81,7 +80,7 @@ def _solve(settings, tableaux):
     path.write_bytes(otsoft_text(tableaux).encode())
     timed = measuring.otsolve("solve", path, "--json", "--time-limit", TIME_LIMIT)
     answer = json.loads(timed.output)
-    if "ranking" in answer:
+    if answer.get("inventory"):
         order = [tableaux.constraints.position(name) for name in answer["ranking"]]
         winners = [(t, t.optimal(order)) for t in tableaux]
         assert all(set(t.observed) <= set(rows) for t, rows in winners)
@@ -92,8 +91,10 @@ def _solve(settings, tableaux):
 def featural(settings, sizes):
     rows = []
     for features, size in sizes:
-        seeds = SEEDS if features < 10 else SEEDS[:1]
-        bases = (rich_bases.featural(features, size, seed, share=0.02) for seed in seeds)
+        drawn = (rich_bases.featural(features, size, seed) for seed in count(1))
+        # With nothing observed, all the markedness goes on top and there is nothing to search.
+        heard = (tableaux for tableaux in drawn if sum(bool(t.observed) for t in tableaux) >= 2)
+        bases = islice(heard, TRIALS if features < 10 else 1)
         runs, answers = zip(*(_solve(settings, tableaux) for tableaux in bases), strict=True)
         proved = sum(answer.get("status") == "optimal" for answer in answers)
         rows.append(
@@ -101,7 +102,7 @@ def featural(settings, sizes):
                 f"{2**features:,}",
                 size,
                 f"{4**features:,}",
-                f"{proved} of {len(seeds)}",
+                f"{proved} of {len(runs)}",
                 f"{median(timed.seconds for timed in runs):.1f} s",
                 max(runs, key=lambda timed: timed.seconds),
             ]
@@ -111,12 +112,13 @@ def featural(settings, sizes):
         rows,
         labels=3,
         caption="otsolve solve, reading included, on rich bases of binary features in which every "
-        "form is a candidate for every input; 2% of a hidden inventory is observed, and the limit "
-        f"is {TIME_LIMIT} s.",
+        "form is a candidate for every input; 5% of a hidden inventory, and at least two forms, "
+        f"are observed, and the limit is {TIME_LIMIT} s.",
     )
 
 
 def unstructured(settings, sizes):
+    _solve(settings, rich_bases.unstructured(200, 20, seed=0))  # Compile before timing.
     rows = []
     for inputs, size in sizes:
         timed, answer = _solve(settings, rich_bases.unstructured(inputs, size, seed=1))

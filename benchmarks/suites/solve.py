@@ -14,12 +14,10 @@ from otsolve.display.plotting import new_figure, save
 from otsolve.restrictive.heuristics import bcd, lfcd
 
 SHARED = [(size, seed) for size in (30, 40, 50, 60, 70) for seed in (1, 2)] + [(100, 1), (200, 1)]
-FRESH = [(20, 11), (24, 11)] + [
-    (size, seed) for size in (60, 70, 100, 140) for seed in (11, 12, 13)
-]
+FRESH = [(20, 11)] + [(size, seed) for size in (60, 70, 100, 140) for seed in (11, 12, 13)]
 CUT_SHORT = [(200, 11), (400, 11)]
 SEARCH, CPSAT, MAXSAT, POSITIONS = "Search", "CP-SAT by stages", "RC2", "CP-SAT by positions"
-PATIENCE = {SEARCH: 40, CPSAT: 15, MAXSAT: 20, POSITIONS: 20}
+PATIENCE = {SEARCH: 30, CPSAT: 12, MAXSAT: 20, POSITIONS: 20}
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "solve.svg"
 
 
@@ -61,8 +59,8 @@ def fresh(settings, specs):
 
 def measure(cases, patience):
     """Every solver on every case, smallest first. A rival drops out at its second timeout."""
-    for method in ("search", "cpsat"):
-        otsolve.solve(families.phonotactic(36, 0), method=method)  # Load it before timing it.
+    for method, size in (("search", 70), ("cpsat", 20)):
+        otsolve.solve(families.phonotactic(size, 0), method=method)  # Load it before timing it.
     timeouts = dict.fromkeys(patience, 0)
     for case in cases:
         optima = set()
