@@ -93,12 +93,11 @@ def test_ctrl_c_leaves_a_fitting_ranking_marked_unproved():
 @pytest.mark.parametrize(
     "step",
     [
-        "otsolve.restrictive.solutions.load",
         "otsolve.restrictive.inventories.smallest_inventory",
         "otsolve.restrictive.inventories.search.Search.descend",
     ],
 )
-def test_the_json_has_every_field_however_early_the_stop(cli, monkeypatch, step):
+def test_the_json_has_every_field_whatever_the_answer(cli, monkeypatch, step):
     def stop(*arguments, **options):
         raise Stopped("interrupted")
 

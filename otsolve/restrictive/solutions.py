@@ -27,16 +27,6 @@ _JSON_FIELDS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Unsolved(Result):
-    """What the command prints if it is stopped while it reads the data."""
-
-    view: ClassVar[str] = "solve"
-
-    def _json_fields(self) -> dict[str, Any]:
-        return dict.fromkeys(_JSON_FIELDS)
-
-
-@dataclass(frozen=True, kw_only=True)
 class Solution(Result):
     """The answer of :func:`solve`. Fields that do not apply to it are None."""
 

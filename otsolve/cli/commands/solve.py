@@ -1,32 +1,13 @@
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import click
 
 import otsolve
 from otsolve.cli import options
-from otsolve.core.errors import Stopped
-
-
-def _answering_a_stop(function: Callable[..., object]) -> Callable[..., object]:
-    """Give scripts every JSON field even if a limit comes before the data are read."""
-
-    @functools.wraps(function)
-    def answering(**arguments: Any) -> object:
-        try:
-            return function(**arguments)
-        except Stopped as stop:
-            from otsolve.restrictive.solutions import Unsolved
-
-            return Unsolved(stopped=str(stop))
-
-    return answering
 
 
 @click.command("solve", epilog="Try: otsolve example dutch | otsolve solve -")
 @options.answer
-@_answering_a_stop
 @options.source
 @click.option(
     "--objective",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.restrictive.solutions import Solution, Unsolved
+from otsolve.restrictive.solutions import Solution
 
 _OBJECTIVES = {"mu": "least μ_PT", "language": "fewest surface forms, then least μ_PT"}
 _ROUTES = {
@@ -17,11 +17,6 @@ _ROUTES = {
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(names) or "none"
-
-
-@describe.register
-def _(unsolved: Unsolved) -> Iterator[Block]:
-    yield "No ranking was found yet."
 
 
 @describe.register
