@@ -30,8 +30,8 @@ DISJUNCTIVE = [(10, 10), (12, 12), (14, 14), (16, 16), (48, 60), (56, 84), (64, 
 
 
 def run(settings):
-    otsolve.count(families.poset(40, 5, 0))
-    otsolve.count(families.poset(100, 20, 0))
+    for size, degree in ((50, 5), (100, 14), (150, 24)):  # Each width of set compiles apart.
+        otsolve.count(families.poset(size, degree, 0))
     yield from partial_orders(settings)
     yield open_counts(settings)
     yield disjunctive_sets(settings)

@@ -23,7 +23,8 @@ FIRST_SLOTS = 1 << 13
 
 _WIDTHS = (1, 2, 3, 4, 8, 32)
 _MOST_THREADS = 16
-_STATES_PER_SLOT = 0.5
+_SLOTS_PER_STATE = 3.5
+"""Twice what a full table has, as estimates often fall short and growing is slow."""
 _compiled_widths: set[tuple[int, ...]] = set()
 
 
@@ -91,7 +92,7 @@ class Search:
 
     def count(self, expected_states: float = 0, most_states: float = inf) -> int:
         """The count, with the memo grown as needed, or at once for the states expected."""
-        self._grow_table(min(expected_states, most_states, bytes_left() / 400) / _STATES_PER_SLOT)
+        self._grow_table(min(expected_states, most_states, bytes_left() / 800) * _SLOTS_PER_STATE)
         while (rankings := self.attempt()) is None:
             if self.states > most_states:
                 raise Stopped(f"more than {most_states:,.0f} states to count")
@@ -133,7 +134,7 @@ class Search:
         elif status == layout.ARENA_FULL:
             old = self.memo.arena
             # Pages cost nothing until they are written, and copying a full arena does.
-            room = min((8 if len(old) < 1 << 20 else 64) * len(old), bytes_left() // 8)
+            room = min(16 * len(old) if len(old) < 1 << 20 else inf, bytes_left() // 8)
             arena = _empty(int(room) if room > len(old) else 0)
             arena[: len(old)] = old
             self.memo.control[layout.ARENA_USED] = len(old)
@@ -146,7 +147,8 @@ class Search:
         if (length := int(slots) * (self.words + 1)) <= len(old):
             return
         table = _empty(length if 8 * length < bytes_left() else 0)
-        table.fill(0)
+        # The system is slow to hand over fresh pages, so every core asks for its share.
+        supervise([partial(part.fill, 0) for part in np.array_split(table, cores())], self.halt)
         cuts = np.linspace(0, len(old) // (self.words + 1), cores() + 1).astype(int).tolist()
         move = partial(move_slots, self.width, old, table)
         supervise([partial(move, *cuts[i : i + 2]) for i in range(cores())], self.halt)
