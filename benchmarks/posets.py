@@ -30,5 +30,5 @@ def write_both(ercs, folder):
 def linext(program, matrix, algorithm, timeout, error=0.1):
     """The run, and the natural log of the count if it finished."""
     run = measuring.run([program, matrix, algorithm, error, 0.05], timeout, with_errors=True)
-    found = re.search(r"LINEXT_LOG_COUNT (\S+)", run.output)
-    return run, found and float(found[1])
+    found = re.search(r" LINEXT_LOG_COUNT (\S+)", run.output)
+    return run, float(found[1]) if found and run.code == 0 else None

@@ -8,7 +8,7 @@ import otsolve
 from benchmarks import families, measuring, posets
 from otsolve.display.blocks import Table
 
-PROBLEMS_PER_FAMILY = 150
+PROBLEMS_PER_FAMILY = 400
 PEER_SECONDS = 40
 ALGORITHMS = ("relaxtpa-avx512", "relaxtpa-avx2", "armc")
 FAMILIES = {
@@ -27,10 +27,10 @@ def coverage():
     rng, rows = random.Random(0), []
     for name, family in FAMILIES.items():
         covered, errors = 0, []
-        for seed in range(PROBLEMS_PER_FAMILY):
+        for _ in range(PROBLEMS_PER_FAMILY):
             ercs = family(rng.randint(20, 44), rng)
             exact = log(otsolve.count(ercs).rankings)
-            estimate = otsolve.count(ercs, approximate=True, seed=seed).estimate
+            estimate = otsolve.count(ercs, approximate=True, seed=rng.getrandbits(32)).estimate
             covered += estimate.low <= exact <= estimate.high
             errors.append(abs(exp(estimate.log - exact) - 1))
         rows.append([name, len(errors), f"{covered / len(errors):.1%}", f"{max(errors):.1%}"])
