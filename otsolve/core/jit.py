@@ -71,16 +71,6 @@ event.register("numba:compile", _CompilationListener())
 
 
 @intrinsic
-def popcount(typing: Any, word: Any) -> Any:
-    """The number of set bits in a 64-bit word."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(word), emit
-
-
-@intrinsic
 def lowest_bit(typing: Any, word: Any) -> Any:
     """The position of the lowest set bit in a 64-bit word, or 64 if it has none."""
 

@@ -18,7 +18,7 @@ from otsolve.counting.systems import System
 from otsolve.counting.weights import PLAIN, Weight
 
 MOST_ELEMENTS = 2048
-FIRST_SLOTS = 1 << 13
+_FIRST_SLOTS = 1 << 13
 """What a search starts with: it fills them within milliseconds, so needs no watching till then."""
 
 _WIDTHS = (1, 2, 3, 4, 8, 32)
@@ -36,7 +36,7 @@ class Search:
         if size > MOST_ELEMENTS:
             raise InputError(
                 f"exact counting is limited to {MOST_ELEMENTS:,} distinct, entangled constraints, "
-                f"and this set has {size:,}; try --approximate"
+                f"and this set has {size:,}"
             )
         self.system = system
         self.words = next(words for words in _WIDTHS if 64 * words >= size)
@@ -61,7 +61,7 @@ class Search:
     def attempt(self) -> int | None:
         """The count, if the memo as it stands has room for it."""
         self.memo.control[layout.HALT] = 0
-        small = len(self.memo.table) <= (self.words + 1) * FIRST_SLOTS
+        small = len(self.memo.table) <= (self.words + 1) * _FIRST_SLOTS
         if small and self.width in _compiled_widths:
             outcomes = [self._count(self.work)]
         else:
@@ -102,10 +102,8 @@ class Search:
     def count_apart(self, ws: Words, ls: Words, starts: Words) -> list[int | None]:
         """The count of each set of other rows, or None where the first memo is too small."""
         sets = len(starts) - 1
-        volumes, statuses = (
-            np.zeros((sets, self.residues.lanes), np.int64),
-            np.zeros(sets, np.int64),
-        )
+        volumes = np.zeros((sets, self.residues.lanes), np.int64)
+        statuses = np.zeros(sets, np.int64)
         used = int(self.memo.control[layout.ARENA_USED])
         count_sets(self.width, self.memo, self.work, ws, ls, starts, volumes, statuses, used)
         orders = factorial(self.system.mass)
@@ -187,12 +185,12 @@ def _new_memo(system: System, sources: int, residues: Residues, words: int) -> M
     }
     longest = 1 + sum(w.degree + 1 if is_source else len(w.ways) - 1 for w, is_source in kinds)
     weighted = mask_of(i for i, weight in enumerate(system.weights) if weight != PLAIN)
-    arena = np.empty(len(contents) + (FIRST_SLOTS + 4 * longest) * (residues.lanes + 8), np.int64)
+    arena = np.empty(len(contents) + (_FIRST_SLOTS + 4 * longest) * (residues.lanes + 8), np.int64)
     arena[: len(contents)] = contents
     control = np.zeros(layout.CONTROLS, np.int64)
     control[layout.ARENA_USED] = len(contents)
     return Memo(
-        table=np.zeros((words + 1) * FIRST_SLOTS, np.int64),
+        table=np.zeros((words + 1) * _FIRST_SLOTS, np.int64),
         arena=arena,
         control=control,
         kinds=to_words([sources, weighted], 64 * words).view(np.int64).ravel(),

@@ -16,24 +16,10 @@ from otsolve.counting.kernels.layout import (
     everything_in,
     key_of,
 )
-from otsolve.counting.kernels.machine import (
-    empty,
-    first,
-    montgomery,
-    single,
-)
-from otsolve.counting.kernels.polynomials import (
-    degree_of,
-    plus,
-    term_of,
-    times,
-)
+from otsolve.counting.kernels.machine import empty, first, montgomery, single
+from otsolve.counting.kernels.polynomials import degree_of, plus, term_of, times
 from otsolve.counting.kernels.recursion import resolve
-from otsolve.counting.kernels.residues import (
-    FACTORIAL,
-    INVERSES,
-    MODULI,
-)
+from otsolve.counting.kernels.residues import FACTORIAL, INVERSES, MODULI
 from otsolve.counting.kernels.steps import push_steps
 
 

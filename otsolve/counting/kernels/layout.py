@@ -6,15 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.counting.kernels import inlined
-from otsolve.counting.kernels.machine import (
-    read,
-    single,
-    words_in,
-    write,
-)
-from otsolve.counting.kernels.residues import (
-    MODULI,
-)
+from otsolve.counting.kernels.machine import read, single, words_in, write
+from otsolve.counting.kernels.residues import MODULI
 
 Words = NDArray[np.int64]
 Set = Any  # a machine.WideSet

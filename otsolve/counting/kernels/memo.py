@@ -18,12 +18,7 @@ from otsolve.counting.kernels.layout import (
     cell_of,
     key_of,
 )
-from otsolve.counting.kernels.machine import (
-    bucket,
-    empty,
-    words_in,
-    write,
-)
+from otsolve.counting.kernels.machine import bucket, empty, words_in, write
 
 _MOST_PROBES = 64
 _CLAIM_BITS = 16

@@ -7,12 +7,7 @@ import numpy as np
 
 from otsolve.counting.kernels import inlined
 from otsolve.counting.kernels.layout import DEGREE, SCRATCH, Memo, Set, Words, Work, cell_of, get
-from otsolve.counting.kernels.machine import (
-    first,
-    montgomery,
-    single,
-    size_of,
-)
+from otsolve.counting.kernels.machine import first, montgomery, single, size_of
 from otsolve.counting.kernels.residues import (
     INTEGERS,
     INVERSES,

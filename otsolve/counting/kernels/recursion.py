@@ -26,10 +26,7 @@ from otsolve.counting.kernels.layout import (
     get,
     key_of,
 )
-from otsolve.counting.kernels.machine import (
-    empty,
-    size_of,
-)
+from otsolve.counting.kernels.machine import empty, size_of
 from otsolve.counting.kernels.memo import allocate, find, remember
 from otsolve.counting.kernels.polynomials import (
     add,

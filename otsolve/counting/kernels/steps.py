@@ -21,14 +21,7 @@ from otsolve.counting.kernels.layout import (
     push,
     put,
 )
-from otsolve.counting.kernels.machine import (
-    bucket,
-    first,
-    read,
-    single,
-    size_of,
-    write,
-)
+from otsolve.counting.kernels.machine import bucket, first, read, single, size_of, write
 from otsolve.counting.kernels.memo import slots_in
 
 
