@@ -1,4 +1,8 @@
-"""Bases, beside Fusional Reduction in the Rust port of OTSoft, and repairs of noisy data."""
+"""Bases, beside Fusional Reduction in the Rust port of OTSoft, and repairs of noisy data.
+
+Called as ``PROGRAM mib FILE``, the driver of ``--otsoft-port`` prints the number of rows of the
+most informative basis and the seconds that they took, then each row as W, L and e.
+"""
 
 import json
 import random
