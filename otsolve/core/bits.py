@@ -33,10 +33,14 @@ def to_words(masks: Sequence[int], size: int) -> NDArray[np.uint64]:
     return np.frombuffer(packed, dtype="<u8").reshape(len(masks), width)
 
 
+def unpacked(words: NDArray[np.uint64], size: int) -> NDArray[np.bool_]:
+    """Rows of words as the rows of a Boolean matrix with ``size`` columns."""
+    return np.unpackbits(words.view(np.uint8), axis=1, count=size, bitorder="little").view(np.bool_)
+
+
 def to_matrix(masks: Sequence[int], size: int) -> NDArray[np.bool_]:
     """Sets drawn from ``range(size)`` as the rows of a Boolean matrix."""
-    octets = to_words(masks, size).view(np.uint8)
-    return np.unpackbits(octets, axis=1, count=size, bitorder="little").view(np.bool_)
+    return unpacked(to_words(masks, size), size)
 
 
 def from_words(words: NDArray[np.unsignedinteger]) -> list[int]:

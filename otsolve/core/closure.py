@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
+from otsolve.core.rankings import Ranking
 
 
 class Closure(NamedTuple):
@@ -46,6 +47,11 @@ def closure(ercs: ERCSet, allowed: int | None = None, live: int | None = None) -
         rounds.append(free)
         live &= ~satisfied
         waiting = blocked
+
+
+def rcd_strata(ercs: ERCSet) -> Ranking:
+    """The closure's rounds as a ranking, for rows that are known to be consistent."""
+    return Ranking(closure(ercs).rounds, ercs.constraints)
 
 
 def is_consistent(ercs: ERCSet, live: int | None = None) -> bool:

@@ -73,6 +73,10 @@ class Ranking(Displayed):
     def strata(self) -> tuple[tuple[str, ...], ...]:
         return tuple(self.constraints.names_of(level) for level in self.levels)
 
+    def to_json(self) -> list[list[str]]:
+        """The strata as JSON has them."""
+        return [list(stratum) for stratum in self.strata]
+
     @cached_property
     def order(self) -> tuple[int, ...]:
         """Column positions from the top, ties in column order."""

@@ -37,7 +37,7 @@ class Exhibit(Result):
     def _json_fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {
             "constraints": list(self.data.constraints.names),
-            "strata": self.ranking and [list(stratum) for stratum in self.ranking.strata],
+            "strata": self.ranking and self.ranking.to_json(),
             "conflict": self.conflict and list(self.conflict.origins),
         }
         if isinstance(self.data, ERCSet):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 from otsolve.core.bits import to_matrix
-from otsolve.core.closure import closure, is_consistent
+from otsolve.core.closure import is_consistent, rcd_strata
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
@@ -179,7 +179,7 @@ def _fitting_ranking(problem: Problem, notes: list[str]) -> Ranking | None:
     else:
         notes.append(f"{cause}, so the ranking values are all equal; --ranking sets them.")
         return None
-    return Ranking(closure(ercs).rounds, problem.constraints)
+    return rcd_strata(ercs)
 
 
 def _data(problem: Problem, format: Format, notes: list[str]) -> Tableaux | ERCSet:

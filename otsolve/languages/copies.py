@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.core.bits import unpacked
 from otsolve.core.closure import is_consistent
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
@@ -38,7 +39,7 @@ def copies_by_column(copies: Mapping[str, int], constraints: Constraints) -> tup
 
 def widened(masks: NDArray[np.uint64], copies: Sequence[int]) -> NDArray[np.uint64]:
     """Rows of words with each column repeated so many times."""
-    bits = np.unpackbits(masks.view(np.uint8), axis=1, count=len(copies), bitorder="little")
+    bits = unpacked(masks, len(copies))
     padded = np.pad(bits.repeat(copies, axis=1), [(0, 0), (0, -sum(copies) % 64)])
     return np.packbits(padded, axis=1, bitorder="little").view("<u8")
 

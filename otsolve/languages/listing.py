@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import to_words
+from otsolve.core.bits import to_words, unpacked
 from otsolve.core.ercs import ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
@@ -163,7 +163,7 @@ def _reduced_batches(system: System) -> Iterator[tuple[NDArray[np.int64], Fusion
 
 def _letters(ws: Words, ls: Words, size: int) -> str:
     """The rows as text, each followed by a space."""
-    w, l = (np.unpackbits(side.view(np.uint8), 1, size, bitorder="little") for side in (ws, ls))
+    w, l = (unpacked(side, size).view(np.uint8) for side in (ws, ls))
     letters = np.full((len(ws), size + 1), ord(" "), np.uint8)
     letters[:, :size] = _LETTERS[w + 2 * l]
     return letters.tobytes().decode("ascii")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from otsolve.core.bits import from_matrix, members, to_words
-from otsolve.core.closure import closure
+from otsolve.core.closure import rcd_strata
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rankings import Ranking
@@ -119,7 +119,7 @@ class Support(Knowledge):
         self._columns = Columns(to_words(self._w_rows, count), to_words(self._l_rows, count))
 
     def ranking(self) -> Ranking:
-        return Ranking(closure(self.ercs).rounds, self.given.constraints)
+        return rcd_strata(self.ercs)
 
 
 class UniformSupport(Support):

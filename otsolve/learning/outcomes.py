@@ -33,7 +33,7 @@ class Mistake(NamedTuple):
             "input": self.pair.input,
             "predicted": self.pair.loser,
             "winner": self.pair.winner,
-            "strata": _strata(self.ranking),
+            "strata": self.ranking.to_json(),
             "values": _named(self.values, self.ranking.constraints),
             "volume": None if self.volume is None else fraction_text(self.volume),
             "rankings": None if self.viable is None else str(self.viable),
@@ -83,7 +83,7 @@ class Learned(Result):
             "learner": self.learner,
             "status": self.status,
             "converged": self.converged,
-            "strata": self.ranking and _strata(self.ranking),
+            "strata": self.ranking and self.ranking.to_json(),
             "mu": self.mu,
             "worst_mu": self.ranking and self.ranking.worst_mu,
             "faithfulness": list(self.constraints.names_of(self.constraints.faithfulness)),
@@ -96,10 +96,6 @@ class Learned(Result):
             "repair": None,
             **(self.inconsistency.to_json() if self.inconsistency else {}),
         }
-
-
-def _strata(ranking: Ranking) -> list[list[str]]:
-    return [list(stratum) for stratum in ranking.strata]
 
 
 def _named(values: tuple[float, ...] | None, constraints: Constraints) -> dict[str, float] | None:

@@ -46,7 +46,7 @@ class Inconsistency(Displayed):
             "give_up": list(self.give_up or ()),
             "lower_bound": self.lower_bound,
             "proved": self.proved,
-            "strata": [list(stratum) for stratum in self.ranking.strata],
+            "strata": self.ranking.to_json(),
         }
         return {"conflict": list(self.conflict.origins), "repair": repair}
 

@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from otsolve.core.closure import closure
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
+from otsolve.logic.entailment import fitting_ranking
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.mu.best_first import MOST_FS, best_first
 from otsolve.restrictive.mu.knowledge import Knowledge
@@ -60,10 +60,8 @@ def least_mu(
     if method not in get_args(Method):
         raise InputError(f"the method is 'auto', 'search' or 'cpsat', not {method!r}")
     ercs = data if isinstance(data, ERCSet) else data.ercs
-    demotion = closure(ercs)
-    if demotion.placed != ercs.constraints.everything:
+    if (start := fitting_ranking(ercs)) is None:
         return None
-    start = Ranking(demotion.rounds, ercs.constraints)
     optimum = _optimise(data, ercs, start, method, goal, seed)
     if broken := optimum.ranking.failures(ercs.informative()):
         raise CheckFailed(f"the ranking found breaks the ERC {broken[0].text(ercs.size)}")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, get_args
 
-from otsolve.core.closure import closure, is_consistent
+from otsolve.core.closure import is_consistent, rcd_strata
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import CheckFailed, InputError, Stopped
@@ -108,8 +108,7 @@ class Solution(Result):
 def _ranking_json(ranking: Ranking | None) -> dict[str, Any]:
     if ranking is None:
         return {}
-    strata = [list(stratum) for stratum in ranking.strata]
-    return {"ranking": list(ranking.names), "strata": strata, "mu": ranking.mu}
+    return {"ranking": list(ranking.names), "strata": ranking.to_json(), "mu": ranking.mu}
 
 
 def _inventory_json(found: "inventories.Inventory") -> dict[str, Any]:
@@ -234,8 +233,7 @@ def _smallest_language(
     try:
         smallest = inventories.smallest_inventory(problem, seed=seed)
     except Stopped as stop:
-        fitting = Ranking(closure(problem.ercs).rounds, problem.constraints)
-        ranking = stratify(problem.ercs, fitting.order)
+        ranking = stratify(problem.ercs, rcd_strata(problem.ercs).order)
         return replace(blank, ranking=ranking, lower_bound=0, stopped=str(stop))
     ranking, size = smallest.inventory.ranking, len(smallest.inventory.forms)
     if broken := ranking.failures(problem.ercs):

@@ -65,7 +65,7 @@ class Fit(Result):
             "grammar": self.grammar,
             "constraints": list(self.system.given.constraints.names),
             "ercs": None if self.ercs is None else list(self.ercs.texts),
-            "strata": self.strata and [list(stratum) for stratum in self.strata.strata],
+            "strata": self.strata and self.strata.to_json(),
             "rankings": str(self.rankings),
             "predicted": [
                 {

@@ -124,9 +124,9 @@ class RankingVerdict(Verdict):
         rates = [{"winner": r.winner, "observed": r.observed, "rate": r.rate} for r in self.rates]
         return {
             **super()._json_fields(),
-            "strata": _strata(self.ranking),
+            "strata": self.ranking.to_json(),
             "share": None if self.share is None else fraction_text(self.share),
-            "refinement": _strata(self.refinement),
+            "refinement": self.refinement and self.refinement.to_json(),
             "noise": self.noise,
             "rates": rates if self.noise else None,
             "faithfulness": list(constraints.names_of(constraints.faithfulness)),
@@ -139,16 +139,12 @@ class RankingVerdict(Verdict):
             "overgenerated": list(self.overgenerated),
             "witness": list(self.witness.names) if self.witness else None,
             "better": list(self.better.names) if self.better else None,
-            "better_strata": _strata(self.better),
+            "better_strata": self.better and self.better.to_json(),
             "unforced": None if self.forced is None else unforced,
             "arguments": self.arguments.to_json() if self.arguments else None,
             **(self.inconsistency.to_json() if self.inconsistency else {"conflict": None}),
             "unproved": list(self.unproved),
         }
-
-
-def _strata(ranking: Ranking | None) -> list[list[str]] | None:
-    return [list(stratum) for stratum in ranking.strata] if ranking else None
 
 
 class RankingJudge:

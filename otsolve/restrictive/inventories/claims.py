@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import compress, pairwise
 
 from otsolve.core.bits import members
-from otsolve.core.closure import closure, is_consistent
+from otsolve.core.closure import is_consistent, rcd_strata
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import Stopped
 from otsolve.core.limits import checkpoint
@@ -105,7 +105,7 @@ def _can_exceed(base: RichBase, claim: Ranking, possible: list[int], size: int) 
         ercs, rows = pending.pop()
         if len(base.forms_of(rows)) <= size:
             continue
-        forms = base.forms_under(Ranking(closure(ercs).rounds, base.constraints).order)
+        forms = base.forms_under(rcd_strata(ercs).order)
         if len(forms) > size:
             return True
         checkpoint("Searching the refinements of the claim")
