@@ -40,3 +40,9 @@ def cli():
         return json.loads(outcome.stdout) if "--json" in arguments and code != 2 else outcome
 
     return run
+
+
+@pytest.fixture
+def cases():
+    """Small inputs of the kinds that are easy to get wrong."""
+    return Path(__file__).parent / "cases"

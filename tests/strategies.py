@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from otsolve import Constraint, ERCSet, Tableau, Tableaux
-from tests import naive
+from tests.oracles import naive
 
 
 def constraints(size):

@@ -2,7 +2,8 @@
 
 Each page runs from the top in an empty folder. In ``console`` blocks a command follows ``$ `` and
 must print the lines under it; with none under it, it need only succeed. ``pycon`` blocks are
-doctests. In both, ``...`` stands for any text, and any white space is as good as another.
+doctests. In both, ``...`` stands for any text, and any white space is as good as another. An
+example may leave out the line that says what was read.
 """
 
 import doctest
@@ -20,6 +21,7 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 _COMMAND = re.compile(r".*<<\s*'?(\w+)'?\n(?:.*\n)*?\1\n|(?:.*\\\n)*.*\n")
 _FIRST_RUN_ONLY = re.compile(r"^Compiling kernels.*\n", re.MULTILINE)
+_WHAT_WAS_READ = re.compile(r"^Read: .*", re.MULTILINE)
 _LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)(?:#([^)\s]*))?\)")
 _REPRODUCTION = re.compile(r"\| `(otsolve [^`]*)` \| (.*`.*) \|$", re.MULTILINE)
 
@@ -33,6 +35,8 @@ def console_faults(block):
         shown = entry[len(command) :].strip()
         code, printed = shell.run(command.rstrip("\n"), code)
         printed = _FIRST_RUN_ONLY.sub("", printed).strip()
+        if "Read:" not in shown:
+            printed = _WHAT_WAS_READ.sub("", printed).strip()
         matches = doctest.OutputChecker().check_output(shown, printed, FLAGS)
         if not (matches and (code != 2 or "Error" in shown) if shown else code == 0):
             yield f"$ {command}exit code {code}\n--- shown\n{shown}\n--- printed\n{printed}\n"

@@ -96,13 +96,11 @@ def _published(settings):
 
 def _with_single_winners(data):
     """OTSoft takes the first candidate of an unobserved input for a winner, so leave those out."""
-    winners = Problem(data, ERCSet([], data.constraints), "top").winners
     tableaux = [
-        otsolve.Tableau(
-            t.input, t.candidates, t.violations, [row == won for row in range(len(t.candidates))]
+        replace(
+            o.tableau, frequencies=[row == o.winner for row in range(len(o.tableau.candidates))]
         )
-        for t, won in zip(data, winners, strict=True)
-        if won is not None
+        for o in Problem(data, ERCSet([], data.constraints), "top").observations
     ]
     return replace(data, tableaux=tableaux)
 

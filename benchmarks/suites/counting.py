@@ -7,8 +7,8 @@ from statistics import geometric_mean
 
 import otsolve
 from benchmarks import families, measuring, posets
+from otsolve.counting.presolve import System
 from otsolve.counting.searches import Search
-from otsolve.counting.systems import System
 from otsolve.display.blocks import Table
 from otsolve.display.plotting import new_figure, save
 from otsolve.logic import skeletal_basis

@@ -11,7 +11,7 @@ from otsolve.formats.loading import load
 from otsolve.formats.table_writing import otsoft_text
 from otsolve.restrictive.heuristics import bcd, lfcd, rcd
 from otsolve.restrictive.inventories import admitted_forms
-from tests import naive, naive_inventories
+from tests.oracles import naive, naive_inventories
 
 FEATURAL = [(7, 24), (8, 27), (9, 30), (9, 70), (10, 30)]
 UNSTRUCTURED = [(50, 12), (100, 16), (200, 20), (300, 22), (500, 30)]

@@ -10,6 +10,7 @@ from importlib import import_module
 import click
 
 from otsolve.cli import commands
+from otsolve.core.options import as_flags
 
 
 class _LazyGroup(click.Group):
@@ -31,12 +32,14 @@ class _LazyGroup(click.Group):
     epilog="Try: otsolve example dutch | otsolve solve -",
 )
 @click.version_option(package_name="otsolve")
-def program() -> None:
+@click.pass_context
+def program(context: click.Context) -> None:
     """Exact answers to ranking questions in Optimality Theory.
 
     Exit codes: 0 answered, 1 the answer is no, 2 bad input, 3 a limit or Ctrl-C came first,
     4 a cross-check disagreed.
     """
+    context.with_resource(as_flags())
 
 
 def main() -> None:

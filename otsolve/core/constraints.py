@@ -1,30 +1,16 @@
 """Constraints, their names, and the split into faithfulness and markedness."""
 
 import difflib
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self
 
 from otsolve.core.bits import mask_of, members
+from otsolve.core.class_names import NameClass, class_by_name
 from otsolve.core.errors import InputError
-
-_FAITHFULNESS_WORDS = frozenset(
-    {"ident", "id", "max", "dep", "faith", "map"}
-    | {"linearity", "contiguity", "integrity", "uniformity", "anchor"}
-)
-# Letters in a row, cut where the case changes: IdentVoice, BDMax and MAX-IO hold two each.
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-
-
-def _named_as_faithfulness(name: str) -> bool:
-    words = [word.lower() for word in _WORD.findall(name)]
-    if name.startswith("*"):
-        return words[:1] == ["map"]
-    return name.startswith("F:") or not _FAITHFULNESS_WORDS.isdisjoint(words)
 
 
 def _folded(name: str) -> str:
@@ -34,7 +20,9 @@ def _folded(name: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Constraint:
-    """A constraint. ``kind`` is its declared class; without one, its name decides.
+    """A constraint. ``kind`` is its declared class, F for faithfulness or M for markedness.
+
+    Without one, the class is inferred from its name, its abbreviation and the data.
 
     >>> Constraint("BD-Max(C)").is_faithfulness, Constraint("*Coda").is_faithfulness
     (True, False)
@@ -43,10 +31,18 @@ class Constraint:
     name: str
     abbreviation: str = ""
     kind: Literal["F", "M"] | None = None
+    inferred: Literal["F", "M", "doubtful"] | None = field(default=None, compare=False, repr=False)
+    """What the name and the tableaux together suggest. A doubtful constraint counts as M."""
+
+    @property
+    def named_class(self) -> NameClass | None:
+        """The class that the name points to or, if it is unclear, the abbreviation."""
+        named = class_by_name(self.name)
+        return named if named in ("F", "M") else class_by_name(self.abbreviation) or named
 
     @property
     def is_faithfulness(self) -> bool:
-        return self.kind == "F" if self.kind else _named_as_faithfulness(self.name)
+        return (self.kind or self.inferred or self.named_class) == "F"
 
 
 class Constraints(tuple[Constraint, ...]):
@@ -136,8 +132,9 @@ class Constraints(tuple[Constraint, ...]):
         return mask
 
     def with_faithfulness(self, patterns: str | Iterable[str]) -> Self:
-        """The same columns, with exactly the matching ones declared faithfulness."""
-        chosen = self.matching(patterns)
+        """The same columns, with exactly the matching ones declared faithfulness, or ``"none"``."""
+        named = [patterns] if isinstance(patterns, str) else list(patterns)
+        chosen = 0 if named == ["none"] and "none" not in self._positions else self.matching(named)
         return type(self)(
             replace(c, kind="F" if chosen >> i & 1 else "M") for i, c in enumerate(self)
         )

@@ -1,13 +1,14 @@
 """Elementary ranking conditions (Prince 2002) and sets of them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 from otsolve.core.bits import mask_of, members, transpose
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.errors import InputError
+from otsolve.core.readings import Reading
 from otsolve.core.results import Displayed
 
 
@@ -74,6 +75,8 @@ class ERCSet(Displayed):
     """What messages call the file that the rows came from."""
     paths: tuple[str, ...] = field(compare=False, repr=False)
     """Every file that was read for them, which no writer may replace."""
+    read: Reading | None = field(compare=False, repr=False)
+    """How the file was read."""
 
     def __init__(
         self,
@@ -82,6 +85,7 @@ class ERCSet(Displayed):
         notes: Iterable[str] = (),
         file: str = "",
         paths: Iterable[str] = (),
+        read: Reading | None = None,
     ) -> None:
         given = list(rows)
         texts = [row for row in given if isinstance(row, str)]
@@ -100,7 +104,12 @@ class ERCSet(Displayed):
             if row.w & row.l or (row.w | row.l) >> size:
                 raise InputError(f"{row!r} is not an ERC over {size} constraints")
         vars(self).update(
-            rows=parsed, constraints=constraints, notes=tuple(notes), file=file, paths=tuple(paths)
+            rows=parsed,
+            constraints=constraints,
+            notes=tuple(notes),
+            file=file,
+            paths=tuple(paths),
+            read=read,
         )
 
     def __repr__(self) -> str:
@@ -115,7 +124,7 @@ class ERCSet(Displayed):
     def __add__(self, rows: Iterable[ERC | str]) -> Self:
         if isinstance(rows, ERCSet) and rows.constraints.names != self.constraints.names:
             raise InputError("the two ERC sets are over different constraints")
-        return type(self)((*self, *rows), self.constraints, self.notes, self.file, self.paths)
+        return replace(self, rows=(*self, *rows))  # type: ignore[arg-type]
 
     @property
     def size(self) -> int:

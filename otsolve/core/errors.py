@@ -1,5 +1,7 @@
 """The errors that otsolve raises on purpose."""
 
+from enum import StrEnum
+
 
 class OTSolveError(Exception):
     """Base of every error below."""
@@ -24,8 +26,29 @@ class InputError(OTSolveError, ValueError):
         return f"{where}: {self.cause}" if where else self.cause
 
 
+class Stop(StrEnum):
+    """Why work ended before it had a whole, proved answer."""
+
+    TIME = "time limit reached"
+    MEMORY = "memory limit reached"
+    INTERRUPT = "interrupted"
+    GAVE_UP = "gave up"
+    """The method itself could go no further."""
+
+
 class Stopped(OTSolveError):
-    """A time limit, a memory limit or Ctrl-C came before the answer."""
+    """A limit or Ctrl-C came before the answer. ``reason`` says which.
+
+    >>> str(Stopped(Stop.TIME)), Stopped(Stop.GAVE_UP, "a worker died").reason
+    ('time limit reached', <Stop.GAVE_UP: 'gave up'>)
+    """
+
+    def __init__(self, reason: Stop, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = reason, detail
+
+    def __str__(self) -> str:
+        return self.detail or str(self.reason)
 
 
 class CheckFailed(OTSolveError):

@@ -18,7 +18,7 @@ from typing import TypeVar
 
 import psutil
 
-from otsolve.core.errors import InputError, Stopped
+from otsolve.core.errors import InputError, Stop, Stopped
 
 T = TypeVar("T")
 
@@ -135,13 +135,13 @@ def checkpoint(progress: str = "") -> None:
     if progress and budget.on_progress:
         budget.on_progress(progress)
     if budget.interrupted.is_set():
-        raise Stopped("interrupted")
+        raise Stopped(Stop.INTERRUPT)
     if seconds_left() < 0:
-        raise Stopped("time limit reached")
+        raise Stopped(Stop.TIME)
     if now > _memory_read_at + _POLL_SECONDS:
         _memory_read_at = now
         if bytes_left() < 0:
-            raise Stopped("memory limit reached")
+            raise Stopped(Stop.MEMORY)
 
 
 def supervise(

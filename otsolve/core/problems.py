@@ -7,7 +7,9 @@ from typing import Literal, get_args
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
-from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.core.messages import listed
+from otsolve.core.options import option
+from otsolve.core.tableaux import Observation, Tableau, Tableaux
 
 Variation = Literal["refuse", "top", "skip"]
 _INPUTS_NAMED = 12
@@ -48,8 +50,8 @@ class Problem:
         return tuple(i for i, t in enumerate(self.data) if _differ(t, t.observed))
 
     @cached_property
-    def winners(self) -> tuple[int | None, ...]:
-        """For each tableau the row of its winner, or None if it is unobserved or skipped."""
+    def observations(self) -> tuple[Observation, ...]:
+        """The observations that a ranking must fit: at most one for each input."""
         tableaux = self.tableaux
         if hidden := [i for i in self.varying if _has_hidden_structure(tableaux[i])]:
             raise InputError(
@@ -60,27 +62,24 @@ class Problem:
         if self.varying and self.variation == "refuse":
             raise InputError(
                 f"variation: no single ranking gives the several winners of "
-                f"{self._inputs(self.varying)}; --variation top keeps the most frequent, "
-                "and --variation skip leaves these inputs out",
+                f"{self._inputs(self.varying)}; {option('variation', 'top')} keeps the most "
+                f"frequent, and {option('variation', 'skip')} leaves these inputs out",
                 file=self.file,
             )
         skipped = set(self.varying) if self.variation == "skip" else set()
-        return tuple(
-            None if i in skipped else max(t.observed, key=t.frequencies.__getitem__, default=None)
-            for i, t in enumerate(tableaux)
-        )
+        kept: dict[int, Observation] = {}
+        for each in tableaux.observations:
+            if each.position not in skipped:
+                rivals = kept.get(each.position, each), each
+                kept[each.position] = max(rivals, key=lambda rival: rival.frequency)
+        return tuple(kept.values())
 
     @cached_property
     def observed(self) -> ERCSet:
         """A row for each winner–loser pair of the data."""
         if isinstance(self.data, ERCSet):
             return self.data
-        return self.given.with_rows(
-            erc
-            for tableau, winner in zip(self.data, self.winners, strict=True)
-            if winner is not None
-            for erc in tableau.ercs(winner)
-        )
+        return self.given.with_rows(erc for each in self.observations for erc in each.ercs())
 
     @cached_property
     def ercs(self) -> ERCSet:
@@ -93,23 +92,50 @@ class Problem:
         if isinstance(self.data, ERCSet):
             return self.data.notes
         notes = list(self.data.notes)
-        if not any(tableau.observed for tableau in self.data):
-            notes.append("No candidate is marked as a winner, so the data rule out no ranking.")
         if self.varying:
             done = "Left out" if self.variation == "skip" else "Kept the first most frequent winner"
             notes.append(f"{done}, for variation: {self._inputs(self.varying)}.")
-        for tableau, winner in zip(self.data, self.winners, strict=True):
-            if winner is not None and (ties := _tied_losers(tableau, winner)):
-                notes.append(
-                    f"{tableau.input}: {', '.join(ties)} would surface too, having the very "
-                    f"violations of the winner {tableau.candidates[winner]}."
-                )
+        if ties := [
+            f"{each.input} → {form}" for each in self.observations for form in _tied_losers(each)
+        ]:
+            notes.append(
+                f"These have the winner's violations, and would surface too: {listed(ties)}."
+            )
         return tuple(notes)
 
+    @cached_property
+    def is_phonotactic(self) -> bool:
+        """Whether the data are tableaux in which each observed winner equals its input."""
+        if isinstance(self.data, ERCSet):
+            return False
+        return all(each.winner in each.tableau.faithful for each in self.observations)
+
+    @property
+    def doubtful_classes(self) -> list[str]:
+        """The constraints that could be faithfulness or markedness, and are violated somewhere."""
+        return [
+            constraint.name
+            for column, constraint in enumerate(self.constraints)
+            if not constraint.kind
+            and constraint.inferred == "doubtful"
+            and isinstance(self.data, Tableaux)
+            and self.data.table.violations[:, column].any()
+        ]
+
+    def require_classes(self) -> None:
+        """Ask for the class of any doubtful constraint, before an answer that depends on it."""
+        if doubtful := self.doubtful_classes:
+            sure = list(self.constraints.names_of(self.constraints.faithfulness))
+            otherwise = option("faith", sure or "none")
+            raise InputError(
+                f"is {listed(doubtful)} faithfulness? The name and the data leave it open, and "
+                f"the answer depends on it. If so, say {option('faith', sure + doubtful)}; if "
+                f"not, {otherwise}",
+                file=self.file,
+            )
+
     def _inputs(self, positions: tuple[int, ...] | list[int]) -> str:
-        named = ", ".join(repr(self.tableaux[i].input) for i in positions[:_INPUTS_NAMED])
-        rest = len(positions) - _INPUTS_NAMED
-        return f"{named} and {rest} more" if rest > 0 else named
+        return listed((self.tableaux[i].input for i in positions), _INPUTS_NAMED)
 
 
 def _differ(tableau: Tableau, rows: tuple[int, ...]) -> bool:
@@ -123,7 +149,8 @@ def _has_hidden_structure(tableau: Tableau) -> bool:
     return any(_differ(tableau, rows) for rows in parses.values())
 
 
-def _tied_losers(tableau: Tableau, winner: int) -> list[str]:
+def _tied_losers(observation: Observation) -> list[str]:
+    tableau, winner = observation.tableau, observation.winner
     equal = (tableau.violations == tableau.violations[winner]).all(axis=1).nonzero()[0]
     winning = {tableau.candidates[row] for row in tableau.observed}
     forms = dict.fromkeys(tableau.candidates[row] for row in equal)

@@ -62,6 +62,14 @@ class Ranking(Displayed):
             levels.append(sum({1 << constraints.position(name) for name in names}))
         return cls(tuple(levels), constraints)
 
+    @classmethod
+    def from_values(cls, values: Iterable[float], constraints: Constraints) -> Self:
+        """Strata from a ranking value for each column, the highest value at the top."""
+        levels: dict[float, int] = {}
+        for position, value in enumerate(values):
+            levels[value] = levels.get(value, 0) | 1 << position
+        return cls(tuple(levels[value] for value in sorted(levels, reverse=True)), constraints)
+
     def __repr__(self) -> str:
         return f"<Ranking: {self}>"
 

@@ -1,57 +1,112 @@
-"""What all answers share: notes, a mark if they were cut short, and ways to be shown."""
+"""What all answers share: their common fields, their JSON, and ways to be shown."""
 
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, is_dataclass
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from otsolve.core.errors import Stop
+from otsolve.core.readings import Reading
+
+if TYPE_CHECKING:
+    from otsolve.core.ercs import ERCSet
+    from otsolve.core.slips import Slip
 
 
 class Displayed:
     """Something that prints as a summary, and draws itself in a notebook.
 
-    ``view`` names the module of ``otsolve.display.views`` that describes it. These hooks
-    import ``display`` when called, the one import that runs against the layers.
+    ``view`` names the module of ``otsolve.display.views`` that describes it.
     """
 
     view: ClassVar[str]
 
-    def _render(self, medium: str) -> str:
-        from otsolve.display.render import render
+    def _display(self, function: str, *arguments: Any, **options: Any) -> Any:
+        """Call a function of ``otsolve.display.render`` on this object.
 
-        return render(self, medium)
+        This is the only import in the package that runs against the layers.
+        """
+        from otsolve.display import render
+
+        return getattr(render, function)(self, *arguments, **options)
+
+    def _call_view(self, function: str, *arguments: Any, **options: Any) -> Any:
+        """Call a function of this object's view, such as ``plot``, on it."""
+        return self._display("call_view", function, *arguments, **options)
 
     def __str__(self) -> str:
-        return self._render("text")
+        return self._display("render", "text")
 
     def _repr_html_(self) -> str:
-        return self._render("notebook")
+        return self._display("render", "notebook")
 
     def to_markdown(self) -> str:
-        return self._render("markdown")
+        """The summary as Markdown."""
+        return self._display("render", "markdown")
 
     def to_latex(self) -> str:
-        return self._render("latex")
+        """The summary as LaTeX."""
+        return self._display("render", "latex")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result(Displayed, ABC):
+class Result(Displayed):
     """The answer of a command."""
 
-    notes: tuple[str, ...] = ()
-    stopped: str | None = None
+    json_fields: ClassVar[tuple[str, ...]] = ()
+    """The attributes that go into the JSON under their own names."""
+
+    conflict: "ERCSet | None" = None
+    """If no ranking fits the data, ERCs that contradict each other though any fewer do not."""
+    stopped: Stop | None = None
     """Why the work ended early, if it did. The rest is then what is known, unproved."""
+    read: Reading | None = None
+    """How the data's file was read."""
+    warnings: "tuple[Slip, ...]" = ()
+    """Likely slips in the data, which are printed before the answer."""
+    notes: tuple[str, ...] = ()
+    """What otsolve had to decide or pass over."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether the answer is exact and complete: not cut short, estimated or heuristic."""
+        return not self.stopped
 
     @property
     def refuted(self) -> bool:
         """Whether the answer is no: inconsistent data, or a claim that fails."""
-        return False
+        return self.conflict is not None
 
-    @abstractmethod
-    def _json_fields(self) -> dict[str, Any]: ...
+    def _json_fields(self) -> dict[str, Any]:
+        """The fields of this kind of result, as values that :func:`json_value` takes."""
+        return {name: getattr(self, name) for name in self.json_fields}
 
     def to_json(self) -> dict[str, Any]:
         """The object that ``--json`` prints."""
-        return {**self._json_fields(), "stopped": self.stopped, "notes": list(self.notes)}
+        own = self._json_fields()
+        shared = ("proved", "read", "warnings", "stopped", "notes")
+        return json_value(own | {name: getattr(self, name) for name in shared if name not in own})
+
+
+def json_value(value: Any) -> Any:
+    """A value in the types of JSON. An object can choose its own form by having ``to_json``.
+
+    >>> json_value({"shares": (Fraction(1, 3), Fraction(2))})
+    {'shares': ['1/3', '2/1']}
+    """
+    if isinstance(value, str):
+        return str(value)
+    if value is None or isinstance(value, int | float):
+        return value
+    if isinstance(value, Fraction):
+        return fraction_text(value)
+    if hasattr(value, "to_json"):
+        return json_value(value.to_json())
+    if is_dataclass(value) and not isinstance(value, type):
+        value = asdict(value)
+    if isinstance(value, Mapping):
+        return {key: json_value(item) for key, item in value.items()}
+    return [json_value(item) for item in value]
 
 
 def fraction_text(fraction: Fraction) -> str:

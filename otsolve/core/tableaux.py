@@ -1,17 +1,33 @@
 """Violation tableaux."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from otsolve.core.bits import from_matrix
+from otsolve.core.candidates import CandidateTable
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, Pair
 from otsolve.core.errors import InputError
+from otsolve.core.messages import listed
+from otsolve.core.readings import Reading
 from otsolve.core.results import Displayed
+
+_BOUNDARIES = str.maketrans("", "", ".+=-")
+
+
+def bare_form(form: str) -> str:
+    """A form without the slashes or brackets around it.
+
+    >>> bare_form("/ta/") == bare_form("[ta]")
+    True
+    """
+    return unicodedata.normalize("NFC", form).strip("/[]| ")
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -82,6 +98,14 @@ class Tableau(Displayed):
         """The rows of the observed winners."""
         return tuple(row for row, frequency in enumerate(self.frequencies) if frequency > 0)
 
+    @cached_property
+    def faithful(self) -> tuple[int, ...]:
+        """The rows that equal the input, if need be apart from syllable and morpheme boundaries."""
+        forms, input = list(map(bare_form, self.overt)), bare_form(self.input)
+        if input not in forms:
+            forms, input = [f.translate(_BOUNDARIES) for f in forms], input.translate(_BOUNDARIES)
+        return tuple(row for row, form in enumerate(forms) if form == input)
+
     def groups(self) -> tuple[tuple[int, ...], ...]:
         """The rows gathered by equal violations: each group wins or loses together."""
         groups: dict[bytes, list[int]] = {}
@@ -101,13 +125,44 @@ class Tableau(Displayed):
 
     def optimal(self, order: Sequence[int]) -> tuple[int, ...]:
         """The rows that win under a total order of column positions; several only if equal."""
-        rows = np.arange(len(self.candidates))
-        for constraint in order:
-            if len(rows) == 1:
-                break
-            marks = self.violations[rows, constraint]
-            rows = rows[marks == marks.min()]
-        return tuple(rows.tolist())
+        table = CandidateTable(self.violations, np.array([0, len(self.candidates)]))
+        return tuple(table.optimal(order).tolist())
+
+
+@dataclass(frozen=True)
+class Observation:
+    """An overt form that was heard for an input, and the candidates that are its parses."""
+
+    tableau: Tableau
+    position: int
+    """The number of its tableau, from 0."""
+    parses: tuple[int, ...]
+    """Rows of the tableau. With several that differ, the form's structure is hidden."""
+
+    def __str__(self) -> str:
+        return f"{self.input}: {self.tableau.candidates[self.winner]}"
+
+    @property
+    def input(self) -> str:
+        return self.tableau.input
+
+    @property
+    def winner(self) -> int:
+        """The row of its first parse."""
+        return self.parses[0]
+
+    @property
+    def overt(self) -> str:
+        return self.tableau.overt[self.winner]
+
+    @property
+    def frequency(self) -> float:
+        """Each parse carries the frequency of the whole form, so it is counted once."""
+        return max(self.tableau.frequencies[row] for row in self.parses)
+
+    def ercs(self) -> list[ERC]:
+        """What :attr:`winner` needs in order to win."""
+        return self.tableau.ercs(self.winner)
 
 
 def _violation_matrix(violations: ArrayLike, input: str) -> NDArray[Any]:
@@ -140,6 +195,11 @@ class Tableaux(Displayed):
     """What messages call the file that the tableaux came from."""
     paths: tuple[str, ...] = field(compare=False, repr=False)
     """Every file that was read for them, which no writer may replace."""
+    read: Reading | None = field(compare=False, repr=False)
+    """How the file was read."""
+    values: Mapping[str, tuple[float, ...]] = field(compare=False, repr=False)
+    """Numbers that the file gives each constraint, under ``"weights"``, ``"ranking values"``,
+    ``"mu"`` or ``"sigma"``; or under ``"numbers"`` if it does not say what they are."""
 
     def __init__(
         self,
@@ -149,6 +209,8 @@ class Tableaux(Displayed):
         notes: Iterable[str] = (),
         file: str = "",
         paths: Iterable[str] = (),
+        read: Reading | None = None,
+        values: Mapping[str, tuple[float, ...]] | None = None,
     ) -> None:
         tableaux, constraints = tuple(tableaux), Constraints(constraints)
         for tableau in tableaux:
@@ -163,6 +225,8 @@ class Tableaux(Displayed):
             notes=tuple(notes),
             file=file,
             paths=tuple(paths),
+            read=read,
+            values=dict(values or {}),
         )
 
     def __repr__(self) -> str:
@@ -174,8 +238,41 @@ class Tableaux(Displayed):
     def __iter__(self) -> Iterator[Tableau]:
         return iter(self.tableaux)
 
-    def __getitem__(self, index: int) -> Tableau:
-        return self.tableaux[index]
+    def __getitem__(self, key: int | str) -> Tableau:
+        """The tableau at this position, or the only one with this input."""
+        if not isinstance(key, str):
+            return self.tableaux[key]
+        first, *others = self.with_input(key)
+        if others:
+            raise InputError(f"{len(others) + 1} tableaux have the input {key!r}", file=self.file)
+        return first
+
+    def with_input(self, input: str) -> list[Tableau]:
+        """The tableaux that have this input, whose slashes can be left out."""
+        found = [t for t in self if t.input == input] or [
+            t for t in self if bare_form(t.input) == bare_form(input)
+        ]
+        if not found:
+            known = listed(tableau.input for tableau in self)
+            raise InputError(f"there is no input {input!r} among {known}", file=self.file)
+        return found
+
+    @cached_property
+    def table(self) -> CandidateTable:
+        """All the candidates as one array."""
+        overt = (form for tableau in self for form in tableau.overt)
+        return CandidateTable.stack([t.violations for t in self], len(self.constraints), overt)
+
+    @cached_property
+    def observations(self) -> tuple["Observation", ...]:
+        """Each overt form that has a frequency, input by input."""
+        found = []
+        for position, tableau in enumerate(self):
+            parses: dict[str, list[int]] = {}
+            for row in tableau.observed:
+                parses.setdefault(tableau.overt[row], []).append(row)
+            found += [Observation(tableau, position, tuple(rows)) for rows in parses.values()]
+        return tuple(found)
 
     def to_dataframe(self) -> Any:
         """A pandas table with a row per candidate, which every command takes as its source.

@@ -1,7 +1,5 @@
 from .batches import count_each as count_each
-from .counts import Count as Count
 from .estimates import Estimate as Estimate
 from .exact import count_rankings as count_rankings
 from .exact import volume as volume
-from .samples import Sample as Sample
 from .uniform import UniformSampler as UniformSampler

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import to_matrix
-from otsolve.counting.systems import System
+from otsolve.counting.presolve import System
 
 _PARTICLES = 1500
 

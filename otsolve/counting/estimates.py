@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from otsolve.core.bits import to_matrix
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError, Stopped
+from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint, cores, supervise
 from otsolve.counting.particles import Indices, Marks, Numbers, sweep, weigh
 from otsolve.logic.reduction import skeletal_basis
@@ -42,7 +42,7 @@ class Estimate:
     log: float
     low: float
     high: float
-    stopped: str | None = None
+    stopped: Stop | None = None
 
     @property
     def error(self) -> float:
@@ -80,7 +80,7 @@ def estimate_rankings(ercs: ERCSet, rng: np.random.Generator, error: float = 0.0
             more = min(len(logs) // 4, _PILOT_SWEEPS * 4)
             logs += sweeper.sweeps(more, particles, f"Estimating: within {estimate.error:.1%}")
         except Stopped as stop:
-            return Estimate(estimate.log, estimate.low, estimate.high, str(stop))
+            return Estimate(estimate.log, estimate.low, estimate.high, stop.reason)
     return estimate
 
 

@@ -3,11 +3,11 @@
 from fractions import Fraction
 from math import comb, factorial, inf, prod
 
-from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.rcd import is_consistent
 from otsolve.counting.ends import estimated_states
-from otsolve.counting.systems import System
+from otsolve.counting.presolve import System
 from otsolve.logic.reduction import skeletal_basis
 
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 import psutil
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import Stopped
+from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import bytes_left, checkpoint
 from otsolve.encoding.cnf import OrderEncoding, dimacs
 from otsolve.encoding.sat import Satisfier
@@ -71,11 +71,11 @@ def _by_ganak(ercs: ERCSet) -> int:
                         break
                     checkpoint("Counting models with Ganak")
                     if ganak.memory_info().rss > bytes_left():
-                        raise Stopped("memory limit reached")
+                        raise Stopped(Stop.MEMORY)
             finally:
                 with suppress(psutil.NoSuchProcess):
                     ganak.kill()
     checkpoint()
     if ganak.returncode:
-        raise Stopped("Ganak ended without a count")
+        raise Stopped(Stop.GAVE_UP, "Ganak ended without a count")
     return int(output.split()[-1], 16)

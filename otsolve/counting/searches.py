@@ -6,7 +6,7 @@ from math import factorial, inf
 import numpy as np
 
 from otsolve.core.bits import mask_of, to_words
-from otsolve.core.errors import InputError, Stopped
+from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import bytes_left, cores, supervise
 from otsolve.counting.kernels import layout
 from otsolve.counting.kernels.drawing import draw_orders
@@ -14,7 +14,7 @@ from otsolve.counting.kernels.layout import Memo, Words, Work
 from otsolve.counting.kernels.memo import move_slots
 from otsolve.counting.kernels.recursion import count_sets
 from otsolve.counting.kernels.residues import Residues, residues_for
-from otsolve.counting.systems import System
+from otsolve.counting.presolve import System
 from otsolve.counting.weights import PLAIN, Weight
 
 MOST_ELEMENTS = 2048
@@ -95,7 +95,7 @@ class Search:
         self._grow_table(min(expected_states, most_states, bytes_left() / 800) * _SLOTS_PER_STATE)
         while (rankings := self.attempt()) is None:
             if self.states > most_states:
-                raise Stopped(f"more than {most_states:,.0f} states to count")
+                raise Stopped(Stop.GAVE_UP, f"more than {most_states:,.0f} states to count")
             self._make_room(self._status)
         return rankings
 
@@ -138,7 +138,7 @@ class Search:
             self.memo.control[layout.ARENA_USED] = len(old)
             self.memo = self.memo._replace(arena=arena)
         else:
-            raise Stopped("too many constraints are free at once to count exactly")
+            raise Stopped(Stop.GAVE_UP, "too many constraints are free at once to count exactly")
 
     def _grow_table(self, slots: float) -> None:
         old = self.memo.table
@@ -160,7 +160,7 @@ def blank_search(size: int, rows: int) -> Search:
 
 def _empty(length: int) -> Words:
     if not length:
-        raise Stopped("memory limit reached")
+        raise Stopped(Stop.MEMORY)
     return np.empty(length, np.int64)
 
 

@@ -5,12 +5,12 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.rcd import is_consistent
+from otsolve.counting.presolve import System
 from otsolve.counting.searches import Search
-from otsolve.counting.systems import System
 from otsolve.logic.reduction import skeletal_basis
 
 _PLACES_PER_CALL = 1 << 16

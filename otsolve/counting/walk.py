@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import to_words
-from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.jit import kernel
 from otsolve.core.limits import checkpoint
+from otsolve.core.rcd import is_consistent
 
 _WORDS_PER_CALL = 1 << 21
 

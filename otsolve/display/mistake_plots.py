@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from otsolve.display.plotting import COLOURS, literal, new_figure
 
 if TYPE_CHECKING:
-    from otsolve.learning.simulations import Series, Simulation
+    from otsolve.api.simulate import Series, Simulation
 
 _MARKERS = "os^DvP*X"
 _SIDESTEP = 0.05

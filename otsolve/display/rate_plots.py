@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
 
+from otsolve.api.fit import Fit
 from otsolve.core.errors import InputError
 from otsolve.display.plotting import COLOURS, literal, new_figure
 from otsolve.languages.systems import System
-from otsolve.variation.fitting import Fit
 from otsolve.variation.goodness import Prediction, observed_counts
 from otsolve.variation.grammars import possible_outcomes
 from otsolve.variation.kinds import ERCSets, PartialOrders, Strata

@@ -13,8 +13,8 @@ from otsolve.core.errors import InputError
 from otsolve.display.plotting import COLOURS, literal, new_figure
 
 if TYPE_CHECKING:
+    from otsolve.api.typology import Typology
     from otsolve.languages.attestation import Comparison, Pattern
-    from otsolve.languages.typologies import Typology
 
 _MOST_BARS = 20
 _FEW_PATTERNS = 8

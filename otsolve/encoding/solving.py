@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ortools.sat.python import cp_model
 
-from otsolve.core.errors import Stopped
+from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import cores, supervise
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
@@ -30,7 +30,7 @@ class Outcome:
     values: Sequence[int] | None = None
     objective: int | None = None
     bound: int | None = None
-    stopped: str | None = None
+    stopped: Stop | None = None
 
     def value(self, variable: Any) -> int:
         """The value of a variable or a negated Boolean in the best solution."""
@@ -114,7 +114,7 @@ def minimize(
             lambda: follow(listener.news()),
         )
     except Stopped as stop:
-        return replace(listener.solution, bound=listener.bound, stopped=str(stop))
+        return replace(listener.solution, bound=listener.bound, stopped=stop.reason)
     if native not in _STATUSES:
         raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
     status = _STATUSES[native]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from otsolve.core.constraints import Constraint
 from otsolve.core.errors import InputError
+from otsolve.core.messages import listed
 from otsolve.formats.cells import HAND, ITEM, SLASHED, is_count, is_mark
 from otsolve.formats.grids import Row
-from otsolve.formats.labels import class_of, folded, listed
+from otsolve.formats.labels import class_of, folded
 
 NUMBERED_NAME = re.compile(r"(\d{1,6}):(.+)", re.DOTALL)
 _TITLES = {

@@ -6,12 +6,12 @@ from itertools import zip_longest
 from typing import Literal
 
 from otsolve.core.constraints import Constraint, Constraints
+from otsolve.core.messages import listed
 
 OVERT_ARROW = " \\-> "
 """Praat's arrow, between what is heard of a candidate and its full structure."""
 DITTOS = ('"', "”", "“", "〃")
 """In place of an input, these repeat the one above."""
-_LISTED = 5
 _CLASSES: dict[str, Literal["F", "M"]] = {
     **dict.fromkeys(["f", "faith", "faithfulness", "posf", "oof"], "F"),
     **dict.fromkeys(["m", "mark", "markedness"], "M"),
@@ -34,13 +34,6 @@ def overt_form(candidate: str) -> str:
     '[L1 L]'
     """
     return candidate.partition(OVERT_ARROW.strip())[0].strip() or candidate
-
-
-def listed(labels: Iterable[str]) -> str:
-    """A few labels, for a message."""
-    labels = list(dict.fromkeys(labels))
-    shown = ", ".join(map(repr, labels[:_LISTED]))
-    return shown if len(labels) <= _LISTED else f"{shown} and {len(labels) - _LISTED:,} more"
 
 
 def distinct(labels: Sequence[str]) -> list[str]:

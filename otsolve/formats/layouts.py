@@ -1,7 +1,7 @@
 """From a grid to data: find the header, and choose the reader by what stands under it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from otsolve.core.ercs import ERCSet
@@ -20,7 +20,11 @@ _TOTAL = re.compile("Totals?|TOTALS?|Sum|SUM")  # In small letters, it may be a 
 _ROWS_SAMPLED = 60
 
 
-def read_grids(grids: Sequence[Grid]) -> Tableaux | ERCSet:
+def read_grids(
+    grids: Sequence[Grid],
+    column: Mapping[str, str | int] | None = None,
+    ignore: Sequence[str | int] = (),
+) -> Tableaux | ERCSet:
     """The tables of one page as one set of data, their constraints matched by name."""
     tables = [grid for grid in grids if grid.holds_marks] or grids[:1]
     notes = [
@@ -50,7 +54,9 @@ def read_grids(grids: Sequence[Grid]) -> Tableaux | ERCSet:
     return tableaux
 
 
-def read_grid(grid: Grid) -> Tableaux | ERCSet:
+def read_grid(
+    grid: Grid, column: Mapping[str, str | int] | None = None, ignore: Sequence[str | int] = ()
+) -> Tableaux | ERCSet:
     """Tableaux or ERCs, in whichever layout the grid has them."""
     grid = replace(grid, rows=_data_rows(grid))
     if not grid.rows:

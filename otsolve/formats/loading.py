@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
@@ -15,6 +15,7 @@ from otsolve.core.tableaux import Tableaux
 from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_bytes
 from otsolve.formats.labels import distinct
 from otsolve.formats.ranking_text import is_ranking_text, parse_dominations
+from otsolve.formats.reading import ReadOptions as ReadOptions
 from otsolve.formats.reading import Source as Source
 from otsolve.formats.reading import parse, read
 from otsolve.formats.workbooks import is_workbook
@@ -30,7 +31,12 @@ _STARTS_AS_RANKING = re.compile(r"\s*+[^\t\n]*(?:>>|[≫»]| > )")
 
 
 def load(
-    source: Source, *, faith: Faith = None, given: Given = None, variation: Variation = "refuse"
+    source: Source,
+    *,
+    faith: Faith = None,
+    given: Given = None,
+    variation: Variation = "refuse",
+    **reading: Unpack[ReadOptions],
 ) -> Problem:
     """Read the source if need be, and apply the options that all commands share.
 
@@ -39,7 +45,7 @@ def load(
     >>> load(["WeL"], given="C2 >> C1").ercs.texts
     ('WeL', 'LWe')
     """
-    data = read(source)
+    data = read(source, **reading)
     rows = list(data.given) if isinstance(data, Tableaux) else []
     with naming(data.file):
         if faith:

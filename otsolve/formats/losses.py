@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERCSet
+from otsolve.core.messages import listed
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats.labels import listed
 from otsolve.formats.reading import needs_sign
 
 _OTSOFT_FAITHFULNESS = ("ide", "id(", "fai", "max", "dep", "map", "*ma")

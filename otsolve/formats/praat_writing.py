@@ -5,10 +5,11 @@ from typing import Literal
 
 from otsolve.core.bits import members
 from otsolve.core.errors import InputError
+from otsolve.core.messages import listed
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.cells import Memo, number_text
-from otsolve.formats.labels import changed, distinct, listed
+from otsolve.formats.labels import changed, distinct
 from otsolve.formats.table_writing import candidate_labels, input_labels
 
 _LEAST_MARK, _GREATEST_MARK = -32768, 32767

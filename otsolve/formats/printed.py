@@ -9,11 +9,12 @@ import numpy as np
 
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.errors import InputError
+from otsolve.core.messages import listed
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats import cells
 from otsolve.formats.columns import Columns, named_columns
 from otsolve.formats.grids import Grid, Row
-from otsolve.formats.labels import constraints_of, listed, overt_form
+from otsolve.formats.labels import constraints_of, overt_form
 from otsolve.formats.violation_tables import forms_and_frequencies, numbers
 
 _ITEM = re.compile(rf"^{cells.ITEM}\s+")

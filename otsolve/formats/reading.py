@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, TypedDict, get_args
 
+from otsolve.core.classes import with_inferred_classes
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import markdown, praat, workbooks
 from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_bytes
@@ -21,6 +23,17 @@ Source: TypeAlias = str | os.PathLike[str] | Tableaux | ERCSet | Iterable[Any]
 """A file's path, data already read, a list of ERC strings, or a table as Python objects."""
 
 Sign: TypeAlias = Literal["positive", "negative"]
+
+
+class ReadOptions(TypedDict, total=False):
+    """The keywords of :func:`read`, which every command that has a source takes too."""
+
+    winners: FilePath | None
+    classes: FilePath | None
+    sheet: str | int | None
+    sign: Sign | None
+    encoding: str | None
+
 
 _OTSOFT_RESULTS = re.compile(rb"\s*(Results? of (Applying|Factorial Typology Search)|Stratum #1)")
 
@@ -88,7 +101,7 @@ def read(
             grid = grids_of(read_bytes(classes), encoding)[0]
             constraints = with_classes(data.constraints, grid)
         data = replace(data, constraints=constraints, paths=(*data.paths, located(classes)))
-    return data
+    return with_inferred_classes(data) if isinstance(data, Tableaux) else data
 
 
 def parse(
@@ -109,7 +122,14 @@ def parse(
         else:
             with naming(f"{name_of(path)}, sheet {found[0].name!r}" if found[0].name else ""):
                 data = _signed(read_grids(found), sign)
-    return replace(data, file=name_of(path), paths=(located(path),))
+    return replace(data, file=name_of(path), paths=(located(path),), read=_with_sizes(data))
+
+
+def _with_sizes(data: Tableaux | ERCSet) -> Reading:
+    reading = replace(data.read or Reading("table"), constraints=len(data.constraints))
+    if isinstance(data, ERCSet):
+        return replace(reading, ercs=len(data))
+    return replace(reading, inputs=len(data), candidates=sum(len(t.candidates) for t in data))
 
 
 def grids_of(

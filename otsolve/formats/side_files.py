@@ -7,10 +7,11 @@ from graphlib import CycleError, TopologicalSorter
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.messages import listed
 from otsolve.formats.cells import SLASHED, is_count
 from otsolve.formats.columns import class_cells, role_of
 from otsolve.formats.grids import Grid, Row
-from otsolve.formats.labels import class_of, constraints_of, folded, listed
+from otsolve.formats.labels import class_of, constraints_of, folded
 from otsolve.formats.ranking_text import domination
 
 _DENIALS = ("0", "0.0", "0,0", "-", "no", "false")

@@ -8,9 +8,10 @@ from typing import TypeAlias
 
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.errors import InputError
+from otsolve.core.messages import listed
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.cells import Memo, unambiguous_text
-from otsolve.formats.labels import DITTOS, OVERT_ARROW, changed, distinct, listed, overt_form
+from otsolve.formats.labels import DITTOS, OVERT_ARROW, changed, distinct, overt_form
 
 Cells: TypeAlias = Sequence[str | float]
 

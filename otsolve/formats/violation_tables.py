@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.messages import listed
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats import cells
 from otsolve.formats.columns import NUMBERED_NAME, Columns, class_cells, is_class_row, role_of
 from otsolve.formats.grids import Grid, Row
-from otsolve.formats.labels import DITTOS, constraints_of, listed, overt_form
+from otsolve.formats.labels import DITTOS, constraints_of, overt_form
 
 _HAND_FIRST = re.compile(rf"{cells.ITEM}?\s*{cells.HAND}\s*")
 _HANDS_LAST = tuple("☞☜☚👈✓✔")

@@ -9,8 +9,8 @@ from typing import Any
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.messages import listed
 from otsolve.formats.grids import Grid, check_size
-from otsolve.formats.labels import listed
 from otsolve.formats.objects import value_rows
 
 MAX_UNPACKED_BYTES = 512 * 2**20

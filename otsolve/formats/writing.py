@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 from otsolve.core.bits import to_matrix
-from otsolve.core.closure import is_consistent, rcd_strata
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
+from otsolve.core.messages import listed
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.encoding.cnf import dimacs
 from otsolve.formats import table_writing
 from otsolve.formats.files import STANDARD_STREAM, FilePath, check_target, naming, write_file
-from otsolve.formats.labels import listed
 from otsolve.formats.loading import Faith, Given, Source, load
 from otsolve.formats.losses import losses
 from otsolve.formats.praat_writing import praat_text
@@ -193,7 +193,10 @@ def _data(problem: Problem, format: Format, notes: list[str]) -> Tableaux | ERCS
         notes.append("Each ERC becomes a tableau of a winner and a loser.")
         data = _as_tableaux(data)
     elif problem.variation != "refuse":
-        data = replace(data, tableaux=tuple(map(_one_winner, data, problem.winners)))
+        winners = {each.position: each.winner for each in problem.observations}
+        data = replace(
+            data, tableaux=tuple(_one_winner(t, winners.get(i)) for i, t in enumerate(data))
+        )
     if not data.tableaux:
         raise InputError("there are no tableaux to write")
     return replace(data, given=problem.given.rows)

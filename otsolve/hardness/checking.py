@@ -137,7 +137,7 @@ def check(
             if not claimed:
                 audit = _decide_target(audit, problem, seed)
         except Stopped as stop:
-            audit = replace(audit, stopped=str(stop))
+            audit = replace(audit, stopped=stop.reason)
     if {audit.source_answer, audit.answer} == {"yes", "no"}:
         raise CheckFailed(f"the source says {audit.source_answer}, the target {audit.answer}")
     return audit

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import unpacked
-from otsolve.core.closure import is_consistent
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError, Stopped
+from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
+from otsolve.core.rcd import is_consistent
 from otsolve.formats.loading import Source
 from otsolve.languages.recursion import Recursion
 from otsolve.logic.entailment import ercs_of
@@ -111,7 +111,7 @@ class BestCopies(NamedTuple):
     copies: tuple[int, ...]
     proved: bool
     """Whether every choice within the limit was tried."""
-    stopped: str | None
+    stopped: Stop | None
 
 
 def best_copies(
@@ -162,7 +162,7 @@ def best_copies(
     except Stopped as stop:
         if not found:
             raise
-        return BestCopies(min(found).copies, False, str(stop))
+        return BestCopies(min(found).copies, False, stop.reason)
     return BestCopies(min(found).copies, exhaustive, None)
 
 

@@ -88,5 +88,5 @@ def count_inventories(system: System) -> Tally:
             seen.update(keys.of_languages(batch.winners))
             checkpoint(f"At least {len(seen):,} inventories")
     except Stopped as stop:
-        return Tally(len(seen), str(stop))
+        return Tally(len(seen), stop.reason)
     return Tally(len(seen), None)

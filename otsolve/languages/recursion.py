@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from otsolve.core.bits import members
-from otsolve.core.closure import all_rows
 from otsolve.core.ercs import ERCSet
 from otsolve.core.limits import checkpoint
+from otsolve.core.rcd import all_rows
 from otsolve.logic.reduction import most_informative_basis
 
 

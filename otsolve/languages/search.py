@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import to_words
-from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERCSet
 from otsolve.core.jit import bare_kernel
+from otsolve.core.rcd import is_consistent
 
 Words = NDArray[np.uint64]
 Indices = NDArray[np.int64]

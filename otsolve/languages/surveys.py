@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from operator import attrgetter
 
-from otsolve.core.errors import CheckFailed, Stopped
+from otsolve.core.errors import CheckFailed, Stop, Stopped
 from otsolve.core.limits import checkpoint, limits, seconds_left
 from otsolve.languages.attestation import Attestation
 from otsolve.languages.inventories import Inventory, InventoryKeys
@@ -27,7 +27,7 @@ class Survey:
         self._inventories: dict[bytes, Inventory] = {}
         self._tally: Tally | None = None
         self.listed = self.rankings = 0
-        self.stopped: str | None = None
+        self.stopped: Stop | None = None
 
     def batches(self) -> Iterator[list[Language]]:
         """Run the survey to its end or to a limit, handing on the languages."""
@@ -45,7 +45,7 @@ class Survey:
                 if self.rankings < self._space.rankings:
                     checkpoint(self._progress())
         except Stopped as stop:
-            self.stopped = str(stop)
+            self.stopped = stop.reason
             return
         if self.rankings != self._space.rankings:
             raise CheckFailed(

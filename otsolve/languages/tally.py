@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otsolve.core.errors import Stopped
+from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint, limits, supervise
 from otsolve.languages.census import Census
 from otsolve.languages.residues import TooManyResidues, tabulate
@@ -15,7 +15,7 @@ from otsolve.languages.systems import System
 
 class Tally(NamedTuple):
     languages: int
-    stopped: str | None
+    stopped: Stop | None
     """Why ``languages`` is only a lower bound, if it is."""
 
 
@@ -64,5 +64,5 @@ def count_languages(system: System) -> Tally:
         supervise([visit, memoise], over.set, lambda: f"At least {max(found):,} languages")
     except Stopped as stop:
         if not answers:
-            return Tally(max(found), str(stop))
+            return Tally(max(found), stop.reason)
     return Tally(answers[0], None)

@@ -12,15 +12,15 @@ import networkx as nx
 import numpy as np
 
 from otsolve.core.bits import from_matrix, members, transpose
-from otsolve.core.closure import all_rows, closure, is_consistent
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.rcd import all_rows, closure, is_consistent
 from otsolve.formats.loading import Given, Source, load
 from otsolve.languages.systems import Mapping, System
 from otsolve.logic.bounding import contenders
+from otsolve.logic.rcd import columns_of, unplaced
 from otsolve.logic.reduction import skeletal_basis
-from otsolve.logic.withholding import columns_of, unplaced
 
 
 def torder(source: Source, *, given: Given = None) -> nx.DiGraph:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.rcd import is_consistent
 from otsolve.core.tableaux import Tableaux
 from otsolve.counting.batches import count_each
 from otsolve.formats.loading import Given, Source, load
@@ -152,8 +152,9 @@ def compress(source: Source, *, given: Given = None) -> ERCSet:
     if not is_consistent(problem.ercs):
         raise InputError("no ranking gives all these winners", file=problem.file)
     learner = RVolumeLearner(problem.given)
-    for tableau, winner in zip(problem.tableaux, problem.winners, strict=True):
-        if winner is None:
+    winners = {each.position: each.winner for each in problem.observations}
+    for position, tableau in enumerate(problem.tableaux):
+        if (winner := winners.get(position)) is None:
             raise InputError(f"{tableau.input!r} has no winner to compress", file=problem.file)
         learner.update(tableau.violations, winner, winner)
     return problem.given.with_rows(learner.knowledge.rows[len(problem.given) :])

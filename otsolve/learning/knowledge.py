@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from otsolve.core.bits import from_matrix, members, to_words
-from otsolve.core.closure import rcd_strata
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import rcd_strata
 from otsolve.counting.uniform import UniformSampler
 from otsolve.counting.walk import Columns, walks
 from otsolve.learning.batches import Orders

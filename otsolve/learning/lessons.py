@@ -8,7 +8,7 @@ import numpy as np
 
 from otsolve.core.bits import to_matrix
 from otsolve.core.ercs import ERC, ERCSet, Pair
-from otsolve.core.errors import InputError, Stopped
+from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
@@ -52,7 +52,7 @@ class Lesson:
         try:
             status, stopped = self._passes(shuffle, most_mistakes), None
         except Stopped as stop:
-            status, stopped = "unfinished", str(stop)
+            status, stopped = "unfinished", stop.reason
         problem, ranking, notes = self._problem, self._ranking(), self._problem.notes
         stored = None
         if isinstance(self._knowledge, Support):
@@ -94,7 +94,9 @@ class Lesson:
                     tableau, winner = self._data[order[position]]
                     self._trace.append(self._mistake(shown + position + 1, tableau, winner, guess))
                 if self._mistakes >= most_mistakes and not self._fits():
-                    raise Stopped(f"no convergence within {self._mistakes:,} mistakes")
+                    raise Stopped(
+                        Stop.GAVE_UP, f"no convergence within {self._mistakes:,} mistakes"
+                    )
             if quiet == 1 and self._fits():
                 return "converged"
             if quiet >= patience:
@@ -128,8 +130,7 @@ def _observations(problem: Problem) -> list[tuple[Tableau, int]]:
     size = len(problem.constraints)
     if isinstance(problem.data, ERCSet):
         return [(_as_tableau(row, size), 1) for row in problem.ercs]
-    pairs = zip(problem.data, problem.winners, strict=True)
-    observed = [(tableau, winner) for tableau, winner in pairs if winner is not None]
+    observed = [(each.tableau, each.winner) for each in problem.observations]
     return observed + [(_as_tableau(row, size), 1) for row in problem.given]
 
 

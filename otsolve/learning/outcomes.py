@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import Result, fraction_text
-from otsolve.logic.repairs import Inconsistency
+from otsolve.core.results import fraction_text
+from otsolve.logic.repairs import DiagnosedResult
 
 Status = Literal["converged", "stalled", "unfinished", "inconsistent"]
 
@@ -41,7 +41,7 @@ class Mistake(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Learned(Result):
+class Learned(DiagnosedResult):
     """The answer of :func:`otsolve.learn`."""
 
     view: ClassVar[str] = "learn"
@@ -60,7 +60,6 @@ class Learned(Result):
     values: tuple[float, ...] | None = None
     """The final vector of an update rule, in column order."""
     trace: tuple[Mistake, ...] | None = None
-    inconsistency: Inconsistency | None = None
 
     @property
     def converged(self) -> bool:

@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from otsolve.core.bits import mask_of, members, to_matrix
-from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
+from otsolve.core.rcd import is_consistent
 from otsolve.languages.systems import all_winners
 from otsolve.learning.updates import Blocks, Rows, Values, explore, feed, from_units, in_units
 from otsolve.learning.vectors import mistake_limit

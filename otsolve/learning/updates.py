@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.errors import Stopped
+from otsolve.core.errors import Stop, Stopped
 from otsolve.core.jit import Compiler
 from otsolve.core.limits import bytes_left, checkpoint
 from otsolve.learning.names import RULES
@@ -94,7 +94,7 @@ def explore(
             indexed = _index(nodes, table, indexed, min(count, indexed + _CELLS_PER_CALL // 16))
         elif count + len(rows) > len(nodes):
             if 3 * nodes.nbytes > bytes_left():
-                raise Stopped("memory limit reached")
+                raise Stopped(Stop.MEMORY)
             nodes = np.concatenate([nodes, np.empty_like(nodes)])
             table, indexed = _table_for(nodes), 0
         else:

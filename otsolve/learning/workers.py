@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeAlias, TypeVar
 
-from otsolve.core.errors import InputError, Stopped
+from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import GB, bytes_left, checkpoint, limits
 
 T = TypeVar("T")
@@ -105,9 +105,9 @@ def _results(
             for future in failed:
                 future.result()
     except BrokenExecutor:
-        raise Stopped("a worker died") from None
+        raise Stopped(Stop.GAVE_UP, "a worker died") from None
     except CancelledError:
-        raise Stopped("the executor cancelled a job") from None
+        raise Stopped(Stop.GAVE_UP, "the executor cancelled a job") from None
 
 
 @contextmanager

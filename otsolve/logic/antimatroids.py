@@ -9,15 +9,15 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from otsolve.core.bits import mask_of, members
-from otsolve.core.closure import all_rows, closure
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import quoted
+from otsolve.core.rcd import all_rows, closure
 from otsolve.formats.loading import Source
+from otsolve.logic.rcd import columns_of, unplaced
 from otsolve.logic.reduction import most_informative_basis, skeletal_basis
-from otsolve.logic.withholding import columns_of, unplaced
 
 OrderType = Literal["total order", "weak order", "partial order", "antimatroid"]
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from otsolve.core.bits import from_matrix
-from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.rcd import is_consistent
 from otsolve.core.tableaux import Tableau
 from otsolve.logic.conflicts import minimal_conflict
-from otsolve.logic.withholding import Column, withhold
+from otsolve.logic.rcd import Column, withhold
 
 
 def contenders(tableau: Tableau, given: ERCSet | None = None) -> tuple[int, ...]:

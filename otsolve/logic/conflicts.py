@@ -1,8 +1,8 @@
 """Why no ranking fits: a minimal set of rows that contradict each other."""
 
 from otsolve.core.bits import mask_of, members
-from otsolve.core.closure import closure, is_consistent
 from otsolve.core.ercs import ERCSet
+from otsolve.core.rcd import closure, is_consistent
 
 
 def minimal_conflict(ercs: ERCSet) -> ERCSet | None:

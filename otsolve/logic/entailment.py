@@ -4,14 +4,14 @@ These functions take an ERC set, a list of rows such as ``["WLe", "eWL"]``, tabl
 """
 
 from otsolve.core.bits import members
-from otsolve.core.closure import all_rows, closure
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import all_rows, closure
 from otsolve.formats.loading import Given, Source, load
 from otsolve.logic.conflicts import minimal_conflict
-from otsolve.logic.withholding import columns_of, unplaced
+from otsolve.logic.rcd import columns_of, unplaced
 
 
 def ercs_of(source: Source, *, given: Given = None, variation: Variation = "refuse") -> ERCSet:

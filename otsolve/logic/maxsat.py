@@ -19,10 +19,10 @@ from itertools import count
 from math import inf
 
 from otsolve.core.bits import members
-from otsolve.core.closure import closure
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint, supervise
-from otsolve.logic.withholding import Column, columns_of, withhold
+from otsolve.core.rcd import closure
+from otsolve.logic.rcd import Column, columns_of, withhold
 
 _IDLE_SWEEPS_AT_FIRST = 6
 _FEW_CONSTRAINTS = 13

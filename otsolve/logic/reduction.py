@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from otsolve.core.bits import from_words, members, to_words
-from otsolve.core.closure import all_rows, is_consistent
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.rcd import all_rows, is_consistent
 from otsolve.formats.loading import Source
 from otsolve.logic.entailment import ercs_of, weakness
-from otsolve.logic.withholding import columns_of, unplaced, withhold
+from otsolve.logic.rcd import columns_of, unplaced, withhold
 
 _BATCH = 2048
 

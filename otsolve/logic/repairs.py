@@ -9,7 +9,7 @@ from otsolve.core.errors import Stopped
 from otsolve.core.limits import limits
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import Displayed
+from otsolve.core.results import Displayed, Result
 from otsolve.formats.loading import Source, load
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.entailment import fitting_ranking
@@ -51,6 +51,18 @@ class Inconsistency(Displayed):
         return {"conflict": list(self.conflict.origins), "repair": repair}
 
 
+@dataclass(frozen=True, kw_only=True)
+class DiagnosedResult(Result):
+    """A result that, if no ranking fits, also says what to give up."""
+
+    inconsistency: Inconsistency | None = None
+    """If no ranking fits: the conflict, and the fewest observed winners to give up."""
+
+    def __post_init__(self) -> None:
+        if self.inconsistency:
+            object.__setattr__(self, "conflict", self.inconsistency.conflict)
+
+
 def diagnose(
     source: "Source | Problem", *, repair_time: float = REPAIR_SECONDS
 ) -> Inconsistency | None:
@@ -84,10 +96,4 @@ def _observations(problem: Problem) -> tuple[list[str], list[list[ERC]]]:
     """What can be given up: its names, and the rows that go with each."""
     if isinstance(problem.data, ERCSet):
         return list(problem.data.origins), [[row] for row in problem.data]
-    observed = [
-        (tableau, winner)
-        for tableau, winner in zip(problem.data, problem.winners, strict=True)
-        if winner is not None
-    ]
-    labels = [f"{tableau.input}: {tableau.candidates[winner]}" for tableau, winner in observed]
-    return labels, [tableau.ercs(winner) for tableau, winner in observed]
+    return list(map(str, problem.observations)), [each.ercs() for each in problem.observations]

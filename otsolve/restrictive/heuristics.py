@@ -13,11 +13,11 @@ from operator import or_
 import numpy as np
 
 from otsolve.core.bits import from_matrix, mask_of, members, to_matrix
-from otsolve.core.closure import all_rows, closure
 from otsolve.core.ercs import ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import all_rows, closure
 from otsolve.core.tableaux import Tableaux
 from otsolve.logic.entailment import fitting_ranking
 

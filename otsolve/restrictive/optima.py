@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import CheckFailed, InputError, Stopped
+from otsolve.core.errors import CheckFailed, InputError, Stop, Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.logic.entailment import fitting_ranking
@@ -27,7 +27,7 @@ class Optimum:
     ranking: Ranking
     lower_bound: int
     method: str
-    stopped: str | None = None
+    stopped: Stop | None = None
     checked_by: str | None = None
 
     @property
@@ -76,7 +76,7 @@ def least_mu(
             f"least μ_PT is {optimum.mu} by {optimum.method}, but {second.mu} by {other}"
         )
     if second.stopped:
-        return replace(optimum, stopped=f"{second.stopped} during the check")
+        return replace(optimum, stopped=second.stopped)
     return replace(optimum, checked_by=other)
 
 
@@ -92,7 +92,7 @@ def _optimise(
     try:
         reduced = presolve(ercs, keep_ties=keep_ties)
     except Stopped as stop:
-        return Optimum(stratify(ercs, start.order), 0, "presolve", str(stop))
+        return Optimum(stratify(ercs, start.order), 0, "presolve", stop.reason)
     if method == "auto":
         method = _suited_to(reduced)
     if method == "search" and reduced.fs <= MOST_FS:
@@ -112,7 +112,7 @@ def _optimise(
 
             solve_by_search(known)
     except Stopped as stop:
-        stopped = None if known.settled else str(stop)
+        stopped = None if known.settled else stop.reason
     if known.order is not None:
         ranking = stratify(ercs, (reduced.columns[f] for f in known.order))
     return Optimum(ranking, known.lower, method, stopped)

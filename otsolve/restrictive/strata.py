@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from otsolve.core.bits import members
-from otsolve.core.closure import closure
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import closure
 
 
 def stratify(ercs: ERCSet, order: Iterable[int]) -> Ranking:

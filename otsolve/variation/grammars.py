@@ -5,11 +5,11 @@ from fractions import Fraction
 from math import inf
 from typing import TypeAlias
 
-from otsolve.core.closure import closure, is_consistent
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import closure, is_consistent
 from otsolve.formats.loading import Given, Source, load
 from otsolve.formats.ranking_text import parse_ranking
 from otsolve.languages.systems import Mapping, System

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import from_matrix, to_words
-from otsolve.core.closure import is_consistent
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import Stopped
 from otsolve.core.limits import checkpoint
-from otsolve.counting.systems import System
+from otsolve.core.rcd import is_consistent
+from otsolve.counting.presolve import System
 from otsolve.logic.reduction import skeletal_basis
 
 Rows: TypeAlias = tuple[tuple[int, int], ...]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import Stopped
+from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.languages.systems import System
 from otsolve.logic.reduction import skeletal_basis
@@ -45,7 +45,7 @@ class Best(NamedTuple):
     grammar: Rows
     proved: bool
     tried: int
-    stopped: str | None
+    stopped: Stop | None
 
 
 def variants_under(
@@ -174,6 +174,6 @@ def best_grammar(
     except Stopped as stop:
         if judge.best is None:
             raise
-        stopped = str(stop)
+        stopped = stop.reason
     assert judge.best is not None
     return Best(judge.best.grammar, proved, judge.tried, stopped)

@@ -57,11 +57,11 @@ def _winners(problem: Problem) -> Iterator[tuple[str, float, list[ERC]]]:
         for origin, row in zip(problem.data.origins, problem.data, strict=True):
             yield origin, 1.0, [row]
         return
-    for tableau, winner in zip(problem.data, problem.winners, strict=True):
-        if winner is not None:
-            equals = next(group for group in tableau.groups() if winner in group)
-            share = sum(tableau.frequencies[row] for row in equals) / sum(tableau.frequencies)
-            yield f"{tableau.input}: {tableau.candidates[winner]}", share, tableau.ercs(winner)
+    for each in problem.observations:
+        tableau = each.tableau
+        equals = next(group for group in tableau.groups() if each.winner in group)
+        share = sum(tableau.frequencies[row] for row in equals) / sum(tableau.frequencies)
+        yield str(each), share, each.ercs()
 
 
 def _trials_lost(ercs: ERCSet, values: Sequence[float], noise: float, seed: int) -> dict[ERC, int]:

@@ -6,7 +6,9 @@ from functools import cached_property
 from math import factorial, inf
 from typing import Any
 
+from otsolve.api.solve import Objective
 from otsolve.core.bits import members
+from otsolve.core.budgets import Patience
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
@@ -14,10 +16,8 @@ from otsolve.core.results import fraction_text
 from otsolve.counting.exact import count_rankings
 from otsolve.formats.claims.kinds import RankingClaim
 from otsolve.logic.repairs import Inconsistency, diagnose
-from otsolve.restrictive.solutions import Objective
 from otsolve.verification import refinements
 from otsolve.verification.noise import Rate, winner_rates
-from otsolve.verification.patience import Patience
 from otsolve.verification.restrictiveness import Restrictiveness, Rivals
 from otsolve.verification.statements import BasisVerdict, Verdict, judge_basis
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from otsolve.core.bits import members
-from otsolve.core.closure import all_rows
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
-from otsolve.logic.withholding import columns_of, unplaced
+from otsolve.core.rcd import all_rows
+from otsolve.logic.rcd import columns_of, unplaced
 from otsolve.restrictive.heuristics import rcd
 
 

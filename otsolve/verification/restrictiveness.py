@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from math import inf
 
-from otsolve.core.errors import Stopped
+from otsolve.api.solve import Objective
+from otsolve.core.budgets import Patience
+from otsolve.core.errors import Stop, Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive import inventories
 from otsolve.restrictive.optima import Optimum, least_mu
-from otsolve.restrictive.solutions import Objective
 from otsolve.restrictive.strata import stratify
-from otsolve.verification.patience import Patience
 
 SEARCH_SECONDS = 5.0
 
@@ -38,7 +38,9 @@ class Rivals:
     def against(self, claim: Ranking, fits: bool, patience: Patience) -> Restrictiveness | None:
         """Any ranking that fits is better than a claim that does not."""
         # With every input observed, all the rankings that fit have one inventory.
-        open_ended = isinstance(self._problem.data, Tableaux) and None in self._problem.winners
+        open_ended = isinstance(data := self._problem.data, Tableaux) and len(
+            self._problem.observations
+        ) < len(data)
         by_language = open_ended and self._objective == "language"
         seconds = inf if self._insist and fits else SEARCH_SECONDS
         surplus, admitted, better = inventories.Overgeneration(), None, None
@@ -49,7 +51,7 @@ class Rivals:
                 tightened = stratify(self._problem.ercs, claim.order)
                 optimum = self._keep(replace(optimum, ranking=tightened))
             if not optimum.proved:
-                raise Stopped(optimum.stopped or "the search ended early")
+                raise Stopped(optimum.stopped or Stop.GAVE_UP)
         if self._optimum is None:
             return None
         if open_ended:
@@ -106,7 +108,7 @@ class Rivals:
         return None
 
 
-def _raise_if(stopped: str | None) -> None:
+def _raise_if(stopped: Stop | None) -> None:
     """The engines return what they know at a limit; its being incomplete is recorded by this."""
     if stopped:
         raise Stopped(stopped)

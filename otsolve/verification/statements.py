@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar
 
-from otsolve.core.closure import all_rows, is_consistent
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import all_rows, is_consistent
 from otsolve.core.results import Result, fraction_text
 from otsolve.counting.exact import count_rankings
 from otsolve.formats.claims.kinds import CountClaim, Quantity
 from otsolve.logic.entailment import counterexample, irredundant
+from otsolve.logic.rcd import columns_of, unplaced
 from otsolve.logic.repairs import Inconsistency, diagnose
-from otsolve.logic.withholding import columns_of, unplaced
 from otsolve.restrictive.heuristics import rcd
 from otsolve.verification.refinements import Failure
 
@@ -99,7 +99,7 @@ def _count(problem: Problem, quantity: Quantity) -> dict[Quantity, Fraction]:
         rankings = count_rankings(problem.ercs)
         volume = Fraction(rankings, count_rankings(problem.given) or 1)
         return {"rankings": Fraction(rankings), "volume": volume}
-    from otsolve.languages.typologies import By, typology  # It imports Numba.
+    from otsolve.api.typology import By, typology  # It imports Numba.
 
     by: By = "inventory" if quantity == "inventories" else "language"
     found = typology(problem.tableaux, given=problem.given, by=by, count_only=True)

@@ -68,5 +68,5 @@ def command(
         if not result.refuted:
             plotting.save(rate_plots.plot_reach(result, axes), plot, problem.data.paths)
     except otsolve.Stopped as stop:
-        return replace(result, stopped=str(stop), notes=(*result.notes, "No plot was written."))
+        return replace(result, stopped=stop.reason, notes=(*result.notes, "No plot was written."))
     return result

@@ -7,9 +7,9 @@ from typing import Any
 
 import networkx as nx
 
+from otsolve.api.graph import Graph
 from otsolve.core.errors import InputError
 from otsolve.formats.files import write_file
-from otsolve.languages.graphs import Graph
 
 _FORMATS = ("svg", "png", "pdf", "dot", "graphml")
 # Graphviz reads a backslash in a label as an escape, and an ampersand as the start of an entity.

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from otsolve.core.closure import closure
+from otsolve.api.graph import Graph
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.languages.graphs import Graph
+from otsolve.core.rcd import closure
 
 _MOST_NODES_KEPT_APART = 12
 _TALLEST_COLUMN = 6

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
+from otsolve.api.basis import basis
+from otsolve.api.solve import Solution, solve
+from otsolve.core.budgets import Patience
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
@@ -13,12 +16,10 @@ from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableaux
 from otsolve.display.blocks import Block, Table
 from otsolve.display.render import blocks_of
-from otsolve.logic.bases import basis
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import diagnose
 from otsolve.restrictive import heuristics, inventories
-from otsolve.restrictive.solutions import Objective, Solution, choose_objective, solve
-from otsolve.verification.patience import Patience
+from otsolve.restrictive.objectives import Objective, choose_objective
 
 _SECONDS_TO_SOLVE = 15
 _SECONDS_FOR_A_SECTION = 5
@@ -42,7 +43,7 @@ class Section:
 
     def show(self, result: Result) -> None:
         """Add a command's view, less its notes, which the page gives once for all."""
-        self.blocks += blocks_of(replace(result, notes=(), stopped=None))
+        self.blocks += blocks_of(replace(result, notes=(), warnings=(), read=None, stopped=None))
         if result.stopped:
             raise Stopped(result.stopped)
 
@@ -116,7 +117,7 @@ class Analysis:
         section.show(self.solution)
 
     def _graph(self, section: Section) -> None:
-        from otsolve.languages.graphs import graph
+        from otsolve.api.graph import graph
 
         hasse = graph(self.data, **self.options)
         if not hasse.edges:
@@ -128,7 +129,7 @@ class Analysis:
         section.show(basis(self.data, **self.options))
 
     def _count(self, section: Section) -> None:
-        from otsolve.counting.counts import count
+        from otsolve.api.count import count
 
         section.show(replace(count(self.data, **self.options), example=None))
 
@@ -154,8 +155,8 @@ class Analysis:
             yield name, ranking
 
     def _typology(self, section: Section) -> None:
+        from otsolve.api.typology import typology
         from otsolve.languages import all_winners
-        from otsolve.languages.typologies import typology
 
         given = self.problem.given
         found = sum(1 for _ in islice(all_winners(self.data, given=given), _MOST_LANGUAGES + 1))

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from otsolve.api.basis import Basis
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import comparative_tableau
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.logic.antimatroids import OrderType
-from otsolve.logic.bases import Basis
 
 _MAX_COLUMNS = 16
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
-from otsolve.counting.counts import Count
+from otsolve.api.count import Count
 from otsolve.display.blocks import Block, Facts, describe
 from otsolve.display.views.data import conflict_table, volume_text
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import isfinite
 
+from otsolve.api.fit import Fit
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import comparative_tableau, strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.display.views.shares import rankings_text, share_text
-from otsolve.variation.fitting import Fit
 
 _TITLES = {
     "categorical": "the ERCs of the inputs that do not vary",
@@ -67,8 +67,8 @@ def _(fit: Fit) -> Iterator[Block]:
 
 def _facts(fit: Fit) -> Iterator[tuple[str, object]]:
     yield "Grammar", _TITLES.get(fit.grammar) or f"ERCs, at most {fit.grammar.partition(':')[2]}"
-    if fit.proved is not None:
-        verdict = "proved best" if fit.proved else "the best found, not proved best"
+    if fit.proved_best is not None:
+        verdict = "proved best" if fit.proved_best else "the best found, not proved best"
         yield "Search", f"{verdict}; {fit.tried:,} grammars tried"
     yield "Rankings", rankings_text(fit.rankings)
     if goodness := fit.goodness:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from otsolve.api.graph import Graph
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.basis import grammar_text, unranked_names
 from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.languages.graphs import Graph
 from otsolve.logic.antimatroids import order_type
-from otsolve.logic.bases import reading
+from otsolve.logic.wording import reading
 
 _SHOWN = 60
 _TITLES = {"hasse": "Hasse diagram", "antimatroid": "Lattice of feasible sets", "torder": "T-order"}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from otsolve.api.online import Online
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.display.blocks import Block, Facts, Heading, describe
 from otsolve.display.views.data import comparative_tableau
 from otsolve.display.views.features import conditions_text
 from otsolve.display.views.learn import value_texts
-from otsolve.learning.online_model import Online
 from otsolve.learning.phonotactics import Attempt
 from otsolve.learning.vectors import strata_of
 

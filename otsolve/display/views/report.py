@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from otsolve.api.report import Report
 from otsolve.display.blocks import Block, Facts, describe
-from otsolve.display.reports import Report
 
 _RANKINGS = {
     "optimal": "optimal (proved)",

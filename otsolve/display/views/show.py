@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from otsolve.api.show import Exhibit
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
 from otsolve.display.blocks import Block, describe
-from otsolve.display.showing import Exhibit
 from otsolve.display.tableaux import erc_table, tableau_table
 from otsolve.display.views.data import conflict_table
 

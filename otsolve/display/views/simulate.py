@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from otsolve.api.simulate import Series, Simulation
 from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.learning.simulations import Series, Simulation
 
 
 @describe.register

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from otsolve.api.solve import Solution
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.restrictive.solutions import Solution
 
 _OBJECTIVES = {"mu": "least μ_PT", "language": "fewest surface forms, then least μ_PT"}
 _ROUTES = {

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import isfinite
 
+from otsolve.api.typology import Typology
 from otsolve.display.blocks import Block, Facts, Heading, Table, describe
 from otsolve.display.views.data import comparative_tableau
 from otsolve.display.views.shares import rankings_text, share_text
@@ -11,7 +12,6 @@ from otsolve.languages.copies import formula_text
 from otsolve.languages.inventories import Inventory
 from otsolve.languages.listing import Language
 from otsolve.languages.systems import Mapping, System
-from otsolve.languages.typologies import Typology
 
 _SHOWN_IN_FULL = 20
 _SHOWN_OF_MANY = 10

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from otsolve.api.verify import Comparison
 from otsolve.core.bits import mask_of
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table, volume_text
 from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.logic.bases import reading
+from otsolve.logic.wording import reading
 from otsolve.verification.noise import TRIALS
 from otsolve.verification.rankings import RankingVerdict
 from otsolve.verification.statements import BasisVerdict, CountVerdict, NoRankingVerdict, Verdict
-from otsolve.verification.verdicts import Comparison
 
 _ROWS_SHOWN = 12
 _NAMES_SHOWN = 8

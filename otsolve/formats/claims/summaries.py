@@ -24,7 +24,7 @@ _STRATA = re.compile(r"^Stratum +Constraints *\n\d+ .*(?:\n(?:\d+ | +\S).*)*", r
 _BASIS = re.compile(r"^Row\s+Support\s+Reading *((?:\n.+)+)", re.MULTILINE)
 _WRAP = re.compile(r" *\n +")
 _READING = re.compile(r"^\d+\s+(?:\?|\d+(?:, \d+)*)\s+(.*)", re.MULTILINE)
-_COUNT = re.compile(r"(Rankings|Languages|Inventories): +(.*\S)")
+_COUNT = re.compile(r"^(Rankings|Languages|Inventories): +(.*\S)", re.MULTILINE)
 _QUANTITIES: dict[str, Quantity] = {
     "Rankings": "rankings",
     "Languages": "languages",
@@ -38,14 +38,13 @@ def read_summary(text: str, constraints: Constraints) -> Claim | None:
     >>> read_summary("Rankings:  1,572\nOut of:  5,040", Constraints("ABCDEFG")).figures
     {'rankings': Fraction(1572, 1)}
     """
-    start = text.lstrip()
-    if count := _COUNT.match(start):
+    if count := _COUNT.search(text):
         if not re.fullmatch(r"[\d,]*\d", count[2]):
             raise InputError(f"only an exact count can be checked, not {count[2]!r}")
         return CountClaim({_QUANTITIES[count[1]]: Fraction(count[2].replace(",", ""))})
-    if start.startswith(_NO_RANKING):
+    if _NO_RANKING in text:
         return NoRankingClaim()
-    if start.startswith(_EMPTY_BASIS):
+    if _EMPTY_BASIS in text:
         return BasisClaim(ERCSet((), constraints))
     if table := _BASIS.search(text):
         readings = _READING.findall(_WRAP.sub(" ", table[1]))

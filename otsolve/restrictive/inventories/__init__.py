@@ -1,6 +1,10 @@
 """Restrictiveness itself: the inventory of surface forms that a ranking gives the rich base."""
 
-from otsolve.restrictive.inventories.claims import Overgeneration, admitted_forms, overgeneration
+from otsolve.restrictive.inventories.overgeneration import (
+    Overgeneration,
+    admitted_forms,
+    overgeneration,
+)
 from otsolve.restrictive.inventories.rich_base import Inventory, has_rich_base
 from otsolve.restrictive.inventories.smallest import (
     SmallestInventory,

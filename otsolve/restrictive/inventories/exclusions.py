@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from otsolve.core.closure import closure
 from otsolve.core.ercs import ERC
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
+from otsolve.core.rcd import closure
 from otsolve.logic.reduction import skeletal_basis
 from otsolve.restrictive.inventories.rich_base import RichBase, is_faithful
 

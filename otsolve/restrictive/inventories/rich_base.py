@@ -1,6 +1,5 @@
 """What a ranking makes of every input at once: its winners, its inventory, its strata."""
 
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,7 +11,7 @@ from otsolve.core.bits import from_matrix
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Tableaux
+from otsolve.core.tableaux import bare_form
 from otsolve.restrictive.strata import stratify
 
 Order = Sequence[int]
@@ -37,22 +36,12 @@ def is_faithful(input: str, candidate: str) -> bool:
     >>> is_faithful("/ta/", "[ta]")
     True
     """
-    return _bare(input) == _bare(candidate)
-
-
-def _bare(form: str) -> str:
-    return unicodedata.normalize("NFC", form).strip("/[] ")
+    return bare_form(input) == bare_form(candidate)
 
 
 def has_rich_base(problem: Problem) -> bool:
     """Whether every observed winner equals its input, and some inputs are unobserved."""
-    tableaux = problem.data
-    if not isinstance(tableaux, Tableaux) or all(tableau.observed for tableau in tableaux):
-        return False
-    return all(
-        winner is None or is_faithful(tableau.input, tableau.candidates[winner])
-        for tableau, winner in zip(tableaux, problem.winners, strict=True)
-    )
+    return problem.is_phonotactic and not all(tableau.observed for tableau in problem.tableaux)
 
 
 class RichBase:
@@ -62,10 +51,11 @@ class RichBase:
     """
 
     def __init__(self, problem: Problem) -> None:
+        winners = {each.position: each.winner for each in problem.observations}
         kept = [
-            (tableau, winner)
-            for tableau, winner in zip(problem.tableaux, problem.winners, strict=True)
-            if winner is not None or not tableau.observed
+            (t, winners.get(i))
+            for i, t in enumerate(problem.tableaux)
+            if i in winners or not t.observed
         ]
         self.given = problem.given
         self.constraints = problem.constraints

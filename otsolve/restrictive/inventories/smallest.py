@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from otsolve.core.errors import Stopped
+from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.restrictive.inventories.exclusions import Exclusions
@@ -24,7 +24,7 @@ class SmallestInventory:
     """No fitting ranking with so few forms has a lesser μ_PT."""
     unavoidable: tuple[str, ...]
     """Unobserved forms that surface under every fitting ranking."""
-    stopped: str | None = None
+    stopped: Stop | None = None
 
 
 def smallest_inventory(
@@ -56,7 +56,7 @@ def smallest_inventory(
         else:
             search.minimise_size(goal)
     except Stopped as stop:
-        stopped = str(stop)
+        stopped = stop.reason
     assert search.best
     return SmallestInventory(
         base.inventory(search.best.order),

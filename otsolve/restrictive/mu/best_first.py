@@ -2,7 +2,7 @@
 
 from heapq import heappop, heappush
 
-from otsolve.core.closure import all_rows, closure
+from otsolve.core.rcd import all_rows, closure
 from otsolve.restrictive.mu.presolve import Reduced
 
 MOST_FS = 13

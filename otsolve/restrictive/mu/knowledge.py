@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from otsolve.core.closure import all_rows, closure
+from otsolve.core.rcd import all_rows, closure
 from otsolve.restrictive.mu.presolve import Reduced
 
 

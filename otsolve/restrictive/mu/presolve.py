@@ -7,10 +7,10 @@ from functools import cache, cached_property
 from itertools import pairwise
 
 from otsolve.core.bits import mask_of, members, transpose
-from otsolve.core.closure import closure
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
+from otsolve.core.rcd import closure
 
 _MOST_ORDERED = 200
 """Transitivity over so many takes 2.6 million clauses."""

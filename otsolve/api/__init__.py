@@ -1,0 +1,1 @@
+"""One module for each command: it loads the data, calls an engine and returns a result."""

@@ -1,0 +1,175 @@
+"""The ``count`` command: how many rankings fit."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import factorial, log, prod
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import numpy as np
+
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import CheckFailed, InputError, Stopped
+from otsolve.core.limits import limits
+from otsolve.core.problems import Problem, Variation
+from otsolve.core.rankings import Ranking
+from otsolve.core.results import Result, fraction_text
+from otsolve.counting.exact import count_rankings, upper_bound
+from otsolve.counting.models import count_models
+from otsolve.formats.loading import Given, Source, load
+from otsolve.logic.conflicts import minimal_conflict
+from otsolve.logic.entailment import fitting_ranking
+
+if TYPE_CHECKING:
+    from otsolve.counting.estimates import Estimate
+
+_METHODS = {"recursive": count_rankings, "sat": count_models}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Count(Result):
+    """The rankings that fit. What was not asked for, or not reached before a limit, is None."""
+
+    view: ClassVar[str] = "count"
+
+    method: str
+    conditional: bool
+    """Whether given rankings narrow what is considered."""
+    rankings: int | None = None
+    out_of: int | None = None
+    """The rankings considered: k!, or those that satisfy the given ones."""
+    checked: bool = False
+    """Whether both methods gave this count."""
+    estimate: "Estimate | None" = None
+    log_volume: float | None = None
+    """The natural log of the estimated r-volume."""
+    bounds: tuple[int, int] | None = None
+    """If a limit came before the count, proved bounds on it."""
+    example: Ranking | None = None
+    """Strata whose every refinement fits."""
+
+    @property
+    def volume(self) -> Fraction | None:
+        """The r-volume: ``rankings`` as a share of ``out_of``."""
+        if self.rankings == 0:
+            return Fraction(0)
+        return Fraction(self.rankings, self.out_of) if self.rankings and self.out_of else None
+
+    def _json_fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {
+            "rankings": None if self.rankings is None else str(self.rankings),
+            "volume": None if self.volume is None else fraction_text(self.volume),
+            "out_of": None if self.out_of is None else str(self.out_of),
+            "method": self.method,
+            "checked": self.checked,
+            "bounds": self.bounds and [str(bound) for bound in self.bounds],
+            "example": self.example and list(self.example.names),
+            "conflict": self.conflict and list(self.conflict.origins),
+        }
+        if self.method == "approximate":
+            fields["log_rankings"] = self.estimate and self.estimate.log
+            fields["log_interval"] = self.estimate and [self.estimate.low, self.estimate.high]
+            fields["log_volume"] = self.log_volume
+        return fields
+
+
+def count(
+    source: Source,
+    *,
+    method: Literal["recursive", "sat"] = "recursive",
+    check: bool = False,
+    approximate: bool = False,
+    error: float = 0.05,
+    given: Given = None,
+    variation: Variation = "refuse",
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
+    seed: int | None = None,
+) -> Count:
+    """Count the rankings that fit the data, and give their r-volume.
+
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+    method : {"recursive", "sat"}
+        Decompose the ERC set, or count the models of its CNF.
+    check : bool
+        Count by both methods.
+    approximate : bool
+        Estimate instead, until the 95% interval lies within ``error`` of the estimate.
+    given : ranking text, path or ERCs, optional
+        Consider only these rankings, which makes the volume conditional.
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or vary while ``variation`` is "refuse".
+    CheckFailed
+        If the two methods disagree.
+
+    Examples
+    --------
+    >>> result = count(["WeeL", "WLWL"])
+    >>> result.rankings, result.volume
+    (9, Fraction(3, 8))
+    >>> count(["WeeL", "WLWL"], given="C1 >> C2").volume
+    Fraction(2, 3)
+
+    References
+    ----------
+    Riggle (2010), "Sampling Rankings", §2.2 and (12).
+    """
+    if method not in _METHODS:
+        raise InputError(f"the method is 'recursive' or 'sat', not {method!r}")
+    if approximate and (check or method == "sat"):
+        raise InputError("an estimate cannot be combined with --check or --method sat")
+    with limits(time_limit, memory_limit):
+        problem = load(source, given=given, variation=variation)
+        example = fitting_ranking(problem.ercs)
+        result = Count(
+            method="approximate" if approximate else method,
+            conditional=any(row.l for row in problem.given),
+            example=example,
+            conflict=None if example else minimal_conflict(problem.ercs),
+            rankings=None if example else 0,
+            notes=problem.notes,
+        )
+        try:
+            if approximate:
+                return _estimated(result, problem, error, seed) if example else result
+            result = replace(result, rankings=_METHODS[method](problem.ercs))
+            result = replace(result, out_of=count_rankings(problem.given))
+            return _checked(result, problem.ercs) if check else result
+        except Stopped as stop:
+            if example and result.rankings is None:
+                refinements = prod(factorial(len(stratum)) for stratum in example.strata)
+                result = replace(result, bounds=(refinements, upper_bound(problem.ercs)))
+            return replace(result, stopped=stop.reason)
+
+
+def _checked(result: Count, ercs: ERCSet) -> Count:
+    (other,) = _METHODS.keys() - {result.method}
+    if (second := _METHODS[other](ercs)) != result.rankings:
+        raise CheckFailed(
+            f"the {result.method} method counts {result.rankings} rankings "
+            f"and the {other} method {second}"
+        )
+    return replace(result, checked=True)
+
+
+def _estimated(result: Count, problem: Problem, error: float, seed: int | None) -> Count:
+    from otsolve.counting.estimates import estimate_rankings
+
+    rng = np.random.default_rng(seed)
+    try:
+        out_of = count_rankings(problem.given, most_states=1e6)
+        log_out_of = log(out_of)
+    except Stopped:
+        out_of, log_out_of = None, estimate_rankings(problem.given, rng, error).log
+    estimate = estimate_rankings(problem.ercs, rng, error)
+    return replace(
+        result,
+        estimate=estimate,
+        out_of=out_of,
+        log_volume=min(0.0, estimate.log - log_out_of),
+        stopped=estimate.stopped,
+    )

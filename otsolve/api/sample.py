@@ -1,0 +1,130 @@
+"""The ``sample`` command: random rankings that fit."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from math import inf, log
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError, Stopped
+from otsolve.core.limits import checkpoint, limits
+from otsolve.core.problems import Variation
+from otsolve.core.results import Result
+from otsolve.formats.loading import Given, Source, load
+from otsolve.logic.conflicts import minimal_conflict
+
+MOST_PLACES = 10**8
+_STATES_BEFORE_WALKING = 10**7
+_PLACES_PER_BATCH = 1 << 16
+_STEPS_PER_BATCH = 1 << 25
+
+Draw = Callable[[int, np.random.Generator], NDArray[Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample(Result):
+    """Random rankings, each as names from the top, and the method that drew them."""
+
+    view: ClassVar[str] = "sample"
+
+    rankings: tuple[tuple[str, ...], ...] = ()
+    method: Literal["exact", "walk"] | None = None
+    population: int | None = None
+    """The number of rankings that fit, where the exact method has counted them."""
+    burn_in: int | None = None
+    steps: int | None = None
+    """The walk's steps between two rankings."""
+
+    def _json_fields(self) -> dict[str, Any]:
+        return {
+            "rankings": [list(ranking) for ranking in self.rankings],
+            "method": self.method,
+            "population": None if self.population is None else str(self.population),
+            "burn_in": self.burn_in,
+            "steps": self.steps,
+            "conflict": self.conflict and list(self.conflict.origins),
+        }
+
+
+def sample(
+    source: Source,
+    n: int = 1,
+    *,
+    method: Literal["exact", "walk"] | None = None,
+    burn_in: int | None = None,
+    steps: int | None = None,
+    given: Given = None,
+    variation: Variation = "refuse",
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
+    seed: int | None = None,
+) -> Sample:
+    """Draw ``n`` random rankings that fit the data.
+
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+    method : {"exact", "walk"}, optional
+        Exactly uniform draws from the counter's memo, or Riggle's random walk, which only tends
+        to uniform. By default the first, unless the memo passes ten million states.
+    burn_in, steps : int, optional
+        The walk's steps before the first ranking and between two. For k constraints the
+        defaults are k³ ln k and k³ / 2.
+
+    Examples
+    --------
+    >>> sample(["WLe", "eWL"], 2).rankings
+    (('C1', 'C2', 'C3'), ('C1', 'C2', 'C3'))
+
+    References
+    ----------
+    Riggle (2010), "Sampling Rankings", (19) and (20).
+    """
+    if method not in ("exact", "walk", None):
+        raise InputError(f"the method is 'exact' or 'walk', not {method!r}")
+    with limits(time_limit, memory_limit):
+        problem = load(source, given=given, variation=variation)
+        ercs, size = problem.ercs, problem.ercs.size
+        if not 0 <= n * max(size, 1) <= MOST_PLACES:
+            raise InputError(f"n must be from 0 to {MOST_PLACES // max(size, 1):,} here, not {n:,}")
+        if conflict := minimal_conflict(ercs):
+            return Sample(conflict=conflict, notes=problem.notes)
+        rankings: list[tuple[str, ...]] = []
+        facts: dict[str, Any] = {}
+        try:
+            draw, batch, facts = _exact(ercs, method) or _walk(ercs, burn_in, steps)
+            names, rng = np.array(ercs.constraints.names, object), np.random.default_rng(seed)
+            while len(rankings) < n:
+                rankings += map(tuple, names[draw(min(batch, n - len(rankings)), rng)].tolist())
+        except Stopped as stop:
+            facts["stopped"] = stop.reason
+        return Sample(rankings=tuple(rankings), notes=problem.notes, **facts)
+
+
+def _exact(ercs: ERCSet, method: str | None) -> tuple[Draw, int, dict[str, Any]] | None:
+    from otsolve.counting.uniform import UniformSampler
+
+    if method != "walk":
+        with suppress(*() if method else (Stopped, InputError)):
+            sampler = UniformSampler(ercs, most_states=inf if method else _STATES_BEFORE_WALKING)
+            batch = 1 + _PLACES_PER_BATCH // (ercs.size + 1)
+            return sampler.draw, batch, {"method": "exact", "population": sampler.rankings}
+    checkpoint()  # The time limit or Ctrl-C, unlike a full memo, is no reason to walk.
+    return None
+
+
+def _walk(ercs: ERCSet, burn_in: int | None, steps: int | None) -> tuple[Draw, int, dict[str, Any]]:
+    from otsolve.counting.walk import walk
+
+    cube = max(ercs.size, 4) ** 3
+    burn_in = round(cube * log(cube) / 3) if burn_in is None else burn_in
+    steps = cube // 2 if steps is None else steps
+    draw = partial(walk, ercs, burn_in=burn_in, steps_between=steps)
+    # Each batch is a walk of its own, so that a limit keeps the batches before it.
+    batch = 1 + max(_STEPS_PER_BATCH, 4 * burn_in) // max(steps, 1)
+    return draw, batch, {"method": "walk", "burn_in": burn_in, "steps": steps}

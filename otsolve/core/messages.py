@@ -1,0 +1,10 @@
+"""Wording that messages share."""
+
+from collections.abc import Iterable
+
+
+def listed(labels: Iterable[str], most: int = 5) -> str:
+    """A few labels, for a message."""
+    labels = list(dict.fromkeys(labels))
+    shown = ", ".join(map(repr, labels[:most]))
+    return shown if len(labels) <= most else f"{shown} and {len(labels) - most:,} more"

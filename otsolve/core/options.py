@@ -1,0 +1,44 @@
+"""How a message names an option: as a keyword in Python, and as a flag on the command line."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_on_command_line = ContextVar("on_command_line", default=False)
+_FLAGS = {"inputs": "input"}
+
+
+def option(keyword: str, value: object = None) -> str:
+    """An option, perhaps with a value, as the user would type it.
+
+    >>> option("time_limit"), option("variation", "top"), option("column", {"input": "UR"})
+    ('time_limit=', "variation='top'", "column={'input': 'UR'}")
+    >>> with as_flags():
+    ...     option("count_only", True), option("column", {"input": "UR"})
+    ('--count-only', '--column input=UR')
+    """
+    if not _on_command_line.get():
+        return f"{keyword}=" if value is None else f"{keyword}={value!r}"
+    flag = "--" + _FLAGS.get(keyword, keyword).replace("_", "-")
+    if value is None or value is True:
+        return flag
+    if isinstance(value, dict):
+        value = [f"{key}={item}" for key, item in value.items()]
+    values = value if isinstance(value, list) else [value]
+    return " ".join(f"{flag} {_quoted(str(each))}" for each in values)
+
+
+def _quoted(word: str) -> str:
+    """Double quotes, which the shells of Windows also understand."""
+    return word if shlex.quote(word) == word else f'"{word}"'
+
+
+@contextmanager
+def as_flags() -> Iterator[None]:
+    """Inside this block, :func:`option` gives the flags of the command line."""
+    token = _on_command_line.set(True)
+    try:
+        yield
+    finally:
+        _on_command_line.reset(token)

@@ -1,0 +1,90 @@
+"""Find the slips that people make in tableaux, which an answer mentions before anything else."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from otsolve.core.messages import listed
+from otsolve.core.options import option
+from otsolve.core.problems import Problem
+from otsolve.core.tableaux import Observation, Tableau, Tableaux
+
+_BOUNDED_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A likely mistake in the data, with the rows that show it if there are any."""
+
+    message: str
+    rows: Tableaux | None = None
+
+    def __str__(self) -> str:
+        return self.message
+
+    def to_json(self) -> str:
+        return self.message
+
+
+def unviolated_constraints(problem: Problem) -> Iterator[Slip]:
+    """A column with no marks can decide nothing, so its marks were probably left out."""
+    if isinstance(problem.data, Tableaux) and problem.data.tableaux:
+        counts = np.count_nonzero(problem.data.table.violations, axis=0)
+        names = [
+            name for column, name in enumerate(problem.constraints.names) if not counts[column]
+        ]
+        if names:
+            yield Slip(f"No candidate violates {listed(names)}.")
+
+
+def unmarked_winners(problem: Problem) -> Iterator[Slip]:
+    """Inputs without a winner, except in phonotactic data, where they are the rich base."""
+    if not isinstance(problem.data, Tableaux):
+        return
+    unmarked = [tableau.input for tableau in problem.data if not tableau.observed]
+    if len(unmarked) == len(problem.data):
+        yield Slip("No candidate is marked as a winner, so the data rule out no ranking.")
+    elif unmarked and not problem.is_phonotactic:
+        has, it_was = ("has", "it was") if len(unmarked) == 1 else ("have", "they were")
+        yield Slip(f"{listed(unmarked)} {has} no winner marked, so {it_was} not used.")
+
+
+def bounded_winners(problem: Problem) -> Iterator[Slip]:
+    """Winners that some rival beats under every ranking, having only some of their violations."""
+    if not isinstance(problem.data, Tableaux):
+        return
+    bounded = [(o, rival) for o in problem.observations if (rival := _bounding_row(o)) is not None]
+    for each, rival in bounded[:_BOUNDED_SHOWN]:
+        tableau, rows = each.tableau, [each.winner, rival]
+        winner, loser = forms = [tableau.candidates[row] for row in rows]
+        pair = Tableau(each.input, forms, tableau.violations[rows], [1, 0])
+        yield Slip(
+            f"For {each.input}, the winner {winner} is harmonically bounded by {loser}, which "
+            "is better on some constraint and worse on none. Is a violation missing?",
+            Tableaux([pair], problem.constraints),
+        )
+    if rest := [each.input for each, _ in bounded[_BOUNDED_SHOWN:]]:
+        yield Slip(f"The winners of {listed(rest)} are harmonically bounded too.")
+
+
+def _bounding_row(observation: Observation) -> int | None:
+    excess = observation.tableau.violations - observation.tableau.violations[observation.winner]
+    rows = ((excess <= 0).all(axis=1) & excess.any(axis=1)).nonzero()[0]
+    return int(rows[0]) if len(rows) else None
+
+
+def uncertain_classes(problem: Problem) -> Iterator[Slip]:
+    """Constraints whose class is a guess, or is not the one that their name suggests."""
+    how = f"{option('faith')} declares the faithfulness constraints."
+    for column, constraint in enumerate(problem.constraints):
+        if constraint.kind or (constraint.named_class, constraint.inferred) != ("F", "M"):
+            continue
+        tableaux = problem.data if isinstance(problem.data, Tableaux) else ()
+        if inputs := [t.input for t in tableaux if t.violations[t.faithful, column].any()]:
+            yield Slip(
+                f"{constraint.name} is taken as markedness, since the faithful candidate of "
+                f"{listed(inputs, 2)} violates it. {how}"
+            )
+    if doubtful := problem.doubtful_classes:
+        yield Slip(f"Taken as markedness, though perhaps faithfulness: {listed(doubtful)}. {how}")

@@ -1,0 +1,84 @@
+"""Typologies and sampling grammars by trying every ranking."""
+
+from collections import Counter, defaultdict
+from fractions import Fraction
+from itertools import combinations, permutations, product
+from math import inf
+
+from otsolve import ERC, ERCSet, Tableau, Tableaux
+from tests.oracles import naive
+
+
+def languages(tableaux, given=()):
+    """The orders that give each language, a language being the winning rows of each tableau."""
+    found = defaultdict(list)
+    for order in naive.fitting(ERCSet(given, tableaux.constraints)):
+        found[tuple(naive.winners(tableau, order) for tableau in tableaux)].append(order)
+    return dict(found)
+
+
+def forms(tableaux, language):
+    return tuple(
+        tuple(tableau.candidates[row] for row in rows)
+        for tableau, rows in zip(tableaux, language, strict=True)
+    )
+
+
+def mappings(tableaux, language):
+    outputs = map(" = ".join, forms(tableaux, language))
+    return {(tableau.input, output) for tableau, output in zip(tableaux, outputs, strict=True)}
+
+
+def implications(tableaux, given=()):
+    """The mappings that ever win, and the pairs in which the first brings the second."""
+    each = [mappings(tableaux, language) for language in languages(tableaux, given)]
+    nodes = set().union(*each)
+    pairs = permutations(nodes, 2)
+    return nodes, {(a, b) for a, b in pairs if all(b in has for has in each if a in has)}
+
+
+def with_copies(tableaux, copies):
+    widened = [Tableau(t.input, t.candidates, t.violations.repeat(copies, 1)) for t in tableaux]
+    return Tableaux(widened, map(str, range(sum(copies))))
+
+
+def probabilities(tableaux, orders):
+    wins = Counter(
+        mapping
+        for order in orders
+        for mapping in mappings(tableaux, [naive.winners(t, order) for t in tableaux])
+    )
+    return {mapping: Fraction(count, len(orders)) for mapping, count in wins.items()}
+
+
+def chi_square(tableaux, orders):
+    total = 0
+    for tableau in tableaux:
+        wins = Counter(naive.winners(tableau, order) for order in orders)
+        for rows in tableau.groups():
+            observed = sum(tableau.frequencies[row] for row in rows)
+            expected = sum(tableau.frequencies) * wins[rows] / len(orders)
+            if observed or expected:
+                total += (observed - expected) ** 2 / expected if expected else inf
+    return total
+
+
+def grammars(kind, size):
+    """Every grammar of a kind, as the set of its orders."""
+    orders = list(permutations(range(size)))
+
+    def satisfying(rows):
+        return frozenset(o for o in orders if all(naive.satisfies(o, row) for row in rows))
+
+    pairs = list(permutations(range(size), 2))
+    if kind == "strata":
+        depths = product(range(size), repeat=size)
+        found = {satisfying([ERC(1 << a, 1 << b) for a, b in pairs if d[a] < d[b]]) for d in depths}
+    elif kind == "partial":
+        found = {frozenset(orders)}
+        for a, b in pairs:
+            found |= {grammar & satisfying([ERC(1 << a, 1 << b)]) for grammar in found}
+    else:
+        rows = {satisfying([ERC.parse("".join(row))]) for row in product("WLe", repeat=size)}
+        found = rows | {a & b for a, b in combinations(rows, 2)} if kind == "ercs:2" else rows
+    return found - {frozenset()}

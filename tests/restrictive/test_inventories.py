@@ -1,0 +1,233 @@
+"""The smallest inventory, the minimal ones and overgeneration, against every ranking."""
+
+import threading
+from itertools import pairwise
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import otsolve
+from benchmarks import families, rich_bases
+from otsolve import ERC, ERCSet, Ranking, Tableau, Tableaux
+from otsolve.core.bits import mask_of, to_matrix
+from otsolve.core.limits import limits
+from otsolve.formats.loading import load
+from otsolve.restrictive import inventories
+from otsolve.restrictive.inventories import search
+from otsolve.restrictive.inventories.annealing import anneal
+from otsolve.restrictive.inventories.exclusions import Exclusions
+from otsolve.restrictive.inventories.packing import Packed
+from otsolve.restrictive.inventories.prefixes import sweep
+from tests import strategies
+from tests.oracles import naive
+from tests.oracles import naive_inventories as brute
+
+rich = st.one_of(
+    strategies.tableaux(max_inputs=6),
+    st.builds(
+        rich_bases.unstructured, st.just(9), st.just(6), st.integers(0, 999), rivals=st.just(3)
+    ),
+    st.builds(rich_bases.featural, st.just(2), st.just(6), st.integers(0, 999), st.just(0.5)),
+)
+
+
+@st.composite
+def problems(draw):
+    tableaux = draw(rich)
+    order = draw(st.permutations(range(len(tableaux.constraints))))
+    given = [ERC(1 << order[0], mask_of(order[1:2]))] if draw(st.booleans()) else []
+    problem = load(Tableaux(tableaux, tableaux.constraints, given))
+    assume(naive.fitting(problem.ercs))
+    return problem
+
+
+def assert_every_refinement_agrees(problem, inventory):
+    unobserved = [t for t in problem.tableaux if not t.observed]
+    for order in brute.refinements(inventory.ranking):
+        assert all(naive.satisfies(order, erc) for erc in problem.ercs)
+        assert brute.inventory(problem.tableaux, order) == set(inventory.forms)
+        assert naive.mu(order, problem.constraints) == inventory.ranking.mu
+        assert inventory.mappings == tuple(
+            (t.input, tuple(t.candidates[row] for row in naive.winners(t, order)))
+            for t in unobserved
+        )
+
+
+def assert_is_the_smallest(problem):
+    least = brute.least_mu_of_each(problem)
+    found = inventories.smallest_inventory(problem)
+    best = min((len(forms), mu) for forms, mu in least.items())
+    assert (len(found.inventory.forms), found.inventory.ranking.mu) == best
+    assert (found.size_bound, found.mu_bound, found.stopped) == (*best, None)
+    attested = {t.candidates[row] for t in problem.tableaux for row in t.observed}
+    assert set(found.unavoidable) == frozenset.intersection(*least) - attested
+    assert set(found.inventory.unobserved) == set(found.inventory.forms) - attested
+    assert_every_refinement_agrees(problem, found.inventory)
+
+
+@given(problems())
+def test_the_smallest_inventory_is_that_of_brute_force(problem):
+    assert_is_the_smallest(problem)
+
+
+@given(problems())
+def test_each_minimal_inventory_is_listed_once(problem):
+    found = list(inventories.minimal_inventories(problem))
+    expected = brute.minimal(brute.least_mu_of_each(problem))
+    assert sorted(sorted(i.forms) for i in found) == sorted(map(sorted, expected))
+    for inventory in found:
+        assert_every_refinement_agrees(problem, inventory)
+
+
+@given(problems(), st.data())
+def test_overgeneration_betters_the_worst_refinement(problem, data):
+    order = data.draw(st.sampled_from(naive.fitting(problem.ercs)))
+    cuts = sorted(data.draw(st.sets(st.integers(0, len(order)))) | {0, len(order)})
+    claim = Ranking(tuple(mask_of(order[a:b]) for a, b in pairwise(cuts)), problem.constraints)
+    claimed = [brute.inventory(problem.tableaux, order) for order in brute.refinements(claim)]
+    admitted = frozenset().union(*claimed)
+    assert set(inventories.admitted_forms(problem, claim)) == admitted
+    smaller = [i for i in brute.least_mu_of_each(problem) if len(i) < max(map(len, claimed))]
+    inside = [forms for forms in smaller if forms <= admitted]
+    found = inventories.overgeneration(problem, claim)
+    assert (found.witness is not None, found.subset) == (bool(smaller), bool(inside))
+    if found.witness:
+        assert len(found.witness.forms) == min(map(len, inside or smaller))
+        assert set(found.forms) == admitted - set(found.witness.forms)
+        assert_every_refinement_agrees(problem, found.witness)
+
+
+@pytest.mark.parametrize(("name", "count"), [("korean", 40), ("azba", 37), ("vowels", 10)])
+def test_every_inventory_is_recovered_from_its_forms(name, count):
+    tableaux = otsolve.example(name)
+    targets = brute.typology(tableaux)
+    assert len(targets) == count
+    for target in targets:
+        solution = otsolve.solve(brute.observing(tableaux, target))
+        assert solution.status == "optimal"
+        assert brute.inventory(tableaux, solution.ranking.order) == target
+
+
+def test_pseudo_korean_has_eleven_forms(cli, shared):
+    answer = cli("solve", shared / "real/otsoft/HayesPseudoKorean-RichBase.txt", "--json")
+    assert (answer["objective"], len(answer["inventory"]), answer["mu"]) == ("language", 11, 3)
+
+
+def test_the_inventory_that_the_online_model_misses():
+    found = inventories.smallest_inventory(load(otsolve.example("azba-observed")))
+    assert len(found.inventory.forms) == 10
+    assert found.inventory.unobserved == found.unavoidable == ()
+
+
+def two_inputs(first="ta", winner="ta", frequencies=(1, 0), second=(0, 0)):
+    return Tableaux(
+        [
+            Tableau(first, [winner, "da"], [[0, 0], [1, 1]], frequencies),
+            Tableau("da", ["ta", "da"], [[1, 0], [0, 1]], second),
+        ],
+        ["Ident", "*Voice"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (two_inputs(), True),
+        (two_inputs("/ta/", "[ta]"), True),
+        (two_inputs("t\u00e1", "ta\u0301"), True),
+        (two_inputs(frequencies=(0, 0)), True),
+        (two_inputs("tat"), False),
+        (two_inputs(second=(0, 1)), False),
+        (ERCSet(["WL"]), False),
+    ],
+)
+def test_what_counts_as_a_rich_base(data, expected):
+    assert inventories.has_rich_base(load(data)) is expected
+
+
+def test_equal_candidates_surface_together():
+    ta = Tableau("ta", ["ta", "tha"], [[0, 0], [0, 0]], [1, 0])
+    da = Tableau("da", ["da", "ra", "ta"], [[0, 1], [0, 1], [1, 0]])
+    problem = load(Tableaux([ta, da], ["Ident", "*Voice"]), given="Ident >> *Voice")
+    found = inventories.smallest_inventory(problem)
+    assert found.inventory.mappings == (("da", ("da", "ra")),)
+    assert found.unavoidable == ("tha", "da", "ra")
+
+
+def test_a_skipped_input_is_no_part_of_the_rich_base():
+    data = Tableaux([*two_inputs(), Tableau("x", "yz", [[1, 0], [0, 1]], [1, 2])], ["Id", "*V"])
+    forms = {
+        variation: inventories.smallest_inventory(load(data, variation=variation)).inventory.forms
+        for variation in ("skip", "top")
+    }
+    assert forms == {"skip": ("ta",), "top": ("ta", "da", "z")}
+
+
+def test_ties_between_minimal_inventories_do_not_overgenerate():
+    problem = load(Tableaux([Tableau("a", "ab", [[1, 0], [0, 1]])], ["*A", "*B"]))
+    claim = Ranking((0b11,), problem.constraints)
+    assert inventories.admitted_forms(problem, claim) == ("a", "b")
+    assert inventories.overgeneration(problem, claim).witness is None
+
+
+def test_large_tableaux_are_learned_a_row_at_a_time(monkeypatch):
+    monkeypatch.setattr("otsolve.restrictive.inventories.exclusions._SMALL_TABLEAU", 0)
+    monkeypatch.setattr("otsolve.restrictive.inventories.exclusions._FIRST_ALLOWANCE", 1)
+    for seed in range(10):
+        assert_is_the_smallest(load(rich_bases.unstructured(12, 6, seed, rivals=4)))
+
+
+@pytest.mark.parametrize("patience", [0, 10**6])
+def test_branch_and_bound_or_else_the_portfolio_takes_over(patience, monkeypatch):
+    monkeypatch.setitem(search._FIRST_TRY, "max_deterministic_time", 0.0)
+    monkeypatch.setattr(search.Search, "_bracket_mu", lambda _: None)
+    monkeypatch.setattr(search, "_FIRST_PATIENCE", patience)
+    for seed in range(4):
+        assert_is_the_smallest(load(rich_bases.unstructured(12, 6, seed, rivals=4)))
+
+
+@given(problems())
+def test_branch_and_bound_finds_the_optimum_and_nothing_below_it(problem):
+    best = min((len(forms), mu) for forms, mu in brute.least_mu_of_each(problem).items())
+    base = Packed.of(Exclusions(problem))
+    order, _, complete = sweep(base, (99, 0), 10**9, "")
+    assert complete
+    assert tuple(order) in naive.fitting(problem.ercs)
+    forms = brute.inventory(problem.tableaux, order)
+    assert (len(forms), naive.mu(order, problem.constraints)) == best
+    assert sweep(base, best, 10**9, "").order is None
+    assert not sweep(base, (99, 0), 0, "").complete
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_annealing_reaches_a_smallest_inventory_that_fits(seed):
+    problem = load(rich_bases.unstructured(30, 6, seed))
+    fitting = naive.fitting(problem.ercs)
+    sizes = {order: len(brute.inventory(problem.tableaux, order)) for order in fitting}
+    order = anneal(Packed.of(Exclusions(problem)), max(sizes, key=sizes.get), seed, "")
+    assert sizes[tuple(order)] == min(sizes.values())
+
+
+def test_ties_among_many_fs_are_broken_by_the_engine_for_mu(monkeypatch):
+    ercs = families.phonotactic(60, seed=3)
+    marks = (to_matrix([row.l, row.w], ercs.size) for row in ercs)
+    tableaux = [Tableau(f"w{i}", [f"w{i}", f"l{i}"], rows, [1, 0]) for i, rows in enumerate(marks)]
+    monkeypatch.delattr(search.Search, "_minimise")  # CP-SAT is slow to prove this.
+    solution = otsolve.solve(Tableaux(tableaux, ercs.constraints), objective="language")
+    assert (solution.status, solution.mu) == ("optimal", otsolve.solve(ercs).mu)
+
+
+def test_an_interrupted_search_gives_a_fitting_ranking_and_true_bounds():
+    problem, interrupted = load(rich_bases.unstructured(30, 8, seed=1)), threading.Event()
+
+    def interrupt(progress):
+        if progress.startswith("Fewest forms: between"):
+            interrupted.set()
+
+    with limits(interrupted=interrupted, on_progress=interrupt):
+        cut = inventories.smallest_inventory(problem)
+    assert cut.stopped == "interrupted"
+    assert not cut.inventory.ranking.failures(problem.ercs)
+    least = inventories.smallest_inventory(problem).size_bound
+    assert cut.size_bound <= least <= len(cut.inventory.forms)

@@ -1,0 +1,188 @@
+"""The engines for least μ_PT, each against brute force and against the others."""
+
+import random
+import threading
+from itertools import combinations
+from math import factorial
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.families import phonotactic
+from otsolve import ERC, Constraint, ERCSet
+from otsolve.core.bits import mask_of
+from otsolve.core.errors import CheckFailed
+from otsolve.core.limits import limits
+from otsolve.core.rcd import closure
+from otsolve.encoding import to_cpsat
+from otsolve.encoding.solving import minimize
+from otsolve.restrictive import optima
+from otsolve.restrictive.heuristics import bcd, lfcd
+from otsolve.restrictive.mu import arrangements, search
+from otsolve.restrictive.mu.knowledge import Knowledge
+from otsolve.restrictive.mu.network import Network
+from otsolve.restrictive.mu.presolve import presolve
+from otsolve.restrictive.mu.stages import best_sets
+from otsolve.restrictive.optima import least_mu
+from otsolve.restrictive.strata import stratify
+from tests.oracles import naive, naive_mu
+from tests.strategies import erc_sets
+
+
+def classes(fs, ms):
+    return [Constraint(f"{kind}{i}", kind=kind) for i, kind in enumerate("F" * fs + "M" * ms)]
+
+
+def tangled(fs, ms, seed):
+    """Mostly Fs over Ms, with Fs that must wait and Ms that could free each other in a circle."""
+    rng = random.Random(seed)
+    depth = rng.sample(range(fs + ms), fs + ms)
+    depth[0] = -1
+    rows = []
+    while len(rows) < 2 * (fs + ms):
+        ls = {rng.randrange(fs if rng.random() < 0.8 else 0, fs + ms) for _ in range(2)}
+        ws = {*rng.sample(range(fs), rng.randint(1, 2)), rng.randrange(fs + ms)} - ls
+        if ws and min(depth[w] for w in ws) < min(depth[l] for l in ls):
+            rows.append(ERC(mask_of(ws), mask_of(ls)))
+    return ERCSet(rows, classes(fs, ms))
+
+
+@given(erc_sets(max_size=7), st.sampled_from(["search", "cpsat"]))
+def test_every_refinement_fits_and_has_the_least_mu(ercs, method):
+    optimum, least = least_mu(ercs, method=method), naive_mu.least_mu(ercs)
+    if least is None:
+        assert optimum is None
+        return
+    assert optimum.mu == optimum.lower_bound == least
+    for order in naive_mu.refinements(optimum.ranking):
+        assert all(naive.satisfies(order, erc) for erc in ercs)
+        assert naive.mu(order, ercs.constraints) == least
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_both_engines_agree_with_every_order_of_eight(seed):
+    ercs = tangled(4, 4, seed)
+    assert least_mu(ercs, check=True).mu == naive_mu.least_mu(ercs)
+
+
+@given(erc_sets(), st.sampled_from(["stages", "pairs"]))
+def test_the_public_models_need_no_presolve(ercs, by):
+    encoded, least = to_cpsat(ercs, by), naive_mu.least_mu(ercs)
+    outcome = minimize(encoded.model, num_workers=1)
+    assert outcome.status == ("infeasible" if least is None else "optimal")
+    assert outcome.objective == least
+    if least is not None:
+        order = encoded.order(outcome.value)
+        assert order in naive.fitting(ercs)
+        assert naive.mu(order, ercs.constraints) == least
+
+
+@pytest.mark.parametrize("by", ["stages", "pairs"])
+def test_ms_do_not_free_each_other_in_a_circle(by):
+    encoded = to_cpsat(ERCSet(["WWL", "WLW"], classes(1, 2)), by)
+    assert minimize(encoded.model, num_workers=1).objective == 2
+
+
+@given(erc_sets(consistent=True), st.data())
+def test_strata_are_no_worse_than_their_order(ercs, data):
+    order = data.draw(st.sampled_from(naive.fitting(ercs)))
+    ranking = stratify(ercs, order)
+    assert not ranking.failures(ercs)
+    assert ranking.worst_mu == ranking.mu <= naive.mu(order, ercs.constraints)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_search_holds_its_bounds_from_the_narrowest_beam(seed, monkeypatch):
+    monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
+    ercs = tangled(9, 12, seed)
+    least = naive_mu.least_mu_by_sets(ercs)
+    assert least_mu(ercs).mu == least
+    known = Knowledge(presolve(ercs, keep_ties=seed % 2), 0, 1000)
+    search.solve_by_search(known)
+    assert known.lower == known.upper == least
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_stage_lists_exactly_its_best_sets(seed):
+    reduced = presolve(tangled(9, 12, seed), keep_ties=True)
+    marks, size = reduced.ercs.constraints.markedness, 3 + seed % 3
+    freed = {}
+    for fs in map(mask_of, combinations(range(reduced.fs), size)):
+        if (placed := closure(reduced.ercs, fs | marks).placed) & fs == fs:
+            freed[fs] = reduced.weight(placed)
+    enough = max(freed.values()) - 2
+    sets, weights = np.zeros((200, reduced.fs), np.uint8), np.zeros(200, np.int64)
+    net, stop = Network.of(reduced), np.zeros(1, np.int64)
+    count, _ = best_sets(net, size, enough, 10**6, sets, weights, stop)
+    listed = [(mask_of(sets[i].nonzero()[0]), weights[i]) for i in range(count)]
+    assert sorted(listed) == sorted(item for item in freed.items() if item[1] >= enough)
+
+
+def test_the_search_takes_more_than_a_word_of_fs():
+    """Seventy Fs with an M each, and a pair that is worth placing first though it starts badly."""
+    rows = [ERC(1 << f, 1 << 72 + f) for f in range(70)]
+    rows += [ERC(1 << f, 0b111 << 142) for f in (70, 71)]
+    optimum = least_mu(ERCSet(rows, classes(72, 73)))
+    assert optimum.proved
+    assert optimum.mu == 2 * 73 + 70 * 71 // 2
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_cpsat_confirms_the_search(seed):
+    optimum = least_mu(phonotactic(30, seed), check=True)
+    assert (optimum.method, optimum.checked_by, optimum.proved) == ("search", "cpsat", True)
+
+
+def test_a_wrong_engine_fails_the_check(monkeypatch):
+    ercs = ERCSet(["WeeLeee", "eWeeLLL", "eeWeLLL"], classes(3, 4))
+    monkeypatch.setattr(optima, "best_first", lambda reduced: (10, (0, 1, 2)))
+    assert least_mu(ercs).mu == 10
+    with pytest.raises(CheckFailed, match="10 by search, but 9 by cpsat"):
+        least_mu(ercs, check=True)
+
+
+@pytest.mark.parametrize("method", ["search", "cpsat"])
+def test_a_stop_keeps_a_ranking_as_good_as_the_heuristics(method):
+    ercs, interrupted = phonotactic(200, 1), threading.Event()
+
+    def interrupt_the_engine(progress):
+        if progress.startswith("Least μ_PT"):
+            interrupted.set()
+
+    with limits(interrupted=interrupted, on_progress=interrupt_the_engine):
+        optimum = least_mu(ercs, method=method)
+    assert optimum.stopped == "interrupted"
+    assert not optimum.ranking.failures(ercs)
+    assert 0 < optimum.lower_bound < optimum.mu <= min(bcd(ercs).mu, lfcd(ercs).mu)
+
+
+@pytest.mark.parametrize(("triples", "orderable"), [(9, True), (10, False)])
+def test_a_goal_is_decided_where_one_class_of_ms_outweighs_the_rest(triples, orderable):
+    """Each circle of three Ms costs an F above the padding, and a reversed circle one more."""
+    circles = [*list(combinations(range(6), 3))[:9], (0, 2, 1)][:triples]
+    fs, padding = 3 * triples, 6 * triples + 1
+    arcs = [(circle[i], circle[(i + 1) % 3]) for circle in circles for i in range(3)]
+    pad = (1 << padding) - 1 << fs + 6
+    rows = [ERC(1 << f | 1 << fs + x, 1 << fs + y | pad) for f, (x, y) in enumerate(arcs)]
+    goal = triples * (6 + padding)
+    optimum = least_mu(ERCSet(rows, classes(fs, 6 + padding)), goal=goal)
+    assert optimum.method == "cpsat"
+    assert (optimum.mu <= goal, optimum.lower_bound > goal) == (orderable, not orderable)
+
+
+@given(erc_sets(consistent=True) | st.integers(0, 99).map(lambda seed: tangled(3, 3, seed)))
+def test_all_optimal_arrangements(ercs):
+    count, listed = arrangements.optimal_arrangements(ercs, least_mu(ercs).mu)
+    expected = naive_mu.optimal_arrangements(ercs)
+    assert count == len(listed) == len(expected)
+    assert {naive_mu.arrangement(ranking.order, ercs.constraints) for ranking in listed} == expected
+    assert not any(ranking.failures(ercs) for ranking in listed)
+
+
+def test_arrangements_past_the_limit_are_still_counted(monkeypatch):
+    monkeypatch.setattr(arrangements, "MOST_LISTED", 5)
+    ercs = ERCSet([ERC(1 << f, 1 << 8 + f) for f in range(8)], classes(8, 8))
+    count, listed = arrangements.optimal_arrangements(ercs, 36)
+    assert (count, len(listed)) == (factorial(8), 5)
