@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,22 @@ settings.register_profile(
 settings.load_profile("otsolve")
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+
+class NoSkips:
+    """Turns every skip into a failure, so that CI cannot pass by leaving tests out."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self):
+        report = yield
+        if report.skipped:
+            report.outcome, report.longrepr = "failed", f"must not skip: {report.longrepr[2]}"
+        return report
+
+
+def pytest_configure(config):
+    if os.environ.get("OTSOLVE_NO_SKIPS"):
+        config.pluginmanager.register(NoSkips())
 
 
 @pytest.fixture
