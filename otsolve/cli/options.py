@@ -37,6 +37,20 @@ variation = click.option(
 seed = click.option(
     "--seed", type=click.IntRange(min=0), metavar="N", help="Seed for the random choices."
 )
+
+
+def _roles(context: click.Context, _: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    """The values of ``--column`` as a mapping from each role to its column."""
+    columns: dict[str, str] = {}
+    for text in texts:
+        role, _equals, column = map(str.strip, text.partition("="))
+        if not role or not column:
+            raise click.BadParameter(f"{text!r} is not ROLE=COLUMN, as in input=UR")
+        if columns.setdefault(role.lower(), column) != column:
+            raise click.BadParameter(f"{role} is given two columns")
+    return columns
+
+
 READING = {
     "winners": click.option("--winners", metavar="FILE", help="Observed pairs, as from Praat."),
     "classes": click.option("--classes", metavar="FILE", help="Rows of a name and then F or M."),
@@ -45,6 +59,16 @@ READING = {
         "--sign", type=click.Choice(["positive", "negative"]), help="The sign of a violation."
     ),
     "encoding": click.option("--encoding", metavar="NAME", help="A text encoding, as cp1250."),
+    "column": click.option(
+        "--column",
+        metavar="ROLE=COLUMN",
+        multiple=True,
+        callback=_roles,
+        help="The title or number of the input, output, hidden or frequency column. Repeatable.",
+    ),
+    "ignore": click.option(
+        "--ignore", metavar="COLUMN", multiple=True, help="Leave out a column. Repeatable."
+    ),
 }
 
 

@@ -47,6 +47,9 @@ def load(
     """
     data = read(source, **reading)
     rows = list(data.given) if isinstance(data, Tableaux) else []
+    if isinstance(source, Problem):
+        rows = list(source.given)
+        variation = source.variation if variation == "refuse" else variation
     with naming(data.file):
         if faith:
             data = replace(data, constraints=data.constraints.with_faithfulness(faith))

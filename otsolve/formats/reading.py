@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias, TypedDict, get_args
 
 from otsolve.core.classes import with_inferred_classes
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.problems import Problem
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import markdown, praat, workbooks
@@ -19,7 +20,7 @@ from otsolve.formats.objects import object_grid
 from otsolve.formats.side_files import with_classes
 from otsolve.formats.winners import Observation, listed_pairs, with_winners
 
-Source: TypeAlias = str | os.PathLike[str] | Tableaux | ERCSet | Iterable[Any]
+Source: TypeAlias = str | os.PathLike[str] | Problem | Tableaux | ERCSet | Iterable[Any]
 """A file's path, data already read, a list of ERC strings, or a table as Python objects."""
 
 Sign: TypeAlias = Literal["positive", "negative"]
@@ -33,6 +34,8 @@ class ReadOptions(TypedDict, total=False):
     sheet: str | int | None
     sign: Sign | None
     encoding: str | None
+    column: Mapping[str, str | int] | None
+    ignore: str | int | Iterable[str | int] | None
 
 
 _OTSOFT_RESULTS = re.compile(rb"\s*(Results? of (Applying|Factorial Typology Search)|Stratum #1)")
@@ -46,6 +49,8 @@ def read(
     sheet: str | int | None = None,
     sign: Sign | None = None,
     encoding: str | None = None,
+    column: Mapping[str, str | int] | None = None,
+    ignore: str | int | Iterable[str | int] | None = None,
 ) -> Tableaux | ERCSet:
     """Read tableaux or ERCs from a file of any supported format, or from a Python table.
 
@@ -84,12 +89,24 @@ def read(
     """
     if sign not in (None, *get_args(Sign)):
         raise InputError(f"sign is 'positive' or 'negative', not {sign!r}")
+    if isinstance(source, Problem):
+        source = source.data
+    ignored = [ignore] if isinstance(ignore, str | int) else list(ignore or ())
     if isinstance(source, str | os.PathLike):
-        data = parse(source, read_bytes(source), sheet=sheet, sign=sign, encoding=encoding)
+        content = read_bytes(source)
+        data = parse(
+            source,
+            content,
+            sheet=sheet,
+            sign=sign,
+            encoding=encoding,
+            column=column,
+            ignore=ignored,
+        )
     elif isinstance(source, Tableaux | ERCSet):
         data = _signed(source, sign or "positive")
     else:
-        data = _signed(_from_objects(source), sign)
+        data = _signed(_from_objects(source, column, ignored), sign)
     if winners is not None:
         with naming(name_of(winners)):
             if isinstance(data, ERCSet):
@@ -111,6 +128,8 @@ def parse(
     sheet: str | int | None = None,
     sign: Sign | None = None,
     encoding: str | None = None,
+    column: Mapping[str, str | int] | None = None,
+    ignore: Sequence[str | int] = (),
 ) -> Tableaux | ERCSet:
     """The data in the content of a file."""
     with naming(name_of(path)):
@@ -121,7 +140,7 @@ def parse(
             data = _signed(_from_praat(found), sign or "positive")
         else:
             with naming(f"{name_of(path)}, sheet {found[0].name!r}" if found[0].name else ""):
-                data = _signed(read_grids(found), sign)
+                data = _signed(read_grids(found, column, ignore), sign)
     return replace(data, file=name_of(path), paths=(located(path),), read=_with_sizes(data))
 
 
@@ -161,12 +180,14 @@ def _contents(
     return praat.parse_praat(text) if praat.is_praat(text) else [text_grid(text)]
 
 
-def _from_objects(source: Iterable[Any]) -> Tableaux | ERCSet:
+def _from_objects(
+    source: Iterable[Any], column: Mapping[str, str | int] | None, ignore: Sequence[str | int]
+) -> Tableaux | ERCSet:
     if isinstance(source, list | tuple | set | frozenset | Iterator):
         source = list(source)
         if all(isinstance(row, str | ERC) for row in source):
             return ERCSet(source)
-    return read_grid(object_grid(source))
+    return read_grid(object_grid(source), column, ignore)
 
 
 def _from_praat(file: praat.PraatFile) -> Tableaux:
