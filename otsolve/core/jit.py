@@ -1,8 +1,9 @@
-"""How Numba kernels are declared, and the machine instructions that they share."""
+"""Decorators that compile *kernels* with Numba, and the machine instructions that kernels share."""
 
 import logging
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -11,6 +12,7 @@ import numba.extending
 from llvmlite import ir
 from numba.core import event, types
 
+from otsolve.core.kernel_cache import KernelCache
 from otsolve.core.limits import working_clock
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,12 +32,13 @@ class Compiler:
         self._stamp = zlib.crc32(b"".join(map(Path.read_bytes, [Path(__file__), *sorted(sources)])))
 
     def kernel(self, function: F, **options: Any) -> F:
+        """A compiled function. The options are those of ``numba.njit``."""
         function.__qualname__ += f"_{self._stamp:08x}"
         options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-        try:
-            return cast(F, numba.njit(cache=True, **options)(function))
-        except RuntimeError:  # Numba found no folder that it may write its cache to.
-            return cast(F, numba.njit(**options)(function))
+        compiled = numba.njit(**options)(function)
+        with suppress(RuntimeError):  # Numba found no folder that it may write its cache to.
+            compiled._cache = KernelCache(function)
+        return cast(F, compiled)
 
     def bare_kernel(self, function: F) -> F:
         """A kernel that allocates nothing, and so need not count references to its arrays."""
@@ -55,6 +58,8 @@ kernel, bare_kernel, inlined = (
 
 
 class _CompilationListener(event.Listener):
+    """Says once that kernels are compiling, and stops the working clock while they do."""
+
     announced = False
 
     def on_start(self, event: Any) -> None:
@@ -87,12 +92,24 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @intrinsic
 def atomic_read(typing: Any, array: Any, index: Any) -> Any:
-    """``array[index]`` of 64-bit integers, read afresh: a loop's way to see another thread."""
+    """``array[index]`` of 64-bit integers, read afresh, so that other threads' writes show."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load_atomic(_address(context, builder, signature, arguments), "acquire", 8)
 
     return array.dtype(array, types.int64), emit
+
+
+@intrinsic
+def is_set(typing: Any, flag: Any) -> Any:
+    """Whether a stop flag of :mod:`otsolve.core.threads` has been set."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = context.make_array(flag)(context, builder, arguments[0]).data
+        value = builder.load_atomic(address, "acquire", 8)
+        return builder.icmp_unsigned("!=", value, value.type(0))
+
+    return types.boolean(flag), emit
 
 
 @intrinsic

@@ -1,0 +1,50 @@
+import importlib.util
+import sys
+from types import ModuleType
+
+import pytest
+
+from otsolve.core.threads import stop_flag
+
+SOURCE = """
+from otsolve.core.jit import is_set, kernel
+
+@kernel
+def answer(stop):
+    return 0 if is_set(stop) else 42
+"""
+
+
+def fresh_kernel(path):
+    specification = importlib.util.spec_from_file_location("cached_kernel", path)
+    module = importlib.util.module_from_spec(specification)
+    specification.loader.exec_module(module)
+    return module.answer
+
+
+def overwritten_code(content):
+    at = content.index(b"\x00" * 8) + 64
+    return content[:at] + b"\xff" * 200 + content[at + 200 :]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "damage"),
+    [
+        ("nbi", lambda content: content[: len(content) // 2]),
+        ("nbi", lambda content: b"garbage"),
+        ("nbc", lambda content: b""),
+        ("nbc", overwritten_code),
+    ],
+)
+def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, damage):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "cached_kernel", ModuleType("cached_kernel"))
+    source = tmp_path / "cached_kernel.py"
+    source.write_text(SOURCE)
+    assert fresh_kernel(source)(stop_flag() + 1) == 0
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(damage(file.read_bytes()))
+    for loaded_from_disk in (False, True):
+        answer = fresh_kernel(source)
+        assert answer(stop_flag()) == 42
+        assert bool(answer.stats.cache_hits) == loaded_from_disk
