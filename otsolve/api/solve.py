@@ -13,8 +13,8 @@ from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.formats.loading import Faith, Given, Source, load
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import inventories
-from otsolve.restrictive.objectives import Objective, choose_objective
-from otsolve.restrictive.optima import Method, least_mu
+from otsolve.restrictive.objectives import Objective, choose_objective, measure_of, most_restrictive
+from otsolve.restrictive.optima import Method
 from otsolve.restrictive.strata import stratify
 
 _JSON_FIELDS = (
@@ -52,7 +52,7 @@ class Solution(DiagnosedResult):
             return "inconsistent"
         if self.objective == "language":
             return "optimal" if self.language and not self.language.stopped else "feasible"
-        return "optimal" if self.mu == self.lower_bound else "feasible"
+        return "feasible" if self.stopped else "optimal"
 
     @property
     def mu(self) -> int | None:
@@ -187,7 +187,7 @@ def solve(
 def _least_mu(
     problem: Problem, blank: Solution, all: bool, method: Method, check: bool, seed: int | None
 ) -> Solution:
-    optimum = least_mu(problem, method=method, check=check, seed=seed)
+    optimum = most_restrictive(problem, blank.objective, method=method, check=check, seed=seed)
     assert optimum is not None
     solution = replace(
         blank,
@@ -202,7 +202,9 @@ def _least_mu(
     from otsolve.restrictive.mu.arrangements import optimal_arrangements
 
     try:
-        count, listed = optimal_arrangements(problem.ercs, optimum.mu)
+        count, listed = optimal_arrangements(
+            problem.ercs, optimum.ranking, measure_of(problem, blank.objective)
+        )
     except Stopped as stop:
         return replace(solution, stopped=stop.reason)
     return replace(solution, arrangements=listed, arrangement_count=count)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -26,7 +27,13 @@ class RankingModel:
     """
 
     model: CpModel
+    """The model, with μ_PT as its objective."""
     order: Callable[[Value], tuple[int, ...]]
+    """From the values of a solution to column positions from the top."""
+    mu: Any
+    """μ_PT as a linear expression."""
+    above: Callable[[int, int], Any]
+    """From the columns of an F and an M to a literal that is true if the F outranks the M."""
 
 
 def to_cpsat(
@@ -78,7 +85,7 @@ def _by_stages(
         model.add(LinearExpr.sum([placed[f][stage] for f in faith]) == stage)
 
     # Ms of one stage could justify each other in a circle. Levels forbid that where it can happen.
-    group = _circles(size, weight, needs)
+    group = _components(size, weight, needs)
     group_size = Counter(group.values())
     level = {m: model.new_int_var(1, group_size[group[m]], "") for m in weight}
     justifies: dict[tuple[int, int], Any] = {}
@@ -99,7 +106,16 @@ def _by_stages(
             model.add_bool_or([*clause, *(placed[high][stage] for high in circular)])
             if circular:
                 model.add_bool_or([*clause, *(justifies[high, low] for high in circular)])
-    model.minimize(sum(weight[m] * (1 - literal) for m in weight for literal in placed[m][:-1]))
+    mu = sum(weight[m] * (1 - literal) for m in weight for literal in placed[m][:-1])
+    model.minimize(mu)
+
+    @cache
+    def outranks(f: int, m: int) -> Any:
+        literal = model.new_bool_var("")
+        for stage in stages[:-1]:
+            model.add_bool_or([~placed[f][stage + 1], placed[m][stage], literal])
+            model.add_bool_or([~placed[m][stage], placed[f][stage], ~literal])
+        return literal
 
     def order(value: Value) -> tuple[int, ...]:
         def place(c: int) -> tuple[int, ...]:
@@ -108,10 +124,10 @@ def _by_stages(
 
         return tuple(sorted(range(size), key=place))
 
-    return RankingModel(model, order)
+    return RankingModel(model, order, mu, outranks)
 
 
-def _circles(size: int, weight: dict[int, int], needs: list[tuple[int, int]]) -> dict[int, int]:
+def _components(size: int, weight: dict[int, int], needs: list[tuple[int, int]]) -> dict[int, int]:
     """Number the strongly connected components of "M is a W for M", the helpers first."""
     import networkx as nx
 
@@ -159,7 +175,8 @@ def _by_pairs(
         for m in counted:
             if m != low:
                 model.add_bool_or([~above(f, low), ~above(low, m), above(f, m)])
-    model.minimize(sum(weight[m] * above(f, m) for f in faith for m in counted))
+    mu = sum(weight[m] * above(f, m) for f in faith for m in counted)
+    model.minimize(mu)
 
     def order(value: Value) -> tuple[int, ...]:
         model_of_order = [v for v, pair in enumerate(pairs, 1) if value(pair)]
@@ -170,4 +187,4 @@ def _by_pairs(
                 depth[f] = min(depth[f], depth[low] - 0.5)
         return tuple(sorted(depth, key=depth.__getitem__))
 
-    return RankingModel(model, order)
+    return RankingModel(model, order, mu, above)

@@ -1,20 +1,65 @@
-"""The measures of restrictiveness, and which is the default for some data."""
+"""The objectives of ``solve``, the default among them, and a ranking's cost under each."""
 
 from typing import Literal, get_args
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem
+from otsolve.core.rankings import Ranking
 from otsolve.restrictive import inventories
+from otsolve.restrictive.measures import Cost, Measure, more_specific
+from otsolve.restrictive.optima import Method, Optimum, minimise
 
-Objective = Literal["mu", "language"]
+Objective = Literal["mu", "specific", "language"]
 
 
 def choose_objective(problem: Problem, objective: Objective | None) -> Objective:
-    """The objective asked for, if it applies; by default the language, given a rich base."""
+    """Return the objective asked for, if it applies, or else the default.
+
+    The default is ``language`` for phonotactic data with a rich base, ``specific`` for other
+    tableaux in which one faithfulness constraint is more specific than another, and else ``mu``.
+    """
     if objective not in (None, *get_args(Objective)):
-        raise InputError(f"the objective is 'mu' or 'language', not {objective!r}")
-    if objective == "language" and isinstance(problem.data, ERCSet):
-        cause = "the language objective needs tableaux of violations, not ERCs"
+        raise InputError(f"the objective is 'specific', 'mu' or 'language', not {objective!r}")
+    if objective in ("language", "specific") and isinstance(problem.data, ERCSet):
+        cause = f"the {objective} objective needs tableaux of violations, not ERCs"
         raise InputError(cause, file=problem.file)
-    return objective or ("language" if inventories.has_rich_base(problem) else "mu")
+    if objective:
+        return objective
+    if inventories.has_rich_base(problem):
+        return "language"
+    return "specific" if more_specific(problem.data) else "mu"
+
+
+def measure_of(problem: Problem, objective: Objective) -> Measure:
+    """Return the measure for ``specific``, or for any other objective that of ``mu``."""
+    fs, ms = problem.constraints.faithfulness, problem.constraints.markedness
+    base = fs.bit_count() * ms.bit_count() + 1
+    return Measure(more_specific(problem.data), objective == "specific", base)
+
+
+def cost(problem: Problem, ranking: Ranking, objective: Objective) -> Cost:
+    """Return the cost of a ranking's worst refinement under ``mu`` or ``specific``.
+
+    Costs compare as tuples: the objective's own count, then the other one.
+    """
+    measure = measure_of(problem, objective)
+    return measure.cost(measure.score(ranking))
+
+
+def most_restrictive(
+    problem: Problem,
+    objective: Objective,
+    *,
+    goal: tuple[int, int] | None = None,
+    method: Method = "auto",
+    check: bool = False,
+    seed: int | None = None,
+) -> Optimum | None:
+    """Return the fitting ranking of least :func:`cost`, or None if no ranking fits.
+
+    The options are those of :func:`~otsolve.restrictive.optima.minimise`. To ask whether any
+    ranking beats the cost ``(a, b)``, give the goal ``(a, b - 1)``.
+    """
+    measure = measure_of(problem, objective)
+    return minimise(problem, measure, goal=goal, method=method, check=check, seed=seed)

@@ -1,4 +1,4 @@
-"""The ranking of least μ_PT: presolve, the choice of an engine, and the checks on its answer."""
+"""Find a ranking of least cost: presolve, choose an engine, and check its answer."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,9 +10,10 @@ from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.restrictive.heuristics import bcd, lfcd
-from otsolve.restrictive.mu.best_first import MOST_FS, best_first
-from otsolve.restrictive.mu.knowledge import Knowledge
-from otsolve.restrictive.mu.presolve import Reduced, presolve
+from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
+from otsolve.restrictive.mu.best_first import MOST_FS, solve_by_best_first
+from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.presolve import ReducedProblem, presolve
 from otsolve.restrictive.strata import stratify
 
 Method = Literal["auto", "search", "cpsat"]
@@ -22,21 +23,36 @@ _FEW_FS = 24
 
 @dataclass(frozen=True)
 class Optimum:
-    """Strata that fit, every refinement with the same μ_PT, and a proved bound on the least."""
+    """The best ranking found, and a proved bound on the best there is."""
 
     ranking: Ranking
+    """Strata whose refinements all fit the data, and all have the same cost."""
     lower_bound: int
+    """No ranking that fits has less of the objective's own count."""
     method: str
     stopped: Stop | None = None
     checked_by: str | None = None
+    measure: Measure = PLAIN_MU
+    tie_break_bound: int = 0
+    """No ranking that attains ``lower_bound`` has less of the other count."""
 
     @property
     def mu(self) -> int:
         return self.ranking.mu
 
     @property
+    def cost(self) -> Cost:
+        return self.measure.cost(self.measure.score(self.ranking))
+
+    @property
+    def bound(self) -> Cost:
+        """No ranking that fits costs less."""
+        tie_break = self.tie_break_bound if self.measure.specifics else self.lower_bound
+        return Cost(self.lower_bound, tie_break)
+
+    @property
     def proved(self) -> bool:
-        return self.mu == self.lower_bound
+        return self.cost == self.bound
 
 
 def least_mu(
@@ -47,64 +63,78 @@ def least_mu(
     check: bool = False,
     seed: int | None = None,
 ) -> Optimum | None:
-    """The fitting ranking of least μ_PT, or None if no ranking fits.
-
-    At a limit this returns the best that is known, with ``stopped`` set. With a ``goal`` it
-    returns as soon as μ_PT is at most that, or is proved greater. ``check`` solves the problem
-    again with the other engine, and raises ``CheckFailed`` if the two disagree.
+    """:func:`minimise` μ_PT alone, leaving its ties unbroken.
 
     >>> optimum = least_mu(ERCSet(["WeL"], ["Max", "Dep", "NoCoda"]))
     >>> print(optimum.ranking, optimum.mu, optimum.proved)
     Max >> NoCoda >> Dep 1 True
+    """
+    target = None if goal is None else (goal, goal)
+    return minimise(data, PLAIN_MU, goal=target, method=method, check=check, seed=seed)
+
+
+def minimise(
+    data: Problem | ERCSet,
+    measure: Measure,
+    *,
+    goal: tuple[int, int] | None = None,
+    method: Method = "auto",
+    check: bool = False,
+    seed: int | None = None,
+) -> Optimum | None:
+    """Return the fitting ranking of least cost, or None if no ranking fits.
+
+    At a limit this returns the best that is known, with ``stopped`` set. With a ``goal`` it may
+    return as soon as the cost is at most that, or is proved greater. ``check`` solves the problem
+    again with the other engine, and raises ``CheckFailed`` if the two disagree.
     """
     if method not in get_args(Method):
         raise InputError(f"the method is 'auto', 'search' or 'cpsat', not {method!r}")
     ercs = data if isinstance(data, ERCSet) else data.ercs
     if (start := fitting_ranking(ercs)) is None:
         return None
-    optimum = _optimise(data, ercs, start, method, goal, seed)
-    if broken := optimum.ranking.failures(ercs.informative()):
+    first = _run_engine(data, ercs, start, measure, method, goal, seed)
+    if broken := first.ranking.failures(ercs.informative()):
         raise CheckFailed(f"the ranking found breaks the ERC {broken[0].text(ercs.size)}")
-    if optimum.lower_bound > optimum.mu or optimum.ranking.worst_mu != optimum.mu:
-        raise CheckFailed(f"the ranking found contradicts the bound {optimum.lower_bound} on μ_PT")
-    if not check or optimum.stopped:
-        return optimum
-    other: Method = "search" if optimum.method == "cpsat" else "cpsat"
-    second = _optimise(ercs, ercs, start, other, goal, seed, keep_ties=True)
-    if second.mu < optimum.lower_bound or second.lower_bound > optimum.mu:
+    if first.bound > first.cost or first.ranking.worst_mu != first.mu:
+        raise CheckFailed(f"the ranking found contradicts the bound {tuple(first.bound)}")
+    if not check or first.stopped:
+        return first
+    other: Method = "search" if first.method == "cpsat" else "cpsat"
+    second = _run_engine(ercs, ercs, start, measure, other, goal, seed, keep_ties=True)
+    if second.cost < first.bound or second.bound > first.cost:
         raise CheckFailed(
-            f"least μ_PT is {optimum.mu} by {optimum.method}, but {second.mu} by {other}"
+            f"the least cost is {tuple(first.cost)} by {first.method}, "
+            f"but {tuple(second.cost)} by {other}"
         )
-    if second.stopped:
-        return replace(optimum, stopped=second.stopped)
-    return replace(optimum, checked_by=other)
+    return replace(first, stopped=second.stopped, checked_by=None if second.stopped else other)
 
 
-def _optimise(
+def _run_engine(
     data: Problem | ERCSet,
     ercs: ERCSet,
     start: Ranking,
+    measure: Measure,
     method: Method,
-    goal: int | None,
+    goal: tuple[int, int] | None,
     seed: int | None,
     keep_ties: bool = False,
 ) -> Optimum:
     try:
-        reduced = presolve(ercs, keep_ties=keep_ties)
+        reduced = presolve(ercs, measure, keep_ties=keep_ties)
     except Stopped as stop:
-        return Optimum(stratify(ercs, start.order), 0, "presolve", stop.reason)
+        return Optimum(stratify(ercs, start.order), 0, "presolve", stop.reason, None, measure)
     if method == "auto":
         method = _suited_to(reduced)
-    if method == "search" and reduced.fs <= MOST_FS:
-        mu, order = best_first(reduced) if reduced.fs else (0, ())
-        return Optimum(stratify(ercs, (reduced.columns[f] for f in order)), mu, method)
-
-    ranking = _best_guess(data, ercs, start)
-    known, stopped = Knowledge(reduced, sum(reduced.weights), ranking.mu, goal), None
+    is_small = method == "search" and reduced.fs <= MOST_FS
+    ranking = start if is_small else _best_heuristic(data, ercs, start, measure)
+    known, stopped = Incumbent.start(reduced, ranking.order, goal), None
     try:
-        # Each engine is imported here, as either takes longer to load than most problems take.
-        if method == "cpsat":
-            from otsolve.restrictive.mu.models import solve_by_cpsat
+        # The last two are imported here, as either takes longer to load than most problems take.
+        if is_small:
+            solve_by_best_first(known)
+        elif method == "cpsat":
+            from otsolve.restrictive.mu.cpsat import solve_by_cpsat
 
             solve_by_cpsat(known, seed)
         else:
@@ -113,22 +143,24 @@ def _optimise(
             solve_by_search(known)
     except Stopped as stop:
         stopped = None if known.settled else stop.reason
-    if known.order is not None:
-        ranking = stratify(ercs, (reduced.columns[f] for f in known.order))
-    return Optimum(ranking, known.lower, method, stopped)
+    found = stratify(ercs, (reduced.columns[f] for f in known.order))
+    ranking = min(found, stratify(ercs, ranking.order), key=measure.score)
+    bound = reduced.measure.cost(known.lower)
+    return Optimum(ranking, bound.value, method, stopped, None, measure, bound.tie_break)
 
 
-def _suited_to(reduced: Reduced) -> Method:
-    """The search, unless the crux is the fewest of many Fs that free one class of Ms."""
-    hitting_set = reduced.fs > _FEW_FS and reduced.has_few_ms and reduced.is_lopsided
+def _suited_to(reduced: ReducedProblem) -> Method:
+    """The search, unless the problem is mainly to free one class of Ms with few of many Fs."""
+    hitting_set = reduced.fs > _FEW_FS and reduced.has_few_ms and reduced.has_majority_class
     return "cpsat" if hitting_set else "search"
 
 
-def _best_guess(data: Problem | ERCSet, ercs: ERCSet, start: Ranking) -> Ranking:
-    """The best of the heuristics, so that an answer cut short is never worse than theirs."""
+def _best_heuristic(
+    data: Problem | ERCSet, ercs: ERCSet, start: Ranking, measure: Measure
+) -> Ranking:
+    """The best of RCD, LFCD and BCD, so that an answer cut short costs no more than theirs."""
     guesses: list[Ranking | None] = [start]
     with suppress(Stopped):
         guesses.append(lfcd(data))
         guesses.append(bcd(data, effort=_BCD_EFFORT))
-    safe = (stratify(ercs, guess.order) for guess in guesses if guess)
-    return min(safe, key=lambda ranking: ranking.mu)
+    return min((stratify(ercs, guess.order) for guess in guesses if guess), key=measure.score)

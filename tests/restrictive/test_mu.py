@@ -21,10 +21,10 @@ from otsolve.encoding.solving import minimize
 from otsolve.restrictive import optima
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.mu import arrangements, search
-from otsolve.restrictive.mu.knowledge import Knowledge
-from otsolve.restrictive.mu.network import Network
+from otsolve.restrictive.mu.best_sets import best_sets
+from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.need_graph import NeedGraph
 from otsolve.restrictive.mu.presolve import presolve
-from otsolve.restrictive.mu.stages import best_sets
 from otsolve.restrictive.optima import least_mu
 from otsolve.restrictive.strata import stratify
 from tests.oracles import naive, naive_mu
@@ -99,7 +99,7 @@ def test_the_search_holds_its_bounds_from_the_narrowest_beam(seed, monkeypatch):
     ercs = tangled(9, 12, seed)
     least = naive_mu.least_mu_by_sets(ercs)
     assert least_mu(ercs).mu == least
-    known = Knowledge(presolve(ercs, keep_ties=seed % 2), 0, 1000)
+    known = Incumbent(presolve(ercs, keep_ties=seed % 2), 0, 1000)
     search.solve_by_search(known)
     assert known.lower == known.upper == least
 
@@ -114,8 +114,8 @@ def test_a_stage_lists_exactly_its_best_sets(seed):
             freed[fs] = reduced.weight(placed)
     enough = max(freed.values()) - 2
     sets, weights = np.zeros((200, reduced.fs), np.uint8), np.zeros(200, np.int64)
-    net, stop = Network.of(reduced), np.zeros(1, np.int64)
-    count, _ = best_sets(net, size, enough, 10**6, sets, weights, stop)
+    graph, stop = NeedGraph.of(reduced), np.zeros(1, np.int64)
+    count, _ = best_sets(graph, size, enough, 10**6, sets, weights, stop)
     listed = [(mask_of(sets[i].nonzero()[0]), weights[i]) for i in range(count)]
     assert sorted(listed) == sorted(item for item in freed.items() if item[1] >= enough)
 
@@ -137,9 +137,9 @@ def test_cpsat_confirms_the_search(seed):
 
 def test_a_wrong_engine_fails_the_check(monkeypatch):
     ercs = ERCSet(["WeeLeee", "eWeeLLL", "eeWeLLL"], classes(3, 4))
-    monkeypatch.setattr(optima, "best_first", lambda reduced: (10, (0, 1, 2)))
+    monkeypatch.setattr(optima, "solve_by_best_first", lambda known: known.prove(known.upper))
     assert least_mu(ercs).mu == 10
-    with pytest.raises(CheckFailed, match="10 by search, but 9 by cpsat"):
+    with pytest.raises(CheckFailed, match=r"10\) by search, but \(9, 9\) by cpsat"):
         least_mu(ercs, check=True)
 
 
@@ -174,7 +174,7 @@ def test_a_goal_is_decided_where_one_class_of_ms_outweighs_the_rest(triples, ord
 
 @given(erc_sets(consistent=True) | st.integers(0, 99).map(lambda seed: tangled(3, 3, seed)))
 def test_all_optimal_arrangements(ercs):
-    count, listed = arrangements.optimal_arrangements(ercs, least_mu(ercs).mu)
+    count, listed = arrangements.optimal_arrangements(ercs, least_mu(ercs).ranking)
     expected = naive_mu.optimal_arrangements(ercs)
     assert count == len(listed) == len(expected)
     assert {naive_mu.arrangement(ranking.order, ercs.constraints) for ranking in listed} == expected
@@ -184,5 +184,5 @@ def test_all_optimal_arrangements(ercs):
 def test_arrangements_past_the_limit_are_still_counted(monkeypatch):
     monkeypatch.setattr(arrangements, "MOST_LISTED", 5)
     ercs = ERCSet([ERC(1 << f, 1 << 8 + f) for f in range(8)], classes(8, 8))
-    count, listed = arrangements.optimal_arrangements(ercs, 36)
+    count, listed = arrangements.optimal_arrangements(ercs, least_mu(ercs).ranking)
     assert (count, len(listed)) == (factorial(8), 5)

@@ -11,7 +11,7 @@ from otsolve.cli import options
 @options.source
 @click.option(
     "--objective",
-    type=click.Choice(["mu", "language"]),
+    type=click.Choice(["specific", "mu", "language"]),
     help="Least μ_PT, or fewest surface forms: the default for phonotactic data with a rich base.",
 )
 @click.option(

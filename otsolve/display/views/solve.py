@@ -7,7 +7,11 @@ from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
 
-_OBJECTIVES = {"mu": "least μ_PT", "language": "fewest surface forms, then least μ_PT"}
+_OBJECTIVES = {
+    "mu": "least μ_PT",
+    "specific": "least specific count, then least μ_PT",
+    "language": "fewest surface forms, then least μ_PT",
+}
 _ROUTES = {
     "search": "search over sets of faithfulness constraints",
     "cpsat": "CP-SAT",

@@ -1,30 +1,107 @@
-"""Dijkstra's search over sets of placed Fs, which answers for a few Fs before a solver loads."""
+"""A* search (Hart, Nilsson and Raphael 1968) over sets of placed Fs, in plain Python.
 
+A state is a set of Fs, with every M placed that they free. A step adds one F, and each M still
+unplaced pays the rise in the set's price. The cheapest path to a state that leaves no M is the
+best order. Unlike the beam search this takes any measure, and needs no compiled code.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from heapq import heappop, heappush
 
+from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import all_rows, closure
-from otsolve.restrictive.mu.presolve import Reduced
+from otsolve.restrictive.mu.incumbent import Incumbent
 
 MOST_FS = 13
 """At most 2^13 sets, which take less time than importing Numba."""
 
+Steps = dict[int, set[int]]
+"""For each set of Fs in some optimal order, the sets that the next block of Fs can make of it."""
 
-def best_first(reduced: Reduced) -> tuple[int, tuple[int, ...]]:
-    """The least μ_PT, and an order of Fs that attains it."""
-    ercs, seen = reduced.ercs, set()
-    start = ercs.constraints.markedness, sum(reduced.weights), all_rows(ercs)
-    # An entry's cost already includes its next F, which pays for every M still waiting.
-    heap: list[tuple[int, tuple[int, ...], int, tuple[int, int, int]]] = [(start[1], (), 0, start)]
-    while True:
-        cost, order, placed, (waiting, weight, live) = heappop(heap)
-        if not waiting:
-            return cost, order
+
+@dataclass(slots=True)
+class _State:
+    fs: int
+    waiting: int
+    """The Ms still unplaced."""
+    weight: int
+    """Their total weight."""
+    live: int
+    """The rows not yet satisfied."""
+    price: int
+    score: int
+    """Of the cheapest known paths to here."""
+    parents: list["_State"]
+    """The states before this one on those paths."""
+
+
+def solve_by_best_first(known: Incumbent, allowed: Callable[[int], bool] | None = None) -> None:
+    """Make ``known`` optimal, or raise ``Stopped``. Only ``allowed`` sets of Fs are tried."""
+    for state in _final_states(known, known.upper - 1, allowed):
+        order = []
+        while state.parents:
+            order.append((state.fs ^ state.parents[0].fs).bit_length() - 1)
+            state = state.parents[0]
+        known.offer(reversed(order))
+        break
+    known.prove(known.upper)
+
+
+def optimal_steps(known: Incumbent, allowed: Callable[[int], bool] | None = None) -> Steps:
+    """Return the steps of every order that scores ``known.upper``, which must be the least."""
+    ends = list(_final_states(known, known.upper, allowed))
+    steps: Steps = {end.fs: set() for end in ends}
+    # Walk back from the end of each block, through the states that leave the same Ms.
+    stack = [(end.fs, parent) for end in ends for parent in end.parents]
+    seen = set()
+    while stack:
+        checkpoint("Counting the optima")
+        block_end, state = stack.pop()
+        if (block_end, state.fs) in seen:
+            continue
+        seen.add((block_end, state.fs))
+        for parent in state.parents or [None]:
+            if parent and parent.waiting == state.waiting:
+                stack.append((block_end, parent))
+            else:
+                steps.setdefault(state.fs, set()).add(block_end)
+                stack += [(state.fs, parent)] if parent else []
+    return steps
+
+
+def _final_states(
+    known: Incumbent, limit: int, allowed: Callable[[int], bool] | None
+) -> Iterator[_State]:
+    """Yield the states that leave no M and score at most ``limit``, the cheapest first."""
+    reduced, ercs = known.reduced, known.reduced.ercs
+    least_rise = reduced.measure.coefficients[1]
+    start = _State(0, ercs.constraints.markedness, sum(reduced.weights), all_rows(ercs), 0, 0, [])
+    states, heap, expanded = {0: start}, [(least_rise * start.weight, 0)], 0
+    while heap:
+        bound, fs = heappop(heap)
+        state = states[fs]
+        if bound > state.score + least_rise * state.weight:
+            continue  # A cheaper path has been found since.
+        known.prove(min(bound, known.upper))
+        if (expanded := expanded + 1) % 256 == 0:
+            checkpoint(str(known))
+        if not state.waiting:
+            yield state
+            continue
         for f in range(reduced.fs):
-            after = placed | 1 << f
-            # The first path to a set is its cheapest, as the last step's price is already counted.
-            if after in seen or not ercs.w_rows[f] & live or ercs.l_rows[f] & live:
+            if not ercs.w_rows[f] & state.live or ercs.l_rows[f] & state.live:
                 continue
-            seen.add(after)
-            _, freed, rows = closure(ercs, waiting, live & ~ercs.w_rows[f])
-            left = weight - reduced.weight(freed)
-            heappush(heap, (cost + left, (*order, f), after, (waiting & ~freed, left, rows)))
+            if (after := states.get(more := fs | 1 << f)) is None:
+                if allowed and not allowed(more):
+                    continue
+                _, freed, live = closure(ercs, state.waiting, state.live & ~ercs.w_rows[f])
+                left, weight = state.waiting & ~freed, state.weight - reduced.weight(freed)
+                after = _State(more, left, weight, live, reduced.price(more), limit + 1, [])
+                states[more] = after
+            score = state.score + state.weight * (after.price - state.price)
+            if score == after.score:
+                after.parents.append(state)
+            elif score < after.score and (bound := score + least_rise * after.weight) <= limit:
+                after.score, after.parents = score, [state]
+                heappush(heap, (bound, more))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from otsolve.core.jit import atomic_read, lowest_bit
-from otsolve.restrictive.mu.network import Network, bare_kernel, kernel
+from otsolve.restrictive.mu.need_graph import NeedGraph, bare_kernel, kernel
 
 # A state is a row: μ_PT so far, the weight of the Ms left, a bound on the final μ_PT, the number
 # of Fs placed, and the words of their set.
@@ -18,54 +18,54 @@ _CHUNK = 64
 
 
 @bare_kernel
-def _place(net: Network, met: Any, unmet: Any, trail: Any, top: int, f: Any) -> tuple[int, int]:
+def _place(graph: NeedGraph, met: Any, unmet: Any, trail: Any, top: int, f: Any) -> tuple[int, int]:
     """Put an F and the Ms that it frees on the trail; return the new top and their weight."""
     trail[top] = f
     done, top, freed = top, top + 1, 0
     while done < top:
         node = trail[done]
         done += 1
-        for use in range(net.first_use[node], net.first_use[node + 1]):
-            need = net.uses[use]
-            first, low = met[need] == 0, net.low[need]
+        for use in range(graph.first_use[node], graph.first_use[node + 1]):
+            need = graph.uses[use]
+            first, low = met[need] == 0, graph.low[need]
             met[need] += 1
             unmet[low] -= first
-            if first & (unmet[low] == 0) & (low >= net.fs):
+            if first & (unmet[low] == 0) & (low >= graph.fs):
                 trail[top] = low
                 top += 1
-                freed += net.weights[low]
+                freed += graph.weights[low]
     return top, freed
 
 
 @bare_kernel
-def _undo(net: Network, met: Any, unmet: Any, trail: Any, top: int, base: int) -> None:
+def _undo(graph: NeedGraph, met: Any, unmet: Any, trail: Any, top: int, base: int) -> None:
     for at in range(base, top):
         node = trail[at]
-        for use in range(net.first_use[node], net.first_use[node + 1]):
-            need = net.uses[use]
+        for use in range(graph.first_use[node], graph.first_use[node + 1]):
+            need = graph.uses[use]
             met[need] -= 1
-            unmet[net.low[need]] += met[need] == 0
+            unmet[graph.low[need]] += met[need] == 0
 
 
 @bare_kernel
-def _choices(net: Network, met: Any, unmet: Any, barred: Any, target: int, found: Any) -> int:
+def _choices(graph: NeedGraph, met: Any, unmet: Any, barred: Any, target: int, found: Any) -> int:
     """List free Fs of which any block that frees ``target`` holds one, and return how many."""
     found[0], done, count = target, 0, 1
     while done < count:
         node = found[done]
         done += 1
         # Follow the unmet need with the fewest Fs, on through any F that is itself waiting.
-        best, fewest = -1, net.fs + 1
-        for need in range(net.first_need[node], net.first_need[node + 1]):
+        best, fewest = -1, graph.fs + 1
+        for need in range(graph.first_need[node], graph.first_need[node + 1]):
             if met[need] == 0:
                 options = 0
-                for at in range(net.first_w[need], net.first_w[need + 1]):
-                    options += barred[net.ws[at]] == 0
+                for at in range(graph.first_w[need], graph.first_w[need + 1]):
+                    options += barred[graph.ws[at]] == 0
                 if options < fewest:
                     best, fewest = np.int64(need), options  # type: ignore[assignment]
         if best >= 0:
-            for at in range(net.first_w[best], net.first_w[best + 1]):
-                f = net.ws[at]
+            for at in range(graph.first_w[best], graph.first_w[best + 1]):
+                f = graph.ws[at]
                 if barred[f] == 0:
                     barred[f] = 1
                     found[count] = f
@@ -82,7 +82,7 @@ def _choices(net: Network, met: Any, unmet: Any, barred: Any, target: int, found
 
 @kernel
 def extend(
-    net: Network, states: Any, aheads: Any, limit: int, effort: int, out: Any, stop: Any
+    graph: NeedGraph, states: Any, aheads: Any, limit: int, effort: int, out: Any, stop: Any
 ) -> tuple[int, int, int]:
     """Write to ``out`` the successors of ``states`` that could lead to a μ_PT below ``limit``.
 
@@ -90,10 +90,10 @@ def extend(
     ``effort`` caps the steps spent on freeing any one M. Returns how many states were done before
     ``out`` ran full, the number of their successors, and the least bound of a state cut short.
     """
-    fs, nodes = net.fs, len(net.weights)
-    met, unmet = np.zeros(len(net.low), np.int32), np.zeros(nodes, np.int32)
-    for need in range(len(net.low)):
-        unmet[net.low[need]] += 1
+    fs, nodes = graph.fs, len(graph.weights)
+    met, unmet = np.zeros(len(graph.low), np.int32), np.zeros(nodes, np.int32)
+    for need in range(len(graph.low)):
+        unmet[graph.low[need]] += 1
     trail, barred = np.zeros(nodes, np.uint32), np.zeros(nodes, np.int32)
     choices = np.empty((fs + 1, fs + 1), np.uint32)
     tried, count = np.zeros(fs + 1, np.int64), np.zeros(fs + 1, np.int64)
@@ -109,27 +109,27 @@ def extend(
             longest = length
         if longest == 0 or left == 0:
             continue
-        _undo(net, met, unmet, trail, tops[0], 0)
+        _undo(graph, met, unmet, trail, tops[0], 0)
         tops[0] = 0
         for node in range(nodes):
             barred[node] = node >= fs
         for word in range(len(state) - SET):
             bits = state[SET + word]
             while bits:
-                tops[0], _ = _place(net, met, unmet, trail, tops[0], 64 * word + lowest_bit(bits))
+                tops[0], _ = _place(graph, met, unmet, trail, tops[0], 64 * word + lowest_bit(bits))
                 bits &= bits - 1
         for target in range(fs, nodes):
             if unmet[target] == 0:
                 continue
             depth, steps = 0, 0
-            tried[0], count[0] = 0, _choices(net, met, unmet, barred, target, choices[0])
+            tried[0], count[0] = 0, _choices(graph, met, unmet, barred, target, choices[0])
             while depth >= 0:
                 if tried[depth] == count[depth] or steps >= effort:
                     for at in range(tried[depth]):
                         barred[choices[depth, at]] &= 2
                     depth -= 1
                     if depth >= 0:
-                        _undo(net, met, unmet, trail, tops[depth + 1], tops[depth])
+                        _undo(graph, met, unmet, trail, tops[depth + 1], tops[depth])
                     continue
                 if atomic_read(stop, 0):
                     return index, complete, cut
@@ -137,11 +137,11 @@ def extend(
                 tried[depth] += 1
                 steps += 1
                 barred[f] = 1  # Later choices at this depth leave it out, so no block comes twice.
-                top, freed = _place(net, met, unmet, trail, tops[depth], np.int64(f))
+                top, freed = _place(graph, met, unmet, trail, tops[depth], np.int64(f))
                 if freed == 0 and depth + 1 < longest:
                     depth += 1
                     tops[depth], tried[depth] = top, 0
-                    count[depth] = _choices(net, met, unmet, barred, target, choices[depth])
+                    count[depth] = _choices(graph, met, unmet, barred, target, choices[depth])
                     continue
                 if freed and depth == 0:
                     barred[f] = 2  # A block by itself, and so part of no other.
@@ -159,7 +159,7 @@ def extend(
                     for at in range(depth + 1):
                         member = np.int64(trail[tops[at]])
                         row[SET + (member >> 6)] |= 1 << (member & 63)
-                _undo(net, met, unmet, trail, top, tops[depth])
+                _undo(graph, met, unmet, trail, top, tops[depth])
             if steps >= effort:
                 cut = min(cut, state[BOUND])
     return len(states), written, cut

@@ -1,8 +1,8 @@
 """Shrink an ERC set to the part that decides μ_PT."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import pairwise
 
@@ -11,6 +11,7 @@ from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import closure
+from otsolve.restrictive.measures import PLAIN_MU, Measure
 
 _MOST_ORDERED = 200
 """Transitivity over so many takes 2.6 million clauses."""
@@ -20,7 +21,7 @@ Needs = dict[int, frozenset[int]]
 
 
 @dataclass(frozen=True)
-class Reduced:
+class ReducedProblem:
     """A problem with the same least μ_PT. Its nodes are the Fs that matter, then classes of Ms."""
 
     columns: tuple[int, ...]
@@ -29,6 +30,8 @@ class Reduced:
     """For each node, the number of Ms that it stands for."""
     needs: tuple[tuple[int, ...], ...]
     """For each node, the sets of nodes of which it needs one each above it."""
+    measure: Measure = field(default=PLAIN_MU, repr=False)
+    """The objective, over the original columns."""
 
     @property
     def fs(self) -> int:
@@ -45,7 +48,7 @@ class Reduced:
         return 2 * ordered <= self.fs and ordered <= _MOST_ORDERED
 
     @property
-    def is_lopsided(self) -> bool:
+    def has_majority_class(self) -> bool:
         """Whether one class of Ms outweighs all the others together."""
         return 2 * max(self.weights, default=0) > sum(self.weights)
 
@@ -57,20 +60,29 @@ class Reduced:
     def weight(self, nodes: int) -> int:
         return sum(self.weights[node] for node in members(nodes))
 
+    def price(self, nodes: int) -> int:
+        """What one M adds to the score if just the Fs among these nodes are above it."""
+        fs = nodes & (1 << self.fs) - 1
+        if not self.measure.specifics:
+            return fs.bit_count()
+        return self.measure.price(mask_of(self.columns[f] for f in members(fs)))
+
 
 @cache
 def _constraints(fs: int, ms: int) -> Constraints:
     return Constraints(Constraint(str(i), kind="F" if i < fs else "M") for i in range(fs + ms))
 
 
-def presolve(ercs: ERCSet, *, keep_ties: bool = False) -> Reduced:
+def presolve(
+    ercs: ERCSet, measure: Measure = PLAIN_MU, *, keep_ties: bool = False
+) -> ReducedProblem:
     """Place the free Ms, merge those that are freed together, and drop the Fs that cannot help.
 
     The ERCs must be consistent. ``keep_ties`` keeps every optimum, where otherwise a choice is
     made between Fs that could replace each other.
 
     >>> presolve(ERCSet(["WWLLe", "WeLLe"], ["Max", "Dep", "*A", "*B", "*C"]))
-    Reduced(columns=(0,), weights=(0, 2), needs=((), (1,)))
+    ReducedProblem(columns=(0,), weights=(0, 2), needs=((), (1,)))
     """
     constraints = ercs.constraints
     top = closure(ercs, constraints.markedness)
@@ -79,7 +91,7 @@ def presolve(ercs: ERCSet, *, keep_ties: bool = False) -> Reduced:
     for m in members(constraints.markedness & ~top.placed):
         classes.setdefault(ercs.l_rows[m] & top.live, []).append(m)
     if not classes:
-        return Reduced((), (), ())
+        return ReducedProblem((), (), ())
     groups = [[f] for f in columns] + list(classes.values())
     w_rows = [_union(ercs.w_rows[c] for c in group) for group in groups]
     ws = transpose(w_rows, len(ercs))
@@ -88,22 +100,34 @@ def presolve(ercs: ERCSet, *, keep_ties: bool = False) -> Reduced:
         for node, group in enumerate(groups)
     }
     weights = {node: len(groups[node]) for node in range(len(columns), len(groups))}
+    counted = [measure.with_specifics(1 << column) for column in columns]
+    specific = _union(measure.specifics.values())
+
+    def no_dearer(g: int, f: int) -> bool:
+        """Whether putting g in the place of f can never raise a price."""
+        extra = counted[g] & ~counted[f]
+        return not extra or (extra == 1 << columns[g] and not specific >> columns[f] & 1)
+
     size = None
     while size != len(needs):
         size = len(needs)
         needs = _without_idle(_merged(needs, weights), weights)
         if not keep_ties:
-            needs = _without_dominated(needs, weights)
+            needs = _without_dominated(needs, weights, no_dearer)
     if not keep_ties:
-        needs |= _queue_of_loners(needs, weights)
+        related = specific | mask_of(measure.specifics)
+        unrelated = mask_of(f for f, column in enumerate(columns) if not related >> column & 1)
+        needs |= _independent_fs_by_weight(needs, weights, unrelated)
     number = {node: i for i, node in enumerate(sorted(needs))}
-    return Reduced(
-        tuple(columns[node] for node in number if node not in weights),
+    kept = tuple(columns[node] for node in number if node not in weights)
+    return ReducedProblem(
+        kept,
         tuple(weights.get(node, 0) for node in number),
         tuple(
             tuple(sorted(mask_of(number[w] for w in members(need)) for need in needs[node]))
             for node in number
         ),
+        measure.restricted(kept),
     )
 
 
@@ -157,8 +181,10 @@ def _without_idle(needs: Needs, weights: dict[int, int]) -> Needs:
     return {node: needs[node] for node in members(wanted)}
 
 
-def _without_dominated(needs: Needs, weights: dict[int, int]) -> Needs:
-    """Drop an F if another meets every need that it meets, and is free whenever it is."""
+def _without_dominated(
+    needs: Needs, weights: dict[int, int], no_dearer: Callable[[int, int], bool]
+) -> Needs:
+    """Drop an F if another meets every need that it meets, is free when it is, and is no dearer."""
     faith = mask_of(needs.keys() - weights.keys())
     rivals = dict.fromkeys(members(faith), faith)
     for own in needs.values():
@@ -167,19 +193,20 @@ def _without_dominated(needs: Needs, weights: dict[int, int]) -> Needs:
                 rivals[f] &= need
     dropped = 0
     for f in reversed(rivals):
-        if any(needs[g] <= needs[f] for g in members(rivals[f] & ~dropped) if g != f):
+        others = members(rivals[f] & ~dropped & ~(1 << f))
+        if any(needs[g] <= needs[f] and no_dearer(g, f) for g in others):
             dropped |= 1 << f
     return _replaced(needs, dropped, 0) if dropped else needs
 
 
-def _queue_of_loners(needs: Needs, weights: dict[int, int]) -> Needs:
-    """Fs that each free their own Ms and do nothing else may as well come heaviest first."""
+def _independent_fs_by_weight(needs: Needs, weights: dict[int, int], fs: int) -> Needs:
+    """Order those of ``fs`` that only free Ms of their own, heaviest first (Smith's rule)."""
     uses = Counter(w for own in needs.values() for need in own for w in members(need))
     gains = {}
     for m, weight in weights.items():
         need, *others = needs[m]
         f = need.bit_length() - 1
-        if not others and need == 1 << f and not needs[f] and uses[f] == 1 and not uses[m]:
+        if not others and need == fs & 1 << f and not needs[f] and uses[f] == 1 and not uses[m]:
             gains[f] = weight
     queue = sorted(gains, key=lambda f: -gains[f])
     return {later: frozenset({1 << earlier}) for earlier, later in pairwise(queue)}

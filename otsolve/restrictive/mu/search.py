@@ -1,41 +1,128 @@
-"""Least μ_PT by search: ever wider beams under ever tighter bounds, until one drops nothing."""
+"""The search engine for problems with many Fs.
 
-from collections.abc import Iterator
+For μ_PT it repeats a beam search, each time wider and with tighter bounds, until the beam drops
+nothing that could beat the incumbent. Where some F is more specific than another, it first finds
+in that way every order that is best by the first count, and A* then breaks the ties among them.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 
-from otsolve.core.bits import members
+from otsolve.core.bits import mask_of, members
+from otsolve.core.limits import checkpoint
+from otsolve.restrictive.measures import PLAIN_MU
+from otsolve.restrictive.mu import best_first
+from otsolve.restrictive.mu.beam_search import BeamSearch, Layers, set_of
 from otsolve.restrictive.mu.blocks import SIZE
-from otsolve.restrictive.mu.knowledge import Knowledge
-from otsolve.restrictive.mu.layers import Beam, Layers
-from otsolve.restrictive.mu.network import Network
-from otsolve.restrictive.mu.outlook import Outlook
+from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.lower_bounds import StageBounds
+from otsolve.restrictive.mu.need_graph import NeedGraph
 
 _FIRST_WIDTH = 16
 _GROWTH = 3
 
 
-def searches(known: Knowledge) -> Iterator[Layers]:
-    """Searches for a μ_PT below ``known.upper``, each a few times the work of the last."""
-    net, width = Network.of(known.reduced), _FIRST_WIDTH
-    outlook = Outlook(net)
-    while True:
-        layers = Beam(net, outlook.table(), known.upper, width, str(known)).run()
-        yield layers
-        if len(ends := layers.finished()):
-            outlook.end_before(int(ends[:, SIZE].min()))
-        width *= _GROWTH
-        try:
-            outlook.deepen(width, str(known))
-        finally:
-            known.prove(outlook.bound)
-
-
-def solve_by_search(known: Knowledge) -> None:
+def solve_by_search(known: Incumbent) -> None:
     """Improve ``known`` until it is settled, or raise ``Stopped``."""
-    for layers in searches(known):
+    if known.reduced.measure.specifics:
+        allowed = _best_by_first_count(known)
+        if not known.settled:
+            best_first.solve_by_best_first(known, allowed)
+        return
+    for layers in _beam_searches(known):
         for end in layers.finished()[:1]:
             blocks = (after & ~before for before, after in pairwise(layers.path(end)))
             known.offer(f for block in blocks for f in members(block))
         known.prove(min(layers.bound, known.upper))
         if known.settled:
             return
+
+
+def optimal_steps(known: Incumbent) -> best_first.Steps:
+    """Return the steps of every order that scores ``known.upper``, which must be the least."""
+    if known.reduced.measure.specifics:
+        return best_first.optimal_steps(known, _best_by_first_count(known))
+    searches = _beam_searches(replace(known, upper=known.upper + 1))
+    layers = next(found for found in searches if found.bound > known.upper)
+    waiting = list(layers.finished())
+    steps: best_first.Steps = {set_of(end): set() for end in waiting}
+    while waiting:
+        checkpoint("Counting the optima")
+        state = waiting.pop()
+        for earlier in layers.predecessors(state):
+            if (placed := set_of(earlier)) not in steps:
+                waiting.append(earlier)
+            steps.setdefault(placed, set()).add(set_of(state))
+    return steps
+
+
+def _beam_searches(known: Incumbent) -> Iterator[Layers]:
+    """Yield searches for a μ_PT below ``known.upper``, each a few times the work of the last."""
+    graph, width = NeedGraph.of(known.reduced), _FIRST_WIDTH
+    bounds = StageBounds(graph)
+    while True:
+        layers = BeamSearch(graph, bounds.table(), known.upper, width, str(known)).run()
+        yield layers
+        if len(ends := layers.finished()):
+            bounds.end_before(int(ends[:, SIZE].min()))
+        width *= _GROWTH
+        try:
+            bounds.deepen(width, str(known))
+        finally:
+            known.prove(bounds.bound)
+
+
+def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
+    """Minimise the first count, and return a test that every set in such an optimum passes.
+
+    The least specific count is the least μ_PT once each specific F must precede its general one.
+    That fails if a specific F may have to wait, and then there is no test.
+    """
+    reduced, measure = known.reduced, known.reduced.measure
+    columns, needs = list(reduced.columns), list(reduced.needs[: reduced.fs])
+    if measure.specific_first:
+        specifics = {s for s, _ in measure.pairs()}
+        if any(needs[f] for f, column in enumerate(columns) if column in specifics):
+            return None
+        columns += sorted(specifics - set(columns))
+        needs += [()] * (len(columns) - reduced.fs)
+    added, fs = len(columns) - reduced.fs, (1 << reduced.fs) - 1
+    # The Fs that presolve dropped come back after the others, so the Ms move up.
+    needs = [
+        tuple(need & fs | (need & ~fs) << added for need in own)
+        for own in (*needs, *reduced.needs[reduced.fs :])
+    ]
+    above = [1 << f for f in range(reduced.fs)]
+    for s, g in measure.pairs() if measure.specific_first else ():
+        needs[columns.index(g)] += (1 << columns.index(s),)
+        above[columns.index(g)] |= 1 << columns.index(s)
+    weights = (0,) * added + reduced.weights
+    plain = replace(
+        reduced, columns=tuple(columns), weights=weights, needs=tuple(needs), measure=PLAIN_MU
+    )
+    first = Incumbent.start(plain, columns)
+    first.offer(_with_specifics_first(known.order, above))
+    try:
+        solve_by_search(first)
+    finally:
+        known.offer(f for f in first.order if f < reduced.fs)
+        known.prove(first.lower * measure.base)
+    if known.settled and known.goal is not None:
+        return None
+    steps = optimal_steps(first)
+    blocks = {(before, after) for before in steps for after in steps[before]}
+
+    @cache
+    def allowed(placed: int) -> bool:
+        counted = mask_of(s for f in members(placed) for s in members(above[f]))
+        return counted in steps or any(
+            not before & ~counted and not counted & ~after for before, after in blocks
+        )
+
+    return allowed
+
+
+def _with_specifics_first(order: tuple[int, ...], above: list[int]) -> list[int]:
+    return list(dict.fromkeys(s for f in order for s in members(above[f])))

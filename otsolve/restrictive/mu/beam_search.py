@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from otsolve.core.limits import cores, supervise
 from otsolve.restrictive.mu.blocks import BOUND, COST, LEFT, SET, SIZE, extend, look_ahead
-from otsolve.restrictive.mu.network import Network
-from otsolve.restrictive.mu.outlook import Table
+from otsolve.restrictive.mu.lower_bounds import BoundTable
+from otsolve.restrictive.mu.need_graph import NeedGraph
 
 T = TypeVar("T")
 States = NDArray[np.int64]
@@ -56,19 +56,21 @@ def set_of(state: States) -> int:
     return int.from_bytes(state[SET:].astype("<i8").tobytes(), "little")
 
 
-class Beam:
+class BeamSearch:
     """A search for a μ_PT below ``limit`` that keeps the ``width`` best sets of each size."""
 
-    def __init__(self, net: Network, table: Table, limit: int, width: int, progress: str) -> None:
-        self._net, self._table, self._limit, self._width = net, table, limit, width
+    def __init__(
+        self, graph: NeedGraph, table: BoundTable, limit: int, width: int, progress: str
+    ) -> None:
+        self._graph, self._table, self._limit, self._width = graph, table, limit, width
         self._progress = progress
         self._stop = np.zeros(1, np.int64)
         self._least_dropped = limit
 
     def run(self) -> Layers:
-        start = np.zeros((1, SET + -(-self._net.fs // 64)), np.int64)
-        start[0, LEFT] = self._net.weights.sum()
-        pending: list[list[States]] = [[start], *([] for _ in range(self._net.fs))]
+        start = np.zeros((1, SET + -(-self._graph.fs // 64)), np.int64)
+        start[0, LEFT] = self._graph.weights.sum()
+        pending: list[list[States]] = [[start], *([] for _ in range(self._graph.fs))]
         kept = []
         for parts in pending:
             if not parts:
@@ -107,11 +109,11 @@ class Beam:
     def _successors(self, states: States, aheads: Aheads) -> tuple[list[States], int]:
         """The successors grouped by size, and the least bound of a state that was cut short."""
         found: list[States] = []
-        least, room, effort = self._limit, 64 * len(states) + 1024, self._net.fs + self._width
+        least, room, effort = self._limit, 64 * len(states) + 1024, self._graph.fs + self._width
         while len(states) and not self._stop[0]:
             out = np.empty((room, states.shape[1]), np.int64)
             done, count, cut = extend(
-                self._net, states, aheads, self._limit, effort, out, self._stop
+                self._graph, states, aheads, self._limit, effort, out, self._stop
             )
             sizes = out[:count, SIZE]
             found += [out[:count][sizes == size] for size in np.bincount(sizes).nonzero()[0]]

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from otsolve.core.bits import members
 from otsolve.core.jit import Compiler
-from otsolve.restrictive.mu.presolve import Reduced
+from otsolve.restrictive.mu.presolve import ReducedProblem
 
-# The layout of a Network is compiled into its kernels, so their cache must follow this file.
+# The layout of a NeedGraph is compiled into its kernels, so their cache must follow this file.
 _compiler = Compiler([Path(__file__)])
 kernel, bare_kernel, inlined = _compiler.kernel, _compiler.bare_kernel, _compiler.inlined
 
@@ -19,7 +19,7 @@ Indices = NDArray[np.uint32]
 """Unsigned, so that Numba need not allow for negative indices."""
 
 
-class Network(NamedTuple):
+class NeedGraph(NamedTuple):
     """Nodes, the Fs first, and needs. Need ``n`` says that one of its Ws is above ``low[n]``."""
 
     fs: int
@@ -35,7 +35,7 @@ class Network(NamedTuple):
     """For each node in turn, the needs that it meets."""
 
     @classmethod
-    def of(cls, reduced: Reduced) -> Self:
+    def of(cls, reduced: ReducedProblem) -> Self:
         ws = [list(members(need)) for needs in reduced.needs for need in needs]
         uses = [list(members(needs)) for needs in reduced.ercs.w_rows]
         lists = (

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from otsolve.core.jit import atomic_read
-from otsolve.restrictive.mu.network import Network, bare_kernel, inlined, kernel
+from otsolve.restrictive.mu.need_graph import NeedGraph, bare_kernel, inlined, kernel
 
 _OUT, _IN, _OPEN = range(3)
 _FAR = 1e18
@@ -20,11 +20,11 @@ _SWEEPS_AT_ROOT = 100
 
 
 @inlined
-def _release(net: Network, node: Any, met: Any, unmet: Any, queue: Any, top: int) -> int:
+def _release(graph: NeedGraph, node: Any, met: Any, unmet: Any, queue: Any, top: int) -> int:
     """Meet the needs that a node meets, queue those left with none, and return the new top."""
-    for use in range(net.first_use[node], net.first_use[node + 1]):
-        need = net.uses[use]
-        first, low = 1 - met[need], net.low[need]
+    for use in range(graph.first_use[node], graph.first_use[node + 1]):
+        need = graph.uses[use]
+        first, low = 1 - met[need], graph.low[need]
         met[need] = 1
         unmet[low] -= first
         queue[top] = low
@@ -33,17 +33,17 @@ def _release(net: Network, node: Any, met: Any, unmet: Any, queue: Any, top: int
 
 
 @bare_kernel
-def _rule_out(net: Network, status: Any, met: Any, unmet: Any, queue: Any) -> bool:
+def _rule_out(graph: NeedGraph, status: Any, met: Any, unmet: Any, queue: Any) -> bool:
     """Rule out what cannot be placed even with all that may be; False if that is already in."""
     done, top = 0, 0
     for need in range(len(met)):
         met[need] = 0
     for node in range(len(status)):
-        unmet[node] = net.first_need[node + 1] - net.first_need[node] + (status[node] == _OUT)
+        unmet[node] = graph.first_need[node + 1] - graph.first_need[node] + (status[node] == _OUT)
         queue[top] = node
         top += unmet[node] == 0
     while done < top:
-        top = _release(net, queue[done], met, unmet, queue, top)
+        top = _release(graph, queue[done], met, unmet, queue, top)
         done += 1
     for node in range(len(status)):
         if unmet[node]:
@@ -54,14 +54,14 @@ def _rule_out(net: Network, status: Any, met: Any, unmet: Any, queue: Any) -> bo
 
 
 @bare_kernel
-def _take_in(net: Network, status: Any, met: Any, unmet: Any, queue: Any) -> bool:
+def _take_in(graph: NeedGraph, status: Any, met: Any, unmet: Any, queue: Any) -> bool:
     """Take in the Ms that are freed, and the last W of a placed node's need; False at a clash.
 
     Leaves in ``met`` the needs that placed nodes meet.
     """
     done, top = 0, 0
     for node in range(len(status)):
-        unmet[node] = net.first_need[node + 1] - net.first_need[node]
+        unmet[node] = graph.first_need[node + 1] - graph.first_need[node]
         queue[top] = node
         top += status[node] == _IN
     for need in range(len(met)):
@@ -69,19 +69,19 @@ def _take_in(net: Network, status: Any, met: Any, unmet: Any, queue: Any) -> boo
     while done < top:
         node = queue[done]
         done += 1
-        for at in range(top, _release(net, node, met, unmet, queue, top)):
+        for at in range(top, _release(graph, node, met, unmet, queue, top)):
             low = queue[at]
-            if low >= net.fs and status[low] != _IN:
+            if low >= graph.fs and status[low] != _IN:
                 if status[low] == _OUT:
                     return False
                 status[low], queue[top] = _IN, low
                 top += 1
-        for need in range(net.first_need[node], net.first_need[node + 1]):
+        for need in range(graph.first_need[node], graph.first_need[node + 1]):
             if met[need] == 0:
                 options, last = 0, node
-                for w in range(net.first_w[need], net.first_w[need + 1]):
-                    if status[net.ws[w]] != _OUT:
-                        options, last = options + 1, net.ws[w]
+                for w in range(graph.first_w[need], graph.first_w[need + 1]):
+                    if status[graph.ws[w]] != _OUT:
+                        options, last = options + 1, graph.ws[w]
                 if options == 1 and status[last] == _OPEN:
                     status[last], queue[top] = _IN, last
                     top += 1
@@ -90,7 +90,7 @@ def _take_in(net: Network, status: Any, met: Any, unmet: Any, queue: Any) -> boo
 
 @bare_kernel
 def _gather(
-    net: Network, status: Any, met: Any, prices: Any, profit: Any, rows: Any, terms: Any
+    graph: NeedGraph, status: Any, met: Any, prices: Any, profit: Any, rows: Any, terms: Any
 ) -> int:
     """List the needs still in question with their open nodes, L first, and book their prices.
 
@@ -99,14 +99,14 @@ def _gather(
     """
     count, filled = 0, 0
     for need in range(len(met)):
-        low = np.int64(net.low[need])
+        low = np.int64(graph.low[need])
         if met[need] == 0 and status[low] != _OUT:
             payer = low if status[low] == _OPEN else len(status)
             profit[payer] -= prices[need]
             terms[filled] = payer
             filled += 1
-            for at in range(net.first_w[need], net.first_w[need + 1]):
-                w = net.ws[at]
+            for at in range(graph.first_w[need], graph.first_w[need + 1]):
+                w = graph.ws[at]
                 profit[w] += prices[need]
                 terms[filled] = w
                 filled += status[w] == _OPEN
@@ -165,14 +165,14 @@ def _fix_and_choose(status: Any, profit: Any, load: Any, slack: float) -> int:
 
 @kernel
 def best_sets(
-    net: Network, k: int, enough: int, patience: int, sets: Any, freed: Any, stop: Any
+    graph: NeedGraph, k: int, enough: int, patience: int, sets: Any, freed: Any, stop: Any
 ) -> tuple[int, int]:
     """Write to ``sets`` every k Fs that free a weight of ``enough``, and that weight to ``freed``.
 
     Returns their number and the steps taken. The number is -1 if they do not all fit, or if
     finding them takes more steps than ``patience``.
     """
-    fs, nodes, needs = net.fs, len(net.weights), len(net.low)
+    fs, nodes, needs = graph.fs, len(graph.weights), len(graph.low)
     statuses = np.empty((nodes + 1, nodes), np.int32)
     price_lists = np.empty((nodes + 1, needs + 1), np.float64)
     for need in range(needs):
@@ -181,7 +181,7 @@ def best_sets(
     price_lists[0, needs] = 1 + enough / k
     met, unmet = np.zeros(needs, np.int32), np.zeros(nodes, np.int32)
     queue, open_fs = np.zeros(2 * nodes + 1, np.uint32), np.zeros(fs, np.uint32)
-    rows, terms = np.zeros((needs + 1, 2), np.uint32), np.zeros(needs + len(net.ws), np.uint32)
+    rows, terms = np.zeros((needs + 1, 2), np.uint32), np.zeros(needs + len(graph.ws), np.uint32)
     profit, load = np.zeros(nodes + 1, np.float64), np.zeros(nodes + 1, np.float64)
     for node in range(nodes):
         statuses[0, node] = _OPEN
@@ -193,13 +193,14 @@ def best_sets(
         steps += 1
         depth -= 1
         if not (
-            _rule_out(net, status, met, unmet, queue) and _take_in(net, status, met, unmet, queue)
+            _rule_out(graph, status, met, unmet, queue)
+            and _take_in(graph, status, met, unmet, queue)
         ):
             continue
         budget, count, secured, fee = k, 0, 0, prices[needs]
         for node in range(nodes):
-            profit[node], load[node] = net.weights[node], 0.0
-            secured += net.weights[node] * (status[node] == _IN)
+            profit[node], load[node] = graph.weights[node], 0.0
+            secured += graph.weights[node] * (status[node] == _IN)
         for f in range(fs):
             profit[f] = -fee
             budget -= status[f] == _IN
@@ -224,7 +225,7 @@ def best_sets(
             continue
 
         profit[nodes] = 0.0
-        live = _gather(net, status, met, prices, profit, rows, terms)
+        live = _gather(graph, status, met, prices, profit, rows, terms)
         slack = _FAR
         for _ in range(_SWEEPS if steps > 1 else _SWEEPS_AT_ROOT):
             _sweep(rows, live, terms, prices, profit)

@@ -1,13 +1,15 @@
-"""Least μ_PT by CP-SAT."""
+"""The CP-SAT engine: choose a model and solver settings, and feed the incumbent."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from otsolve.core.errors import CheckFailed, Stopped
-from otsolve.core.limits import cores
-from otsolve.encoding.cpsat import to_cpsat
+from otsolve.core.limits import checkpoint, cores
+from otsolve.encoding.cpsat import RankingModel, to_cpsat
 from otsolve.encoding.solving import Outcome, minimize
-from otsolve.restrictive.mu.knowledge import Knowledge
+from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.presolve import ReducedProblem
 
 # The model by pairs is nearly all transitivity, which presolve and probing only slow down.
 _BY_CORES: dict[str, Any] = {
@@ -17,13 +19,13 @@ _BY_CORES: dict[str, Any] = {
 }
 
 
-def solve_by_cpsat(known: Knowledge, seed: int | None) -> None:
+def solve_by_cpsat(known: Incumbent, seed: int | None) -> None:
     """Improve ``known`` until it is settled, or raise ``Stopped``."""
     weights = known.reduced.weights[known.reduced.fs :]
     if not known.reduced.has_few_ms:
         _minimize(known, "stages", weights, seed=seed, goal=known.goal)
         return
-    if known.reduced.is_lopsided:
+    if known.reduced.has_majority_class and not known.reduced.measure.specifics:
         _free_the_heaviest(known, weights, seed)
     if not known.settled:
         # The workers beyond these two search the neighbourhood of the best solution.
@@ -34,7 +36,7 @@ def solve_by_cpsat(known: Knowledge, seed: int | None) -> None:
         _minimize(known, "pairs", weights, seed=seed, goal=known.goal, **workers, **_BY_CORES)
 
 
-def _free_the_heaviest(known: Knowledge, weights: Sequence[int], seed: int | None) -> None:
+def _free_the_heaviest(known: Incumbent, weights: Sequence[int], seed: int | None) -> None:
     """Find the fewest Fs that free a class of Ms that outweighs all the others together.
 
     That fixes most of μ_PT, and without weights a search by unsatisfiable cores is at its best.
@@ -53,8 +55,23 @@ def _free_the_heaviest(known: Knowledge, weights: Sequence[int], seed: int | Non
     _minimize(known, "pairs", alone, implied, seed=seed, **workers, **_BY_CORES)
 
 
+def _count_specifics(encoded: RankingModel, reduced: ReducedProblem) -> None:
+    """Change the model's objective from μ_PT to the score of the problem's measure."""
+    model, node = encoded.model, {column: f for f, column in enumerate(reduced.columns)}
+    # True for a specific F that is not above the M, though a more general F is.
+    indirect: dict[tuple[int, int], Any] = defaultdict(lambda: model.new_bool_var(""))
+    for specific, general in reduced.measure.pairs():
+        checkpoint("Building the model")
+        for m in range(reduced.fs, len(reduced.weights)):
+            direct = [encoded.above(node[specific], m)] if specific in node else []
+            model.add_bool_or([~encoded.above(node[general], m), *direct, indirect[specific, m]])
+    extra = sum(reduced.weights[m] * literal for (_, m), literal in indirect.items())
+    per_specific, per_pair = reduced.measure.coefficients
+    model.minimize(per_specific * (encoded.mu + extra) + per_pair * encoded.mu)
+
+
 def _minimize(
-    known: Knowledge,
+    known: Incumbent,
     by: Literal["stages", "pairs"],
     weights: Sequence[int],
     implied: Callable[[int], int] = int,
@@ -62,6 +79,8 @@ def _minimize(
 ) -> None:
     """``implied`` turns a bound on the objective with these ``weights`` into one on μ_PT."""
     encoded = to_cpsat(known.reduced.ercs, by, weights)
+    if known.reduced.measure.specifics:
+        _count_specifics(encoded, known.reduced)
 
     def follow(outcome: Outcome) -> str:
         if outcome.values is not None:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.limits import cores, supervise
-from otsolve.restrictive.mu.network import Network
-from otsolve.restrictive.mu.stages import best_sets
+from otsolve.restrictive.mu.best_sets import best_sets
+from otsolve.restrictive.mu.need_graph import NeedGraph
 
 _MOST_SETS = 2**16
 """To a stage. Every state of the search is compared with them."""
@@ -35,14 +35,14 @@ class _Stage:
     def floor(self) -> int:
         return int(self.lefts[0]) if len(self.lefts) else self.beyond
 
-    def deepen(self, net: Network, effort: int, stop: NDArray[np.int64]) -> None:
+    def deepen(self, graph: NeedGraph, effort: int, stop: NDArray[np.int64]) -> None:
         """Raise ``beyond`` for as long as a listing takes about ``effort`` steps or fewer."""
-        total, room = int(net.weights.sum()), min(4 * effort, _MOST_SETS)
-        sets, freed = np.empty((room, net.fs), np.uint8), np.empty(room, np.int64)
+        total, room = int(graph.weights.sum()), min(4 * effort, _MOST_SETS)
+        sets, freed = np.empty((room, graph.fs), np.uint8), np.empty(room, np.int64)
         while self.beyond <= total and 2 * self.steps <= effort and not self.full and not stop[0]:
             beyond = min(self.beyond + self.stride, total + 1)
             count, steps = best_sets(
-                net, self.size, total - beyond + 1, 4 * effort, sets, freed, stop
+                graph, self.size, total - beyond + 1, 4 * effort, sets, freed, stop
             )
             if count < 0 and self.stride == 1:
                 self.full, self.steps = room == _MOST_SETS and steps < 4 * effort, steps // 2
@@ -57,7 +57,7 @@ class _Stage:
                 self.beyond, self.steps = beyond, steps
 
 
-class Table(NamedTuple):
+class BoundTable(NamedTuple):
     """The stages in the form that :func:`~otsolve.restrictive.mu.blocks.look_ahead` takes."""
 
     holders: NDArray[np.int64]
@@ -66,13 +66,13 @@ class Table(NamedTuple):
     beyond: NDArray[np.int64]
 
 
-class Outlook:
+class StageBounds:
     """What is known of each stage. At first that is nothing."""
 
-    def __init__(self, net: Network) -> None:
-        self._net, self._total = net, int(net.weights.sum())
-        nothing = np.zeros((0, net.fs), np.uint8)
-        self._stages = [_Stage(k, nothing, -(-self._total // 16)) for k in range(net.fs)]
+    def __init__(self, graph: NeedGraph) -> None:
+        self._graph, self._total = graph, int(graph.weights.sum())
+        nothing = np.zeros((0, graph.fs), np.uint8)
+        self._stages = [_Stage(k, nothing, -(-self._total // 16)) for k in range(graph.fs)]
 
     @property
     def bound(self) -> int:
@@ -89,16 +89,16 @@ class Outlook:
 
         def work() -> None:
             for stage in waiting:
-                stage.deepen(self._net, effort, stop)
+                stage.deepen(self._graph, effort, stop)
 
         supervise([work] * cores(), lambda: stop.fill(1), lambda: progress)
 
-    def table(self) -> Table:
+    def table(self) -> BoundTable:
         first_word = np.cumsum([0, *(-(-len(stage.sets) // 64) for stage in self._stages)])
-        sets = np.zeros((self._net.fs, 64 * first_word[-1]), np.uint8)
+        sets = np.zeros((self._graph.fs, 64 * first_word[-1]), np.uint8)
         lefts = np.zeros(64 * first_word[-1], np.int64)
         for stage, begin in zip(self._stages, 64 * first_word, strict=False):
             sets[:, begin : begin + len(stage.sets)] = stage.sets.T
             lefts[begin : begin + len(stage.sets)] = stage.lefts
         holders = np.packbits(sets, axis=1, bitorder="little").view("<i8")
-        return Table(holders, lefts, first_word, np.array([s.beyond for s in self._stages]))
+        return BoundTable(holders, lefts, first_word, np.array([s.beyond for s in self._stages]))
