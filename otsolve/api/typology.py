@@ -174,7 +174,7 @@ def typology(
         if (conflict := minimal_conflict(system.given)) is not None:
             return Typology(by, 0, True, system, conflict=conflict, notes=notes)
         if count_only:
-            count, stopped = (count_languages if by == "language" else count_inventories)(system)
+            count, stopped = (count_languages if by == "language" else count_inventories)(problem)
             return Typology(by, count, not stopped, system, notes=notes, stopped=stopped)
 
         attestation = read_attestation(attested, system, by)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from otsolve.core.bits import mask_of, to_words
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint
+from otsolve.core.problems import Problem
 from otsolve.core.results import fraction_text
 from otsolve.languages.listing import Language
 from otsolve.languages.systems import System
@@ -80,8 +81,9 @@ class InventoryKeys:
         return list(map(bytes, words))
 
 
-def count_inventories(system: System) -> Tally:
+def count_inventories(problem: Problem) -> Tally:
     """The number of distinct inventories, for which every language is visited."""
+    system = System.of(problem)
     keys, seen = InventoryKeys(system), set[bytes]()
     try:
         for batch in system.search().batches(_BATCH):

@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from otsolve.core.errors import CheckFailed, Stop, Stopped
 from otsolve.core.limits import checkpoint, limits, seconds_left
+from otsolve.core.problems import Problem
 from otsolve.languages.attestation import Attestation
 from otsolve.languages.inventories import Inventory, InventoryKeys
 from otsolve.languages.listing import Language, Space, language_batches
@@ -56,7 +57,9 @@ class Survey:
         if self._tally is None and self.listed > _LISTED_BEFORE_COUNTING:
             checkpoint()
             with limits(working_limit=min(_SECONDS_TO_COUNT, seconds_left() / 4)):
-                self._tally = count_languages(self._space.system)
+                self._tally = count_languages(
+                    Problem(self._space.system.tableaux, self._space.system.given)
+                )
         if self._tally is None:
             return f"Listed {self.listed:,} languages"
         count, stopped = self.tally

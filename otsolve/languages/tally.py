@@ -8,6 +8,7 @@ import numpy as np
 
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint, limits, supervise
+from otsolve.core.problems import Problem
 from otsolve.languages.census import Census
 from otsolve.languages.residues import TooManyResidues, tabulate
 from otsolve.languages.systems import System
@@ -27,12 +28,13 @@ def census_of(system: System, possible: np.ndarray) -> Census:
     return Census(tabulate(contests, system.given), bound)
 
 
-def count_languages(system: System) -> Tally:
+def count_languages(problem: Problem) -> Tally:
     """Race the search, whose time grows with the answer, against the census.
 
     The census is far quicker on large typologies, but it can be exponential where the answer is
     small: in the contenders of one tableau, for instance.
     """
+    system = System.of(problem)
     search = system.search()
     found = [search.skip(), 0]
     over = threading.Event()
