@@ -1,4 +1,4 @@
-"""A verdict must arrive soon, though some of its parts are NP-hard."""
+"""Time budgets for commands, such as ``verify``, that ask several NP-hard questions."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,14 +7,15 @@ from math import inf
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import limits, seconds_left
 
-_AN_INSTANT = 1e-6
+_SHORTEST_LIMIT = 1e-6
 
 
-class Patience:
-    """Gives each hard question its time, and records those that went unanswered.
+class TimeBudget:
+    """Gives each question its time, and records those that were not answered in it.
 
-    Without a time limit each gets a few seconds, and running out of those is no fault of the
-    verdict. With one, they share it, and the verdict counts as stopped.
+    If the user set no time limit, each question gets a few seconds, and running out of them only
+    leaves that question unproved. If the user set one, the questions share it, and running out
+    stops the whole result.
     """
 
     def __init__(self) -> None:
@@ -23,14 +24,19 @@ class Patience:
         self.limited = seconds_left() < inf
 
     @contextmanager
-    def asking(self, field: str, seconds: float = inf, share: float = 1) -> Iterator[None]:
-        """Allow so many seconds or, under a time limit, this share of what is left."""
+    def allot(self, question: str, seconds: float = inf, share: float = 1) -> Iterator[None]:
+        """Allow the block so many seconds or, under a time limit, this share of what is left."""
         if self.limited:
-            seconds = max(share * seconds_left(), _AN_INSTANT)
+            seconds = max(share * seconds_left(), _SHORTEST_LIMIT)
         try:
             with limits(seconds) if self.limited else limits(working_limit=seconds):
                 yield
         except Stopped as stop:
-            self.unproved.append(field)
+            self.unproved.append(question)
             if self.limited or stop.reason in (Stop.INTERRUPT, Stop.MEMORY):
                 self.stopped = stop.reason
+
+    asking = allot
+
+
+Patience = TimeBudget

@@ -27,15 +27,30 @@ class Pair(NamedTuple):
 class ERC:
     """Some constraint of the set ``w`` outranks every constraint of the set ``l``.
 
-    ``origin`` is a winner–loser pair or a row's label. It plays no part in equality.
+    An ERC (elementary ranking condition) prints as a letter for each constraint: W if it prefers
+    the winner, L if it prefers the loser, and e if neither. :meth:`parse` reads that back.
 
-    >>> ERC.parse("WeeL")
-    ERC(w=1, l=8, origin='')
+    Examples
+    --------
+    >>> erc = ERC.parse("WeLe")
+    >>> print(erc, erc.w, erc.l)
+    WeLe 1 4
     """
 
     w: int
+    """The constraints that prefer the winner, with bit ``i`` standing for column ``i``."""
     l: int
+    """The constraints that prefer the loser."""
     origin: Pair | str = field(default="", compare=False)
+    """Its winner–loser pair or its label, which plays no part in equality."""
+    size: int = field(default=0, compare=False)
+    """How many letters it prints with, at least. An :class:`ERCSet` sets this for its rows."""
+
+    def __str__(self) -> str:
+        return self.text(max(self.size, (self.w | self.l).bit_length()))
+
+    def __repr__(self) -> str:
+        return f"ERC.parse({str(self)!r})"
 
     @classmethod
     def parse(cls, text: str, origin: Pair | str = "") -> Self:
@@ -45,7 +60,7 @@ class ERC:
             if mark not in "WLE":
                 raise InputError(f"letter {column} of the ERC {text!r} is not W, L or e")
         w, l = (mask_of(i for i, mark in enumerate(marks) if mark == kind) for kind in "WL")
-        return cls(w, l, origin)
+        return cls(w, l, origin, len(text))
 
     def text(self, size: int) -> str:
         """The row as W, L and e over ``size`` constraints."""
@@ -60,6 +75,8 @@ class ERC:
 class ERCSet(Displayed):
     """Rows of ERCs over named constraints, in their given order and with their repeats.
 
+    Examples
+    --------
     >>> ercs = ERCSet(["WeL", "eWL"], ["Max", "Dep", "NoCoda"])
     >>> len(ercs), ercs.size, ercs.texts
     (2, 3, ('WeL', 'eWL'))
@@ -68,13 +85,15 @@ class ERCSet(Displayed):
     view: ClassVar[str] = "data"
 
     rows: tuple[ERC, ...]
+    """The ERCs."""
     constraints: Constraints
+    """The constraints, in column order."""
     notes: tuple[str, ...] = field(compare=False)
-    """What a reader had to decide or pass over."""
+    """What had to be assumed or ignored in reading the file."""
     file: str = field(compare=False)
-    """What messages call the file that the rows came from."""
+    """The name of the source file, for messages."""
     paths: tuple[str, ...] = field(compare=False, repr=False)
-    """Every file that was read for them, which no writer may replace."""
+    """Every file that was read. Output never overwrites one of these."""
     read: Reading | None = field(compare=False, repr=False)
     """How the file was read."""
 
@@ -96,15 +115,14 @@ class ERCSet(Displayed):
         for text in texts:
             if len(text) != size:
                 raise InputError(f"the ERC {text!r} has {len(text)} letters, not {size}")
-        parsed = tuple(
-            ERC.parse(row, f"row {number}") if isinstance(row, str) else row
-            for number, row in enumerate(given, 1)
-        )
-        for row in parsed:
+        parsed = []
+        for number, item in enumerate(given, 1):
+            row = ERC.parse(item, f"row {number}") if isinstance(item, str) else item
             if row.w & row.l or (row.w | row.l) >> size:
-                raise InputError(f"{row!r} is not an ERC over {size} constraints")
+                raise InputError(f"row {number} is not an ERC over {size} constraints")
+            parsed.append(row if row.size == size else ERC(row.w, row.l, row.origin, size))
         vars(self).update(
-            rows=parsed,
+            rows=tuple(parsed),
             constraints=constraints,
             notes=tuple(notes),
             file=file,
@@ -133,11 +151,12 @@ class ERCSet(Displayed):
 
     @property
     def texts(self) -> tuple[str, ...]:
+        """Each row as W, L and e."""
         return tuple(row.text(self.size) for row in self.rows)
 
     @property
     def origins(self) -> tuple[str, ...]:
-        """Each row's winner–loser pair or label, or failing that its letters."""
+        """Each row's winner–loser pair or label; its letters if it has neither."""
         return tuple(str(row.origin) or row.text(self.size) for row in self.rows)
 
     @cached_property
@@ -171,11 +190,11 @@ class ERCSet(Displayed):
         return type(self)((ERC(moved(r.w), moved(r.l), r.origin) for r in self), constraints)
 
     def informative(self) -> Self:
-        """The first of each distinct row that has an L; the rest rule out no further ranking."""
+        """The rows without repeats, and without those that have no L and so always hold."""
         return self.with_rows(dict.fromkeys(row for row in self.rows if row.l))
 
     def without_idle_columns(self) -> Self:
-        """The rows over only the constraints that one of them marks, with the same r-volume.
+        """The rows without the columns that are all e. The r-volume stays the same.
 
         >>> ERCSet(["WeeL", "eeWL"]).without_idle_columns().texts
         ('WeL', 'eWL')

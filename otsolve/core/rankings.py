@@ -1,4 +1,4 @@
-"""Rankings, with or without ties."""
+"""Rankings of constraints: total orders, and strata within which constraints are tied."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,22 +9,27 @@ from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC
 from otsolve.core.errors import InputError
+from otsolve.core.ranking_syntax import parse_chains
 from otsolve.core.results import Displayed
 
-_NEEDS_QUOTES = frozenset(',{}>≫»"')
+_NEEDS_QUOTES = frozenset(',;{}>≫»⪢"“\n')
 
 
 def quoted(name: str) -> str:
-    """A name as it stands in ranking text."""
-    if _NEEDS_QUOTES.isdisjoint(name):
+    """A constraint's name, in quotation marks if ranking text would be ambiguous without."""
+    if _NEEDS_QUOTES.isdisjoint(name) and name == name.strip():
         return name
     return '"' + name.replace('"', '""') + '"'
 
 
 @dataclass(frozen=True)
 class Ranking(Displayed):
-    """Strata that hold every constraint once. ``levels`` has them as sets, from the top.
+    """Strata that hold every constraint once. A *refinement* is a total order that breaks ties.
 
+    A ranking prints as phonologists write it, and :meth:`parse` reads that text back.
+
+    Examples
+    --------
     >>> constraints = Constraints(["Max", "Dep", "NoCoda"])
     >>> ranking = Ranking.from_names([["Max", "NoCoda"], "Dep"], constraints)
     >>> print(ranking)
@@ -36,7 +41,9 @@ class Ranking(Displayed):
     view: ClassVar[str] = "data"
 
     levels: tuple[int, ...]
+    """The strata from the top, each an int whose bit ``i`` stands for column ``i``."""
     constraints: Constraints
+    """The constraints, in column order."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "levels", tuple(level for level in self.levels if level))
@@ -47,6 +54,19 @@ class Ranking(Displayed):
             seen |= level
         if missing := self.constraints.names_of(self.constraints.everything & ~seen):
             raise InputError(f"the ranking leaves out {', '.join(map(repr, missing))}")
+
+    @classmethod
+    def parse(cls, text: str, constraints: Constraints) -> Self:
+        """Read text such as ``A >> {B, C}`` that names every constraint.
+
+        >>> print(Ranking.parse("Align(a,b) > Max", Constraints(["Max", "Align(a,b)"])))
+        "Align(a,b)" >> Max
+        """
+        first, *others = chains = parse_chains(text, Constraints(constraints))
+        if others:
+            cause = f"a ranking is one chain such as A >> B >> C, not {len(chains)} chains"
+            raise InputError(cause)
+        return cls(tuple(first), Constraints(constraints))
 
     @classmethod
     def from_order(cls, order: Iterable[int], constraints: Constraints) -> Self:
@@ -79,10 +99,11 @@ class Ranking(Displayed):
 
     @property
     def strata(self) -> tuple[tuple[str, ...], ...]:
+        """The names in each stratum, from the top."""
         return tuple(self.constraints.names_of(level) for level in self.levels)
 
     def to_json(self) -> list[list[str]]:
-        """The strata as JSON has them."""
+        """The strata as lists of names."""
         return [list(stratum) for stratum in self.strata]
 
     @cached_property
@@ -113,6 +134,12 @@ class Ranking(Displayed):
             (level & faithfulness).bit_count() * (level & ~faithfulness).bit_count()
             for level in self.levels
         )
+
+    def refined_by(self, sets: Iterable[int]) -> Self:
+        """Split each stratum by these disjoint sets of constraints, the first set on top."""
+        sets = tuple(sets)
+        levels = tuple(level & part for level in self.levels for part in sets)
+        return type(self)(levels, self.constraints)
 
     def satisfies(self, erc: ERC) -> bool:
         """Whether every refinement puts some W above all the Ls."""

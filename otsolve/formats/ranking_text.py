@@ -1,25 +1,20 @@
-"""Rankings as people type them: ``A >> {B, C} >> D``."""
+"""A priori rankings, given as text such as ``A >> {B, C}``, turned into ERCs."""
 
 import os
-import re
 from itertools import pairwise
 
 from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC
 from otsolve.core.errors import InputError
+from otsolve.core.ranking_syntax import DOMINATES, parse_chains
 from otsolve.core.rankings import Ranking, quoted
 
-DOMINATES = re.compile(r"\s*(?:>>|[>≫»⪢])\s*")
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"|“([^”]*)”')
-_END_OF_NAME = re.compile(r"[,;{}>≫»⪢\n]|\Z")
-_OPEN, _CLOSE = re.compile(r"\{\s*"), re.compile(r"\s*\}")
-_COMMA = re.compile(r"[^\S\n]*,\s*")
-_END_OF_CHAIN = re.compile(r"[^\S\n]*(?:[;\n][;\s]*|\Z)")
+parse_ranking = Ranking.parse
 
 
 def is_ranking_text(argument: object) -> bool:
-    """Whether an argument that is either a ranking or a file's name is the former."""
+    """Whether an argument that may be ranking text or a file's name is ranking text."""
     return (
         isinstance(argument, str)
         and bool(DOMINATES.search(argument))
@@ -27,29 +22,8 @@ def is_ranking_text(argument: object) -> bool:
     )
 
 
-def parse_chains(text: str, constraints: Constraints) -> list[list[int]]:
-    """The strata, as sets from the top, of each statement. Lines or ``;`` part statements.
-
-    >>> parse_chains("a >> {b, c}; c ≫ d", Constraints("ABCD"))
-    [[1, 6], [4, 8]]
-    """
-    return _Parser(text.strip(), constraints).chains()
-
-
-def parse_ranking(text: str, constraints: Constraints) -> Ranking:
-    """One statement that names every constraint.
-
-    >>> print(parse_ranking("Align(a,b) > Max", Constraints(["Max", "Align(a,b)"])))
-    "Align(a,b)" >> Max
-    """
-    chains = parse_chains(text, constraints)
-    if len(chains) > 1:
-        raise InputError(f"a ranking is one chain such as A >> B >> C, not {len(chains)} chains")
-    return Ranking(tuple(chains[0]), constraints)
-
-
 def parse_dominations(text: str, constraints: Constraints) -> list[ERC]:
-    """An ERC for each pair of constraints in neighbouring strata; others may go unnamed.
+    """An ERC for each pair of constraints in neighbouring strata. Not all need be named.
 
     >>> [erc.text(4) for erc in parse_dominations("A >> {B, C}", Constraints("ABCD"))]
     ['WLee', 'WeLe']
@@ -72,67 +46,3 @@ def domination(high: int, low: int, constraints: Constraints) -> ERC:
     if high == low:
         raise InputError(f"{above!r} cannot dominate itself")
     return ERC(1 << high, 1 << low, f"{quoted(above)} >> {quoted(below)}")
-
-
-class _Parser:
-    def __init__(self, text: str, constraints: Constraints) -> None:
-        self._text, self._at, self._constraints = text, 0, constraints
-        self._labels = {
-            label.casefold() for c in constraints for label in (c.name, c.abbreviation) if label
-        }
-        self._longest = max(map(len, self._labels), default=0)
-
-    def chains(self) -> list[list[int]]:
-        chains = [self._chain()]
-        while self._at < len(self._text):
-            chains.append(self._chain())
-        return chains
-
-    def _chain(self) -> list[int]:
-        strata = [self._stratum()]
-        while self._take(DOMINATES):
-            strata.append(self._stratum())
-        if not self._take(_END_OF_CHAIN):
-            raise self._expected("'>>'")
-        if any(level.bit_count() > 1 and not braced for level, braced in strata[1:-1]):
-            raise InputError(
-                "a comma between two '>>' is ambiguous: put a stratum in braces, as in "
-                "A >> {B, C} >> D, or part two statements with ';'"
-            )
-        return [level for level, _ in strata]
-
-    def _stratum(self) -> tuple[int, bool]:
-        braced = bool(self._take(_OPEN))
-        level = 1 << self._constraints.position(self._name())
-        while self._take(_COMMA):
-            level |= 1 << self._constraints.position(self._name())
-        if braced and not self._take(_CLOSE):
-            raise self._expected("',' or '}'")
-        return level, braced
-
-    def _name(self) -> str:
-        if match := self._take(_QUOTED):
-            return match[2] if match[1] is None else match[1].replace('""', '"')
-        # Without quotes, a name runs past punctuation only as far as makes it a known one.
-        ends = []
-        for end in _END_OF_NAME.finditer(self._text, self._at):
-            ends.append(end.start())
-            if end.start() > self._at + self._longest:
-                break
-        known = (e for e in ends if self._text[self._at : e].strip().casefold() in self._labels)
-        stop = next(known, ends[0])
-        if not (name := self._text[self._at : stop].strip()):
-            raise self._expected("a constraint's name")
-        self._at = stop
-        return name
-
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self._text, self._at):
-            self._at = match.end()
-        return match
-
-    def _expected(self, what: str) -> InputError:
-        rest = self._text[self._at : self._at + 30]
-        return InputError(
-            f"the ranking needs {what} {f'before {rest!r}' if rest else 'at its end'}"
-        )

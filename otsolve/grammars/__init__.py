@@ -1,1 +1,7 @@
-"""What each kind of grammar predicts."""
+"""What each kind of grammar predicts. A new kind is one subclass of :class:`Grammar`."""
+
+from otsolve.grammars.grammar import Grammar
+from otsolve.grammars.ranking_values import RankingValues
+from otsolve.grammars.strict_ranking import StrictRanking
+
+__all__ = ["Grammar", "RankingValues", "StrictRanking"]

@@ -1,17 +1,36 @@
 """The interface that every kind of grammar implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from otsolve.core.candidates import CandidateTable
+import numpy as np
+
+from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
+from otsolve.core.rankings import Ranking
 
 
 class Grammar(ABC):
-    """Anything that gives each candidate a probability."""
+    """Anything that gives each candidate a probability.
+
+    A subclass needs only ``constraints`` and :meth:`probabilities`; ``show`` and ``verify`` then
+    accept it. The other methods let it add detail to their output.
+
+    Examples
+    --------
+    >>> class FewestViolations(Grammar):
+    ...     constraints = Constraints(["Max", "NoCoda"])
+    ...
+    ...     def probabilities(self, table):
+    ...         totals = table.violations.sum(axis=1, keepdims=True)
+    ...         return equal_shares(table, CandidateTable(totals, table.starts).optimal([0]))
+    >>> FewestViolations().most_probable(CandidateTable.stack([[[2, 0], [0, 1]]], 2)).tolist()
+    [1]
+    """
 
     constraints: Constraints
+    """The columns of the tables that it evaluates."""
 
     @abstractmethod
     def probabilities(self, table: CandidateTable) -> Sequence[Fraction] | Sequence[float]:
@@ -19,3 +38,44 @@ class Grammar(ABC):
 
         The rows of an input sum to 1, and rows with equal violations have equal shares.
         """
+
+    @property
+    def is_categorical(self) -> bool:
+        """Whether it picks winners outright, so that its probabilities are not worth printing."""
+        return False
+
+    @property
+    def is_estimated(self) -> bool:
+        """Whether the probabilities come from random trials, so that no verdict is proved."""
+        return False
+
+    def as_ranking(self) -> Ranking | None:
+        """The strata that it evaluates by, apart from any noise; None if it has none."""
+        return None
+
+    def constraint_values(self) -> Mapping[str, Sequence[float]]:
+        """Rows to print in a tableau, by title, with a number for each constraint: weights, say."""
+        return {}
+
+    def candidate_values(self, table: CandidateTable) -> Mapping[str, Sequence[float]]:
+        """Columns to print in a tableau, by title, with a number for each row: harmony, say."""
+        return {}
+
+    def group_probabilities(self, table: CandidateTable) -> Sequence[float]:
+        """For each row, the chance that it or a row with the same violations is the output."""
+        shares = np.array(self.probabilities(table), float)
+        return (shares * np.bincount(table.group_of)[table.group_of]).tolist()
+
+    def most_probable(self, table: CandidateTable) -> Indices:
+        """The rows that no other row of their input beats in :meth:`group_probabilities`."""
+        chances = np.round(self.group_probabilities(table), 12)
+        return CandidateTable(-chances[:, None], table.starts).optimal([0])
+
+
+def equal_shares(table: CandidateTable, winners: Indices) -> list[Fraction]:
+    """Probabilities under which each input's rows among ``winners`` are equally likely."""
+    shares = [Fraction(0)] * len(table)
+    inputs = table.input_of[winners]
+    for row, ties in zip(winners.tolist(), np.bincount(inputs)[inputs].tolist(), strict=True):
+        shares[row] = Fraction(1, ties)
+    return shares

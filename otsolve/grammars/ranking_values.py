@@ -1,0 +1,150 @@
+"""Stochastic OT: each evaluation ranks the constraints by their values plus random noise."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import pairwise
+from math import inf, isfinite
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import from_matrix, members
+from otsolve.core.candidates import CandidateTable
+from otsolve.core.constraints import Constraints
+from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.core.rankings import Ranking
+from otsolve.grammars.grammar import Grammar
+from otsolve.grammars.strict_ranking import StrictRanking
+
+TRIALS = 10_000
+_TRIALS_AT_ONCE = 1_000
+
+
+@dataclass(frozen=True)
+class RankingValues(Grammar):
+    """A number for each constraint, the highest dominating, with or without noise [1]_.
+
+    With noise the probabilities are estimated from 10,000 trials. Without it, the values are
+    just a ranking, in which equal values share a stratum.
+
+    Examples
+    --------
+    >>> grammar = RankingValues([100, 102], Constraints(["Max", "NoCoda"]), noise=2)
+    >>> [round(p, 1) for p in grammar.probabilities(CandidateTable.stack([[[1, 0], [0, 1]]], 2))]
+    [0.8, 0.2]
+
+    References
+    ----------
+    .. [1] Paul Boersma and Bruce Hayes (2001). Empirical tests of the Gradual Learning
+       Algorithm. Linguistic Inquiry 32.
+    """
+
+    values: Sequence[float]
+    """The ranking value of each column."""
+    constraints: Constraints
+    noise: float = 0.0
+    """The standard deviation of the normal noise that is added to each value."""
+    seed: int = 0
+    """Fixes the trials."""
+
+    def __post_init__(self) -> None:
+        if len(self.values) != len(self.constraints):
+            raise InputError(f"{len(self.values)} values for {len(self.constraints)} constraints")
+        for name, value in zip(self.constraints.names, self.values, strict=True):
+            if not isfinite(value):
+                raise InputError(f"the ranking value of {name!r} is {value}")
+        if not 0 <= self.noise < inf:
+            raise InputError(f"the noise is a standard deviation from 0 up, not {self.noise}")
+
+    def __str__(self) -> str:
+        return str(self.as_ranking())
+
+    @property
+    def is_categorical(self) -> bool:
+        return not self.noise
+
+    @property
+    def is_estimated(self) -> bool:
+        return bool(self.noise)
+
+    def as_ranking(self) -> Ranking:
+        return Ranking.from_values(self.values, self.constraints)
+
+    def constraint_values(self) -> dict[str, Sequence[float]]:
+        return {"Ranking value": self.values} if self.noise else {}
+
+    def probabilities(self, table: CandidateTable) -> list[Fraction] | list[float]:
+        noiseless = StrictRanking(self.as_ranking())
+        if not self.noise:
+            return noiseless.probabilities(table)
+        winners = noiseless.most_probable(table)
+        favourites = winners[table.input_of[winners].searchsorted(range(table.input_count))]
+        ws, ls = _comparisons(table.violations, table.violations[favourites[table.input_of]])
+        trials_lost = cache(self._trials_lost)
+        shares: list[float] = []
+        spans = pairwise(table.starts.tolist())
+        for (start, end), favourite in zip(spans, favourites.tolist(), strict=True):
+            checkpoint("Evaluating with noise")
+            ercs = list(zip(ws[start:end], ls[start:end], strict=True))
+            shares += _shares(table.violations[start:end], favourite - start, ercs, trials_lost)
+        return shares
+
+    @cached_property
+    def _heights(self) -> NDArray[Any]:
+        """By constraint and trial, the constraint's place from the bottom, counted from 1.
+
+        Only the order matters, and small integers are several times as quick to compare.
+        """
+        size, rng = len(self.values), np.random.default_rng(self.seed)
+        heights = np.empty((size, TRIALS), np.min_scalar_type(size))
+        for trials in np.arange(TRIALS).reshape(-1, _TRIALS_AT_ONCE, 1):
+            checkpoint("Evaluating with noise")
+            points = rng.normal(self.values, self.noise, (_TRIALS_AT_ONCE, size))
+            heights[points.argsort(), trials] = np.arange(1, size + 1)
+        return heights
+
+    def _trials_lost(self, w: int, l: int) -> int:
+        """The set of trials whose ranking breaks the ERC with these Ws and Ls."""
+        highest_l = self._heights[list(members(l))].max(axis=0)
+        highest_w = self._heights[list(members(w))].max(axis=0, initial=0)
+        return from_matrix((highest_l > highest_w)[None])[0]
+
+
+def _comparisons(losers: NDArray[Any], winners: NDArray[Any]) -> tuple[list[int], list[int]]:
+    """For each row of violations, the Ws and the Ls of its winner against it."""
+    return from_matrix(losers > winners), from_matrix(losers < winners)
+
+
+def _shares(
+    violations: NDArray[Any],
+    favourite: int,
+    favourite_ercs: list[tuple[int, int]],
+    trials_lost: Callable[[int, int], int],
+) -> list[float]:
+    """The share of the trials that each candidate of one tableau wins.
+
+    This is a running minimum, kept for all trials at once. ``leading`` maps a candidate to the
+    set of trials in which it is the best so far, and each candidate in turn takes over those in
+    which it beats the leader. Starting from the noiseless winner keeps the leaders few.
+    """
+    leading, ercs = {favourite: (1 << TRIALS) - 1}, {favourite: favourite_ercs}
+    for row in range(len(violations)):
+        won = 0
+        for leader, trials in leading.items():
+            w, l = ercs[leader][row]
+            if l and trials and (lost := trials & trials_lost(w, l)):
+                leading[leader] ^= lost
+                won |= lost
+        if won:
+            leading[row] = won
+            ercs[row] = list(zip(*_comparisons(violations, violations[row]), strict=True))
+    shares = [0.0] * len(violations)
+    for leader, trials in leading.items():
+        equals = [row for row, erc in enumerate(ercs[leader]) if erc == (0, 0)]
+        for row in equals:
+            shares[row] += trials.bit_count() / TRIALS / len(equals)
+    return shares
