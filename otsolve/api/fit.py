@@ -1,33 +1,34 @@
 """The ``fit`` command: the sampling grammar that explains the frequencies of variants."""
 
 import re
+from collections.abc import Sequence
 from contextvars import Context
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from math import inf, isfinite
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
+from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
+from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
+from otsolve.core.options import option
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import fraction_text
-from otsolve.formats.loading import Given, Source, load
-from otsolve.languages.systems import System
+from otsolve.core.tableaux import Tableaux
+from otsolve.formats.files import FilePath, check_target
+from otsolve.formats.loading import Given, ReadOptions, Source, load
+from otsolve.languages.systems import OTSystem
 from otsolve.logic.reduction import skeletal_basis
 from otsolve.logic.repairs import DiagnosedResult, diagnose
-from otsolve.variation.goodness import (
-    Goodness,
-    Prediction,
-    goodness_of,
-    observed_counts,
-    predictions,
-)
-from otsolve.variation.grammars import Rankings, shares_of_ercs, shares_of_rankings
-from otsolve.variation.kinds import ERCSets, Kind, PartialOrders, Strata, levels_of
-from otsolve.variation.searches import Best, best_grammar
+from otsolve.variation.goodness_of_fit import Goodness, Prediction, goodness_of, predictions
+from otsolve.variation.grammar_search import BestGrammar, best_grammar
+from otsolve.variation.grammar_spaces import ERCSets, GrammarSpace, PartialOrders, Strata, levels_of
+from otsolve.variation.grammars import ERCGrammar, RankingMultiset, Rankings, SamplingGrammar
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_ERCS = 50
+_PREDICTED = ("input", "output", "probability", "observed", "expected")
 
 
 @dataclass(frozen=True)
@@ -36,46 +37,63 @@ class Fit(DiagnosedResult):
 
     view: ClassVar[str] = "fit"
 
-    grammar: str
-    """Its kind, as asked for."""
-    system: System = field(repr=False, compare=False)
+    kind: str
+    """The kind of grammar that was asked for, such as ``"strata"``."""
+    system: OTSystem = field(repr=False, compare=False)
+    """The tableaux and the given rankings."""
+    grammar: SamplingGrammar | None = field(default=None, repr=False)
+    """The grammar, which can be applied to other tableaux. None if no ranking fits."""
     ercs: ERCSet | None = None
-    """The grammar, with whatever is given. None for a set of rankings, or if none fits."""
+    """Its ERCs, with the given ones. None for a set of rankings, or if no ranking fits."""
     strata: Ranking | None = None
+    """Its strata, if strata were asked for."""
     rankings: int = 0
+    """The number of its rankings."""
     predicted: tuple[Prediction, ...] = ()
+    """The observed and predicted frequency of each candidate."""
     goodness: Goodness | None = None
-    """None if no frequency is observed."""
+    """The statistics of the fit. None if no frequency is observed."""
     proved_best: bool | None = None
-    """Whether no grammar of its kind has a smaller χ². None if there was no search."""
+    """Whether none of its kind has a smaller χ², or the same and more rankings.
+
+    None if there was no search.
+    """
     tried: int = 0
+    """The number of grammars that the search scored."""
 
     @property
     def chi_square(self) -> float | None:
+        """Pearson's χ², or None if no frequency is observed."""
         return self.goodness.chi_square if self.goodness else None
 
     @property
     def proved(self) -> bool:
         return super().proved and self.proved_best is not False
 
+    def to_dataframe(self) -> Any:
+        """A pandas table of :attr:`predicted`, with the expected number of tokens."""
+        import pandas as pd
+
+        rows = [(*cell, cell.expected) for cell in self.predicted]
+        table = pd.DataFrame(rows, columns=[*Prediction._fields, "expected"])
+        return table.astype({"probability": float})
+
+    def plot(self, path: FilePath | None = None, axes: Sequence[tuple[str, str]] = ()) -> "Figure":
+        """Draw two variants' rates over those that each kind of grammar can reach.
+
+        ``axes`` names the variants by input and output. The plot is saved to ``path`` if given.
+        """
+        return self._call_view("plot", path, axes)
+
     def _json_fields(self) -> dict[str, Any]:
         goodness, found = self.goodness, self.inconsistency
         return {
-            "grammar": self.grammar,
-            "constraints": list(self.system.given.constraints.names),
-            "ercs": None if self.ercs is None else list(self.ercs.texts),
-            "strata": self.strata and self.strata.to_json(),
+            "grammar": self.kind,
+            "constraints": self.system.given.constraints.names,
+            "ercs": None if self.ercs is None else self.ercs.texts,
+            "strata": self.strata,
             "rankings": str(self.rankings),
-            "predicted": [
-                {
-                    "input": cell.input,
-                    "output": cell.output,
-                    "probability": fraction_text(cell.probability),
-                    "observed": cell.observed,
-                    "expected": cell.expected,
-                }
-                for cell in self.predicted
-            ],
+            "predicted": [{n: getattr(cell, n) for n in _PREDICTED} for cell in self.predicted],
             # JSON has no infinity; a p-value of 0 then tells it from a lack of data.
             "chi_square": self.chi_square if goodness and isfinite(goodness.chi_square) else None,
             "degrees_of_freedom": goodness and goodness.degrees_of_freedom,
@@ -93,10 +111,13 @@ def fit(
     grammar: str | None = None,
     rankings: Rankings | None = None,
     effort: float = 1,
+    plot: FilePath | None = None,
+    axes: Sequence[tuple[str, str]] = (),
     given: Given = None,
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Fit:
     """Find a grammar whose rankings, drawn at random, give variants at their observed rates.
 
@@ -111,12 +132,18 @@ def fit(
         A set or multiset of total orders to judge, in place of ``grammar``.
     effort : float
         Scales the work allowed, both for trying every grammar and for hill-climbing.
+    plot : path, optional
+        A ``.svg``, ``.png`` or ``.pdf`` file that gets :meth:`Fit.plot`.
+    axes : two pairs of an input and an output, optional
+        The variants to plot across and up.
     given : ranking text, path or ERCs, optional
         Rankings that join every grammar.
     time_limit, memory_limit : float, optional
         In seconds and gigabytes. At a limit, the result has the best grammar so far.
     seed : int, optional
         For hill-climbing, which is repeatable without one too.
+    **reading
+        Options of :func:`otsolve.read`.
 
     Returns
     -------
@@ -134,48 +161,62 @@ def fit(
     Riggle (2010), "Sampling Rankings", §4.4–4.7.
     """
     if rankings is not None and grammar is not None:
-        raise InputError("give --grammar or --ranking, not both")
+        raise InputError("give a kind of grammar or a list of rankings, not both")
     if not 0 < effort < inf:
         raise InputError(f"the effort must be a number above 0, not {effort}")
-    grammar = "rankings" if rankings is not None else grammar or "categorical"
+    if axes and plot is None:
+        raise InputError(f"the axes are for a plot, so give {option('plot')}")
+    kind = "rankings" if rankings is not None else grammar or "categorical"
     with limits(time_limit, memory_limit):
-        problem = load(source, given=given, variation="skip")
-        system = System.of(problem)
-        kind = None if rankings is not None else _kind(grammar, system.given.size)
-        problem.observations  # noqa: B018 - refuses hidden structure, whose tokens count many times.
-        result = Fit(grammar, system, notes=problem.data.notes + _caveats(system))
-        if grammar != "categorical":
-            problem = replace(problem, data=problem.given.with_rows([]))
-        if found := diagnose(problem):
+        problem = load(source, given=given, variation="skip", **reading)
+        system = OTSystem(problem)
+        space = None if rankings is not None else _space(kind, system.given.size)
+        problem.observations  # noqa: B018 - This raises an error for hidden structure.
+        result = Fit(kind, system, notes=_fractional_counts(problem.tableaux))
+        result = with_remarks(result, problem, uses_winners=False)
+        required = problem
+        if kind != "categorical":
+            required = replace(problem, data=problem.given.with_rows([]))
+        if found := diagnose(required):
             return replace(result, inconsistency=found)
+        if plot is not None:
+            check_target(plot, problem.data.paths)
+            result._call_view("check_plot", plot, axes)
         if rankings is not None:
-            return _judged(result, *shares_of_rankings(system, rankings))
-        if kind is None:
-            ercs = skeletal_basis(problem.ercs)
-            return _judged(
-                replace(result, ercs=ercs), *shares_of_ercs(system, ercs, ercs.with_rows([]))
-            )
-
-        if not any(observed := observed_counts(system)):
+            listed = RankingMultiset(rankings, problem.constraints).satisfying(system.given)
+            result = _with_grammar(result, listed)
+        elif space is None:
+            ercs = skeletal_basis(required.ercs)
+            result = _with_grammar(replace(result, ercs=ercs), ERCGrammar(ercs))
+        elif not problem.tableaux.observations:
             raise InputError("no candidate has a frequency to fit", file=problem.file)
-        best = best_grammar(system, observed, kind, effort, seed)
-    # A new context has no limits. The search has counted this grammar before, so it is quick.
-    return Context().run(_found, result, kind, best)
+        else:
+            best = best_grammar(problem, space, effort, seed)
+            # A new context has no limits. The search has counted this grammar, so this is quick.
+            result = Context().run(_with_best, result, space, best)
+        if plot is not None:
+            try:
+                result.plot(plot, axes)
+            except Stopped as stop:
+                notes = (*result.notes, "No plot was written.")
+                return replace(result, stopped=stop.reason, notes=notes)
+        return result
 
 
-def _found(result: Fit, kind: Kind, best: Best) -> Fit:
+def _with_best(result: Fit, space: GrammarSpace, best: BestGrammar) -> Fit:
     given = result.system.given
     own = given.with_rows([ERC(w, l) for w, l in best.grammar if l])
-    ercs = own + given if isinstance(kind, ERCSets) else skeletal_basis(own + given)
-    if isinstance(kind, Strata):
+    ercs = own + given if isinstance(space, ERCSets) else skeletal_basis(own + given)
+    if isinstance(space, Strata):
         result = replace(result, strata=Ranking(tuple(levels_of(best.grammar)), ercs.constraints))
     result = replace(
         result, ercs=ercs, proved_best=best.proved, tried=best.tried, stopped=best.stopped
     )
-    return _judged(result, *shares_of_ercs(result.system, own, given))
+    return _with_grammar(result, ERCGrammar(own, given))
 
 
-def _kind(grammar: str, size: int) -> Kind | None:
+def _space(grammar: str, size: int) -> GrammarSpace | None:
+    """The space to search for this kind of grammar, or None if it needs no search."""
     if grammar in ("categorical", "given"):
         return None
     if grammar in ("strata", "partial"):
@@ -188,12 +229,14 @@ def _kind(grammar: str, size: int) -> Kind | None:
     )
 
 
-def _caveats(system: System) -> tuple[str, ...]:
-    if any(frequency % 1 for tableau in system.tableaux for frequency in tableau.frequencies):
+def _fractional_counts(tableaux: Tableaux) -> tuple[str, ...]:
+    if any(each.frequency % 1 for each in tableaux.observations):
         return ("Some frequencies are not whole: χ² and its p-value assume counts of tokens.",)
     return ()
 
 
-def _judged(result: Fit, rankings: int, shares: list[Fraction]) -> Fit:
+def _with_grammar(result: Fit, grammar: SamplingGrammar) -> Fit:
+    rankings, shares = grammar.shares(result.system.table)
     predicted = predictions(result.system, shares)
-    return replace(result, rankings=rankings, predicted=predicted, goodness=goodness_of(predicted))
+    result = replace(result, grammar=grammar, rankings=rankings, predicted=predicted)
+    return replace(result, goodness=goodness_of(predicted))

@@ -3,26 +3,34 @@
 import os
 from collections import abc, deque
 from dataclasses import dataclass, field, replace
-from itertools import compress
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack, get_args
 
+from otsolve.api.remarks import with_remarks
+from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
+from otsolve.core.options import option
 from otsolve.core.results import Result
 from otsolve.formats.files import FilePath, check_target
-from otsolve.formats.loading import Given, Source, load
+from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.languages.attestation import AttestedSource, Comparison, read_attestation
-from otsolve.languages.copies import best_copies, copies_by_column, formula_text, volume_formula
+from otsolve.languages.counting import count_languages
 from otsolve.languages.inventories import Inventory, count_inventories
-from otsolve.languages.listing import Language, Space
-from otsolve.languages.streams import stream_format, write_entries
-from otsolve.languages.surveys import Survey
-from otsolve.languages.systems import Mapping, System
-from otsolve.languages.tally import count_languages
+from otsolve.languages.listing import Language, RankingSpace
+from otsolve.languages.redundant_constraints import (
+    best_copies,
+    copies_by_column,
+    formula_text,
+    volume_formula,
+)
+from otsolve.languages.systems import TIE, Mapping, OTSystem
+from otsolve.languages.top_languages import TopLanguages
+from otsolve.languages.writing import check_suffix, partial_path, table_layout, write_entries
 from otsolve.logic.conflicts import minimal_conflict
 
 if TYPE_CHECKING:
     import sympy
+    from matplotlib.figure import Figure
 
 By = Literal["language", "inventory"]
 
@@ -38,53 +46,85 @@ class Typology(Result):
     view: ClassVar[str] = "typology"
 
     by: By
+    """Whether the entries are languages or inventories."""
     count: int
     """How many there are, as ``by`` says; a lower bound unless ``exact``."""
     exact: bool
-    system: System = field(repr=False, compare=False)
+    """Whether ``count`` is the whole number."""
+    system: OTSystem = field(repr=False, compare=False)
+    """The tableaux and the given rankings."""
     languages: tuple[Language, ...] = field(default=(), repr=False)
+    """The largest languages, if ``by`` is ``"language"``."""
     inventories: tuple[Inventory, ...] = field(default=(), repr=False)
+    """The largest inventories, if ``by`` is ``"inventory"``."""
     rankings: int | None = None
-    """What the volumes are shares of. None if no volume was sought."""
+    """The number of rankings that volumes are shares of. None if no volume was sought."""
     listed: int = 0
     """The number of languages whose volume was found."""
     bounded: tuple[Mapping, ...] = ()
-    """The candidates that no ranking lets win."""
+    """The overt forms that no ranking lets win, under any parse."""
     excluded: tuple[Mapping, ...] = ()
-    """The further candidates that the given rankings keep from winning."""
+    """The further overt forms that the given rankings keep from winning."""
     merged: tuple[Mapping, ...] = ()
-    """The candidates that have equal violations."""
+    """The overt forms that win together, because they have equal violations."""
     comparison: Comparison | None = None
+    """The volumes against the attested frequencies, if there are any."""
     copies: abc.Mapping[str, int] | None = None
+    """The number of copies of each constraint, if these were given or fitted."""
     copies_proved: bool | None = None
     """Where the copies were fitted, whether they are proved best."""
     formulas: tuple["sympy.Expr", ...] = field(default=(), repr=False)
+    """The volumes of the largest languages, in the numbers of copies."""
     written: str | None = None
+    """The file that was written: ``output`` or, if the work was stopped, a partial file."""
     shown: int | None = None
     """How many entries the summary shows, if the caller chose."""
+
+    @property
+    def proved(self) -> bool:
+        return super().proved and self.copies_proved is not False
+
+    def to_dataframe(self) -> Any:
+        """A pandas table with a row for each kept entry, and the columns of the CSV file."""
+        import pandas as pd
+
+        space = RankingSpace(self.system, copies_by_column(self.copies or {}, self.constraints))
+        header, cells = table_layout(space, self.by)
+        table = pd.DataFrame(map(cells, self.languages or self.inventories), columns=header)
+        for column in range(header.index("volume"))[self.by == "inventory" :]:
+            table.isetitem(column, table.iloc[:, column].map(int))
+        return table
+
+    def plot(self, path: FilePath | None = None) -> "Figure":
+        """Draw the volumes, beside any attested frequencies, and save them to ``path`` if given."""
+        return self._call_view("plot", path)
+
+    @property
+    def constraints(self) -> Constraints:
+        """The constraints, in the order of the columns of the ERCs."""
+        return self.system.given.constraints
 
     def _json_fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {"by": self.by, "count": self.count, "exact": self.exact}
         if self.conflict is not None:
-            return fields | {"languages": [], "conflict": list(self.conflict.origins)}
+            return fields | {"languages": [], "conflict": self.conflict.origins}
         if self.copies or self.rankings is not None:
-            fields["copies"] = self.copies and dict(self.copies)
-            fields["copies_proved"] = self.copies_proved
+            fields |= {"copies": self.copies, "copies_proved": self.copies_proved}
         if self.rankings is None:
             return fields
-        constraints = self.system.given.constraints
         entries = [entry.to_json() for entry in self.languages or self.inventories]
         for entry, formula in zip(entries, self.formulas, strict=False):
-            entry["formula"] = formula_text(formula, constraints)
+            entry["formula"] = formula_text(formula, self.constraints)
         return fields | {
-            "constraints": list(constraints.names),
+            "constraints": self.constraints.names,
             "rankings": str(self.rankings),
             "listed": self.listed,
             "languages": entries,
-            "bounded": [mapping._asdict() for mapping in self.bounded],
-            "excluded": [mapping._asdict() for mapping in self.excluded],
-            "merged": [mapping._asdict() for mapping in self.merged],
-            "attested": self.comparison and self.comparison.to_json(),
+            **{
+                name: [mapping._asdict() for mapping in getattr(self, name)]
+                for name in ("bounded", "excluded", "merged")
+            },
+            "attested": self.comparison,
         }
 
 
@@ -95,6 +135,7 @@ def typology(
     count_only: bool = False,
     top: int | None = None,
     output: FilePath | None = None,
+    plot: FilePath | None = None,
     attested: AttestedSource = None,
     copies: abc.Mapping[str, int] | None = None,
     fit_copies: int | None = None,
@@ -103,6 +144,7 @@ def typology(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Typology:
     """Every language that some ranking gives, with its basis, a ranking and its exact r-volume.
 
@@ -111,15 +153,18 @@ def typology(
     source : path or tableaux
         Observed winners play no part.
     by : {"language", "inventory"}
-        Keep languages apart, or gather those that have the same surface forms.
+        Keep languages apart, or gather those that have the same overt forms.
     count_only : bool
         Only count, which is far quicker and need not visit each language.
     top : int, optional
         Keep and show so many of the largest. By default up to 200,000 are kept.
     output : path, optional
-        A ``.csv`` or ``.jsonl`` file that gets every language, as it is found.
+        A ``.csv`` or ``.jsonl`` file that gets every language. If the work is stopped, this file
+        is left as it was, and what was found goes to a name such as ``all.partial.csv``.
+    plot : path, optional
+        A ``.svg``, ``.png`` or ``.pdf`` file that gets :meth:`Typology.plot`, on the same terms.
     attested : path or dict, optional
-        Frequencies to compare with the volumes: a table, or counts keyed by a tuple of winners.
+        Frequencies to compare with the volumes: a table, or counts keyed by a tuple of overt forms.
         By default, the frequencies of a lone tableau that has several winners.
     copies : dict, optional
         The number of copies of redundant constraints, by name.
@@ -133,6 +178,8 @@ def typology(
         In seconds and gigabytes. At a limit, the result holds what was found.
     seed : int, optional
         For ``fit_copies``, where there are too many choices to try.
+    **reading
+        Options of :func:`otsolve.read`.
 
     Returns
     -------
@@ -154,36 +201,38 @@ def typology(
     if by not in get_args(By):
         raise InputError(f"a typology is by 'language' or 'inventory', not {by!r}")
     if top is not None and top < 1:
-        raise InputError(f"--top must be at least 1, not {top}")
-    if count_only and (output or attested or copies or fit_copies or formulas):
-        raise InputError("--count-only finds no volumes to write, compare or weight")
+        raise InputError(f"{option('top')} must be at least 1, not {top}")
+    if count_only and (output or plot or attested or copies or fit_copies or formulas):
+        raise InputError(f"{option('count_only', True)} finds no volumes to write, plot or compare")
     if copies and fit_copies:
-        raise InputError("give --copies or --fit-copies, not both")
+        raise InputError(f"give {option('copies')} or {option('fit_copies')}, not both")
     if formulas and by == "inventory":
-        raise InputError("--formulas are for languages, not inventories")
+        raise InputError(f"{option('formulas', True)} is for languages, not inventories")
     if output is not None:
-        stream_format(output)
+        check_suffix(output)
     with limits(time_limit, memory_limit):
-        problem = load(source, given=given)
-        system, notes = System.of(problem), problem.data.notes
-        inputs: list[FilePath] = [*problem.data.paths]
-        if isinstance(attested, str | os.PathLike):
-            inputs.append(attested)
-        if output is not None:
-            check_target(output, inputs)
+        problem = load(source, given=given, **reading)
+        system = OTSystem(problem)
+        result = with_remarks(Typology(by, 1, False, system), problem, uses_winners=False)
+        tables = [attested] if isinstance(attested, str | os.PathLike) else []
+        for target in filter(None, (output, plot)):
+            check_target(target, [*problem.data.paths, *tables])
+        if plot is not None:
+            result._call_view("check_plot", plot)
         if (conflict := minimal_conflict(system.given)) is not None:
-            return Typology(by, 0, True, system, conflict=conflict, notes=notes)
+            return replace(result, count=0, exact=True, conflict=conflict)
         if count_only:
             count, stopped = (count_languages if by == "language" else count_inventories)(problem)
-            return Typology(by, count, not stopped, system, notes=notes, stopped=stopped)
+            return replace(result, count=count, exact=not stopped, stopped=stopped)
 
         attestation = read_attestation(attested, system, by)
-        result = Typology(by, 1, False, system, shown=top, notes=notes)
         weights = copies_by_column(copies or {}, problem.constraints)
         if fit_copies is not None:
             if attestation is None:
-                raise InputError("--fit-copies needs frequencies: give them with --attested")
-            patterns = attestation.conditions()
+                raise InputError(
+                    f"{option('fit_copies')} needs frequencies: give them with {option('attested')}"
+                )
+            patterns = attestation.analyses()
             weights, proved, stopped = best_copies(patterns, system.given, fit_copies, seed)
             result = replace(result, copies_proved=proved, stopped=stopped)
         if copies or fit_copies:
@@ -191,66 +240,70 @@ def typology(
             result = replace(result, copies=named)
         if result.stopped:
             return result
-        space = Space(system, weights)
-        result = replace(_with_candidates_named(result), rankings=space.rankings)
-
-        survey = Survey(space, by, top or _kept(system), attestation)
-        if output is not None and by == "language":
-            write_entries(output, survey.batches(), space, by, inputs)
+        space = RankingSpace(system, weights)
+        result = replace(_with_losing_forms(result), rankings=space.rankings, shown=top)
+        found = TopLanguages(space, by, top or _kept(system), attestation)
+        if output is None:
+            deque(found.batches(), maxlen=0)
         else:
-            deque(survey.batches(), maxlen=0)
-            if survey.stopped:  # No inventory's volume is known until the end.
-                output = None
-            elif output is not None:
-                try:
-                    write_entries(output, survey.inventory_batches(), space, by, inputs)
-                except Stopped as stop:
-                    notes += ("No file is written.",)
-                    result, output = replace(result, stopped=stop.reason, notes=notes), None
-        written = None if output is None else os.fspath(output)
-        result = replace(_with_entries(result, survey), written=written)
-        if attestation and not survey.stopped:
+            result = replace(result, written=write_entries(output, found, space, by))
+        result = _with_entries(result, found)
+        if attestation and found.complete:
             result = replace(result, comparison=attestation.compare())
-        return _with_formulas(result) if formulas else result
+        if formulas:
+            result = _with_formulas(result)
+    if plot is not None and result.listed:
+        result.plot(plot if found.complete else (plot := partial_path(plot)))
+        if not found.complete:
+            result = replace(result, notes=(*result.notes, f"The unfinished plot is in {plot}."))
+    return result
 
 
-def _kept(system: System) -> int:
+def _kept(system: OTSystem) -> int:
     """Fewer languages are kept where each is long, so that memory stays bounded."""
-    cells = len(system.tableaux) + system.given.size
+    cells = len(system.inputs) + system.given.size
     return min(_MOST_KEPT, 1 + _MOST_CELLS_KEPT // max(1, cells))
 
 
-def _with_candidates_named(result: Typology) -> Typology:
+def _with_losing_forms(result: Typology) -> Typology:
+    """The result with the overt forms that never win, and those that win only in a tie."""
     system = result.system
-    possible = contending = system.search().possible
+    possible = contending = system.overt_forms(system.search().possible)
     if system.given:
-        contending = replace(system, given=system.given.with_rows([])).search().possible
+        contending = system.overt_forms(system.search(system.given.with_rows([])).possible)
+    groups = [(system.input_of[g], system.overt[g]) for g in dict.fromkeys(system.first_parse)]
+
+    def named(wanted: abc.Callable[[tuple[int, str]], bool]) -> tuple[Mapping, ...]:
+        chosen = ((i, [form for form in forms if wanted((i, form))]) for i, forms in groups)
+        return tuple({Mapping(system.inputs[i], TIE.join(f)): None for i, f in chosen if f})
+
     return replace(
         result,
-        bounded=tuple(compress(system.mappings, ~contending)),
-        excluded=tuple(compress(system.mappings, contending & ~possible)),
-        merged=tuple(compress(system.mappings, (forms[1:] for forms in system.forms))),
+        bounded=named(lambda form: form not in contending),
+        excluded=named((contending - possible).__contains__),
+        merged=tuple(Mapping(system.inputs[i], TIE.join(f)) for i, f in groups if f[1:]),
     )
 
 
-def _with_entries(result: Typology, survey: Survey) -> Typology:
-    inventories, notes, kept = survey.inventories, result.notes, _kept(result.system)
-    (count, unfinished), found = survey.tally, survey.listed
+def _with_entries(result: Typology, found: TopLanguages) -> Typology:
+    inventories, notes, kept = found.inventories, result.notes, _kept(result.system)
+    count, exact, entries = found.size.size, not found.size.stopped, found.listed
     if result.by == "inventory":
-        count, unfinished, found = len(inventories), survey.stopped, len(inventories)
-        if unfinished:
-            notes += ("Each inventory's figures are lower bounds, and no file is written.",)
-    if result.shown is None and found > kept:
-        notes += (f"Only the largest {kept:,} are kept; --top keeps more, and -o writes all.",)
+        count, exact, entries = len(inventories), found.complete, len(inventories)
+        if not exact:
+            notes += ("Each inventory's figures are lower bounds.",)
+    if result.shown is None and entries > kept:
+        more = f"{option('top')} keeps more, and {option('output')} writes all"
+        notes += (f"Only the largest {kept:,} are kept; {more}.",)
     return replace(
         result,
         count=count,
-        exact=not unfinished,
-        languages=survey.largest,
+        exact=exact,
+        languages=found.largest,
         inventories=inventories[: result.shown or kept],
-        listed=survey.listed,
+        listed=found.listed,
         notes=notes,
-        stopped=survey.stopped or result.stopped,
+        stopped=found.stopped,
     )
 
 

@@ -10,14 +10,13 @@ from matplotlib.patches import Ellipse
 from otsolve.api.fit import Fit
 from otsolve.core.errors import InputError
 from otsolve.display.plotting import COLOURS, literal, new_figure
-from otsolve.languages.systems import System
-from otsolve.variation.goodness import Prediction, observed_counts
-from otsolve.variation.grammars import possible_outcomes
-from otsolve.variation.kinds import ERCSets, PartialOrders, Strata
-from otsolve.variation.reach import reach
+from otsolve.languages.systems import OTSystem, possible_groups
+from otsolve.variation.goodness_of_fit import Prediction, observed_counts
+from otsolve.variation.grammar_spaces import ERCSets, PartialOrders, Strata
+from otsolve.variation.reachable_rates import reachable_rates
 
 _RADIUS = sqrt(-2 * log(1 - 0.95))
-"""In standard errors, of the region that holds 95% of a normal in two dimensions."""
+"""The radius, in standard errors, that holds 95% of a two-dimensional normal distribution."""
 
 
 def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = ()) -> Figure:
@@ -42,7 +41,7 @@ def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = 
     system = next(iter(named.values())).system
     if any(fit.system.mappings != system.mappings for fit in named.values()):
         raise InputError("the fits in one plot need the same inputs and candidates")
-    across, up = outcomes = chosen_axes(system, axes)
+    across, up = groups = chosen_axes(system, axes)
     size = system.given.size
     layers = [
         ("Two ERCs", ERCSets(size, 2), {"s": 5, "color": "#C4C4C4"}),
@@ -51,12 +50,12 @@ def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = 
     ]
     with new_figure(7.2, 5.6) as figure:
         plot = figure.add_subplot(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
-        for name, kind, style in layers:
-            rates, complete = reach(system, outcomes, kind)
+        for name, space, style in layers:
+            rates, complete = reachable_rates(system, groups, space)
             label = name if complete else f"{name} (a sample)"
             plot.scatter(*rates.T, label=label, linewidths=0, **style)  # type: ignore[arg-type]
         for name, fit in named.items():
-            _dialect(plot, name, fit.predicted[across], fit.predicted[up])
+            _draw_fit(plot, name, fit.predicted[across], fit.predicted[up])
         plot.set_xlabel(literal(f"Rate of {system.mappings[across]}"))
         plot.set_ylabel(literal(f"Rate of {system.mappings[up]}"))
         handles = {
@@ -66,28 +65,28 @@ def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = 
     return figure
 
 
-def chosen_axes(system: System, axes: Sequence[tuple[str, str]] = ()) -> tuple[int, int]:
-    """The outcomes that run across and up."""
-    possible = set(possible_outcomes(system, system.given))
+def chosen_axes(system: OTSystem, axes: Sequence[tuple[str, str]] = ()) -> tuple[int, int]:
+    """The two groups of candidates whose rates are plotted across and up."""
+    possible = set(possible_groups(system.table, system.given))
     if axes:
         if len(axes) != 2:
             raise InputError(f"a plot needs two axes, not {len(axes)}")
         if unknown := [input for input, _ in axes if input not in system.inputs]:
             raise InputError(f"there is no input {unknown[0]!r}")
-        across, up = (system.outcome_named(system.inputs.index(i), output) for i, output in axes)
+        across, up = (system.group_named(system.inputs.index(i), output) for i, output in axes)
         if never := [o for o in (across, up) if o not in possible]:
             raise InputError(f"no ranking gives {system.mappings[never[0]]}, so it has no rates")
         return across, up
     observed = observed_counts(system)
-    spans = [[o for o in system.span(i) if o in possible] for i in range(len(system.inputs))]
-    attested = [[outcome for outcome in span if observed[outcome]] for span in spans]
+    spans = [[o for o in system.groups_of(i) if o in possible] for i in range(len(system.inputs))]
+    attested = [[group for group in span if observed[group]] for span in spans]
     varying = [s for s in attested if len(s) > 1] or [s for s in spans if len(s) > 1]
     if not varying:
         raise InputError("no input can vary, so there are no rates to plot")
     return (varying[1][-1], varying[0][-1]) if varying[1:] else (varying[0][-1], varying[0][0])
 
 
-def _dialect(plot: Axes, name: str, across: Prediction, up: Prediction) -> None:
+def _draw_fit(plot: Axes, name: str, across: Prediction, up: Prediction) -> None:
     cells = across, up
     fitted = float(across.probability), float(up.probability)
     plot.scatter(*fitted, 45, "black", marker="x", linewidths=1.2, label="Fitted", zorder=5)

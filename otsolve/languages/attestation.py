@@ -1,4 +1,7 @@
-"""Attested frequencies of patterns, and how they compare with r-volumes (Riggle §4.1)."""
+"""Compare the attested frequencies of patterns with their r-volumes (Riggle 2010, §4.1).
+
+A *pattern* is what can be observed of a language: its inventory, or the overt forms of some inputs.
+"""
 
 import csv
 import heapq
@@ -15,30 +18,36 @@ from numpy.typing import NDArray
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
-from otsolve.core.results import fraction_text
+from otsolve.core.limits import checkpoint
+from otsolve.core.options import option
+from otsolve.core.rcd import is_consistent
 from otsolve.formats.cells import frequency
 from otsolve.formats.files import FilePath, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.reading import grids_of
 from otsolve.languages.inventories import InventoryKeys
 from otsolve.languages.listing import Language
-from otsolve.languages.systems import System
+from otsolve.languages.systems import OTSystem
+from otsolve.logic.reduction import skeletal_basis
 
 AttestedSource: TypeAlias = "FilePath | Mapping[Any, float] | None"
 """A table's path, or counts keyed by a winner for each input or by an inventory's forms."""
 
 _COUNT_TITLES = ("attested", "frequency", "count")
-# Those after the first two come with a table that began as the typology's own CSV.
+# All but the first are columns of the CSV that a typology writes, which can be read back.
 _OTHER_TITLES = ("name", "inventory", "languages", "rankings", "volume", "ranking", "ercs")
 _UNATTESTED_KEPT = 20
 
 
 class Pattern(NamedTuple):
-    """A language, an inventory, or all the languages that agree on some inputs."""
+    """An inventory, or the overt forms of some inputs."""
 
     name: str
+    """Its label in the table of frequencies, or else its forms."""
     attested: float
+    """Its frequency."""
     volume: Fraction
+    """The sum of the r-volumes of the languages that have it."""
 
 
 @dataclass(frozen=True)
@@ -50,46 +59,42 @@ class Comparison:
     predicted: int
     """The number of patterns with some volume."""
     divergence: float
-    """Kullback–Leibler, of the volumes from the frequencies, in bits."""
+    """The Kullback–Leibler divergence of the volumes from the frequencies, in bits."""
     correlation: float | None
     """Pearson's r, over every pattern that is predicted or attested."""
     log_correlation: float | None
     """Pearson's r between the logarithms, over the patterns that are both."""
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "predicted": self.predicted,
+        return vars(self) | {
             "divergence": self.divergence if isfinite(self.divergence) else None,
-            "correlation": self.correlation,
-            "log_correlation": self.log_correlation,
-            "patterns": [
-                {"name": name, "attested": attested, "volume": fraction_text(volume)}
-                for name, attested, volume in self.patterns
-            ],
+            "patterns": [pattern._asdict() for pattern in self.patterns],
         }
 
 
 class Attestation:
     """Attested counts, and the rankings of each pattern as languages are added.
 
-    A pattern is an inventory if ``inputs`` is None, and otherwise the winners of those inputs.
+    A pattern is an inventory if ``inputs`` is None, and otherwise those inputs' overt forms.
     """
 
-    def __init__(self, system: System, inputs: list[int] | None) -> None:
+    def __init__(self, system: OTSystem, inputs: list[int] | None) -> None:
         self._system, self._inputs = system, inputs
         self._inventories = InventoryKeys(system)
+        self._first_parse = np.array(system.first_parse, np.int64)
         self._counts: dict[bytes, float] = {}
         self._names: dict[bytes, str] = {}
         self._rankings: Counter[bytes] = Counter()
 
     def attest(self, forms: list[str], count: float, name: str = "") -> None:
+        """Record the frequency of a pattern."""
         if not 0 <= count < inf:
             raise InputError(f"an attested frequency must be a number from 0 up, not {count}")
         if self._inputs is None:
             key = self._inventories.of_forms(forms)
         elif len(forms) == len(self._inputs):
-            outcomes = list(map(self._system.outcome_named, self._inputs, forms))
-            key = np.array(outcomes, np.int64).tobytes()
+            groups = list(map(self._system.group_named, self._inputs, forms))
+            key = self._first_parse[groups].tobytes()
         else:
             raise InputError(f"{forms!r} needs a winner for each of {len(self._inputs)} inputs")
         if count:
@@ -100,21 +105,34 @@ class Attestation:
     def __bool__(self) -> bool:
         return bool(self._counts)
 
-    def conditions(self) -> list[tuple[ERCSet, float]]:
-        """The ERCs of each attested pattern, with its count."""
+    def analyses(self) -> list[tuple[list[ERCSet], float]]:
+        """For each attested pattern, its count and an ERC set for each way to parse it.
+
+        The sets are consistent, include the given ERCs, and share no ranking.
+        """
         if self._inputs is None:
             raise InputError("copies are fitted to attested languages, not to inventories")
+        possible = self._system.search().possible
+        return [(self._analyses(key, possible), count) for key, count in self._counts.items()]
+
+    def _analyses(self, key: bytes, possible: NDArray[np.bool_]) -> list[ERCSet]:
         system = self._system
-        return [
-            (system.given.with_rows(r for o in _outcomes(key) for r in system.ercs(o)), count)
-            for key, count in self._counts.items()
-        ]
+        parses = [(possible & (self._first_parse == group)).nonzero()[0] for group in _groups(key)]
+        choices = [list(map(system.ercs, groups)) for groups in parses if len(groups) != 1]
+        certain = [row for groups in parses if len(groups) == 1 for row in system.ercs(groups[0])]
+        found = [system.given]
+        for alternatives in [[certain], *sorted(choices, key=len)]:
+            checkpoint()
+            extended = [ercs + rows for ercs in found for rows in alternatives]
+            found = [skeletal_basis(ercs) for ercs in extended if is_consistent(ercs)]
+        return found
 
     def add(self, winners: NDArray[np.int64], languages: Iterable[Language]) -> None:
+        """Add the rankings of these languages to their patterns."""
         if self._inputs is None:
             keys = self._inventories.of_languages(winners)
         else:
-            keys = list(map(bytes, winners[:, self._inputs]))
+            keys = list(map(bytes, self._first_parse[winners[:, self._inputs]]))
         for key, language in zip(keys, languages, strict=True):
             self._rankings[key] += language.rankings
 
@@ -150,10 +168,10 @@ class Attestation:
             return self._names[key]
         if self._inputs is None:
             return ", ".join(self._inventories.forms(key))
-        return ", ".join(self._system.mappings[outcome].output for outcome in _outcomes(key))
+        return ", ".join(self._system.overt_mapping(group).output for group in _groups(key))
 
 
-def _outcomes(key: bytes) -> list[int]:
+def _groups(key: bytes) -> list[int]:
     return np.frombuffer(key, np.int64).tolist()
 
 
@@ -163,16 +181,18 @@ def _correlation(xs: NDArray[np.float64], ys: NDArray[np.float64]) -> float | No
     return float(np.corrcoef(xs, ys)[0, 1])
 
 
-def read_attestation(source: AttestedSource, system: System, by: str) -> Attestation | None:
-    """The counts given; without any, those of a lone tableau that has several winners."""
-    every_input = None if by == "inventory" else list(range(len(system.tableaux)))
+def read_attestation(source: AttestedSource, system: OTSystem, by: str) -> Attestation | None:
+    """Read attested counts. Without a source, use those of a lone tableau with several winners."""
+    every_input = None if by == "inventory" else list(range(len(system.inputs)))
     if source is None:
-        if len(system.tableaux) != 1 or len(system.tableaux[0].observed) < 2:
+        observations = system.problem.tableaux.observations
+        if len(system.inputs) != 1 or len(observations) < 2:
             return None
         attestation = Attestation(system, [0])
-        for (_, rows), mapping in zip(system.outcomes, system.mappings, strict=True):
-            counts = (system.tableaux[0].frequencies[row] for row in rows)
-            attestation.attest([mapping.output], sum(counts))
+        for each in observations:
+            groups = system.table.group_of[list(each.parses)]
+            untied = min(groups, key=lambda group: len(system.overt[group]))
+            attestation.attest([system.mappings[untied].output], each.frequency)
         return attestation
     if isinstance(source, str | os.PathLike):
         with naming(name_of(source)):
@@ -189,7 +209,7 @@ def _not_empty(attestation: Attestation) -> Attestation:
     return attestation
 
 
-def _from_grid(grid: Grid, system: System, by: str) -> Attestation:
+def _from_grid(grid: Grid, system: OTSystem, by: str) -> Attestation:
     header, *rows = grid.rows or [Row(1, [])]
     inputs = {name: position for position, name in enumerate(system.inputs)}
     own = {cell.casefold(): i for i, cell in enumerate(header.cells) if cell not in inputs}
@@ -208,7 +228,9 @@ def _from_grid(grid: Grid, system: System, by: str) -> Attestation:
         attestation = Attestation(system, None)
     else:
         columns = [i for i, cell in enumerate(header.cells) if cell in inputs]
-        wanted = f"after an input, such as {system.inputs[0]!r}, or else --by inventory"
+        wanted = (
+            f"after an input, such as {system.inputs[0]!r}, or else {option('by', 'inventory')}"
+        )
         attestation = Attestation(system, [inputs[header.cells[i]] for i in columns])
     if not columns:
         raise InputError(f"the header needs a column named {wanted}", row=header.number)

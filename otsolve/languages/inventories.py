@@ -1,4 +1,4 @@
-"""Languages gathered by their sets of surface forms."""
+"""Inventories: the sets of overt forms that the languages of a typology have."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,33 +13,36 @@ from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.results import fraction_text
+from otsolve.languages.counting import TypologySize
 from otsolve.languages.listing import Language
-from otsolve.languages.systems import System
-from otsolve.languages.tally import Tally
+from otsolve.languages.systems import OTSystem
 
 _BATCH = 4096
 
 
 @dataclass(frozen=True, slots=True)
 class Inventory:
-    """A set of surface forms, and how many ``languages`` and ``rankings`` have it.
-
-    Their union need not be an ERC set, so the grammar given is that of the ``largest``.
-    """
+    """A set of overt forms, with the languages that have it."""
 
     rankings: int
+    """The number of rankings that give these forms."""
     languages: int
+    """The number of languages that have these forms."""
     largest: Language
+    """The one with most rankings. The rankings of them all need not be those of any ERC set."""
 
     @property
     def forms(self) -> tuple[str, ...]:
+        """The overt forms."""
         return self.largest.inventory
 
     @property
     def volume(self) -> Fraction:
+        """The sum of the r-volumes of its languages."""
         return self.largest.volume * self.rankings / self.largest.rankings
 
     def including(self, language: Language) -> "Inventory":
+        """This inventory with one more of its languages counted."""
         largest = language if language.rankings > self.largest.rankings else self.largest
         return Inventory(self.rankings + language.rankings, self.languages + 1, largest)
 
@@ -54,12 +57,11 @@ class Inventory:
 
 
 class InventoryKeys:
-    """Sets of surface forms as short strings of bytes."""
+    """Encodes sets of overt forms as bit sets in bytes, to serve as dictionary keys."""
 
-    def __init__(self, system: System) -> None:
-        forms = dict.fromkeys(form for forms in system.forms for form in forms)
-        self._numbers = {form: number for number, form in enumerate(forms)}
-        self._by_outcome = self._words(system.forms)
+    def __init__(self, system: OTSystem) -> None:
+        self._numbers = {form: number for number, form in enumerate(system.table.forms)}
+        self._by_group = self._words(system.overt)
 
     def _words(self, sets: Iterable[Iterable[str]]) -> NDArray[np.uint64]:
         masks = [mask_of(self._numbers[form] for form in forms) for forms in sets]
@@ -75,20 +77,30 @@ class InventoryKeys:
         return [form for form, number in self._numbers.items() if mask >> number & 1]
 
     def of_languages(self, winners: NDArray[np.int64]) -> list[bytes]:
-        words = np.zeros((len(winners), self._by_outcome.shape[1]), np.uint64)
-        for outcomes in winners.T:
-            words |= self._by_outcome[outcomes]
+        words = np.zeros((len(winners), self._by_group.shape[1]), np.uint64)
+        for groups in winners.T:
+            words |= self._by_group[groups]
         return list(map(bytes, words))
 
 
-def count_inventories(problem: Problem) -> Tally:
-    """The number of distinct inventories, for which every language is visited."""
-    system = System.of(problem)
+def count_inventories(problem: Problem) -> TypologySize:
+    """Count the distinct sets of overt forms, by enumerating every language.
+
+    Parameters
+    ----------
+    problem : Problem
+
+    Returns
+    -------
+    TypologySize
+        At a limit, a lower bound.
+    """
+    system = OTSystem(problem)
     keys, seen = InventoryKeys(system), set[bytes]()
     try:
         for batch in system.search().batches(_BATCH):
             seen.update(keys.of_languages(batch.winners))
             checkpoint(f"At least {len(seen):,} inventories")
     except Stopped as stop:
-        return Tally(len(seen), stop.reason)
-    return Tally(len(seen), None)
+        return TypologySize(len(seen), stop.reason)
+    return TypologySize(len(seen), None)

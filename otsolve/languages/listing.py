@@ -1,4 +1,4 @@
-"""Languages with their bases, rankings and volumes, a batch at a time."""
+"""List the languages of a typology, each with its ERCs, a ranking and its r-volume."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -20,9 +20,9 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.results import fraction_text
 from otsolve.counting.batches import count_packed
 from otsolve.formats.loading import Given, Source, load
-from otsolve.languages.copies import widened
-from otsolve.languages.search import Words
-from otsolve.languages.systems import System
+from otsolve.languages.enumeration import Words
+from otsolve.languages.redundant_constraints import repeat_columns
+from otsolve.languages.systems import OTSystem
 from otsolve.logic.fusions import Fusions, fusions_of
 
 _CELLS_PER_BATCH = 1 << 17
@@ -30,25 +30,27 @@ _LETTERS = np.frombuffer(b"eWL", np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
-    """The rankings that a system's languages share out, with so many copies of each constraint."""
+class RankingSpace:
+    """The rankings that satisfy the given ERCs, with so many ``copies`` of each constraint."""
 
-    system: System
+    system: OTSystem
     copies: Sequence[int]
 
     def count(self, ws: Words, ls: Words, starts: NDArray[np.int64]) -> list[int]:
+        """The number of rankings of each ERC set. Set i has the rows from ``starts[i]`` on."""
         size = sum(self.copies)
         if size > len(self.copies):
-            ws, ls = widened(ws, self.copies), widened(ls, self.copies)
+            ws, ls = repeat_columns(ws, self.copies), repeat_columns(ls, self.copies)
         return count_packed(size, ws, ls, starts)
 
     @cached_property
     def form_lists(self) -> list[list[str]]:
-        """Each outcome's forms, which the JSON of all the languages shares."""
-        return list(map(list, self.system.forms))
+        """Each group's labels, as lists that the JSON of all the languages shares."""
+        return list(map(list, self.system.labels))
 
     @cached_property
     def rankings(self) -> int:
+        """The number of rankings in the whole space."""
         given = self.system.given
         ws = to_words([row.w for row in given], given.size)
         ls = to_words([row.l for row in given], given.size)
@@ -57,11 +59,12 @@ class Space:
 
 @dataclass(frozen=True, slots=True)
 class Language:
-    """One winner for each input, and the number of ``rankings`` that choose them all."""
+    """One winner for each input."""
 
     rankings: int
-    _space: Space = field(repr=False, compare=False)
-    _outcomes: bytes = field(repr=False)
+    """The number of rankings that choose all these winners."""
+    _space: RankingSpace = field(repr=False, compare=False)
+    _groups: bytes = field(repr=False)
     _depths: bytes = field(repr=False)
     _letters: str = field(repr=False)
 
@@ -69,20 +72,21 @@ class Language:
         return f"Language(winners={self.winners!r}, rankings={self.rankings})"
 
     @property
-    def outcomes(self) -> list[int]:
-        """The winners as positions among the system's outcomes."""
-        return memoryview(self._outcomes).cast("I").tolist()
+    def groups(self) -> list[int]:
+        """Each input's winner, as the number of its group in the candidate table."""
+        return memoryview(self._groups).cast("I").tolist()
 
     @property
     def winners(self) -> dict[str, tuple[str, ...]]:
         """Each input's output, or its several outputs if they have equal violations."""
         system = self._space.system
-        return dict(zip(system.inputs, map(system.forms.__getitem__, self.outcomes), strict=True))
+        return dict(zip(system.inputs, map(system.labels.__getitem__, self.groups), strict=True))
 
     @property
     def inventory(self) -> tuple[str, ...]:
-        """The surface forms."""
-        return tuple(dict.fromkeys(form for forms in self.winners.values() for form in forms))
+        """The overt forms of the winners."""
+        overt = self._space.system.overt
+        return tuple(dict.fromkeys(form for group in self.groups for form in overt[group]))
 
     @property
     def volume(self) -> Fraction:
@@ -96,7 +100,7 @@ class Language:
 
     @property
     def ercs(self) -> ERCSet:
-        """The most informative basis, with whatever is given."""
+        """The Most Informative Basis of the winners' ERCs and the given ones."""
         return self._space.system.given.with_rows(self.texts)
 
     @property
@@ -114,7 +118,7 @@ class Language:
         return Ranking.from_names(self.strata, self._space.system.given.constraints)
 
     def to_json(self) -> dict[str, Any]:
-        forms = map(self._space.form_lists.__getitem__, self.outcomes)
+        forms = map(self._space.form_lists.__getitem__, self.groups)
         return {
             "winners": dict(zip(self._space.system.inputs, forms, strict=True)),
             "rankings": str(self.rankings),
@@ -124,8 +128,8 @@ class Language:
         }
 
 
-def language_batches(space: Space) -> Iterator[tuple[NDArray[np.int64], list[Language]]]:
-    """Yield the languages in the order of the search, beside an array of their outcomes."""
+def language_batches(space: RankingSpace) -> Iterator[tuple[NDArray[np.int64], list[Language]]]:
+    """Yield the languages in the order of the search, beside an array of their groups."""
     size = space.system.given.size
     for winners, bases in _reduced_batches(space.system):
         checkpoint()
@@ -141,10 +145,10 @@ def language_batches(space: Space) -> Iterator[tuple[NDArray[np.int64], list[Lan
         yield winners, list(map(Language, *columns))
 
 
-def _reduced_batches(system: System) -> Iterator[tuple[NDArray[np.int64], Fusions]]:
-    """Winners and bases. Another core finds the next batch while the caller works on this one."""
+def _reduced_batches(system: OTSystem) -> Iterator[tuple[NDArray[np.int64], Fusions]]:
+    """Yield winners and their bases. A second thread finds each batch ahead of the caller."""
     search, size = system.search(), system.given.size
-    batches = search.batches(1 + _CELLS_PER_BATCH // (len(system.tableaux) + size))
+    batches = search.batches(1 + _CELLS_PER_BATCH // (system.table.input_count + size))
 
     def reduced() -> tuple[NDArray[np.int64], Fusions]:
         found = next(batches)
@@ -178,12 +182,16 @@ def all_languages(source: Source, *, given: Given = None) -> Iterator[Language]:
     given : ranking text, ERCs or path, optional
         Only the rankings that satisfy it count.
 
+    Yields
+    ------
+    Language
+
     Examples
     --------
     >>> import otsolve
     >>> sorted(language.rankings for language in all_languages(otsolve.example("finnish")))
     [1, 2, 3]
     """
-    system = System.of(load(source, given=given))
-    for _, languages in language_batches(Space(system, [1] * system.given.size)):
+    system = OTSystem(load(source, given=given))
+    for _, languages in language_batches(RankingSpace(system, [1] * system.given.size)):
         yield from languages

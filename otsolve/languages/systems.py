@@ -1,35 +1,33 @@
-"""Tableaux made ready for the searches: equal candidates merged, violations turned into ranks."""
+"""An OT system: the inputs, candidates and constraints whose typology is sought.
 
-from collections.abc import Iterator
+Candidates of one input that have equal violations form a *group*, as in
+:class:`~otsolve.core.candidates.CandidateTable`. A language is one group for each input.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from itertools import compress
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from otsolve.core.bits import from_matrix
+from otsolve.core.candidates import CandidateTable
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
-from otsolve.core.tableaux import Tableaux
+from otsolve.core.tableaux import Tableau
 from otsolve.formats.labels import distinct
 from otsolve.formats.loading import Given, Source, load
+from otsolve.logic.bounding import contenders
 
 if TYPE_CHECKING:
-    from otsolve.languages.search import Search
+    from otsolve.languages.enumeration import LanguageSearch
 
 TIE = " = "
-"""What stands between the forms that win together."""
+"""The separator between forms that win together."""
 
 _BATCH = 1024
-
-
-class Outcome(NamedTuple):
-    """The candidates of one tableau that have equal violations, and so win together."""
-
-    tableau: int
-    rows: tuple[int, ...]
 
 
 class Mapping(NamedTuple):
@@ -42,89 +40,115 @@ class Mapping(NamedTuple):
         return f"{self.input} → {self.output}"
 
 
+def group_ercs(table: CandidateTable, group: int) -> list[ERC]:
+    """The ERCs that a ranking must satisfy for this group to win."""
+    merged = table.merged
+    rivals, own = merged.violations[merged.rows(merged.input_of[group])], merged.violations[group]
+    pairs = zip(from_matrix(rivals > own), from_matrix(rivals < own), strict=True)
+    return [ERC(w, l) for w, l in pairs if l]
+
+
+def possible_groups(table: CandidateTable, ercs: ERCSet) -> list[int]:
+    """The groups that win under some ranking that satisfies the ERCs."""
+    merged, possible = table.merged, []
+    for groups in map(merged.rows, range(merged.input_count)):
+        tableau = Tableau("", map(str, groups), merged.violations[groups])
+        possible += [groups[row] for row in contenders(tableau, ercs)]
+    return possible
+
+
 @dataclass(frozen=True, eq=False)
-class System:
-    """Tableaux with the rankings that are given. A language is one outcome for each input."""
+class OTSystem:
+    """A problem without its observed winners, with names for its inputs and groups."""
 
-    tableaux: Tableaux
-    given: ERCSet
-
-    @classmethod
-    def of(cls, problem: Problem) -> Self:
-        return cls(problem.tableaux, problem.given.informative())
+    problem: Problem
 
     @cached_property
-    def outcomes(self) -> tuple[Outcome, ...]:
-        return tuple(
-            Outcome(position, rows)
-            for position, tableau in enumerate(self.tableaux)
-            for rows in tableau.groups()
-        )
+    def table(self) -> CandidateTable:
+        return self.problem.tableaux.table
 
     @cached_property
-    def starts(self) -> NDArray[np.int64]:
-        """Input i owns the outcomes from ``starts[i]`` to ``starts[i + 1]``."""
-        inputs = [outcome.tableau for outcome in self.outcomes]
-        return np.searchsorted(inputs, np.arange(len(self.tableaux) + 1))
-
-    def span(self, tableau: int) -> range:
-        """The outcomes of one input."""
-        return range(self.starts[tableau], self.starts[tableau + 1])
+    def given(self) -> ERCSet:
+        return self.problem.given.informative()
 
     @cached_property
-    def ranks(self) -> NDArray[np.int64]:
-        """For each outcome and constraint, how many smaller violation counts its input has."""
-        ranks = np.zeros((len(self.outcomes), self.given.size), np.int64)
-        for position, tableau in enumerate(self.tableaux):
-            span = slice(*self.starts[position : position + 2])
-            marks = tableau.violations[[outcome.rows[0] for outcome in self.outcomes[span]]]
-            order = marks.argsort(axis=0)
-            ascending = np.take_along_axis(marks, order, axis=0)
-            steps = (ascending[1:] != ascending[:-1]).cumsum(axis=0)
-            np.put_along_axis(ranks[span], order[1:], steps, axis=0)
-        return ranks
+    def input_of(self) -> list[int]:
+        """For each group, the number of its input."""
+        return self.table.merged.input_of.tolist()
+
+    def groups_of(self, input: int) -> range:
+        return self.table.merged.rows(input)
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
-        """A distinct name for each tableau."""
-        return tuple(distinct([tableau.input for tableau in self.tableaux]))
+        """A distinct name for each input."""
+        return tuple(distinct([tableau.input for tableau in self.problem.tableaux]))
 
     @cached_property
-    def forms(self) -> tuple[tuple[str, ...], ...]:
-        """The labels of each outcome's candidates, without repeats."""
-        return tuple(
-            tuple(dict.fromkeys(self.tableaux[tableau].candidates[row] for row in rows))
-            for tableau, rows in self.outcomes
-        )
+    def labels(self) -> list[tuple[str, ...]]:
+        """For each group, the labels of its candidates, which may show hidden structure."""
+        return self._by_group([label for t in self.problem.tableaux for label in t.candidates])
+
+    @cached_property
+    def overt(self) -> list[tuple[str, ...]]:
+        """For each group, the overt forms of its candidates."""
+        return self._by_group(list(self.table.overt))
+
+    def _by_group(self, names: list[str]) -> list[tuple[str, ...]]:
+        return [tuple({names[row]: None for row in rows}) for rows in self.table.group_rows]
 
     @cached_property
     def mappings(self) -> tuple[Mapping, ...]:
-        """A distinct name for each outcome."""
+        """A distinct name for each group."""
         return tuple(
             Mapping(input, output)
-            for position, input in enumerate(self.inputs)
-            for output in distinct([TIE.join(self.forms[o]) for o in self.span(position)])
+            for number, input in enumerate(self.inputs)
+            for output in distinct([TIE.join(self.labels[g]) for g in self.groups_of(number)])
         )
 
-    def outcome_named(self, tableau: int, name: str) -> int:
-        """The outcome with this name, or else the only one with this form."""
-        span = self.span(tableau)
-        found = [o for o in span if self.mappings[o].output == name]
-        found = found or [o for o in span if name in self.forms[o]]
-        if len(found) != 1:
+    @cached_property
+    def first_parse(self) -> list[int]:
+        """For each group, the first group of its input that has the same overt forms.
+
+        Groups with the same first parse sound alike, so it stands for them all.
+        """
+        first: dict[object, int] = {}
+        keys = zip(self.input_of, map(frozenset, self.overt), strict=True)
+        return [first.setdefault(key, group) for group, key in enumerate(keys)]
+
+    def overt_mapping(self, group: int) -> Mapping:
+        """A group's input and what is heard of its output."""
+        forms = self.overt[self.first_parse[group]]
+        return Mapping(self.inputs[self.input_of[group]], TIE.join(forms))
+
+    def overt_forms(self, chosen: Iterable[bool]) -> set[tuple[int, str]]:
+        """The input numbers and overt forms of the groups for which ``chosen`` is true."""
+        groups = compress(zip(self.input_of, self.overt, strict=True), chosen)
+        return {(input, form) for input, forms in groups for form in forms}
+
+    def group_named(self, input: int, name: str) -> int:
+        """A group with this overt form or label. A full name is preferred to one of a tie."""
+        groups = self.groups_of(input)
+        found = (
+            [g for g in groups if self.mappings[g].output == name]
+            or [g for g in groups if TIE.join(self.overt[g]) == name]
+            or [g for g in groups if name in self.overt[g] + self.labels[g]]
+        )
+        if len({self.first_parse[group] for group in found}) != 1:
             fault = "several candidates" if found else "no candidate"
-            raise InputError(f"{self.inputs[tableau]!r} has {fault} {name!r}")
+            raise InputError(f"{self.inputs[input]!r} has {fault} {name!r}")
         return found[0]
 
-    def ercs(self, outcome: int) -> list[ERC]:
-        """What an outcome needs in order to win."""
-        tableau, rows = self.outcomes[outcome]
-        return [erc for erc in self.tableaux[tableau].ercs(rows[0]) if erc.l]
+    def ercs(self, group: int) -> list[ERC]:
+        """The ERCs that a ranking must satisfy for this group to win."""
+        return group_ercs(self.table, group)
 
-    def search(self) -> "Search":
-        from otsolve.languages.search import Search  # Numba is imported only for a search.
+    def search(self, given: ERCSet | None = None) -> "LanguageSearch":
+        """A new search for the languages, under the problem's given rankings or these."""
+        from otsolve.languages.enumeration import LanguageSearch  # It imports Numba.
 
-        return Search(self.ranks, self.starts, self.given)
+        merged = self.table.merged
+        return LanguageSearch(merged.ranks, merged.starts, self.given if given is None else given)
 
 
 def all_winners(source: Source, *, given: Given = None) -> Iterator[tuple[tuple[int, ...], ...]]:
@@ -136,6 +160,11 @@ def all_winners(source: Source, *, given: Given = None) -> Iterator[tuple[tuple[
     given : ranking text, ERCs or path, optional
         Only the rankings that satisfy it count.
 
+    Yields
+    ------
+    tuple
+        For each tableau, the rows that win: several only if their violations are equal.
+
     Examples
     --------
     >>> from otsolve import Tableau, Tableaux
@@ -143,8 +172,10 @@ def all_winners(source: Source, *, given: Given = None) -> Iterator[tuple[tuple[
     >>> sorted(all_winners(Tableaux([pat], ["Faith", "NoCoda"])))
     [((0,),), ((1, 2),)]
     """
-    system = System.of(load(source, given=given))
-    rows = [outcome.rows for outcome in system.outcomes]
+    system = OTSystem(load(source, given=given))
+    table = system.table
+    starts = table.starts[system.input_of].tolist()
+    rows = [tuple(r - s for r in rows) for rows, s in zip(table.group_rows, starts, strict=True)]
     for batch in system.search().batches(_BATCH):
         checkpoint()
         for winners in batch.winners.tolist():

@@ -1,6 +1,8 @@
 """T-orders: the implicational universals of a typology (Anttila and Andrus 2006).
 
-One mapping implies another if its ERCs entail the other's, so no language need be listed.
+One mapping implies another if its ERCs entail the other's, so no language need be listed. Mappings
+go by overt form. One that has several parses holds where any of them wins, so it is implied by
+whatever excludes all its rivals, and it implies whatever each of its parses implies.
 """
 
 from collections import defaultdict
@@ -11,14 +13,14 @@ from operator import and_, or_
 import networkx as nx
 import numpy as np
 
-from otsolve.core.bits import from_matrix, members, transpose
+from otsolve.core.bits import from_matrix, mask_of, members, transpose
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.problems import Problem
 from otsolve.core.rcd import all_rows, closure, is_consistent
 from otsolve.formats.loading import Given, Source, load
-from otsolve.languages.systems import Mapping, System
-from otsolve.logic.bounding import contenders
+from otsolve.languages.systems import Mapping, OTSystem, possible_groups
 from otsolve.logic.rcd import columns_of, unplaced
 from otsolve.logic.reduction import skeletal_basis
 
@@ -46,10 +48,11 @@ def torder(source: Source, *, given: Given = None) -> nx.DiGraph:
     ruotsi-a → ruotsi-i implies suome-a → suome-e
     suome-a → suome-a implies ruotsi-a → ruotsi-a
     """
-    classes, implied = _classes_and_implications(source, given)
+    classes, implied = _classes_and_implications(load(source, given=given))
     graph: nx.DiGraph = nx.DiGraph()
-    graph.add_nodes_from((node, {"label": "\n".join(map(str, node))}) for node in classes)
-    for cause, effects in zip(classes, implied, strict=True):
+    graph.add_nodes_from((node, {"label": "\n".join(map(str, node))}) for node in classes.values())
+    for position, cause in classes.items():
+        effects = implied[position]
         indirect = reduce(or_, (implied[effect] for effect in members(effects)), 0)
         graph.add_edges_from((cause, classes[effect]) for effect in members(effects & ~indirect))
     return graph
@@ -58,48 +61,87 @@ def torder(source: Source, *, given: Given = None) -> nx.DiGraph:
 def implications(source: Source, *, given: Given = None) -> nx.DiGraph:
     """The T-order in full, as OTSoft lists it: a node for each mapping, an edge for each pair.
 
+    Parameters
+    ----------
+    source : tableaux or path
+    given : ranking text, ERCs or path, optional
+        Only the rankings that satisfy it count.
+
+    Returns
+    -------
+    networkx.DiGraph
+        A node is an ``(input, output)`` mapping. Mappings that never win are left out.
+
+    Examples
+    --------
     >>> import otsolve
     >>> graph = implications(otsolve.example("finnish"))
     >>> graph.has_edge(("ruotsi-a", "ruotsi-i"), ("suome-a", "suome-e"))
     True
     """
-    classes, implied = _classes_and_implications(source, given)
+    classes, implied = _classes_and_implications(load(source, given=given))
     graph: nx.DiGraph = nx.DiGraph()
-    graph.add_nodes_from((node, {"label": str(node)}) for nodes in classes for node in nodes)
-    for position, causes in enumerate(classes):
+    graph.add_nodes_from(
+        (node, {"label": str(node)}) for nodes in classes.values() for node in nodes
+    )
+    for position, causes in classes.items():
         checkpoint()
         effects = [node for i in members(implied[position] | 1 << position) for node in classes[i]]
         graph.add_edges_from((a, b) for a in causes for b in effects if a != b)
     return graph
 
 
-def _classes_and_implications(
-    source: Source, given: Given
-) -> tuple[list[tuple[Mapping, ...]], list[int]]:
-    """The mappings that win under the same rankings, and the other classes that each implies."""
-    system = System.of(load(source, given=given))
+def _classes_and_implications(problem: Problem) -> tuple[dict[int, tuple[Mapping, ...]], list[int]]:
+    """Numbered classes of equivalent mappings, and for each the bit set of others it implies."""
+    system = OTSystem(problem)
     if not is_consistent(system.given):
         raise InputError("no ranking satisfies the given rankings, so there is no T-order")
-    classes: dict[ERCSet, list[Mapping]] = defaultdict(list)
-    for position, tableau in enumerate(system.tableaux):
-        checkpoint(f"Finding the ERCs of input {position + 1:,} of {len(system.tableaux):,}")
-        winning = set(contenders(tableau, system.given))
-        for outcome in system.span(position):
-            if system.outcomes[outcome].rows[0] in winning:
-                basis = skeletal_basis(system.given + system.ercs(outcome))
-                classes[basis].append(system.mappings[outcome])
-    return list(map(tuple, classes.values())), _entailments(list(classes))
-
-
-def _entailments(bases: Sequence[ERCSet]) -> list[int]:
-    """Test only the pairs that no set's own ranking refutes."""
+    numbers: dict[ERCSet, int] = {}
+    parses: dict[Mapping, int] = defaultdict(int)
+    contenders: dict[str, int] = defaultdict(int)
+    for group in possible_groups(system.table, system.given):
+        mapping = system.overt_mapping(group)
+        checkpoint(f"Finding the ERCs of input {system.input_of[group] + 1:,}")
+        number = numbers.setdefault(skeletal_basis(system.given + system.ercs(group)), len(numbers))
+        parses[mapping] |= 1 << number
+        contenders[mapping.input] |= 1 << number
+    bases = list(numbers)
     fitting = _fitting_witnesses(bases)
+    implied = _entailments(bases, fitting)
+
+    # Each set of several parses gets a number after those of the single parses.
+    number_of = {1 << number: number for number in range(len(bases))}
+    for mapping, union in parses.items():
+        if union not in number_of:
+            checkpoint(f"Finding what implies {mapping}")
+            number_of[union] = len(number_of)
+            witnesses = reduce(or_, (fitting[parse] for parse in members(union)))
+            rivals = [bases[rival] for rival in members(contenders[mapping.input] & ~union)]
+            for cause in members(witnesses):
+                if not fitting[cause] & ~witnesses and (
+                    implied[cause] & union
+                    or not any(is_consistent(bases[cause] + rival) for rival in rivals)
+                ):
+                    implied[cause] |= 1 << number_of[union]
+    implied = [reduce(and_, (implied[parse] for parse in members(union))) for union in number_of]
+
+    # Every mapping implies itself, so two are equivalent just if they imply the same mappings.
+    equivalent: dict[int, list[Mapping]] = defaultdict(list)
+    for mapping, union in parses.items():
+        equivalent[implied[number_of[union]]].append(mapping)
+    classes = {number_of[parses[each[0]]]: tuple(each) for each in equivalent.values()}
+    kept = mask_of(classes)
+    return classes, [effects & kept & ~(1 << cause) for cause, effects in enumerate(implied)]
+
+
+def _entailments(bases: Sequence[ERCSet], fitting: list[int]) -> list[int]:
+    """For each ERC set, the bit set of those it entails, testing only where no witness refutes."""
     implied = []
     for cause, suspects in enumerate(transpose(fitting, len(bases))):
         checkpoint(f"Finding what mapping {cause + 1:,} of {len(bases):,} implies")
         columns, live, witnesses = columns_of(bases[cause]), all_rows(bases[cause]), fitting[cause]
         below: dict[int, int] = {}
-        effects = 0
+        effects = 1 << cause
         for effect in members(suspects ^ 1 << cause):
             if witnesses & fitting[effect] == witnesses:
                 for row in bases[effect]:
@@ -114,7 +156,10 @@ def _entailments(bases: Sequence[ERCSet]) -> list[int]:
 
 
 def _fitting_witnesses(bases: Sequence[ERCSet]) -> list[int]:
-    """Give each set a ranking that fits it, and say for each which of those rankings fit it."""
+    """Choose for each ERC set a *witness*, a ranking that satisfies it.
+
+    Return for each set the bit set of all the witnesses that satisfy it.
+    """
     depths = np.random.default_rng(0).random((bases[0].size if bases else 0, len(bases)))
     for witness, basis in enumerate(bases):
         for depth, level in enumerate(closure(basis).rounds):

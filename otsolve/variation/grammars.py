@@ -1,10 +1,14 @@
-"""The probability of each candidate under a sampling grammar (Riggle §4.4)."""
+"""Sampling grammars: each output comes from a ranking drawn at random (Riggle 2010, §4.4)."""
 
+from abc import abstractmethod
 from collections import Counter, abc
+from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
+from otsolve.core.candidates import CandidateTable
+from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
@@ -12,16 +16,122 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import closure, is_consistent
 from otsolve.formats.loading import Given, Source, load
 from otsolve.formats.ranking_text import parse_ranking
-from otsolve.languages.systems import Mapping, System
+from otsolve.grammars.grammar import Grammar
+from otsolve.languages.systems import Mapping, OTSystem, group_ercs, possible_groups
 from otsolve.logic.antimatroids import order_type
-from otsolve.logic.bounding import contenders
-from otsolve.variation.rates import Variants, stacked
-from otsolve.variation.strata import StratifiedVariants
+from otsolve.variation.rates import CountedRates, stacked
+from otsolve.variation.stratified_rates import StratifiedRates
 
 Rankings: TypeAlias = abc.Iterable[Ranking | str] | abc.Mapping[Ranking | str, float]
 """Total orders, whose repeats count, or a weight for each."""
 
-_LARGEST_WITH_QUICK_STRATA = 12
+_LARGEST_TO_COUNT = 12
+
+
+class SamplingGrammar(Grammar):
+    """A probability distribution over total orders of the constraints."""
+
+    @abstractmethod
+    def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
+        """The number of distinct rankings, and the probability that each group of rows wins."""
+
+    def probabilities(self, table: CandidateTable) -> list[Fraction]:
+        _, shares = self.shares(table)
+        return [shares[group] / len(table.group_rows[group]) for group in table.group_of]
+
+
+@dataclass(frozen=True)
+class ERCGrammar(SamplingGrammar):
+    """A grammar in which all the rankings that satisfy some ERCs are equally likely.
+
+    Strata and partial orders are special cases.
+
+    Examples
+    --------
+    >>> table = CandidateTable.stack([[[0, 1, 0], [0, 0, 1]]], 3)
+    >>> ERCGrammar(ERCSet(["WLe"])).probabilities(table)
+    [Fraction(2, 3), Fraction(1, 3)]
+    """
+
+    ercs: ERCSet
+    """The ERCs."""
+    given: ERCSet | None = None
+    """Further ERCs to satisfy. Large strata are quicker to count if these are kept apart."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "constraints", self.ercs.constraints)
+        if not is_consistent(self.ercs + (self.given or [])):
+            raise InputError("no ranking satisfies the grammar, so none can be drawn from it")
+
+    def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
+        given = self.given or self.ercs.with_rows([])
+        ercs, input_of = self.ercs + given, table.merged.input_of.tolist()
+        possible = possible_groups(table, ercs)
+        rivals = Counter(input_of[group] for group in possible)
+        varying = [group for group in possible if rivals[input_of[group]] > 1]
+        conditions = (group_ercs(table, group) for group in varying)
+        levels = closure(self.ercs).rounds
+        if ercs.size > _LARGEST_TO_COUNT and levels[1:] and order_type(self.ercs) == "weak order":
+            # The general counter would reduce the ERCs of these strata again for each variant.
+            total, *counts = StratifiedRates(conditions, given).counts(levels)
+        else:
+            free = stacked([()], ercs.size)
+            total, *counts = CountedRates(conditions, ercs).counts(free)[0].tolist()
+        winning = dict.fromkeys(possible, total) | dict(zip(varying, counts, strict=True))
+        return total, [Fraction(winning.get(group, 0), total) for group in range(len(input_of))]
+
+
+class RankingMultiset(SamplingGrammar):
+    """A grammar that draws from listed total orders, in proportion to their weights.
+
+    Parameters
+    ----------
+    rankings : list or dict
+        Rankings or their text, whose repeats count, or a weight for each.
+    constraints : Constraints
+
+    Examples
+    --------
+    >>> grammar = RankingMultiset({"C1 >> C2": 3, "C2 >> C1": 1}, Constraints.numbered(2))
+    >>> grammar.probabilities(CandidateTable.stack([[[0, 1], [1, 0]]], 2))
+    [Fraction(3, 4), Fraction(1, 4)]
+    """
+
+    weights: dict[Ranking, Fraction]
+    """The weight of each distinct ranking."""
+
+    def __init__(self, rankings: Rankings, constraints: Constraints) -> None:
+        self.constraints, self.weights = constraints, {}
+        for text, weight in Counter([rankings] if isinstance(rankings, str) else rankings).items():
+            ranking = parse_ranking(str(text), constraints)
+            if len(ranking.levels) < len(constraints):
+                raise InputError(f"a ranking in a set cannot have ties, as {ranking} has")
+            if not 0 <= weight < inf:
+                raise InputError(f"the weight of {ranking} must be from 0 up, not {weight}")
+            self.weights[ranking] = self.weights.get(ranking, 0) + Fraction(str(weight))
+        if not any(self.weights.values()):
+            raise InputError("the set has no ranking to draw")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RankingMultiset) and self.weights == other.weights
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.weights.items()))
+
+    def satisfying(self, given: ERCSet) -> Self:
+        """This grammar, after checking that each of its rankings satisfies the given ERCs."""
+        for ranking in self.weights:
+            if broken := ranking.failures(given):
+                raise InputError(f"{ranking} breaks the given {given.with_rows(broken).origins[0]}")
+        return self
+
+    def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
+        shares, total = [Fraction(0)] * len(table.merged), sum(self.weights.values())
+        for ranking, weight in self.weights.items():
+            checkpoint()
+            for group in table.merged.optimal(ranking.order):
+                shares[group] += weight / total
+        return len(self.weights), shares
 
 
 def probabilities(
@@ -33,7 +143,7 @@ def probabilities(
     ----------
     source : path or tableaux
     grammar : strata, ranking text, ERCs or path, optional
-        Every ranking that satisfies it is equally likely. Statements parted by ``;`` make a
+        Every ranking that satisfies it is equally likely. Statements separated by ``;`` make a
         partial order. By default the constraints are free.
     rankings : list or dict, optional
         A set or multiset of total orders to draw from instead.
@@ -56,63 +166,10 @@ def probabilities(
     ----------
     Riggle (2010), "Sampling Rankings", Table 2.
     """
-    system = System.of(load(source, given=grammar))
-    if rankings is None:
-        _, shares = shares_of_ercs(system, system.given, system.given.with_rows([]))
-    else:
-        _, shares = shares_of_rankings(system, rankings)
-    return dict(zip(system.mappings, shares, strict=True))
-
-
-def possible_outcomes(system: System, ercs: ERCSet) -> list[int]:
-    """The outcomes that win under some ranking that satisfies the rows."""
-    winning = [set(contenders(tableau, ercs)) for tableau in system.tableaux]
-    return [o for o, (tableau, rows) in enumerate(system.outcomes) if rows[0] in winning[tableau]]
-
-
-def shares_of_ercs(system: System, grammar: ERCSet, given: ERCSet) -> tuple[int, list[Fraction]]:
-    """The number of rankings that satisfy both sets, and each outcome's share of them."""
-    ercs = grammar + given
-    if not is_consistent(ercs):
-        raise InputError("no ranking satisfies the grammar, so none can be drawn from it")
-    possible = possible_outcomes(system, ercs)
-    rivals = Counter(system.outcomes[outcome].tableau for outcome in possible)
-    varying = [outcome for outcome in possible if rivals[system.outcomes[outcome].tableau] > 1]
-    conditions, levels = map(system.ercs, varying), closure(grammar).rounds
-    if (
-        ercs.size > _LARGEST_WITH_QUICK_STRATA
-        and levels[1:]
-        and order_type(grammar) == "weak order"
-    ):
-        # The counter could split these strata, but would reduce them afresh for each variant.
-        total, *counts = StratifiedVariants(conditions, given).counts(levels)
-    else:
-        total, *counts = Variants(conditions, ercs).counts(stacked([()], ercs.size))[0].tolist()
-    winning = dict.fromkeys(possible, total) | dict(zip(varying, counts, strict=True))
-    return total, [Fraction(winning.get(o, 0), total) for o in range(len(system.outcomes))]
-
-
-def shares_of_rankings(system: System, rankings: Rankings) -> tuple[int, list[Fraction]]:
-    """The number of distinct rankings, and each outcome's share of their weight."""
-    constraints = system.given.constraints
-    outcome_of = {(tableau, rows[0]): o for o, (tableau, rows) in enumerate(system.outcomes)}
-    weights = [Fraction(0)] * len(system.outcomes)
-    total, seen = Fraction(0), set()
-    for text, weight in Counter([rankings] if isinstance(rankings, str) else rankings).items():
-        checkpoint()
-        ranking = parse_ranking(str(text), constraints)
-        if len(ranking.levels) < len(constraints):
-            raise InputError(f"a ranking in a set cannot have ties, as {ranking} has")
-        if broken := ranking.failures(system.given):
-            raise InputError(
-                f"{ranking} breaks the given {system.given.with_rows(broken).origins[0]}"
-            )
-        if not 0 <= weight < inf:
-            raise InputError(f"the weight of {ranking} must be a number from 0 up, not {weight}")
-        seen.add(ranking.order)
-        total += (exact := Fraction(str(weight)))
-        for position, tableau in enumerate(system.tableaux):
-            weights[outcome_of[position, tableau.optimal(ranking.order)[0]]] += exact
-    if not total:
-        raise InputError("the set has no ranking to draw")
-    return len(seen), [weight / total for weight in weights]
+    system = OTSystem(load(source, given=grammar))
+    sampled = (
+        ERCGrammar(system.given)
+        if rankings is None
+        else RankingMultiset(rankings, system.given.constraints).satisfying(system.given)
+    )
+    return dict(zip(system.mappings, sampled.shares(system.table)[1], strict=True))

@@ -1,4 +1,8 @@
-"""How many of its rankings each of many grammars gives to each variant."""
+"""The rates at which many grammars give each variant, by counting their rankings.
+
+A variant is an output that wins under some of a grammar's rankings, and its rate is their share.
+Up to seven constraints, sets of rankings are bit sets from a table. Beyond, they are counted.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, reduce
@@ -21,21 +25,22 @@ Rows: TypeAlias = tuple[tuple[int, int], ...]
 """A grammar as the W and L sets of its ERCs."""
 
 Grammars: TypeAlias = NDArray[Any]
-"""Equally long grammars, by grammar, row and side."""
+"""Grammars with equally many ERCs, indexed by grammar, by ERC, and then 0 for W or 1 for L."""
 
 LARGEST_TABULATED = 7
 _LARGEST_IN_BATCHES = 64
 _MICROSECONDS_TO_COUNT_ALONE = 1000
-_MOST_STATES_TO_GAUGE = 1 << 18
+_MOST_STATES_TO_ESTIMATE = 1 << 18
 
 
 def stacked(grammars: Sequence[Rows], size: int) -> Grammars:
+    """Grammars on ``size`` constraints as one array."""
     rows = np.array(grammars, np.int64 if size < 64 else object)
     return rows.reshape(len(grammars), len(grammars[0]), 2)
 
 
-class Variants:
-    """Variants, each as the ERCs that it needs in order to win, under given rankings."""
+class CountedRates:
+    """The rates of some variants. ``conditions`` has the ERCs under which each one wins."""
 
     fewest_at_once = 1
 
@@ -47,7 +52,7 @@ class Variants:
 
     @cached_property
     def microseconds(self) -> float:
-        """Roughly what one grammar costs. It sizes searches, and is the same on every machine."""
+        """The estimated time for one grammar. It is not measured, so searches are repeatable."""
         if self.size <= LARGEST_TABULATED:
             return 0.1 + (len(self._sets) + 2) * factorial(self.size) / 25_000
         in_batches = self.size <= _LARGEST_IN_BATCHES
@@ -55,7 +60,7 @@ class Variants:
         return sum(max(least, _states(ercs)) for ercs in self._sets)
 
     def counts(self, grammars: Grammars) -> NDArray[Any]:
-        """For each grammar, exactly: all its rankings, then those that choose each variant."""
+        """For each grammar, its number of rankings and then the number that give each variant."""
         if self.size <= LARGEST_TABULATED:
             return self._by_table(grammars)
         return self._by_counter(grammars)
@@ -116,9 +121,9 @@ def _states(ercs: ERCSet) -> int:
     system = System.of(ercs.without_idle_columns())
     search = Search(system, factorial(system.mass))
     try:
-        search.count(most_states=_MOST_STATES_TO_GAUGE)
+        search.count(most_states=_MOST_STATES_TO_ESTIMATE)
     except Stopped:
-        checkpoint()  # Only the caller's limits end the search.
+        checkpoint()  # Raise again only if the caller's limit was reached.
     return 1 << search.states.bit_length()
 
 

@@ -20,9 +20,17 @@ from otsolve.display.volume_plots import plot_volumes
 from otsolve.examples.catalogue import example_path
 from otsolve.formats.loading import load
 from otsolve.formats.ranking_text import parse_ranking
-from otsolve.languages import all_languages, all_winners, census, copies, implications, torder
-from otsolve.languages.systems import System
-from otsolve.languages.tally import census_of
+from otsolve.languages import (
+    all_languages,
+    all_winners,
+    implications,
+    memo_counting,
+    redundant_constraints,
+    top_languages,
+    torder,
+)
+from otsolve.languages.counting import memo_counter
+from otsolve.languages.systems import OTSystem
 from otsolve.logic import most_informative_basis
 from tests import strategies
 from tests.oracles import naive, naive_typology
@@ -51,10 +59,10 @@ def chain(size):
     return Tableaux(pairs, map(str, range(size)))
 
 
-def census_counts(tableaux, rows=None):
+def memo_counts(tableaux, rows=None):
     """The count after each step."""
-    system = System.of(load(tableaux, given=rows))
-    running = census_of(system, system.search().possible)
+    system = OTSystem(load(tableaux, given=rows))
+    running = memo_counter(system, system.search().possible)
     counts = [running.count]
     while not running.finished:
         running.advance()
@@ -81,7 +89,7 @@ def test_languages_match_brute_force(system):
     assert sizes == sorted(sizes, reverse=True)
     if expected:
         assert sum(sizes) == 1
-        assert census_counts(tableaux, rows)[-1] == len(expected)
+        assert memo_counts(tableaux, rows)[-1] == len(expected)
 
 
 @given(systems())
@@ -107,20 +115,20 @@ def test_inventories_match_brute_force(tableaux):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_census_agrees_with_the_search(seed):
+def test_the_memoised_count_agrees_with_the_search(seed):
     tableaux = random_tableaux(seed, size=12, inputs=9)
     rng = random.Random(seed)
     picks = [rng.sample(range(12), 3) for _ in range(seed % 4)]
     rows = [ERC(1 << a | 1 << b, 1 << c) for a, b, c in picks]
     expected = sum(1 for _ in all_winners(tableaux, given=rows))
-    assert census_counts(tableaux, rows)[-1] == expected > 50
+    assert memo_counts(tableaux, rows)[-1] == expected > 50
 
 
-def test_a_census_short_of_memory_is_still_right_and_its_bounds_are_true(monkeypatch):
+def test_a_memoised_count_short_of_memory_is_still_right_and_its_bounds_are_true(monkeypatch):
     tableaux = random_tableaux(1, size=16, inputs=15)
-    expected = census_counts(tableaux)[-1]
-    monkeypatch.setattr(census, "bytes_left", lambda: 0)
-    counts = census_counts(tableaux)
+    expected = memo_counts(tableaux)[-1]
+    monkeypatch.setattr(memo_counting, "bytes_left", lambda: 0)
+    counts = memo_counts(tableaux)
     assert len(counts) > 5
     assert counts[-1] == expected == max(counts)
     assert 0 < counts[len(counts) // 2] < expected
@@ -153,7 +161,7 @@ def test_degenerate_systems_have_one_language():
     for tableaux in Tableaux([], "AB"), Tableaux([Tableau("x", "ab", [[1, 0], [1, 0]])], "AB"):
         (language,) = (result := otsolve.typology(tableaux)).languages
         assert (language.volume, language.texts) == (1, [])
-        assert str(result).split()[:2] == ["Languages:", "1"]
+        assert "Languages:  1\n" in str(result)
 
 
 def test_gordon():
@@ -293,7 +301,7 @@ def test_best_copies(monkeypatch):
     assert otsolve.typology(rounding, fit_copies=3).comparison.divergence == pytest.approx(least)
     result = otsolve.typology(rounding, fit_copies=8)
     assert (list(result.copies.values()), result.copies_proved) == ([1, 8, 3], True)
-    monkeypatch.setattr(copies, "_EXHAUSTIVE_STEPS", 1)
+    monkeypatch.setattr(redundant_constraints, "_EXHAUSTIVE_STEPS", 1)
     result = otsolve.typology(rounding, fit_copies=8)
     assert (list(result.copies.values()), result.copies_proved) == ([1, 8, 3], False)
 
@@ -305,8 +313,8 @@ def test_a_limit_leaves_the_best_copies_so_far(monkeypatch):
         if next(calls) == 12:
             raise otsolve.Stopped(otsolve.Stop.INTERRUPT)
 
-    monkeypatch.setattr(copies, "checkpoint", checkpoint)
-    monkeypatch.setattr(copies, "_EXHAUSTIVE_STEPS", 1)
+    monkeypatch.setattr(redundant_constraints, "checkpoint", checkpoint)
+    monkeypatch.setattr(redundant_constraints, "_EXHAUSTIVE_STEPS", 1)
     rounding = otsolve.example("rounding")
     result = otsolve.typology(rounding, fit_copies=8)
     answer = result.to_json()
@@ -407,3 +415,32 @@ def test_an_input_is_never_replaced(cli, tmp_path):
     before = path.read_bytes()
     assert "is an input" in cli("typology", path, "-o", path, code=2).stderr
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("by", ["language", "inventory"])
+def test_a_stopped_run_keeps_the_earlier_files(tmp_path, monkeypatch, by):
+    def interrupt(progress=""):
+        raise otsolve.Stopped(otsolve.Stop.INTERRUPT)
+
+    monkeypatch.setattr(top_languages, "checkpoint", interrupt)
+    earlier = [tmp_path / name for name in ("all.jsonl", "all.svg", "all.partial.jsonl")]
+    for path in earlier:
+        path.write_text("earlier")
+    result = otsolve.typology(chain(14), by=by, output=earlier[0], plot=earlier[1])
+    assert {path.read_text() for path in earlier} == {"earlier"}
+    partial = tmp_path / "all.partial-2.jsonl"
+    assert (result.stopped, result.written) == ("interrupted", str(partial))
+    assert set(tmp_path.iterdir()) == {*earlier, partial, tmp_path / "all.partial.svg"}
+    found = result.listed if by == "language" else result.count
+    assert 0 < len(partial.read_text().splitlines()) == found < 2**13
+
+
+def test_a_finished_run_leaves_one_file_and_a_table(tmp_path):
+    (path := tmp_path / "all.csv").write_text("earlier")
+    result = otsolve.typology(otsolve.example("finnish"), output=path)
+    assert list(tmp_path.iterdir()) == [path]
+    table = result.to_dataframe()
+    assert path.read_text(encoding="utf-8-sig").splitlines()[0] == ",".join(table.columns)
+    assert table["rankings"].tolist() == [3, 2, 1]
+    inventories = otsolve.typology(otsolve.example("korean"), by="inventory").to_dataframe()
+    assert (inventories["languages"].sum(), inventories["rankings"].sum()) == (56, 40320)

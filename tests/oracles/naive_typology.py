@@ -82,3 +82,12 @@ def grammars(kind, size):
         rows = {satisfying([ERC.parse("".join(row))]) for row in product("WLe", repeat=size)}
         found = rows | {a & b for a, b in combinations(rows, 2)} if kind == "ercs:2" else rows
     return found - {frozenset()}
+
+
+def overt_patterns(tableaux, given=()):
+    """The number of orders that give each pattern: a set of overt forms for each input."""
+    found = Counter()
+    for language, orders in languages(tableaux, given).items():
+        pairs = zip(tableaux, language, strict=True)
+        found[tuple(frozenset(t.overt[row] for row in rows) for t, rows in pairs)] += len(orders)
+    return found

@@ -14,11 +14,11 @@ import otsolve
 from otsolve import ERC, ERCSet, InputError, Ranking, Tableau, Tableaux
 from otsolve.display.rate_plots import plot_reach
 from otsolve.examples.catalogue import example_path
-from otsolve.variation import probabilities, rates, searches
-from otsolve.variation.kinds import ERCSets, PartialOrders, Strata, levels_of
-from otsolve.variation.rates import Variants
-from otsolve.variation.reach import reach
-from otsolve.variation.strata import StratifiedVariants
+from otsolve.variation import grammar_search, probabilities, rates
+from otsolve.variation.grammar_spaces import ERCSets, PartialOrders, Strata, levels_of
+from otsolve.variation.rates import CountedRates
+from otsolve.variation.reachable_rates import reachable_rates
+from otsolve.variation.stratified_rates import StratifiedRates
 from tests import strategies
 from tests.oracles import naive, naive_typology
 
@@ -69,7 +69,7 @@ def test_rates_under_strata_match_the_counts(tableaux, data):
     conditions = [t.ercs(row) for t in tableaux for row in range(len(t.candidates))]
     if conditions := [rows for rows in conditions if otsolve.logic.is_consistent(given + rows)]:
         every = np.concatenate(list(Strata(size).every(1000)))
-        counted, stratified = Variants(conditions, given), StratifiedVariants(conditions, given)
+        counted, stratified = CountedRates(conditions, given), StratifiedRates(conditions, given)
         for ours, theirs in zip(stratified.rates(every), counted.rates(every), strict=True):
             np.testing.assert_allclose(ours, theirs, atol=1e-12)
         one = every[data.draw(st.integers(0, len(every) - 1))]
@@ -119,11 +119,11 @@ def test_best_grammars_match_brute_force(name, seed, monkeypatch):
     assert frozenset(orders := naive.fitting(best.ercs)) in every_grammar(name, 4)
     assert naive_typology.chi_square(tableaux, orders) == pytest.approx(least)
 
-    for module in rates, searches:
+    for module in rates, grammar_search:
         monkeypatch.setattr(module, "LARGEST_TABULATED", 0)
     assert otsolve.fit(tableaux, grammar=name) == best
     monkeypatch.undo()
-    monkeypatch.setattr(searches, "_MICROSECONDS_TO_TRY_ALL", 0)
+    monkeypatch.setattr(grammar_search, "_MICROSECONDS_TO_TRY_ALL", 0)
     climbed = otsolve.fit(tableaux, grammar=name, effort=0.3)
     assert (climbed.chi_square, climbed.proved) == (pytest.approx(least), False)
     assert climbed.to_json()["proved"] is False
@@ -190,8 +190,8 @@ def test_a_variant_that_never_wins_does_not_blind_the_search():
 def test_many_constraints():
     marks = np.eye(70, dtype=int)[[0, 69]]
     wide = Tableaux([Tableau("in", "ab", marks, [10, 20])], map(str, range(70)))
-    result = otsolve.fit(wide, grammar="ercs:1")
-    assert (result.chi_square, result.proved) == (0, True)
+    result = otsolve.fit(wide, grammar="ercs:1", effort=0.2)
+    assert (result.chi_square, result.proved) == (0, False)
     assert factorial(70) > result.rankings > 0
 
 
@@ -201,7 +201,7 @@ def test_hard_variants_are_charged_for_their_states():
         "".join(rng.choice(list("Wee"), 20)) + ("e" * i + "L").ljust(14, "e") for i in range(14)
     ]
     hard, easy, free = (ERCSet(some, map(str, range(34))) for some in (rows, rows[:1], []))
-    assert Variants([hard], free).microseconds > 3 * Variants([easy], free).microseconds
+    assert CountedRates([hard], free).microseconds > 3 * CountedRates([easy], free).microseconds
 
 
 def test_a_limit_leaves_the_best_so_far():
@@ -213,14 +213,14 @@ def test_a_limit_leaves_the_best_so_far():
 @pytest.mark.parametrize("name", KINDS)
 def test_reach_matches_brute_force(name):
     fitted = otsolve.fit(tableaux := sampled_tableaux(1), grammar="given")
-    outcomes = [o for o, cell in enumerate(fitted.predicted) if 0 < cell.probability < 1]
-    axes = outcomes[0], outcomes[-1]
+    groups = [o for o, cell in enumerate(fitted.predicted) if 0 < cell.probability < 1]
+    axes = groups[0], groups[-1]
     chances = (naive_typology.probabilities(tableaux, g) for g in every_grammar(name, 4))
     expected = {
         tuple(round(1000 * float(each.get(fitted.system.mappings[o], 0))) for o in axes)
         for each in chances
     }
-    reached = reach(fitted.system, axes, KINDS[name])
+    reached = reachable_rates(fitted.system, axes, KINDS[name])
     assert reached.complete
     assert set(map(tuple, (1000 * reached.rates).round().tolist())) == expected
 
@@ -250,3 +250,32 @@ def test_command_line(cli, tmp_path):
         (["--plot", tmp_path / "x.png", *["--axis", "suomi", "x"] * 2], "no input 'suomi'"),
     ]:
         assert message in cli("fit", finnish, *arguments, code=2).stderr
+
+
+def test_a_perfect_fit_is_still_subject_to_the_tie_rule(cases):
+    result = otsolve.fit(cases / "fit-tie.csv", grammar="partial")
+    assert (result.ercs.texts, result.rankings, result.proved) == (("WeeeeeL",), 2520, True)
+
+
+@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("counts", [(10, 0), (10, 10), (20, 10), (30, 10)])
+def test_a_climb_is_proved_only_if_it_has_the_most_rankings(name, counts, monkeypatch):
+    tableaux = Tableaux([Tableau("in", "ab", [[0, 0, 0, 1], [1, 0, 0, 0]], counts)], "ABCD")
+    best = otsolve.fit(tableaux, grammar=name)
+    monkeypatch.setattr(grammar_search, "_MICROSECONDS_TO_TRY_ALL", 0)
+    for effort in 1e-9, 0.1:
+        climbed = otsolve.fit(tableaux, grammar=name, effort=effort)
+        assert not climbed.proved or (climbed.chi_square, climbed.rankings) == (0, best.rankings)
+    assert climbed.rankings == best.rankings
+
+
+def test_a_fitted_grammar_applies_to_other_tableaux():
+    fitted = otsolve.fit(Tableaux([Tableau("in", "ab", [[0, 1, 0], [1, 0, 0]], [1, 0])], "ABC"))
+    other = Tableaux([Tableau("new", "abc", [[0, 1, 0], [0, 0, 1], [0, 0, 1]])], "ABC")
+    assert list(map(str, fitted.grammar.probabilities(other.table))) == ["2/3", "1/6", "1/6"]
+    assert fitted.to_dataframe()["expected"].tolist() == [1, 0]
+
+
+def test_equal_parses_of_one_form_are_counted_once():
+    tableau = Tableau("in", "abc", [[0, 1], [0, 1], [1, 0]], [5, 5, 5], overt="xxy")
+    assert otsolve.fit(Tableaux([tableau], "AB")).chi_square == 0

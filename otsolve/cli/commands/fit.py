@@ -1,4 +1,3 @@
-from dataclasses import replace
 from typing import Any
 
 import click
@@ -45,28 +44,6 @@ from otsolve.cli import options
 )
 @options.given
 @options.seed
-def command(
-    plot: str | None, axes: list[tuple[str, str]], rankings: list[str], **arguments: Any
-) -> object:
+def command(rankings: list[str], **arguments: Any) -> object:
     """Explain the frequencies of variants by a sampling grammar."""
-    arguments["rankings"] = rankings or None
-    if plot is None:
-        if axes:
-            raise click.UsageError("--axis needs --plot")
-        return otsolve.fit(**arguments)
-    from otsolve.display import plotting, rate_plots
-    from otsolve.formats.files import check_target
-    from otsolve.formats.loading import load
-    from otsolve.languages.systems import System
-
-    problem = load(arguments["source"], given=arguments["given"])
-    plotting.image_format(plot)
-    check_target(plot, problem.data.paths)
-    rate_plots.chosen_axes(System.of(problem), axes)
-    result = otsolve.fit(**arguments)
-    try:
-        if not result.refuted:
-            plotting.save(rate_plots.plot_reach(result, axes), plot, problem.data.paths)
-    except otsolve.Stopped as stop:
-        return replace(result, stopped=stop.reason, notes=(*result.notes, "No plot was written."))
-    return result
+    return otsolve.fit(rankings=rankings or None, **arguments)

@@ -23,7 +23,7 @@ def _copies(context: click.Context, option: click.Parameter, values: list[str]) 
     "--by",
     type=click.Choice(["language", "inventory"]),
     default="language",
-    help="Keep languages apart, or gather those with the same surface forms.",
+    help="Keep languages apart, or gather those with the same overt forms.",
 )
 @click.option("--count-only", is_flag=True, help="Only count them, which is far quicker.")
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="Show the N largest.")
@@ -31,7 +31,7 @@ def _copies(context: click.Context, option: click.Parameter, values: list[str]) 
 @click.option(
     "--attested",
     metavar="TABLE",
-    help="Compare the volumes with a table of winners, under their inputs, and 'attested' counts.",
+    help="Compare the volumes with a table of overt forms by input, and 'attested' counts.",
 )
 @click.option("--plot", metavar="OUT", help="Draw the volumes to a .svg, .png or .pdf file.")
 @click.option(
@@ -50,19 +50,6 @@ def _copies(context: click.Context, option: click.Parameter, values: list[str]) 
 @click.option("--formulas", is_flag=True, help="Give each volume as a formula in the copies.")
 @options.given
 @options.seed
-def command(plot: str | None, **arguments: Any) -> object:
+def command(**arguments: Any) -> object:
     """List the predicted languages, with their r-volumes."""
-    if plot is None:
-        return otsolve.typology(**arguments)
-    if arguments["count_only"]:
-        raise click.UsageError("--count-only finds no volumes to plot")
-    from otsolve.display import plotting, volume_plots
-    from otsolve.formats.files import check_target
-
-    inputs = [*arguments["source"].paths, *arguments["given"], arguments["attested"] or ""]
-    plotting.image_format(plot)
-    check_target(plot, inputs)
-    result = otsolve.typology(**arguments)
-    if result.listed:
-        plotting.save(volume_plots.plot_volumes(result), plot, inputs)
-    return result
+    return otsolve.typology(**arguments)

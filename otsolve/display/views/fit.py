@@ -1,15 +1,20 @@
 """A sampling grammar, and observed against predicted frequencies."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isfinite
+from typing import TYPE_CHECKING
 
 from otsolve.api.fit import Fit
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import comparative_tableau, strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.display.views.shares import rankings_text, share_text
+from otsolve.formats.files import FilePath
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _TITLES = {
     "categorical": "the ERCs of the inputs that do not vary",
@@ -65,8 +70,25 @@ def _(fit: Fit) -> Iterator[Block]:
         yield f"Inputs with one output, as observed or unobserved: {fixed:,}."
 
 
+def check_plot(fit: Fit, path: FilePath, axes: Sequence[tuple[str, str]]) -> None:
+    """Refuse a bad name or bad axes for a plot, before any long work."""
+    from otsolve.display import plotting, rate_plots
+
+    plotting.image_format(path)
+    rate_plots.chosen_axes(fit.system, axes)
+
+
+def plot(fit: Fit, path: FilePath | None, axes: Sequence[tuple[str, str]]) -> "Figure":
+    from otsolve.display import plotting, rate_plots
+
+    figure = rate_plots.plot_reach(fit, axes)
+    if path is not None:
+        plotting.save(figure, path, fit.system.problem.data.paths)
+    return figure
+
+
 def _facts(fit: Fit) -> Iterator[tuple[str, object]]:
-    yield "Grammar", _TITLES.get(fit.grammar) or f"ERCs, at most {fit.grammar.partition(':')[2]}"
+    yield "Grammar", _TITLES.get(fit.kind) or f"ERCs, at most {fit.kind.partition(':')[2]}"
     if fit.proved_best is not None:
         verdict = "proved best" if fit.proved_best else "the best found, not proved best"
         yield "Search", f"{verdict}; {fit.tried:,} grammars tried"

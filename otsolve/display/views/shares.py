@@ -1,4 +1,4 @@
-"""Numbers of rankings and shares of them, in tables too full for every digit."""
+"""Short text for numbers of rankings and for r-volumes, for use in wide tables."""
 
 from decimal import Decimal
 from fractions import Fraction
@@ -10,11 +10,11 @@ _LONGEST_FRACTION = 10**6
 
 
 def rankings_text(rankings: int) -> str:
-    """The exact number, while it is short enough to read."""
+    """The exact number if it is short enough to read, and otherwise an approximation."""
     return f"{rankings:,}" if rankings < _LONGEST_NUMBER else f"about {Decimal(rankings):.4e}"
 
 
 def share_text(volume: Fraction) -> str:
-    """The exact fraction, while it is short enough to read."""
+    """The fraction and its decimal or, if the fraction is too long to read, only the decimal."""
     text = volume_text(volume)
     return text if volume.denominator < _LONGEST_FRACTION else text.partition("(")[2][:-1]

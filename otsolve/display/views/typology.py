@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from math import isfinite
+from typing import TYPE_CHECKING
 
 from otsolve.api.typology import Typology
+from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, Heading, Table, describe
 from otsolve.display.views.data import comparative_tableau
 from otsolve.display.views.shares import rankings_text, share_text
+from otsolve.formats.files import FilePath
 from otsolve.languages.attestation import Comparison
-from otsolve.languages.copies import formula_text
 from otsolve.languages.inventories import Inventory
 from otsolve.languages.listing import Language
-from otsolve.languages.systems import Mapping, System
+from otsolve.languages.redundant_constraints import formula_text
+from otsolve.languages.systems import Mapping, OTSystem
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SHOWN_IN_FULL = 20
 _SHOWN_OF_MANY = 10
@@ -34,7 +40,8 @@ def _(typology: Typology) -> Iterator[Block]:
     caption = ""
     if min(shown, kept) < typology.count or typology.stopped:
         among = " among those found" if typology.stopped else ""
-        caption = f"The largest {min(shown, kept)}{among} (--top shows more, and -o writes all):"
+        more = f"{option('top')} shows more, and {option('output')} writes all"
+        caption = f"The largest {min(shown, kept)}{among} ({more}):"
     if languages:
         yield from _winners(languages, typology.system, caption)
         yield from _grammars(languages, "Strata that give each language:")
@@ -47,7 +54,7 @@ def _(typology: Typology) -> Iterator[Block]:
         largest = [inventory.largest for inventory in inventories]
         yield from _grammars(largest, "Strata that give each inventory's largest language:")
     if typology.formulas:
-        constraints = typology.system.given.constraints
+        constraints = typology.constraints
         formulas = [formula_text(formula, constraints) for formula in typology.formulas[:shown]]
         key = ", ".join(f"n{n} of {name}" for n, name in enumerate(constraints.names, 1))
         yield Table(["#", "Volume"], list(enumerate(formulas, 1)), 2, f"With copies {key}:")
@@ -56,6 +63,22 @@ def _(typology: Typology) -> Iterator[Block]:
     yield from _named("Excluded by the given rankings", typology.excluded)
     if typology.comparison:
         yield from _comparison(typology.comparison)
+
+
+def check_plot(typology: Typology, path: FilePath) -> None:
+    """Refuse a bad name for a plot, before any long work."""
+    from otsolve.display.plotting import image_format
+
+    image_format(path)
+
+
+def plot(typology: Typology, path: FilePath | None) -> "Figure":
+    from otsolve.display import plotting, volume_plots
+
+    figure = volume_plots.plot_volumes(typology)
+    if path is not None:
+        plotting.save(figure, path, typology.system.problem.data.paths)
+    return figure
 
 
 def _facts(typology: Typology) -> Iterator[tuple[str, object]]:
@@ -78,8 +101,8 @@ def _size(entry: Language | Inventory) -> list[str]:
     return [rankings_text(entry.rankings), share_text(entry.volume)]
 
 
-def _winners(languages: Sequence[Language], system: System, caption: str) -> Iterator[Block]:
-    outputs = [[system.mappings[o].output for o in language.outcomes] for language in languages]
+def _winners(languages: Sequence[Language], system: OTSystem, caption: str) -> Iterator[Block]:
+    outputs = [[system.mappings[o].output for o in language.groups] for language in languages]
     by_input = list(zip(system.inputs, *outputs, strict=True))
     narrow = sum(max(map(len, cells)) + 2 for cells in by_input) <= _WIDEST_WINNERS
     rows = [
@@ -115,7 +138,7 @@ def _named(title: str, mappings: Sequence[Mapping]) -> Iterator[Block]:
         title += f" (the first {_MOST_NAMED} of {len(mappings):,}; the JSON has all)"
     if outputs:
         rows = [[input, ", ".join(forms)] for input, forms in outputs.items()]
-        yield Table(["Input", "Candidates"], rows, labels=2, caption=f"{title}:")
+        yield Table(["Input", "Forms"], rows, labels=2, caption=f"{title}:")
 
 
 def _comparison(comparison: Comparison) -> Iterator[Block]:

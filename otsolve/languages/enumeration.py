@@ -1,9 +1,11 @@
-"""The depth-first search that visits each language of a typology once, in bounded memory.
+"""Enumerate the languages of a typology by depth-first search, in bounded memory.
 
-A node holds the ERCs of the winners chosen so far and, for each undecided input, the candidates
-that can still win. Choosing a winner narrows the other inputs at once. So no branch is a dead
-end, an input left with one candidate needs neither a branch nor an ERC, and a winner is compared
-only with the rivals that are left. A language ends with a few dozen rows, whatever its tableaux.
+The search chooses a winner for one input at a time. A node holds the ERCs of the winners chosen
+so far and, for each undecided input, the *live* candidates: those that can still win. After each
+choice, Recursive Constraint Demotion (Tesar and Smolensky 2000) removes the candidates of other
+inputs that can no longer win. This is forward checking, and it has three effects: every branch
+leads to a language, an input with one live candidate needs no branch and no ERC, and a winner is
+compared only with its live rivals.
 """
 
 from collections.abc import Iterator
@@ -27,7 +29,7 @@ _INPUT, _NEXT, _OPEN, _TRAIL, _ROWS = range(5)
 _DEPTH, _TRAIL_TOP = range(2)
 
 
-class Batch(NamedTuple):
+class LanguageArrays(NamedTuple):
     """Languages as arrays. Rows ``starts[i]:starts[i + 1]`` are the ERCs of the i-th."""
 
     winners: Indices
@@ -37,6 +39,8 @@ class Batch(NamedTuple):
 
 
 class _State(NamedTuple):
+    """The arrays of the search. A set of constraints is a row of 64-bit words."""
+
     planes: Words
     """Violations by candidate, word of constraints and binary digit, the highest first."""
     starts: Indices
@@ -49,18 +53,27 @@ class _State(NamedTuple):
     trail: Indices
     """The input of each candidate that was ruled out on the way to this node."""
     frames: Indices
+    """By depth: its input, its next candidate, and the lengths of ``open``, ``trail``, ``ws``."""
     cursor: Indices
+    """The current depth, and the length of ``trail``."""
     ws: Words
     ls: Words
+    """The W and L sets of the stack of ERCs."""
     waiting: Indices
     blocked: Words
+    """Scratch space for RCD: the unsatisfied ERCs, and the constraints that have an L in them."""
 
 
-class Search:
+class LanguageSearch:
     """The languages of tableaux whose candidates, within an input, all differ.
 
     ``ranks`` has a row of small whole numbers for each candidate, and input i owns the rows
     ``starts[i]:starts[i + 1]``. Winners are positions in ``ranks``.
+
+    >>> ranks = np.array([[0, 1], [1, 0], [1, 1]])
+    >>> search = LanguageSearch(ranks, np.array([0, 3]), ERCSet([], "AB"))
+    >>> search.possible.tolist(), search.skip()
+    ([True, True, False], 2)
     """
 
     def __init__(self, ranks: Indices, starts: Indices, given: ERCSet) -> None:
@@ -91,7 +104,7 @@ class Search:
         """Whether each candidate wins in some language."""
         if not self.finished:
             state = self._state
-            frames[0, _OPEN], _ = _narrow(state, inputs, len(given))
+            frames[0, _OPEN], _ = _propagate(state, inputs, len(given))
             frames[0, _TRAIL] = state.cursor[_TRAIL_TOP]
             place = np.arange(candidates) - np.repeat(starts[:-1], np.diff(starts))
             self.possible[state.live[:-1]] = place < np.repeat(state.sizes[:-1], np.diff(starts))
@@ -101,22 +114,22 @@ class Search:
         return bool(self._state.cursor[_DEPTH] < 0)
 
     def skip(self) -> int:
-        """Search for some milliseconds, and return the number of languages passed."""
+        """Search for a few milliseconds, and return only the number of languages found."""
         return _advance(self._state, self._buffer(0))
 
-    def batches(self, size: int) -> Iterator[Batch]:
-        """The remaining languages, up to ``size`` or some milliseconds' worth at a time."""
+    def batches(self, size: int) -> Iterator[LanguageArrays]:
+        """Yield the remaining languages in batches of at most ``size``, each found quickly."""
         while not self.finished:
             winners, ws, ls, starts = buffer = self._buffer(size)
             found = _advance(self._state, buffer)
             end = starts[found]
-            yield Batch(winners[:found], ws[:end], ls[:end], starts[: found + 1])
+            yield LanguageArrays(winners[:found], ws[:end], ls[:end], starts[: found + 1])
 
-    def _buffer(self, size: int) -> Batch:
+    def _buffer(self, size: int) -> LanguageArrays:
         longest, width = self._state.ws.shape
         ws, ls = np.empty((2, size * _ROWS_PER_LANGUAGE + longest, width), np.uint64)
         winners = np.empty((size, len(self._state.open)), np.int64)
-        return Batch(winners, ws, ls, np.zeros(size + 1, np.int64))
+        return LanguageArrays(winners, ws, ls, np.zeros(size + 1, np.int64))
 
 
 def _bit_planes(ranks: Indices) -> Words:
@@ -132,7 +145,7 @@ def _bit_planes(ranks: Indices) -> Words:
 
 @bare_kernel
 def _add_rows(state: _State, input: int, place: int, rows: int) -> int:
-    """Stack the ERCs of a live candidate against its live rivals, and return the new height."""
+    """Push the ERCs of a live candidate against its live rivals. Return the new stack height."""
     start, planes = state.starts[input], state.planes
     winner = state.live[start + place]
     for other in range(state.sizes[input]):
@@ -178,7 +191,7 @@ def _consistent(state: _State, rows: int) -> bool:
 
 
 @bare_kernel
-def _narrow(state: _State, undecided: int, rows: int) -> tuple[int, int]:
+def _propagate(state: _State, undecided: int, rows: int) -> tuple[int, int]:
     """Rule out candidates that can no longer win. Return the inputs left, and the work done."""
     live, sizes, open = state.live, state.sizes, state.open
     work = 1
@@ -218,7 +231,7 @@ def _descend(state: _State, undecided: int, rows: int) -> None:
 
 
 @bare_kernel
-def _record(state: _State, rows: int, out: Batch, found: int) -> None:
+def _record(state: _State, rows: int, out: LanguageArrays, found: int) -> None:
     for input in range(len(state.open)):
         out.winners[found, input] = state.winners[input]
     start = out.starts[found]
@@ -230,8 +243,8 @@ def _record(state: _State, rows: int, out: Batch, found: int) -> None:
 
 
 @bare_kernel
-def _advance(state: _State, out: Batch) -> int:
-    """Search on until ``out`` is full or the call has lasted. An empty ``out`` records nothing."""
+def _advance(state: _State, out: LanguageArrays) -> int:
+    """Search until ``out`` is full or the work runs out. With an empty ``out``, only count."""
     cursor, room = state.cursor, len(out.winners)
     found = work = 0
     while cursor[_DEPTH] >= 0 and work < _ROWS_TESTED_PER_CALL:
@@ -248,7 +261,7 @@ def _advance(state: _State, out: Batch) -> int:
         frame[_NEXT] += 1
         state.winners[input] = state.live[state.starts[input] + place]
         rows = _add_rows(state, input, place, frame[_ROWS])
-        undecided, tested = _narrow(state, frame[_OPEN], rows)
+        undecided, tested = _propagate(state, frame[_OPEN], rows)
         work += tested
         if undecided:
             _descend(state, undecided, rows)

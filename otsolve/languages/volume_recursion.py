@@ -1,4 +1,8 @@
-"""Riggle's recursion (9) for a few rows, unrolled once and then run with any weights."""
+"""The r-volume of a small ERC set as a function of weights on its constraints.
+
+This is recursion (9) of Riggle (2010), "Sampling Rankings". Choose the top constraint among those
+that have a W or an L. If it has no L, remove the ERCs in which it has a W, and recur on the rest.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -10,20 +14,26 @@ from otsolve.core.rcd import all_rows
 from otsolve.logic.reduction import most_informative_basis
 
 
-class Recursion:
-    """The chance that consistent rows hold, where constraints come next in proportion to weights.
+class VolumeRecursion:
+    """The recursion for one consistent ERC set, expanded once and evaluated with any weights.
 
-    Copies of constraints are such weights, and so are strata. The weights may be fractions,
-    symbols, or arrays with an entry for each of many choices.
+    A constraint is ranked next with probability proportional to its weight, such as its number
+    of copies. Weights may be fractions, symbols, or arrays that hold many choices at once.
+
+    >>> VolumeRecursion(ERCSet(["WL"])).volume(lambda marked: [3, 1])
+    0.75
     """
 
     def __init__(self, ercs: ERCSet) -> None:
         self._ercs = most_informative_basis(ercs)
         self.steps: dict[int, tuple[list[int], list[tuple[list[int], list[int]]]]] = {}
-        """For sets of rows, subsets first: who is marked, who may go next and what is then left."""
-        self._parts = self._unroll(all_rows(self._ercs))
+        """For each connected set of ERCs, subsets first: its marked constraints and its branches.
 
-    def _unroll(self, live: int) -> list[int]:
+        A branch lists the marked constraints that lead to it, and the sets of ERCs that remain.
+        """
+        self._parts = self._expand(all_rows(self._ercs))
+
+    def _expand(self, live: int) -> list[int]:
         ercs, parts = self._ercs, list(self._connected(live))
         for rows, mask in parts:
             if rows not in self.steps:
@@ -33,11 +43,12 @@ class Recursion:
                 for place, c in enumerate(marked):
                     if not ercs.l_rows[c] & rows:
                         leaving.setdefault(rows & ~ercs.w_rows[c], []).append(place)
-                branches = [(places, self._unroll(left)) for left, places in leaving.items()]
+                branches = [(places, self._expand(left)) for left, places in leaving.items()]
                 self.steps[rows] = marked, branches
         return [rows for rows, _ in parts]
 
     def _connected(self, live: int) -> Iterator[tuple[int, int]]:
+        """Split ERCs into sets that share no constraint, each with its marked constraints."""
         parts: dict[int, int] = {}
         for index in members(live):
             rows, marked = 1 << index, self._ercs.rows[index].w | self._ercs.rows[index].l
@@ -55,7 +66,7 @@ class Recursion:
         return sum(terms[part] for part in self._parts)
 
     def volume(self, weigh: Callable[[list[int]], Any]) -> Any:
-        """``weigh`` gives the weights of the constraints that are still marked."""
+        """The r-volume, where ``weigh`` maps a list of constraints to their weights."""
         volumes: dict[int, Any] = {}
 
         def product(value: Any, parts: list[int]) -> Any:

@@ -1,4 +1,8 @@
-"""Rates under strata, which need no count: only a variant's own constraints matter to it."""
+"""The rates at which strata give each variant, without counting rankings.
+
+Among any constraints, those in the highest stratum are equally likely to rank first. So a rate is
+a volume recursion over the variant's own ERCs, with weight 1 on those constraints and 0 on others.
+"""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -10,21 +14,24 @@ from numpy.typing import NDArray
 from otsolve.core.bits import mask_of
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
-from otsolve.languages.recursion import Recursion
+from otsolve.languages.volume_recursion import VolumeRecursion
 from otsolve.variation.rates import Grammars
 
 
-class StratifiedVariants:
-    """As :class:`~otsolve.variation.rates.Variants`, for strata and variants that can win.
+class StratifiedRates:
+    """As :class:`~otsolve.variation.rates.CountedRates`, for strata and variants that can win.
 
     A constraint's height is its number of Ls, since its row marks all that it dominates.
     """
 
     fewest_at_once = 256
-    """An array operation costs about as much to begin as to carry out for so many grammars."""
+    """Below this batch size, the overhead of each NumPy call outweighs its work."""
 
     def __init__(self, conditions: Iterable[Iterable[ERC]], given: ERCSet) -> None:
-        self._recursions = [Recursion(given), *(Recursion(given + rows) for rows in conditions)]
+        self._recursions = [
+            VolumeRecursion(given),
+            *(VolumeRecursion(given + rows) for rows in conditions),
+        ]
         marks = sum(len(marked) for r in self._recursions for marked, _ in r.steps.values())
         self.microseconds = 1 + given.size / 10 + marks / 100
 
@@ -47,7 +54,7 @@ class StratifiedVariants:
         return sizes, (volumes[1:] / np.where(volumes[0] > 0, volumes[0], 1)).T
 
     def counts(self, levels: Sequence[int]) -> list[int]:
-        """For one grammar, exactly: all its rankings, then those that choose each variant."""
+        """The number of rankings of these strata, and then the number that give each variant."""
 
         def topmost(marked: list[int]) -> list[Fraction]:
             top = next(level for level in levels if level & mask_of(marked))

@@ -1,4 +1,4 @@
-"""Redundant constraints: r-volumes when some constraints come in several copies (Riggle §4.3)."""
+"""r-volumes when some constraints come in several identical copies (Riggle 2010, §4.3)."""
 
 from collections.abc import Callable, Mapping, Sequence
 from math import log
@@ -14,7 +14,7 @@ from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.loading import Source
-from otsolve.languages.recursion import Recursion
+from otsolve.languages.volume_recursion import VolumeRecursion
 from otsolve.logic.entailment import ercs_of
 
 if TYPE_CHECKING:
@@ -37,8 +37,8 @@ def copies_by_column(copies: Mapping[str, int], constraints: Constraints) -> tup
     return tuple(counts)
 
 
-def widened(masks: NDArray[np.uint64], copies: Sequence[int]) -> NDArray[np.uint64]:
-    """Rows of words with each column repeated so many times."""
+def repeat_columns(masks: NDArray[np.uint64], copies: Sequence[int]) -> NDArray[np.uint64]:
+    """Packed sets of constraints, with each constraint replaced by its copies."""
     bits = unpacked(masks, len(copies))
     padded = np.pad(bits.repeat(copies, axis=1), [(0, 0), (0, -sum(copies) % 64)])
     return np.packbits(padded, axis=1, bitorder="little").view("<u8")
@@ -78,7 +78,7 @@ def volume_formula(source: Source) -> "sympy.Expr":
     ercs = ercs_of(source)
     if not is_consistent(ercs):
         return sympy.Integer(0)
-    recursion = Recursion(ercs)
+    recursion = VolumeRecursion(ercs)
     if recursion.terms > _MOST_TERMS:
         raise InputError(
             f"the formula has {recursion.terms:,} fractions, and the limit is {_MOST_TERMS:,}"
@@ -88,7 +88,7 @@ def volume_formula(source: Source) -> "sympy.Expr":
 
 
 def formula_text(formula: "sympy.Expr", constraints: Constraints) -> str:
-    """With n1 for the first column and so on, since a name such as ``*Coda`` reads as arithmetic.
+    """A formula as text, with n1 for the first constraint and so on: ``*Coda`` reads as a product.
 
     >>> formula_text(volume_formula(["WL"]), Constraints.numbered(2))
     'n1/(n1 + n2)'
@@ -100,7 +100,7 @@ def formula_text(formula: "sympy.Expr", constraints: Constraints) -> str:
 
 
 class _Scored(NamedTuple):
-    """Least is best."""
+    """A choice of copies, ordered so that the best is least."""
 
     cross_entropy: float
     total: int
@@ -108,6 +108,8 @@ class _Scored(NamedTuple):
 
 
 class BestCopies(NamedTuple):
+    """The number of copies of each constraint that a search chose."""
+
     copies: tuple[int, ...]
     proved: bool
     """Whether every choice within the limit was tried."""
@@ -115,34 +117,37 @@ class BestCopies(NamedTuple):
 
 
 def best_copies(
-    attested: Sequence[tuple[ERCSet, float]], given: ERCSet, most: int, seed: int | None = None
+    attested: Sequence[tuple[list[ERCSet], float]],
+    given: ERCSet,
+    most: int,
+    seed: int | None = None,
 ) -> BestCopies:
     """The copies, up to ``most`` of each, with the least KL divergence; the fewest among equals.
 
-    ``attested`` pairs the ERCs of a pattern with its frequency. Patterns that no ranking gives
-    have volume 0 whatever the copies, and play no part.
+    ``attested`` pairs the analyses of a pattern, whose volumes add, with its frequency. A pattern
+    with no analysis has volume 0 whatever the copies, and is ignored.
     """
     if most not in range(1, MOST_COPIES + 1):
         raise InputError(f"the most copies to try must be from 1 to {MOST_COPIES}, not {most!r}")
-    possible = [(ercs + given, n) for ercs, n in attested if is_consistent(ercs + given)]
+    possible = [(analyses, count) for analyses, count in attested if analyses]
     if not possible:
         raise InputError("no ranking gives any attested pattern, so there are no copies to fit")
     tokens = sum(count for _, count in possible)
-    terms = [(Recursion(ercs), -count / tokens) for ercs, count in possible]
-    terms.append((Recursion(given), 1.0))
+    terms = [(list(map(VolumeRecursion, sets)), -count / tokens) for sets, count in possible]
+    terms.append(([VolumeRecursion(given)], 1.0))
     size = given.size
-    steps = [len(recursion.steps) + 1 for recursion, _ in terms]
+    steps = [len(recursion.steps) + 1 for recursions, _ in terms for recursion in recursions]
     at_once = max(1, _CELLS_AT_ONCE // (max(steps) + size))
     found: list[_Scored] = []
 
     def best_of(choices: NDArray[np.int64]) -> _Scored:
-        """The best of the columns, which is also noted as found."""
+        """Score each column of ``choices``, and record and return the best."""
         if choices.shape[1] > at_once:
             return min(map(best_of, np.array_split(choices, 2, axis=1)))
         loss, weights = np.zeros(choices.shape[1]), choices.astype(float)
-        for recursion, share in terms:
+        for recursions, share in terms:
             checkpoint("Searching for the best numbers of copies")
-            loss += share * np.log(recursion.volume(weights.__getitem__))
+            loss += share * np.log(sum(each.volume(weights.__getitem__) for each in recursions))
         loss, totals = loss.round(11), choices.sum(axis=0)
         best = np.lexsort((totals, loss))[0]
         found.append(_Scored(loss[best], totals[best], tuple(choices[:, best].tolist())))
@@ -169,7 +174,7 @@ def best_copies(
 def _climb(
     start: NDArray[np.int64], most: int, best_of: Callable[[NDArray[np.int64]], _Scored]
 ) -> None:
-    """Change one number, or scale them all, while that helps."""
+    """Hill-climb by changing one number of copies, or scaling them all."""
     size, best = len(start), best_of(start[:, None])
     values = np.tile(np.arange(1, most + 1), size)
     while True:

@@ -1,4 +1,4 @@
-"""Observed against predicted frequencies."""
+"""Goodness of fit: χ² and R² between the observed and predicted frequencies of variants."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,30 +7,39 @@ from itertools import groupby
 from math import fsum, inf
 from typing import NamedTuple
 
-from otsolve.languages.systems import System
+from otsolve.languages.systems import OTSystem
 
 
 class Prediction(NamedTuple):
-    """One variant: its ``observed`` tokens among the ``tokens`` of its input, and its chance."""
+    """The observed and predicted frequency of one variant."""
 
     input: str
+    """The name of its input."""
     output: str
+    """Its label."""
     observed: float
+    """The number of its tokens."""
     tokens: float
+    """The number of tokens of all the variants of its input."""
     probability: Fraction
+    """Its probability under the grammar."""
 
     @property
     def expected(self) -> float:
+        """The number of tokens that the grammar predicts."""
         return self.tokens * float(self.probability)
 
 
 @dataclass(frozen=True)
 class Goodness:
+    """Statistics of how well predicted frequencies match observed ones."""
+
     chi_square: float
     """Pearson's, over all variants. Infinite if one that is observed has no chance."""
     degrees_of_freedom: int
     """For each observed input, one less than its variants that have some chance."""
     p_value: float
+    """The chance of so large a χ², with no allowance for the grammar's having been fitted."""
     r_squared: float | None
     """The share of the variance in the observed rates that is explained; None if they have none.
 
@@ -38,25 +47,24 @@ class Goodness:
     """
 
 
-def observed_counts(system: System) -> list[float]:
-    return [
-        fsum(system.tableaux[tableau].frequencies[row] for row in rows)
-        for tableau, rows in system.outcomes
-    ]
+def observed_counts(system: OTSystem) -> list[float]:
+    """For each group of equal candidates, the number of its observed tokens."""
+    table, counts = system.table, [0.0] * len(system.input_of)
+    for each in system.problem.tableaux.observations:
+        counts[table.group_of[table.starts[each.position] + each.winner]] += each.frequency
+    return counts
 
 
-def predictions(system: System, shares: Sequence[Fraction]) -> tuple[Prediction, ...]:
-    tokens = [fsum(tableau.frequencies) for tableau in system.tableaux]
-    return tuple(
-        Prediction(*mapping, observed, tokens[outcome.tableau], share)
-        for mapping, outcome, observed, share in zip(
-            system.mappings, system.outcomes, observed_counts(system), shares, strict=True
-        )
-    )
+def predictions(system: OTSystem, shares: Sequence[Fraction]) -> tuple[Prediction, ...]:
+    """A prediction for each group, from its probability."""
+    counts = observed_counts(system)
+    tokens = [fsum(counts[g] for g in system.groups_of(i)) for i in range(len(system.inputs))]
+    columns = zip(system.mappings, counts, system.input_of, shares, strict=True)
+    return tuple(Prediction(*name, count, tokens[i], share) for name, count, i, share in columns)
 
 
 def goodness_of(predicted: Sequence[Prediction]) -> Goodness | None:
-    """None if nothing is observed."""
+    """The statistics of these predictions, or None if nothing is observed."""
     from scipy.special import chdtrc
 
     cells = [cell for cell in predicted if cell.tokens and (cell.observed or cell.probability)]

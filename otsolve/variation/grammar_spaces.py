@@ -1,4 +1,8 @@
-"""The kinds of grammar that can be searched: all their members, and the steps between them."""
+"""The spaces of grammars that ``fit`` searches: strata, partial orders and small ERC sets.
+
+Each space can list all its grammars, for exhaustive search, and give a grammar's neighbours, for
+hill-climbing.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -18,7 +22,7 @@ _MICROSECONDS_TO_LIST_AN_ORDER = 5.0
 
 
 @dataclass(frozen=True)
-class Kind(ABC):
+class GrammarSpace(ABC):
     """The grammars of one kind on ``size`` constraints."""
 
     size: int
@@ -30,24 +34,27 @@ class Kind(ABC):
 
     @abstractmethod
     def microseconds(self, each: float) -> float:
-        """Roughly what it costs to list them all, and to spend ``each`` on every one."""
+        """Estimate the time to list every grammar, if scoring one takes ``each`` microseconds."""
 
     @abstractmethod
-    def every(self, batch: int) -> Iterator[Grammars]: ...
+    def every(self, batch: int) -> Iterator[Grammars]:
+        """Yield all the grammars, about ``batch`` at a time."""
 
     @abstractmethod
-    def neighbours(self, grammar: Rows) -> list[Rows]: ...
+    def neighbours(self, grammar: Rows) -> list[Rows]:
+        """The grammars that are one small change away."""
 
 
-class _Orders(Kind):
-    """An order has a row for each constraint, with an L on all that it dominates."""
+class _Orders(GrammarSpace):
+    """Orders, each as one ERC per constraint: a W on it, and an L on all that it dominates."""
 
     @property
     def free(self) -> Rows:
         return _rows([0] * self.size)
 
     @abstractmethod
-    def _orders(self) -> Iterator[list[int]]: ...
+    def _orders(self) -> Iterator[list[int]]:
+        """Yield each order as the set that each constraint dominates."""
 
     def every(self, batch: int) -> Iterator[Grammars]:
         orders = self._orders()
@@ -68,6 +75,8 @@ def levels_of(grammar: Rows) -> list[int]:
 
 
 class Strata(_Orders):
+    """Stratified hierarchies, also called weak orders."""
+
     def microseconds(self, each: float) -> float:
         if self.size > _LARGEST_LISTED:
             return inf
@@ -118,6 +127,8 @@ def _stratified(depths: list[int]) -> Rows:
 
 
 class PartialOrders(_Orders):
+    """Partial orders of the constraints."""
+
     def microseconds(self, each: float) -> float:
         if self.size >= len(_PARTIAL_ORDERS):
             return inf
@@ -125,7 +136,7 @@ class PartialOrders(_Orders):
 
     def _orders(self) -> Iterator[list[int]]:
         def extend(below: list[int]) -> Iterator[list[int]]:
-            """Put a new constraint under an upper set, and over a lower set that is under it."""
+            """Add the next constraint in every way that keeps the order transitive."""
             new = 1 << len(below)
             if len(below) == self.size:
                 yield below
@@ -165,7 +176,7 @@ def _dominating(below: list[int], high: int, low: int) -> list[int]:
 
 
 @dataclass(frozen=True)
-class ERCSets(Kind):
+class ERCSets(GrammarSpace):
     """Sets of at most ``rows`` ERCs."""
 
     rows: int

@@ -1,11 +1,15 @@
-"""Count languages without visiting them.
+"""Count languages without listing them, by a memoised search over the top of the ranking.
 
-Of all the rankings that give a language, one always takes next the first constraint, in column
-order, that spares all its winners. So languages are counted by counting such rankings. To pass
-over a constraint is to owe a *debt*: some winner must turn out not to be among its favourites.
-The debt is paid when all its favourites in some tableau have lost, and a branch dies once it can
-no longer be paid. A state is a set of residues and a set of debts. It splits into parts that share
-no active constraint, whose counts multiply, and each part is counted once and remembered.
+Each language has one canonical ranking: the one that always ranks next the first constraint, in
+column order, that eliminates none of its winners. So it is enough to count canonical rankings.
+
+Skipping a constraint creates an *obligation*: that constraint must eliminate some eventual winner.
+The obligation is met once all the candidates that it prefers in some tableau have lost, and a
+branch is abandoned when that can no longer happen. A subproblem is a set of obligations and a set
+of states of the automaton in :mod:`otsolve.languages.survivors`. It splits into *parts* that share
+no active constraint, whose counts multiply. Each part is counted once and stored, as in the
+component caching of Sang et al. (2004), "Combining component caching and clause learning for
+effective model counting".
 """
 
 from pathlib import Path
@@ -16,10 +20,10 @@ from numpy.typing import NDArray
 
 from otsolve.core.jit import Compiler, lowest_bit
 from otsolve.core.limits import bytes_left
-from otsolve.languages.residues import Residues
+from otsolve.languages.survivors import SurvivorAutomaton
 
-# The kernels read the fields of Residues by position.
-bare_kernel = Compiler([Path(__file__).with_name("residues.py")]).bare_kernel
+# The kernels read the fields of SurvivorAutomaton by position.
+bare_kernel = Compiler([Path(__file__).with_name("survivors.py")]).bare_kernel
 
 Words = NDArray[np.uint64]
 Cells = NDArray[np.uint32]
@@ -38,67 +42,78 @@ _TOP, _STAMP, _ENTRIES, _CELLS = range(4)
 
 
 class _Stack(NamedTuple):
-    """A frame for each part that is being counted or waits to be."""
+    """The search stack, with a frame for each part that is being counted or waits to be.
+
+    A set of constraints is a row of 64-bit words, and a count is a row of 32-bit limbs.
+    """
 
     words: tuple[int, ...]
-    """As long as a set of constraints. A tuple's length is known when the kernels compile."""
+    """An item for each word of a set. Unlike an array's, its length is known at compile time."""
     frames: NDArray[np.int64]
+    """By frame: its span of ``members``, its parent, whether it has begun, and its hash."""
     members: Cells
-    """The residues of each frame."""
-    debts: Words
-    passed: Words
-    """The debts, and the constraints whose branches have been taken."""
+    """The automaton states of all the frames."""
+    obligations: Words
+    """By frame, the constraints that must still eliminate some winner."""
+    skipped: Words
+    """By frame, its obligations and the constraints whose branches have been taken."""
     untried: Words
+    """By frame, the constraints that remain to be branched on."""
     totals: Words
-    """The finished branches of each frame, in limbs of 32 bits."""
+    """By frame, the sum of the counts of its finished branches."""
     products: Words
-    """The finished parts of its current branch."""
+    """By frame, the product of the counts of the finished parts of its current branch."""
     cursor: NDArray[np.int64]
+    """The top frame, the latest stamp, and the numbers of memo entries and cells in use."""
     stamps: NDArray[np.int64]
-    """By residue; a fresh stamp makes a set of those that bear it."""
-    salts: Words
-    unpaid: Words
-    reach: Words
+    """By state. The states that have the latest stamp form a set that needs no clearing."""
+    hash_keys: Words
+    """By state, a random number. A set of states is hashed by their sum."""
+    unmet: Words
+    component: Words
+    """Scratch sets: the obligations of a new branch, and the constraints of a new part."""
 
 
-class _Memo(NamedTuple):
+class _PartCache(NamedTuple):
+    """A hash table of the counts of finished parts."""
+
     slots: Words
     """Open addressing: 32 bits of hash, then the place of a record."""
     records: Cells
-    """Each is its number of residues, the debts, the count and the residues."""
+    """For each part in turn: its number of states, its obligations, its count and its states."""
 
 
-class Census:
-    """The count in progress. It is known to be at most ``bound``."""
+class MemoCounter:
+    """A count of languages that runs in short steps. ``bound`` must be at least the answer."""
 
-    def __init__(self, residues: Residues, bound: int) -> None:
-        (size, count), width = residues.after.shape, residues.active.shape[1]
-        depth, limbs, roots = size + 2, bound.bit_length() // 32 + 1, len(residues.initial)
-        debts, passed, untried = np.zeros((3, depth, width), np.uint64)
+    def __init__(self, automaton: SurvivorAutomaton, bound: int) -> None:
+        (size, count), width = automaton.after.shape, automaton.active.shape[1]
+        depth, limbs, roots = size + 2, bound.bit_length() // 32 + 1, len(automaton.initial)
+        obligations, skipped, untried = np.zeros((3, depth, width), np.uint64)
         totals, products = np.zeros((2, depth, limbs), np.uint64)
-        self._residues = residues
+        self._automaton = automaton
         self._stack = stack = _Stack(
             words=(0,) * width,
             frames=np.zeros((depth, 5), np.int64),
             members=np.zeros(depth * roots, np.uint32),
-            debts=debts,
-            passed=passed,
+            obligations=obligations,
+            skipped=skipped,
             untried=untried,
             totals=totals,
             products=products,
             cursor=np.array([0, 0, 0, 1], np.int64),
             stamps=np.zeros(count, np.int64),
-            salts=np.random.default_rng(0).integers(0, 2**64, [count], np.uint64),
-            unpaid=np.zeros(width, np.uint64),
-            reach=np.zeros(width, np.uint64),
+            hash_keys=np.random.default_rng(0).integers(0, 2**64, [count], np.uint64),
+            unmet=np.zeros(width, np.uint64),
+            component=np.zeros(width, np.uint64),
         )
         self._longest = 1 + 2 * width + limbs + roots
-        self._memo = _Memo(
+        self._memo = _PartCache(
             np.zeros(_FIRST_SLOTS, np.uint64), np.empty(_FIRST_SLOTS + self._longest, np.uint32)
         )
         # Frame 0 stands for no part: its one branch is the product of the initial parts.
-        stack.members[:roots] = residues.initial
-        _split(residues, stack, 0, 0, roots)
+        stack.members[:roots] = automaton.initial
+        _split(automaton, stack, 0, 0, roots)
 
     @property
     def finished(self) -> bool:
@@ -111,17 +126,19 @@ class Census:
         for frame in range(stack.cursor[_TOP], -1, -1):
             if frame == 0 or stack.frames[frame, _STARTED]:
                 known = _number(stack.totals[frame]) + _number(stack.products[frame]) * known
-            elif stack.debts[frame].any():  # Without debts, a waiting part has some language.
+            elif stack.obligations[
+                frame
+            ].any():  # Without obligations, a waiting part has some language.
                 known = 0
         return known
 
     def advance(self) -> None:
-        """Count on for some milliseconds."""
+        """Continue the count for a few milliseconds."""
         self._make_room()
-        _advance(self._residues, self._stack, self._memo, self._longest)
+        _advance(self._automaton, self._stack, self._memo, self._longest)
 
     def _make_room(self) -> None:
-        """Grow the memo or, if memory is short, forget it: that costs only time."""
+        """Grow the memo if it is full. If memory is short, clear it, which costs only time."""
         (slots, records), cursor = self._memo, self._stack.cursor
         more_slots = 2 * cursor[_ENTRIES] >= len(slots)
         more_records = cursor[_CELLS] + self._longest > len(records)
@@ -138,7 +155,7 @@ class Census:
         if more_records:
             records = np.empty(2 * len(records), np.uint32)
             records[: cursor[_CELLS]] = self._memo.records[: cursor[_CELLS]]
-        self._memo = _Memo(slots, records)
+        self._memo = _PartCache(slots, records)
 
 
 def _number(limbs: Words) -> int:
@@ -146,13 +163,13 @@ def _number(limbs: Words) -> int:
 
 
 @bare_kernel
-def _home(slots: Words, entry: np.uint64) -> np.uint64:
+def _first_slot(slots: Words, entry: np.uint64) -> np.uint64:
     return (entry >> _HALF) * np.uint64(len(slots)) >> _HALF
 
 
 @bare_kernel
 def _insert(slots: Words, entry: np.uint64) -> None:
-    slot = _home(slots, entry)
+    slot = _first_slot(slots, entry)
     while slots[slot]:
         slot = (slot + _ONE) & np.uint64(len(slots) - 1)
     slots[slot] = entry
@@ -166,19 +183,19 @@ def _rehash(old: Words, slots: Words) -> None:
 
 
 @bare_kernel
-def _recall(stack: _Stack, memo: _Memo, top: int) -> bool:
-    """If the frame's part has been counted before, make that its total."""
+def _look_up(stack: _Stack, memo: _PartCache, top: int) -> bool:
+    """If the memo has the count of the frame's part, copy it to the frame and return True."""
     frame, (slots, records), width = stack.frames[top], memo, len(stack.words)
     stack.cursor[_STAMP] += 1
     stamp, key = stack.cursor[_STAMP], np.uint64(0)
     for word in range(width):
-        key = (key ^ stack.debts[top, word]) * _MIX
-    for residue in stack.members[frame[_BEGIN] : frame[_END]]:
-        stack.stamps[residue] = stamp
-        key += stack.salts[residue]
+        key = (key ^ stack.obligations[top, word]) * _MIX
+    for state in stack.members[frame[_BEGIN] : frame[_END]]:
+        stack.stamps[state] = stamp
+        key += stack.hash_keys[state]
     key = (key ^ key >> _HALF) * _MIX & ~_LOW
     frame[_HASH] = key
-    slot = _home(slots, key)
+    slot = _first_slot(slots, key)
     while slots[slot]:
         if slots[slot] & ~_LOW == key:
             at = np.int64(slots[slot] & _LOW)
@@ -186,10 +203,10 @@ def _recall(stack: _Stack, memo: _Memo, top: int) -> bool:
             same = length == frame[_END] - frame[_BEGIN]
             for word in range(width):
                 low, high = records[at + 1 + 2 * word], records[at + 2 + 2 * word]
-                same &= np.uint64(high) << _HALF | low == stack.debts[top, word]
+                same &= np.uint64(high) << _HALF | low == stack.obligations[top, word]
             first = count + stack.totals.shape[1]
-            for residue in records[first : first + length]:
-                same &= stack.stamps[residue] == stamp
+            for state in records[first : first + length]:
+                same &= stack.stamps[state] == stamp
             if same:
                 for limb in range(stack.totals.shape[1]):
                     stack.totals[top, limb] = records[count + limb]
@@ -199,61 +216,62 @@ def _recall(stack: _Stack, memo: _Memo, top: int) -> bool:
 
 
 @bare_kernel
-def _remember(stack: _Stack, memo: _Memo, top: int) -> None:
+def _store(stack: _Stack, memo: _PartCache, top: int) -> None:
+    """Add the frame's part and its count to the memo."""
     frame, records, at = stack.frames[top], memo.records, stack.cursor[_CELLS]
     _insert(memo.slots, np.uint64(frame[_HASH] | at))
     records[at] = frame[_END] - frame[_BEGIN]
     at += 1
-    for debts in stack.debts[top]:
-        records[at], records[at + 1] = debts & _LOW, debts >> _HALF
+    for obligations in stack.obligations[top]:
+        records[at], records[at + 1] = obligations & _LOW, obligations >> _HALF
         at += 2
     for limb in stack.totals[top]:
         records[at] = limb
         at += 1
-    for residue in stack.members[frame[_BEGIN] : frame[_END]]:
-        records[at] = residue
+    for state in stack.members[frame[_BEGIN] : frame[_END]]:
+        records[at] = state
         at += 1
     stack.cursor[_CELLS] = at
     stack.cursor[_ENTRIES] += 1
 
 
 @bare_kernel
-def _split(residues: Residues, stack: _Stack, parent: int, begin: int, end: int) -> None:
-    """Push a frame for each part of these members, unless some debt can never be paid."""
-    members, reach, unpaid = stack.members, stack.reach, stack.unpaid
-    width, given, top = len(stack.words), len(residues.forbidden), parent
+def _split(automaton: SurvivorAutomaton, stack: _Stack, parent: int, begin: int, end: int) -> None:
+    """Push a frame for each part of these members, unless some obligation cannot be met."""
+    members, component, unmet = stack.members, stack.component, stack.unmet
+    width, given, top = len(stack.words), len(automaton.forbidden), parent
     for word in range(width):
-        payable = np.uint64(0)
-        for residue in members[begin:end]:
-            if residue >= given:
-                payable |= residues.active[residue, word]
-        if unpaid[word] & ~payable:
+        meetable = np.uint64(0)
+        for state in members[begin:end]:
+            if state >= given:
+                meetable |= automaton.active[state, word]
+        if unmet[word] & ~meetable:
             return
     while begin < end:
         for word in range(width):
-            reach[word] = residues.active[members[begin], word]
+            component[word] = automaton.active[members[begin], word]
         taken, grown = begin + 1, True
         while grown:
             grown = False
             for place in range(taken, end):
-                residue, shared = members[np.uint64(place)], np.uint64(0)
+                state, shared = members[np.uint64(place)], np.uint64(0)
                 for word in range(width):
-                    shared |= residues.active[residue, word] & reach[word]
+                    shared |= automaton.active[state, word] & component[word]
                 if shared:
                     for word in range(width):
-                        reach[word] |= residues.active[residue, word]
+                        component[word] |= automaton.active[state, word]
                     members[np.uint64(place)] = members[np.uint64(taken)]
-                    members[np.uint64(taken)] = residue
+                    members[np.uint64(taken)] = state
                     taken, grown = taken + 1, True
         top += 1
         choices = np.uint64(0)
         for word in range(width):
-            stack.debts[top, word] = stack.passed[top, word] = unpaid[word] & reach[word]
-            stack.untried[top, word] = reach[word] & ~unpaid[word]
+            stack.obligations[top, word] = stack.skipped[top, word] = unmet[word] & component[word]
+            stack.untried[top, word] = component[word] & ~unmet[word]
             if given > 1:
-                for residue in members[begin:taken]:
-                    if residue < given:
-                        stack.untried[top, word] &= ~residues.forbidden[residue, word]
+                for state in members[begin:taken]:
+                    if state < given:
+                        stack.untried[top, word] &= ~automaton.forbidden[state, word]
             choices |= stack.untried[top, word]
         if not choices:
             return
@@ -265,7 +283,7 @@ def _split(residues: Residues, stack: _Stack, parent: int, begin: int, end: int)
 
 
 @bare_kernel
-def _branch(residues: Residues, stack: _Stack, top: int) -> bool:
+def _branch(automaton: SurvivorAutomaton, stack: _Stack, top: int) -> bool:
     """Rank the frame's next untried constraint, if it has one."""
     width, word = len(stack.words), 0
     while not stack.untried[top, word]:
@@ -273,22 +291,22 @@ def _branch(residues: Residues, stack: _Stack, top: int) -> bool:
         if word == width:
             return False
     bit = lowest_bit(stack.untried[top, word])
-    after, spoilt = residues.after[64 * word + bit], residues.spoilt[64 * word + bit]
+    after, eliminated = automaton.after[64 * word + bit], automaton.eliminated[64 * word + bit]
     for other in range(width):
-        stack.unpaid[other] = stack.passed[top, other]
+        stack.unmet[other] = stack.skipped[top, other]
     stack.untried[top, word] ^= _ONE << np.uint64(bit)
-    stack.passed[top, word] |= _ONE << np.uint64(bit)
+    stack.skipped[top, word] |= _ONE << np.uint64(bit)
     stack.cursor[_STAMP] += 1
     stamp = stack.stamps[0] = stack.cursor[_STAMP]
     begin = end = stack.frames[top, _END]
-    for residue in stack.members[stack.frames[top, _BEGIN] : begin]:
+    for state in stack.members[stack.frames[top, _BEGIN] : begin]:
         for other in range(width):
-            stack.unpaid[other] &= ~spoilt[residue, other]
-        left = after[residue]
+            stack.unmet[other] &= ~eliminated[state, other]
+        left = after[state]
         stack.members[np.uint64(end)] = left
         end += stack.stamps[left] != stamp
         stack.stamps[left] = stamp
-    _split(residues, stack, top, begin, end)
+    _split(automaton, stack, top, begin, end)
     return True
 
 
@@ -307,7 +325,8 @@ def _multiply(product: Words, factor: Words) -> bool:
 
 
 @bare_kernel
-def _advance(residues: Residues, stack: _Stack, memo: _Memo, longest: int) -> None:
+def _advance(automaton: SurvivorAutomaton, stack: _Stack, memo: _PartCache, longest: int) -> None:
+    """Search until the count ends, the steps run out, or the memo may lack room for a record."""
     cursor, steps = stack.cursor, 0
     while cursor[_TOP] and steps < _STEPS_PER_CALL:
         if 2 * cursor[_ENTRIES] >= len(memo.slots) or cursor[_CELLS] + longest > len(memo.records):
@@ -315,15 +334,15 @@ def _advance(residues: Residues, stack: _Stack, memo: _Memo, longest: int) -> No
         top = cursor[_TOP]
         frame, total, product = stack.frames[top], stack.totals[top], stack.products[top]
         steps += 8 + frame[_END] - frame[_BEGIN]
-        if frame[_STARTED] or not _recall(stack, memo, top):
+        if frame[_STARTED] or not _look_up(stack, memo, top):
             carry = np.uint64(0)
             for limb in range(len(total)):
                 if frame[_STARTED]:
                     carry += total[limb] + product[limb]
                 total[limb], product[limb], carry = carry & _LOW, 0, carry >> _HALF
             frame[_STARTED] = 1
-            if _branch(residues, stack, top):
+            if _branch(automaton, stack, top):
                 continue
-            _remember(stack, memo, top)
+            _store(stack, memo, top)
         positive = _multiply(stack.products[frame[_PARENT]], total)
         cursor[_TOP] = top - 1 if positive else frame[_PARENT]

@@ -1,0 +1,89 @@
+"""Count the languages of a typology, by whichever of two methods finishes first."""
+
+import threading
+from math import factorial, prod
+from typing import NamedTuple
+
+import numpy as np
+
+from otsolve.core.errors import Stop, Stopped
+from otsolve.core.limits import checkpoint, limits, supervise
+from otsolve.core.problems import Problem
+from otsolve.languages.memo_counting import MemoCounter
+from otsolve.languages.survivors import TooManyStates, build_automaton
+from otsolve.languages.systems import OTSystem
+
+
+class TypologySize(NamedTuple):
+    """A number of languages or inventories."""
+
+    size: int
+    """The number."""
+    stopped: Stop | None
+    """Why ``size`` is only a lower bound, if it is."""
+
+
+def memo_counter(system: OTSystem, possible: np.ndarray) -> MemoCounter:
+    """A new counter over the groups for which ``possible`` is true."""
+    spans = map(system.groups_of, range(system.table.input_count))
+    tableaux = [system.table.merged.ranks[span][possible[span]] for span in spans]
+    bound = min(prod(map(len, tableaux)), factorial(system.given.size))
+    return MemoCounter(build_automaton(tableaux, system.given), bound)
+
+
+def count_languages(problem: Problem) -> TypologySize:
+    """Count the languages that the problem's tableaux and given rankings allow.
+
+    Enumeration and a memoised count run in two threads. The memoised count is far quicker on
+    large typologies, but can take exponential time on small ones, such as one large tableau.
+
+    Parameters
+    ----------
+    problem : Problem
+
+    Returns
+    -------
+    TypologySize
+        At a limit, a lower bound.
+
+    Examples
+    --------
+    >>> import otsolve
+    >>> from otsolve.formats.loading import load
+    >>> count_languages(load(otsolve.example("finnish"))).size
+    3
+    """
+    system = OTSystem(problem)
+    search = system.search()
+    found = [search.skip(), 0]
+    done = threading.Event()
+    answers = []
+
+    def by_enumeration() -> None:
+        while not (search.finished or done.is_set()):
+            found[0] += search.skip()
+        if search.finished:
+            answers.append(found[0])
+            done.set()
+
+    def by_memo() -> None:
+        try:
+            with limits(interrupted=done):
+                counter = memo_counter(system, search.possible)
+                while not counter.finished:
+                    checkpoint()
+                    counter.advance()
+                    found[1] = counter.count
+        except (TooManyStates, Stopped):  # supervise() reports any limit.
+            return
+        answers.append(counter.count)
+        done.set()
+
+    if search.finished:
+        return TypologySize(found[0], None)
+    try:
+        supervise([by_enumeration, by_memo], done.set, lambda: f"At least {max(found):,} languages")
+    except Stopped as stop:
+        if not answers:
+            return TypologySize(max(found), stop.reason)
+    return TypologySize(answers[0], None)

@@ -1,0 +1,200 @@
+"""Find the grammar with the least χ², by exhaustive search or by iterated hill-climbing.
+
+A climb proves its grammar best in just one case. A grammar with χ² = 0 must satisfy the ERCs of the
+inputs that do not vary. If it requires no more than those, no other such grammar has more rankings.
+"""
+
+import random
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.errors import Stop, Stopped
+from otsolve.core.limits import checkpoint
+from otsolve.core.problems import Problem
+from otsolve.languages.systems import OTSystem, possible_groups
+from otsolve.logic.entailment import entails
+from otsolve.logic.reduction import skeletal_basis
+from otsolve.variation.goodness_of_fit import observed_counts
+from otsolve.variation.grammar_spaces import GrammarSpace, PartialOrders, Strata, levels_of
+from otsolve.variation.rates import LARGEST_TABULATED, CountedRates, Grammars, Rows, stacked
+from otsolve.variation.stratified_rates import StratifiedRates
+
+# Work is estimated, not timed, so that a search gives the same answer on every machine.
+_MICROSECONDS_TO_TRY_ALL = 20e6
+_MICROSECONDS_TO_CLIMB = 5e6
+_MICROSECONDS_PER_BATCH = 50_000
+_MICROSECONDS_PER_NEIGHBOUR = 10
+_WIDEST_TO_COUNT = 8
+_LARGEST_BATCH = 4096
+_CLIMBS_WITHOUT_GAIN = 200
+_DIGITS = 8
+
+
+class Scored(NamedTuple):
+    """A grammar with its scores, ordered so that the best is least."""
+
+    unexplained: float
+    """The tokens of the variants that the grammar never gives, though some ranking does."""
+    chi_square: float
+    """Over the other variants."""
+    minus_log_rankings: float
+    grammar: Rows
+
+    def beats(self, other: "Scored | None") -> bool:
+        return other is None or self[:3] < other[:3]
+
+
+class BestGrammar(NamedTuple):
+    """The result of a search. It is ``proved`` if no grammar is better, ties included."""
+
+    grammar: Rows
+    proved: bool
+    tried: int
+    stopped: Stop | None
+
+
+def rates_for(
+    space: GrammarSpace, conditions: Iterable[Iterable[ERC]], given: ERCSet
+) -> CountedRates | StratifiedRates:
+    """The quickest method of finding rates for the grammars in this space."""
+    stratified = isinstance(space, Strata) and space.size > LARGEST_TABULATED
+    return (StratifiedRates if stratified else CountedRates)(conditions, given)
+
+
+def batch_size(variants: CountedRates | StratifiedRates) -> int:
+    affordable = 1 + int(_MICROSECONDS_PER_BATCH / variants.microseconds)
+    return min(_LARGEST_BATCH, max(variants.fewest_at_once, affordable))
+
+
+class _Scorer:
+    """Scores grammars against the observed counts, and remembers the best."""
+
+    def __init__(self, system: OTSystem) -> None:
+        observed = observed_counts(system)
+        tokens = np.add.reduceat(observed, system.table.merged.starts[:-1])
+        self._categorical = system.given
+        # With O tokens of n at the rate p, χ² = Σ O²/np − Σ n: unobserved variants need no rate.
+        terms: dict[ERCSet, np.ndarray] = {}
+        for group in possible_groups(system.table, system.given):
+            if count := observed[group]:
+                basis = skeletal_basis(system.given + system.ercs(group))
+                total = tokens[system.input_of[group]]
+                if count == total:
+                    self._categorical += basis
+                term = np.array([count, count**2 / total])
+                terms[basis] = terms.get(basis, 0) + term
+        self.conditions, self.given = list(terms), system.given
+        self._counts, self._weights = np.reshape(list(terms.values()), (-1, 2)).T
+        self._offset = tokens.sum() - 2 * self._counts.sum()
+        self.tried = 0
+        self.best: Scored | None = None
+        self.unbeatable = False
+        """Whether the best has χ² = 0, and as many rankings as such a grammar can have."""
+
+    def best_of(self, grammars: Grammars, variants: CountedRates | StratifiedRates) -> Scored:
+        sizes, rates = variants.rates(grammars)
+        absent = rates == 0
+        unexplained = np.where(sizes > -np.inf, absent @ self._counts, np.inf).round(_DIGITS)
+        inverse = 1 / np.where(absent, np.inf, rates)
+        chi_square = (inverse @ self._weights + self._offset + 2 * unexplained).round(_DIGITS)
+        least = (unexplained == unexplained.min()).nonzero()[0]
+        least = least[chi_square[least] == chi_square[least].min()]
+        at = least[sizes[least].round(_DIGITS).argmax()]
+        grammar = tuple(map(tuple, grammars[at].tolist()))
+        scored = Scored(unexplained[at], chi_square[at], -sizes[at].round(_DIGITS), grammar)
+        self.tried += len(grammars)
+        if scored.beats(self.best):
+            self.best = scored
+            rows = self.given.with_rows([ERC(w, l) for w, l in grammar if l])
+            self.unbeatable = bool(scored[:2] <= (0, 0)) and entails(self._categorical, rows)
+        best = self.best or scored
+        checkpoint(f"Tried {self.tried:,} grammars; the least χ² is {best.chi_square:.4g}")
+        return scored
+
+
+class _GrammarSearch:
+    """A search within one space of grammars."""
+
+    def __init__(
+        self, scorer: _Scorer, space: GrammarSpace, effort: float, seed: int | None
+    ) -> None:
+        self._scorer, self._space, self._effort, self._seed = scorer, space, effort, seed
+        self._variants = rates_for(space, scorer.conditions, scorer.given)
+        self._random = random.Random(seed or 0)
+        self._visited: set[Rows] = set()
+
+    def run(self) -> bool:
+        """Search, and tell whether every grammar was tried."""
+        scorer, space, each = self._scorer, self._space, self._variants.microseconds
+        incumbent = self._best_of([space.free])
+        if space.microseconds(each) <= self._effort * _MICROSECONDS_TO_TRY_ALL:
+            for grammars in space.every(batch_size(self._variants)):
+                scorer.best_of(grammars, self._variants)
+            return True
+        if isinstance(space, PartialOrders):  # Strata are partial orders, and quicker to search.
+            _GrammarSearch(scorer, Strata(space.size), self._effort / 2, self._seed).run()
+            assert scorer.best is not None
+            if max(map(int.bit_count, levels_of(scorer.best.grammar))) <= _WIDEST_TO_COUNT:
+                incumbent = scorer.best
+        each += _MICROSECONDS_PER_NEIGHBOUR * max(1, space.size / 10)
+        self._climb_repeatedly(
+            incumbent, scorer.tried + self._effort * _MICROSECONDS_TO_CLIMB / each
+        )
+        return False
+
+    def _best_of(self, grammars: Sequence[Rows]) -> Scored:
+        return self._scorer.best_of(stacked(grammars, self._space.size), self._variants)
+
+    def _may_go_on(self, last: float) -> bool:
+        return self._scorer.tried < last and not self._scorer.unbeatable
+
+    def _climb_repeatedly(self, incumbent: Scored, last: float) -> None:
+        """Start each climb a few random steps from the incumbent, or from the free grammar."""
+        start, failures = incumbent.grammar, 0
+        while failures < self._effort * _CLIMBS_WITHOUT_GAIN and self._may_go_on(last):
+            optimum = self._climb(start, last)
+            incumbent, failures = (
+                (optimum, 0) if optimum.beats(incumbent) else (incumbent, failures + 1)
+            )
+            start = self._random.choice([incumbent.grammar, incumbent.grammar, self._space.free])
+            for _ in range(self._random.randint(2, 6)):
+                start = self._random.choice(self._space.neighbours(start) or [start])
+
+    def _climb(self, start: Rows, last: float) -> Scored:
+        """Take the best step in the first batch of neighbours that has one, until none has."""
+        here, batch = self._best_of([start]), batch_size(self._variants)
+        untried = self._unless_visited(start)
+        while untried and self._may_go_on(last):
+            there = self._best_of(untried[-batch:])
+            del untried[-batch:]
+            if there.beats(here):
+                here, untried = there, self._unless_visited(there.grammar)
+        return here
+
+    def _unless_visited(self, grammar: Rows) -> list[Rows]:
+        """The neighbours in random order, or none if an earlier climb went on from here."""
+        neighbours = [] if grammar in self._visited else self._space.neighbours(grammar)
+        self._visited.add(grammar)
+        self._random.shuffle(neighbours)
+        return neighbours
+
+
+def best_grammar(
+    problem: Problem, space: GrammarSpace, effort: float, seed: int | None
+) -> BestGrammar:
+    """The best grammar in a space, for the problem's frequencies and with its given rankings.
+
+    The best leaves the fewest tokens impossible, then has the least χ², then the most rankings.
+    """
+    scorer, proved, stopped = _Scorer(OTSystem(problem)), False, None
+    try:
+        proved = _GrammarSearch(scorer, space, effort, seed).run() or scorer.unbeatable
+    except Stopped as stop:
+        if scorer.best is None:
+            raise
+        stopped = stop.reason
+    assert scorer.best is not None
+    return BestGrammar(scorer.best.grammar, proved, scorer.tried, stopped)
