@@ -46,3 +46,27 @@ def least_mu_by_sets(ercs):
         return waiting and waiting + min(least(placed | {f}) for f in free)
 
     return least(frozenset())
+
+
+def costs(tableaux, orders, objective):
+    """For each total order, its specific count and its μ_PT, the objective's own first."""
+    constraints = tableaux.constraints
+    marks = [row for tableau in tableaux for row in tableau.violations.tolist()]
+    fs = [c for c, constraint in enumerate(constraints) if constraint.is_faithfulness]
+    counted = {
+        g: {g}
+        | {
+            s
+            for s in fs
+            if any(row[s] for row in marks)
+            and all(row[g] >= row[s] for row in marks)
+            and any(row[g] > row[s] for row in marks)
+        }
+        for g in fs
+    }
+    found = {}
+    for order in orders:
+        pairs = arrangement(order, constraints)
+        specific = len({(s, m) for g, m in pairs for s in counted[g]})
+        found[order] = (specific, len(pairs)) if objective == "specific" else (len(pairs), specific)
+    return found

@@ -1,0 +1,137 @@
+"""The objective ``specific``: against brute force, and by the inventories that it recovers."""
+
+import random
+import threading
+
+import numpy as np
+import pytest
+
+import otsolve
+from benchmarks import families, recovery
+from otsolve import Constraint, Ranking, Tableau, Tableaux
+from otsolve.core.limits import limits
+from otsolve.formats.loading import load
+from otsolve.restrictive import optima
+from otsolve.restrictive.measures import Measure, more_specific
+from otsolve.restrictive.mu import best_first
+from otsolve.restrictive.objectives import choose_objective, cost, most_restrictive
+from tests.oracles import naive, naive_mu
+
+
+def random_tableaux(seed, fs=4, ms=3):
+    """Some Fs add violations to others. The winners are a ranking's, so Fs are often L."""
+    rng = np.random.default_rng(seed)
+    marks = rng.choice(2, (6, 3, fs + ms), p=[0.65, 0.35])
+    for general in range(1, fs):
+        if rng.random() < 0.6:
+            marks[..., general] += marks[..., rng.integers(general)]
+    order = np.argsort(rng.random(fs + ms) + 0.4 * (np.arange(fs + ms) >= fs)).tolist()
+    tableaux = []
+    for number, rows in enumerate(marks):
+        winner = naive.winners(Tableau("", "abc", rows), order)[0]
+        tableaux.append(Tableau(f"in{number}", "abc", rows, np.arange(3) == winner))
+    kinds = "F" * fs + "M" * ms
+    return Tableaux(tableaux, [Constraint(f"{k}{i}", kind=k) for i, k in enumerate(kinds)])
+
+
+@pytest.mark.parametrize("objective", ["specific", "mu"])
+@pytest.mark.parametrize("engine", ["best first", "beam search", "cpsat"])
+@pytest.mark.parametrize("seed", range(40))
+def test_the_optima_are_those_of_brute_force(seed, engine, objective, monkeypatch):
+    if engine == "beam search":
+        monkeypatch.setattr(optima, "MOST_FS", 0)
+        monkeypatch.setattr(best_first, "MOST_FS", 0)
+    data = random_tableaux(seed, ms=2 + (seed % 4 == 0))
+    costs = naive_mu.costs(data, naive.fitting(load(data).ercs), objective)
+    least = min(costs.values())
+    method = "cpsat" if engine == "cpsat" else "search"
+    solution = otsolve.solve(data, objective=objective, method=method, all=True)
+    assert (solution.status, solution.lower_bound) == ("optimal", least[0])
+    assert {costs.get(order) for order in naive_mu.refinements(solution.ranking)} == {least}
+    expected = {naive_mu.arrangement(o, data.constraints) for o in costs if costs[o] == least}
+    assert solution.arrangement_count == len(expected)
+    assert {naive_mu.arrangement(r.order, data.constraints) for r in solution.arrangements} == expected
+
+
+def test_the_random_tableaux_have_specific_fs_that_are_l():
+    problems = [load(random_tableaux(seed)) for seed in range(40)]
+    specifics = [Measure(more_specific(problem.data)).pairs() for problem in problems]
+    assert sum(any(p.ercs.l_rows[s] for s, _ in pairs) for p, pairs in zip(problems, specifics, strict=True)) > 10
+
+
+@pytest.mark.parametrize("objective", ["specific", "mu"])
+@pytest.mark.parametrize("seed", range(10))
+def test_strata_cost_as_much_as_their_worst_refinement(seed, objective):
+    data = random_tableaux(seed)
+    ranking = Ranking.from_values(random.Random(seed).choices(range(3), k=7), data.constraints)
+    costs = naive_mu.costs(data, naive_mu.refinements(ranking), objective)
+    assert cost(load(data), ranking, objective) == max(costs.values())
+
+
+@pytest.mark.parametrize("method", ["search", "cpsat"])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_goal_is_decided(seed, method):
+    problem = load(random_tableaux(seed))
+    value, tie_break = least = most_restrictive(problem, "specific").cost
+    assert most_restrictive(problem, "specific", goal=least, method=method).cost == least
+    goal = value, tie_break - 1
+    assert most_restrictive(problem, "specific", goal=goal, method=method).bound > goal
+
+
+def many_fs(size, seed):
+    """A hard phonotactic problem, in which every third F is declared more general than the next."""
+    ercs = families.phonotactic(size, seed)
+    fs = [c for c in range(size) if ercs.constraints[c].is_faithfulness]
+    return ercs, {g: 1 << s for g, s in zip(fs[::3], fs[1::3], strict=False)}
+
+
+@pytest.mark.parametrize("specific_first", [True, False])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_beam_search_agrees_with_best_first(seed, specific_first, monkeypatch):
+    ercs, specifics = many_fs(30, seed)
+    measure = Measure(specifics, specific_first, 1000)
+    found = []
+    for most in (0, 99):
+        monkeypatch.setattr(optima, "MOST_FS", most)
+        found.append(optima.minimise(ercs, measure))
+    assert found[0].cost == found[0].bound == found[1].cost
+
+
+@pytest.mark.parametrize("method", ["search", "cpsat"])
+def test_a_stop_keeps_a_ranking_and_a_true_bound(method):
+    (ercs, specifics), interrupted = many_fs(70, 1), threading.Event()
+    measure = Measure(specifics, True, 10_000)
+    with limits(interrupted=interrupted, on_progress=lambda s: s.startswith("Least") and interrupted.set()):
+        early = optima.minimise(ercs, measure, method=method)
+    assert early.stopped == "interrupted"
+    assert not early.ranking.failures(ercs)
+    assert early.bound < optima.minimise(ercs, measure).cost <= early.cost
+
+
+def test_the_default_needs_a_specific_f_and_no_rich_base():
+    korean = otsolve.example("korean")
+    observed = load(recovery.observed_tableaux(korean, {"ta", "tʰa"}))
+    assert choose_objective(observed, None) == "specific"
+    assert choose_objective(load(observed.ercs), None) == "mu"
+    assert choose_objective(load(otsolve.example("dutch")), None) == "mu"
+    assert choose_objective(load(otsolve.example("azba-observed")), None) == "language"
+
+
+@pytest.mark.parametrize(
+    ("name", "inventories", "recovered"),
+    [("Korean", 40, 36), ("Azba", 37, 37), *((name, None, 0) for name in [*recovery.SYSTEMS][2:])],
+)
+def test_inventories_are_recovered_from_the_observed_tableaux(name, inventories, recovered):
+    counts = recovery.recovery(recovery.SYSTEMS[name]())
+    assert counts["Inventories"] == inventories
+    assert counts["solve"] >= max(recovered, counts["BCD"], counts["LFCD"])
+    assert counts["solve looser"] == 0
+
+
+def test_pseudo_korean_overgenerates_nothing_on_the_rich_base(shared):
+    folder = shared / "real" / "otsoft"
+    solution = otsolve.solve(folder / "HayesPseudoKorean.txt", check=True)
+    rich_base = otsolve.read(folder / "HayesPseudoKorean-RichBase.txt")
+    attested = {observation.overt for observation in rich_base.observations}
+    ranking = Ranking.from_names(solution.strata, rich_base.constraints)
+    assert recovery.admitted(rich_base, ranking) == attested
