@@ -1,4 +1,4 @@
-"""Least μ_PT: both engines beside the models that a user would write, and where proofs end."""
+"""``solve``: the inventories that it recovers, and its speed beside models a user would write."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import otsolve
-from benchmarks import families, measuring
+from benchmarks import families, measuring, recovery
 from otsolve.display.blocks import Table
 from otsolve.display.plotting import new_figure, save
 from otsolve.restrictive.heuristics import bcd, lfcd
@@ -17,7 +17,7 @@ SHARED = [(size, seed) for size in (30, 40, 50, 60, 70) for seed in (1, 2)] + [(
 FRESH = [(20, 11)] + [(size, seed) for size in (60, 70, 100, 140) for seed in (11, 12, 13)]
 CUT_SHORT = [(200, 11), (400, 11)]
 SEARCH, CPSAT, MAXSAT, POSITIONS = "Search", "CP-SAT by stages", "RC2", "CP-SAT by positions"
-PATIENCE = {SEARCH: 30, CPSAT: 12, MAXSAT: 20, POSITIONS: 20}
+TIME_LIMITS = {SEARCH: 30, CPSAT: 12, MAXSAT: 20, POSITIONS: 20}
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "solve.svg"
 
 
@@ -37,11 +37,24 @@ class Point(NamedTuple):
 
 
 def run(settings):
+    yield recovered_inventories()
     cases = sorted([*shared(settings, SHARED), *fresh(settings, FRESH)])
-    points = list(measure(cases, PATIENCE))
+    points = list(measure(cases, TIME_LIMITS))
     plot(points, PLOT)
     yield proofs(points)
     yield cut_short([*shared(settings, SHARED[-1:]), *fresh(settings, CUT_SHORT)], seconds=10)
+
+
+def recovered_inventories():
+    columns = ["Inventories", *recovery.LEARNERS, "solve looser"]
+    counts = {name: recovery.recovery(system()) for name, system in recovery.SYSTEMS.items()}
+    return Table(
+        ["System", *columns],
+        [[name, *(found[column] for column in columns)] for name, found in counts.items()],
+        caption="Inventories recovered from the tableaux of their own forms alone: no refinement "
+        "of the ranking admits another form. The last column counts those where solve admits all "
+        "that BCD or LFCD does, and more.",
+    )
 
 
 def shared(settings, specs):
@@ -57,14 +70,14 @@ def fresh(settings, specs):
         yield Case(size, path.stem, path)
 
 
-def measure(cases, patience):
+def measure(cases, time_limits):
     """Every solver on every case, smallest first. A rival drops out at its second timeout."""
     for method, size in (("search", 70), ("cpsat", 20)):
         otsolve.solve(families.phonotactic(size, 0), method=method)  # Load it before timing it.
-    timeouts = dict.fromkeys(patience, 0)
+    timeouts = dict.fromkeys(time_limits, 0)
     for case in cases:
         optima = set()
-        for solver, seconds in patience.items():
+        for solver, seconds in time_limits.items():
             if solver == SEARCH or timeouts[solver] < 2:
                 mu, taken = _time(solver, case.path, seconds)
                 timeouts[solver] += mu is None
@@ -99,10 +112,10 @@ def proofs(points):
             if baselines := [by_solver[name] for name in (MAXSAT, POSITIONS) if name in by_solver]:
                 better = min(baselines, key=lambda point: point.seconds)
                 speedup = f"{'> ' * (better.mu is None)}{better.seconds / ours.seconds:,.0f}x"
-        times = [_seconds(by_solver.get(solver)) for solver in PATIENCE]
+        times = [_seconds(by_solver.get(solver)) for solver in TIME_LIMITS]
         rows.append([case.name, "open" if ours.mu is None else ours.mu, command, *times, speedup])
     return Table(
-        ["Problem", "Least μ_PT", "otsolve solve", *PATIENCE, "Search against better baseline"],
+        ["Problem", "Least μ_PT", "otsolve solve", *TIME_LIMITS, "Search against better baseline"],
         rows,
         caption="Time to a proved optimum. The first is the whole command; the rest leave out "
         "starting up and reading. Search and CP-SAT by stages are otsolve's engines, and RC2 and "
@@ -134,7 +147,7 @@ def cut_short(cases, seconds):
 def plot(points, path):
     with new_figure() as figure:
         axes = figure.add_subplot(xscale="log", yscale="log")
-        for number, solver in enumerate(PATIENCE):
+        for number, solver in enumerate(TIME_LIMITS):
             for proved, style in ((True, {"label": solver}), (False, {"facecolors": "none"})):
                 chosen = [p for p in points if p.solver == solver and (p.mu is not None) == proved]
                 sizes, times = [p.case.size for p in chosen], [p.seconds for p in chosen]

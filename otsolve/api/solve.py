@@ -1,28 +1,23 @@
 """The ``solve`` command: the most restrictive ranking that fits the data."""
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Unpack
 
 from otsolve.api.remarks import with_remarks
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import limits
+from otsolve.core.options import option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
-from otsolve.formats.loading import Faith, Given, Source, load
+from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import inventories
+from otsolve.restrictive.mu.arrangements import optimal_arrangements
 from otsolve.restrictive.objectives import Objective, choose_objective, measure_of, most_restrictive
 from otsolve.restrictive.optima import Method
 from otsolve.restrictive.strata import stratify
-
-_JSON_FIELDS = (
-    *("status", "objective", "ranking", "strata", "mu", "lower_bound", "faithfulness"),
-    *("inventory", "inventory_bound", "unobserved", "unavoidable", "mappings"),
-    *("conflict", "repair", "method", "checked_by"),
-)
-"""Always there, and null where they do not apply or are not known."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,82 +25,107 @@ class Solution(DiagnosedResult):
     """The answer of :func:`solve`. Fields that do not apply to it are None."""
 
     view: ClassVar[str] = "solve"
+    json_fields: ClassVar[tuple[str, ...]] = (
+        *("status", "objective", "strata", "mu", "lower_bound", "specific", "specific_bound"),
+        *("faithfulness", "more_specific", "method", "checked_by"),
+    )
 
     objective: Objective
+    """What was minimised."""
     constraints: Constraints
+    """The constraints, with their classes."""
+    more_specific: tuple[tuple[str, str], ...] = ()
+    """Each faithfulness constraint that is more specific than another, paired with that other."""
     ranking: Ranking | None = None
-    """Strata of which every refinement fits the data and is as restrictive as the rest."""
+    """Strata whose refinements all fit the data, and are equally good by the objective."""
     lower_bound: int | None = None
-    """A proved bound on μ_PT; for the language objective, among the smallest inventories."""
+    """A proved bound on μ_PT. Unless the objective is ``mu``, it holds among its optima."""
+    specific: int | None = None
+    """The pairs (F, M) in which F, or a more general faithfulness constraint, outranks M."""
+    specific_bound: int | None = None
+    """A proved bound on ``specific``. If the objective is ``mu``, it holds among its optima."""
     method: str | None = None
+    """The engine that found the ranking."""
     checked_by: str | None = None
+    """The second engine, if one confirmed the answer."""
     language: "inventories.SmallestInventory | None" = None
     """The inventory, what the unobserved inputs map to, and the forms that cannot be excluded."""
     arrangements: tuple[Ranking, ...] | None = None
+    """With ``all``, a ranking for each optimal way to put the Fs among the Ms."""
     arrangement_count: int | None = None
     """How many optimal arrangements there are, which may be more than are listed."""
     minimal_inventories: "tuple[inventories.Inventory, ...] | None" = None
+    """With ``all``, each inventory that has no other properly inside it."""
 
     @property
     def status(self) -> Literal["optimal", "feasible", "inconsistent"]:
+        """Whether the ranking is proved best, merely fits, or does not exist."""
         if self.ranking is None:
             return "inconsistent"
         if self.objective == "language":
             return "optimal" if self.language and not self.language.stopped else "feasible"
-        return "feasible" if self.stopped else "optimal"
+        attained = (self.mu, self.specific) == (self.lower_bound, self.specific_bound)
+        return "optimal" if attained else "feasible"
 
     @property
     def mu(self) -> int | None:
+        """μ_PT: the pairs of a faithfulness constraint above a markedness constraint."""
         return self.ranking.mu if self.ranking else None
 
     @property
     def strata(self) -> tuple[tuple[str, ...], ...] | None:
+        """The names in each stratum, from the top."""
         return self.ranking.strata if self.ranking else None
 
     @property
     def faithfulness(self) -> tuple[str, ...]:
+        """The constraints taken as faithfulness."""
         return self.constraints.names_of(self.constraints.faithfulness)
 
     @property
     def inventory(self) -> tuple[str, ...] | None:
+        """The surface forms, under the objective ``language``."""
         return self.language.inventory.forms if self.language else None
 
+    def to_dataframe(self) -> Any:
+        """A pandas table of each constraint's stratum and class; empty if no ranking fits."""
+        import pandas as pd
+
+        rows = [
+            (name, number, "F" if name in self.faithfulness else "M")
+            for number, stratum in enumerate(self.strata or (), 1)
+            for name in stratum
+        ]
+        return pd.DataFrame(rows, columns=["constraint", "stratum", "class"])
+
     def _json_fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = dict.fromkeys(_JSON_FIELDS) | {
-            "status": self.status,
-            "objective": self.objective,
-            **_ranking_json(self.ranking),
-            "lower_bound": self.lower_bound,
-            "faithfulness": list(self.faithfulness),
-            "method": self.method,
-            "checked_by": self.checked_by,
-        }
+        optional = ("inventory", "inventory_bound", "unobserved", "unavoidable", "mappings")
+        fields = super()._json_fields() | dict.fromkeys((*optional, "conflict", "repair"))
+        fields["ranking"] = self.ranking and self.ranking.names
         if self.inconsistency:
             fields |= self.inconsistency.to_json()
         if self.language:
             fields |= _inventory_json(self.language.inventory)
             fields["inventory_bound"] = self.language.size_bound
-            fields["unavoidable"] = list(self.language.unavoidable)
+            fields["unavoidable"] = self.language.unavoidable
         if self.arrangements is not None:
-            fields["arrangements"] = [_ranking_json(ranking) for ranking in self.arrangements]
+            fields["arrangements"] = map(_ranking_json, self.arrangements)
             fields["arrangement_count"] = str(self.arrangement_count)
         if self.minimal_inventories is not None:
-            fields["inventories"] = [_inventory_json(found) for found in self.minimal_inventories]
+            fields["inventories"] = map(_inventory_json, self.minimal_inventories)
         return fields
 
 
-def _ranking_json(ranking: Ranking | None) -> dict[str, Any]:
-    if ranking is None:
-        return {}
-    return {"ranking": list(ranking.names), "strata": ranking.to_json(), "mu": ranking.mu}
+def _ranking_json(ranking: Ranking) -> dict[str, Any]:
+    return {"ranking": ranking.names, "strata": ranking.strata, "mu": ranking.mu}
 
 
 def _inventory_json(found: "inventories.Inventory") -> dict[str, Any]:
     return {
         **_ranking_json(found.ranking),
-        "inventory": list(found.forms),
-        "unobserved": list(found.unobserved),
-        "mappings": [{"input": input, "outputs": list(forms)} for input, forms in found.mappings],
+        "inventory": found.forms,
+        "unobserved": found.unobserved,
+        "mappings": [{"input": input, "outputs": forms} for input, forms in found.mappings],
     }
 
 
@@ -122,20 +142,25 @@ def solve(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Solution:
-    """Find the most restrictive ranking that fits the data, and prove that it is.
+    """Find a ranking that fits the data and is provably best by a measure of restrictiveness.
 
     Parameters
     ----------
     source : path, Tableaux, ERCSet or list of ERC strings
-    objective : {"mu", "language"}, optional
-        The least μ_PT [1]_, or the fewest surface forms [2]_ and among those the least μ_PT.
-        By default the latter for phonotactic data with a rich base, and else the former.
+        The data.
+    objective : {"specific", "mu", "language"}, optional
+        ``mu`` minimises μ_PT [1]_, the pairs of a faithfulness constraint (F) above a markedness
+        constraint (M). ``specific`` also counts a pair when a more general F is above the M.
+        Each of these breaks the other's ties. ``language`` minimises the surface forms [2]_, and
+        then μ_PT. The default is ``language`` for phonotactic data with a rich base, ``specific``
+        for other tableaux in which some F is more specific than another, and else ``mu``.
     all : bool
         Also list every optimal arrangement of the Fs among the Ms or, for the language
         objective, every inclusion-minimal inventory.
     method : {"auto", "search", "cpsat"}
-        The engine for μ_PT. Both are exact.
+        The engine for ``specific`` and ``mu``. Both are exact.
     check : bool
         Solve again by an independent route, and raise ``CheckFailed`` if the two disagree.
     faith, given, variation
@@ -145,6 +170,8 @@ def solve(
         Seconds and gigabytes. At a limit the best ranking so far is returned, with its bound.
     seed : int, optional
         For CP-SAT. It can change which optimum is found.
+    **reading
+        How to read the file, as for :func:`~otsolve.read`.
 
     Returns
     -------
@@ -154,7 +181,8 @@ def solve(
     Raises
     ------
     InputError
-        If the data cannot be read, or the language objective is asked of ERCs.
+        If the data cannot be read, the objective needs tableaux and is asked of ERCs, or the
+        answer depends on a constraint whose class is in doubt.
 
     Examples
     --------
@@ -170,41 +198,49 @@ def solve(
     .. [2] Giorgio Magri. The OT online model of the acquisition of phonotactics, problem (39).
     """
     with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation)
+        problem = load(source, faith=faith, given=given, variation=variation, **reading)
         objective = choose_objective(problem, objective)
         if objective == "language" and method not in ("auto", "cpsat"):
-            raise InputError(f"the method {method!r} is for --objective mu")
-        blank = Solution(objective=objective, constraints=problem.constraints)
-        blank = with_remarks(blank, problem, uses_classes=True)
+            others = f"{option('objective', 'specific')} or {option('objective', 'mu')}"
+            raise InputError(f"the method {method!r} is for {others}")
+        names = problem.constraints.names
+        pairs = tuple((names[s], names[g]) for s, g in measure_of(problem, objective).pairs())
+        blank = Solution(objective=objective, constraints=problem.constraints, more_specific=pairs)
         if not is_consistent(problem.ercs):
-            return replace(blank, inconsistency=diagnose(problem))
-        if objective == "language":
-            return _smallest_language(problem, blank, all, check, seed)
-        problem.require_classes()
-        return _least_mu(problem, blank, all, method, check, seed)
+            solution = replace(blank, inconsistency=diagnose(problem))
+        elif objective == "language":
+            solution = _smallest_language(problem, blank, all, check, seed)
+        else:
+            problem.require_classes()
+            solution = _least_cost(problem, blank, all, method, check, seed)
+        return with_remarks(solution, problem, uses_classes=True)
 
 
-def _least_mu(
+def _least_cost(
     problem: Problem, blank: Solution, all: bool, method: Method, check: bool, seed: int | None
 ) -> Solution:
     optimum = most_restrictive(problem, blank.objective, method=method, check=check, seed=seed)
     assert optimum is not None
+    cost, bound = optimum.cost, optimum.bound
+    # The bound on the tie-break says nothing of the optima until the first count is proved.
+    if cost.value > bound.value and optimum.measure.specifics:
+        bound = bound._replace(tie_break=0)
+    step = 1 if blank.objective == "mu" else -1
+    (_, specific), (mu_bound, specific_bound) = cost[::step], bound[::step]
     solution = replace(
         blank,
         ranking=optimum.ranking,
-        lower_bound=optimum.lower_bound,
+        lower_bound=mu_bound,
+        specific=specific,
+        specific_bound=specific_bound,
         method=optimum.method,
         checked_by=optimum.checked_by,
         stopped=optimum.stopped,
     )
     if not all or solution.stopped:
         return solution
-    from otsolve.restrictive.mu.arrangements import optimal_arrangements
-
     try:
-        count, listed = optimal_arrangements(
-            problem.ercs, optimum.ranking, measure_of(problem, blank.objective)
-        )
+        count, listed = optimal_arrangements(problem.ercs, optimum.ranking, optimum.measure)
     except Stopped as stop:
         return replace(solution, stopped=stop.reason)
     return replace(solution, arrangements=listed, arrangement_count=count)

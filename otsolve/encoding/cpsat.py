@@ -20,7 +20,7 @@ Value = Callable[[Any], int]
 
 @dataclass(frozen=True)
 class RankingModel:
-    """A model, and the way from a solution back to a ranking.
+    """A CP-SAT model of the rankings, with the means to decode its solutions.
 
     ``order(solver.value)`` gives column positions from the top. That ranking fits the ERCs, and
     its μ_PT is at most the solution's objective, and so equal to it at the optimum.
@@ -73,6 +73,7 @@ def to_cpsat(
 def _by_stages(
     faith: list[int], weight: dict[int, int], needs: list[tuple[int, int]]
 ) -> RankingModel:
+    """``placed[c][k]`` is true if c is above the (k + 1)th F. A need is an L and its Ws."""
     model, size, stages = CpModel(), len(faith) + len(weight), range(len(faith) + 1)
     placed = []
     for _ in range(size):
@@ -84,28 +85,28 @@ def _by_stages(
     for stage in stages:
         model.add(LinearExpr.sum([placed[f][stage] for f in faith]) == stage)
 
-    # Ms of one stage could justify each other in a circle. Levels forbid that where it can happen.
+    # Ms of one stage could each be the W that frees the next, in a cycle. Levels forbid that.
     group = _components(size, weight, needs)
     group_size = Counter(group.values())
     level = {m: model.new_int_var(1, group_size[group[m]], "") for m in weight}
     justifies: dict[tuple[int, int], Any] = {}
     for low, ws in needs:
         checkpoint()
-        circular = [high for high in members(ws) if group[high] == group[low]]
-        for high in circular:
+        cyclic = [high for high in members(ws) if group[high] == group[low]]
+        for high in cyclic:
             if (high, low) not in justifies:
                 justifies[high, low] = literal = model.new_bool_var("")
                 model.add(level[high] < level[low]).only_enforce_if(literal)
                 for above, below in zip(placed[high], placed[low], strict=True):
                     model.add_bool_or([~literal, ~below, above])
-        others = [high for high in members(ws) if high not in circular]
+        others = [high for high in members(ws) if high not in cyclic]
         # The F of a stage comes before its Ms, so only the stage before can free that F.
         lag = low not in weight
         for stage in stages[lag:]:
             clause = [~placed[low][stage], *(placed[high][stage - lag] for high in others)]
-            model.add_bool_or([*clause, *(placed[high][stage] for high in circular)])
-            if circular:
-                model.add_bool_or([*clause, *(justifies[high, low] for high in circular)])
+            model.add_bool_or([*clause, *(placed[high][stage] for high in cyclic)])
+            if cyclic:
+                model.add_bool_or([*clause, *(justifies[high, low] for high in cyclic)])
     mu = sum(weight[m] * (1 - literal) for m in weight for literal in placed[m][:-1])
     model.minimize(mu)
 
@@ -128,7 +129,7 @@ def _by_stages(
 
 
 def _components(size: int, weight: dict[int, int], needs: list[tuple[int, int]]) -> dict[int, int]:
-    """Number the strongly connected components of "M is a W for M", the helpers first."""
+    """Number the strongly connected components of "M is a W for M", in topological order."""
     import networkx as nx
 
     graph: nx.DiGraph[int] = nx.DiGraph()
@@ -147,7 +148,7 @@ def _components(size: int, weight: dict[int, int], needs: list[tuple[int, int]])
 def _by_pairs(
     faith: list[int], weight: dict[int, int], needs: list[tuple[int, int]]
 ) -> RankingModel:
-    """An F that is L nowhere stays out of the order, and goes just above the first to need it."""
+    """Order the Ms and Ls pair by pair. Any other F goes just above the first that needs it."""
     model = CpModel()
     ordered = sorted({*weight, *(low for low, _ in needs)})
     index = {constraint: i for i, constraint in enumerate(ordered)}
@@ -158,18 +159,18 @@ def _by_pairs(
         if count % 4096 == 0:
             checkpoint("Building the model")
         model.add_bool_or([literal[number] for number in clause])
-    loose: dict[tuple[int, int], Any] = {}
+    unordered: dict[tuple[int, int], Any] = {}
 
     def above(high: int, low: int) -> Any:
         if high in index:
             return literal[encoding.above(index[high], index[low])]
-        if (high, low) not in loose:
-            loose[high, low] = model.new_bool_var("")
-        return loose[high, low]
+        if (high, low) not in unordered:
+            unordered[high, low] = model.new_bool_var("")
+        return unordered[high, low]
 
     for low, ws in needs:
         model.add_bool_or([above(high, low) for high in members(ws)])
-    serving, counted = list(loose), [m for m in weight if weight[m]]
+    serving, counted = list(unordered), [m for m in weight if weight[m]]
     for f, low in serving:
         checkpoint()
         for m in counted:

@@ -24,7 +24,7 @@ _FEWEST_WORKERS = 8
 
 @dataclass(frozen=True)
 class Outcome:
-    """What CP-SAT knows: its best solution, if any, and a proved bound on the objective."""
+    """The result of a run: CP-SAT's best solution, if any, and a proved bound on the objective."""
 
     status: Status = "unknown"
     values: Sequence[int] | None = None
@@ -39,8 +39,8 @@ class Outcome:
         return self.values[index] if index >= 0 else 1 - self.values[-index - 1]
 
 
-class _Listener(cp_model.CpSolverSolutionCallback):
-    """Copies each improvement at once, since a solver that is told to stop may be slow to."""
+class _Callback(cp_model.CpSolverSolutionCallback):
+    """Saves each solution and bound as it arrives, since the solver may be slow to stop."""
 
     def __init__(self, solver: cp_model.CpSolver, goal: int | None) -> None:
         super().__init__()
@@ -48,7 +48,7 @@ class _Listener(cp_model.CpSolverSolutionCallback):
         self.solution = Outcome()
         self.bound: int | None = None
         self.abandoned = False
-        self._told = self.solution
+        self._reported = self.solution
 
     def on_solution_callback(self) -> None:
         objective = round(self.objective_value)
@@ -66,10 +66,10 @@ class _Listener(cp_model.CpSolverSolutionCallback):
         self.abandoned = True
         self.solver.stop_search()
 
-    def news(self) -> Outcome:
+    def poll(self) -> Outcome:
         """The bound, with the best solution if that is new since the last call."""
-        before, self._told = self._told, self.solution
-        return replace(Outcome() if before is self._told else self._told, bound=self.bound)
+        before, self._reported = self._reported, self.solution
+        return replace(Outcome() if before is self._reported else self._reported, bound=self.bound)
 
 
 def minimize(
@@ -83,8 +83,8 @@ def minimize(
     """Solve a model that has an integer objective to minimise, or none.
 
     A limit or Ctrl-C ends the search with ``stopped`` set. With a ``goal`` it also ends once the
-    objective is at most that or is proved greater. ``follow`` is told, many times a second, the
-    bound and any new solution, and returns a line of progress. ``parameters`` are CP-SAT's own.
+    objective is at most that or is proved greater. ``follow`` is called often with the
+    bound and any new solution, and returns a line of progress. ``parameters`` are CP-SAT's.
 
     >>> model = cp_model.CpModel()
     >>> x = model.new_int_var(3, 9, "x")
@@ -105,21 +105,21 @@ def minimize(
             getattr(solver.parameters, name).extend(setting)
         else:
             setattr(solver.parameters, name, setting)
-    listener = _Listener(solver, goal)
-    solver.best_bound_callback = listener.on_bound
+    callback = _Callback(solver, goal)
+    solver.best_bound_callback = callback.on_bound
     try:
         (native,) = supervise(
-            [lambda: solver.solve(model, listener)],
-            listener.abandon,
-            lambda: follow(listener.news()),
+            [lambda: solver.solve(model, callback)],
+            callback.abandon,
+            lambda: follow(callback.poll()),
         )
     except Stopped as stop:
-        return replace(listener.solution, bound=listener.bound, stopped=stop.reason)
+        return replace(callback.solution, bound=callback.bound, stopped=stop.reason)
     if native not in _STATUSES:
         raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
     status = _STATUSES[native]
     if status in ("infeasible", "unknown"):
-        return Outcome(status, bound=listener.bound)
+        return Outcome(status, bound=callback.bound)
     values = tuple(solver.response_proto.solution)
     return Outcome(
         status, values, round(solver.objective_value), round(solver.best_objective_bound)

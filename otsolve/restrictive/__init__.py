@@ -1,1 +1,1 @@
-"""The most restrictive ranking: least μ_PT, smallest language, and the heuristics."""
+"""Restrictive rankings: the exact optimum of each objective, and the heuristics BCD and LFCD."""

@@ -22,7 +22,7 @@ from otsolve.core.tableaux import Tableaux
 from otsolve.logic.entailment import fitting_ranking
 
 _Choice = Callable[[int, int, int], int]
-"""From the free Fs, the unplaced Ms and the live rows, to the Fs to place; 0 stands for all."""
+"""Given the free Fs, unplaced Ms and unsatisfied rows, returns the Fs to place, or 0 for all."""
 
 
 def rcd(data: Problem | ERCSet) -> Ranking | None:
@@ -87,7 +87,7 @@ def bcd(data: Problem | ERCSet, *, effort: float = inf) -> Ranking | None:
 def lfcd(data: Problem | ERCSet) -> Ranking | None:
     """Low Faithfulness Constraint Demotion: markedness first, then the Fs most needed.
 
-    It prefers, in turn, the Fs that are W in a live row, the more specific of two Fs (see
+    It prefers, in turn, the Fs that are W in an unsatisfied row, the more specific of two Fs (see
     :func:`generalisations`), and those that decide some row with the fewest other Ws to help.
 
     Parameters
@@ -115,7 +115,7 @@ def lfcd(data: Problem | ERCSet) -> Ranking | None:
     evidence = problem.observed.informative()
     general = generalisations(problem.data)
     # Of two Fs with the same violations, OTSoft keeps the later.
-    shut_out = {
+    more_general = {
         f: mask_of(g for g in members(wider) if g < f or not general[g] >> f & 1)
         for f, wider in general.items()
     }
@@ -129,7 +129,7 @@ def lfcd(data: Problem | ERCSet) -> Ranking | None:
 
     def most_autonomous(free: int, _: int, live: int) -> int:
         active = [f for f in members(free) if evidence.w_rows[f] & live]
-        too_general = _union(shut_out[f] for f in active)
+        too_general = union(more_general[f] for f in active)
         helpers = {
             f: next(count for count, rows in rows_by_helpers(f) if rows & live)
             for f in active
@@ -162,12 +162,13 @@ def generalisations(data: Tableaux | ERCSet) -> dict[int, int]:
     within = np.zeros((len(faithfulness), size), dtype=np.bool_)
     for column in range(len(faithfulness)):
         checkpoint()
-        telling = marks[marks[:, column] > least]
-        within[column, faithfulness] = (telling >= telling[:, [column]]).all(axis=0)
+        violating = marks[marks[:, column] > least]
+        within[column, faithfulness] = (violating >= violating[:, [column]]).all(axis=0)
     return dict(zip(faithfulness, from_matrix(within), strict=True))
 
 
-def _union(masks: Iterable[int]) -> int:
+def union(masks: Iterable[int]) -> int:
+    """The union of sets."""
     return reduce(or_, masks, 0)
 
 
@@ -187,7 +188,7 @@ def _markedness_first(ercs: ERCSet, choose: _Choice) -> Ranking | None:
         chosen = choose(free, markedness, live) or free
         levels.append(chosen)
         faithfulness &= ~chosen
-        live &= ~_union(ercs.w_rows[f] for f in members(chosen))
+        live &= ~union(ercs.w_rows[f] for f in members(chosen))
 
 
 class _SmallestFreeingSet:
@@ -210,25 +211,25 @@ class _SmallestFreeingSet:
     def __call__(self, free: int, markedness: int, live: int) -> int:
         ercs, markedness = self._ercs, markedness & self._distinct
         active = [f for f in members(free) if ercs.w_rows[f] & live]
-        # Of Fs that do the same work, the first wins every tie.
-        by_work = {ercs.w_rows[f] & live: f for f in reversed(active)}
-        useful, within_reach = mask_of(by_work.values()), _union(by_work)
+        # Of Fs that satisfy the same rows, only the first is ever chosen.
+        by_rows = {ercs.w_rows[f] & live: f for f in reversed(active)}
+        useful, within_reach = mask_of(by_rows.values()), union(by_rows)
         needs = [
             {ercs.rows[row].w & useful for row in members(rows)}
             for rows in {ercs.l_rows[m] & live for m in members(markedness)}
             if not rows & ~within_reach
         ]
 
-        def merit(chosen: int) -> tuple[int, int, list[int]]:
-            left = live & ~_union(ercs.w_rows[f] for f in members(chosen))
+        def preference(chosen: int) -> tuple[int, int, list[int]]:
+            left = live & ~union(ercs.w_rows[f] for f in members(chosen))
             freed = sum(self._copies[m] for m in members(closure(ercs, markedness, left).placed))
             return chosen.bit_count(), -freed, list(members(chosen))
 
-        return min(_hitting_sets(needs, self._effort), key=merit, default=mask_of(active))
+        return min(_hitting_sets(needs, self._effort), key=preference, default=mask_of(active))
 
 
 def _hitting_sets(families: list[set[int]], effort: float) -> Iterator[int]:
-    """Sets that meet every member of some family, none larger than the last, and all the least."""
+    """Yield hitting sets of any one family, never growing in size, including all the smallest."""
     stack = sorted((_branch(0, family) for family in families), reverse=True)
     smallest, steps = inf, 0
     while stack and (steps < effort or smallest == inf):
@@ -250,8 +251,8 @@ def _hitting_sets(families: list[set[int]], effort: float) -> Iterator[int]:
 
 
 def _branch(chosen: int, family: set[int]) -> tuple[int, int, list[int]]:
-    """A bound on the size of any completion, the set with what is forced, and what is unmet."""
-    forced = _union(options for options in family if options.bit_count() == 1)
+    """Add the forced members. Return a bound on the final size, the set, and the sets not hit."""
+    forced = union(options for options in family if options.bit_count() == 1)
     unmet = sorted((options for options in family if not options & forced), key=int.bit_count)
     bound, taken = (chosen | forced).bit_count(), 0
     for options in unmet:

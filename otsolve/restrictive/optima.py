@@ -127,8 +127,12 @@ def _run_engine(
     if method == "auto":
         method = _suited_to(reduced)
     is_small = method == "search" and reduced.fs <= MOST_FS
-    ranking = start if is_small else _best_heuristic(data, ercs, start, measure)
+    ranking = (
+        stratify(ercs, start.order) if is_small else _best_heuristic(data, ercs, start, measure)
+    )
     known, stopped = Incumbent.start(reduced, ranking.order, goal), None
+    if bool(measure.specifics) == bool(reduced.measure.specifics):  # The scores are on one scale.
+        known.upper = min(known.upper, measure.score(ranking))
     try:
         # The last two are imported here, as either takes longer to load than most problems take.
         if is_small:
@@ -144,15 +148,16 @@ def _run_engine(
     except Stopped as stop:
         stopped = None if known.settled else stop.reason
     found = stratify(ercs, (reduced.columns[f] for f in known.order))
-    ranking = min(found, stratify(ercs, ranking.order), key=measure.score)
+    ranking = min(found, ranking, key=measure.score)
     bound = reduced.measure.cost(known.lower)
     return Optimum(ranking, bound.value, method, stopped, None, measure, bound.tie_break)
 
 
 def _suited_to(reduced: ReducedProblem) -> Method:
-    """The search, unless the problem is mainly to free one class of Ms with few of many Fs."""
-    hitting_set = reduced.fs > _FEW_FS and reduced.has_few_ms and reduced.has_majority_class
-    return "cpsat" if hitting_set else "search"
+    """Choose the search, except for two shapes of problem with many Fs that it is slow on."""
+    is_hitting_set = reduced.has_few_ms and reduced.has_majority_class
+    is_slow = is_hitting_set or (reduced.measure.specific_first and reduced.specific_f_is_l)
+    return "cpsat" if is_slow and reduced.fs > _FEW_FS else "search"
 
 
 def _best_heuristic(

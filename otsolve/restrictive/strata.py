@@ -1,4 +1,4 @@
-"""From an order of the faithfulness constraints to strata that are safe to print."""
+"""Turn an order of the faithfulness constraints into strata whose refinements are all as good."""
 
 from collections.abc import Iterable
 
@@ -20,7 +20,7 @@ def stratify(ercs: ERCSet, order: Iterable[int]) -> Ranking:
     constraints, l_rows = ercs.constraints, ercs.l_rows
     top = closure(ercs, constraints.markedness)
     levels, live, rest = list(top.rounds), top.live, constraints.everything & ~top.placed
-    # Thousands of Ms may share a few L columns.
+    # The rows that hold back each M. Thousands of Ms may share a few such sets.
     blockers = {l_rows[m] for m in members(rest & constraints.markedness)}
     block, unsatisfied = 0, live
     for f in order:
@@ -35,5 +35,5 @@ def stratify(ercs: ERCSet, order: Iterable[int]) -> Ranking:
             levels += step.rounds
             live, rest = step.live, rest & ~step.placed
         blockers = {rows for rows in blockers if rows & live}
-        block, unsatisfied = 0, live
+        block, unsatisfied = block & rest, unsatisfied & live  # An F may wait for a later one.
     return Ranking((*levels, *closure(ercs, rest, live).rounds), constraints)

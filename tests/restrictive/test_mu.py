@@ -181,6 +181,12 @@ def test_all_optimal_arrangements(ercs):
     assert not any(ranking.failures(ercs) for ranking in listed)
 
 
+def test_an_arrangement_may_need_its_fs_out_of_column_order():
+    ercs = ERCSet(["LWe", "WeL"], classes(2, 1))
+    _, (listed,) = arrangements.optimal_arrangements(ercs, least_mu(ercs).ranking)
+    assert listed.order == (1, 0, 2)
+
+
 def test_arrangements_past_the_limit_are_still_counted(monkeypatch):
     monkeypatch.setattr(arrangements, "MOST_LISTED", 5)
     ercs = ERCSet([ERC(1 << f, 1 << 8 + f) for f in range(8)], classes(8, 8))

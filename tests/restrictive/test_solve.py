@@ -3,11 +3,13 @@
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import otsolve
+from benchmarks import recovery
 from benchmarks.families import phonotactic
 from otsolve import InputError
 from otsolve.core.errors import Stop, Stopped
@@ -37,6 +39,29 @@ def test_without_faithfulness_any_ranking_is_optimal(cli):
     text = " ".join(cli("solve", *BCD_FAILS).stdout.split())
     assert "every ranking that fits is optimal" in text
     assert "--faith" in text
+
+
+def test_the_answer_says_what_was_proved(cli, tmp_path):
+    path = tmp_path / "observed.txt"
+    otsolve.write(recovery.observed_tableaux(otsolve.example("korean"), {"ta", "at", "tʰa"}), path)
+    answer = cli("solve", path, "--check", "--json")
+    assert (answer["objective"], answer["checked_by"]) == ("specific", "cpsat")
+    assert answer["specific"] == answer["specific_bound"] == answer["mu"] == answer["lower_bound"]
+    assert ["Ident(asp)/Onset", "Ident(asp)"] in answer["more_specific"]
+    solution = otsolve.solve(path)
+    for bounds, words in [
+        ({}, "stratum, and no ranking that fits has fewer pairs"),
+        ({"specific_bound": 0}, "Not proved: that no ranking that fits has fewer pairs"),
+        ({"lower_bound": 0}, "Not proved: that the tie-break"),
+    ]:
+        text = " ".join(str(replace(solution, **bounds)).split())
+        assert words in text
+        assert ("Not proved" in text) == bool(bounds)
+
+
+def test_the_table_has_each_constraint_with_its_stratum_and_class():
+    table = otsolve.solve(["WL"], faith="C1").to_dataframe()
+    assert table.to_numpy().tolist() == [["C1", 1, "F"], ["C2", 2, "M"]]
 
 
 def test_a_conflict_is_minimal_and_comes_with_a_repair(cli):
@@ -74,7 +99,7 @@ def test_a_rich_base_is_solved_for_its_language(cli):
         (["WL"], {"objective": "size"}, "'mu' or 'language'"),
         (["WL"], {"objective": "specific"}, "needs tableaux"),
         (["WL"], {"method": "guess"}, "'search' or 'cpsat'"),
-        (AZBA, {"method": "search"}, "--objective mu"),
+        (AZBA, {"method": "search"}, "objective='mu'"),
     ],
 )
 def test_bad_options(source, options, cause):

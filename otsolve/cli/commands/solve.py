@@ -1,3 +1,5 @@
+"""The arguments of ``otsolve solve``."""
+
 from typing import Any
 
 import click
@@ -12,7 +14,8 @@ from otsolve.cli import options
 @click.option(
     "--objective",
     type=click.Choice(["specific", "mu", "language"]),
-    help="Least μ_PT, or fewest surface forms: the default for phonotactic data with a rich base.",
+    help="Keep faithfulness low, and general faithfulness lowest; least μ_PT; or fewest surface "
+    "forms. By default the data decide.",
 )
 @click.option(
     "--all",
@@ -23,7 +26,7 @@ from otsolve.cli import options
     "--method",
     type=click.Choice(["auto", "search", "cpsat"]),
     default="auto",
-    help="The exact engine for μ_PT; by default the one that suits the problem.",
+    help="The exact engine for specific and mu; by default the one that suits the problem.",
 )
 @click.option("--check", is_flag=True, help="Solve by a second route, and fail if they disagree.")
 @options.faith

@@ -1,8 +1,9 @@
-"""The most restrictive ranking, or the conflict that rules out every ranking."""
+"""The view of ``solve``: the ranking and what was proved of it, or the conflict in the data."""
 
 from collections.abc import Iterable, Iterator
 
 from otsolve.api.solve import Solution
+from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
@@ -11,6 +12,13 @@ _OBJECTIVES = {
     "mu": "least μ_PT",
     "specific": "least specific count, then least μ_PT",
     "language": "fewest surface forms, then least μ_PT",
+}
+_PAIRS = "pairs of a faithfulness constraint above a markedness constraint"
+_CLAIMS = {
+    "mu": f"has fewer {_PAIRS} (μ_PT)",
+    "specific": f"has fewer {_PAIRS}, if a general constraint also counts for each of its more "
+    "specific versions (the specific count)",
+    "language": "gives fewer surface forms from these inputs and candidates",
 }
 _ROUTES = {
     "search": "search over sets of faithfulness constraints",
@@ -34,12 +42,38 @@ def _(solution: Solution) -> Iterator[Block]:
     if solution.language and (mappings := solution.language.inventory.mappings):
         rows = [[input, ", ".join(forms)] for input, forms in mappings]
         yield Table(["Unobserved input", "Output"], rows, labels=2)
-    if solution.objective == "mu" and not solution.faithfulness:
-        yield (
-            "No constraint is taken as faithfulness, so every ranking that fits is optimal. "
-            "Name the faithfulness constraints with --faith."
-        )
+    yield _what_was_proved(solution)
     yield from _all_optima(solution)
+
+
+def _what_was_proved(solution: Solution) -> str:
+    fits = "this ranking fits the data, in any order within each stratum"
+    if solution.objective != "language" and not solution.faithfulness:
+        return (
+            f"Proved: {fits}. No constraint is taken as faithfulness, so every ranking that fits "
+            f"is optimal. Name the faithfulness constraints with {option('faith')}."
+        )
+    claim = f"no ranking that fits {_CLAIMS[solution.objective]}"
+    if not _attains_bound(solution):
+        return f"Proved: {fits}. Not proved: that {claim}."
+    text = f"Proved: {fits}, and {claim}."
+    if solution.status != "optimal":
+        text += " Not proved: that the tie-break is the best."
+    if solution.objective != "language":
+        text += (
+            " Low faithfulness tends to exclude unobserved forms, but need not exclude the most."
+        )
+    return text
+
+
+def _attains_bound(solution: Solution) -> bool:
+    """Whether the objective's own count is proved least, whatever is known of its tie-break."""
+    if solution.objective == "mu":
+        return solution.mu == solution.lower_bound
+    if solution.objective == "specific":
+        return solution.specific == solution.specific_bound
+    language = solution.language
+    return language is not None and len(language.inventory.forms) == language.size_bound
 
 
 def _facts(solution: Solution) -> Iterator[tuple[str, object]]:
@@ -54,8 +88,15 @@ def _facts(solution: Solution) -> Iterator[tuple[str, object]]:
         if unobserved:
             so_far = " (so far)" if language.stopped else ""
             yield "No ranking excludes", _listed(language.unavoidable) + so_far
-    yield "μ_PT", f"{solution.mu} (lower bound {solution.lower_bound})"
+    counts = [("μ_PT", f"{solution.mu} (lower bound {solution.lower_bound})")]
+    uses_specifics = solution.specific is not None and solution.more_specific
+    if uses_specifics or solution.objective == "specific":
+        count = f"{solution.specific} (lower bound {solution.specific_bound})"
+        counts.insert(solution.objective == "mu", ("Specific count", count))
+    yield from counts
     yield "Faithfulness", _listed(solution.faithfulness)
+    if uses_specifics:
+        yield "More specific", "; ".join(f"{s} than {g}" for s, g in solution.more_specific)
     if solution.checked_by:
         yield "Confirmed by", _ROUTES[solution.checked_by]
 

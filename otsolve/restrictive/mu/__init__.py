@@ -1,5 +1,10 @@
-"""The engines behind :func:`~otsolve.restrictive.optima.least_mu`.
+"""The engines that minimise μ_PT and the specific count.
 
-Placing a free M at once is never worse, so a solution is an order of the Fs, each of which costs
-the number of Ms still unplaced.
+F stands for a faithfulness constraint and M for a markedness constraint. A ranking is built by
+*placing* constraints from the top, and a constraint is *free* once no unsatisfied ERC marks it L.
+Placing a free M at once is never worse, so a solution is an order of the Fs, and its μ_PT is the
+sum over the Fs of the Ms still unplaced. *Stage* k is the point at which k Fs have been placed.
+
+:mod:`presolve` shrinks the problem. Then :mod:`best_first`, :mod:`search` or :mod:`cpsat` improves
+an :mod:`incumbent` until it is proved optimal.
 """

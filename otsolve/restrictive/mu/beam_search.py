@@ -1,4 +1,8 @@
-"""Dynamic programming over sets of placed Fs, one layer for each number of them."""
+"""Beam search over sets of placed Fs, with one layer for each size of set.
+
+This is the dynamic program over subsets of Held and Karp (1962), keeping only the most promising
+sets of each layer. The least bound of any set that it drops is a bound on the orders it missed.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,19 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.limits import cores, supervise
-from otsolve.restrictive.mu.blocks import BOUND, COST, LEFT, SET, SIZE, extend, look_ahead
+from otsolve.restrictive.mu.blocks import BOUND, COST, LEFT, SET, SIZE, extend, tighten_bounds
 from otsolve.restrictive.mu.lower_bounds import BoundTable
 from otsolve.restrictive.mu.need_graph import NeedGraph
 
 T = TypeVar("T")
 States = NDArray[np.int64]
 """Rows in the form of :mod:`~otsolve.restrictive.mu.blocks`."""
-Aheads = NDArray[np.int32]
+Remaining = NDArray[np.int32]
+"""For each state and stage, a lower bound on the cost of that stage and all later ones."""
 
-_STATES_PER_SHARE = 1024
-_STATES_WORTH_A_THREAD = 64
+_STATES_PER_CHUNK = 1024
+_MIN_STATES_PER_THREAD = 64
 _SHORTLIST = 8
-_SCATTER = np.int64(0x1E3779B97F4A7C15)
+_HASH_MULTIPLIER = np.int64(0x1E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,7 @@ class Layers:
 
 
 def set_of(state: States) -> int:
+    """The Fs that a state has placed."""
     return int.from_bytes(state[SET:].astype("<i8").tobytes(), "little")
 
 
@@ -77,74 +83,74 @@ class BeamSearch:
                 continue
             layer = np.concatenate(parts)
             parts.clear()
-            layer, aheads = self._select(layer)
+            layer, remaining = self._select(layer)
             kept.append(layer)
-            for found, cut in self._in_shares(self._successors, layer, aheads):
+            for found, cut in self._in_chunks(self._successors, layer, remaining):
                 self._least_dropped = min(self._least_dropped, cut)
                 for successors in found:
                     pending[successors[0, SIZE]].append(successors)
         return Layers(np.concatenate(kept), self._least_dropped)
 
-    def _select(self, layer: States) -> tuple[States, Aheads]:
-        """Shortlist by the bounds that states inherit, and choose by their own."""
+    def _select(self, layer: States) -> tuple[States, Remaining]:
+        """Shortlist states by their parents' bounds, then tighten those and keep the best."""
         layer = _distinct(layer[self._best(layer, 4 * _SHORTLIST * self._width)])
         layer = layer[self._best(layer, _SHORTLIST * self._width)]
-        aheads = np.zeros((len(layer), len(self._table.beyond) + 1), np.int32)
-        self._in_shares(self._look_ahead, layer, aheads)
-        hopeful = (layer[:, BOUND] < self._limit).nonzero()[0]
-        chosen = hopeful[self._best(layer[hopeful], self._width)]
-        return layer[chosen], aheads[chosen]
+        remaining = np.zeros((len(layer), len(self._table.threshold) + 1), np.int32)
+        self._in_chunks(self._tighten_bounds, layer, remaining)
+        promising = (layer[:, BOUND] < self._limit).nonzero()[0]
+        chosen = promising[self._best(layer[promising], self._width)]
+        return layer[chosen], remaining[chosen]
 
     def _best(self, states: States, count: int) -> NDArray[np.intp]:
         if len(states) <= count:
             return np.arange(len(states))
-        # A bound trusts a state to catch up at once, which one that leaves many Ms will not.
+        # The lower bound is too optimistic when many Ms are unplaced, so penalise those states.
         order = np.argpartition(states[:, BOUND] + 2 * states[:, LEFT], count)
         self._least_dropped = min(self._least_dropped, int(states[order[count:], BOUND].min()))
         return order[:count]
 
-    def _look_ahead(self, states: States, aheads: Aheads) -> None:
-        look_ahead(states, *self._table, self._limit, aheads)
+    def _tighten_bounds(self, states: States, remaining: Remaining) -> None:
+        tighten_bounds(states, *self._table, self._limit, remaining)
 
-    def _successors(self, states: States, aheads: Aheads) -> tuple[list[States], int]:
+    def _successors(self, states: States, remaining: Remaining) -> tuple[list[States], int]:
         """The successors grouped by size, and the least bound of a state that was cut short."""
         found: list[States] = []
         least, room, effort = self._limit, 64 * len(states) + 1024, self._graph.fs + self._width
         while len(states) and not self._stop[0]:
             out = np.empty((room, states.shape[1]), np.int64)
             done, count, cut = extend(
-                self._graph, states, aheads, self._limit, effort, out, self._stop
+                self._graph, states, remaining, self._limit, effort, out, self._stop
             )
             sizes = out[:count, SIZE]
             found += [out[:count][sizes == size] for size in np.bincount(sizes).nonzero()[0]]
-            states, aheads, least = states[done:], aheads[done:], min(least, cut)
+            states, remaining, least = states[done:], remaining[done:], min(least, cut)
             room *= 1 if done else 4
         return found, least
 
-    def _in_shares(
-        self, work: Callable[[States, Aheads], T], states: States, aheads: Aheads
+    def _in_chunks(
+        self, work: Callable[[States, Remaining], T], states: States, remaining: Remaining
     ) -> list[T]:
-        """Do ``work`` on one share of the states after another, on every core if they are many."""
-        threads = max(1, min(cores(), len(states) // _STATES_WORTH_A_THREAD))
-        share = max(1, min(_STATES_PER_SHARE, -(-len(states) // threads)))
-        begins = iter(range(0, len(states), share))
+        """Do ``work`` on one chunk of the states after another, on every core if they are many."""
+        threads = max(1, min(cores(), len(states) // _MIN_STATES_PER_THREAD))
+        chunk = max(1, min(_STATES_PER_CHUNK, -(-len(states) // threads)))
+        begins = iter(range(0, len(states), chunk))
         results = {}
 
         def job() -> None:
             for begin in begins:
                 if not self._stop[0]:
-                    rows = slice(begin, begin + share)
-                    results[begin] = work(states[rows], aheads[rows])
+                    rows = slice(begin, begin + chunk)
+                    results[begin] = work(states[rows], remaining[rows])
 
         supervise([job] * threads, lambda: self._stop.fill(1), lambda: self._progress)
         return [results[begin] for begin in sorted(results)]
 
 
 def _distinct(states: States) -> States:
-    """Each set once, at its least cost. A clash of hashes can at worst leave a set in twice."""
+    """Keep each set once, at its least cost. A hash collision can only leave a duplicate in."""
     hashes = states[:, SET]
     for word in range(SET + 1, states.shape[1]):
-        hashes = hashes * _SCATTER + states[:, word]
+        hashes = hashes * _HASH_MULTIPLIER + states[:, word]
     states = states[hashes.argsort()]
     firsts = np.append(True, (states[1:, SET:] != states[:-1, SET:]).any(axis=1)).nonzero()[0]
     distinct = states[firsts]

@@ -1,7 +1,12 @@
-"""The kernels that bound sets of placed Fs, and extend them by each block that could come next.
+"""The kernels of the beam search: extend sets of placed Fs by blocks, and bound their cost.
 
 A block is a set of Fs that frees some M, though no part of it does. An optimal order is a sequence
 of blocks, since an F that the next M does not need is better placed after that M.
+
+The kernels backtrack on these arrays. ``met[need]`` counts the placed nodes that meet a need,
+``unmet[node]`` counts a node's needs that none meets, and ``trail`` is a stack of the placed nodes.
+``barred[node]`` is 0 for an F that may join the block, 1 for an M or an F already tried on this
+branch, and 2 for an F that is a block by itself. A nonzero ``stop[0]`` asks a kernel to return.
 """
 
 from typing import Any
@@ -54,7 +59,7 @@ def _choices(graph: NeedGraph, met: Any, unmet: Any, barred: Any, target: int, f
     while done < count:
         node = found[done]
         done += 1
-        # Follow the unmet need with the fewest Fs, on through any F that is itself waiting.
+        # Take the unmet need with the fewest Fs. If one is not free, go on to its own needs.
         best, fewest = -1, graph.fs + 1
         for need in range(graph.first_need[node], graph.first_need[node + 1]):
             if met[need] == 0:
@@ -82,13 +87,14 @@ def _choices(graph: NeedGraph, met: Any, unmet: Any, barred: Any, target: int, f
 
 @kernel
 def extend(
-    graph: NeedGraph, states: Any, aheads: Any, limit: int, effort: int, out: Any, stop: Any
+    graph: NeedGraph, states: Any, remaining: Any, limit: int, effort: int, out: Any, stop: Any
 ) -> tuple[int, int, int]:
     """Write to ``out`` the successors of ``states`` that could lead to a μ_PT below ``limit``.
 
-    ``aheads`` says for each state and k the least that remains to be paid once k Fs are placed.
+    ``remaining`` has, for each state and k, a lower bound on the cost of stages k and later.
     ``effort`` caps the steps spent on freeing any one M. Returns how many states were done before
-    ``out`` ran full, the number of their successors, and the least bound of a state cut short.
+    ``out`` filled up, the number of their successors, and the least bound of a state that met the
+    cap.
     """
     fs, nodes = graph.fs, len(graph.weights)
     met, unmet = np.zeros(len(graph.low), np.int32), np.zeros(nodes, np.int32)
@@ -98,13 +104,13 @@ def extend(
     choices = np.empty((fs + 1, fs + 1), np.uint32)
     tried, count = np.zeros(fs + 1, np.int64), np.zeros(fs + 1, np.int64)
     tops = np.zeros(fs + 2, np.int64)
-    written, cut, last = 0, limit, aheads.shape[1] - 1
+    written, cut, last = 0, limit, remaining.shape[1] - 1
     for index in range(len(states)):
-        state, ahead, complete = states[index], aheads[index], written
+        state, to_pay, complete = states[index], remaining[index], written
         cost, left, size = state[COST], state[LEFT], state[SIZE]
         longest = 0
         for length in range(1, fs - size + 1):
-            if cost + left * length + ahead[min(size + length, last)] >= limit:
+            if cost + left * length + to_pay[min(size + length, last)] >= limit:
                 break
             longest = length
         if longest == 0 or left == 0:
@@ -147,7 +153,7 @@ def extend(
                     barred[f] = 2  # A block by itself, and so part of no other.
                 paid, rest, length = cost + left * (depth + 1), left - freed, size + depth + 1
                 wanted = freed > 0 if depth == 0 else unmet[target] == 0
-                bound = paid + rest + ahead[min(length + 1, last)]
+                bound = paid + rest + to_pay[min(length + 1, last)]
                 if wanted and bound < limit:
                     if written == len(out):
                         return index, complete, cut
@@ -166,18 +172,23 @@ def extend(
 
 
 @kernel
-def look_ahead(
-    states: Any, holders: Any, lefts: Any, first_word: Any, beyond: Any, limit: int, aheads: Any
+def tighten_bounds(
+    states: Any,
+    containing: Any,
+    lefts: Any,
+    first_word: Any,
+    threshold: Any,
+    limit: int,
+    remaining: Any,
 ) -> None:
-    """Tighten the bound of each state, and fill in its row of ``aheads`` if it is below ``limit``.
+    """Tighten each state's bound, and fill in its ``remaining`` if it is below ``limit``.
 
-    Once k Fs are placed, a state leaves no less than the best listed set of that stage which holds
-    it, or else ``beyond[k]``. The sets are numbered by stage and then best first. ``lefts`` has
-    what each leaves, and ``holders[f]`` has a bit for each, set if it holds that F.
+    At stage k, a state leaves at least as many Ms unplaced as the best listed set of k Fs that
+    contains it, or ``threshold[k]`` if none does. The other arrays are those of a ``BoundTable``.
     """
-    placed, common = np.zeros(len(holders), np.uint32), np.zeros(_CHUNK, np.int64)
+    placed, common = np.zeros(len(containing), np.uint32), np.zeros(_CHUNK, np.int64)
     for index in range(len(states)):
-        state, ahead, size = states[index], aheads[index], 0
+        state, to_pay, size = states[index], remaining[index], 0
         for word in range(len(state) - SET):
             bits = state[SET + word]
             while bits:
@@ -185,16 +196,16 @@ def look_ahead(
                 size += 1
                 bits &= bits - 1
         paid, left, total = state[COST] + state[LEFT], 0, 0
-        for k in range(len(beyond) - 1, size, -1):
+        for k in range(len(threshold) - 1, size, -1):
             if paid + total >= limit:
                 break
-            least, begin, end = beyond[k], first_word[k], first_word[k + 1]
+            least, begin, end = threshold[k], first_word[k], first_word[k + 1]
             while begin < end:
                 length = min(_CHUNK, end - begin)
                 for word in range(length):
                     common[word] = -1
                 for at in range(size):
-                    column = holders[placed[at], begin:]
+                    column = containing[placed[at], begin:]
                     for word in range(length):
                         common[word] &= column[word]
                 for word in range(length):
@@ -204,5 +215,5 @@ def look_ahead(
                 begin += length
             left = max(left, least)
             total += left
-            ahead[k] = total
+            to_pay[k] = total
         state[BOUND] = max(state[BOUND], paid + total)

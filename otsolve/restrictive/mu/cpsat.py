@@ -12,7 +12,7 @@ from otsolve.restrictive.mu.incumbent import Incumbent
 from otsolve.restrictive.mu.presolve import ReducedProblem
 
 # The model by pairs is nearly all transitivity, which presolve and probing only slow down.
-_BY_CORES: dict[str, Any] = {
+_NO_PRESOLVE: dict[str, Any] = {
     "cp_model_presolve": False,
     "cp_model_probing_level": 0,
     "symmetry_level": 0,
@@ -26,20 +26,20 @@ def solve_by_cpsat(known: Incumbent, seed: int | None) -> None:
         _minimize(known, "stages", weights, seed=seed, goal=known.goal)
         return
     if known.reduced.has_majority_class and not known.reduced.measure.specifics:
-        _free_the_heaviest(known, weights, seed)
+        _free_majority_class(known, weights, seed)
     if not known.settled:
         # The workers beyond these two search the neighbourhood of the best solution.
         workers: dict[str, Any] = {
             "subsolvers": ["core", "default_lp"],
             "num_workers": max(3, cores()),
         }
-        _minimize(known, "pairs", weights, seed=seed, goal=known.goal, **workers, **_BY_CORES)
+        _minimize(known, "pairs", weights, seed=seed, goal=known.goal, **workers, **_NO_PRESOLVE)
 
 
-def _free_the_heaviest(known: Incumbent, weights: Sequence[int], seed: int | None) -> None:
+def _free_majority_class(known: Incumbent, weights: Sequence[int], seed: int | None) -> None:
     """Find the fewest Fs that free a class of Ms that outweighs all the others together.
 
-    That fixes most of μ_PT, and without weights a search by unsatisfiable cores is at its best.
+    That decides most of μ_PT, and CP-SAT's core-guided search is fastest without weights.
     """
     heaviest = max(weights)
     alone = [int(weight == heaviest) for weight in weights]
@@ -52,7 +52,7 @@ def _free_the_heaviest(known: Incumbent, weights: Sequence[int], seed: int | Non
     def implied(fewest: int) -> int:
         return sum(weights) + heaviest * (fewest - 1)
 
-    _minimize(known, "pairs", alone, implied, seed=seed, **workers, **_BY_CORES)
+    _minimize(known, "pairs", alone, implied, seed=seed, **workers, **_NO_PRESOLVE)
 
 
 def _count_specifics(encoded: RankingModel, reduced: ReducedProblem) -> None:
@@ -77,7 +77,7 @@ def _minimize(
     implied: Callable[[int], int] = int,
     **settings: Any,
 ) -> None:
-    """``implied`` turns a bound on the objective with these ``weights`` into one on μ_PT."""
+    """Run one model. ``implied`` turns a bound on its objective into one on the score."""
     encoded = to_cpsat(known.reduced.ercs, by, weights)
     if known.reduced.measure.specifics:
         _count_specifics(encoded, known.reduced)

@@ -10,7 +10,10 @@ from otsolve.restrictive.mu.presolve import ReducedProblem
 
 @dataclass
 class Incumbent:
-    """The least score lies between ``lower`` and ``upper``, which ``order`` attains."""
+    """The least score lies between ``lower`` and ``upper``.
+
+    ``order`` is the best order of Fs offered. It attains ``upper``, unless a heuristic set that.
+    """
 
     reduced: ReducedProblem
     lower: int

@@ -1,7 +1,8 @@
-"""The best sets of each stage, which bound what any set of Fs can go on to free.
+"""Lower bounds for the beam search, from lists of the best sets of k Fs for each k.
 
-μ_PT is the sum over k of the Ms that the first k Fs leave. A set of Fs that lies in none of the
-best sets of a later stage is bound to leave more there than they do.
+μ_PT is the sum over k of the Ms that the first k Fs leave unplaced. Suppose that every set of
+three Fs that leaves fewer than five Ms is listed. Then a set of two that is in none of them must
+leave at least five at stage 3. Adding this up over the later stages bounds its cost.
 """
 
 from dataclasses import dataclass, field
@@ -15,34 +16,40 @@ from otsolve.restrictive.mu.best_sets import best_sets
 from otsolve.restrictive.mu.need_graph import NeedGraph
 
 _MOST_SETS = 2**16
-"""To a stage. Every state of the search is compared with them."""
+"""The most sets listed for one stage, since every state of the search is compared with them."""
 
 
 @dataclass
 class _Stage:
-    """Every set of ``size`` Fs that leaves less than ``beyond``, best first."""
+    """Every set of ``size`` Fs that leaves less than ``threshold``, best first."""
 
     size: int
     sets: NDArray[np.uint8]
+    """A row of 0s and 1s for each set, with a column for each F."""
     stride: int
+    """How far to raise the threshold next."""
     lefts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
-    beyond: int = 0
+    """The weight of the Ms that each set leaves."""
+    threshold: int = 0
     steps: int = 1
-    """What the last listing took."""
+    """The steps of branch and bound that the last listing took."""
     full: bool = False
+    """Whether a higher threshold would list too many sets."""
 
     @property
-    def floor(self) -> int:
-        return int(self.lefts[0]) if len(self.lefts) else self.beyond
+    def minimum(self) -> int:
+        return int(self.lefts[0]) if len(self.lefts) else self.threshold
 
-    def deepen(self, graph: NeedGraph, effort: int, stop: NDArray[np.int64]) -> None:
-        """Raise ``beyond`` for as long as a listing takes about ``effort`` steps or fewer."""
+    def extend(self, graph: NeedGraph, effort: int, stop: NDArray[np.int64]) -> None:
+        """Raise ``threshold`` for as long as a listing takes about ``effort`` steps or fewer."""
         total, room = int(graph.weights.sum()), min(4 * effort, _MOST_SETS)
         sets, freed = np.empty((room, graph.fs), np.uint8), np.empty(room, np.int64)
-        while self.beyond <= total and 2 * self.steps <= effort and not self.full and not stop[0]:
-            beyond = min(self.beyond + self.stride, total + 1)
+        while (
+            self.threshold <= total and 2 * self.steps <= effort and not self.full and not stop[0]
+        ):
+            threshold = min(self.threshold + self.stride, total + 1)
             count, steps = best_sets(
-                graph, self.size, total - beyond + 1, 4 * effort, sets, freed, stop
+                graph, self.size, total - threshold + 1, 4 * effort, sets, freed, stop
             )
             if count < 0 and self.stride == 1:
                 self.full, self.steps = room == _MOST_SETS and steps < 4 * effort, steps // 2
@@ -54,20 +61,24 @@ class _Stage:
             if count >= 0:
                 best = np.argsort(-freed[:count])
                 self.sets, self.lefts = sets[best], total - freed[best]
-                self.beyond, self.steps = beyond, steps
+                self.threshold, self.steps = threshold, steps
 
 
 class BoundTable(NamedTuple):
-    """The stages in the form that :func:`~otsolve.restrictive.mu.blocks.look_ahead` takes."""
+    """The stages in the form that :func:`~otsolve.restrictive.mu.blocks.tighten_bounds` takes."""
 
-    holders: NDArray[np.int64]
+    containing: NDArray[np.int64]
+    """For each F, a bit for each listed set that contains it; by stage, and then best first."""
     lefts: NDArray[np.int64]
+    """For each listed set, the weight of the Ms that it leaves."""
     first_word: NDArray[np.int64]
-    beyond: NDArray[np.int64]
+    """For each stage, the word of ``containing`` at which its sets begin."""
+    threshold: NDArray[np.int64]
+    """For each stage, the least that an unlisted set leaves."""
 
 
 class StageBounds:
-    """What is known of each stage. At first that is nothing."""
+    """The list of best sets for each stage. The lists start empty, and grow on request."""
 
     def __init__(self, graph: NeedGraph) -> None:
         self._graph, self._total = graph, int(graph.weights.sum())
@@ -76,20 +87,21 @@ class StageBounds:
 
     @property
     def bound(self) -> int:
-        """A bound on μ_PT: each stage leaves no less than its floor, or than a later one's."""
-        floors = [stage.floor for stage in self._stages[:0:-1]]
-        return self._total + int(np.maximum.accumulate(floors, dtype=np.int64).sum())
+        """A bound on μ_PT: each stage leaves at least its own minimum, and any later one's."""
+        minimums = [stage.minimum for stage in self._stages[:0:-1]]
+        return self._total + int(np.maximum.accumulate(minimums, dtype=np.int64).sum())
 
     def end_before(self, size: int) -> None:
         """Forget the stages from ``size`` on, where some set is known to leave nothing."""
         del self._stages[size:]
 
-    def deepen(self, effort: int, progress: str) -> None:
+    def extend(self, effort: int, progress: str) -> None:
+        """Lengthen every list as far as about ``effort`` steps allow."""
         waiting, stop = iter(self._stages[1:]), np.zeros(1, np.int64)
 
         def work() -> None:
             for stage in waiting:
-                stage.deepen(self._graph, effort, stop)
+                stage.extend(self._graph, effort, stop)
 
         supervise([work] * cores(), lambda: stop.fill(1), lambda: progress)
 
@@ -100,5 +112,7 @@ class StageBounds:
         for stage, begin in zip(self._stages, 64 * first_word, strict=False):
             sets[:, begin : begin + len(stage.sets)] = stage.sets.T
             lefts[begin : begin + len(stage.sets)] = stage.lefts
-        holders = np.packbits(sets, axis=1, bitorder="little").view("<i8")
-        return BoundTable(holders, lefts, first_word, np.array([s.beyond for s in self._stages]))
+        containing = np.packbits(sets, axis=1, bitorder="little").view("<i8")
+        return BoundTable(
+            containing, lefts, first_word, np.array([s.threshold for s in self._stages])
+        )

@@ -20,17 +20,25 @@ Indices = NDArray[np.uint32]
 
 
 class NeedGraph(NamedTuple):
-    """Nodes, the Fs first, and needs. Need ``n`` says that one of its Ws is above ``low[n]``."""
+    """The constraints as nodes, Fs first, and their needs as adjacency lists.
+
+    A *need* is an ERC with a single L: one of its Ws must be placed before that L.
+    """
 
     fs: int
+    """The number of Fs."""
     weights: NDArray[np.int64]
+    """For each node, the number of Ms that it stands for."""
     low: Indices
+    """For each need, its L."""
     first_need: Indices
     """The needs of a node run from its entry here up to the next node's."""
     first_w: Indices
+    """For each need, where its part of ``ws`` begins."""
     ws: Indices
     """The Ws of each need in turn, in ascending order."""
     first_use: Indices
+    """For each node, where its part of ``uses`` begins."""
     uses: Indices
     """For each node in turn, the needs that it meets."""
 

@@ -1,8 +1,9 @@
-"""Shrink an ERC set to the part that decides μ_PT."""
+"""Shrink an ERC set to a smaller problem with the same optimum."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise
 
@@ -11,10 +12,11 @@ from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import closure
+from otsolve.restrictive.heuristics import union
 from otsolve.restrictive.measures import PLAIN_MU, Measure
 
 _MOST_ORDERED = 200
-"""Transitivity over so many takes 2.6 million clauses."""
+"""The most constraints to order pair by pair: their transitivity takes 2.6 million clauses."""
 
 Needs = dict[int, frozenset[int]]
 """For each constraint, the sets of which it needs one member each above it."""
@@ -22,10 +24,10 @@ Needs = dict[int, frozenset[int]]
 
 @dataclass(frozen=True)
 class ReducedProblem:
-    """A problem with the same least μ_PT. Its nodes are the Fs that matter, then classes of Ms."""
+    """The presolved problem. Its nodes are the Fs that matter, then classes of merged Ms."""
 
     columns: tuple[int, ...]
-    """Where each F stands in the original."""
+    """For each F, its column in the original problem."""
     weights: tuple[int, ...]
     """For each node, the number of Ms that it stands for."""
     needs: tuple[tuple[int, ...], ...]
@@ -51,6 +53,12 @@ class ReducedProblem:
     def has_majority_class(self) -> bool:
         """Whether one class of Ms outweighs all the others together."""
         return 2 * max(self.weights, default=0) > sum(self.weights)
+
+    @property
+    def specific_f_is_l(self) -> bool:
+        """Whether an F that is more specific than another needs some constraint above it."""
+        specific = union(self.measure.specifics.values())
+        return any(self.needs[f] for f, column in enumerate(self.columns) if specific >> column & 1)
 
     @cached_property
     def ercs(self) -> ERCSet:
@@ -93,7 +101,7 @@ def presolve(
     if not classes:
         return ReducedProblem((), (), ())
     groups = [[f] for f in columns] + list(classes.values())
-    w_rows = [_union(ercs.w_rows[c] for c in group) for group in groups]
+    w_rows = [union(ercs.w_rows[c] for c in group) for group in groups]
     ws = transpose(w_rows, len(ercs))
     needs = {
         node: _minimal({ws[row] for row in members(ercs.l_rows[group[0]] & top.live)})
@@ -101,23 +109,35 @@ def presolve(
     }
     weights = {node: len(groups[node]) for node in range(len(columns), len(groups))}
     counted = [measure.with_specifics(1 << column) for column in columns]
-    specific = _union(measure.specifics.values())
+    specific = union(measure.specifics.values())
 
     def no_dearer(g: int, f: int) -> bool:
         """Whether putting g in the place of f can never raise a price."""
         extra = counted[g] & ~counted[f]
         return not extra or (extra == 1 << columns[g] and not specific >> columns[f] & 1)
 
+    # Where the data cannot tell Ident from Ident/Onset, the names break the tie.
+    by_name = sorted((constraints.names[column], f) for f, column in enumerate(columns))
+    named_generally = {
+        f
+        for (name, f), (longer, _) in pairwise(by_name)
+        if longer.startswith(name) and not longer.removeprefix(name).isdigit()
+    }
     size = None
     while size != len(needs):
         size = len(needs)
-        needs = _without_idle(_merged(needs, weights), weights)
+        needs = _without_unneeded(_merged(needs, weights), weights)
         if not keep_ties:
-            needs = _without_dominated(needs, weights, no_dearer)
+            needs = _without_dominated(needs, weights, no_dearer, named_generally)
     if not keep_ties:
-        related = specific | mask_of(measure.specifics)
-        unrelated = mask_of(f for f, column in enumerate(columns) if not related >> column & 1)
-        needs |= _independent_fs_by_weight(needs, weights, unrelated)
+        fs = needs.keys() - weights.keys()
+        times_counted = Counter(column for f in fs for column in members(counted[f]))
+        fixed_prices = {
+            f: measure.price(1 << columns[f])
+            for f in fs
+            if all(times_counted[column] == 1 for column in members(counted[f]))
+        }
+        needs |= _independent_fs_in_order(needs, weights, fixed_prices)
     number = {node: i for i, node in enumerate(sorted(needs))}
     kept = tuple(columns[node] for node in number if node not in weights)
     return ReducedProblem(
@@ -131,15 +151,8 @@ def presolve(
     )
 
 
-def _union(masks: Iterable[int]) -> int:
-    union = 0
-    for mask in masks:
-        union |= mask
-    return union
-
-
 def _minimal(sets: set[int]) -> frozenset[int]:
-    """Whatever meets a set meets its supersets."""
+    """Drop each set that contains another, since a need is met whenever a smaller one is."""
     kept: list[int] = []
     for candidate in sorted(sets, key=int.bit_count):
         if len(kept) > 100:
@@ -172,41 +185,56 @@ def _merged(needs: Needs, weights: dict[int, int]) -> Needs:
     return needs
 
 
-def _without_idle(needs: Needs, weights: dict[int, int]) -> Needs:
+def _without_unneeded(needs: Needs, weights: dict[int, int]) -> Needs:
     """Keep the Fs that some M waits for, directly or not."""
     wanted = fresh = mask_of(weights)
     while fresh:
-        fresh = _union(need for node in members(fresh) for need in needs[node]) & ~wanted
+        fresh = union(need for node in members(fresh) for need in needs[node]) & ~wanted
         wanted |= fresh
     return {node: needs[node] for node in members(wanted)}
 
 
 def _without_dominated(
-    needs: Needs, weights: dict[int, int], no_dearer: Callable[[int, int], bool]
+    needs: Needs,
+    weights: dict[int, int],
+    no_dearer: Callable[[int, int], bool],
+    drop_first: set[int],
 ) -> Needs:
     """Drop an F if another meets every need that it meets, is free when it is, and is no dearer."""
     faith = mask_of(needs.keys() - weights.keys())
-    rivals = dict.fromkeys(members(faith), faith)
+    substitutes = dict.fromkeys(members(faith), faith)
     for own in needs.values():
         for need in own:
             for f in members(need & faith):
-                rivals[f] &= need
+                substitutes[f] &= need
     dropped = 0
-    for f in reversed(rivals):
-        others = members(rivals[f] & ~dropped & ~(1 << f))
+    for f in sorted(reversed(substitutes), key=lambda f: f not in drop_first):
+        others = members(substitutes[f] & ~dropped & ~(1 << f))
         if any(needs[g] <= needs[f] and no_dearer(g, f) for g in others):
             dropped |= 1 << f
     return _replaced(needs, dropped, 0) if dropped else needs
 
 
-def _independent_fs_by_weight(needs: Needs, weights: dict[int, int], fs: int) -> Needs:
-    """Order those of ``fs`` that only free Ms of their own, heaviest first (Smith's rule)."""
+def _independent_fs_in_order(
+    needs: Needs, weights: dict[int, int], prices: dict[int, int]
+) -> Needs:
+    """Chain the Fs that only free Ms of their own, by falling weight per price (Smith's rule).
+
+    ``prices`` has the Fs whose price does not depend on which others are placed.
+    """
     uses = Counter(w for own in needs.values() for need in own for w in members(need))
     gains = {}
     for m, weight in weights.items():
         need, *others = needs[m]
         f = need.bit_length() - 1
-        if not others and need == fs & 1 << f and not needs[f] and uses[f] == 1 and not uses[m]:
-            gains[f] = weight
+        if (
+            f in prices
+            and not others
+            and need == 1 << f
+            and not needs[f]
+            and uses[f] == 1
+            and not uses[m]
+        ):
+            gains[f] = Fraction(weight, prices[f])
     queue = sorted(gains, key=lambda f: -gains[f])
     return {later: frozenset({1 << earlier}) for earlier, later in pairwise(queue)}

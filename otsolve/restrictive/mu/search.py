@@ -69,7 +69,7 @@ def _beam_searches(known: Incumbent) -> Iterator[Layers]:
             bounds.end_before(int(ends[:, SIZE].min()))
         width *= _GROWTH
         try:
-            bounds.deepen(width, str(known))
+            bounds.extend(width, str(known))
         finally:
             known.prove(bounds.bound)
 
@@ -78,15 +78,14 @@ def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
     """Minimise the first count, and return a test that every set in such an optimum passes.
 
     The least specific count is the least μ_PT once each specific F must precede its general one.
-    That fails if a specific F may have to wait, and then there is no test.
+    That fails if a specific F is ever L, and then there is no test.
     """
     reduced, measure = known.reduced, known.reduced.measure
     columns, needs = list(reduced.columns), list(reduced.needs[: reduced.fs])
     if measure.specific_first:
-        specifics = {s for s, _ in measure.pairs()}
-        if any(needs[f] for f, column in enumerate(columns) if column in specifics):
+        if reduced.specific_f_is_l:
             return None
-        columns += sorted(specifics - set(columns))
+        columns += sorted({s for s, _ in measure.pairs()} - set(columns))
         needs += [()] * (len(columns) - reduced.fs)
     added, fs = len(columns) - reduced.fs, (1 << reduced.fs) - 1
     # The Fs that presolve dropped come back after the others, so the Ms move up.
@@ -94,16 +93,17 @@ def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
         tuple(need & fs | (need & ~fs) << added for need in own)
         for own in (*needs, *reduced.needs[reduced.fs :])
     ]
-    above = [1 << f for f in range(reduced.fs)]
+    # For each F, the nodes that the first count charges it for.
+    charged = [1 << f for f in range(reduced.fs)]
     for s, g in measure.pairs() if measure.specific_first else ():
         needs[columns.index(g)] += (1 << columns.index(s),)
-        above[columns.index(g)] |= 1 << columns.index(s)
+        charged[columns.index(g)] |= 1 << columns.index(s)
     weights = (0,) * added + reduced.weights
     plain = replace(
         reduced, columns=tuple(columns), weights=weights, needs=tuple(needs), measure=PLAIN_MU
     )
     first = Incumbent.start(plain, columns)
-    first.offer(_with_specifics_first(known.order, above))
+    first.offer(_with_specifics_first(known.order, charged))
     try:
         solve_by_search(first)
     finally:
@@ -116,7 +116,7 @@ def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
 
     @cache
     def allowed(placed: int) -> bool:
-        counted = mask_of(s for f in members(placed) for s in members(above[f]))
+        counted = mask_of(s for f in members(placed) for s in members(charged[f]))
         return counted in steps or any(
             not before & ~counted and not counted & ~after for before, after in blocks
         )
@@ -124,5 +124,5 @@ def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
     return allowed
 
 
-def _with_specifics_first(order: tuple[int, ...], above: list[int]) -> list[int]:
-    return list(dict.fromkeys(s for f in order for s in members(above[f])))
+def _with_specifics_first(order: tuple[int, ...], charged: list[int]) -> list[int]:
+    return list(dict.fromkeys(s for f in order for s in members(charged[f])))
