@@ -9,6 +9,7 @@ from . import logic as logic
 from . import variation as variation
 from .api.basis import basis as basis
 from .api.count import count as count
+from .api.example import example as example
 from .api.fit import fit as fit
 from .api.graph import graph as graph
 from .api.learn import learn as learn
@@ -32,7 +33,6 @@ from .core.limits import limits as limits
 from .core.rankings import Ranking as Ranking
 from .core.tableaux import Tableau as Tableau
 from .core.tableaux import Tableaux as Tableaux
-from .examples.catalogue import example as example
 from .formats.reading import read as read
 from .formats.writing import convert as convert
 from .formats.writing import write as write

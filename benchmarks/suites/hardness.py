@@ -38,13 +38,13 @@ def chain(settings, formulas):
         checked = measuring.otsolve(
             "hard", "check", folder, "--time-limit", SECONDS_TO_DECIDE, "--json"
         )
-        audit = json.loads(checked.output)
-        assert audit["answer"] in ("unknown", "no" if len(clauses) == 8 else "yes")
-        if audit["answer"] == "yes":
-            assert all(set(clause) & set(audit["assignment"]) for clause in clauses)
-        figures = (json.loads(made.output)["constraints"], audit["threshold"])
-        figures += (audit["value"], audit["lower_bound"])
-        rows.append([name, *(f"{n:,}" for n in figures), audit["answer"], made, checked])
+        result = json.loads(checked.output)
+        assert result["answer"] in ("unknown", "no" if len(clauses) == 8 else "yes")
+        if result["answer"] == "yes":
+            assert all(set(clause) & set(result["assignment"]) for clause in clauses)
+        figures = (json.loads(made.output)["constraints"], result["threshold"])
+        figures += (result["value"], result["lower_bound"])
+        rows.append([name, *(f"{n:,}" for n in figures), result["answer"], made, checked])
     return Table(
         ["Clauses", "Constraints", "Threshold", "μ_PT", "Lower bound", "Answer", "Make", "Check"],
         rows,
@@ -81,18 +81,18 @@ def gaps(sizes):
 def _trial(n, seed, learners):
     instance = otsolve.hardness.make(random=(n, 2 * n), seed=seed)
     problem = load(instance.tableaux)
-    audits = {
+    checks = {
         name: otsolve.hardness.check(instance, claim=learn(problem))
         for name, learn in learners.items()
     }
-    assert not any(audit.refuted for audit in audits.values())
+    assert not any(result.refuted for result in checks.values())
     solution = otsolve.solve(instance.tableaux, time_limit=SECONDS_TO_OPTIMISE)
     return {
         "constraints": len(problem.constraints),
         "threshold": instance.threshold,
         "proved": solution.status == "optimal",
-        "best": min(solution.mu, *(audit.forward_value for audit in audits.values())),
-        **{name: audit.value for name, audit in audits.items()},
+        "best": min(solution.mu, *(result.forward_value for result in checks.values())),
+        **{name: result.value for name, result in checks.items()},
     }
 
 

@@ -1,21 +1,23 @@
-"""Run one learner on one file."""
+"""The command ``learn``: run one learner on one set of data."""
 
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
+from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
+from otsolve.core.options import option
 from otsolve.core.problems import Variation
-from otsolve.formats.loading import Faith, Given, Source, load
-from otsolve.learning.names import BATCH, ONLINE, RULES, canonical, name_of
-from otsolve.learning.outcomes import Learned
-from otsolve.learning.vectors import (
+from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.learning.initial_vectors import (
+    ConstraintClasses,
     Initial,
-    Tiers,
     initial_vector,
     mistake_limit,
     positional_constraints,
 )
+from otsolve.learning.names import BATCH, ONLINE, RULES, canonical, name_of
+from otsolve.learning.results import LearningRun
 from otsolve.logic.repairs import diagnose
 from otsolve.restrictive import heuristics
 
@@ -37,8 +39,9 @@ def learn(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int | None = None,
-) -> Learned:
-    """What a learner arrives at.
+    **reading: Unpack[ReadOptions],
+) -> LearningRun:
+    """Run a ranking learner on the data, and return the strata that it arrives at.
 
     An online learner sees the observed tableaux pass after pass. It has converged once it gets
     a whole pass right and every refinement of its strata fits the data.
@@ -59,14 +62,18 @@ def learn(
         Where an update rule starts: three values, for markedness, positional and other
         faithfulness, or values by name. By default all are 0.
     max_mistakes : int, optional
-        Stop at so many. The default is none for learners that must converge, and for the GLA
-        and your own 10,000 plus k times the spread of the initial vector.
+        Stop after this many mistakes. By default only the GLA and your own learners stop, after
+        10,000 plus the number of constraints times the spread of the initial values.
     seed : int, optional
         By default 0, so that a run can be repeated.
+    faith, given, variation, time_limit, memory_limit : optional
+        As in :func:`otsolve.solve`.
+    **reading
+        How to read the source: the keywords of :func:`otsolve.read`.
 
     Returns
     -------
-    Learned
+    LearningRun
 
     Examples
     --------
@@ -87,24 +94,23 @@ def learn(
     if initial and learner not in RULES:
         raise InputError(f"{name} has no ranking values; those that do are {', '.join(RULES)}")
     if max_mistakes is not None and max_mistakes < 1:
-        raise InputError(f"the most mistakes to allow must be 1 or more, not {max_mistakes}")
+        raise InputError(f"{option('max_mistakes', max_mistakes)} must be 1 or more")
     with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation)
+        problem = load(source, faith=faith, given=given, variation=variation, **reading)
         constraints = problem.constraints
-        tiers = Tiers.of(constraints, positional_constraints(problem.data) if initial else 0)
-        values = initial_vector(initial, constraints, tiers, (0, 0, 0))
-        inconsistency = diagnose(problem)
-        if inconsistency or learner in BATCH:
-            return Learned(
-                learner=name,
-                constraints=constraints,
-                status="inconsistent" if inconsistency else "converged",
-                ranking=None if inconsistency else getattr(heuristics, name)(problem),
-                inconsistency=inconsistency,
-                notes=problem.notes,
-            )
-        from otsolve.learning.lessons import Lesson  # The batch learners need no Numba.
+        positional = positional_constraints(problem.data) if initial else 0
+        classes = ConstraintClasses.of(constraints, positional)
+        values = initial_vector(initial, constraints, classes, (0, 0, 0))
+        if inconsistency := diagnose(problem):
+            run = LearningRun(name, constraints, "inconsistent", inconsistency=inconsistency)
+        elif learner in BATCH:
+            if learner != "rcd":
+                problem.require_classes()
+            run = LearningRun(name, constraints, "converged", getattr(heuristics, name)(problem))
+        else:
+            from otsolve.learning.training import Trainer  # The batch learners need no Numba.
 
-        must_converge = isinstance(learner, str) and learner != "gla"
-        most = max_mistakes or (inf if must_converge else mistake_limit(values))
-        return Lesson(problem, learner, values, seed or 0, trace).run(shuffle, most)
+            must_converge = isinstance(learner, str) and learner != "gla"
+            limit = max_mistakes or (inf if must_converge else mistake_limit(values))
+            run = Trainer(problem, learner, values, seed or 0, trace).run(shuffle, limit)
+    return with_remarks(run, problem, uses_classes=learner in ("bcd", "lfcd") or bool(initial))

@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 from itertools import cycle
 from math import lgamma, log
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from otsolve.display.plotting import COLOURS, literal, new_figure
-
-if TYPE_CHECKING:
-    from otsolve.api.simulate import Series, Simulation
+from otsolve.learning.simulation import Simulation, TrialSeries
 
 _MARKERS = "os^DvP*X"
-_SIDESTEP = 0.05
+_OFFSET = 0.05
 
 
-def plot_mistakes(simulation: "Simulation") -> Figure:
+def plot_mistakes(simulation: Simulation) -> Figure:
     """Mean mistakes against the number of constraints, or box plots if there is just one.
 
     >>> import otsolve
@@ -33,23 +31,22 @@ def plot_mistakes(simulation: "Simulation") -> Figure:
         axes = figure.add_subplot()
         if len(sizes) == 1:
             _boxes(axes, results)
-            detail = f"{results[0].tableaux:,} tableaux at k = {sizes[0]}; diamonds are means"
+            detail = f"of {results[0].tableaux:,} tableaux at k = {sizes[0]}; diamonds are means"
         else:
             _curves(axes, results, sizes)
-            detail = "each k; bars are one standard deviation"
-        joiner = "of" if len(sizes) == 1 else "at"
-        axes.set_title(f"{trials:,} trials {joiner} {detail}", loc="left", fontsize="medium")
+            detail = "at each k; bars are one standard deviation"
+        axes.set_title(f"{trials:,} trials {detail}", loc="left", fontsize="medium")
         axes.set_ylabel("Mistakes")
         axes.set_ylim(bottom=0)
         axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     return figure
 
 
-def _curves(axes: Axes, results: "Sequence[Series]", sizes: list[int]) -> None:
+def _curves(axes: Axes, results: Sequence[TrialSeries], sizes: list[int]) -> None:
     learners = list(dict.fromkeys(series.learner for series in results))
     for place, (learner, marker) in enumerate(zip(learners, cycle(_MARKERS))):
         own = [series for series in results if series.learner == learner]
-        shift = _SIDESTEP * (place - (len(learners) - 1) / 2)  # so that the bars do not overlap
+        shift = _OFFSET * (place - (len(learners) - 1) / 2)  # so that the bars do not overlap
         axes.errorbar(
             [series.constraints + shift for series in own],
             [series.mean for series in own],
@@ -67,7 +64,7 @@ def _curves(axes: Axes, results: "Sequence[Series]", sizes: list[int]) -> None:
     axes.legend(loc="upper left")
 
 
-def _boxes(axes: Axes, results: "Sequence[Series]") -> None:
+def _boxes(axes: Axes, results: Sequence[TrialSeries]) -> None:
     drawn = axes.boxplot(
         [series.mistakes for series in results],
         tick_labels=[literal(series.learner) for series in results],

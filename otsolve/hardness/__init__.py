@@ -1,4 +1,4 @@
-"""The reductions that show restrictive ranking NP-hard, as instances that check themselves.
+"""The reductions that show restrictive ranking NP-hard, as instances that can be checked.
 
 >>> from otsolve import hardness
 >>> instance = hardness.make(triples=["abc", "acd"])

@@ -1,4 +1,4 @@
-from .checking import Audit as Audit
+from .checking import InstanceCheck as InstanceCheck
 from .checking import check as check
 from .instances import Instance as Instance
 from .making import make as make

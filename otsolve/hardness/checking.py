@@ -1,4 +1,4 @@
-"""The ``hard check`` command: hold a reduction to its promise, in both directions."""
+"""The command ``hard check``: verify a reduction, and solve both its source and its target."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,11 +16,11 @@ from otsolve.formats.claims import ClaimSource, read_ranking
 from otsolve.formats.files import FilePath, naming, read_text
 from otsolve.formats.loading import load
 from otsolve.formats.reading import read
-from otsolve.hardness.cyclic import respects
+from otsolve.hardness.cyclic_ordering import respects
+from otsolve.hardness.differences import manifest_differences, problem_differences
 from otsolve.hardness.instances import Instance
 from otsolve.hardness.manifests import MANIFEST, PROBLEM, manifest_of, parse_manifest
-from otsolve.hardness.sources import cyclic_order, satisfies, satisfying_assignment
-from otsolve.hardness.tampering import manifest_faults, problem_faults
+from otsolve.hardness.source_solvers import cyclic_order, satisfies, satisfying_assignment
 from otsolve.restrictive import inventories
 from otsolve.restrictive.optima import least_mu
 
@@ -29,29 +29,37 @@ _FAULTS_LISTED = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Audit(Result):
-    """The answer of :func:`check`. Fields that it did not get to are None."""
+class InstanceCheck(Result):
+    """The answer of :func:`check`. Fields that it did not compute are None."""
 
     view: ClassVar[str] = "hard"
+    json_fields = (
+        *("answer", "order", "assignment", "source_answer", "value", "lower_bound"),
+        *("forward_value", "most_ws", "faults", "failures"),
+    )
 
     instance: Instance
+    """The instance, as built again from its source."""
     faults: tuple[str, ...] = ()
-    """The first places where the files are not what their source gives."""
+    """The first few differences between the stored files and that instance."""
     most_ws: int | None = None
-    """The most Ws in a row of the data. No F is an L in any."""
+    """The greatest number of Ws in an ERC of the data."""
     source_answer: Answer = "unknown"
     """Whether the source has a solution, by SAT."""
     forward_value: int | None = None
-    """The measure of the ranking built from that solution."""
+    """The μ_PT, or the number of forms, of the ranking built from that solution."""
     answer: Answer = "unknown"
     """Whether a fitting ranking is within the threshold, by the solver or by the claim."""
     claimed: bool = False
+    """Whether ``ranking`` was claimed by the user, and not found by the solver."""
     ranking: Ranking | None = None
+    """The ranking that was evaluated."""
     failures: tuple[str, ...] = ()
     """The winner–loser pairs that a claim gets wrong."""
     value: int | None = None
-    """The measure of ``ranking``, with markedness first in each stratum."""
+    """The same measure of ``ranking``, with markedness first in each stratum."""
     lower_bound: int | None = None
+    """The solver's proved bound on that measure, over all fitting rankings."""
     order: tuple[str, ...] | None = None
     """The cyclic order that ``ranking`` encodes, if it is within the threshold."""
     assignment: tuple[int, ...] | None = None
@@ -61,21 +69,16 @@ class Audit(Result):
     def refuted(self) -> bool:
         return bool(self.faults or self.failures)
 
+    @property
+    def proved(self) -> bool:
+        """Whether the check finished, with an answer or with a fault in the files or the claim."""
+        return not self.stopped and (self.refuted or self.answer != "unknown")
+
     def _json_fields(self) -> dict[str, Any]:
-        return {
-            "answer": self.answer,
-            "order": None if self.order is None else list(self.order),
-            "assignment": None if self.assignment is None else list(self.assignment),
-            "source_answer": self.source_answer,
+        return super()._json_fields() | {
             "to": self.instance.to,
             "threshold": self.instance.threshold,
-            "value": self.value,
-            "lower_bound": self.lower_bound,
-            "forward_value": self.forward_value,
-            "ranking": list(self.ranking.names) if self.ranking else None,
-            "most_ws": self.most_ws,
-            "faults": list(self.faults),
-            "failures": list(self.failures),
+            "ranking": self.ranking and self.ranking.names,
         }
 
 
@@ -86,7 +89,7 @@ def check(
     seed: int | None = None,
     time_limit: float | None = None,
     memory_limit: float | None = None,
-) -> Audit:
+) -> InstanceCheck:
     """Check that an instance is what its source gives, and that the two have the same answer.
 
     The source is decided by SAT, and any solution is mapped forward to a ranking. The target is
@@ -105,8 +108,8 @@ def check(
 
     Returns
     -------
-    Audit
-        It is ``refuted`` if the files were tampered with or the claim does not fit.
+    InstanceCheck
+        It is ``refuted`` if the files were changed or the claim does not fit.
 
     Raises
     ------
@@ -116,42 +119,44 @@ def check(
     Examples
     --------
     >>> from otsolve.hardness import make
-    >>> audit = check(make(triples=["abc", "acb"]))
-    >>> audit.source_answer, audit.answer
+    >>> result = check(make(triples=["abc", "acb"]))
+    >>> result.source_answer, result.answer
     ('no', 'no')
     """
     with limits(time_limit, memory_limit):
         if isinstance(instance, Instance):
-            audit, tableaux = Audit(instance=instance), instance.tableaux
+            result, tableaux = InstanceCheck(instance=instance), instance.tableaux
         else:
-            audit, tableaux = _compare(Path(instance))
-        if audit.faults:
-            return audit
+            result, tableaux = _compare(Path(instance))
+        if result.faults:
+            return result
         problem = load(tableaux)
         claimed = None if claim is None else read_ranking(claim, problem.constraints)
-        audit = replace(audit, most_ws=_most_ws(problem), claimed=claimed is not None)
+        result = replace(result, most_ws=_most_ws(problem), claimed=claimed is not None)
         try:
             if claimed:
-                audit = _judge(audit, problem, claimed)
-            audit = _decide_source(audit, problem)
+                result = _evaluate_ranking(result, problem, claimed)
+            result = _decide_source(result, problem)
             if not claimed:
-                audit = _decide_target(audit, problem, seed)
+                result = _decide_target(result, problem, seed)
         except Stopped as stop:
-            audit = replace(audit, stopped=stop.reason)
-    if {audit.source_answer, audit.answer} == {"yes", "no"}:
-        raise CheckFailed(f"the source says {audit.source_answer}, the target {audit.answer}")
-    return audit
+            result = replace(result, stopped=stop.reason)
+    if {result.source_answer, result.answer} == {"yes", "no"}:
+        raise CheckFailed(f"the source says {result.source_answer}, the target {result.answer}")
+    return result
 
 
-def _compare(folder: Path) -> tuple[Audit, Tableaux]:
+def _compare(folder: Path) -> tuple[InstanceCheck, Tableaux]:
+    """Build the instance again from the manifest, and compare the stored files with it."""
     with naming(str(folder / MANIFEST)):
         instance, manifest = parse_manifest(read_text(folder / MANIFEST))
     stored = read(folder / PROBLEM)
     faults = chain(
-        manifest_faults(manifest, manifest_of(instance)), problem_faults(stored, instance.tableaux)
+        manifest_differences(manifest, manifest_of(instance)),
+        problem_differences(stored, instance.tableaux),
     )
-    audit = Audit(instance=instance, faults=tuple(islice(faults, _FAULTS_LISTED)))
-    return audit, stored if isinstance(stored, Tableaux) else instance.tableaux
+    result = InstanceCheck(instance=instance, faults=tuple(islice(faults, _FAULTS_LISTED)))
+    return result, stored if isinstance(stored, Tableaux) else instance.tableaux
 
 
 def _most_ws(problem: Problem) -> int:
@@ -168,9 +173,10 @@ def _measure(instance: Instance, problem: Problem, ranking: Ranking) -> int:
     return len(inventories.admitted_forms(problem, ranking))
 
 
-def _decide_source(audit: Audit, problem: Problem) -> Audit:
+def _decide_source(result: InstanceCheck, problem: Problem) -> InstanceCheck:
+    """Solve the source by SAT, and check the ranking that its solution maps to."""
     checkpoint("Deciding the source")
-    instance = audit.instance
+    instance = result.instance
     order: Sequence[int] | None
     if reduction := instance.reduction:
         assignment = satisfying_assignment(reduction.formula)
@@ -178,18 +184,19 @@ def _decide_source(audit: Audit, problem: Problem) -> Audit:
     else:
         order = cyclic_order(instance.triples)
     if order is None:
-        return replace(audit, source_answer="no")
+        return replace(result, source_answer="no")
     ranking = instance.target.ranking_of(order)
     value = _measure(instance, problem, ranking)
     fits = not ranking.failures(problem.ercs)
     if not (respects(order, instance.triples.triples) and fits and value <= instance.threshold):
         raise CheckFailed("the source's solution gives no fitting ranking within the threshold")
-    return replace(audit, source_answer="yes", forward_value=value)
+    return replace(result, source_answer="yes", forward_value=value)
 
 
-def _decide_target(audit: Audit, problem: Problem, seed: int | None) -> Audit:
+def _decide_target(result: InstanceCheck, problem: Problem, seed: int | None) -> InstanceCheck:
+    """Solve the ranking problem from its tableaux alone."""
     checkpoint("Deciding the target")
-    to, threshold = audit.instance.to, audit.instance.threshold
+    to, threshold = result.instance.to, result.instance.threshold
     if to == "mu":
         optimum = least_mu(problem, goal=threshold, seed=seed)
         assert optimum
@@ -201,25 +208,24 @@ def _decide_target(audit: Audit, problem: Problem, seed: int | None) -> Audit:
         # The observed forms are in every inventory, so if they make one it is the only minimal one.
         minimal = next(inventories.minimal_inventories(problem))
         ranking, bound, stopped = minimal.ranking, threshold + bool(minimal.unobserved), None
-    audit = replace(_judge(audit, problem, ranking), lower_bound=bound)
-    if audit.failures:
-        raise CheckFailed(f"the solver's ranking breaks {audit.failures[0]}")
+    result = replace(_evaluate_ranking(result, problem, ranking), lower_bound=bound)
+    if result.failures:
+        raise CheckFailed(f"the solver's ranking breaks {result.failures[0]}")
     if bound > threshold:
-        audit = replace(audit, answer="no")
-    return replace(audit, stopped=stopped) if audit.answer == "unknown" else audit
+        result = replace(result, answer="no")
+    return replace(result, stopped=stopped) if result.answer == "unknown" else result
 
 
-def _judge(audit: Audit, problem: Problem, ranking: Ranking) -> Audit:
+def _evaluate_ranking(result: InstanceCheck, problem: Problem, ranking: Ranking) -> InstanceCheck:
     """Measure a ranking and, if it is within the threshold, map it back to the source."""
-    instance, constraints = audit.instance, problem.constraints
+    instance, constraints = result.instance, problem.constraints
     failures = tuple(str(row.origin) for row in ranking.failures(problem.ercs))
-    classes = (constraints.markedness, constraints.faithfulness)
-    split = Ranking(tuple(level & c for level in ranking.levels for c in classes), constraints)
+    split = ranking.refined_by([constraints.markedness, constraints.faithfulness])
     total = Ranking.from_order(split.order, constraints)
     value = _measure(instance, problem, total)
-    audit = replace(audit, ranking=ranking, failures=failures, value=value)
+    result = replace(result, ranking=ranking, failures=failures, value=value)
     if failures or value > instance.threshold:
-        return audit
+        return result
     order, assignment = instance.target.order_of(total), None
     solved = respects(order, instance.triples.triples)
     if reduction := instance.reduction:
@@ -228,4 +234,4 @@ def _judge(audit: Audit, problem: Problem, ranking: Ranking) -> Audit:
     if not solved:
         raise CheckFailed("a ranking within the threshold gives no solution of the source")
     names = tuple(instance.triples.elements[element] for element in order)
-    return replace(audit, answer="yes", order=names, assignment=assignment)
+    return replace(result, answer="yes", order=names, assignment=assignment)

@@ -1,18 +1,19 @@
-"""A source, and the ranking problem that it reduces to."""
+"""A hardness instance: a formula or triples, and the ranking problem that they reduce to."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableaux
 from otsolve.encoding.cnf import MAX_CONSTRAINTS
 from otsolve.formats.dimacs import Formula
 from otsolve.formats.triples import Triples
-from otsolve.hardness.cyclic import CyclicReduction
-from otsolve.hardness.drawing import Draw
-from otsolve.hardness.targets import TARGETS, Target, To
+from otsolve.hardness.cyclic_ordering import CyclicReduction
+from otsolve.hardness.random_sources import RandomSource
+from otsolve.hardness.reductions import REDUCTIONS, Reduction, TargetName
 
 MAX_CELLS = 30_000_000
 MAX_CANDIDATES = 200_000
@@ -22,25 +23,28 @@ MAX_CANDIDATES = 200_000
 class Instance(Result):
     """Tableaux that some ranking fits within ``threshold`` exactly if ``source`` is solvable.
 
-    One that is too large is refused on construction, before anything is built.
+    An instance that would be too large raises ``InputError`` before any tableau is built.
     """
 
     view: ClassVar[str] = "hard"
+    json_fields = ("to", "threshold", "folder")
 
-    origin: Formula | Triples | Draw
-    to: To = "mu"
+    origin: Formula | Triples | RandomSource
+    """The formula or triples, or the description of random ones."""
+    to: TargetName = "mu"
+    """The ranking problem: ``mu``, ``language`` or ``minimal``."""
     folder: str | None = None
-    """Where it is stored, if it is."""
+    """The folder that holds its files, if they were written."""
 
     def __post_init__(self) -> None:
-        if self.to not in TARGETS:
+        if self.to not in REDUCTIONS:
             raise InputError(f"the target is 'mu', 'language' or 'minimal', not {self.to!r}")
         n, m = self._elements_and_triples()
         if not m:
             raise InputError("there is no triple, or no clause that could be false, to reduce")
-        rows, columns = TARGETS[self.to].shape(n, m)
+        rows, columns = REDUCTIONS[self.to].shape(n, m)
         if rows > MAX_CANDIDATES or rows * columns > MAX_CELLS:
-            hint = "" if self.to == "minimal" else "; --to minimal gives the smallest problem"
+            hint = "" if self.to == "minimal" else f"; {option('to', 'minimal')} is smallest"
             raise InputError(
                 f"{n:,} elements and {m:,} triples would make {rows:,} candidates on {columns:,} "
                 f"constraints, past the limit of {MAX_CANDIDATES:,} candidates and "
@@ -53,9 +57,9 @@ class Instance(Result):
         match self.origin:
             case Triples(elements, triples):
                 return len(elements), len(triples)
-            case Draw(n, m, "triples"):
+            case RandomSource(n, m, "triples"):
                 return n, m
-            case Draw(variables, clauses):
+            case RandomSource(variables, clauses):
                 pass
             case _:
                 assert self.reduction
@@ -64,7 +68,8 @@ class Instance(Result):
 
     @cached_property
     def source(self) -> Formula | Triples:
-        return self.origin.source() if isinstance(self.origin, Draw) else self.origin
+        """The formula or triples that were reduced."""
+        return self.origin.source() if isinstance(self.origin, RandomSource) else self.origin
 
     @cached_property
     def reduction(self) -> CyclicReduction | None:
@@ -73,30 +78,31 @@ class Instance(Result):
 
     @property
     def triples(self) -> Triples:
+        """The Cyclic Ordering problem: the source, or what the formula reduces to."""
         if isinstance(self.source, Triples):
             return self.source
         assert self.reduction
         return self.reduction.triples
 
     @cached_property
-    def target(self) -> Target:
-        return TARGETS[self.to](self.triples)
+    def target(self) -> Reduction:
+        """The step from the triples to tableaux."""
+        return REDUCTIONS[self.to](self.triples)
 
     @property
     def threshold(self) -> int:
+        """The greatest μ_PT, or number of forms, that means the answer yes."""
         return self.target.threshold
 
     @property
     def tableaux(self) -> Tableaux:
+        """The ranking problem."""
         return self.target.tableaux
 
     def _json_fields(self) -> dict[str, Any]:
-        return {
-            "to": self.to,
-            "threshold": self.threshold,
+        return super()._json_fields() | {
             "constraints": len(self.target.constraints),
             "elements": len(self.triples.elements),
             "triples": len(self.triples.triples),
-            "seed": self.origin.seed if isinstance(self.origin, Draw) else None,
-            "folder": self.folder,
+            "seed": self.origin.seed if isinstance(self.origin, RandomSource) else None,
         }

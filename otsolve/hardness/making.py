@@ -1,4 +1,4 @@
-"""The ``hard make`` command: build an instance, and store it whole or not at all."""
+"""The command ``hard make``: build an instance, and write both its files or neither."""
 
 import os
 import secrets
@@ -10,15 +10,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from otsolve.core.errors import InputError
-from otsolve.core.limits import limits
+from otsolve.core.limits import checkpoint, limits
+from otsolve.core.options import option
 from otsolve.formats.dimacs import Formula, parse_formula
 from otsolve.formats.files import FilePath, check_target, name_of, naming, read_text
 from otsolve.formats.table_writing import otsoft_text
 from otsolve.formats.triples import Triples, parse_triples
-from otsolve.hardness.drawing import Draw, Kind, Of
 from otsolve.hardness.instances import Instance
 from otsolve.hardness.manifests import MANIFEST, PROBLEM, manifest_of, manifest_text
-from otsolve.hardness.targets import To
+from otsolve.hardness.random_sources import ItemType, RandomSource, Solvability
+from otsolve.hardness.reductions import TargetName
 
 
 def make(
@@ -26,10 +27,10 @@ def make(
     triples: FilePath | Iterable[Sequence[str]] | None = None,
     cnf: FilePath | Iterable[Iterable[int]] | None = None,
     random: tuple[int, int] | None = None,
-    of: Of | None = None,
-    kind: Kind | None = None,
+    of: ItemType | None = None,
+    kind: Solvability | None = None,
     seed: int | None = None,
-    to: To = "mu",
+    to: TargetName = "mu",
     output: FilePath | None = None,
     force: bool = False,
     encoding: str | None = None,
@@ -41,7 +42,9 @@ def make(
     Parameters
     ----------
     triples : path, or triples of names
+        A Cyclic Ordering problem.
     cnf : path of a DIMACS file, or clauses of integer literals
+        A formula in conjunctive normal form.
     random : (int, int)
         The numbers of elements and triples, or of variables and clauses. Give just one of
         ``triples``, ``cnf`` and ``random``.
@@ -85,18 +88,20 @@ def make(
        Computer Science 5.
     """
     if [triples, cnf, random].count(None) != 2:
-        raise InputError("give one source: --triples, --cnf or --random")
+        raise InputError(
+            f"give one source: {option('triples')}, {option('cnf')} or {option('random')}"
+        )
     if random is None and (of or kind):
-        raise InputError("--of and --kind describe a --random source")
+        raise InputError(f"{option('of')} and {option('kind')} need {option('random')}")
     if output in ("", "-"):
         raise InputError(f"the output must be a folder, as there are two files, not {output!r}")
     paths = [source for source in (triples, cnf) if isinstance(source, str | os.PathLike)]
     with limits(time_limit, memory_limit):
         with naming("".join(map(name_of, paths))):
-            origin: Formula | Triples | Draw
+            origin: Formula | Triples | RandomSource
             if random is not None:
                 seed = secrets.randbits(32) if seed is None else seed
-                origin = Draw(*random, of or "triples", kind or "planted", seed)
+                origin = RandomSource(*random, of or "triples", kind or "planted", seed)
             elif paths:
                 parse = parse_formula if triples is None else parse_triples
                 origin = parse(read_text(paths[0], encoding))
@@ -109,7 +114,7 @@ def make(
             PROBLEM: otsoft_text(instance.tableaux).encode(),
             MANIFEST: manifest_text(manifest_of(instance)).encode(),
         }
-    _store(files, Path(output), force, paths)
+        _store(files, Path(output), force, paths)
     return replace(instance, folder=os.fspath(output))
 
 
@@ -121,7 +126,7 @@ def _from_objects(triples: Any, cnf: Any) -> Formula | Triples:
 
 
 def _store(files: dict[str, bytes], folder: Path, force: bool, inputs: Sequence[FilePath]) -> None:
-    """Write every file beside its place, and only then move them all in."""
+    """Write the files in a temporary folder, and move them into place once all are complete."""
     missing = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -129,19 +134,21 @@ def _store(files: dict[str, bytes], folder: Path, force: bool, inputs: Sequence[
             path = folder / name
             check_target(path, inputs)
             if os.path.lexists(path) and not force and not _holds(path, content):
-                cause = "this file is in the way; choose another folder, or replace it with --force"
-                raise InputError(cause, file=str(path))
+                cause = "this file is in the way; choose another folder, or replace it with"
+                raise InputError(f"{cause} {option('force', True)}", file=str(path))
         with TemporaryDirectory(prefix=".otsolve-", dir=folder) as drafts:
             for name, content in files.items():
                 Path(drafts, name).write_bytes(content)
+            checkpoint()
             for name in files:
                 os.replace(Path(drafts, name), folder / name)
     except OSError as error:
-        for path in missing:
-            with suppress(OSError):
-                path.rmdir()
         reason = "this is a file, not a folder" if folder.is_file() else error.strerror
         raise InputError(f"cannot write there: {reason}", file=str(folder)) from None
+    finally:
+        for path in missing:  # New folders are still empty only after a failure or a stop.
+            with suppress(OSError):
+                path.rmdir()
 
 
 def _holds(path: Path, content: bytes) -> bool:

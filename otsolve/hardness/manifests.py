@@ -1,4 +1,4 @@
-"""The manifest: an instance's source, its threshold, and the meaning of each row and column."""
+"""Read and write the manifest: an instance's source and threshold, and the role of each part."""
 
 import json
 from dataclasses import asdict
@@ -7,8 +7,8 @@ from typing import Any
 from otsolve.core.errors import InputError
 from otsolve.formats.dimacs import Formula
 from otsolve.formats.triples import Triples
-from otsolve.hardness.drawing import Draw
 from otsolve.hardness.instances import Instance
+from otsolve.hardness.random_sources import RandomSource
 
 PROBLEM, MANIFEST = "problem.txt", "manifest.json"
 
@@ -25,13 +25,13 @@ def manifest_of(instance: Instance) -> dict[str, Any]:
         "format": FORMAT,
         "to": instance.to,
         "threshold": instance.threshold,
-        "random": asdict(instance.origin) if isinstance(instance.origin, Draw) else None,
+        "random": asdict(instance.origin) if isinstance(instance.origin, RandomSource) else None,
         "formula": formula,
         "elements": list(instance.triples.elements),
         "triples": instance.triples.names,
-        "columns": [{"name": name, **meaning} for name, meaning in target.columns()],
+        "columns": [{"name": name, **annotation} for name, annotation in target.columns()],
         "rows": [
-            {"input": candidates[0].form, "candidate": candidate.form, **candidate.meaning}
+            {"input": candidates[0].form, "candidate": candidate.form, **candidate.annotation}
             for candidates in target.inputs()
             for candidate in candidates
         ],
@@ -50,7 +50,7 @@ def manifest_text(manifest: dict[str, Any]) -> str:
 
 
 def parse_manifest(text: str) -> tuple[Instance, dict[str, Any]]:
-    """The instance that a manifest's source gives, and the manifest as it stands."""
+    """The instance built from a manifest's source, and the manifest's own fields."""
     try:
         manifest = json.loads(text)
     except json.JSONDecodeError as error:
@@ -68,9 +68,9 @@ def parse_manifest(text: str) -> tuple[Instance, dict[str, Any]]:
         raise InputError("the source is not as 'otsolve hard make' wrote it") from None
 
 
-def _origin(manifest: dict[str, Any]) -> Formula | Triples | Draw:
+def _origin(manifest: dict[str, Any]) -> Formula | Triples | RandomSource:
     if manifest["random"] is not None:
-        return Draw(**manifest["random"])
+        return RandomSource(**manifest["random"])
     if (formula := manifest["formula"]) is not None:
         return Formula.from_clauses(formula["clauses"], formula["variables"])
     return Triples.from_names(manifest["triples"], manifest["elements"])

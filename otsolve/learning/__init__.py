@@ -1,4 +1,4 @@
-"""Online learners, their simulation, and Magri's model of the acquisition of phonotactics."""
+"""OnlineResult learners, their simulation, and Magri's model of the acquisition of phonotactics."""
 
 import lazy_loader
 

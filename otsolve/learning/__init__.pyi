@@ -1,10 +1,13 @@
-from .descriptions import read_features as read_features
+from .compression import compress as compress
+from .compression import decompress as decompress
+from .correctness import OnlineResult as OnlineResult
+from .feature_files import read_features as read_features
 from .features import FeatureSystem as FeatureSystem
 from .features import Interaction as Interaction
 from .features import two_feature_systems as two_feature_systems
-from .halving import RVolumeLearner as RVolumeLearner
-from .halving import compress as compress
-from .halving import decompress as decompress
 from .learners import make_learner as make_learner
 from .protocol import Learner as Learner
+from .results import LearningRun as LearningRun
+from .rvolume_learner import RVolumeLearner as RVolumeLearner
+from .simulation import Simulation as Simulation
 from .trials import chained_tableaux as chained_tableaux

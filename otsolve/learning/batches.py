@@ -1,102 +1,122 @@
-"""Many tableaux as one array, and the ways in which a learner picks a winner in each."""
+"""Compiled evaluation of many tableaux at once, in each way that a learner can predict a winner.
 
-from collections.abc import Iterable, Sequence
+The kernels share these arrays. ``violations`` and ``starts`` are those of the candidate table,
+and ``inputs`` lists the tableaux to evaluate. An ``order`` lists constraints from the top.
+``w`` and ``l`` hold, for each constraint, the bit set of the ERCs that mark it W or L.
+Answers are written to ``winners``, as rows counted from the first of each tableau.
+"""
+
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.errors import InputError
 from otsolve.core.jit import bare_kernel
 from otsolve.counting.walk import Columns, Visits
 
 Violations = NDArray[np.float64]
-Indices = NDArray[np.int64]
 Orders = NDArray[np.int32]
 Words = NDArray[np.uint64]
 
-OPEN = -1
-"""In place of a winner: the rankings disagree."""
+UNDECIDED = -1
+"""Stands in place of a winner where the rankings disagree."""
 
 _FIRST_INEXACT = 2**53
 _ROUNDING = 1e-12
-"""Sums this near tie, as 0.1 + 0.2 and 0.3 must."""
+"""Sums with a smaller relative difference count as equal, such as 0.1 + 0.2 and 0.3."""
 
 
 class Batch(NamedTuple):
-    """A sequence of tableaux. Tableau t owns the rows ``starts[t]:starts[t + 1]``.
+    """A sequence of tableaux from one candidate table, in which a tableau may occur many times.
 
-    Methods answer for each tableau listed in ``which``, counting candidates from its first.
-    Of candidates with equal violations they name the first.
+    Each method gives one answer for each tableau of the sequence. A candidate is named by its row
+    within its tableau, and of candidates with equal violations the first is named.
+
+    >>> batch = Batch.of(CandidateTable.stack([[[0, 1], [1, 0]]], 2)).part([0, 0])
+    >>> batch.optimal(np.int32([[0, 1], [1, 0]])).tolist()
+    [0, 1]
     """
 
-    violations: Violations
-    starts: Indices
-    which: Indices
+    table: CandidateTable
+    """The candidates, with violations as floats so that each kernel is compiled only once."""
+    inputs: Indices
+    """The number in ``table`` of each tableau of the sequence."""
 
     @classmethod
-    def of(cls, tableaux: Sequence[NDArray[Any]], size: int) -> "Batch":
-        violations = np.concatenate([np.empty((0, size)), *tableaux])
+    def of(cls, table: CandidateTable) -> "Batch":
+        """Every tableau of the table, once and in order."""
+        violations = np.ascontiguousarray(table.violations, np.float64)
         if np.abs(violations).max(initial=0) >= _FIRST_INEXACT:
             raise InputError(f"online learners take violations below {_FIRST_INEXACT:,}")
-        starts = np.cumsum([0, *map(len, tableaux)])
-        return cls(np.ascontiguousarray(violations), starts, np.arange(len(tableaux)))
+        return cls(CandidateTable(violations, table.starts), np.arange(table.input_count))
+
+    @property
+    def _arrays(self) -> tuple[Violations, Indices, Indices]:
+        return self.table.violations, self.table.starts, self.inputs
 
     def part(self, positions: slice | NDArray[Any]) -> "Batch":
-        return Batch(self.violations, self.starts, self.which[positions])
+        """The tableaux at these positions of the sequence."""
+        return Batch(self.table, self.inputs[positions])
 
     def tableau(self, position: int) -> Violations:
-        number = self.which[position]
-        return self.violations[self.starts[number] : self.starts[number + 1]]
+        """The violations of the tableau at this position."""
+        starts, number = self.table.starts, self.inputs[position]
+        return self.table.violations[starts[number] : starts[number + 1]]
 
     def distinct(self) -> tuple[list[Violations], Indices]:
-        """The tableaux listed, each once, and the place among them of each listing."""
-        _, firsts, places = np.unique(self.which, return_index=True, return_inverse=True)
+        """The distinct tableaux, and for each position the index of its tableau among them."""
+        _, firsts, places = np.unique(self.inputs, return_index=True, return_inverse=True)
         return list(map(self.tableau, firsts)), places
 
     @property
     def most_candidates(self) -> int:
-        return int((self.starts[self.which + 1] - self.starts[self.which]).max())
+        return int((self.table.starts[self.inputs + 1] - self.table.starts[self.inputs]).max())
 
     def optimal(self, orders: Orders) -> Indices:
-        """The winners under one total ranking, or under one for each tableau."""
-        winners = np.empty_like(self.which)
-        _optimal(*self, orders, winners)
+        """The winners under one total ranking, or under a separate ranking for each tableau."""
+        winners = np.empty_like(self.inputs)
+        _optimal(*self._arrays, orders, winners)
         return winners
 
-    def pooled(self, values: Indices, rng: np.random.Generator) -> Indices:
-        """Two winners of each tableau if constraints of equal value add up their violations.
+    def pooled_winners(self, values: Indices, rng: np.random.Generator) -> Indices:
+        """Two winners for each tableau when violations are summed within each stratum.
 
-        The first is drawn by lot. The second has other violations, unless no such one ties.
+        The first is a random one of the candidates that tie for best. The second is a tied
+        candidate with different violations if there is one, and otherwise the first again.
         """
-        winners = np.empty((len(self.which), 2), np.int64)
-        _pooled(*self, values, (-values).argsort(), rng.random(len(winners)), winners)
+        winners = np.empty((len(self.inputs), 2), np.int64)
+        draws = rng.random(len(winners))
+        _pooled_winners(*self._arrays, values, (-values).argsort(), draws, winners)
         return winners
 
-    def settled(self, columns: Columns) -> Indices:
-        """The winners on which all rankings that satisfy the rows agree, and otherwise OPEN."""
-        if len(self.which) >= len(self.starts):  # Some are listed more than once.
-            each_once = self._replace(which=np.arange(len(self.starts) - 1))
-            return each_once.settled(columns)[self.which]
-        winners = np.empty_like(self.which)
+    def unanimous_winners(self, columns: Columns) -> Indices:
+        """The winners on which all rankings that satisfy the ERCs agree, or else UNDECIDED."""
+        if len(self.inputs) > self.table.input_count:  # Decide repeated tableaux only once.
+            each_once = Batch(self.table, np.arange(self.table.input_count))
+            return each_once.unanimous_winners(columns)[self.inputs]
+        winners = np.empty_like(self.inputs)
         size, width = columns.w.shape
-        order, waiting = np.arange(size, dtype=np.int32), np.empty(size, np.int32)
-        _settled(*self, *columns, order, waiting, np.zeros(width, np.uint64), winners)
+        scratch = np.empty(size, np.int32), np.zeros(width, np.uint64)
+        order = np.arange(size, dtype=np.int32)
+        _unanimous_winners(*self._arrays, *columns, order, *scratch, winners)
         return winners
 
-    def elected(self, polls: Iterable[Visits]) -> Indices:
-        """The first candidate that wins under most rankings of its tableau's own walk."""
-        votes = np.zeros((len(self.which), self.most_candidates), np.int64)
-        for visits in polls:
-            _vote(*self, *visits, votes)
+    def majority_winners(self, samples: Iterable[Visits]) -> Indices:
+        """The candidate that wins under most of the rankings sampled for its tableau."""
+        votes = np.zeros((len(self.inputs), self.most_candidates), np.int64)
+        for visits in samples:
+            _vote(*self._arrays, *visits, votes)
         return votes.argmax(axis=1)
 
     def first_mistake(self, guesses: Indices, winners: Indices) -> tuple[int, int]:
-        """The position and row of the first guess whose violations are not the winner's.
+        """The position and row of the first guess whose violations differ from the winner's.
 
         A tableau may have several guesses. If all are right, the position is the batch's length.
         """
-        return _first_mistake(*self, guesses.reshape(len(self.which), -1), winners)
+        return _first_mistake(*self._arrays, guesses.reshape(len(self.inputs), -1), winners)
 
 
 @bare_kernel
@@ -109,6 +129,7 @@ def _differ(one: Violations, other: Violations) -> bool:
 
 @bare_kernel
 def _best(violations: Violations, first: int, end: int, order: Orders) -> int:
+    """The first optimal candidate among the rows ``first:end``, counted from ``first``."""
     best = first
     for rival in range(first + 1, end):
         for constraint in order:
@@ -121,9 +142,9 @@ def _best(violations: Violations, first: int, end: int, order: Orders) -> int:
 
 @bare_kernel
 def _optimal(
-    violations: Violations, starts: Indices, which: Indices, orders: Orders, winners: Indices
+    violations: Violations, starts: Indices, inputs: Indices, orders: Orders, winners: Indices
 ) -> None:
-    for position, tableau in enumerate(which):
+    for position, tableau in enumerate(inputs):
         order = orders[min(position, len(orders) - 1)]
         winners[position] = _best(violations, starts[tableau], starts[tableau + 1], order)
 
@@ -132,14 +153,15 @@ def _optimal(
 def _vote(
     violations: Violations,
     starts: Indices,
-    which: Indices,
+    inputs: Indices,
     orders: Orders,
     walks: Indices,
     repeats: Indices,
     votes: Indices,
 ) -> None:
+    """Add ``repeats[i]`` votes for the winner under ``orders[i]`` of tableau ``walks[i]``."""
     for visit, position in enumerate(walks):
-        tableau = which[position]
+        tableau = inputs[position]
         winner = _best(violations, starts[tableau], starts[tableau + 1], orders[visit])
         votes[position, winner] += repeats[visit]
 
@@ -159,16 +181,17 @@ def _excess(rival: Violations, best: Violations, values: Indices, order: Indices
 
 
 @bare_kernel
-def _pooled(
+def _pooled_winners(
     violations: Violations,
     starts: Indices,
-    which: Indices,
+    inputs: Indices,
     values: Indices,
     order: Indices,
-    lots: NDArray[np.float64],
+    draws: NDArray[np.float64],
     winners: Indices,
 ) -> None:
-    for position, tableau in enumerate(which):
+    """``values`` are ranking values, and ``draws`` numbers in [0, 1) that break the ties."""
+    for position, tableau in enumerate(inputs):
         best, tied = starts[tableau], 1
         for rival in range(best + 1, starts[tableau + 1]):
             excess = _excess(violations[rival], violations[best], values, order)
@@ -176,7 +199,7 @@ def _pooled(
                 best, tied = rival, 1
             tied += excess == 0
         chosen = best
-        for _ in range(int(lots[position] * tied)):
+        for _ in range(int(draws[position] * tied)):
             chosen += 1
             while _excess(violations[chosen], violations[best], values, order):
                 chosen += 1
@@ -192,7 +215,11 @@ def _pooled(
 def _place_free(
     w: Words, l: Words, waiting: Orders, placed: int, end: int, satisfied: Words
 ) -> int:
-    """One sweep of the closure: move the free constraints of ``waiting[placed:end]`` forward."""
+    """One pass of Recursive Constraint Demotion (RCD) over ``waiting[placed:end]``.
+
+    Each constraint with no L in an unsatisfied ERC moves to the front, and the ERCs that mark it
+    W join the bit set ``satisfied``. Returns the new number of placed constraints.
+    """
     for place in range(placed, end):
         constraint = waiting[place]
         blocked = np.uint64(0)
@@ -216,7 +243,11 @@ def _can_lose(
     waiting: Orders,
     satisfied: Words,
 ) -> bool:
-    """Whether some L of the comparison can be placed while its Ws are withheld."""
+    """Whether the rival beats the winner under some ranking that satisfies the ERCs.
+
+    It does if RCD, run without the constraints that prefer the winner, places one that prefers
+    the rival. ``waiting`` and ``satisfied`` are scratch space.
+    """
     end = 0
     for constraint in order:
         waiting[end] = constraint
@@ -233,10 +264,10 @@ def _can_lose(
 
 
 @bare_kernel
-def _settled(
+def _unanimous_winners(
     violations: Violations,
     starts: Indices,
-    which: Indices,
+    inputs: Indices,
     w: Words,
     l: Words,
     order: Orders,
@@ -244,11 +275,11 @@ def _settled(
     satisfied: Words,
     winners: Indices,
 ) -> None:
-    # Any ranking that fits names the only candidate that could win under them all.
+    # A candidate that wins under every fitting ranking wins under the one that RCD finds.
     before, placed = -1, 0
     while placed > before:
         before, placed = placed, _place_free(w, l, order, placed, len(order), satisfied)
-    for position, tableau in enumerate(which):
+    for position, tableau in enumerate(inputs):
         first, end = starts[tableau], starts[tableau + 1]
         winners[position] = _best(violations, first, end, order)
         best = first + winners[position]
@@ -256,17 +287,17 @@ def _settled(
             if rival != best and _can_lose(
                 violations[best], violations[rival], w, l, order, waiting, satisfied
             ):
-                winners[position] = OPEN
+                winners[position] = UNDECIDED
                 break
 
 
 @bare_kernel
 def _first_mistake(
-    violations: Violations, starts: Indices, which: Indices, guesses: Indices, winners: Indices
+    violations: Violations, starts: Indices, inputs: Indices, guesses: Indices, winners: Indices
 ) -> tuple[int, int]:
-    for position, tableau in enumerate(which):
+    for position, tableau in enumerate(inputs):
         first, winner = starts[tableau], winners[position]
         for guess in guesses[position]:
             if guess != winner and _differ(violations[first + guess], violations[first + winner]):
                 return position, guess
-    return len(which), OPEN
+    return len(inputs), UNDECIDED

@@ -1,4 +1,8 @@
-"""Magri's typologies of binary features, (66) to (77), and their factors."""
+"""Typologies built from binary features, and their division into independent factors.
+
+Numbers in brackets refer to Magri, "The OT online model of the acquisition of phonotactics",
+class 4, where these typologies are (66) to (77).
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,6 +15,7 @@ import numpy as np
 
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableau, Tableaux
 
@@ -19,22 +24,25 @@ if TYPE_CHECKING:
 
 UNDEFINED = "#"
 PAIRS = ("00", "01", "10", "11")
-MOST_CANDIDATES = 1 << 18
+MAX_CANDIDATES = 1 << 18
 
 
 class Interaction(NamedTuple):
-    """A binary markedness constraint, which punishes the values in its pattern: (77)."""
+    """A markedness constraint against certain combinations of two features' values: (77)."""
 
     name: str
+    """The constraint's name."""
     features: tuple[str, str]
+    """The two features that it refers to."""
     pattern: tuple[str, ...]
+    """The pairs of values that violate it, such as ``"01"``."""
 
 
 class Conditions(NamedTuple):
     """The premises of Magri's claim 5: (124)."""
 
     simple: bool
-    """No interaction punishes 00."""
+    """No interaction penalises 00."""
     limited: bool
     """No feature is in two interactions."""
     rich: bool
@@ -43,7 +51,7 @@ class Conditions(NamedTuple):
 
 @dataclass(frozen=True)
 class FeatureSystem(Result):
-    """Forms as strings of feature values, with the constraints that judge them.
+    """A typology whose forms are strings of binary feature values, with its constraints.
 
     Parameters
     ----------
@@ -101,7 +109,7 @@ class FeatureSystem(Result):
             if not self.forms:
                 raise InputError("there are no forms; leave them out to have all")
             _check_distinct(self.forms.values(), "two forms have the values {!r}")
-        _ = self.constraints  # Their names must be distinct too.
+        _ = self.constraints  # Raises if two constraints have one name.
 
     def _check_known(self, features: Sequence[str], place: str) -> None:
         _check_distinct(features, "the feature {!r} is listed twice in one place")
@@ -113,25 +121,30 @@ class FeatureSystem(Result):
     def _positions(self) -> dict[str, int]:
         return {feature: position for position, feature in enumerate(self.features)}
 
-    def _with(self, chosen: Sequence[str] | None) -> list[str]:
+    def _in_order(self, chosen: Sequence[str] | None) -> list[str]:
+        """The chosen features in the system's order, or all of them for None."""
         return [feature for feature in self.features if chosen is None or feature in chosen]
 
     @cached_property
     def constraints(self) -> Constraints:
         """Faithfulness (73), simple markedness (75), then the interactions."""
         return Constraints(
-            [Constraint(f"Ident({feature})", kind="F") for feature in self._with(self.faithfulness)]
-            + [Constraint(f"*{feature}", kind="M") for feature in self._with(self.markedness)]
+            [
+                Constraint(f"Ident({feature})", kind="F")
+                for feature in self._in_order(self.faithfulness)
+            ]
+            + [Constraint(f"*{feature}", kind="M") for feature in self._in_order(self.markedness)]
             + [Constraint(interaction.name, kind="M") for interaction in self.interactions]
         )
 
     @property
     def form_count(self) -> int:
+        """The number of forms."""
         return 2 ** len(self.features) if self.forms is None else len(self.forms)
 
     @cached_property
     def gen(self) -> tuple[dict[str, str], ...]:
-        """The sets of forms that are candidates for each other, being defined alike: (70)."""
+        """The candidate sets: the forms that are defined for the same features, as in (70)."""
         if self.forms is None:
             self._check_size([self.form_count])
             every = map("".join, product("01", repeat=len(self.features)))
@@ -142,10 +155,11 @@ class FeatureSystem(Result):
         return tuple(classes.values())
 
     def _check_size(self, classes: Iterable[int]) -> None:
-        if sum(size**2 for size in classes) > MOST_CANDIDATES:
+        if sum(size**2 for size in classes) > MAX_CANDIDATES:
             raise InputError(
                 f"the tableaux of these {len(self.features)} features would have more than "
-                f"{MOST_CANDIDATES:,} candidates; --losers min takes each factor by itself",
+                f"{MAX_CANDIDATES:,} candidates; {option('losers', 'min')} takes each factor "
+                "by itself",
                 file=self.file,
             )
 
@@ -153,20 +167,23 @@ class FeatureSystem(Result):
     def tableaux(self) -> Tableaux:
         """A tableau for each form, with no winner marked."""
         self._check_size(map(len, self.gen))
-        faithful = [self._positions[feature] for feature in self._with(self.faithfulness)]
+        faithful = [self._positions[feature] for feature in self._in_order(self.faithfulness)]
         tableaux = []
         for forms in self.gen:
             values = np.array([list(text) for text in forms.values()])[:, faithful]
-            marks = np.array([self._marks(text) for text in forms.values()], np.bool_)
+            marks = np.array(
+                [self._markedness_violations(text) for text in forms.values()], np.bool_
+            )
             for name, own in zip(forms, values, strict=True):
                 tableaux.append(Tableau(name, forms, np.hstack([values != own, marks])))
         return Tableaux(tableaux, self.constraints, file=self.file)
 
-    def _marks(self, values: str) -> list[bool]:
-        simple = [self._project(values, [f]) == "1" for f in self._with(self.markedness)]
+    def _markedness_violations(self, values: str) -> list[bool]:
+        simple = [self._project(values, [f]) == "1" for f in self._in_order(self.markedness)]
         return simple + [self._project(values, i.features) in i.pattern for i in self.interactions]
 
     def _project(self, values: str, features: Iterable[str]) -> str:
+        """A form's values for these features only."""
         return "".join(values[self._positions[feature]] for feature in features)
 
     @property
@@ -181,20 +198,22 @@ class FeatureSystem(Result):
 
     @cached_property
     def factors(self) -> tuple["FeatureSystem", ...]:
-        """The typologies of the graph's components, (101) to (103), as far as Gen allows.
+        """Smaller typologies whose product is this one: (101) to (103).
 
-        A component splits off only if every candidate set combines its values freely with those
-        of the other features. Otherwise the forms tie it to them, and claim 4 does not apply.
+        A component of the markedness graph is a factor if every candidate set combines its values
+        freely with those of the other features. The remaining components together form one factor,
+        since Magri's claim 4 does not apply to them separately.
         """
         import networkx as nx
 
-        components = [self._with(list(nodes)) for nodes in nx.connected_components(self.graph)]
-        parts = [part for part in components if self._splits_off(part)]
+        components = [self._in_order(list(nodes)) for nodes in nx.connected_components(self.graph)]
+        parts = [part for part in components if self._is_independent(part)]
         if tied := [feature for part in components if part not in parts for feature in part]:
-            parts.append(self._with(tied))
+            parts.append(self._in_order(tied))
         return (self,) if len(parts) == 1 else tuple(map(self._restricted, parts))
 
-    def _splits_off(self, part: list[str]) -> bool:
+    def _is_independent(self, part: list[str]) -> bool:
+        """Whether each candidate set is the product of its values on ``part`` and on the rest."""
         if self.forms is None:
             return True
         rest = [feature for feature in self.features if feature not in part]
@@ -207,18 +226,20 @@ class FeatureSystem(Result):
         )
 
     def _restricted(self, part: list[str]) -> "FeatureSystem":
+        """The typology of these features alone."""
         shortened = (self._project(values, part) for values in (self.forms or {}).values())
         return FeatureSystem(
             part,
             {values: values for values in shortened} or None,
-            [feature for feature in self._with(self.faithfulness) if feature in part],
-            [feature for feature in self._with(self.markedness) if feature in part],
+            [feature for feature in self._in_order(self.faithfulness) if feature in part],
+            [feature for feature in self._in_order(self.markedness) if feature in part],
             [interaction for interaction in self.interactions if interaction.features[0] in part],
             self.file,
         )
 
     @property
     def conditions(self) -> Conditions:
+        """Which premises of Magri's claim 5 hold."""
         targets = [feature for interaction in self.interactions for feature in interaction.features]
         return Conditions(
             simple=all("00" not in interaction.pattern for interaction in self.interactions),
@@ -232,21 +253,21 @@ class FeatureSystem(Result):
 
     def _json_fields(self) -> dict[str, Any]:
         return {
-            "features": list(self.features),
+            "features": self.features,
             "form_count": str(self.form_count),
-            "forms": self.forms and dict(self.forms),
+            "forms": self.forms,
             "gen": self.forms and [list(forms) for forms in self.gen],
-            "constraints": list(self.constraints.names),
-            "edges": [list(edge) for edge in self.graph.edges],
-            "factors": [list(factor.features) for factor in self.factors],
+            "constraints": self.constraints.names,
+            "edges": list(self.graph.edges),
+            "factors": [factor.features for factor in self.factors],
             "conditions": self.conditions._asdict(),
         }
 
 
-def _check_distinct(items: Iterable[str], complaint: str) -> None:
+def _check_distinct(items: Iterable[str], message: str) -> None:
     for item, times in Counter(items).most_common(1):
         if times > 1:
-            raise InputError(complaint.format(item))
+            raise InputError(message.format(item))
 
 
 def two_feature_systems() -> Iterator[FeatureSystem]:

@@ -1,21 +1,27 @@
-"""From a learner's name to the learner."""
+"""Create an online learner from its name."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from otsolve.core.ercs import ERCSet
-from otsolve.learning.halving import RVolumeLearner
-from otsolve.learning.knowledge import Hierarchy, Knowledge, Support, UniformSupport, Vector
+from otsolve.learning.hypotheses import (
+    Hypothesis,
+    RankingVector,
+    StoredERCs,
+    StratifiedHierarchy,
+    UniformStoredERCs,
+)
 from otsolve.learning.names import ONLINE, RULES, canonical
 from otsolve.learning.predictors import (
     ConstantSampling,
     ErrorDrivenSampling,
-    Polling,
+    MajorityVote,
     Pooling,
-    PoolingByLot,
+    PoolingWithRandomTies,
 )
 from otsolve.learning.protocol import Learner, MakeLearner
+from otsolve.learning.rvolume_learner import RVolumeLearner
 
 
 def make_learner(
@@ -24,21 +30,26 @@ def make_learner(
     rng: np.random.Generator,
     initial: Sequence[float] | None = None,
 ) -> Learner:
-    """A learner that has seen no data.
+    """Create an online learner that has seen no data.
 
     Parameters
     ----------
     learner : str or callable
-        A name such as ``"edcd"`` or ``"rvl3"``, or what makes a :class:`Learner` of your own.
+        A name such as ``"edcd"`` or ``"rvl3"``, or a class that follows :class:`Learner`.
     given : ERCSet
-        It names the constraints. Learners that store ERCs start from its rows.
+        The constraints, and any ERCs known beforehand. Only learners that store ERCs use those.
     rng : numpy.random.Generator
+        The source of all the learner's random choices.
     initial : sequence of numbers, optional
         The ranking value of each constraint, for an update rule to start from; by default 0.
 
+    Returns
+    -------
+    Learner
+
     Examples
     --------
-    Pooling picks a candidate that the other two bound:
+    EDCD sums violations, so it can predict a candidate that no total ranking makes optimal:
 
     >>> edcd = make_learner("edcd", ERCSet(["ee"]), np.random.default_rng(0))
     >>> edcd.predict([[3, 0], [0, 3], [1, 1]])
@@ -48,20 +59,22 @@ def make_learner(
         return learner(given, rng)
     name = canonical(learner, ONLINE)
     if name.startswith("edcd"):
-        return (Pooling if name == "edcd" else PoolingByLot)(Hierarchy(given.constraints), rng)
+        return (Pooling if name == "edcd" else PoolingWithRandomTies)(
+            StratifiedHierarchy(given.constraints), rng
+        )
     if name == "rvl":
         return RVolumeLearner(given, rng)
     if name == "rvl0":
-        return ConstantSampling(Support(given), rng)
+        return ConstantSampling(StoredERCs(given), rng)
     if name.startswith("rvl"):
-        return Polling(Support(given), rng, int(name[-1]))
+        return MajorityVote(StoredERCs(given), rng, int(name[-1]))
     if name in RULES:
         values = [0] * given.size if initial is None else initial
-        return ConstantSampling(Vector(given.constraints, name, values), rng)
+        return ConstantSampling(RankingVector(given.constraints, name, values), rng)
     source, when = name.split("-")
-    knowledge: Knowledge
+    hypothesis: Hypothesis
     if source == "strata":
-        knowledge = Hierarchy(given.constraints)
+        hypothesis = StratifiedHierarchy(given.constraints)
     else:
-        knowledge = Support(given) if source == "ercs" else UniformSupport(given)
-    return (ConstantSampling if when == "constant" else ErrorDrivenSampling)(knowledge, rng)
+        hypothesis = StoredERCs(given) if source == "ercs" else UniformStoredERCs(given)
+    return (ConstantSampling if when == "constant" else ErrorDrivenSampling)(hypothesis, rng)

@@ -1,4 +1,4 @@
-"""The names of the learners, apart from their code, which needs Numba."""
+"""The names of the learners, kept apart from their code so that reading them needs no Numba."""
 
 import difflib
 import re
@@ -15,7 +15,7 @@ ONLINE = ("edcd", "edcd-lots", "rvl", "rvl0", "rvl1", "rvl2", "rvl3", "rvl4", *S
 
 
 def canonical(name: str, choices: tuple[str, ...]) -> str:
-    """One of the choices, from a name in any letter case. RVL^n may have any digit n.
+    """The choice that a name spells, in any letter case. RVL^n may have any digit n.
 
     >>> canonical("RVL^5", ONLINE)
     'rvl5'
@@ -28,7 +28,7 @@ def canonical(name: str, choices: tuple[str, ...]) -> str:
 
 
 def name_of(learner: str | Callable[..., object]) -> str:
-    """What results call a learner: its name, or that of the class or function that makes it."""
+    """A learner's name in results. For a class or function, this is its ``__name__``."""
     if isinstance(learner, str):
         return learner
     if not callable(learner):

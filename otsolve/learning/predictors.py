@@ -5,121 +5,123 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
 from otsolve.counting.walk import walks
-from otsolve.learning.batches import OPEN, Batch, Indices, Violations
-from otsolve.learning.knowledge import Hierarchy, Knowledge, Support
+from otsolve.learning.batches import UNDECIDED, Batch, Violations
+from otsolve.learning.hypotheses import Hypothesis, StoredERCs, StratifiedHierarchy
 from otsolve.learning.protocol import BatchLearner
-from otsolve.learning.updates import Rows
+from otsolve.learning.update_rules import Rows
 from otsolve.logic.bounding import contenders
 
-K = TypeVar("K", bound=Knowledge)
+H = TypeVar("H", bound=Hypothesis)
 
-_CANDIDATES_WORTH_PRUNING = 8
-_TABLEAUX_REMEMBERED = 1024
+_MIN_CANDIDATES_TO_PRUNE = 8
+_CACHED_TABLEAUX = 1024
 
 
-def comparison(violations: Violations, winner: int, loser: int) -> Rows:
-    """The row of two candidates, with 1 for W and -1 for L."""
+def signed_erc(violations: Violations, winner: int, loser: int) -> Rows:
+    """The ERC of a winner–loser pair, with 1 for W and -1 for L."""
     return np.sign(np.subtract(violations[loser], violations[winner])).astype(np.int8)
 
 
-def contending(violations: Violations) -> list[int]:
-    """The rows that win under some ranking. In a large tableau they are few."""
-    return _contending(np.asarray(violations, np.float64).tobytes(), len(violations))
+def contender_rows(violations: Violations) -> list[int]:
+    """The candidates that win under some ranking. In a large tableau they are few."""
+    return _contender_rows(np.asarray(violations, np.float64).tobytes(), len(violations))
 
 
-@lru_cache(_TABLEAUX_REMEMBERED)
-def _contending(violations: bytes, rows: int) -> list[int]:
+@lru_cache(_CACHED_TABLEAUX)
+def _contender_rows(violations: bytes, rows: int) -> list[int]:
     marks = np.frombuffer(violations).reshape(rows, -1)
     return list(contenders(Tableau("", map(str, range(rows)), marks)))
 
 
-class Predictor(BatchLearner, Generic[K]):
-    """Some knowledge, and a way to predict from it."""
+class Predictor(BatchLearner, Generic[H]):
+    """An online learner made of a hypothesis and a way to predict winners from it."""
 
-    patience: int | None = None
-    """So many passes without a mistake show that no more will come; None if it depends on k."""
+    passes_to_confirm: int | None = None
+    """The correct passes in a row after which training ends. None means 40 per constraint."""
 
-    def __init__(self, knowledge: K, rng: np.random.Generator) -> None:
-        self.knowledge, self.rng = knowledge, rng
+    def __init__(self, hypothesis: H, rng: np.random.Generator) -> None:
+        self.hypothesis, self.rng = hypothesis, rng
 
     def update(self, violations: Violations, winner: int, guess: int) -> None:
-        self.knowledge.learn(comparison(violations, winner, guess))
+        self.hypothesis.learn(signed_erc(violations, winner, guess))
 
     def ranking(self) -> Ranking:
-        return self.knowledge.ranking()
+        return self.hypothesis.ranking()
 
 
-class Pooling(Predictor[Hierarchy]):
-    """Tesar's EDCD, which adds up the violations within each stratum: Riggle's (18).
+class Pooling(Predictor[StratifiedHierarchy]):
+    """Error-Driven Constraint Demotion (EDCD), which sums violations within each stratum.
 
     Candidates that tie all surface, so a tie with a loser is a mistake.
     """
 
-    patience: int | None = 1
+    passes_to_confirm: int | None = 1
 
     def predict_each(self, batch: Batch) -> Indices:
-        return batch.pooled(self.knowledge.values, self.rng)
+        return batch.pooled_winners(self.hypothesis.values, self.rng)
 
 
-class PoolingByLot(Pooling):
-    """EDCD that picks one of the candidates that tie, and so may be right by luck."""
+class PoolingWithRandomTies(Pooling):
+    """EDCD that predicts a random one of the candidates that tie."""
 
-    patience = None
+    passes_to_confirm = None
 
     def predict_each(self, batch: Batch) -> Indices:
         return super().predict_each(batch)[:, 0].copy()
 
 
-class ErrorDrivenSampling(Predictor[K]):
-    """Keeps one sampled ranking until it errs."""
+class ErrorDrivenSampling(Predictor[H]):
+    """Predicts with one sampled ranking, and samples another after each mistake."""
 
-    def __init__(self, knowledge: K, rng: np.random.Generator) -> None:
-        super().__init__(knowledge, rng)
-        self._order = knowledge.draw(1, rng)
+    def __init__(self, hypothesis: H, rng: np.random.Generator) -> None:
+        super().__init__(hypothesis, rng)
+        self._order = hypothesis.draw(1, rng)
 
     def predict_each(self, batch: Batch) -> Indices:
         return batch.optimal(self._order)
 
     def update(self, violations: Violations, winner: int, guess: int) -> None:
         super().update(violations, winner, guess)
-        self._order = self.knowledge.draw(1, self.rng)
+        self._order = self.hypothesis.draw(1, self.rng)
 
     def ranking(self) -> Ranking:
         return Ranking.from_order(self._order[0], super().ranking().constraints)
 
 
-class ConstantSampling(Predictor[K]):
-    """Samples a new ranking for each prediction, unless all its rankings agree on the winner."""
+class ConstantSampling(Predictor[H]):
+    """Samples a new ranking for each tableau on whose winner its rankings disagree."""
 
     def predict_each(self, batch: Batch) -> Indices:
-        guesses = batch.settled(self.knowledge.columns)
-        (undecided,) = (guesses == OPEN).nonzero()
+        guesses = batch.unanimous_winners(self.hypothesis.columns)
+        (undecided,) = (guesses == UNDECIDED).nonzero()
         if len(undecided):
             guesses[undecided] = self._guess(batch.part(undecided))
         return guesses
 
     def _guess(self, batch: Batch) -> Indices:
-        return batch.optimal(self.knowledge.draw(len(batch.which), self.rng))
+        return batch.optimal(self.hypothesis.draw(len(batch.inputs), self.rng))
 
 
-class Polling(ConstantSampling[Support]):
-    """RVLⁿ, which asks the kⁿ rankings of a walk: Riggle's (20)."""
+class MajorityVote(ConstantSampling[StoredERCs]):
+    """RVLⁿ: a majority vote among kⁿ rankings from a random walk (Riggle 2010, (20))."""
 
-    patience = 20
+    passes_to_confirm = 20
 
-    def __init__(self, knowledge: Support, rng: np.random.Generator, exponent: int) -> None:
-        super().__init__(knowledge, rng)
-        self._voters = knowledge.given.size**exponent
+    def __init__(self, hypothesis: StoredERCs, rng: np.random.Generator, exponent: int) -> None:
+        super().__init__(hypothesis, rng)
+        self._sample_size = hypothesis.given.size**exponent
 
     def _guess(self, batch: Batch) -> Indices:
-        polls = walks(self.knowledge.columns, len(batch.which), self._voters, self.rng)
-        if batch.most_candidates < _CANDIDATES_WORTH_PRUNING:
-            return batch.elected(polls)
+        samples = walks(self.hypothesis.columns, len(batch.inputs), self._sample_size, self.rng)
+        if batch.most_candidates < _MIN_CANDIDATES_TO_PRUNE:
+            return batch.majority_winners(samples)
         tableaux, places = batch.distinct()
-        rows = list(map(contending, tableaux))
+        rows = list(map(contender_rows, tableaux))
         kept = [violations[own] for violations, own in zip(tableaux, rows, strict=True)]
-        elected = Batch.of(kept, self.knowledge.given.size).part(places).elected(polls)
-        return np.array([rows[place][row] for place, row in zip(places, elected, strict=True)])
+        pruned = Batch.of(CandidateTable.stack(kept, self.hypothesis.given.size)).part(places)
+        winners = pruned.majority_winners(samples)
+        return np.array([rows[place][row] for place, row in zip(places, winners, strict=True)])

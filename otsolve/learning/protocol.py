@@ -1,4 +1,4 @@
-"""What an online learner is, and the loop that trains any of them."""
+"""The interface of an online learner, and the loop that trains one on a sequence of tableaux."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -6,13 +6,14 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
+from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
-from otsolve.learning.batches import Batch, Indices, Violations
+from otsolve.learning.batches import Batch, Violations
 
-_FEWEST_AT_ONCE = 4
+_MIN_LOOKAHEAD = 4
 
 
 class Learner(Protocol):
@@ -24,13 +25,13 @@ class Learner(Protocol):
     """
 
     def predict(self, violations: Violations) -> int | Sequence[int]:
-        """The row of the candidate that it expects to win, or several that must all be right."""
+        """The row of the predicted winner, or several rows that must all be right."""
 
     def update(self, violations: Violations, winner: int, guess: int) -> None:
         """Learn from a mistake. This is called after mistakes only."""
 
     def ranking(self) -> Ranking:
-        """The strata that it holds now."""
+        """The learner's current strata."""
 
 
 MakeLearner: TypeAlias = Callable[[ERCSet, np.random.Generator], Learner]
@@ -41,21 +42,24 @@ class BatchLearner(ABC):
 
     @abstractmethod
     def predict_each(self, batch: Batch) -> Indices:
-        """What it would predict for each tableau, if it learned nothing in between."""
+        """The prediction for each tableau, with no learning in between."""
 
     def predict(self, violations: Violations) -> int | Sequence[int]:
         marks = np.asarray(violations)
-        rows = np.unique(self.predict_each(Batch.of([marks], marks.shape[1]))).tolist()
+        rows = np.unique(
+            self.predict_each(Batch.of(CandidateTable.stack([marks], marks.shape[1])))
+        ).tolist()
         return rows[0] if len(rows) == 1 else rows
 
 
 def train(learner: Learner, batch: Batch, winners: Indices) -> Iterator[tuple[int, int]]:
-    """Show the tableaux in turn. After each update, yield the mistake's position and the guess.
+    """Train on the tableaux in order, yielding the position and the guess of each mistake.
 
-    A batch learner is asked ahead, further the longer it has been right. Its predictions past
-    a mistake are dropped, so it behaves just as if it were asked one at a time.
+    For speed, a :class:`BatchLearner` predicts several tableaux ahead, and more of them while it
+    is right. Predictions after a mistake are discarded, so the result is the same as if it had
+    predicted one tableau at a time.
     """
-    start, ahead = 0, _FEWEST_AT_ONCE
+    start, ahead = 0, _MIN_LOOKAHEAD
     while start < len(winners):
         checkpoint()
         if isinstance(learner, BatchLearner):
@@ -66,12 +70,12 @@ def train(learner: Learner, batch: Batch, winners: Indices) -> Iterator[tuple[in
             guesses = _checked_guesses(learner, part.tableau(0))
         right, guess = part.first_mistake(guesses, winners[start:])
         start += right
-        if right == len(part.which):
+        if right == len(part.inputs):
             ahead = min(2 * ahead, len(winners))
             continue
         learner.update(_read_only(part.tableau(right)), int(winners[start]), guess)
         yield start, guess
-        start, ahead = start + 1, max(_FEWEST_AT_ONCE, ahead // 2)
+        start, ahead = start + 1, max(_MIN_LOOKAHEAD, ahead // 2)
 
 
 def _checked_guesses(learner: Learner, violations: Violations) -> Indices:

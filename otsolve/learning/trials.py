@@ -1,5 +1,6 @@
 """One trial of a simulation: a random target ranking, and learners that see the same tableaux."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,20 +9,23 @@ from zlib import crc32
 
 import numpy as np
 
+from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.counting.uniform import UniformSampler
-from otsolve.learning.batches import Batch, Indices, Orders
-from otsolve.learning.journal import Trial
+from otsolve.learning.batches import Batch, Orders
 from otsolve.learning.learners import make_learner
 from otsolve.learning.protocol import MakeLearner, train
+from otsolve.learning.trial_log import Trial
 
 _CELLS_PER_BLOCK = 1 << 17
 _TABLEAUX_PER_SQUARED_CONSTRAINT = 100
 
 
 class Task(NamedTuple):
+    """One numbered trial at one number of constraints, for the learners that still need it."""
+
     constraints: int
     number: int
     learners: tuple[str, ...]
@@ -29,7 +33,7 @@ class Task(NamedTuple):
 
 @dataclass(frozen=True)
 class Experiment:
-    """All that a worker needs. Without ``data``, each tableau is two random rows of 0 and 1."""
+    """The design of a simulation. Without ``data``, a tableau is two random rows of 0 and 1."""
 
     learners: Mapping[str, str | MakeLearner]
     seed: int
@@ -38,7 +42,17 @@ class Experiment:
     given: ERCSet | None = None
 
     def length(self, size: int) -> int:
+        """The number of tableaux in a trial with this many constraints."""
         return self.tableaux or _TABLEAUX_PER_SQUARED_CONSTRAINT * size**2
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What the counts of mistakes depend on, as the header of a journal records it."""
+        digest = None
+        if self.data is not None and self.given is not None:
+            content = [tableau.violations.tolist() for tableau in self.data], self.given.texts
+            digest = hashlib.sha256(repr(content).encode()).hexdigest()[:16]
+        return {"seed": self.seed, "tableaux": self.tableaux, "data": digest}
 
     def run(self, tasks: list[Task]) -> dict[Trial, int]:
         """The mistakes in each trial, which depend on nothing but the seed and the trial."""
@@ -63,7 +77,7 @@ class Experiment:
         return {Trial(name, size, number): count for name, count in mistakes.items()}
 
     def _blocks(self, given: ERCSet, rng: np.random.Generator) -> Iterator[tuple[Batch, Indices]]:
-        """The trial's tableaux with their winners, few enough at a time to stay in the cache."""
+        """The trial's tableaux and their winners, in blocks that fit the processor's cache."""
         size, length = given.size, self.length(given.size)
         target: Orders = (
             self._targets.draw(1, rng) if given.rows else rng.permutation(size)[np.newaxis]
@@ -82,7 +96,7 @@ class Experiment:
     @cached_property
     def _batch(self) -> Batch:
         assert self.data is not None
-        return Batch.of([tableau.violations for tableau in self.data], len(self.data.constraints))
+        return Batch.of(self.data.table)
 
     @cached_property
     def _targets(self) -> UniformSampler:
@@ -90,7 +104,7 @@ class Experiment:
         return UniformSampler(self.given)
 
     def __getstate__(self) -> dict[str, object]:
-        """What is cached is rebuilt by each worker, not sent to it."""
+        """Pickle the fields only. Each worker computes the cached properties for itself."""
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
 
@@ -98,15 +112,26 @@ def _binary_tableaux(count: int, size: int, rng: np.random.Generator) -> Batch:
     cells = 2 * count * size
     words = rng.bit_generator.random_raw(cells // 64 + 1).astype("<u8", copy=False)
     violations = np.unpackbits(words.view(np.uint8), count=cells).astype(np.float64)
-    return Batch(violations.reshape(-1, size), np.arange(0, 2 * count + 1, 2), np.arange(count))
+    table = CandidateTable(violations.reshape(-1, size), np.arange(0, 2 * count + 1, 2))
+    return Batch(table, np.arange(count))
 
 
 def chained_tableaux(size: int) -> Tableaux:
-    """The k − 1 tableaux in which every choice of winners is a language: Riggle's (16).
+    """Build k − 1 tableaux in which every choice of winners is given by some ranking.
 
-    No learner can promise fewer than k − 1 mistakes on them.
+    No learner can guarantee fewer than k − 1 mistakes on them (Riggle 2010, (16)).
 
-    >>> [tableau.violations.tolist() for tableau in chained_tableaux(3)]
+    Parameters
+    ----------
+    size : int
+        The number of constraints, k.
+
+    Returns
+    -------
+    Tableaux
+
+    Examples
+    --------    >>> [tableau.violations.tolist() for tableau in chained_tableaux(3)]
     [[[0, 1, 0], [1, 0, 0]], [[0, 0, 1], [0, 1, 0]]]
     """
     marks = np.eye(size, dtype=np.int64)

@@ -1,6 +1,8 @@
-"""Where the trials of a simulation run: here, on this machine's cores, or on a Dask cluster."""
+"""Run the tasks of a simulation in this process, in a pool of processes, or on an executor."""
 
+import os
 import signal
+import threading
 import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import (
@@ -11,35 +13,38 @@ from concurrent.futures import (
     Future,
     wait,
 )
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from typing import TypeAlias, TypeVar
 
+import psutil
+
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import GB, bytes_left, checkpoint, limits
+from otsolve.core.options import option
 
 T = TypeVar("T")
 R = TypeVar("R")
 Work: TypeAlias = Callable[[list[T]], R]
-"""What does a job, which is a list of tasks."""
+"""A function that runs one job. A job is a list of tasks that go to a worker together."""
 
 _POLL_SECONDS = 0.1
-_JOBS_IN_FLIGHT = 1024
-_MOST_TASKS_PER_JOB = 200
-_JOBS_PER_SWEEP = 500
+_MAX_PENDING_JOBS = 1024
+_MAX_TASKS_PER_JOB = 200
+_JOBS_PER_SIMULATION = 500
 _SECONDS_PER_JOB = 0.25
-_SECONDS_TO_JUDGE_THE_PACE = 0.3
-_SECONDS_WORTH_A_POOL = 3.0
+_SECONDS_TO_MEASURE_SPEED = 0.3
+_MIN_SECONDS_FOR_POOL = 3.0
 _SECONDS_TO_CONNECT = 10
 
 
 def on_executor(
     executor: Executor, work: Work[T, R], tasks: Iterator[T], count: int
 ) -> Generator[R, None, None]:
-    """The results of at most ``count`` tasks as they finish. A stop cancels those not begun."""
+    """Yield the results of up to ``count`` tasks as they finish. Closing cancels the rest."""
     running: set[Future[R]] = set()
     try:
-        yield from _results(executor, work, _jobs(tasks, count / _JOBS_PER_SWEEP), running)
+        yield from _results(executor, work, _jobs(tasks, count / _JOBS_PER_SIMULATION), running)
     finally:
         for future in running:
             future.cancel()
@@ -48,14 +53,23 @@ def on_executor(
 def on_cores(
     workers: int, work: Work[T, R], tasks: Iterator[T], count: int
 ) -> Generator[R, None, None]:
-    """Begin in this process, which compiles the kernels once, and start workers if it will pay."""
+    """Yield the results of up to ``count`` tasks, using worker processes if the run is long.
+
+    The first tasks run in this process. That measures their speed, and compiles the kernels once
+    for all the workers.
+    """
     began = time.monotonic()
     for done, task in enumerate(tasks):
         spent = time.monotonic() - began
-        pace = spent / max(1, done)
-        slow = spent > _SECONDS_TO_JUDGE_THE_PACE and pace * (count - done) > _SECONDS_WORTH_A_POOL
+        task_seconds = spent / max(1, done)
+        slow = (
+            spent > _SECONDS_TO_MEASURE_SPEED
+            and task_seconds * (count - done) > _MIN_SECONDS_FOR_POOL
+        )
         if workers > 1 and slow:
-            yield from _on_pool(workers, work, _jobs(chain([task], tasks), _SECONDS_PER_JOB / pace))
+            yield from _on_pool(
+                workers, work, _jobs(chain([task], tasks), _SECONDS_PER_JOB / task_seconds)
+            )
             return
         yield work([task])
         if not done:  # The first task also loads the kernels.
@@ -65,33 +79,46 @@ def on_cores(
 def _on_pool(workers: int, work: Work[T, R], jobs: Iterator[list[T]]) -> Iterator[R]:
     from loky import ProcessPoolExecutor
 
-    share = max(bytes_left(), 1) / GB / workers
+    gigabytes_each = max(bytes_left(), 1) / GB / workers
 
-    def within_its_share(job: list[T]) -> R:
-        with limits(memory_limit=share):
+    def limited_work(job: list[T]) -> R:
+        with limits(memory_limit=gigabytes_each):
             return work(job)
 
-    # Ctrl-C reaches every process, and is this one's to answer.
-    pool = ProcessPoolExecutor(
-        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
     try:
-        yield from _results(pool, within_its_share, jobs, set())
+        yield from _results(pool, limited_work, jobs, set())
     finally:
-        pool.shutdown(kill_workers=True)  # This fails if any of its jobs has been cancelled.
+        # Do not cancel the jobs first: loky's shutdown fails on a cancelled job.
+        pool.shutdown(kill_workers=True)
+
+
+def _start_worker(parent_id: int) -> None:
+    """Leave Ctrl-C to the parent, and exit if the parent dies without shutting the pool down."""
+
+    def exit_with_parent() -> None:
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(parent_id)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(_POLL_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 def _jobs(tasks: Iterator[T], length: float) -> Iterator[list[T]]:
-    while job := list(islice(tasks, min(1 + int(length), _MOST_TASKS_PER_JOB))):
+    while job := list(islice(tasks, min(1 + int(length), _MAX_TASKS_PER_JOB))):
         yield job
 
 
 def _results(
     executor: Executor, work: Work[T, R], jobs: Iterator[list[T]], running: set[Future[R]]
 ) -> Iterator[R]:
+    """Submit the jobs and yield their results, keeping the unfinished futures in ``running``."""
     try:
         while True:
-            for job in islice(jobs, _JOBS_IN_FLIGHT - len(running)):
+            for job in islice(jobs, _MAX_PENDING_JOBS - len(running)):
                 running.add(executor.submit(work, job))
                 checkpoint()
             if not running:
@@ -105,6 +132,7 @@ def _results(
             for future in failed:
                 future.result()
     except BrokenExecutor:
+        checkpoint()  # A signal to the whole process group ends the workers too.
         raise Stopped(Stop.GAVE_UP, "a worker died") from None
     except CancelledError:
         raise Stopped(Stop.GAVE_UP, "the executor cancelled a job") from None
@@ -116,7 +144,7 @@ def dask_executor(scheduler: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'otsolve[dask]'") from None
+        raise InputError(f"{option('scheduler')} needs Dask: pip install 'otsolve[dask]'") from None
     try:
         client = Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:

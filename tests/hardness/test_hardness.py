@@ -3,6 +3,9 @@
 import hashlib
 import os
 import random
+import signal
+import subprocess
+import sys
 from itertools import combinations, compress, permutations, product
 from pathlib import Path
 
@@ -14,7 +17,7 @@ from otsolve.core.errors import CheckFailed
 from otsolve.formats.dimacs import Formula, parse_formula
 from otsolve.formats.triples import parse_triples
 from otsolve.hardness import check, make
-from otsolve.hardness.sources import cyclic_order
+from otsolve.hardness.source_solvers import cyclic_order
 from tests.oracles import naive_inventories
 
 STORED = Path(__file__).parent / "data" / "hard-format-1"
@@ -64,12 +67,12 @@ def test_every_set_of_triples_on_four_elements(to):
     """All 256 but the empty one, which has no tableaux and is refused."""
     for chosen in list(product((0, 1), repeat=8))[1:]:
         triples = list(compress(ON_FOUR, chosen))
-        audit = check(make(triples=triples, to=to))
+        result = check(make(triples=triples, to=to))
         expected = "yes" if can_be_ordered("abcd", triples) else "no"
-        assert audit.answer == audit.source_answer == expected
+        assert result.answer == result.source_answer == expected
         if expected == "yes":
-            assert is_respected(audit.order, triples)
-            assert audit.forward_value <= audit.instance.threshold
+            assert is_respected(result.order, triples)
+            assert result.forward_value <= result.instance.threshold
 
 
 def test_a_minimal_instance_has_a_sign_for_each_broken_triple():
@@ -88,9 +91,9 @@ def test_formulas_with_clauses_of_any_shape(seed):
     clauses = [[rng.choice(literals)]]
     clauses += [rng.choices(literals, k=rng.choice([1, 2, 2, 3, 5, 6])) for _ in range(3)]
     instance = make(cnf=clauses, to="minimal")
-    audit = check(instance)
-    assert (audit.answer == "yes") == can_be_satisfied(5, clauses)
-    assert audit.answer == "no" or is_satisfied(audit.assignment, clauses)
+    result = check(instance)
+    assert (result.answer == "yes") == can_be_satisfied(5, clauses)
+    assert result.answer == "no" or is_satisfied(result.assignment, clauses)
 
 
 def test_every_satisfying_assignment_goes_forward_and_comes_back():
@@ -171,14 +174,14 @@ def edit(path, old, new):
         ("manifest.json", '"role": "loser"', '"role": "winner"', "item 2 of 'rows'"),
     ],
 )
-def test_tampering_is_caught(cli, folder, name, old, new, fault):
+def test_a_changed_file_is_caught(cli, folder, name, old, new, fault):
     edit(folder / name, old, new)
     answer = cli("hard", "check", folder, "--json", code=1)
     assert answer["answer"] == "unknown"
     assert fault in answer["faults"][0]
 
 
-def test_other_line_ends_are_no_tampering(folder):
+def test_other_line_ends_are_no_change(folder):
     (folder / "problem.txt").write_bytes((folder / "problem.txt").read_bytes().replace(b"\r", b""))
     assert check(folder).answer == "yes"
 
@@ -204,7 +207,7 @@ def test_a_manifest_that_cannot_be_read(cli, folder, old, new, message):
 
 def test_a_wrong_threshold_in_a_reduction_would_not_pass(monkeypatch):
     for triples, threshold in ((["abc", "acb"], 29), (["abc"], 6)):
-        monkeypatch.setattr("otsolve.hardness.targets.LeastMu.threshold", threshold)
+        monkeypatch.setattr("otsolve.hardness.reductions.MuReduction.threshold", threshold)
         with pytest.raises(CheckFailed):
             check(make(triples=triples))
 
@@ -270,6 +273,21 @@ def test_a_failed_write_leaves_nothing(tmp_path, monkeypatch):
     assert not snapshot(tmp_path)
 
 
+@pytest.mark.parametrize("name", ["SIGINT"])
+def test_a_signal_during_the_write_leaves_nothing(tmp_path, name):
+    if not hasattr(signal, name):
+        pytest.skip("Windows has no such signal")
+    script = f"""
+import pathlib, runpy, signal
+write = pathlib.Path.write_bytes
+pathlib.Path.write_bytes = lambda *both: (write(*both), signal.raise_signal(signal.{name}))
+runpy.run_module("otsolve", run_name="__main__")
+"""
+    arguments = ["hard", "make", "--random", "4", "2", "-o", tmp_path / "a" / "b"]
+    assert subprocess.run([sys.executable, "-c", script, *arguments], check=False).returncode == 3
+    assert not snapshot(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -284,7 +302,7 @@ def test_a_failed_write_leaves_nothing(tmp_path, monkeypatch):
         ({"cnf": [[1, -1]]}, "no clause"),
         ({"triples": ["aab"]}, "must differ"),
         ({"triples": ["abc"], "cnf": [[1]]}, "one source"),
-        ({"triples": ["abc"], "kind": "free"}, "--random"),
+        ({"triples": ["abc"], "kind": "free"}, "need random="),
     ],
 )
 def test_what_cannot_be_made(arguments, message):

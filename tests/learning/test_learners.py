@@ -10,17 +10,22 @@ from scipy.stats import chisquare
 
 import otsolve
 from otsolve import Constraints, ERCSet, InputError, Ranking, Tableau, Tableaux
+from otsolve.core.candidates import CandidateTable
 from otsolve.counting.walk import Columns
 from otsolve.learning import RVolumeLearner, chained_tableaux, compress, decompress, make_learner
-from otsolve.learning.batches import OPEN, Batch
-from otsolve.learning.knowledge import Hierarchy
+from otsolve.learning.batches import UNDECIDED, Batch
+from otsolve.learning.hypotheses import StratifiedHierarchy
 from otsolve.learning.names import BATCH, ONLINE, RULES
-from otsolve.learning.updates import feed, from_units, in_units
+from otsolve.learning.update_rules import from_units, in_units, train_vector
 from tests import strategies
 from tests.oracles import naive, naive_learning
 
 EXAMPLES = files("otsolve.examples")
 PATER = EXAMPLES / "pater.txt"
+
+
+def batch_of(tableaux, size):
+    return Batch.of(CandidateTable.stack(tableaux, size))
 
 
 def profiles(size):
@@ -30,7 +35,7 @@ def profiles(size):
 
 
 @st.composite
-def lessons(draw):
+def training_sets(draw):
     """A target ranking and the violations of some tableaux."""
     size = draw(st.integers(1, 5))
     return draw(st.permutations(range(size))), draw(st.lists(profiles(size), max_size=8))
@@ -53,9 +58,9 @@ def test_rvl_follows_riggles_three_steps(cli):
     assert (answer["mistakes"], answer["strata"]) == (3, [["C4"], ["C2"], ["C1"], ["C3"]])
 
 
-@given(lessons())
-def test_rvl_is_the_halving_algorithm_and_keeps_its_bound(lesson):
-    target, tableaux = lesson
+@given(training_sets())
+def test_rvl_is_the_halving_algorithm_and_keeps_its_bound(training_set):
+    target, tableaux = training_set
     ours = RVolumeLearner(ERCSet(["e" * len(target)]).informative())
     listed, mistakes = naive_learning.Halving(len(target)), 0
     for marks in tableaux * 2:
@@ -65,7 +70,7 @@ def test_rvl_is_the_halving_algorithm_and_keeps_its_bound(lesson):
             mistakes += 1
             ours.update(np.array(marks), winner, guess)
             listed.update(marks, winner)
-    assert ours.knowledge.rows == listed.rows
+    assert ours.hypothesis.rows == listed.rows
     assert ours.viable == len(listed.viable)
     assert 2**mistakes <= 2 ** len(listed.rows) <= factorial(len(target))
 
@@ -73,7 +78,7 @@ def test_rvl_is_the_halving_algorithm_and_keeps_its_bound(lesson):
 def test_rvl_takes_the_largest_volume_in_a_circle():
     circle = np.array([[3, 3, 3], [2, 0, 1], [1, 2, 0], [0, 1, 2]])
     learner = RVolumeLearner(ERCSet(["eee"]))
-    assert learner.favourite(circle) is None
+    assert learner.condorcet_winner(circle) is None
     assert learner.predict(circle) == 1
     learner.update(circle, 3, 1)
     assert learner.predict(circle) == 3
@@ -81,14 +86,14 @@ def test_rvl_takes_the_largest_volume_in_a_circle():
         learner.update(circle, 0, 3)
 
 
-@given(lessons())
-def test_compression_loses_no_winner(lesson):
-    data = marked(*lesson)
+@given(training_sets())
+def test_compression_loses_no_winner(training_set):
+    data = marked(*training_set)
     rows = compress(data)
     assert 2 ** len(rows) <= factorial(len(data.constraints))
     bare = [Tableau(t.input, t.candidates, t.violations) for t in data]
     restored = decompress(Tableaux(bare, data.constraints), rows.texts)
-    assert [t.observed for t in restored] == [naive.winners(t, lesson[0]) for t in data]
+    assert [t.observed for t in restored] == [naive.winners(t, training_set[0]) for t in data]
 
 
 def test_compression_refuses_what_it_cannot_do():
@@ -119,19 +124,19 @@ def test_the_bundled_chain_is_the_chain():
 
 
 @given(st.data(), strategies.erc_sets(max_size=5, consistent=True))
-def test_settled_winners_are_those_of_every_fitting_ranking(data, ercs):
+def test_unanimous_winners_are_those_of_every_fitting_ranking(data, ercs):
     tableaux = data.draw(st.lists(profiles(ercs.size), min_size=1, max_size=4))
-    found = Batch.of(list(map(np.array, tableaux)), ercs.size).settled(Columns.of(ercs))
+    found = batch_of(list(map(np.array, tableaux)), ercs.size).unanimous_winners(Columns.of(ercs))
     for marks, winner in zip(tableaux, found, strict=True):
         possible = {naive_learning.best(marks, order) for order in naive.fitting(ercs)}
-        assert winner == (possible.pop() if len(possible) == 1 else OPEN)
+        assert winner == (possible.pop() if len(possible) == 1 else UNDECIDED)
 
 
 @given(st.data(), st.lists(st.integers(0, 2), min_size=1, max_size=5))
 def test_pooling_adds_violations_within_strata(data, values):
     marks = data.draw(profiles(len(values)))
-    batch = Batch.of([np.array(marks)] * 100, len(values))
-    winners = batch.pooled(np.array(values), np.random.default_rng(0))
+    batch = batch_of([np.array(marks)] * 100, len(values))
+    winners = batch.pooled_winners(np.array(values), np.random.default_rng(0))
     best = naive_learning.pooled_best(marks, values)
     assert set(winners[:, 0]) == set(best) >= set(winners[:, 1])
     tie = any(marks[row] != marks[best[0]] for row in best)
@@ -139,7 +144,7 @@ def test_pooling_adds_violations_within_strata(data, values):
 
 
 def test_demotion_moves_the_ls_in_the_stratum_of_the_highest_w_too():
-    hierarchy = Hierarchy(Constraints("ABCD"))
+    hierarchy = StratifiedHierarchy(Constraints("ABCD"))
     for row in ([1, -1, 0, -1], [0, 1, -1, -1]):
         hierarchy.learn(np.int8(row))
     assert str(hierarchy.ranking()) == "A >> B >> {C, D}"
@@ -156,27 +161,27 @@ def test_update_rules_are_exact(data, ercs, rule):
     for text in ercs.texts * 3:
         row = np.int8([["LeW".index(mark) - 1 for mark in text]])
         before, expected = expected, naive_learning.updated(expected, text, rule)
-        assert feed(values, row, np.array([0]), rule) == (before != expected)
+        assert train_vector(values, row, np.array([0]), rule) == (before != expected)
         assert from_units(values) == tuple(map(float, expected))
 
 
 @pytest.mark.parametrize(("name", "share"), [("uniform-constant", 5 / 8), ("rvl6", 1.0)])
-def test_a_sample_matches_the_volume_and_a_poll_maximises_it(name, share):
+def test_a_sample_matches_the_volume_and_a_majority_vote_maximises_it(name, share):
     learner = make_learner(name, ERCSet(["LLeW"]), np.random.default_rng(0))
-    guesses = learner.predict_each(Batch.of([np.array([[0, 0, 1, 0], [1, 0, 0, 0]])] * 2000, 4))
+    guesses = learner.predict_each(batch_of([np.array([[0, 0, 1, 0], [1, 0, 0, 0]])] * 2000, 4))
     assert guesses.mean() == pytest.approx(share, abs=0.04)
 
 
-def test_a_poll_names_the_row_among_bounded_candidates():
+def test_a_majority_vote_names_the_row_among_bounded_candidates():
     marks = np.array([[2, 2, 2]] * 9 + [[0, 1, 1], [2, 2, 2], [1, 0, 0]])
     assert make_learner("rvl6", ERCSet(["eee"]), np.random.default_rng(0)).predict(marks) == 11
 
 
 @pytest.mark.parametrize("name", [n for n in BATCH + ONLINE if n not in ("gla", "rvl4")])
 @settings(max_examples=15)
-@given(lesson=lessons(), shuffle=st.booleans())
-def test_converged_strata_give_the_data(name, lesson, shuffle):
-    data = marked(*lesson)
+@given(training_set=training_sets(), shuffle=st.booleans())
+def test_converged_strata_give_the_data(name, training_set, shuffle):
+    data = marked(*training_set)
     run = otsolve.learn(data, name, shuffle=shuffle)
     rows = [row for tableau in data for row in tableau.ercs(tableau.observed[0])]
     assert run.converged == (not run.ranking.failures(rows))
@@ -292,3 +297,11 @@ def test_pooled_fractions_tie_as_whole_numbers_do():
     for marks in [[0, 0, 3], [1, 2, 0]], [[0, 0, 0.3], [0.1, 0.2, 0]]:
         run = otsolve.learn(Tableaux([Tableau("x", "ab", marks, [1, 0])], "ABC"), "edcd")
         assert (run.status, run.mistakes) == ("converged", 1)
+
+
+def test_a_run_as_a_table_and_what_it_proves():
+    run = otsolve.learn(["LW"], "magri")
+    assert run.to_dataframe().to_numpy().tolist() == [["C2", 1, 1], ["C1", 2, -1]]
+    unfinished = otsolve.learn(PATER, "gla", max_mistakes=50)
+    assert (run.proved, unfinished.proved) == (True, False)
+    assert "Gave up: no convergence in 50 mistakes." in unfinished.notes

@@ -7,8 +7,8 @@ import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.formats.loading import load
 from otsolve.learning import FeatureSystem, Interaction, read_features, two_feature_systems
-from otsolve.learning.phonotactics import Phonotactics
-from otsolve.learning.updates import explore, in_units
+from otsolve.learning.phonotactics import OnlineModel
+from otsolve.learning.update_rules import in_units, search_vectors
 from tests.oracles import naive_learning
 from tests.oracles.naive_learning import pair
 
@@ -44,10 +44,14 @@ def test_azba_fails_on_61_and_its_mirror_image(cli):
 
 @pytest.mark.parametrize(("gap", "vectors"), [(2, 14_893), (4, 150_952)])
 def test_the_vectors_that_all_of_korean_reaches(gap, vectors):
-    model = Phonotactics(load(EXAMPLES / "korean.txt"), "magri", "all")
+    model = OnlineModel(load(EXAMPLES / "korean.txt"), "magri", "all")
     *_, everything = model.targets()
     initial = in_units(gap * np.array([0, 0, 1, 1, 2, 2, 2, 2]))
-    assert explore(initial, everything.rows, "magri", everything.forbidden) == (vectors, None, True)
+    assert search_vectors(initial, everything.rows, "magri", everything.forbidden) == (
+        vectors,
+        None,
+        True,
+    )
 
 
 @pytest.mark.parametrize("rule", ["magri", "calibrated", "demotion"])
@@ -146,7 +150,7 @@ def test_many_features_are_never_listed():
     system = FeatureSystem(names, interactions=pairs)
     proof = otsolve.online(system, prove=True, losers="min")
     assert (proof.inventories, proof.correct) == (5**30, True)
-    with pytest.raises(InputError, match="--losers min"):
+    with pytest.raises(InputError, match="losers='min'"):
         otsolve.online(system, prove=True)
 
 
@@ -229,3 +233,17 @@ def test_a_limit_proves_nothing():
     otsolve.online(pair("11"), prove=True)
     result = otsolve.online(pair("11"), prove=True, initial=(10**5, 0, 0), time_limit=0.3)
     assert (result.stopped, result.correct) == ("time limit reached", None)
+
+
+def test_failures_as_a_table_and_what_is_proved():
+    proof = otsolve.online(AZBA_FEATURES, prove=True)
+    assert list(proof.to_dataframe()["extra"]) == [("za",), ("ba",)]
+    assert (proof.proved, otsolve.online(AZBA_FEATURES).proved) == (True, False)
+    with pytest.raises(InputError, match="takes no sheet="):
+        otsolve.online(AZBA_FEATURES, sheet=1)
+
+
+def test_reading_options_reach_the_tableaux(cli):
+    table = "UR,SR,note,Ident,*b\np,p,x,0,0\np,b,x,1,1\nb,b,x,0,1\nb,p,x,1,0\n"
+    options = ["--column", "input=UR", "--column", "output=SR", "--ignore", "note"]
+    assert cli("online", "-", *options, "--json", stdin=table)["learned"] == 2

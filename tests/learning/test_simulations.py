@@ -3,13 +3,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from math import factorial
+from pathlib import Path
 
 import pytest
 
 import otsolve
 from otsolve import InputError, Stopped
 from otsolve.core.errors import Stop
-from otsolve.display.mistake_plots import plot_mistakes
 from otsolve.learning import chained_tableaux, make_learner, trials, workers
 
 CHAIN = files("otsolve.examples") / "riggle-chain.txt"
@@ -54,8 +54,8 @@ def test_a_trial_depends_only_on_its_seed(monkeypatch):
     alone = otsolve.simulate(**SMALL, workers=1)
     with ThreadPoolExecutor(3) as threads:
         assert otsolve.simulate(**SMALL, executor=threads) == alone
-    monkeypatch.setattr(workers, "_SECONDS_TO_JUDGE_THE_PACE", -1)
-    monkeypatch.setattr(workers, "_SECONDS_WORTH_A_POOL", -1)
+    monkeypatch.setattr(workers, "_SECONDS_TO_MEASURE_SPEED", -1)
+    monkeypatch.setattr(workers, "_MIN_SECONDS_FOR_POOL", -1)
     assert otsolve.simulate(**SMALL, workers=2) == alone
     fewer = otsolve.simulate(learner="rvl0", constraints=4, trials=3, seed=5, workers=1)
     assert fewer.results[0].mistakes == alone.results[-1].mistakes[:3]
@@ -133,7 +133,7 @@ def test_a_files_tableaux_and_given_rankings(cli):
 
 def test_plots_show_the_results(cli, tmp_path):
     simulation = otsolve.simulate(**SMALL, workers=1)
-    curve = plot_mistakes(simulation).axes[0].containers[0].lines[0]
+    curve = simulation.plot().axes[0].containers[0].lines[0]
     assert list(curve.get_ydata()) == [series.mean for series in simulation.results[:2]]
     cli("simulate", "-l", "edcd,rvl", "-k", 3, "--trials", 4, "-o", tmp_path / "boxes.svg")
     assert "diamonds are means" in (tmp_path / "boxes.svg").read_text()
@@ -152,3 +152,21 @@ def test_plots_show_the_results(cli, tmp_path):
 )
 def test_bad_options(cli, options, cause):
     assert cause in cli("simulate", *options, code=2).stderr
+
+
+def test_a_journal_of_format_1_is_resumed(tmp_path):
+    stored = (Path(__file__).parent / "data" / "journal-format-1.jsonl").read_bytes()
+    (journal := tmp_path / "journal").write_bytes(stored)
+    options = {"learner": "edcd,rvl0", "trials": 4, "seed": 5, "given": "C1 >> C2", "workers": 1}
+    assert otsolve.simulate(CHAIN, journal=journal, **options) == otsolve.simulate(CHAIN, **options)
+    assert journal.read_bytes().startswith(stored)
+    assert len(journal.read_bytes().splitlines()) == len(stored.splitlines()) + 2
+
+
+def test_a_simulation_as_a_table_and_a_plot_that_spares_the_journal(tmp_path):
+    simulation = otsolve.simulate(**SMALL, workers=1, journal=tmp_path / "journal.svg")
+    found = simulation.to_dataframe().groupby(["learner", "constraints"])["mistakes"].mean()
+    assert list(found) == pytest.approx([series.mean for series in simulation.results])
+    assert not simulation.proved
+    with pytest.raises(InputError, match="is an input"):
+        simulation.plot(tmp_path / "journal.svg")

@@ -22,16 +22,17 @@ def _names(context: click.Context, parameter: click.Parameter, typed: str) -> li
 @click.option("--json", "as_json", is_flag=True, help="Print the list as one JSON object.")
 def command(name: str | None, output: str, as_json: bool) -> None:
     """List the bundled examples, or print or save one."""
+    from otsolve.api.example import ExampleList, copy_examples
     from otsolve.cli.running import run
-    from otsolve.examples.catalogue import Catalogue, copy_examples, example_path
+    from otsolve.examples.catalogue import example_path
     from otsolve.formats.files import write_file
 
     def work() -> Any:
         if output != "-":
             return copy_examples(name, output)
         if name is None:
-            return Catalogue()
+            return ExampleList()
         path = example_path(name)
-        return Catalogue((path.stem,)) if as_json else write_file("-", path.read_bytes())
+        return ExampleList((path.stem,)) if as_json else write_file("-", path.read_bytes())
 
     run(work, "json" if as_json else "text", None, None)

@@ -34,9 +34,9 @@ def command(**arguments: Any) -> object:
 
     \b
     rcd, bcd, lfcd                    Batch constraint demotion
-    edcd, edcd-lots                   Pool violations; ties err, or go by lot
+    edcd, edcd-lots                   Pool violations; ties err, or are random
     rvl                               The r-volume learner
-    rvl0, rvl1, rvl2, ...             RVL^n, which polls k^n rankings
+    rvl0, rvl1, rvl2, ...             RVL^n: a majority vote of k^n rankings
     strata-constant, strata-error     Sample strata always, or after mistakes
     ercs-constant, ercs-error         Sample stored ERCs by Riggle's walk
     uniform-constant, uniform-error   Sample stored ERCs exactly uniformly

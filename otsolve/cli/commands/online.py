@@ -6,8 +6,6 @@ import otsolve
 from otsolve.cli import options
 from otsolve.learning.names import RULES
 
-_READING = ("classes", "sheet", "sign", "encoding")
-
 
 @click.command("online", epilog="Try: otsolve example korean | otsolve online -")
 @options.answer
@@ -56,16 +54,13 @@ _READING = ("classes", "sheet", "sign", "encoding")
 @options.READING["sheet"]
 @options.READING["sign"]
 @options.READING["encoding"]
+@options.READING["column"]
+@options.READING["ignore"]
 def command(file: str, describe: bool, positional: tuple[str, ...], **arguments: Any) -> object:
     """Train Magri's online model on every inventory of a typology.
 
     FILE holds tableaux with an input for every form, or describes a feature typology in TOML.
     """
-    from otsolve.learning.descriptions import read_features, read_typology
-
-    reading = {name: arguments.pop(name) for name in _READING}
     if describe:
-        return read_features(file, encoding=reading["encoding"])
-    return otsolve.online(
-        read_typology(file, **reading), positional=positional or None, **arguments
-    )
+        return otsolve.learning.read_features(file, encoding=arguments["encoding"])
+    return otsolve.online(file, positional=positional or None, **arguments)

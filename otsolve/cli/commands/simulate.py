@@ -7,7 +7,6 @@ import click
 import otsolve
 from otsolve.cli import options
 
-_READING = ("sheet", "sign", "encoding")
 _COUNT = click.IntRange(min=1)
 
 
@@ -42,28 +41,24 @@ _COUNT = click.IntRange(min=1)
 @options.READING["sheet"]
 @options.READING["sign"]
 @options.READING["encoding"]
+@options.READING["column"]
+@options.READING["ignore"]
 def command(file: str | None, output: str | None, **arguments: Any) -> object:
     """Count the mistakes of online learners on random target rankings.
 
     The tableaux are drawn from FILE, or without one are pairs of random binary candidates.
     """
-    reading = {name: arguments.pop(name) for name in _READING}
-    data = None if file is None else otsolve.read(file, **reading)
-    if output is None:
-        return otsolve.simulate(data, **arguments)
+    if output is not None:  # Refuse a bad name before the long work.
+        from otsolve.display.plotting import image_format
+        from otsolve.formats.files import check_target
 
-    from otsolve.display import plotting
-    from otsolve.display.mistake_plots import plot_mistakes
-    from otsolve.formats.files import check_target
-
-    journal = arguments["journal"]
-    if journal and os.path.realpath(journal) == os.path.realpath(output):
-        raise click.UsageError("the plot and the journal need different names")
-    inputs = [path for path in (file, journal, *arguments["given"]) if path]
-    plotting.image_format(output)
-    check_target(output, inputs)
-    simulation = otsolve.simulate(data, **arguments)
-    if not simulation.results:
+        journal = arguments["journal"]
+        if journal and os.path.realpath(journal) == os.path.realpath(output):
+            raise click.UsageError("the plot and the journal need different names")
+        image_format(output)
+        check_target(output, filter(None, (file, journal, *arguments["given"])))
+    simulation = otsolve.simulate(file, **arguments)
+    if output is None or not simulation.results:
         return simulation
-    plotting.save(plot_mistakes(simulation), output, inputs)
-    return replace(simulation, plot=output)
+    simulation.plot(output)
+    return replace(simulation, output=output)

@@ -1,13 +1,13 @@
-"""A hardness instance, and the audit of one."""
+"""Display the results of ``hard make`` and ``hard check``."""
 
 from collections.abc import Iterator
 
 from otsolve.display.blocks import Block, Facts, describe
 from otsolve.formats.dimacs import Formula
-from otsolve.hardness.checking import Audit
-from otsolve.hardness.drawing import Draw
+from otsolve.hardness.checking import InstanceCheck
 from otsolve.hardness.instances import Instance
 from otsolve.hardness.manifests import MANIFEST, PROBLEM
+from otsolve.hardness.random_sources import RandomSource
 
 _FAILURES_SHOWN = 5
 
@@ -25,14 +25,15 @@ def _question(instance: Instance) -> str:
     }[instance.to]
 
 
-def _measured(audit: Audit, value: int | None) -> str:
-    return f"μ_PT {value}" if audit.instance.to == "mu" else f"{value} forms"
+def _fitting(result: InstanceCheck, value: int | None) -> str:
+    measure = f"μ_PT {value}" if result.instance.to == "mu" else f"{value} forms"
+    return f"a ranking that fits, with {measure}"
 
 
 @describe.register
 def _(instance: Instance) -> Iterator[Block]:
     facts: list[tuple[str, object]] = []
-    if isinstance(origin := instance.origin, Draw):
+    if isinstance(origin := instance.origin, RandomSource):
         facts.append(("Drawn", f"{origin.kind} {origin.of}, seed {origin.seed}"))
     if isinstance(source := instance.source, Formula):
         size = f"{_count(source.variables, 'variable')}, {_count(len(source.clauses), 'clause')}"
@@ -50,48 +51,46 @@ def _(instance: Instance) -> Iterator[Block]:
 
 
 @describe.register
-def _(audit: Audit) -> Iterator[Block]:
-    if audit.faults:
+def _(result: InstanceCheck) -> Iterator[Block]:
+    if result.faults:
         yield "The files are not what their source gives, so no ranking of them proves anything."
-        yield Facts([(f"Fault {number}", fault) for number, fault in enumerate(audit.faults, 1)])
+        yield Facts([(f"Fault {number}", fault) for number, fault in enumerate(result.faults, 1)])
         return
-    yield Facts(list(_findings(audit)))
-    if audit.claimed:
-        yield _verdict(audit)
+    yield Facts(list(_findings(result)))
+    if result.claimed:
+        yield _verdict(result)
 
 
-def _findings(audit: Audit) -> Iterator[tuple[str, object]]:
-    yield "Question", _question(audit.instance)
+def _findings(result: InstanceCheck) -> Iterator[tuple[str, object]]:
+    yield "Question", _question(result.instance)
     yield "Reduction", "derived again from the source, and the same"
-    yield (
-        "Rows",
-        f"at most {audit.most_ws} Ws each, and no F is ever L" if audit.most_ws else "none",
-    )
-    yield "Source, by SAT", audit.source_answer
-    if audit.forward_value is not None:
-        yield "Mapped forward", f"a ranking that fits, with {_measured(audit, audit.forward_value)}"
-    if audit.failures:
-        more = len(audit.failures) - _FAILURES_SHOWN
-        shown = "; ".join(audit.failures[:_FAILURES_SHOWN])
+    ws = result.most_ws
+    yield "Rows", f"at most {ws} Ws each, and no F is ever L" if ws else "none"
+    yield "Source, by SAT", result.source_answer
+    if result.forward_value is not None:
+        yield "Mapped forward", _fitting(result, result.forward_value)
+    if result.failures:
+        more = len(result.failures) - _FAILURES_SHOWN
+        shown = "; ".join(result.failures[:_FAILURES_SHOWN])
         yield "Claim fails on", f"{shown} and {more} more" if more > 0 else shown
-    elif audit.claimed:
-        yield "Claim", f"a ranking that fits, with {_measured(audit, audit.value)}"
-    elif audit.ranking:
-        found = f"a ranking that fits, with {_measured(audit, audit.value)}"
-        yield "Solver", found if audit.order else f"{found}; lower bound {audit.lower_bound}"
-    if audit.order:
-        yield "Cyclic order", " ".join(f'"{e}"' if " " in e else e for e in audit.order)
-    if audit.assignment:
-        yield "Assignment", " ".join(map(str, audit.assignment))
-    yield "Answer", audit.answer
+    elif result.claimed:
+        yield "Claim", _fitting(result, result.value)
+    elif result.ranking:
+        found = _fitting(result, result.value)
+        yield "Solver", found if result.order else f"{found}; lower bound {result.lower_bound}"
+    if result.order:
+        yield "Cyclic order", " ".join(f'"{e}"' if " " in e else e for e in result.order)
+    if result.assignment:
+        yield "Assignment", " ".join(map(str, result.assignment))
+    yield "Answer", result.answer
 
 
-def _verdict(audit: Audit) -> str:
-    if audit.failures:
+def _verdict(result: InstanceCheck) -> str:
+    if result.failures:
         return "The claim does not fit the data, so it proves nothing."
-    if audit.answer == "yes":
+    if result.answer == "yes":
         return "The claim is within the threshold, which proves that the source has a solution."
     beyond = "The claim is past the threshold, so it proves nothing about the source."
-    if audit.source_answer == "yes":
+    if result.source_answer == "yes":
         return f"{beyond} It is not optimal: the ranking mapped forward does better."
     return beyond

@@ -1,4 +1,4 @@
-"""What a learner arrived at, and by which mistakes."""
+"""Display the result of ``learn``: the final strata, and any trace of mistakes."""
 
 from collections.abc import Iterator, Sequence
 from math import factorial
@@ -6,7 +6,7 @@ from math import factorial
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import comparative_tableau, strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.learning.outcomes import Learned, Mistake
+from otsolve.learning.results import LearningRun, Mistake
 
 _ROWS_SHOWN = 25
 _VERDICTS = {
@@ -21,7 +21,7 @@ def value_texts(values: Sequence[float]) -> list[str]:
 
 
 @describe.register
-def _(run: Learned) -> Iterator[Block]:
+def _(run: LearningRun) -> Iterator[Block]:
     if run.inconsistency:
         yield from inconsistency_blocks(run.inconsistency)
     if run.ranking is None:

@@ -1,34 +1,34 @@
-"""Which inventories the online model learns, and how it fails on the rest."""
+"""Display the result of ``online``: the inventories learned, and each failure."""
 
 from collections.abc import Iterator, Sequence
 
-from otsolve.api.online import Online
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
+from otsolve.core.rankings import Ranking
 from otsolve.display.blocks import Block, Facts, Heading, describe
 from otsolve.display.views.data import comparative_tableau
 from otsolve.display.views.features import conditions_text
 from otsolve.display.views.learn import value_texts
-from otsolve.learning.phonotactics import Attempt
-from otsolve.learning.vectors import strata_of
+from otsolve.learning.correctness import OnlineResult
+from otsolve.learning.phonotactics import Outcome
 
 _FAILURES_SHOWN = 5
 _ROWS_SHOWN = 30
 
 
 @describe.register
-def _(result: Online) -> Iterator[Block]:
+def _(result: OnlineResult) -> Iterator[Block]:
     yield Facts(list(_summary(result)))
     missed = result.failures + result.undecided
-    for number, attempt in enumerate(missed[:_FAILURES_SHOWN], 1):
-        kind = "Undecided" if attempt.verdict == "undecided" else "Failure"
+    for number, outcome in enumerate(missed[:_FAILURES_SHOWN], 1):
+        kind = "Undecided" if outcome.verdict == "undecided" else "Failure"
         yield Heading(f"{kind} {number}" + ", in one factor" * (result.factors > 1))
-        yield from _attempt(attempt)
+        yield from _outcome(outcome)
     if len(missed) > _FAILURES_SHOWN:
         yield f"The other {len(missed) - _FAILURES_SHOWN:,} are in the JSON."
 
 
-def _summary(result: Online) -> Iterator[tuple[str, object]]:
+def _summary(result: OnlineResult) -> Iterator[tuple[str, object]]:
     constraints = result.constraints
     yield "Inventories", f"{result.inventories:,}"
     if result.runs is None:
@@ -48,7 +48,7 @@ def _summary(result: Online) -> Iterator[tuple[str, object]]:
         yield "Factors", f"{result.factors}, each taken by itself"
 
 
-def _search(result: Online) -> str:
+def _search(result: OnlineResult) -> str:
     span = f"restrictive vectors with values 0 to {result.search}"
     if result.stopped:
         return f"stopped after {result.tried:,} {span}"
@@ -58,26 +58,26 @@ def _search(result: Online) -> str:
 
 
 def _vector(names: Sequence[str], values: Sequence[float]) -> str:
-    strata = strata_of(values, Constraints(names)).strata
+    strata = Ranking.from_values(values, Constraints(names)).strata
     levels = value_texts(sorted(set(values), reverse=True))
     return "; ".join(f"{', '.join(s)} = {level}" for s, level in zip(strata, levels, strict=True))
 
 
-def _attempt(attempt: Attempt) -> Iterator[Block]:
-    target = ("Target", ", ".join(attempt.target))
-    if attempt.verdict == "unfaithful":
+def _outcome(outcome: Outcome) -> Iterator[Block]:
+    target = ("Target", ", ".join(outcome.target))
+    if outcome.verdict == "unfaithful":
         yield Facts([target, ("Cause", "no ranking maps all these forms to themselves")])
         return
     language = (
-        ("Admits", ", ".join(attempt.reached) or "nothing")
-        if attempt.verdict == "undecided"
-        else ("Also admits", ", ".join(attempt.extra))
+        ("Admits", ", ".join(outcome.reached) or "nothing")
+        if outcome.verdict == "undecided"
+        else ("Also admits", ", ".join(outcome.extra))
     )
-    yield Facts([target, language, ("At", _vector(attempt.constraints, attempt.vector))])
-    if attempt.sequence:
-        rows = ERCSet(attempt.sequence[:_ROWS_SHOWN], attempt.constraints)
+    yield Facts([target, language, ("At", _vector(outcome.constraints, outcome.vector))])
+    if outcome.sequence:
+        rows = ERCSet(outcome.sequence[:_ROWS_SHOWN], outcome.constraints)
         yield comparative_tableau(rows, "A shortest sequence of rows that leads there:")
-        if len(attempt.sequence) > _ROWS_SHOWN:
-            yield f"Its other {len(attempt.sequence) - _ROWS_SHOWN:,} rows are in the JSON."
-    elif attempt.sequence is not None:
+        if len(outcome.sequence) > _ROWS_SHOWN:
+            yield f"Its other {len(outcome.sequence) - _ROWS_SHOWN:,} rows are in the JSON."
+    elif outcome.sequence is not None:
         yield "That is the initial vector, before any row."

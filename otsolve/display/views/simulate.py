@@ -1,9 +1,14 @@
-"""The mistakes of each learner in a simulation."""
+"""Display the result of ``simulate``: a table or plot of each learner's mistakes."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from otsolve.api.simulate import Series, Simulation
 from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.formats.files import FilePath
+from otsolve.learning.simulation import Simulation, TrialSeries
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @describe.register
@@ -25,9 +30,18 @@ def _(simulation: Simulation) -> Iterator[Block]:
         for size, length in sorted({(series.constraints, series.tableaux) for series in results})
     ]
     yield Table(["Constraints", "Tableaux", *learners], rows, labels=2, caption=caption)
-    if simulation.plot:
-        yield Facts([("Wrote", simulation.plot)])
+    if simulation.output:
+        yield Facts([("Wrote", simulation.output)])
 
 
-def _summary(series: Series) -> str:
+def plot(simulation: Simulation, output: FilePath | None) -> "Figure":
+    from otsolve.display import mistake_plots, plotting
+
+    figure = mistake_plots.plot_mistakes(simulation)
+    if output is not None:
+        plotting.save(figure, output, simulation.paths)
+    return figure
+
+
+def _summary(series: TrialSeries) -> str:
     return f"{series.mean:.2f} ± {series.sd:.2f}"

@@ -1,6 +1,5 @@
-"""Ranking vectors: where one starts, and the strata that one stands for."""
+"""Initial ranking values for the update rules: reading them, and listing the restrictive ones."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from numbers import Real
@@ -10,7 +9,6 @@ from otsolve.core.bits import mask_of, members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
-from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive.heuristics import generalisations
 
@@ -18,37 +16,37 @@ Initial: TypeAlias = "str | Sequence[float] | Mapping[str, float] | Iterable[str
 """Values for markedness, positional and other faithfulness, such as ``(4, 2, 0)`` or
 ``"4,2,0"``; values by name, such as ``{"Agree": 7}`` or ``"Agree=7"``; or several texts."""
 
-LARGEST_VALUE = 10**6
+MAX_VALUE = 10**6
 _MISTAKES_BEFORE_GIVING_UP = 10_000
 
 
-class Tiers(NamedTuple):
-    """The three sets of constraints that a restrictive vector keeps apart, from the top."""
+class ConstraintClasses(NamedTuple):
+    """Bit sets of the markedness, positional faithfulness and other faithfulness constraints."""
 
     markedness: int
     positional: int
     general: int
 
     @classmethod
-    def of(cls, constraints: Constraints, positional: int) -> "Tiers":
+    def of(cls, constraints: Constraints, positional: int) -> "ConstraintClasses":
         if wrong := constraints.names_of(positional & constraints.markedness):
             raise InputError(f"{wrong[0]!r} is not faithfulness, so it cannot be positional")
         return cls(constraints.markedness, positional, constraints.faithfulness & ~positional)
 
 
 def positional_constraints(data: Tableaux | ERCSet) -> int:
-    """The Fs that another F has at least the violations of everywhere, and more somewhere."""
+    """The bit set of the faithfulness constraints that are more specific than another."""
     general = generalisations(data)
     return mask_of(f for f in general if any(not general[g] >> f & 1 for g in members(general[f])))
 
 
 def initial_vector(
-    initial: Initial, constraints: Constraints, tiers: Tiers, default: Sequence[float]
+    initial: Initial, constraints: Constraints, classes: ConstraintClasses, default: Sequence[float]
 ) -> tuple[float, ...]:
-    """A value for each constraint: the one that names it, or else that of its tier.
+    """A value for each constraint: the one given for its name, or else the one for its class.
 
     >>> constraints = Constraints(["Max", "Dep", "NoCoda"])
-    >>> initial_vector("Dep=1", constraints, Tiers.of(constraints, 0), (4, 2, 0))
+    >>> initial_vector("Dep=1", constraints, ConstraintClasses.of(constraints, 0), (4, 2, 0))
     (0, 1, 4)
     """
     levels, named = default, {}
@@ -64,44 +62,47 @@ def initial_vector(
                 named[name.strip()] = value
             else:
                 levels = text.replace(",", " ").split()  # type: ignore[assignment]
-    if len(levels) != len(tiers):
+    if len(levels) != len(classes):
         raise InputError(
             "an initial vector is three values, for markedness, positional and other "
             "faithfulness, such as 4,2,0, or the value of one constraint, such as Agree=7"
         )
-    values = {c: _value(v) for tier, v in zip(tiers, levels, strict=True) for c in members(tier)}
+    values = {
+        c: _value(v) for group, v in zip(classes, levels, strict=True) for c in members(group)
+    }
     values |= {constraints.position(name): _value(value) for name, value in named.items()}
     return tuple(values[constraint] for constraint in range(len(constraints)))
 
 
 def _value(given: Real | float | str) -> float:
-    fault = InputError(f"a ranking value is a number within ±{LARGEST_VALUE:,}, not {given!r}")
+    fault = InputError(f"a ranking value is a number within ±{MAX_VALUE:,}, not {given!r}")
     try:
         value = float(given)
     except (TypeError, ValueError):
         raise fault from None
-    if not abs(value) <= LARGEST_VALUE:
+    if not abs(value) <= MAX_VALUE:
         raise fault
     return int(value) if value.is_integer() else value
 
 
-def restrictive_vectors(tiers: Tiers, highest: int) -> Iterator[tuple[int, ...]]:
-    """All vectors of whole numbers from 0 to ``highest`` that keep the tiers apart, low first.
+def restrictive_vectors(classes: ConstraintClasses, highest: int) -> Iterator[tuple[int, ...]]:
+    """Every restrictive vector of integers from 0 to ``highest``, lowest maximum first.
 
-    Adding a number to every value changes no run, so each has a 0.
+    A vector is restrictive if all markedness is above all positional faithfulness, and that above
+    other faithfulness. Adding a constant changes no run, so only vectors with a 0 are listed.
 
-    >>> list(restrictive_vectors(Tiers(0b100, 0, 0b011), 2))
+    >>> list(restrictive_vectors(ConstraintClasses(0b100, 0, 0b011), 2))
     [(0, 0, 1), (0, 0, 2), (0, 1, 2), (1, 0, 2)]
     """
-    rising = [list(members(tier)) for tier in reversed(tiers) if tier]
-    columns = [constraint for tier in rising for constraint in tier]
+    rising = [list(members(group)) for group in reversed(classes) if group]
+    columns = [constraint for group in rising for constraint in group]
 
     def stacked(above: list[list[int]], low: int, top: int) -> Iterator[tuple[int, ...]]:
         if not above:
             yield ()
             return
-        tier, *rest = above
-        for values in product(range(low, top + 1 - len(rest)), repeat=len(tier)):
+        group, *rest = above
+        for values in product(range(low, top + 1 - len(rest)), repeat=len(group)):
             if (low or 0 in values) and (rest or top in values):
                 yield from (values + more for more in stacked(rest, max(values) + 1, top))
 
@@ -111,14 +112,6 @@ def restrictive_vectors(tiers: Tiers, highest: int) -> Iterator[tuple[int, ...]]
 
 
 def mistake_limit(initial: Sequence[float]) -> int:
-    """When to give up on a learner that need not converge, with room to close the gaps."""
+    """The mistakes to allow a learner that may never converge: more if its values start apart."""
     spread = max(initial, default=0) - min(initial, default=0)
     return _MISTAKES_BEFORE_GIVING_UP + int(len(initial) * spread)
-
-
-def strata_of(values: Sequence[float], constraints: Constraints) -> Ranking:
-    """The constraints by falling value, those of equal value in one stratum."""
-    levels: dict[float, int] = defaultdict(int)
-    for constraint, value in enumerate(values):
-        levels[value] |= 1 << constraint
-    return Ranking(tuple(levels[value] for value in sorted(levels, reverse=True)), constraints)

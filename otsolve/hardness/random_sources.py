@@ -1,4 +1,4 @@
-"""Random triples and formulas that a seed fixes for good."""
+"""Random triples and formulas, which are the same for a seed on every version of Python."""
 
 import random
 from collections.abc import Callable, Iterable
@@ -10,17 +10,17 @@ from typing import Literal, TypeVar, get_args
 from otsolve.core.errors import InputError
 from otsolve.formats.dimacs import Formula
 from otsolve.formats.triples import Triples
-from otsolve.hardness.cyclic import respects
+from otsolve.hardness.cyclic_ordering import respects
 
-Of = Literal["triples", "clauses"]
-Kind = Literal["planted", "unsolvable", "free"]
+ItemType = Literal["triples", "clauses"]
+Solvability = Literal["planted", "unsolvable", "free"]
 Item = tuple[int, int, int]
 T = TypeVar("T")
 
-_LONGEST_CONTRADICTION = 5
+_MAX_CONTRADICTION_LENGTH = 5
 
 
-class _Dice:
+class _StableRandom:
     """Uses only ``Random.random``, the one method whose sequence Python promises to keep."""
 
     def __init__(self, seed: int) -> None:
@@ -32,34 +32,36 @@ class _Dice:
     def shuffled(self, items: Iterable[T]) -> list[T]:
         return sorted(items, key=lambda _: self._random())
 
-    def distinct(self, count: int, bound: int, beside: Iterable[int] = ()) -> list[int]:
-        """So many different numbers below a bound, starting with those ``beside``."""
-        drawn = dict.fromkeys(beside)
+    def distinct(self, count: int, bound: int, first: Iterable[int] = ()) -> list[int]:
+        """``count`` different numbers below ``bound``, starting with those in ``first``."""
+        drawn = dict.fromkeys(first)
         while len(drawn) < count:
             drawn[self.below(bound)] = None
         return list(drawn)
 
 
 @dataclass(frozen=True)
-class Draw:
+class RandomSource:
     """``m`` different triples on ``n`` elements, or clauses on ``n`` variables.
 
-    A planted source keeps to a hidden solution, and an unsolvable one holds a small
-    contradiction among items that are otherwise free.
+    A planted source is drawn to fit a random solution. An unsolvable one contains a small
+    contradiction, and its other items are unrestricted.
 
-    >>> Draw(4, 2, "triples", "planted", seed=1).source().names
+    >>> RandomSource(4, 2, "triples", "planted", seed=1).source().names
     [['e1', 'e4', 'e3'], ['e1', 'e4', 'e2']]
     """
 
     n: int
     m: int
-    of: Of
-    kind: Kind
+    of: ItemType
+    kind: Solvability
     seed: int
 
     def __post_init__(self) -> None:
-        if self.of not in get_args(Of) or self.kind not in get_args(Kind):
-            raise InputError(f"a random source is of {get_args(Of)} and one of {get_args(Kind)}")
+        if self.of not in get_args(ItemType) or self.kind not in get_args(Solvability):
+            raise InputError(
+                f"a random source is of {get_args(ItemType)} and one of {get_args(Solvability)}"
+            )
         if not all(type(number) is int and number >= 0 for number in (self.n, self.m, self.seed)):
             raise InputError("the sizes and the seed of a random source are whole numbers")
         ways, fewest, things = (2, 2, "elements") if self.of == "triples" else (8, 8, "variables")
@@ -74,53 +76,54 @@ class Draw:
             )
 
     def source(self) -> Formula | Triples:
-        dice = _Dice(self.seed)
-        return self._triples(dice) if self.of == "triples" else self._formula(dice)
+        rng = _StableRandom(self.seed)
+        return self._triples(rng) if self.of == "triples" else self._formula(rng)
 
-    def _triples(self, dice: _Dice) -> Triples:
-        hidden = dice.shuffled(range(self.n))
-        # Seen from the hub, each element of the rim comes before the next, all the way round.
-        hub, *rim = hidden[: 1 + min(self.m, _LONGEST_CONTRADICTION)]
-        contradiction = [_rotated(hub, a, b) for a, b in pairwise([*rim, rim[0]])]
+    def _triples(self, rng: _StableRandom) -> Triples:
+        solution = rng.shuffled(range(self.n))
+        # These triples require each of the others to follow the last, in a cycle after the centre.
+        centre, *others = solution[: 1 + min(self.m, _MAX_CONTRADICTION_LENGTH)]
+        contradiction = [_rotated(centre, a, b) for a, b in pairwise([*others, others[0]])]
         triples = self._fill(
-            dice,
+            rng,
             contradiction,
-            lambda: _rotated(*dice.distinct(3, self.n)),
-            lambda triple: respects(hidden, [triple]),
+            lambda: _rotated(*rng.distinct(3, self.n)),
+            lambda triple: respects(solution, [triple]),
         )
         return Triples(tuple(f"e{i + 1}" for i in range(self.n)), triples)
 
-    def _formula(self, dice: _Dice) -> Formula:
+    def _formula(self, rng: _StableRandom) -> Formula:
         def signed(index: int) -> int:
-            return (index + 1) * (-1) ** dice.below(2)
+            return (index + 1) * (-1) ** rng.below(2)
 
-        hidden = {signed(index) for index in range(self.n)}
+        solution = {signed(index) for index in range(self.n)}
         # The leaves of a decision tree: every assignment falsifies one of them.
         paths: list[list[int]] = [[]]
         for depth in (1, 2, 3):
-            asked = [dice.distinct(depth, self.n, (abs(v) - 1 for v in p))[-1] + 1 for p in paths]
+            asked = [rng.distinct(depth, self.n, (abs(v) - 1 for v in p))[-1] + 1 for p in paths]
             paths = [[*p, sign * v] for p, v in zip(paths, asked, strict=True) for sign in (1, -1)]
         clauses = self._fill(
-            dice,
+            rng,
             [_by_variable(path) for path in paths],
-            lambda: _by_variable(map(signed, dice.distinct(3, self.n))),
-            lambda clause: not hidden.isdisjoint(clause),
+            lambda: _by_variable(map(signed, rng.distinct(3, self.n))),
+            lambda clause: not solution.isdisjoint(clause),
         )
         return Formula(self.n, clauses)
 
     def _fill(
         self,
-        dice: _Dice,
+        rng: _StableRandom,
         contradiction: list[Item],
         draw: Callable[[], Item],
-        suits_hidden: Callable[[Item], bool],
+        fits_solution: Callable[[Item], bool],
     ) -> tuple[Item, ...]:
+        """Draw items until there are ``m`` different ones of the right kind, and shuffle them."""
         items = dict.fromkeys(contradiction if self.kind == "unsolvable" else [])
         while len(items) < self.m:
             item = draw()
-            if self.kind != "planted" or suits_hidden(item):
+            if self.kind != "planted" or fits_solution(item):
                 items[item] = None
-        return tuple(dice.shuffled(items))
+        return tuple(rng.shuffled(items))
 
 
 def _rotated(a: int, b: int, c: int) -> Item:

@@ -1,4 +1,7 @@
-"""Cyclic Ordering, and the reduction to it from satisfiability (Galil and Megiddo 1977)."""
+"""Cyclic Ordering, and the reduction to it from satisfiability (Galil and Megiddo 1977).
+
+Cyclic Ordering asks for a circular order of elements in which each given triple runs clockwise.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
@@ -13,7 +16,7 @@ _GADGET = ("acj", "bjk", "ckl", "dfj", "ejl", "flm", "gik", "hkm", "imn", "nml")
 
 
 def respects(order: Sequence[object], triples: Iterable[Sequence[object]]) -> bool:
-    """Whether every triple runs clockwise when the order is bent into a circle.
+    """Whether every triple runs clockwise when the order is read as a circle.
 
     >>> respects("cab", ["abc"]), respects("bac", ["abc"])
     (True, False)
@@ -38,9 +41,9 @@ class CyclicReduction:
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
         self.clauses: list[list[int]] = []
-        """The formula with three distinct variables to a clause, in increasing order."""
+        """An equisatisfiable formula with three distinct variables in each clause, sorted."""
         self._added: list[tuple[int, ...]] = []
-        """For each added variable, literals: make it true just if none of these is."""
+        """For each added variable, some literals. It is set true exactly when none of them is."""
         for clause in formula.clauses:
             literals = dict.fromkeys(clause)
             if not any(-literal in literals for literal in literals):
@@ -49,7 +52,7 @@ class CyclicReduction:
     def _add_clause(self, literals: list[int]) -> None:
         while len(literals) > 3:
             first, second = literals.pop(), literals.pop()
-            # The link passes on the duty to be true, where neither of these two has done it.
+            # Split (rest ∨ x ∨ y) into (x ∨ y ∨ link) and (rest ∨ ¬link).
             link = self._add_variable(first, second)
             self.clauses.append(sorted([first, second, link], key=abs))
             literals.append(-link)
@@ -69,12 +72,16 @@ class CyclicReduction:
     def triples(self) -> Triples:
         elements = [f"{role}{v}" for v in range(1, self.variables + 1) for role in "pqr"]
         elements += [f"{role}{i}" for i in range(1, len(self.clauses) + 1) for role in _OWN_ROLES]
-        casts = map(self._cast, range(len(self.clauses)))
-        triples = [(cast[a], cast[b], cast[c]) for cast in casts for a, b, c in map(list, _GADGET)]
+        gadgets = map(self._gadget_elements, range(len(self.clauses)))
+        triples = [
+            (element_of[a], element_of[b], element_of[c])
+            for element_of in gadgets
+            for a, b, c in map(list, _GADGET)
+        ]
         return Triples(tuple(elements), tuple(triples))
 
-    def _cast(self, clause: int) -> dict[str, int]:
-        """The element that plays each role in a clause's gadget."""
+    def _gadget_elements(self, clause: int) -> dict[str, int]:
+        """The element that each letter of the gadget stands for in this clause."""
         own = 3 * self.variables + len(_OWN_ROLES) * clause
         elements = [element for literal in self.clauses[clause] for element in _triple(literal)]
         elements += range(own, own + len(_OWN_ROLES))
@@ -93,11 +100,11 @@ class CyclicReduction:
         false = [-v if v in true else v for v in range(1, self.variables + 1)]
         order = [element for literal in false for element in _triple(literal)]
         for number, clause in enumerate(self.clauses):
-            cast, place = self._cast(number), 0
-            for role in _layout(tuple(literal in true for literal in clause)):
+            element_of, place = self._gadget_elements(number), 0
+            for role in _gadget_order(tuple(literal in true for literal in clause)):
                 if role in _OWN_ROLES:
-                    order.insert(place, cast[role])
-                place = order.index(cast[role], place) + 1
+                    order.insert(place, element_of[role])
+                place = order.index(element_of[role], place) + 1
         return order
 
 
@@ -107,8 +114,11 @@ def _triple(literal: int) -> tuple[int, int, int]:
 
 
 @cache
-def _layout(truth: tuple[bool, ...]) -> str:
-    """An order of the gadget's roles that leaves the three variables one after another."""
+def _gadget_order(truth: tuple[bool, ...]) -> str:
+    """An order of the gadget's letters that respects it, given which literals are true.
+
+    The three variables stay one after another, so the orders of all clauses can be merged.
+    """
     layouts = [
         "".join(
             roles[0] + roles[2] + roles[1] if is_true else roles

@@ -1,4 +1,4 @@
-"""Deciding a formula or triples directly by SAT, with no part of any reduction."""
+"""Solve a formula or a Cyclic Ordering problem directly by SAT, independently of the reductions."""
 
 from collections.abc import Collection
 from itertools import chain
@@ -29,13 +29,13 @@ def satisfying_assignment(formula: Formula) -> tuple[int, ...] | None:
 def cyclic_order(source: Triples) -> tuple[int, ...] | None:
     """An order that respects the triples, or None if there is none."""
     encoding = OrderEncoding(len(source.elements))
-    # Of a < b, b < c and c < a, two must hold: so, of any two, one.
+    # Two of a < b, b < c and c < a must hold, so at least one of each pair of them does.
     respect = (
         [encoding.above(x, y), encoding.above(y, z)]
         for a, b, c in source.triples
         for x, y, z in ((a, b, c), (b, c, a), (c, a, b))
     )
-    # Any circle can be cut just before the first element.
+    # Rotating an order changes nothing, so put element 0 first.
     cut = ([encoding.above(0, other)] for other in range(1, encoding.size))
     true = Satisfier(chain(cut, respect, encoding.transitivity())).model()
     return None if true is None else encoding.order(true)

@@ -1,13 +1,17 @@
-"""From Cyclic Ordering to each of the three problems of restrictive ranking.
+"""Reductions from Cyclic Ordering to each of the three problems of restrictive ranking.
 
-Each reduction has a threshold: the triples can be ordered exactly when some ranking that fits
-the tableaux has a measure of at most that.
+Each reduction has a threshold. The triples can be ordered if and only if some ranking fits the
+tableaux with a μ_PT, or a number of surface forms, of at most that threshold.
+
+References
+----------
+Magri, "The OT online model of the acquisition of phonotactics", class 4, claim 2.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,25 +21,26 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.triples import Triples
 
-To = Literal["mu", "language", "minimal"]
-Meaning: TypeAlias = dict[str, Any]
+TargetName = Literal["mu", "language", "minimal"]
+Annotation: TypeAlias = dict[str, Any]
 
 
-class Candidate(NamedTuple):
+class Row(NamedTuple):
+    """One candidate of a reduction's tableaux."""
+
     form: str
     marks: Sequence[int]
-    """A column for each violation."""
-    meaning: Meaning
+    """The violated columns, each listed once for each violation."""
+    annotation: Annotation
+    """What the manifest records about the candidate's role."""
     observed: bool = False
 
 
-class Target(ABC):
-    """A reduction. The first columns are a markedness constraint for each element.
+class Reduction(ABC):
+    """Tableaux built from triples. The first columns are one markedness constraint per element.
 
     The first candidate of each input is the input itself.
     """
-
-    measure: ClassVar[str]
 
     def __init__(self, source: Triples) -> None:
         self.source = source
@@ -50,9 +55,10 @@ class Target(ABC):
     def threshold(self) -> int: ...
 
     @abstractmethod
-    def inputs(self) -> Iterator[Sequence[Candidate]]: ...
+    def inputs(self) -> Iterator[Sequence[Row]]: ...
 
-    def columns(self) -> Iterator[tuple[str, Meaning]]:
+    def columns(self) -> Iterator[tuple[str, Annotation]]:
+        """The name of each constraint, and what the manifest records about it."""
         for number, element in enumerate(self.source.elements, 1):
             yield f"*M{number}", {"role": "element", "element": element}
 
@@ -72,7 +78,7 @@ class Target(ABC):
     def tableaux(self) -> Tableaux:
         return Tableaux(map(self._tableau, self.inputs()), self.constraints)
 
-    def _tableau(self, candidates: Sequence[Candidate]) -> Tableau:
+    def _tableau(self, candidates: Sequence[Row]) -> Tableau:
         checkpoint("Building the tableaux")
         forms, marks, _, observed = zip(*candidates, strict=True)
         size = len(self.constraints)
@@ -83,20 +89,25 @@ class Target(ABC):
         return [self.source.elements[element] for element in elements]
 
 
-class LeastMu(Target):
-    """Each triple (a, b, c) asks for a ≫ b, b ≫ c and c ≫ a, and each request has an F to waive it.
+class MuReduction(Reduction):
+    """The reduction to the least μ_PT, for n elements and m triples.
 
-    An order breaks one request of a triple that it respects, and two of any other. The F of a
-    broken one must outrank d = mn + 1 padding constraints, so it costs from d + 1 to d + n, and
-    m + 1 broken requests cost more than m can.
+    A triple (a, b, c) gives three ERCs, for a ≫ b, b ≫ c and c ≫ a, and each can also be satisfied
+    by a faithfulness constraint (F) of its own. An order violates one of the three dominations if
+    it respects the triple, and two otherwise. The F of a violated one must outrank d = mn + 1
+    padding constraints, which adds between d + 1 and d + n to μ_PT. So any m + 1 violations cost
+    more than any m.
+
+    >>> MuReduction(Triples.from_names(["abc"])).threshold
+    7
     """
-
-    measure = "μ_PT"
 
     def __init__(self, source: Triples) -> None:
         super().__init__(source)
         n, m = len(source.elements), len(source.triples)
-        self._requests = [pair for a, b, c in source.triples for pair in ((a, b), (b, c), (c, a))]
+        self._dominations = [
+            pair for a, b, c in source.triples for pair in ((a, b), (b, c), (c, a))
+        ]
         self._padding = range(n, n + m * n + 1)
         self._faithfulness = range(self._padding.stop, self._padding.stop + 3 * m)
 
@@ -108,72 +119,67 @@ class LeastMu(Target):
     def threshold(self) -> int:
         return len(self.source.triples) * self._padding.stop
 
-    def _request(self, index: int) -> Meaning:
-        return {"triple": index // 3 + 1, "pair": self._names(self._requests[index])}
+    def _domination(self, index: int) -> Annotation:
+        return {"triple": index // 3 + 1, "pair": self._names(self._dominations[index])}
 
-    def columns(self) -> Iterator[tuple[str, Meaning]]:
+    def columns(self) -> Iterator[tuple[str, Annotation]]:
         yield from super().columns()
         for index in range(len(self._padding)):
             yield f"*Pad{index + 1}", {"role": "padding"}
-        for index in range(len(self._requests)):
-            yield f"F:{index + 1}", {"role": "waiver", **self._request(index)}
+        for index in range(len(self._dominations)):
+            yield f"F:{index + 1}", {"role": "waiver", **self._domination(index)}
 
-    def inputs(self) -> Iterator[Sequence[Candidate]]:
-        for index, (x, y) in enumerate(self._requests):
-            request, waiver = self._request(index), self._faithfulness[index]
+    def inputs(self) -> Iterator[Sequence[Row]]:
+        for index, (x, y) in enumerate(self._dominations):
+            about, waiver = self._domination(index), self._faithfulness[index]
             yield (
-                Candidate(
-                    f"w{index + 1}", [y, *self._padding], {"role": "winner", **request}, True
-                ),
-                Candidate(f"l{index + 1}", [x, waiver], {"role": "loser", **request}),
+                Row(f"w{index + 1}", [y, *self._padding], {"role": "winner", **about}, True),
+                Row(f"l{index + 1}", [x, waiver], {"role": "loser", **about}),
             )
 
     def ranking_of(self, order: Sequence[int]) -> Ranking:
+        # The F of a violated domination goes just above its L, and any other F at the bottom.
         at = {element: position for position, element in enumerate(order)}
         depth = {**at, **dict.fromkeys(self._padding, len(order))}
         waivers = {
             waiver: at[y] - 0.5 if at[y] < at[x] else len(order) + 1
-            for waiver, (x, y) in zip(self._faithfulness, self._requests, strict=True)
+            for waiver, (x, y) in zip(self._faithfulness, self._dominations, strict=True)
         }
         columns = sorted([*depth, *waivers], key={**depth, **waivers}.__getitem__)
         return Ranking.from_order(columns, self.constraints)
 
 
-class SmallestInventory(LeastMu):
-    """The μ_PT problem, with a form for each F and M that surfaces just if the F is the higher."""
-
-    measure = "number of forms"
+class SmallestInventoryReduction(MuReduction):
+    """The μ_PT tableaux, plus a form for each pair (F, M) that surfaces only when F ≫ M."""
 
     @staticmethod
     def shape(n: int, m: int) -> tuple[int, int]:
-        rows, columns = LeastMu.shape(n, m)
+        rows, columns = MuReduction.shape(n, m)
         return rows + 1 + 2 * (3 * m) * (columns - 3 * m), columns
 
     @property
     def threshold(self) -> int:
-        return len(self._requests) + 1 + super().threshold
+        return len(self._dominations) + 1 + super().threshold
 
-    def inputs(self) -> Iterator[Sequence[Candidate]]:
+    def inputs(self) -> Iterator[Sequence[Row]]:
         yield from super().inputs()
-        yield (Candidate("z", [], {"role": "keeper"}, True),)
+        yield (Row("z", [], {"role": "keeper"}, True),)
         names = self.constraints.names
         for number, f in enumerate(self._faithfulness, 1):
             for m in range(self._padding.stop):
                 pair = [names[f], names[m]]
                 yield (
-                    Candidate(f"x{number}_{m + 1}", [m], {"role": "sign", "ranking": pair}),
-                    Candidate("z", [f], {"role": "rival", "ranking": pair}),
+                    Row(f"x{number}_{m + 1}", [m], {"role": "sign", "ranking": pair}),
+                    Row("z", [f], {"role": "rival", "ranking": pair}),
                 )
 
 
-class MinimalInventory(Target):
-    """A form for each of the three orders that a triple forbids, which surfaces only under it.
+class MinimalInventoryReduction(Reduction):
+    """A form for each of the three orders that a triple forbids, surfacing only under that order.
 
     The forms u and v are in every inventory. If the triples can be ordered those two are the one
     minimal inventory, so any minimal inventory decides the question.
     """
-
-    measure = "number of forms"
 
     @staticmethod
     def shape(n: int, m: int) -> tuple[int, int]:
@@ -183,22 +189,22 @@ class MinimalInventory(Target):
     def threshold(self) -> int:
         return 2
 
-    def inputs(self) -> Iterator[Sequence[Candidate]]:
+    def inputs(self) -> Iterator[Sequence[Row]]:
         for form in "uv":
-            yield (Candidate(form, [], {"role": "keeper"}, True),)
+            yield (Row(form, [], {"role": "keeper"}, True),)
         triples = self.source.triples
         forbidden = (order for a, b, c in triples for order in ((a, c, b), (c, b, a), (b, a, c)))
         for index, (first, second, third) in enumerate(forbidden):
             about = {"triple": index // 3 + 1, "order": self._names((first, second, third))}
             yield (
-                Candidate(f"x{index + 1}", [second, third], {"role": "sign", **about}),
-                Candidate("u", [first, third], {"role": "rival", **about}),
-                Candidate("v", [second, second], {"role": "rival", **about}),
+                Row(f"x{index + 1}", [second, third], {"role": "sign", **about}),
+                Row("u", [first, third], {"role": "rival", **about}),
+                Row("v", [second, second], {"role": "rival", **about}),
             )
 
 
-TARGETS: dict[str, type[Target]] = {
-    "mu": LeastMu,
-    "language": SmallestInventory,
-    "minimal": MinimalInventory,
+REDUCTIONS: dict[str, type[Reduction]] = {
+    "mu": MuReduction,
+    "language": SmallestInventoryReduction,
+    "minimal": MinimalInventoryReduction,
 }

@@ -1,4 +1,4 @@
-"""What a learner keeps between tableaux: strata, a ranking vector, or the rows of its mistakes."""
+"""The hypotheses that online learners hold: strata, ranking values, or a list of ERCs."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -13,48 +13,54 @@ from otsolve.core.rcd import rcd_strata
 from otsolve.counting.uniform import UniformSampler
 from otsolve.counting.walk import Columns, walks
 from otsolve.learning.batches import Orders
-from otsolve.learning.updates import Rows, feed, in_units
-from otsolve.learning.vectors import strata_of
+from otsolve.learning.update_rules import Rows, in_units, train_vector
 
 _THE_ONLY_ROW = np.zeros(1, np.int64)
 
 
 def erc_of(row: Rows) -> ERC:
+    """The ERC of an array that has 1 for W and -1 for L."""
     w, l = from_matrix(np.array([row > 0, row < 0]))
     return ERC(w, l)
 
 
-class Knowledge(ABC):
-    """A set of total rankings that is not empty."""
+class Hypothesis(ABC):
+    """A learner's current set of total rankings, which is never empty."""
 
     @property
     @abstractmethod
     def columns(self) -> Columns:
-        """Rows that these rankings satisfy and no others do."""
+        """ERCs that exactly these rankings satisfy."""
 
     @abstractmethod
     def draw(self, n: int, rng: np.random.Generator) -> Orders:
-        """Some of the rankings, drawn independently."""
+        """``n`` independent random rankings from the set."""
 
     @abstractmethod
     def learn(self, row: Rows) -> None:
-        """Take in the row of a mistake, with 1 for W and -1 for L."""
+        """Update on the ERC of a mistake, given with 1 for W and -1 for L."""
 
     @abstractmethod
     def ranking(self) -> Ranking:
-        """Strata, all of whose refinements are among the rankings."""
+        """Strata whose refinements all belong to the set."""
 
 
-class Hierarchy(Knowledge):
-    """Strata, changed by Constraint Demotion: Riggle's (17). Equal values make a stratum.
+class StratifiedHierarchy(Hypothesis):
+    """Strata updated by Constraint Demotion (Riggle 2010, (17)).
 
-    A stratum that empties keeps its number, as the bound of k(k − 1)/2 mistakes requires.
+    Constraints with equal ``values`` form a stratum. A stratum that becomes empty keeps its
+    number, because the bound of k(k − 1)/2 mistakes depends on that.
+
+    >>> hierarchy = StratifiedHierarchy(Constraints("ABC"))
+    >>> hierarchy.learn(np.int8([1, -1, 0]))
+    >>> print(hierarchy.ranking())
+    {A, C} >> B
     """
 
     def __init__(self, constraints: Constraints) -> None:
         self.constraints = constraints
         self.values = np.zeros(len(constraints), np.int64)
-        # Row c says that constraint c outranks all those of lower value.
+        # ERC number c says that constraint c outranks all those of lower value.
         self._own_rows = to_words([1 << c for c in range(len(constraints))], len(constraints))
 
     @property
@@ -63,32 +69,32 @@ class Hierarchy(Knowledge):
         return Columns(self._own_rows, to_words(higher, len(higher)))
 
     def draw(self, n: int, rng: np.random.Generator) -> Orders:
-        lots = rng.random((n, len(self.values)))
-        values = np.empty(lots.shape, np.int64)
+        draws = rng.random((n, len(self.values)))
+        values = np.empty(draws.shape, np.int64)
         values[:] = -self.values
-        return np.lexsort((lots, values)).astype(np.int32)
+        return np.lexsort((draws, values)).astype(np.int32)
 
     def learn(self, row: Rows) -> None:
         top = self.values[row > 0].max()
         self.values[(row < 0) & (self.values >= top)] = top - 1
 
     def ranking(self) -> Ranking:
-        return strata_of(self.values.tolist(), self.constraints)
+        return Ranking.from_values(self.values.tolist(), self.constraints)
 
 
-class Vector(Hierarchy):
-    """Ranking values, changed by one of the update rules."""
+class RankingVector(StratifiedHierarchy):
+    """A ranking value for each constraint, changed by one of the update rules."""
 
     def __init__(self, constraints: Constraints, rule: str, initial: Sequence[float]) -> None:
         super().__init__(constraints)
         self.rule, self.values = rule, in_units(initial)
 
     def learn(self, row: Rows) -> None:
-        feed(self.values, row[np.newaxis], _THE_ONLY_ROW, self.rule)
+        train_vector(self.values, row[np.newaxis], _THE_ONLY_ROW, self.rule)
 
 
-class Support(Knowledge):
-    """The given rows and those of all mistakes. It draws as RVL⁰ does, by a short walk."""
+class StoredERCs(Hypothesis):
+    """The given ERCs and those of all mistakes, sampled by a short random walk as in RVL⁰."""
 
     def __init__(self, given: ERCSet) -> None:
         self.given = given
@@ -122,8 +128,8 @@ class Support(Knowledge):
         return rcd_strata(self.ercs)
 
 
-class UniformSupport(Support):
-    """The same rows, drawn from with exactly equal chances."""
+class UniformStoredERCs(StoredERCs):
+    """Stored ERCs whose rankings are sampled exactly uniformly."""
 
     _sampler: UniformSampler | None = None
 

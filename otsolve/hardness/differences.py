@@ -1,4 +1,4 @@
-"""Where stored files differ from the instance that their source gives."""
+"""Find the differences between stored files and the instance that is built from their source."""
 
 import json
 from collections.abc import Iterator
@@ -12,7 +12,8 @@ from otsolve.core.tableaux import Tableaux
 from otsolve.hardness.manifests import MANIFEST, PROBLEM
 
 
-def manifest_faults(stored: dict[str, Any], derived: dict[str, Any]) -> Iterator[str]:
+def manifest_differences(stored: dict[str, Any], derived: dict[str, Any]) -> Iterator[str]:
+    """A message for each field that differs."""
     for field, expected in derived.items():
         found, place = stored.get(field), repr(field)
         if found == expected:
@@ -23,8 +24,8 @@ def manifest_faults(stored: dict[str, Any], derived: dict[str, Any]) -> Iterator
         yield f"{MANIFEST}: {place} is {json.dumps(found):.200}, not {json.dumps(expected):.200}"
 
 
-def problem_faults(stored: Tableaux | ERCSet, derived: Tableaux) -> Iterator[str]:
-    """Line ends, quoting and the like make no difference, as the data are compared once read."""
+def problem_differences(stored: Tableaux | ERCSet, derived: Tableaux) -> Iterator[str]:
+    """A message for each difference in the data. Line ends and quoting do not count."""
     if not isinstance(stored, Tableaux):
         yield f"{PROBLEM}: it holds ERCs, not tableaux"
         return
@@ -38,12 +39,12 @@ def problem_faults(stored: Tableaux | ERCSet, derived: Tableaux) -> Iterator[str
     if stored.given:
         yield f"{PROBLEM}: it fixes rankings beforehand"
     names = derived.constraints.names
-    for theirs, ours in zip(stored, derived, strict=True):
-        for row, column in np.argwhere(theirs.violations != ours.violations):
+    for stored_tableau, tableau in zip(stored, derived, strict=True):
+        for row, column in np.argwhere(stored_tableau.violations != tableau.violations):
             yield (
-                f"{PROBLEM}: candidate {ours.candidates[row]} of {ours.input} has "
-                f"{theirs.violations[row, column]} violations of {names[column]}, "
-                f"not {ours.violations[row, column]}"
+                f"{PROBLEM}: candidate {tableau.candidates[row]} of {tableau.input} has "
+                f"{stored_tableau.violations[row, column]} violations of {names[column]}, "
+                f"not {tableau.violations[row, column]}"
             )
 
 

@@ -1,12 +1,12 @@
-"""Show an online learner the data of a file, pass after pass, until it has nothing to learn."""
+"""Train an online learner on observed data, pass after pass, until it makes no more mistakes."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import count
 
 import numpy as np
 
 from otsolve.core.bits import to_matrix
+from otsolve.core.candidates import CandidateTable
 from otsolve.core.ercs import ERC, ERCSet, Pair
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
@@ -15,21 +15,22 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
 from otsolve.counting.exact import volume
 from otsolve.learning.batches import Batch
-from otsolve.learning.halving import RVolumeLearner
-from otsolve.learning.knowledge import Support, Vector
+from otsolve.learning.hypotheses import RankingVector, StoredERCs
 from otsolve.learning.learners import make_learner
 from otsolve.learning.names import name_of
-from otsolve.learning.outcomes import Learned, Mistake, Status
 from otsolve.learning.protocol import MakeLearner, train
-from otsolve.learning.updates import from_units
+from otsolve.learning.results import LearningRun, LearningStatus, Mistake
+from otsolve.learning.rvolume_learner import RVolumeLearner
+from otsolve.learning.update_rules import from_units
 from otsolve.restrictive.heuristics import rcd
 
-# Strata that do not fit err on a pass once in k times or more, so they slip by once in e^40.
-_QUIET_PASSES_PER_CONSTRAINT = 40
+# With k constraints, strata that do not fit make a mistake in a pass with probability at least 1/k.
+# So the chance that they get 40k passes right is below e^-40.
+_CORRECT_PASSES_PER_CONSTRAINT = 40
 
 
-class Lesson:
-    """One learner on consistent data."""
+class Trainer:
+    """The training of one online learner on a problem that some ranking fits."""
 
     def __init__(
         self,
@@ -42,28 +43,30 @@ class Lesson:
         self._problem, self._name = problem, name_of(learner)
         self._rng, own_rng = np.random.default_rng(seed).spawn(2)
         self._learner = make_learner(learner, problem.given, own_rng, initial)
-        self._knowledge = getattr(self._learner, "knowledge", None)
+        self._hypothesis = getattr(self._learner, "hypothesis", None)
         self._data = _observations(problem)
         self._trace: list[Mistake] | None = [] if trace else None
         self._known = problem.given
         self._mistakes = 0
 
-    def run(self, shuffle: bool, most_mistakes: float) -> Learned:
+    def run(self, shuffle: bool, max_mistakes: float) -> LearningRun:
+        """Train until the learner converges, stalls or reaches a limit."""
+        notes: tuple[str, ...] = ()
         try:
-            status, stopped = self._passes(shuffle, most_mistakes), None
+            status, stopped = self._passes(shuffle, max_mistakes), None
         except Stopped as stop:
             status, stopped = "unfinished", stop.reason
-        problem, ranking, notes = self._problem, self._ranking(), self._problem.notes
-        stored = None
-        if isinstance(self._knowledge, Support):
-            stored = problem.given.with_rows(self._knowledge.rows[len(problem.given) :])
+            notes = (f"Gave up: {stop}.",) if stopped is Stop.GAVE_UP else ()
+        problem, ranking, stored = self._problem, self._ranking(), None
+        if isinstance(self._hypothesis, StoredERCs):
+            stored = problem.given.with_rows(self._hypothesis.rows[len(problem.given) :])
             if status == "stalled":
                 status, ranking = "converged", rcd(problem) or ranking
                 notes += (
                     "The learner predicts every winner, some by a majority of rankings that its "
                     "stored rows do not force. The strata are RCD's for those predictions.",
                 )
-        return Learned(
+        return LearningRun(
             learner=self._name,
             constraints=problem.constraints,
             status=status,
@@ -77,29 +80,30 @@ class Lesson:
             stopped=stopped,
         )
 
-    def _passes(self, shuffle: bool, most_mistakes: float) -> Status:
+    def _passes(self, shuffle: bool, max_mistakes: float) -> LearningStatus:
         size = len(self._problem.constraints)
-        batch = Batch.of([tableau.violations for tableau, _ in self._data], size)
+        batch = Batch.of(CandidateTable.stack([t.violations for t, _ in self._data], size))
         winners = np.array([winner for _, winner in self._data], np.int64)
-        patience = getattr(self._learner, "patience", None) or _QUIET_PASSES_PER_CONSTRAINT * size
-        order, quiet = batch.which, 0
+        passes_to_confirm = (
+            getattr(self._learner, "passes_to_confirm", None)
+            or _CORRECT_PASSES_PER_CONSTRAINT * size
+        )
+        order, correct_passes = batch.inputs, 0
         for shown in count(0, len(winners)):
             checkpoint(f"{self._mistakes:,} mistakes in {shown:,} tableaux")
             if shuffle:
                 order = self._rng.permutation(len(winners))
-            quiet += 1
+            correct_passes += 1
             for position, guess in train(self._learner, batch.part(order), winners[order]):
-                self._mistakes, quiet = self._mistakes + 1, 0
+                self._mistakes, correct_passes = self._mistakes + 1, 0
                 if self._trace is not None:
                     tableau, winner = self._data[order[position]]
                     self._trace.append(self._mistake(shown + position + 1, tableau, winner, guess))
-                if self._mistakes >= most_mistakes and not self._fits():
-                    raise Stopped(
-                        Stop.GAVE_UP, f"no convergence within {self._mistakes:,} mistakes"
-                    )
-            if quiet == 1 and self._fits():
+                if self._mistakes >= max_mistakes and not self._fits():
+                    raise Stopped(Stop.GAVE_UP, f"no convergence in {self._mistakes:,} mistakes")
+            if correct_passes == 1 and self._fits():
                 return "converged"
-            if quiet >= patience:
+            if correct_passes >= passes_to_confirm:
                 break
         return "stalled"
 
@@ -113,20 +117,23 @@ class Lesson:
         return not self._ranking().failures(self._problem.ercs)
 
     def _values(self) -> tuple[float, ...] | None:
-        return from_units(self._knowledge.values) if isinstance(self._knowledge, Vector) else None
+        return (
+            from_units(self._hypothesis.values)
+            if isinstance(self._hypothesis, RankingVector)
+            else None
+        )
 
     def _mistake(self, step: int, tableau: Tableau, winner: int, guess: int) -> Mistake:
         pair = Pair(tableau.input, tableau.candidates[winner], tableau.candidates[guess])
-        share: Fraction | None = None
-        viable = None
+        share = viable = None
         if isinstance(self._learner, RVolumeLearner):
             share = volume(self._known.with_rows(tableau.ercs(guess)), self._known)
-            self._known, viable = self._learner.knowledge.ercs, self._learner.viable
+            self._known, viable = self._learner.hypothesis.ercs, self._learner.viable
         return Mistake(step, pair, self._ranking(), self._values(), share, viable)
 
 
 def _observations(problem: Problem) -> list[tuple[Tableau, int]]:
-    """Each observed tableau with its winner, then the given rows."""
+    """Each observed tableau with its winner's row, followed by the given ERCs as tableaux."""
     size = len(problem.constraints)
     if isinstance(problem.data, ERCSet):
         return [(_as_tableau(row, size), 1) for row in problem.ercs]
@@ -135,7 +142,7 @@ def _observations(problem: Problem) -> list[tuple[Tableau, int]]:
 
 
 def _as_tableau(row: ERC, size: int) -> Tableau:
-    """The loser comes first, so that a learner that takes the first of equals gains nothing."""
+    """An ERC as two candidates. The loser is first, so that guessing the first is a mistake."""
     label = str(row.origin) or row.text(size)
     pair = row.origin if isinstance(row.origin, Pair) else Pair(label, "winner", "loser")
     return Tableau(pair.input, [pair.loser, pair.winner], to_matrix([row.w, row.l], size))

@@ -3,20 +3,21 @@
 import re
 import tomllib
 from collections.abc import Collection
-from typing import Any
+from typing import Any, Unpack
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.files import FilePath, decode, name_of, naming, read_bytes
-from otsolve.formats.reading import parse, read
+from otsolve.formats.reading import ReadOptions, parse, read
 from otsolve.learning.features import FeatureSystem, Interaction
 
 _KEYS = ("features", "forms", "faithfulness", "markedness", "interactions")
 _FEATURES_LINE = re.compile(r"""^\s*["']?features["']?\s*=""", re.MULTILINE | re.IGNORECASE)
 _PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)")
-_LONGEST = 1 << 20
-_LONGEST_QUOTE = 60
+_MAX_BYTES = 1 << 20
+_MAX_QUOTED_LENGTH = 60
 
 
 def read_features(path: FilePath, *, encoding: str | None = None) -> FeatureSystem:
@@ -27,20 +28,41 @@ def read_features(path: FilePath, *, encoding: str | None = None) -> FeatureSyst
         features = ["stop", "fric"]
         [interactions]
         Agree = { features = ["stop", "fric"], pattern = ["01", "10"] }
+
+    Parameters
+    ----------
+    path : path
+        A TOML file.
+    encoding : str, optional
+        As in :func:`otsolve.read`.
+
+    Returns
+    -------
+    FeatureSystem
     """
     return _parse_features(path, read_bytes(path), encoding)
 
 
 def read_typology(
-    path: FilePath, *, classes: FilePath | None = None, encoding: str | None = None, **reading: Any
+    path: FilePath, **reading: Unpack[ReadOptions]
 ) -> FeatureSystem | Tableaux | ERCSet:
-    """A description if that is what the file holds, and otherwise data as ``read`` gives them."""
-    content = read_bytes(path)
+    """Read a file that holds either a feature typology or ordinary data."""
+    content, encoding = read_bytes(path), reading.pop("encoding", None)
     if not _is_description(path, content, encoding):
-        data = parse(path, content, encoding=encoding, **reading)
-        return read(data, classes=classes, encoding=encoding)
-    if classes or any(reading.values()):
-        raise InputError("a description takes no --classes, --sheet or --sign", file=name_of(path))
+        # Standard input cannot be read twice, so parse the content that is at hand.
+        ignore = reading.pop("ignore", None) or ()
+        data = parse(
+            path,
+            content,
+            sheet=reading.pop("sheet", None),
+            sign=reading.pop("sign", None),
+            encoding=encoding,
+            column=reading.pop("column", None),
+            ignore=[ignore] if isinstance(ignore, str | int) else list(ignore),
+        )
+        return read(data, **(reading | {"encoding": encoding}))
+    if unused := [option(name) for name, value in reading.items() if value]:
+        raise InputError(f"a feature typology takes no {unused[0]}", file=name_of(path))
     return _parse_features(path, content, encoding)
 
 
@@ -48,7 +70,7 @@ def _is_description(path: FilePath, content: bytes, encoding: str | None) -> boo
     if name_of(path).lower().endswith(".toml"):
         return True
     try:
-        return len(content) <= _LONGEST and bool(_FEATURES_LINE.search(decode(content, encoding)))
+        return len(content) <= _MAX_BYTES and bool(_FEATURES_LINE.search(decode(content, encoding)))
     except InputError:  # Workbooks are not text.
         return False
 
@@ -81,7 +103,7 @@ def _toml(text: str) -> dict[str, Any]:
         if not (place := _PLACE.fullmatch(str(error))):
             raise InputError(f"this is not TOML: {error}") from None
         row, column = int(place[2]), int(place[3])
-        line = text.split("\n")[row - 1].strip()[:_LONGEST_QUOTE]
+        line = text.split("\n")[row - 1].strip()[:_MAX_QUOTED_LENGTH]
         raise InputError(
             f"{line!r} is not TOML ({place[1].lower()}). Write name = value, with straight quotes "
             'around texts such as "01", and around names with more than a-z, digits, - and _',

@@ -1,7 +1,16 @@
-"""The four rules that update a ranking vector, and every vector that they can lead to.
+"""Update rules for ranking values, and a search of all the vectors that a rule can reach.
 
-A row holds 1 for W and -1 for L. It is an error if its highest W is not strictly above all its
-Ls. Values are whole numbers of 1/UNIT, so that ties are exact under the calibrated rule too.
+A vector (``values``) has a ranking value for each constraint, as a whole number of 1/UNIT so that
+ties are exact. ``rows`` are ERCs with 1 for W and -1 for L. A row is an *error* if its highest W is
+not strictly above all its Ls, and only errors change the vector.
+
+In the search, each row of ``nodes`` is a vector, followed by the number of its parent node and of
+the ERC that led to it. ``table`` is a hash table of node numbers, with -1 in the empty slots.
+
+References
+----------
+Magri, "The OT online model of the acquisition of phonotactics", class 4, (17) and (23).
+Magri (2012), "Convergence of error-driven ranking algorithms".
 """
 
 from collections.abc import Sequence
@@ -12,26 +21,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.core.candidates import Indices
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.jit import Compiler
 from otsolve.core.limits import bytes_left, checkpoint
 from otsolve.learning.names import RULES
 
-# The kernels know a rule by its place in RULES.
+# The kernels identify a rule by its index in RULES.
 bare_kernel = Compiler([Path(__file__).with_name("names.py")]).bare_kernel
 
 Values = NDArray[np.int64]
-Indices = NDArray[np.int64]
 Rows = NDArray[np.int8]
 
 UNIT = lcm(*range(1, 27))
-"""Exact for rows of up to 25 Ws. Beyond, the calibrated promotion may be rounded down."""
+"""A ranking value of 1. With over 25 Ws in a row, a calibrated promotion may be rounded down."""
 
 _DEMOTION, _MAGRI, _CALIBRATED, _GLA = map(RULES.index, ("demotion", "magri", "calibrated", "gla"))
 _LOWEST = np.iinfo(np.int64).min
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _CELLS_PER_CALL = 1 << 24
-_FIRST_ROOM = 64
+_INITIAL_CAPACITY = 64
 
 
 def in_units(values: Sequence[float]) -> Values:
@@ -42,8 +51,8 @@ def from_units(values: Values) -> tuple[float, ...]:
     return tuple(value / UNIT if value % UNIT else value // UNIT for value in values.tolist())
 
 
-class Blocks(NamedTuple):
-    """The rows of several forms. Form i has the rows ``starts[i]:starts[i + 1]``."""
+class FormRows(NamedTuple):
+    """The ERCs under which each form surfaces. Form i has ``rows[starts[i]:starts[i + 1]]``."""
 
     rows: Rows
     starts: Indices
@@ -56,40 +65,43 @@ class Blocks(NamedTuple):
         return forms[:-1]
 
 
-def feed(values: Values, rows: Rows, sequence: Indices, rule: str) -> int:
-    """Show the rows in this sequence and update in place. Returns the number of errors.
+def train_vector(values: Values, rows: Rows, sequence: Indices, rule: str) -> int:
+    """Update ``values`` in place on ``rows[sequence]``, and return the number of errors.
 
     >>> values = in_units([0, 0, 5])
-    >>> feed(values, np.int8([[1, 1, -1]]), np.array([0, 0, 0]), "magri")
+    >>> train_vector(values, np.int8([[1, 1, -1]]), np.array([0, 0, 0]), "magri")
     2
     >>> from_units(values)
     (2, 2, 1)
     """
-    return _feed(values, rows, sequence, RULES.index(rule))
+    return _train(values, rows, sequence, RULES.index(rule))
 
 
-class Exploration(NamedTuple):
+class VectorSearch(NamedTuple):
     vectors: int
-    """How many were reached."""
+    """The number of vectors reached."""
     sequence: list[int] | None
     """A shortest sequence of rows that leads to a forbidden form, if any does."""
     complete: bool
-    """Whether the search ended by itself."""
+    """False if the search gave up at its limit."""
 
 
-def explore(
-    initial: Values, rows: Rows, rule: str, forbidden: Blocks, most: float = inf
-) -> Exploration:
+def search_vectors(
+    initial: Values, rows: Rows, rule: str, forbidden: FormRows, max_vectors: float = inf
+) -> VectorSearch:
     """Search breadth first for a reachable vector that admits a forbidden form.
 
-    The search gives up once it holds ``most`` vectors. Only the GLA can reach infinitely many.
+    The search gives up at ``max_vectors``. Only the GLA can reach infinitely many.
+
+    >>> row = np.int8([[1, -1]])
+    >>> search_vectors(in_units([0, 3]), row, "magri", FormRows(row, np.array([0, 1])))
+    VectorSearch(vectors=3, sequence=[0, 0], complete=True)
     """
-    # A node is a vector, then the node that it came from and the row that led here.
-    nodes = np.empty((_FIRST_ROOM + len(rows), len(initial) + 2), np.int64)
+    nodes = np.empty((_INITIAL_CAPACITY + len(rows), len(initial) + 2), np.int64)
     nodes[0, :-2] = initial
     steps = 1 + _CELLS_PER_CALL // (1 + rows.size + forbidden.rows.size)
     table, head, indexed, count = _table_for(nodes), 0, 0, 1
-    while head < count < most:
+    while head < count < max_vectors:
         if indexed < count:
             indexed = _index(nodes, table, indexed, min(count, indexed + _CELLS_PER_CALL // 16))
         elif count + len(rows) > len(nodes):
@@ -103,9 +115,9 @@ def explore(
             )
             indexed = count
             if found:
-                return Exploration(count, _path(nodes, head), True)
+                return VectorSearch(count, _path(nodes, head), True)
         checkpoint(f"Reached {count:,} vectors for one inventory")
-    return Exploration(count, None, head == count)
+    return VectorSearch(count, None, head == count)
 
 
 def _table_for(nodes: Values) -> Indices:
@@ -113,6 +125,7 @@ def _table_for(nodes: Values) -> Indices:
 
 
 def _path(nodes: Values, node: int) -> list[int]:
+    """The ERCs that lead from the initial vector to this node."""
     sequence = []
     while node:
         node, row = nodes[node, -2:].tolist()
@@ -121,7 +134,7 @@ def _path(nodes: Values, node: int) -> list[int]:
 
 
 @bare_kernel
-def _tally(values: Values, row: Rows) -> tuple[int, int, int]:
+def _summarize_row(values: Values, row: Rows) -> tuple[int, int, int]:
     """The value of the highest W, the number of Ws, and the number of undominated Ls."""
     top, w, l = _LOWEST, 0, 0
     for constraint, mark in enumerate(row):
@@ -134,7 +147,8 @@ def _tally(values: Values, row: Rows) -> tuple[int, int, int]:
 
 @bare_kernel
 def _update(values: Values, row: Rows, rule: int) -> bool:
-    top, w, l = _tally(values, row)
+    """Apply the rule if the row is an error, and return whether it was."""
+    top, w, l = _summarize_row(values, row)
     if not l:
         return False
     if rule == _DEMOTION:
@@ -154,7 +168,7 @@ def _update(values: Values, row: Rows, rule: int) -> bool:
 
 
 @bare_kernel
-def _feed(values: Values, rows: Rows, sequence: Indices, rule: int) -> int:
+def _train(values: Values, rows: Rows, sequence: Indices, rule: int) -> int:
     errors = 0
     for row in sequence:
         errors += _update(values, rows[row], rule)
@@ -163,9 +177,10 @@ def _feed(values: Values, rows: Rows, sequence: Indices, rule: int) -> int:
 
 @bare_kernel
 def _next_admitted(values: Values, rows: Rows, starts: Indices, first: int) -> int:
+    """The first form from ``first`` on that has no error among its rows, or -1."""
     for form in range(first, len(starts) - 1):
         row = starts[form]
-        while row < starts[form + 1] and not _tally(values, rows[row])[2]:
+        while row < starts[form + 1] and not _summarize_row(values, rows[row])[2]:
             row += 1
         if row == starts[form + 1]:
             return form
@@ -173,12 +188,12 @@ def _next_admitted(values: Values, rows: Rows, starts: Indices, first: int) -> i
 
 
 @bare_kernel
-def _enter(nodes: Values, table: Indices, node: int) -> bool:
-    """Put a node in the hash table, unless one with its vector is there."""
+def _insert(nodes: Values, table: Indices, node: int) -> bool:
+    """Add a node to the hash table, and return False if its vector is there already."""
     size = nodes.shape[1] - 2
     code = np.uint64(0)
     for constraint in range(size):
-        code = (code ^ np.uint64(nodes[node, constraint])) * _MIXER
+        code = (code ^ np.uint64(nodes[node, constraint])) * _HASH_MULTIPLIER
         code ^= code >> np.uint64(32)
     slot = np.int64(code) & (len(table) - 1)
     while table[slot] >= 0:
@@ -194,8 +209,9 @@ def _enter(nodes: Values, table: Indices, node: int) -> bool:
 
 @bare_kernel
 def _index(nodes: Values, table: Indices, first: int, end: int) -> int:
+    """Add the nodes ``first:end`` to a new hash table."""
     for node in range(first, end):
-        _enter(nodes, table, node)
+        _insert(nodes, table, node)
     return end
 
 
@@ -211,6 +227,10 @@ def _expand(
     forbidden: Rows,
     starts: Indices,
 ) -> tuple[int, int, bool]:
+    """Expand up to ``steps`` nodes of the queue ``nodes[head:count]``.
+
+    Returns the new ``head`` and ``count``, and whether node ``head`` admits a forbidden form.
+    """
     size, last = nodes.shape[1] - 2, head + steps
     while head < min(count, last) and count + len(rows) <= len(nodes):
         if _next_admitted(nodes[head], forbidden, starts, 0) >= 0:
@@ -218,7 +238,7 @@ def _expand(
         for row in range(len(rows)):
             for constraint in range(size):
                 nodes[count, constraint] = nodes[head, constraint]
-            if _update(nodes[count], rows[row], rule) and _enter(nodes, table, count):
+            if _update(nodes[count], rows[row], rule) and _insert(nodes, table, count):
                 nodes[count, size], nodes[count, size + 1] = head, row
                 count += 1
         head += 1

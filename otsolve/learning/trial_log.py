@@ -1,7 +1,7 @@
-"""Finished trials kept in a file, so that a sweep can go on where it stopped.
+"""The log of finished trials (the ``journal`` of ``simulate``), from which a run can resume.
 
 The file is JSON Lines: a header with the format's version and the settings, then a line for each
-trial. It only grows. A last line without its line end was cut short, and is dropped.
+trial. Lines are only appended. A last line with no line end was cut short, and is dropped.
 """
 
 import json
@@ -18,13 +18,15 @@ _VERSION = 1
 
 
 class Trial(NamedTuple):
+    """Identifies one learner's run in one numbered trial at one number of constraints."""
+
     learner: str
     constraints: int
     trial: int
 
 
-class Journal:
-    """The mistakes of each finished trial, in memory and, given a path, in that file too."""
+class TrialLog:
+    """The mistakes in each finished trial, kept in memory and, if ``path`` is given, on disk."""
 
     def __init__(
         self, path: FilePath | None, settings: Mapping[str, Any], inputs: Iterable[FilePath] = ()
@@ -63,7 +65,7 @@ class Journal:
                 raise InputError(f"cannot keep a journal there: {error.strerror}") from None
 
     def _read(self, lines: Iterable[bytes]) -> int:
-        """Take in the whole lines, and return their length."""
+        """Load the complete lines, and return their total length in bytes."""
         length = 0
         for row, line in enumerate(lines, 2):
             if not line.endswith(b"\n"):

@@ -1,0 +1,81 @@
+"""The command ``example``: list, read or copy the bundled examples."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from otsolve.core.errors import InputError
+from otsolve.core.results import Result
+from otsolve.examples.catalogue import DESCRIPTIONS, PATHS, example_path
+from otsolve.formats.files import FilePath, write_file
+
+if TYPE_CHECKING:
+    from otsolve.core.ercs import ERCSet
+    from otsolve.core.tableaux import Tableaux
+
+
+@dataclass(frozen=True)
+class ExampleList(Result):
+    """Examples by name, and the files that they were copied to, if any."""
+
+    view: ClassVar[str] = "example"
+
+    names: tuple[str, ...] = tuple(PATHS)
+    written: tuple[str, ...] = ()
+
+    @property
+    def descriptions(self) -> dict[str, str]:
+        paths = map(example_path, self.names)
+        return {path.stem: DESCRIPTIONS[path.name] for path in paths}
+
+    def _json_fields(self) -> dict[str, Any]:
+        examples = [
+            {"name": name, "description": description, "path": str(PATHS[name])}
+            for name, description in self.descriptions.items()
+        ]
+        return {"examples": examples, "written": self.written}
+
+
+def example(name: str) -> "Tableaux | ERCSet":
+    """Read a bundled example.
+
+    Parameters
+    ----------
+    name : str
+        A name that ``otsolve example`` lists.
+
+    Returns
+    -------
+    Tableaux or ERCSet
+
+    Examples
+    --------
+    >>> [tableau.input for tableau in example("dutch")]
+    ['/bɛd/', '/bɛd-ən/', '/pɛt/']
+    """
+    from otsolve.formats.reading import read  # Printing an example needs no NumPy.
+
+    path = example_path(name)
+    if path.suffix == ".toml":
+        raise InputError(f"{name!r} describes features; use otsolve.examples.example_path for it")
+    return read(path)
+
+
+def copy_examples(name: str | None, output: FilePath) -> ExampleList:
+    """Copy one example to a file or into a folder, or all into a folder. No file is replaced."""
+    sources = list(PATHS.values()) if name is None else [example_path(name)]
+    into_folder = name is None or os.path.isdir(output)
+    targets = [Path(output, source.name) if into_folder else output for source in sources]
+    for target in targets:
+        if os.path.lexists(target):
+            raise InputError("this file exists, so it is not replaced", file=os.fspath(target))
+    if into_folder:
+        try:
+            os.makedirs(output, exist_ok=True)
+        except OSError as error:
+            cause = f"cannot make this folder: {error.strerror}"
+            raise InputError(cause, file=os.fspath(output)) from None
+    for source, target in zip(sources, targets, strict=True):
+        write_file(target, source.read_bytes())
+    return ExampleList(tuple(source.stem for source in sources), tuple(map(str, targets)))
