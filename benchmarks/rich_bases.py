@@ -52,7 +52,7 @@ def featural(features, size, seed, share=0.05):
 def unstructured(inputs, size, seed, share=0.2, rivals=5):
     """Forms in groups that compete among themselves, with violations at random.
 
-    Each form violates three Ms and each unfaithful mapping two Fs. A form may well surface
+    Each form violates up to three Ms and each unfaithful mapping two Fs. A form may well surface
     without mapping to itself.
     """
     rng = random.Random(seed)
@@ -64,8 +64,42 @@ def unstructured(inputs, size, seed, share=0.2, rivals=5):
 
     drawn = []
     for start in range(0, inputs, rivals):
-        group = {f"x{i}": marks(3, size - half) for i in range(start, start + rivals)}
+        group = {f"x{i}": marks(min(3, half - 1), size - half) for i in range(start, start + rivals)}
         for name in group:
             rows = [marks(2 * (form != name), half) + group[form] for form in group]
             drawn.append((name, list(group), rows))
     return _observed(drawn, half, size - half, share, rng)
+
+
+def strings(length):
+    """Every string of up to so many of the segments a, p, b, d and h, with eight constraints.
+
+    The candidates devoice the final stop, or all stops, and turn h into p, in each combination.
+    The language has final devoicing and no h, and its words of up to three segments are observed.
+    """
+    names = ["Ident(voice)", "Ident(voice)/Onset", "Ident(place)", "*Voice", "*Voice#", "*h"]
+    devoiced = str.maketrans("bd", "pp")
+
+    def marks(input, form):
+        changed = [a in "bd" and a != b for a, b in zip(input, form, strict=True)]
+        faithfulness = [sum(changed), sum(changed[:-1]), input.count("h") - form.count("h")]
+        voiced = form.count("b") + form.count("d")
+        return [
+            *faithfulness,
+            voiced,
+            form[-1] in "bd",
+            form.count("h"),
+            form.count("ab"),
+            form[0] == "p",
+        ]
+
+    tableaux = []
+    for size in range(1, length + 1):
+        for input in map("".join, product("apbdh", repeat=size)):
+            voicings = input, input[:-1] + input[-1].translate(devoiced), input.translate(devoiced)
+            forms = list(dict.fromkeys(f.replace("h", h) for h in "hp" for f in voicings))
+            heard = size <= 3 and input[-1] not in "bd" and "h" not in input
+            rows = [marks(input, form) for form in forms]
+            tableaux.append(Tableau(input, forms, rows, [heard and f == input for f in forms]))
+    constraints = [Constraint(n, kind="M" if n[0] == "*" else "F") for n in [*names, "*ab", "*#p"]]
+    return Tableaux(tableaux, constraints)

@@ -9,7 +9,7 @@ from tests.oracles import naive
 
 
 def inventory(tableaux, order):
-    return frozenset(t.candidates[row] for t in tableaux for row in naive.winners(t, order))
+    return frozenset(t.overt[row] for t in tableaux for row in naive.winners(t, order))
 
 
 def typology(tableaux):
@@ -29,7 +29,7 @@ def typology(tableaux):
         found = set().union(*map(inventories, struck - {alive}))
         return found or {frozenset(form for rivals in alive for form, _ in rivals)}
 
-    rows = (zip(t.candidates, map(tuple, t.violations.tolist()), strict=True) for t in tableaux)
+    rows = (zip(t.overt, map(tuple, t.violations.tolist()), strict=True) for t in tableaux)
     return inventories(tuple(map(tuple, rows)))
 
 

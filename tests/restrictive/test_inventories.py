@@ -12,13 +12,11 @@ from benchmarks import families, rich_bases
 from otsolve import ERC, ERCSet, Ranking, Tableau, Tableaux
 from otsolve.core.bits import mask_of, to_matrix
 from otsolve.core.limits import limits
+from otsolve.encoding import solving
 from otsolve.formats.loading import load
 from otsolve.restrictive import inventories
 from otsolve.restrictive.inventories import search
-from otsolve.restrictive.inventories.annealing import anneal
-from otsolve.restrictive.inventories.exclusions import Exclusions
-from otsolve.restrictive.inventories.packing import Packed
-from otsolve.restrictive.inventories.prefixes import sweep
+from otsolve.restrictive.inventories.rich_base import RichBase
 from tests import strategies
 from tests.oracles import naive
 from tests.oracles import naive_inventories as brute
@@ -35,6 +33,18 @@ rich = st.one_of(
 @st.composite
 def problems(draw):
     tableaux = draw(rich)
+    if draw(st.booleans()):  # Repeat some tableaux, with other parses of the same or new forms.
+        forms = st.sampled_from([*tableaux.table.forms, "new", "newer"])
+        copies = [
+            Tableau(
+                f"{t.input}'",
+                [f"({form})" for form in t.candidates],
+                t.violations + draw(st.sampled_from([0, 1, 0.5])),
+                overt=[draw(forms) for _ in t.candidates],
+            )
+            for t in tableaux.tableaux[:3]
+        ]
+        tableaux = Tableaux([*tableaux, *copies], tableaux.constraints)
     order = draw(st.permutations(range(len(tableaux.constraints))))
     given = [ERC(1 << order[0], mask_of(order[1:2]))] if draw(st.booleans()) else []
     problem = load(Tableaux(tableaux, tableaux.constraints, given))
@@ -49,7 +59,7 @@ def assert_every_refinement_agrees(problem, inventory):
         assert brute.inventory(problem.tableaux, order) == set(inventory.forms)
         assert naive.mu(order, problem.constraints) == inventory.ranking.mu
         assert inventory.mappings == tuple(
-            (t.input, tuple(t.candidates[row] for row in naive.winners(t, order)))
+            (t.input, tuple(dict.fromkeys(t.overt[row] for row in naive.winners(t, order))))
             for t in unobserved
         )
 
@@ -60,7 +70,7 @@ def assert_is_the_smallest(problem):
     best = min((len(forms), mu) for forms, mu in least.items())
     assert (len(found.inventory.forms), found.inventory.ranking.mu) == best
     assert (found.size_bound, found.mu_bound, found.stopped) == (*best, None)
-    attested = {t.candidates[row] for t in problem.tableaux for row in t.observed}
+    attested = {t.overt[row] for t in problem.tableaux for row in t.observed}
     assert set(found.unavoidable) == frozenset.intersection(*least) - attested
     assert set(found.inventory.unobserved) == set(found.inventory.forms) - attested
     assert_every_refinement_agrees(problem, found.inventory)
@@ -173,40 +183,44 @@ def test_ties_between_minimal_inventories_do_not_overgenerate():
 
 def test_large_tableaux_are_learned_a_row_at_a_time(monkeypatch):
     monkeypatch.setattr("otsolve.restrictive.inventories.exclusions._SMALL_TABLEAU", 0)
-    monkeypatch.setattr("otsolve.restrictive.inventories.exclusions._FIRST_ALLOWANCE", 1)
+    monkeypatch.setattr("otsolve.restrictive.inventories.exclusions._FIRST_BATCH", 1)
     for seed in range(10):
         assert_is_the_smallest(load(rich_bases.unstructured(12, 6, seed, rivals=4)))
 
 
-@pytest.mark.parametrize("patience", [0, 10**6])
-def test_branch_and_bound_or_else_the_portfolio_takes_over(patience, monkeypatch):
-    monkeypatch.setitem(search._FIRST_TRY, "max_deterministic_time", 0.0)
-    monkeypatch.setattr(search.Search, "_bracket_mu", lambda _: None)
-    monkeypatch.setattr(search, "_FIRST_PATIENCE", patience)
+def test_parses_are_not_counted_as_forms():
+    marks = [[0, 1], [1, 0]]
+    data = [
+        Tableau("a", ["(ta)ta", "pa"], marks, overt=["tata", "pa"]),
+        Tableau("b", ["ta(ta)", "ka"], marks, overt=["tata", "ka"]),
+        Tableau("c", ["(tata)", "ka"], marks, overt=["tata", "ka"]),
+    ]
+    solution = otsolve.solve(Tableaux(data, ["*A", "*B"]), objective="language")
+    assert (solution.inventory, str(solution.ranking)) == (("tata",), "*A >> *B")
+
+
+def test_a_rich_base_of_strings_has_few_distinct_tableaux():
+    tableaux = rich_bases.strings(4)
+    base = RichBase(load(tableaux))
+    assert base.distinct.input_count < len(tableaux) / 10
+    assert otsolve.solve(tableaux).inventory == tuple(
+        form for form in tableaux.table.forms if not {"b", "d"} & set(form[-1]) and "h" not in form
+    )
+
+
+def test_the_portfolio_takes_over_when_one_worker_runs_out_of_time(monkeypatch):
+    workers, minimize = [], solving.minimize
+
+    def recorded(model, **options):
+        workers.append(options["num_workers"])
+        return minimize(model, **options)
+
+    monkeypatch.setattr(solving, "minimize", recorded)
+    monkeypatch.setitem(search._ONE_WORKER, "max_deterministic_time", 0.0)
+    monkeypatch.setattr(search.Search, "_bound_mu", lambda _: None)
     for seed in range(4):
-        assert_is_the_smallest(load(rich_bases.unstructured(12, 6, seed, rivals=4)))
-
-
-@given(problems())
-def test_branch_and_bound_finds_the_optimum_and_nothing_below_it(problem):
-    best = min((len(forms), mu) for forms, mu in brute.least_mu_of_each(problem).items())
-    base = Packed.of(Exclusions(problem))
-    order, _, complete = sweep(base, (99, 0), 10**9, "")
-    assert complete
-    assert tuple(order) in naive.fitting(problem.ercs)
-    forms = brute.inventory(problem.tableaux, order)
-    assert (len(forms), naive.mu(order, problem.constraints)) == best
-    assert sweep(base, best, 10**9, "").order is None
-    assert not sweep(base, (99, 0), 0, "").complete
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_annealing_reaches_a_smallest_inventory_that_fits(seed):
-    problem = load(rich_bases.unstructured(30, 6, seed))
-    fitting = naive.fitting(problem.ercs)
-    sizes = {order: len(brute.inventory(problem.tableaux, order)) for order in fitting}
-    order = anneal(Packed.of(Exclusions(problem)), max(sizes, key=sizes.get), seed, "")
-    assert sizes[tuple(order)] == min(sizes.values())
+        assert_is_the_smallest(load(rich_bases.unstructured(15, 6, seed, share=0)))
+    assert workers[0] == 1 < max(workers)
 
 
 def test_ties_among_many_fs_are_broken_by_the_engine_for_mu(monkeypatch):

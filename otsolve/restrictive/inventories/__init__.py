@@ -1,4 +1,4 @@
-"""Restrictiveness itself: the inventory of surface forms that a ranking gives the rich base."""
+"""Inventories: the sets of overt forms that rankings give for all the inputs of a rich base."""
 
 from otsolve.restrictive.inventories.overgeneration import (
     Overgeneration,

@@ -1,92 +1,97 @@
-"""What a ranking must do to fit the data, and to keep each form from surfacing."""
+"""The conditions under which a ranking keeps each form from surfacing."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from functools import cache
 from typing import TypeAlias
 
+import numpy as np
+
+from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERC
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import closure
 from otsolve.logic.reduction import skeletal_basis
-from otsolve.restrictive.inventories.rich_base import RichBase, is_faithful
+from otsolve.restrictive.inventories.rich_base import RichBase
 
-Defeats: TypeAlias = tuple[ERC, ...]
-"""The ways for one candidate to lose, any of which will do."""
+LossCondition: TypeAlias = frozenset[ERC]
+"""A candidate loses exactly when a ranking satisfies at least one of these ERCs."""
 
+_ALWAYS_LOSES = frozenset({ERC(0, 0)})
 _SMALL_TABLEAU = 32
-_FIRST_ALLOWANCE = 1000
+_FIRST_BATCH = 1000
+"""How many ERCs of long loss conditions are added at once. It doubles whenever it runs out."""
 
 
 class Exclusions:
-    """A form is excluded when it loses for every input; this holds that for some of the inputs.
+    """The loss conditions known so far for each form, which are generated lazily.
 
-    Under most constraint sets a form that surfaces at all also maps to itself, so the faithful
-    mappings are all that matter. They come first, and any others are added when a ranking shows
-    the need. Until then the conditions are too weak, never too strong, so bounds drawn from them
-    hold.
+    A form is excluded when it loses for every input. Under most constraint sets a form that
+    surfaces at all also maps to itself, so only faithful candidates are considered at first.
+    :meth:`refine` adds others when a ranking shows that they matter. Until then the conditions
+    are a relaxation, so lower bounds drawn from them hold.
     """
 
     def __init__(self, problem: Problem) -> None:
         self.base = base = RichBase(problem)
-        self.fit = skeletal_basis(problem.ercs)
-        self.certain = base.forms_of(row for rows in base.observed.values() for row in rows)
-        """Forms known to surface under every ranking that fits."""
-        self.defeats: dict[str, dict[Defeats, None]] = defaultdict(dict)
-        """For each other form, an ordered set with an entry for each of its known rows."""
-        self._known: set[int] = set()
-        self._waiting: dict[int, Defeats] = {}
-        self._allowance = _FIRST_ALLOWANCE
-        self._can_outrank: dict[int, int] = {}
-        self._add(
-            row
-            for input in base.unobserved
-            for row in base.rows[input]
-            if is_faithful(base.inputs[input], base.forms[row])
-        )
+        self.basis = basis = skeletal_basis(problem.ercs)
+        self.unavoidable = base.required.copy()
+        """The forms known to surface under every ranking that fits."""
+        self._conditions: dict[int, set[LossCondition]] = defaultdict(set)
+        self._pending = base.unobserved[base.table.input_of]
+        """For each row, whether its loss condition may still have to be added."""
+        self._computed: dict[int, LossCondition] = {}
+        self._batch = _FIRST_BATCH
+        everything = basis.constraints.everything
+        self._can_outrank = cache(lambda lows: closure(basis, everything & ~lows).placed)
+        starts = base.table.starts.tolist()
+        faithful = [starts[i] + row for i, t in enumerate(base.tableaux) for row in t.faithful]
+        self._add(np.array(faithful, np.int64))
 
-    def refine(self, rows: Iterable[int]) -> None:
-        """Learn from rows that won though their forms were to be excluded, and from cheap ones."""
-        # One row for each form is enough, and by preference one that is already worked out.
-        chosen = {self.base.forms[row]: row for row in sorted(rows, key=self._waiting.__contains__)}
-        self._add(chosen.values())
-        tableaux = (self.base.rows[input] for input in self.base.unobserved)
-        self._add(row for rivals in tableaux if len(rivals) <= _SMALL_TABLEAU for row in rivals)
+    def forms_by_conditions(self) -> dict[frozenset[LossCondition], list[int]]:
+        """Group the forms that might be excluded by the known conditions for excluding them."""
+        groups = defaultdict(list)
+        for form in np.flatnonzero(~self.unavoidable).tolist():
+            groups[frozenset(self._conditions.get(form, ()))].append(form)
+        return groups
 
-    def _add(self, rows: Iterable[int]) -> None:
-        """Take in the rows with fewest defeats; one with hundreds nearly always loses unasked."""
-        forms = self.base.forms
-        for row in (rows := [row for row in rows if row not in self._known]):
-            if row not in self._waiting and forms[row] not in self.certain:
-                self._examine(row)
-        allowance = self._allowance
-        for row in sorted(self._waiting.keys() & rows, key=lambda r: (len(self._waiting[r]), r)):
-            if allowance <= 0 and len(self._waiting[row]) >= _SMALL_TABLEAU:
-                self._allowance *= 2
-                break
-            self._known.add(row)
-            if forms[row] not in self.certain:
-                allowance -= len(self._waiting[row])
-                self.defeats[forms[row]][self._waiting.pop(row)] = None
+    def refine(self, rows: Indices) -> None:
+        """Add the conditions of rows that won though their forms were thought to be excluded.
 
-    def _examine(self, row: int) -> None:
-        checkpoint()
-        requirements = self.base.requirements(row)
-        reversals = (ERC(erc.l & self._may_outrank(erc.w), erc.w) for erc in requirements)
-        if not all(erc.w for erc in requirements):
-            self._known.add(row)  # It is harmonically bounded, and loses under any ranking.
-        elif defeats := tuple(defeat for defeat in reversals if defeat.w):
-            self._waiting[row] = defeats
-        else:
-            self.make_certain(self.base.forms[row])
+        The rows of small tableaux are cheap, so they are all added too.
+        """
+        table = self.base.table
+        # One row for each form is enough. Prefer one whose condition is already computed.
+        computed = np.isin(self.base.distinct_row[rows], list(self._computed))
+        rows = np.concatenate([rows[computed], rows[~computed]])
+        self._add(rows[np.unique(table.form_of[rows], return_index=True)[1]])
+        self._add(np.flatnonzero((np.diff(table.starts) <= _SMALL_TABLEAU)[table.input_of]))
 
-    def make_certain(self, form: str) -> None:
-        self.certain.add(form)
-        self.defeats.pop(form, None)
+    def _add(self, rows: Indices) -> None:
+        """Add loss conditions, shortest first. A long one usually holds without being required."""
+        form_of = self.base.table.form_of
+        rows = rows[self._pending[rows] & ~self.unavoidable[form_of[rows]]]
+        distinct, index = np.unique(self.base.distinct_row[rows], return_inverse=True)
+        conditions = [self._loss_condition(row) for row in distinct.tolist()]
+        lengths = np.array(list(map(len, conditions)), np.int64)[index]
+        self.unavoidable[form_of[rows[lengths == 0]]] = True
+        queue = np.lexsort((rows, lengths))
+        queue = queue[~self.unavoidable[form_of[rows[queue]]]]
+        before = lengths[queue].cumsum() - lengths[queue]
+        taken = queue[(before < self._batch) | (lengths[queue] < _SMALL_TABLEAU)]
+        if len(taken) < len(queue):
+            self._batch *= 2
+        self._pending[rows[taken]] = False
+        for form, at in zip(form_of[rows[taken]].tolist(), index[taken].tolist(), strict=True):
+            self._conditions[form].add(conditions[at])
 
-    def _may_outrank(self, lows: int) -> int:
-        """The constraints that some fitting ranking puts above all of ``lows``."""
-        if lows not in self._can_outrank:
-            allowed = self.fit.constraints.everything & ~lows
-            self._can_outrank[lows] = closure(self.fit, allowed).placed
-        return self._can_outrank[lows]
+    def _loss_condition(self, distinct_row: int) -> LossCondition:
+        """Negate each ERC that the row needs, keeping the Ws that a fitting ranking can use."""
+        if distinct_row not in self._computed:
+            checkpoint()
+            needed = self.base.ercs_to_win(distinct_row)
+            negated = (ERC(erc.l & self._can_outrank(erc.w), erc.w) for erc in needed)
+            is_bounded = not all(erc.w for erc in needed)
+            condition = _ALWAYS_LOSES if is_bounded else frozenset(e for e in negated if e.w)
+            self._computed[distinct_row] = condition
+        return self._computed[distinct_row]

@@ -1,59 +1,67 @@
-"""The exclusions as CNF, over only those pairs of constraints that they compare."""
+"""Encode the fitting rankings, and the forms that each excludes, as CNF."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from graphlib import TopologicalSorter
 from itertools import combinations, count
 
+import numpy as np
+
 from otsolve.core.bits import mask_of, members
+from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERC
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.restrictive.inventories.exclusions import Exclusions
-from otsolve.restrictive.inventories.rich_base import Order
+from otsolve.core.options import option
+from otsolve.restrictive.inventories.exclusions import Exclusions, LossCondition
+from otsolve.restrictive.inventories.rich_base import FormSet, Order
 
 MAX_TRIANGLES = 3_000_000
 """Transitivity over 260 constraints, if every two of them are compared."""
 
 TRUE = 1
+"""A literal that is true in every model."""
+
+_MAX_OUTPUT_CLAUSES = 2000
 
 
-class Formula:
+class InventoryFormula:
     """Clauses whose models are the fitting rankings, each with some forms that it excludes.
 
-    Neither the inventory nor μ_PT is ever the worse for these three moves, so they are made
-    beforehand. Markedness that need be below nothing goes on top, and faithfulness that need be
-    above nothing at the bottom. Markedness constraints that need be below just the same things
-    move as one *block*.
+    Only pairs of constraints that some ERC compares get a variable. Three simplifications never
+    make the inventory or μ_PT worse. Markedness that is never an L goes on top, and faithfulness
+    that is never a W goes at the bottom. Markedness constraints with equal L columns move
+    together as a *block*, which its first member, the *leader*, represents.
     """
 
     def __init__(self, exclusions: Exclusions, *, with_mu: bool = False) -> None:
         self._exclusions = exclusions
-        self._form_blocks()
+        groups = exclusions.forms_by_conditions()
+        self._find_blocks({erc for condition in frozenset().union(*groups) for erc in condition})
         self._fresh = count(TRUE + 1)
         self._pairs: dict[tuple[int, int], int] = {}
-        self._defeats: dict[ERC, int] = {}
+        self._selectors: dict[ERC, int] = {}
         self.clauses: list[Sequence[int]] = [[TRUE]]
-        for erc in exclusions.fit:
+        for erc in exclusions.basis:
             self.clauses += self._satisfying(erc)
-        self.excluded = self._encode_forms()
-        """For each form that is not certain, a literal that keeps it from surfacing."""
-        self.mu: Counter[int] = self._weigh_pairs() if with_mu else Counter()
+        self.excluded = self._encode_forms(groups)
+        """For each form, a literal that implies the known conditions for excluding it."""
+        self.mu: Counter[int] = self._mu_weights() if with_mu else Counter()
         """Literals whose weights add up to μ_PT."""
-        self._forbid_circles()
+        self._forbid_cycles()
         self.variables = next(self._fresh) - 1
 
     @property
     def size(self) -> Counter[int]:
-        """Literals whose weights add up to the number of forms beyond the certain ones."""
-        return Counter(-literal for literal in self.excluded.values())
+        """Literals whose weights add up to the number of forms beyond the unavoidable ones."""
+        return Counter((-self.excluded[self.excluded != -TRUE]).tolist())
 
-    def excluding(self, forms: Collection[str]) -> list[int]:
-        """The literals of those of these forms that might be excluded."""
-        return [literal for form, literal in self.excluded.items() if form in forms]
+    def excluding(self, forms: FormSet) -> list[int]:
+        """Return the distinct literals that exclude these forms."""
+        return list(dict.fromkeys(self.excluded[forms].tolist()))
 
     def order(self, true: set[int]) -> list[int]:
-        """The ranking of a model, given as its true literals."""
+        """Return the ranking of a model, which is given as its true literals."""
         graph: dict[int, list[int]] = {leader: [] for leader in self._blocks}
         for (a, b), literal in self._pairs.items():
             high, low = (a, b) if literal in true else (b, a)
@@ -64,25 +72,23 @@ class Formula:
         return [*members(self._top), *middle, *members(self._bottom)]
 
     def literals_of(self, order: Order) -> list[int]:
-        """The literals on pairs of an order, once each block has risen to its highest member."""
+        """Return the literals of an order, with each block moved up to its highest member."""
         depth: dict[int, int] = {}
         for c in order:
             depth.setdefault(self._leader[c], len(depth))
         return [v if depth[a] < depth[b] else -v for (a, b), v in self._pairs.items()]
 
-    def _form_blocks(self) -> None:
-        fit = self._exclusions.fit
-        defeats = {d for known in self._exclusions.defeats.values() for ds in known for d in ds}
-        needs = fit + defeats
-        faithfulness, markedness = fit.constraints.faithfulness, fit.constraints.markedness
+    def _find_blocks(self, losses: Iterable[ERC]) -> None:
+        needs = self._exclusions.basis + losses
+        faithfulness, markedness = needs.constraints.faithfulness, needs.constraints.markedness
         self._top = mask_of(c for c in members(markedness) if not needs.l_rows[c])
         self._bottom = mask_of(c for c in members(faithfulness) if not needs.w_rows[c])
-        self._leader = list(range(fit.size))
+        self._leader = list(range(needs.size))
         first: dict[int, int] = {}
         for c in members(markedness & ~self._top):
             self._leader[c] = first.setdefault(needs.l_rows[c], c)
         self._blocks: dict[int, list[int]] = defaultdict(list)
-        for c in members(fit.constraints.everything & ~self._top & ~self._bottom):
+        for c in members(needs.constraints.everything & ~self._top & ~self._bottom):
             self._blocks[self._leader[c]].append(c)
 
     def _above(self, high: int, low: int) -> int:
@@ -96,47 +102,51 @@ class Formula:
         return self._pairs[a, b]
 
     def _satisfying(self, erc: ERC) -> list[list[int]]:
-        """Clauses that put some W above each L."""
+        """Return clauses that put some W above each L."""
         highs = list(members(erc.w))
         lows = dict.fromkeys(self._leader[low] for low in members(erc.l))
         clauses = ([self._above(high, low) for high in highs] for low in lows)
         return [clause for clause in clauses if TRUE not in clause]
 
-    def _defeat(self, defeat: ERC) -> int:
-        """A literal that satisfies this ERC."""
-        if defeat not in self._defeats:
-            self._defeats[defeat] = self._implying(self._satisfying(defeat))
-        return self._defeats[defeat]
+    def _selector(self, erc: ERC) -> int:
+        """Return a literal that implies the ERC."""
+        if erc not in self._selectors:
+            self._selectors[erc] = self._implying(self._satisfying(erc))
+        return self._selectors[erc]
 
     def _implying(self, clauses: list[list[int]], *, fresh: bool = False) -> int:
+        """Return a literal that implies the clauses: a new one if need be, or if ``fresh``."""
         if not fresh and len(clauses) <= 1 and all(len(clause) == 1 for clause in clauses):
             return clauses[0][0] if clauses else TRUE
         literal = next(self._fresh)
         self.clauses += [[-literal, *clause] for clause in clauses]
         return literal
 
-    def _encode_forms(self) -> dict[str, int]:
-        exclusions, base = self._exclusions, self._exclusions.base
-        choices = [dict.fromkeys(base.forms[row] for row in base.rows[i]) for i in base.unobserved]
-        # Every input has an output. Saying so gives the solver its first bounds.
-        outputs = dict.fromkeys(tuple(f) for f in choices if exclusions.certain.isdisjoint(f))
-        in_outputs = {form for forms in outputs for form in forms}
-        excluded: dict[str, int] = {}
-        for form in dict.fromkeys(form for forms in choices for form in forms):
-            if form in exclusions.certain:
-                continue
+    def _encode_forms(self, groups: dict[frozenset[LossCondition], list[int]]) -> Indices:
+        table, unavoidable = self._exclusions.base.table, self._exclusions.unavoidable
+        # Redundant clauses, which say that an input has an output, give the first lower bounds.
+        inputs = ~np.logical_or.reduceat(unavoidable[table.form_of], table.starts[:-1])
+        outputs = dict.fromkeys(
+            frozenset(table.form_of[table.rows(input)].tolist())
+            for input in np.flatnonzero(inputs)[:_MAX_OUTPUT_CLAUSES]
+        )
+        # Those clauses deny that a form is excluded, which must not deny its known conditions:
+        # they may hold of a form that surfaces anyway. So their forms get literals of their own.
+        in_outputs = frozenset().union(*outputs)
+        excluded = np.full(len(unavoidable), -TRUE, np.int64)
+        for conditions, forms in groups.items():
             checkpoint()
-            known = exclusions.defeats.get(form, ())
-            losses = dict.fromkeys(frozenset(map(self._defeat, defeats)) for defeats in known)
+            losses = dict.fromkeys(frozenset(map(self._selector, each)) for each in conditions)
             clauses = [sorted(loss) for loss in losses if TRUE not in loss]
-            # The known conditions may hold of a form that surfaces all the same, so they can
-            # stand for its exclusion only if no clause needs to deny that.
-            excluded[form] = self._implying(clauses, fresh=form in in_outputs)
-        self.clauses += [[-excluded[form] for form in forms] for forms in outputs]
+            if not in_outputs.issuperset(forms):
+                excluded[forms] = self._implying(clauses)
+            for form in in_outputs.intersection(forms):
+                excluded[form] = self._implying(clauses, fresh=True)
+        self.clauses += [(-excluded[list(forms)]).tolist() for forms in outputs]
         return excluded
 
-    def _weigh_pairs(self) -> Counter[int]:
-        faithfulness = self._exclusions.fit.constraints.faithfulness
+    def _mu_weights(self) -> Counter[int]:
+        faithfulness = self._exclusions.basis.constraints.faithfulness
         return Counter(
             {
                 self._above(f, m): len(block)
@@ -146,10 +156,10 @@ class Formula:
             }
         )
 
-    def _forbid_circles(self) -> None:
-        """Make the graph of compared pairs chordal; then any circle shows in a triangle.
+    def _forbid_cycles(self) -> None:
+        """Make the graph of compared pairs chordal, and forbid a cycle in each of its triangles.
 
-        This is vertex elimination (Rankooh and Rintanen 2022), by least degree.
+        This is vertex elimination (Rankooh and Rintanen 2022), taking the least degree first.
         """
         neighbours: dict[int, set[int]] = {leader: set() for leader in self._blocks}
         for a, b in self._pairs:
@@ -167,7 +177,8 @@ class Formula:
         if triangles > MAX_TRIANGLES:
             raise InputError(
                 f"comparing inventories is limited to {MAX_TRIANGLES:,} triples of interacting "
-                f"constraints, and these data have {triangles:,}; --objective mu has no such limit"
+                f"constraints, and these data have {triangles:,}; "
+                f"{option('objective', 'mu')} has no such limit"
             )
         for a, clique in cliques:
             checkpoint()

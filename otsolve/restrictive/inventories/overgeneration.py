@@ -1,9 +1,10 @@
-"""What a claimed ranking lets surface, and whether some fitting ranking lets less."""
+"""Find the forms that a claimed ranking admits, and a fitting ranking that admits fewer."""
 
 from dataclasses import dataclass
 from itertools import compress, pairwise
 
 from otsolve.core.bits import members
+from otsolve.core.candidates import CandidateTable
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint
@@ -11,7 +12,7 @@ from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.restrictive.inventories.exclusions import Exclusions
-from otsolve.restrictive.inventories.rich_base import Inventory, RichBase
+from otsolve.restrictive.inventories.rich_base import FormSet, Inventory, RichBase
 from otsolve.restrictive.inventories.search import Search
 
 
@@ -20,38 +21,45 @@ class Overgeneration:
     """The forms that a claim admits and a fitting ranking with a smaller inventory does not."""
 
     forms: tuple[str, ...] = ()
+    """The overgenerated forms."""
     witness: Inventory | None = None
+    """The smaller inventory with its ranking, or None if none was found."""
     subset: bool = False
     """Whether the claim admits all the witness's forms. If not, the witness only has fewer."""
     stopped: Stop | None = None
+    """Why the search ended early, if it did."""
 
 
 def admitted_forms(problem: Problem, ranking: Ranking) -> tuple[str, ...]:
-    """The forms that surface under a ranking or, if it has ties, under some refinement of it."""
+    """Return the overt forms that surface under a ranking, or under some refinement of strata."""
     base = RichBase(problem)
-    return base.in_file_order(base.forms_of(_possible_winners(base, ranking)))
+    return base.spelled(base.forms_of(base.copies_of(_possible_winners(base.distinct, ranking))))
 
 
 def overgeneration(problem: Problem, claim: Ranking) -> Overgeneration:
-    """Better the inventory of a claim's worst refinement, from inside it if that can be done."""
+    """Look for a fitting ranking with fewer forms than the claim's least restrictive refinement.
+
+    An inventory inside the claim's is preferred to one that merely has fewer forms.
+    """
     try:
         exclusions = Exclusions(problem)
-        possible = _possible_winners(exclusions.base, claim)
-        outside = set(exclusions.base.forms) - exclusions.base.forms_of(possible)
-        found = _better(exclusions, claim, possible, banned=outside)
-        if outside and not (found.witness or found.stopped):
-            found = _better(exclusions, claim, possible, banned=set())
+        base = exclusions.base
+        possible = _possible_winners(base.distinct, claim)
+        outside = ~base.forms_of(base.copies_of(possible))
+        found = _smaller_inventory(exclusions, claim, possible, banned=outside)
+        if outside.any() and not (found.witness or found.stopped):
+            found = _smaller_inventory(exclusions, claim, possible, banned=None)
     except Stopped as stop:
         return Overgeneration(stopped=stop.reason)
     return found
 
 
-def _better(
-    exclusions: Exclusions, claim: Ranking, possible: list[int], banned: set[str]
+def _smaller_inventory(
+    exclusions: Exclusions, claim: Ranking, possible: list[int], banned: FormSet | None
 ) -> Overgeneration:
     base, stopped = exclusions.base, None
-    admitted = base.forms_of(possible)
-    if len(admitted) <= len(exclusions.certain):
+    admitted = base.forms_of(base.copies_of(possible))
+    if admitted.sum() <= exclusions.unavoidable.sum():
         return Overgeneration()
     search = Search(exclusions, banned)
     try:
@@ -59,59 +67,61 @@ def _better(
         search.minimise_size()
     except Stopped as stop:
         stopped = stop.reason
-    if not search.best or not _can_exceed(base, claim, possible, len(search.best.forms)):
+    if not search.best or not _some_refinement_exceeds(base, claim, possible, search.best.size):
         return Overgeneration(stopped=stopped)
     order, forms = search.best
-    surplus = base.in_file_order(admitted - forms)
-    return Overgeneration(surplus, base.inventory(order), forms <= admitted, stopped)
+    subset = not (forms & ~admitted).any()
+    return Overgeneration(base.spelled(admitted & ~forms), base.inventory(order), subset, stopped)
 
 
-def _possible_winners(base: RichBase, ranking: Ranking) -> list[int]:
-    """The rows that win under some refinement."""
-    if all(level.bit_count() == 1 for level in ranking.levels):
-        return base.winners(ranking.order)
+def _possible_winners(table: CandidateTable, ranking: Ranking) -> list[int]:
+    """Return the rows that win under some refinement of the ranking.
+
+    In each tableau, branch on every constraint of the highest stratum that still tells the
+    remaining candidates apart.
+    """
     levels = [list(members(level)) for level in ranking.levels]
-    return [row for rows in base.rows for row in _survivors(base, rows, levels)]
-
-
-def _survivors(base: RichBase, rows: range, levels: list[list[int]]) -> list[int]:
-    """Let any constraint of the top stratum that still tells the candidates apart go next."""
+    if len(levels) == len(ranking.order):
+        return table.optimal(ranking.order).tolist()
     winners: set[int] = set()
     seen: set[tuple[int, ...]] = set()
-    pending = [(tuple(rows), 0)]
+    pending = [(tuple(table.rows(input)), 0) for input in range(table.input_count)]
     while pending:
         checkpoint()
         left, depth = pending.pop()
         if len(left) == 1 or depth == len(levels):
             winners.update(left)
             continue
-        marks = base.violations[list(left)][:, levels[depth]]
+        marks = table.violations[list(left)][:, levels[depth]]
         best = (marks == marks.min(axis=0)).T
-        cuts = {tuple(compress(left, kept)) for kept in best[~best.all(axis=1)].tolist()}
-        pending += [(cut, depth) for cut in cuts - seen] if cuts else [(left, depth + 1)]
-        seen |= cuts
+        subsets = {tuple(compress(left, kept)) for kept in best[~best.all(axis=1)].tolist()}
+        pending += [(rows, depth) for rows in subsets - seen] if subsets else [(left, depth + 1)]
+        seen |= subsets
     return sorted(winners)
 
 
-def _can_exceed(base: RichBase, claim: Ranking, possible: list[int], size: int) -> bool:
-    """Whether some one refinement has more forms than ``size``.
+def _some_refinement_exceeds(
+    base: RichBase, claim: Ranking, possible: list[int], size: int
+) -> bool:
+    """Return whether a single refinement of the claim has more than ``size`` forms.
 
-    Each step tries a refinement, and then splits them all by their winner for an input that
-    could add a form to it.
+    Each step tries one refinement. It then branches on the winner of a tableau that could add a
+    form, and prunes a branch whose possible winners have too few forms.
     """
     strata = [ERC(1 << c, lower) for upper, lower in pairwise(claim.levels) for c in members(upper)]
-    pending = [(ERCSet(strata, base.constraints), possible)]
+    pending = [(ERCSet(strata, claim.constraints), possible)]
     while pending:
         ercs, rows = pending.pop()
-        if len(base.forms_of(rows)) <= size:
+        if base.forms_of(base.copies_of(rows)).sum() <= size:
             continue
-        forms = base.forms_under(rcd_strata(ercs).order)
-        if len(forms) > size:
+        forms = base.forms_of(base.winners(rcd_strata(ercs).order))
+        if forms.sum() > size:
             return True
         checkpoint("Searching the refinements of the claim")
-        rows = [row for row in rows if is_consistent(ercs + base.requirements(row))]
-        if new := [row for row in rows if base.forms[row] not in forms]:
-            rivals = [row for row in rows if row in base.rows[base.input_of[new[0]]]]
-            rivals.sort(key=lambda row: base.forms[row] not in forms)
-            pending += [(ercs + base.requirements(row), rows) for row in rivals]
+        rows = [row for row in rows if is_consistent(ercs + base.ercs_to_win(row))]
+        copies = base.copies_of(rows)
+        if new := base.distinct_row[copies[~forms[base.table.form_of[copies]]]].tolist():
+            tableau = base.distinct.rows(base.distinct.input_of[new[0]])
+            rivals = sorted((row for row in rows if row in tableau), key=set(new).__contains__)
+            pending += [(ercs + base.ercs_to_win(row), rows) for row in rivals]
     return False

@@ -1,29 +1,36 @@
-"""What a ranking makes of every input at once: its winners, its inventory, its strata."""
+"""Evaluate rankings on all the inputs of a rich base at once."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress, pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import from_matrix
+from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import bare_form
+from otsolve.core.tableaux import Tableaux, bare_form
 from otsolve.restrictive.strata import stratify
 
-Order = Sequence[int]
+Order: TypeAlias = Sequence[int]
 """A total ranking, as column positions from the top."""
+
+FormSet: TypeAlias = NDArray[np.bool_]
+"""A set of overt forms, as a Boolean for each form of the candidate table."""
 
 
 @dataclass(frozen=True)
 class Inventory:
-    """The surface forms of a ranking. All its refinements have the same mappings and μ_PT."""
+    """The overt forms that surface under a ranking."""
 
     forms: tuple[str, ...]
+    """The surface forms, in the order of the file. All parses of a form count as one."""
     ranking: Ranking
+    """Strata whose refinements all have the same mappings and μ_PT."""
     unobserved: tuple[str, ...]
     """Those of ``forms`` that are the observed winner of no input."""
     mappings: tuple[tuple[str, tuple[str, ...]], ...]
@@ -31,117 +38,130 @@ class Inventory:
 
 
 def is_faithful(input: str, candidate: str) -> bool:
-    """Whether the two are one form, slashes and brackets aside.
-
-    >>> is_faithful("/ta/", "[ta]")
-    True
-    """
+    """Whether the two are one form, slashes and brackets aside."""
     return bare_form(input) == bare_form(candidate)
 
 
 def has_rich_base(problem: Problem) -> bool:
-    """Whether every observed winner equals its input, and some inputs are unobserved."""
+    """Return whether every observed winner equals its input, and some inputs are unobserved."""
     return problem.is_phonotactic and not all(tableau.observed for tableau in problem.tableaux)
 
 
 class RichBase:
-    """All the tableaux as one table. A *row* is one candidate of one input.
+    """The tableaux of a problem, less those that it skips for variation.
 
-    Inputs that were skipped for variation are left out.
+    A large rich base repeats a few patterns of violations with different forms. So rankings are
+    evaluated on ``distinct``, which has one tableau for each pattern, and ``distinct_row`` maps
+    each row of ``table`` to its row there.
     """
 
     def __init__(self, problem: Problem) -> None:
-        winners = {each.position: each.winner for each in problem.observations}
-        kept = [
-            (t, winners.get(i))
-            for i, t in enumerate(problem.tableaux)
-            if i in winners or not t.observed
-        ]
-        self.given = problem.given
-        self.constraints = problem.constraints
-        self.inputs = [tableau.input for tableau, _ in kept]
-        self.forms = [form for tableau, _ in kept for form in tableau.candidates]
-        self.rows: list[range] = []
-        """The rows of each input."""
-        self.observed: dict[int, list[int]] = {}
-        """For each observed input, its winner and the candidates that tie with it."""
-        self.attested: set[str] = set()
-        for number, (tableau, winner) in enumerate(kept):
-            start = self.rows[-1].stop if self.rows else 0
-            self.rows.append(range(start, start + len(tableau.candidates)))
-            if winner is not None:
-                ties = (tableau.violations == tableau.violations[winner]).all(axis=1).nonzero()[0]
-                self.observed[number] = (start + ties).tolist()
-                self.attested.update(tableau.candidates[i] for i in tableau.observed if i in ties)
-        self.unobserved = [i for i in range(len(kept)) if i not in self.observed]
-        self.input_of = np.repeat(np.arange(len(kept)), [len(rows) for rows in self.rows])
-        nothing = np.zeros((0, len(self.constraints)), np.int64)
-        self.violations = np.concatenate([nothing, *(tableau.violations for tableau, _ in kept)])
+        if problem.variation == "skip" and (skipped := set(problem.varying)):
+            kept = (t for position, t in enumerate(problem.tableaux) if position not in skipped)
+            problem = replace(problem, data=Tableaux(kept, problem.constraints))
+        self.tableaux, self.given = problem.tableaux, problem.given
+        self.table = table = self.tableaux.table
+        self.distinct, self.distinct_row = _distinct_tableaux(table)
+        self.unobserved = np.ones(table.input_count, bool)
+        """For each input, whether it has no observed winner."""
+        winners, attested = [], []
+        for each in problem.observations:
+            self.unobserved[each.position] = False
+            start, marks = table.starts[each.position], each.tableau.violations
+            ties = np.flatnonzero((marks == marks[each.winner]).all(axis=1)).tolist()
+            winners += [start + row for row in ties]
+            attested += [start + row for row in ties if each.tableau.frequencies[row]]
+        self.attested = self.forms_of(attested)
+        self.required = self.forms_of(winners)
+        """The attested forms, and the forms of candidates that tie with them."""
 
-    def winners(self, order: Order) -> list[int]:
-        """The rows that win: one for each input, or several with equal violations."""
-        rows, inputs = np.arange(len(self.forms)), np.arange(len(self.inputs))
-        for constraint in order:
-            if len(rows) == len(inputs):
-                break
-            marks, owners = self.violations[rows, constraint], self.input_of[rows]
-            rows = rows[marks == np.minimum.reduceat(marks, owners.searchsorted(inputs))[owners]]
-        return rows.tolist()
+    def copies_of(self, distinct_rows: Indices | list[int]) -> Indices:
+        """Return the rows of ``table`` for which these rows of ``distinct`` stand."""
+        chosen = np.zeros(len(self.distinct), bool)
+        chosen[distinct_rows] = True
+        return np.flatnonzero(chosen[self.distinct_row])
 
-    def forms_of(self, rows: Iterable[int]) -> set[str]:
-        return {self.forms[row] for row in rows}
+    def winners(self, order: Order) -> Indices:
+        """Return the rows of ``table`` that win: one for each input, or several that tie."""
+        return self.copies_of(self.distinct.optimal(order))
 
-    def forms_under(self, order: Order) -> set[str]:
-        return self.forms_of(self.winners(order))
+    def forms_of(self, rows: Indices | list[int]) -> FormSet:
+        """Return the overt forms of these rows of ``table``."""
+        return np.bincount(self.table.form_of[rows], minlength=len(self.table.forms)) > 0
 
-    def in_file_order(self, forms: Collection[str]) -> tuple[str, ...]:
-        return tuple(form for form in dict.fromkeys(self.forms) if form in forms)
+    def spelled(self, forms: FormSet) -> tuple[str, ...]:
+        """Return the forms as text, in the order of the file."""
+        return tuple(compress(self.table.forms, forms.tolist()))
 
-    def requirements(self, row: int) -> list[ERC]:
-        """What a row needs in order to win."""
-        rivals = self.rows[self.input_of[row]]
-        return _strongest(_ercs(self.violations[row], self.violations[rivals.start : rivals.stop]))
+    def ercs_to_win(self, distinct_row: int) -> list[ERC]:
+        """Return the ERCs under which a row of ``distinct`` wins."""
+        table = self.distinct
+        marks, rivals = table.violations, table.rows(table.input_of[distinct_row])
+        return _simplified(_comparisons(marks[distinct_row], marks[rivals.start : rivals.stop]))
 
     def language(self, order: Order) -> ERCSet:
-        """What a ranking must satisfy to pick the same winners as a fitting order."""
-        winner_of = np.empty(len(self.inputs), np.int64)
-        winners = self.winners(order)
-        winner_of[self.input_of[winners]] = winners
-        return self.given + _ercs(self.violations[winner_of[self.input_of]], self.violations)
+        """Return the ERCs of the rankings that pick the same winners as a fitting order."""
+        table, winners = self.distinct, self.distinct.optimal(order)
+        winner_of = np.empty(table.input_count, np.int64)
+        winner_of[table.input_of[winners]] = winners
+        marks = table.violations
+        return self.given + _comparisons(marks[winner_of[table.input_of]], marks)
 
     def inventory(self, order: Order) -> Inventory:
-        """The language of an order, under strata that keep it and have no greater μ_PT."""
-        winners = self.winners(order)
-        outputs = [list(rows) for _, rows in groupby(winners, self.input_of.__getitem__)]
-        forms = self.in_file_order(self.forms_of(winners))
+        """Return an order's inventory, with strata that give its language and no greater μ_PT."""
+        table, winners = self.table, self.winners(order)
+        forms = self.forms_of(winners)
+        outputs = [table.overt[row] for row in winners.tolist()]
+        spans = pairwise(winners.searchsorted(table.starts).tolist())
+        unobserved = compress(zip(self.tableaux, spans, strict=True), self.unobserved.tolist())
         return Inventory(
-            forms,
+            self.spelled(forms),
             stratify(self.language(order), order),
-            tuple(form for form in forms if form not in self.attested),
-            tuple(
-                (self.inputs[i], tuple(dict.fromkeys(self.forms[row] for row in outputs[i])))
-                for i in self.unobserved
-            ),
+            self.spelled(forms & ~self.attested),
+            tuple((t.input, tuple(dict.fromkeys(outputs[a:b]))) for t, (a, b) in unobserved),
         )
 
 
-def _ercs(winners: NDArray[np.generic], losers: NDArray[np.generic]) -> Iterator[ERC]:
-    """The distinct comparisons that have an L."""
-    ws, ls = from_matrix(np.greater(losers, winners)), from_matrix(np.less(losers, winners))
-    return (ERC(w, l) for w, l in dict.fromkeys(zip(ws, ls, strict=True)) if l)
+def _distinct_tableaux(table: CandidateTable) -> tuple[CandidateTable, Indices]:
+    """Merge the tableaux that are equal once the marks common to all candidates are cancelled.
+
+    Returns the smaller table, and for each row of ``table`` its row there.
+
+    >>> table = CandidateTable.stack([[[0, 1], [1, 0]], [[2, 1], [3, 0]], [[5, 5]]], 2)
+    >>> distinct, distinct_row = _distinct_tableaux(table)
+    >>> distinct.violations.tolist(), distinct_row.tolist()
+    ([[0, 1], [1, 0], [0, 0]], [0, 1, 0, 1, 2])
+    """
+    marks = table.violations if table.violations.dtype.kind == "i" else table.ranks
+    marks = marks - np.minimum.reduceat(marks, table.starts[:-1])[table.input_of]
+    marks = marks.astype(np.min_scalar_type(marks.max(initial=0)))
+    seen: dict[tuple[int, bytes], int] = {}
+    spans = pairwise(table.starts.tolist())
+    # For each row, how many rows earlier the first copy of its tableau stands.
+    back = [a - seen.setdefault((b - a, marks[a:b].tobytes()), a) for a, b in spans]
+    offsets = np.array(back, np.int64)[table.input_of]
+    kept = np.flatnonzero(offsets == 0)
+    starts = kept.searchsorted([*seen.values(), len(table)])
+    return CandidateTable(marks[kept], starts), kept.searchsorted(np.arange(len(table)) - offsets)
 
 
-def _strongest(ercs: Iterable[ERC]) -> list[ERC]:
-    """The rows without each L that a row with only some of their Ws has too.
+def _comparisons(winners: NDArray[Any], losers: NDArray[Any]) -> list[ERC]:
+    """Compare rows of violations pair by pair, and return the distinct ERCs that have an L."""
+    ws, ls = from_matrix(losers > winners), from_matrix(losers < winners)
+    return [ERC(w, l) for w, l in dict.fromkeys(zip(ws, ls, strict=True)) if l]
 
-    >>> [erc.text(4) for erc in _strongest(map(ERC.parse, ["WWLL", "WeLe", "WWLe"]))]
+
+def _simplified(ercs: Iterable[ERC]) -> list[ERC]:
+    """Drop an L from an ERC wherever another ERC has that L and a subset of its Ws.
+
+    >>> [erc.text(4) for erc in _simplified(map(ERC.parse, ["WWLL", "WeLe", "WWLe"]))]
     ['WeLe', 'WWeL']
     """
     kept: list[ERC] = []
     for erc in sorted(ercs, key=lambda erc: erc.w.bit_count()):
-        l, beyond = erc.l, ~erc.w
+        l, not_w = erc.l, ~erc.w
         for other in kept:
-            if not other.w & beyond and not (l := l & ~other.l):
+            if not other.w & not_w and not (l := l & ~other.l):
                 break
         if l:
             kept.append(ERC(erc.w, l))

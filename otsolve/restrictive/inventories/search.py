@@ -1,60 +1,60 @@
-"""The search for the fewest forms and then the least μ_PT.
+"""Minimise the number of surface forms, and then μ_PT.
 
-SAT gives a start and CP-SAT the proof. Where that is slow to come, annealing and branch and bound
-have their turn.
+A SAT solver finds an inclusion-minimal inventory to start from, and CP-SAT proves the optimum.
 """
 
 from collections import Counter
-from collections.abc import Callable, Set
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from otsolve.core.errors import CheckFailed, Stopped
 from otsolve.core.limits import checkpoint, cores
 from otsolve.core.rankings import Ranking
 from otsolve.restrictive.heuristics import bcd
 from otsolve.restrictive.inventories.exclusions import Exclusions
-from otsolve.restrictive.inventories.formula import Formula
-from otsolve.restrictive.inventories.oracle import Oracle, Witness, examine
-from otsolve.restrictive.inventories.rich_base import Order
+from otsolve.restrictive.inventories.formula import InventoryFormula
+from otsolve.restrictive.inventories.rich_base import FormSet, Order
+from otsolve.restrictive.inventories.sat_search import EvaluatedOrder, SATSearch, evaluate_model
 from otsolve.restrictive.optima import least_mu
 
 _BCD_EFFORT = 200
-# The model is clauses alone, and already presolved; CP-SAT's own preparations only cost time.
-_LEAN: dict[str, Any] = {
+# The model is only clauses, and already simplified, so CP-SAT's own presolve just costs time.
+_NO_PRESOLVE: dict[str, Any] = {
     "cp_model_presolve": False,
     "cp_model_probing_level": 0,
     "symmetry_level": 0,
     "linearization_level": 0,
     "core_minimization_level": 1,
 }
-# One worker gives the same ranking on every run, but none at all until it has a proof.
-_FIRST_TRY: dict[str, Any] = {
+# One worker gives the same ranking on every run, but gives none until it has a proof.
+_ONE_WORKER: dict[str, Any] = {
     "num_workers": 1,
     "optimize_with_core": True,
     "max_deterministic_time": 3.0,
 }
+# If that is too slow, several workers improve the ranking and the bound side by side.
 _PORTFOLIO: dict[str, Any] = {"subsolvers": ["core", "no_lp"]}
-_FIRST_PATIENCE = 10**8
-_PATIENCE_GROWTH = 30
-"""Branch and bound is given up once a step of its bound takes so many times all the work before."""
 
 
 class Search:
-    """The best ranking so far that does without the forms ``banned``, and bounds on the best.
+    """The best ranking so far that admits no ``banned`` form, and lower bounds on the optimum.
 
-    Each step may be cut short by ``Stopped``, and leaves these true.
+    Any method may raise ``Stopped``, after which the ranking and the bounds are still valid.
     """
 
     def __init__(
-        self, exclusions: Exclusions, banned: Set[str] = frozenset(), seed: int | None = None
+        self, exclusions: Exclusions, banned: FormSet | None = None, seed: int | None = None
     ) -> None:
-        self.exclusions, self._banned, self._seed = exclusions, set(banned), seed
-        self.best: Witness | None = None
+        self.exclusions, self._seed = exclusions, seed
+        self._banned = np.zeros_like(exclusions.unavoidable) if banned is None else banned
+        self.best: EvaluatedOrder | None = None
         self._size_bound = self.mu_bound = 0
-        self._is_hard = False
-        guess = bcd(exclusions.fit, effort=_BCD_EFFORT)
+        self._strategy = _ONE_WORKER
+        guess = bcd(exclusions.basis, effort=_BCD_EFFORT)
         assert guess
-        self._try(guess.order)
+        self._evaluate(guess.order)
 
     def __str__(self) -> str:
         assert self.best
@@ -65,120 +65,98 @@ class Search:
 
     @property
     def size_bound(self) -> int:
-        return max(self._size_bound, len(self.exclusions.certain))
+        return max(self._size_bound, int(self.exclusions.unavoidable.sum()))
 
-    def _cost(self, witness: Witness) -> tuple[int, int]:
-        ranking = Ranking.from_order(witness.order, self.exclusions.base.constraints)
-        return len(witness.forms), ranking.mu
+    def _cost(self, found: EvaluatedOrder) -> tuple[int, int]:
+        return found.size, Ranking.from_order(found.order, self.exclusions.basis.constraints).mu
 
-    def _offer(self, witness: Witness) -> None:
-        if self._banned.isdisjoint(witness.forms):
-            self.best = min(self.best or witness, witness, key=self._cost)
+    def _keep_if_better(self, found: EvaluatedOrder) -> None:
+        if not (self._banned & found.forms).any():
+            self.best = min(self.best or found, found, key=self._cost)
 
-    def _try(self, order: Order) -> None:
-        self._offer(Witness(order, self.exclusions.base.forms_under(order)))
+    def _evaluate(self, order: Order) -> None:
+        base = self.exclusions.base
+        self._keep_if_better(EvaluatedOrder(order, base.forms_of(base.winners(order))))
 
     def descend(self) -> None:
-        """Reach some minimal inventory. ``best`` is None afterwards only if none exists."""
-        if self.best and len(self.best.forms) == self.size_bound:
+        """Reach an inclusion-minimal inventory. ``best`` stays None only if there is none."""
+        if self.best and self.best.size == self.size_bound:
             return
-        oracle = Oracle(self.exclusions)
-        for witness in oracle.descend(self.best or oracle.without(self._banned)):
-            self._offer(witness)
+        sat = SATSearch(self.exclusions)
+        for found in sat.shrink(self.best or sat.without(self._banned)):
+            self._keep_if_better(found)
             checkpoint(str(self))
 
     def find_unavoidable(self) -> None:
-        """Make ``exclusions.certain`` complete."""
+        """Complete ``exclusions.unavoidable``, by trying to exclude each form of ``best``."""
         assert self.best
-        suspects = self.best.forms - self.exclusions.certain
-        if not suspects:
-            return
-        oracle = Oracle(self.exclusions)
-        for form in self.exclusions.base.in_file_order(suspects):
-            if form not in suspects:
-                continue
+        unavoidable = self.exclusions.unavoidable
+        undecided = self.best.forms & ~unavoidable
+        sat = SATSearch(self.exclusions) if undecided.any() else None
+        while sat and (undecided := undecided & ~unavoidable).any():
             checkpoint(f"{self}; finding those that no ranking excludes")
-            if witness := oracle.without({form}):
-                suspects &= witness.forms
-                self._offer(witness)
-            else:
-                self.exclusions.make_certain(form)
+            form = undecided.argmax()
+            if found := sat.without(np.arange(len(undecided)) == form):
+                undecided &= found.forms
+                self._keep_if_better(found)
+            else:  # The same proof holds for every form that shares this one's literal.
+                unavoidable |= sat.formula.excluded == sat.formula.excluded[form]
 
     def minimise_size(self, goal: int | None = None) -> None:
-        """Prove ``best`` the smallest, or just that the smallest is within ``goal`` or is not."""
-        while self.best and self.size_bound < (size := len(self.best.forms)):
-            if goal is not None and not self.size_bound <= goal < size:
+        """Find the fewest forms or, with a ``goal``, only decide whether so many are enough."""
+        while self.best and self.size_bound < self.best.size:
+            if goal is not None and not self.size_bound <= goal < self.best.size:
                 return
-            formula, certain = Formula(self.exclusions), len(self.exclusions.certain)
-            self._minimise(formula, certain, formula.size, self._prove_size, goal=goal)
+            formula, offset = InventoryFormula(self.exclusions), self.exclusions.unavoidable.sum()
+            self._minimise(formula, int(offset), formula.size, self._raise_size_bound, goal=goal)
 
-    def _prove_size(self, bound: int) -> None:
+    def _raise_size_bound(self, bound: int) -> None:
         self._size_bound = max(self._size_bound, bound)
 
-    def _prove_mu(self, bound: int) -> None:
+    def _raise_mu_bound(self, bound: int) -> None:
         self.mu_bound = max(self.mu_bound, bound)
 
-    def _search_the_rankings(self) -> None:
-        """Anneal, then raise the bound by branch and bound for as long as that keeps its pace."""
-        from otsolve.restrictive.inventories.annealing import anneal
-        from otsolve.restrictive.inventories.packing import Packed
-        from otsolve.restrictive.inventories.prefixes import sweep
-
-        assert self.best
-        base = Packed.of(self.exclusions)
-        self._try(anneal(base, self.best.order, self._seed or 0, str(self)))
-        stride, spent = 1, 0
-        while (self.size_bound, self.mu_bound) < (best := self._cost(self.best)):
-            forms = self.size_bound + stride
-            limit = (forms, 0) if forms < best[0] else best
-            found = sweep(base, limit, _FIRST_PATIENCE + _PATIENCE_GROWTH * spent, str(self))
-            if found.order:
-                self._try(found.order)
-            if found.complete:
-                self._size_bound, self.mu_bound = min(limit, self._cost(self.best))
-                # Each sweep starts afresh, so it should take a few times the work of the last.
-                stride = 2 * stride if found.work < spent or not spent else stride
-                spent += found.work
-            elif stride == 1:
-                return
-            else:
-                stride = 1
-
     def minimise_mu(self) -> None:
-        """Among the inventories as small as ``best``, reach the least μ_PT."""
-        self._bracket_mu()
+        """Find the least μ_PT among the rankings with as few forms as ``best``."""
+        self._bound_mu()
         while self.best and self.mu_bound < self._cost(self.best)[1]:
-            formula = Formula(self.exclusions, with_mu=True)
-            spare = len(self.best.forms) - len(self.exclusions.certain)
-            self._minimise(formula, 0, formula.mu, self._prove_mu, spare_forms=spare)
+            formula = InventoryFormula(self.exclusions, with_mu=True)
+            spare = self.best.size - int(self.exclusions.unavoidable.sum())
+            self._minimise(formula, 0, formula.mu, self._raise_mu_bound, spare_forms=spare)
 
-    def _bracket_mu(self) -> None:
-        """The data alone bound μ_PT from below, and one language from above. Often they meet."""
+    def _bound_mu(self) -> None:
+        """Bound μ_PT below by the data alone, and above by the best language. Often they meet."""
         assert self.best
-        if floor := least_mu(self.exclusions.fit):
-            self._prove_mu(floor.lower_bound)
-            self._try(floor.ranking.order)
+        if lower := least_mu(self.exclusions.basis):
+            self._raise_mu_bound(lower.lower_bound)
+            self._evaluate(lower.ranking.order)
         if self.mu_bound == self._cost(self.best)[1]:
             return
-        if ceiling := least_mu(self.exclusions.base.language(self.best.order)):
-            self._offer(Witness(ceiling.ranking.order, self.best.forms))
+        if upper := least_mu(self.exclusions.base.language(self.best.order)):
+            self._keep_if_better(EvaluatedOrder(upper.ranking.order, self.best.forms))
 
     def _minimise(
         self,
-        formula: Formula,
+        formula: InventoryFormula,
         offset: int,
         costs: Counter[int],
-        prove: Callable[[int], None],
+        raise_bound: Callable[[int], None],
         *,
         goal: int | None = None,
         spare_forms: int | None = None,
     ) -> None:
+        """Run CP-SAT once on ``offset`` plus the ``costs`` of the true literals.
+
+        The formula is a relaxation, so callers repeat this until the bound meets ``best``.
+        ``spare_forms`` is the most forms to allow beyond the unavoidable ones.
+        """
         from ortools.sat.python.cp_model import CpModel, LinearExpr
 
         from otsolve.encoding.solving import Outcome, minimize
 
         model = CpModel()
         variables = [model.new_bool_var("") for _ in range(formula.variables)]
+        # A negative literal indexes this list from its end.
         literals: list[Any] = [None, *variables, *(~v for v in reversed(variables))]
 
         def total(weights: Counter[int]) -> Any:
@@ -195,26 +173,25 @@ class Search:
         for literal in formula.literals_of(self.best.order):
             model.add_hint(variables[abs(literal) - 1], literal > 0)
         model.minimize(total(costs) + offset)
-        strategy = _PORTFOLIO | {"num_workers": max(4, cores())} if self._is_hard else _FIRST_TRY
-        surprises: list[int] = []
+        missed = np.empty(0, np.int64)
 
         def follow(outcome: Outcome) -> str:
+            nonlocal missed
             if outcome.values:
                 true = {v if value else -v for v, value in enumerate(outcome.values, 1)}
-                witness, surprises[:] = examine(self.exclusions, formula, true)
-                self._offer(witness)
-            prove(outcome.bound or 0)
+                found, missed = evaluate_model(self.exclusions, formula, true)
+                self._keep_if_better(found)
+            raise_bound(outcome.bound or 0)
             return str(self)
 
-        outcome = minimize(model, seed=self._seed, goal=goal, follow=follow, **_LEAN, **strategy)
+        settings = _NO_PRESOLVE | self._strategy
+        outcome = minimize(model, seed=self._seed, goal=goal, follow=follow, **settings)
         if outcome.status == "infeasible":
             raise CheckFailed("CP-SAT found no ranking, though one is known")
         follow(outcome)
         if outcome.stopped:
             raise Stopped(outcome.stopped)
-        if surprises:
-            self.exclusions.refine(surprises)
-        if outcome.status != "optimal" and not self._is_hard:
-            self._is_hard = True
-            if goal is None and not self._banned:
-                self._search_the_rankings()
+        if len(missed):
+            self.exclusions.refine(missed)
+        if outcome.status != "optimal":
+            self._strategy = _PORTFOLIO | {"num_workers": max(4, cores())}

@@ -1,15 +1,17 @@
-"""The fewest surface forms that a fitting ranking can have, and all the minimal inventories."""
+"""Find the smallest inventory of a fitting ranking, and list the inclusion-minimal ones."""
 
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.restrictive.inventories.exclusions import Exclusions
-from otsolve.restrictive.inventories.oracle import Oracle
 from otsolve.restrictive.inventories.rich_base import Inventory
+from otsolve.restrictive.inventories.sat_search import SATSearch
 from otsolve.restrictive.inventories.search import Search
 
 
@@ -18,6 +20,7 @@ class SmallestInventory:
     """The best inventory found, which is the smallest unless ``stopped`` says why not."""
 
     inventory: Inventory
+    """The forms, with a ranking that gives them."""
     size_bound: int
     """No fitting ranking has fewer forms."""
     mu_bound: int
@@ -25,18 +28,33 @@ class SmallestInventory:
     unavoidable: tuple[str, ...]
     """Unobserved forms that surface under every fitting ranking."""
     stopped: Stop | None = None
+    """Why the search ended early, if it did."""
 
 
 def smallest_inventory(
     problem: Problem, *, goal: int | None = None, seed: int | None = None
 ) -> SmallestInventory:
-    """The fitting ranking with the fewest surface forms and, among such, the least μ_PT.
+    """Find the fitting ranking with the fewest surface forms and, among such, the least μ_PT.
 
-    No inventory lies properly inside the one found, so it solves the problem of the acquisition
-    of phonotactics, (39) in Magri's "The OT online model of the acquisition of phonotactics".
-    Some ranking must fit the data. With a ``goal``, this decides only whether so many forms are
-    enough, and returns once the inventory is within it or ``size_bound`` is past it.
+    No inventory lies properly inside the one found, so it solves problem (39) of Magri's handout
+    "The OT online model of the acquisition of phonotactics".
 
+    Parameters
+    ----------
+    problem : Problem
+        Tableaux that some ranking fits.
+    goal : int, optional
+        Decide only whether so many forms are enough: return as soon as the inventory is within
+        the goal or ``size_bound`` is past it.
+    seed : int, optional
+        For CP-SAT.
+
+    Returns
+    -------
+    SmallestInventory
+
+    Examples
+    --------
     >>> from otsolve import Tableau, Tableaux
     >>> from otsolve.formats.loading import load
     >>> ta = Tableau("ta", ["ta", "da"], [[0, 0], [1, 1]], frequencies=[1, 0])
@@ -62,17 +80,17 @@ def smallest_inventory(
         base.inventory(search.best.order),
         search.size_bound,
         search.mu_bound,
-        base.in_file_order(search.exclusions.certain - base.attested),
+        base.spelled(search.exclusions.unavoidable & ~base.attested),
         stopped,
     )
 
 
 def minimal_inventories(problem: Problem) -> Iterator[Inventory]:
-    """Each inventory of a fitting ranking that has no other properly inside it."""
+    """Yield each inventory of a fitting ranking that has no other properly inside it."""
     exclusions = Exclusions(problem)
-    oracle, found = Oracle(exclusions), 0
-    while start := oracle.without(set()):
-        (minimal,) = deque(oracle.descend(start), maxlen=1)
+    sat, found = SATSearch(exclusions), 0
+    while start := sat.without(np.zeros_like(exclusions.unavoidable)):
+        (minimal,) = deque(sat.shrink(start), maxlen=1)
         yield exclusions.base.inventory(minimal.order)
         found += 1
         checkpoint(f"{found:,} minimal inventories so far")
