@@ -1,7 +1,9 @@
-"""The closure that decides consistency and entailment: Recursive Constraint Demotion.
+"""Recursive Constraint Demotion (RCD), which decides consistency and entailment.
 
-Starting from nothing, keep placing every allowed constraint that no unsatisfied row marks L
-(Tesar and Smolensky 1998). Sets of rows are ints too, so one AND tests a whole column.
+RCD builds a ranking from the top (Tesar and Smolensky 1998). An ERC is *live* until one of its Ws
+is placed. Each round places every constraint that no live ERC marks L. The ERCs are consistent
+exactly if all the constraints get placed. Sets of rows and of constraints are ints, so one AND
+tests a whole column.
 """
 
 from typing import NamedTuple
@@ -12,19 +14,25 @@ from otsolve.core.rankings import Ranking
 
 
 class Closure(NamedTuple):
+    """The outcome of RCD."""
+
     rounds: tuple[int, ...]
     """The constraints placed in each round."""
     placed: int
+    """The constraints placed in any round."""
     live: int
     """The rows that no placed W satisfies."""
 
 
 def all_rows(ercs: ERCSet) -> int:
+    """Return the set of all the rows."""
     return (1 << len(ercs)) - 1
 
 
 def closure(ercs: ERCSet, allowed: int | None = None, live: int | None = None) -> Closure:
-    """Place what can be placed of ``allowed`` under the rows ``live``; by default, all of each.
+    """Run RCD, placing only ``allowed`` constraints and heeding only the rows ``live``.
+
+    By default all constraints are allowed and all rows are live.
 
     >>> closure(ERCSet(["WLe", "eWL"])).rounds
     (1, 2, 4)
@@ -50,10 +58,10 @@ def closure(ercs: ERCSet, allowed: int | None = None, live: int | None = None) -
 
 
 def rcd_strata(ercs: ERCSet) -> Ranking:
-    """The closure's rounds as a ranking, for rows that are known to be consistent."""
+    """Return the ranking that RCD gives for ERCs that are known to be consistent."""
     return Ranking(closure(ercs).rounds, ercs.constraints)
 
 
 def is_consistent(ercs: ERCSet, live: int | None = None) -> bool:
-    """Whether some ranking satisfies the rows ``live``, by default all."""
+    """Return whether some ranking satisfies the rows ``live``, by default all."""
     return closure(ercs, live=live).placed == ercs.constraints.everything

@@ -1,4 +1,4 @@
-"""ERC sets as CNF, with one variable for each pair of constraints."""
+"""Encode ERC sets as CNF, with one variable for each pair of constraints."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ MAX_CONSTRAINTS = 300
 
 @dataclass(frozen=True)
 class OrderEncoding:
-    """The variables over ``size`` constraints, whose models are exactly the rankings.
+    """A SAT encoding of the total orders of ``size`` constraints, with one model for each.
 
     >>> encoding = OrderEncoding(3)
     >>> list(encoding.clauses(ERC.parse("WLW")))
@@ -29,6 +29,7 @@ class OrderEncoding:
     """
 
     size: int
+    """The number of constraints."""
 
     def __post_init__(self) -> None:
         if self.size > MAX_CONSTRAINTS:
@@ -36,31 +37,33 @@ class OrderEncoding:
 
     @property
     def variables(self) -> int:
+        """The number of variables."""
         return self.size * (self.size - 1) // 2
 
     def above(self, high: int, low: int) -> int:
-        """The literal that says ``high`` outranks ``low``."""
+        """Return the literal that says that column ``high`` outranks column ``low``."""
         return low * (low - 1) // 2 + high + 1 if high < low else -self.above(low, high)
 
     def transitivity(self) -> Iterator[list[int]]:
-        """No three constraints outrank each other in a circle."""
+        """Yield the clauses that forbid a cycle among any three constraints."""
         for a, b, c in combinations(range(self.size), 3):
-            circle = [self.above(a, b), self.above(b, c), self.above(c, a)]
-            yield circle
-            yield [-literal for literal in circle]
+            cycle = [self.above(a, b), self.above(b, c), self.above(c, a)]
+            yield cycle
+            yield [-literal for literal in cycle]
 
     def clauses(self, erc: ERC) -> Iterator[list[int]]:
-        """Each L has some W above it."""
+        """Yield a clause for each L of the ERC, which puts some W above it."""
         for low in members(erc.l):
             yield [self.above(high, low) for high in members(erc.w)]
 
     def formula(self, ercs: Iterable[ERC]) -> Iterator[list[int]]:
+        """Yield the clauses whose models are the rankings that satisfy the ERCs."""
         yield from self.transitivity()
         for erc in ercs:
             yield from self.clauses(erc)
 
     def order(self, model: Iterable[int]) -> tuple[int, ...]:
-        """The ranking of a model, as column positions from the top."""
+        """Return the ranking of a model, as column positions from the top."""
         true = set(model)
         outranked_by = [0] * self.size
         for a, b in combinations(range(self.size), 2):
@@ -69,8 +72,19 @@ class OrderEncoding:
 
 
 def to_cnf(ercs: ERCSet) -> "CNF":
-    """A PySAT formula with one model for each ranking that fits; see :class:`OrderEncoding`.
+    """Return a formula with one model for each ranking that fits.
 
+    Parameters
+    ----------
+    ercs : ERCSet
+
+    Returns
+    -------
+    pysat.formula.CNF
+        Its variables are those of :class:`OrderEncoding`.
+
+    Examples
+    --------
     >>> to_cnf(ERCSet(["WLW"])).clauses
     [[1, 3, -2], [-1, -3, 2], [1, -3]]
     """
@@ -84,7 +98,17 @@ def to_cnf(ercs: ERCSet) -> "CNF":
 
 
 def dimacs(ercs: ERCSet) -> str:
-    """The formula of :func:`to_cnf` as DIMACS text, with comments that name the variables."""
+    """Return the formula of :func:`to_cnf` as DIMACS text.
+
+    Parameters
+    ----------
+    ercs : ERCSet
+
+    Returns
+    -------
+    str
+        Comments at the top say what each variable means.
+    """
     encoding = OrderEncoding(ercs.size)
     names = [json.dumps(name) for name in ercs.constraints.names]
     legend = [

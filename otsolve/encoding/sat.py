@@ -1,4 +1,4 @@
-"""A SAT solver that heeds the limits and Ctrl-C."""
+"""An incremental SAT solver that stops at the time and memory limits and at Ctrl-C."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,7 +9,9 @@ _CLAUSES_BETWEEN_CHECKS = 50_000
 
 
 class Satisfier:
-    """Clauses that can be added to, and solved under assumptions many times.
+    """Solves a growing set of clauses many times, under different assumptions.
+
+    The solver first tries to make the literals of ``prefer`` true.
 
     >>> satisfier = Satisfier([[1, 2], [-1]])
     >>> satisfier.model() == {-1, 2}, satisfier.model([-2])
@@ -30,7 +32,7 @@ class Satisfier:
         self._solver.add_clause(clause)
 
     def model(self, assumptions: Sequence[int] = ()) -> set[int] | None:
-        """The true literals of some model, or None if there is none."""
+        """Return the true literals of some model, or None if there is none."""
         # Glucose has room for one decision level per variable, and repeats would overrun it.
         distinct = list(dict.fromkeys(assumptions))
         while True:

@@ -1,7 +1,8 @@
-"""ERC sets as antimatroids (Merchant and Riggle 2016).
+"""Convert between ERC sets and antimatroids (Merchant and Riggle 2016).
 
-A set of constraints is feasible if some fitting ranking has just those on top. A rooted circuit
-is a least set whose root no fitting ranking puts first among its members.
+A set of constraints is *feasible* if some fitting ranking has exactly those on top. A *rooted
+circuit* is a minimal set of constraints with one member, its root, that no fitting ranking puts
+above all the others. Either family determines the rankings that fit.
 """
 
 from collections.abc import Collection, Iterable, Iterator
@@ -13,11 +14,11 @@ from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.core.rankings import quoted
 from otsolve.core.rcd import all_rows, closure
 from otsolve.formats.loading import Source
 from otsolve.logic.rcd import columns_of, unplaced
 from otsolve.logic.reduction import most_informative_basis, skeletal_basis
+from otsolve.logic.wording import set_text
 
 OrderType = Literal["total order", "weak order", "partial order", "antimatroid"]
 
@@ -26,18 +27,29 @@ _MAX_SIZE_LISTED = 5
 
 
 class Circuit(NamedTuple):
-    """Constraints of which ``root``, itself one of them, is never the highest."""
+    """A rooted circuit of an antimatroid."""
 
     members: frozenset[str]
+    """The names of the constraints."""
     root: str
+    """The member that some other member always outranks."""
 
 
 def order_type(source: Source) -> OrderType:
-    """The narrowest kind of grammar whose refinements are just the rankings that fit.
+    """Return the narrowest kind of order whose refinements are exactly the rankings that fit.
 
-    A total order is a weak order, or strata, and a weak order is a partial order. What is none
-    of these needs a disjunction, and is only an antimatroid.
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
 
+    Returns
+    -------
+    {"total order", "weak order", "partial order", "antimatroid"}
+        Each kind includes the one before. A weak order is a list of strata, and only an
+        antimatroid can express either/or rankings.
+
+    Examples
+    --------
     >>> order_type(["WLW", "LWW"]), order_type(["WLe"]), order_type(["WWL"])
     ('weak order', 'partial order', 'antimatroid')
     """
@@ -54,7 +66,7 @@ def order_type(source: Source) -> OrderType:
 
 
 def continuations(source: Source, limit: int) -> dict[int, int]:
-    """Each feasible set, smallest first, with the constraints that can come next."""
+    """Map each feasible set, smallest first, to the constraints that can come next."""
     basis = skeletal_basis(source)
     live = {0: all_rows(basis)}
     queue, found = [0], {}
@@ -66,17 +78,33 @@ def continuations(source: Source, limit: int) -> dict[int, int]:
             if (larger := placed | 1 << c) not in live:
                 live[larger] = live[placed] & ~basis.w_rows[c]
                 queue.append(larger)
-        # Any subset of the free constraints can be added, which often settles it at once.
+        # Any subset of the free constraints can be added, so the limit is often passed early.
         if max(len(queue), 2 ** free.bit_count()) > limit:
             raise InputError(f"the antimatroid has more than {limit:,} feasible sets, the limit")
     return found
 
 
 def feasible_sets(source: Source, *, limit: int = MAX_FEASIBLE_SETS) -> list[frozenset[str]]:
-    """The sets of constraints that some fitting ranking has on top, smallest first.
+    """Return the sets of constraints that some fitting ranking has on top.
 
-    Raises ``InputError`` if no ranking fits, or if there are more than ``limit``.
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+    limit : int
+        The most sets to list.
 
+    Returns
+    -------
+    list of frozenset of str
+        Smallest first.
+
+    Raises
+    ------
+    InputError
+        If no ranking fits, or if there are more than ``limit`` sets.
+
+    Examples
+    --------
     >>> [sorted(names) for names in feasible_sets(["WLL"])]
     [[], ['C1'], ['C1', 'C2'], ['C1', 'C3'], ['C1', 'C2', 'C3']]
     """
@@ -87,8 +115,25 @@ def feasible_sets(source: Source, *, limit: int = MAX_FEASIBLE_SETS) -> list[fro
 def from_feasible_sets(
     sets: Iterable[Iterable[str]], constraints: Iterable[Constraint | str]
 ) -> ERCSet:
-    """The skeletal basis of an antimatroid, or an ``InputError`` that names a broken axiom.
+    """Return the ERCs of the antimatroid with these feasible sets.
 
+    Parameters
+    ----------
+    sets : iterable of sets of names
+    constraints : iterable of str or Constraint
+
+    Returns
+    -------
+    ERCSet
+        The skeletal basis.
+
+    Raises
+    ------
+    InputError
+        If the sets are not an antimatroid. The message names a set that breaks an axiom.
+
+    Examples
+    --------
     >>> from_feasible_sets(["", "a", "b", "ab", "ac", "bc", "abc"], "abc").texts
     ('WWL',)
     """
@@ -105,46 +150,52 @@ def from_feasible_sets(
         if family.isdisjoint(smaller):
             raise fault(placed, "is no other feasible set with one constraint added")
     for placed in sorted(family):
-        for a, b in combinations(members(_next(placed, family, columns)), 2):
+        for a, b in combinations(members(_free_after(placed, family, columns)), 2):
             if (union := placed | 1 << a | 1 << b) not in family:
                 raise fault(union, "is missing, though it is the union of two feasible sets")
     return _basis_of(family, columns)
 
 
-def _next(placed: int, family: Collection[int], columns: Constraints) -> int:
+def _free_after(placed: int, family: Collection[int], columns: Constraints) -> int:
     return mask_of(c for c in members(columns.everything ^ placed) if placed | 1 << c in family)
 
 
 def _basis_of(family: Collection[int], columns: Constraints) -> ERCSet:
     """Of the constraints outside a feasible set, one that can come next outranks the others."""
-    steps = ((placed, _next(placed, family, columns)) for placed in family)
+    steps = ((placed, _free_after(placed, family, columns)) for placed in family)
     rows = [ERC(free, columns.everything ^ placed ^ free) for placed, free in steps]
     return skeletal_basis(ERCSet(rows, columns))
-
-
-def set_text(subset: int, constraints: Constraints) -> str:
-    return "{" + ", ".join(map(quoted, constraints.names_of(subset))) + "}"
 
 
 def rooted_circuits(source: Source, *, critical: bool = False) -> Iterator[Circuit]:
     """Yield the rooted circuits, of which there can be exponentially many.
 
-    The critical ones come first, and with ``critical`` alone. They are the fewest that determine
-    the antimatroid: one for each L of the skeletal basis.
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+    critical : bool
+        Yield only the critical circuits, which otherwise come first. They are the fewest that
+        determine the antimatroid: one for each L of the skeletal basis.
 
+    Examples
+    --------
     >>> [(sorted(names), root) for names, root in rooted_circuits(["WLe", "eWL"])]
     [(['C1', 'C2'], 'C2'), (['C2', 'C3'], 'C3'), (['C1', 'C3'], 'C3')]
     """
     basis = skeletal_basis(source)
     names = basis.constraints
     rows = [(row.w, root) for row in basis for root in members(row.l)]
-    for w, root in rows if critical else _resolved(rows, basis):
+    for w, root in rows if critical else _resolvents(rows, basis):
         yield Circuit(frozenset(names.names_of(w | 1 << root)), names.names[root])
 
 
-def _resolved(rows: list[tuple[int, int]], basis: ERCSet) -> Iterator[tuple[int, int]]:
-    """The circuits that follow when a W of one is replaced by the Ws of one rooted there."""
-    columns, everywhere = columns_of(basis), all_rows(basis)
+def _resolvents(rows: list[tuple[int, int]], basis: ERCSet) -> Iterator[tuple[int, int]]:
+    """Yield all circuits by resolution, each as its root and its *stem*, the other members.
+
+    Replacing a member of a stem by the stem of a circuit rooted at that member gives an entailed
+    ERC. Dropping the Ws that this ERC does not need gives a circuit.
+    """
+    columns, every_row = columns_of(basis), all_rows(basis)
     known: list[set[int]] = [set() for _ in range(basis.size)]
     for w, root in rows:
         known[root].add(w)
@@ -152,14 +203,14 @@ def _resolved(rows: list[tuple[int, int]], basis: ERCSet) -> Iterator[tuple[int,
     done_by_w: list[list[tuple[int, int]]] = [[] for _ in known]
     for w, root in rows:
         yield w, root
-        meetings = [(w ^ 1 << c | other, root) for c in members(w) for other in done_by_root[c]]
-        meetings += [(other ^ 1 << root | w, below) for other, below in done_by_w[root]]
-        for stem, below in meetings:
+        resolvents = [(w ^ 1 << c | other, root) for c in members(w) for other in done_by_root[c]]
+        resolvents += [(other ^ 1 << root | w, below) for other, below in done_by_w[root]]
+        for stem, below in resolvents:
             checkpoint()
             stem &= ~(1 << below)
             if stem not in known[below] and all(other & ~stem for other in known[below]):
                 for c in members(stem):
-                    if unplaced(columns, stem ^ 1 << c, everywhere) >> below & 1:
+                    if unplaced(columns, stem ^ 1 << c, every_row) >> below & 1:
                         stem ^= 1 << c
                 known[below].add(stem)
                 rows.append((stem, below))
@@ -171,8 +222,19 @@ def _resolved(rows: list[tuple[int, int]], basis: ERCSet) -> Iterator[tuple[int,
 def from_circuits(
     circuits: Iterable[tuple[Iterable[str], str]], constraints: Iterable[Constraint | str]
 ) -> ERCSet:
-    """A row for each pair of members and root, with L on the root and W on the others.
+    """Return an ERC for each rooted circuit, with L on the root and W on the other members.
 
+    Parameters
+    ----------
+    circuits : iterable of pairs of members and root
+    constraints : iterable of str or Constraint
+
+    Returns
+    -------
+    ERCSet
+
+    Examples
+    --------
     >>> from_circuits([("abc", "c"), ("ab", "b")], "abc").texts
     ('WWL', 'WLe')
     """
@@ -185,8 +247,15 @@ def from_circuits(
 
 
 def all_grammars(size: int) -> Iterator[ERCSet]:
-    """Yield the skeletal basis of every antimatroid on up to five numbered constraints.
+    """Yield the skeletal basis of every antimatroid on numbered constraints.
 
+    Parameters
+    ----------
+    size : int
+        The number of constraints, at most five.
+
+    Examples
+    --------
     >>> sum(1 for _ in all_grammars(3))
     22
     """

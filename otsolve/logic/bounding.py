@@ -1,4 +1,4 @@
-"""Which candidates can win: harmonic bounding (Samek-Lodovici and Prince 1999)."""
+"""Find the candidates that can win, and the rivals that harmonically bound the others."""
 
 import numpy as np
 
@@ -9,19 +9,32 @@ from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import is_consistent
 from otsolve.core.tableaux import Tableau
 from otsolve.logic.conflicts import minimal_conflict
-from otsolve.logic.rcd import Column, withhold
+from otsolve.logic.rcd import Column, rcd_without
 
 
 def contenders(tableau: Tableau, given: ERCSet | None = None) -> tuple[int, ...]:
-    """The rows of the candidates that win under some ranking, or some that satisfies ``given``.
+    """Return the candidates that win under some ranking.
 
     Candidates with equal violations win together, so all of them are listed.
 
+    Parameters
+    ----------
+    tableau : Tableau
+    given : ERCSet, optional
+        Consider only the rankings that satisfy these.
+
+    Returns
+    -------
+    tuple of int
+        Their rows, from 0.
+
+    Examples
+    --------
     >>> contenders(Tableau("in", "abc", [[0, 2], [1, 1], [2, 0]]))
     (0, 2)
     """
     count, given = len(tableau.candidates), _given_for(tableau, given)
-    everywhere = (1 << count + len(given)) - 1
+    every_row = (1 << count + len(given)) - 1
     # A candidate's ERCs have a row per candidate, then the given rows. Their column for a
     # constraint depends only on its own marks there, so candidates share their columns.
     by_marks: list[dict[float, Column]] = []
@@ -31,7 +44,7 @@ def contenders(tableau: Tableau, given: ERCSet | None = None) -> tuple[int, ...]
         given_l, given_w = given.l_rows[c] << count, given.w_rows[c] << count
         by_marks.append(
             {
-                value: (1 << c, l | given_l, everywhere ^ (w | given_w))
+                value: (1 << c, l | given_l, every_row ^ (w | given_w))
                 for value, l, w in zip(values[:, 0].tolist(), fewer, more, strict=True)
             }
         )
@@ -39,16 +52,35 @@ def contenders(tableau: Tableau, given: ERCSet | None = None) -> tuple[int, ...]
     for row, profile in enumerate(tableau.violations.tolist()):
         checkpoint()
         columns = [column[marks] for column, marks in zip(by_marks, profile, strict=True)]
-        if not withhold(columns, 0, everywhere)[0]:
+        if not rcd_without(columns, 0, every_row)[0]:
             winning.append(row)
     return tuple(winning)
 
 
 def bounding_set(tableau: Tableau, row: int, given: ERCSet | None = None) -> tuple[int, ...]:
-    """The rows of rivals that together keep a candidate from ever winning; empty if it can win.
+    """Return rivals that together keep a candidate from winning under any ranking.
 
-    None of them can be spared. A rival that bounds the candidate by itself is given alone.
+    None of them can be spared. A rival that bounds the candidate by itself is returned alone.
 
+    Parameters
+    ----------
+    tableau : Tableau
+    row : int
+        The candidate's row, from 0.
+    given : ERCSet, optional
+        Consider only the rankings that satisfy these.
+
+    Returns
+    -------
+    tuple of int
+        The rivals' rows. Empty if the candidate can win.
+
+    References
+    ----------
+    Samek-Lodovici and Prince (1999), "Optima".
+
+    Examples
+    --------
     >>> tableau = Tableau("in", "abcd", [[0, 2], [1, 1], [2, 0], [2, 1]])
     >>> bounding_set(tableau, 0), bounding_set(tableau, 1), bounding_set(tableau, 3)
     ((), (0, 2), (1,))
@@ -66,7 +98,7 @@ def bounding_set(tableau: Tableau, row: int, given: ERCSet | None = None) -> tup
         if not is_consistent(given + {erc}):
             return (other,)
     needed = [erc for erc in minimal_conflict(given + rivals) or () if erc in rivals]
-    for erc in needed[:]:  # Given rows outside the conflict may do a rival's part in it.
+    for erc in needed[:]:  # Given rows outside the conflict may make a rival redundant.
         if not is_consistent(given + [other for other in needed if other != erc]):
             needed.remove(erc)
     return tuple(sorted(rivals[erc] for erc in needed))

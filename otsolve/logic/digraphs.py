@@ -1,26 +1,39 @@
-"""ERC sets as NetworkX graphs. Every node has a distinct ``label``."""
+"""Convert ERC sets to NetworkX graphs, in which every node has a distinct ``label``."""
 
 import networkx as nx
 
 from otsolve.core.bits import members
 from otsolve.core.rankings import quoted
+from otsolve.core.rcd import rcd_strata
 from otsolve.formats.loading import Source
-from otsolve.logic.antimatroids import MAX_FEASIBLE_SETS, continuations, set_text
+from otsolve.logic.antimatroids import MAX_FEASIBLE_SETS, continuations
 from otsolve.logic.reduction import skeletal_basis
+from otsolve.logic.wording import set_text
 
 
 def hasse_graph(source: Source) -> nx.DiGraph:
-    """The skeletal basis as a graph on the constraints' names, with edges running downward.
+    """Return the skeletal basis as a graph, with edges from dominating to dominated constraints.
 
-    A row with several Ws gets a node of its own, the frozenset of their names, with edges from
+    An ERC with several Ws gets a node of its own, the frozenset of their names, with edges from
     each W and to each L. That node and the edges into it have the attribute ``disjunction``.
-    Without such rows, this is the Hasse diagram of the partial order.
+    Without such ERCs, this is the Hasse diagram of the partial order.
 
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+
+    Returns
+    -------
+    networkx.DiGraph
+        Its graph attribute ``strata`` holds a ranking that fits.
+
+    Examples
+    --------
     >>> list(hasse_graph(["WLL", "eWL"]).edges)
     [('C1', 'C2'), ('C2', 'C3')]
     """
     basis = skeletal_basis(source)
-    graph: nx.DiGraph = nx.DiGraph()
+    graph: nx.DiGraph = nx.DiGraph(strata=rcd_strata(basis).strata)
     graph.add_nodes_from((name, {"label": name}) for name in basis.constraints.names)
     for row in basis:
         ws = basis.constraints.names_of(row.w)
@@ -33,11 +46,22 @@ def hasse_graph(source: Source) -> nx.DiGraph:
 
 
 def lattice_graph(source: Source, *, limit: int = MAX_FEASIBLE_SETS) -> nx.DiGraph:
-    """The feasible sets as frozensets of names, with an edge for each ``constraint`` added.
+    """Return the lattice of feasible sets, whose maximal paths are the rankings that fit.
 
-    The paths from the empty set to the full one are the rankings that fit. More than ``limit``
-    sets raise ``InputError`` before any graph is built.
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+    limit : int
+        More feasible sets than this raise ``InputError`` before any graph is built.
 
+    Returns
+    -------
+    networkx.DiGraph
+        Nodes are frozensets of names, and each edge has the ``constraint`` that it adds. The
+        graph attribute ``constraints`` has all the names in order.
+
+    Examples
+    --------
     >>> lattice = lattice_graph(["WWL"])
     >>> len(lattice), sorted(lattice[frozenset()][n]["constraint"] for n in lattice[frozenset()])
     (7, ['C1', 'C2'])
@@ -45,7 +69,7 @@ def lattice_graph(source: Source, *, limit: int = MAX_FEASIBLE_SETS) -> nx.DiGra
     basis = skeletal_basis(source)
     constraints, steps = basis.constraints, continuations(basis, limit)
     nodes = {placed: frozenset(constraints.names_of(placed)) for placed in steps}
-    graph: nx.DiGraph = nx.DiGraph()
+    graph: nx.DiGraph = nx.DiGraph(constraints=constraints.names)
     graph.add_nodes_from((node, {"label": set_text(s, constraints)}) for s, node in nodes.items())
     graph.add_edges_from(
         (nodes[placed], nodes[placed | 1 << c], {"constraint": constraints.names[c]})

@@ -1,6 +1,7 @@
-"""What follows from an ERC set (Prince 2002, "Entailed ranking arguments").
+"""Decide what follows from an ERC set (Prince 2002, "Entailed ranking arguments").
 
-These functions take an ERC set, a list of rows such as ``["WLe", "eWL"]``, tableaux or a path.
+To test an ERC, run RCD on the premises without placing the ERC's Ws. The ERC is entailed exactly
+if none of its Ls gets placed.
 """
 
 from otsolve.core.bits import members
@@ -15,8 +16,22 @@ from otsolve.logic.rcd import columns_of, unplaced
 
 
 def ercs_of(source: Source, *, given: Given = None, variation: Variation = "refuse") -> ERCSet:
-    """A row for each winner–loser pair of the data, followed by the given rows.
+    """Return an ERC for each winner–loser pair of the data, followed by the given ERCs.
 
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+    given : ranking text, path or ERCs, optional
+        Rankings to assume beside the data.
+    variation : {"refuse", "top", "skip"}
+        What to do with an input that has several winners.
+
+    Returns
+    -------
+    ERCSet
+
+    Examples
+    --------
     >>> ercs_of(["WeL"], given="C1 >> C2").texts
     ('WeL', 'WLe')
     """
@@ -26,8 +41,19 @@ def ercs_of(source: Source, *, given: Given = None, variation: Variation = "refu
 
 
 def fitting_ranking(source: Source) -> Ranking | None:
-    """Strata whose every refinement satisfies all the rows, or None if no ranking does.
+    """Return the ranking that Recursive Constraint Demotion finds.
 
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+
+    Returns
+    -------
+    Ranking or None
+        Strata whose every refinement fits the data, or None if no ranking does.
+
+    Examples
+    --------
     >>> print(fitting_ranking(["WeL", "eWL"]))
     {C1, C2} >> C3
     """
@@ -37,10 +63,19 @@ def fitting_ranking(source: Source) -> Ranking | None:
 
 
 def is_consistent(source: Source) -> bool:
-    """Whether some ranking satisfies all the rows.
+    """Return whether some ranking fits the data.
 
-    The evidence comes from :func:`fitting_ranking` for yes and :func:`diagnose` for no.
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
 
+    Returns
+    -------
+    bool
+        The evidence comes from :func:`fitting_ranking` for yes and :func:`diagnose` for no.
+
+    Examples
+    --------
     >>> is_consistent(["WLe", "eWL"]), is_consistent(["WLe", "eWL", "LeW"])
     (True, False)
     """
@@ -48,17 +83,17 @@ def is_consistent(source: Source) -> bool:
 
 
 def counterexample(premises: Source, conclusion: Given) -> Ranking | None:
-    """A ranking that satisfies the premises and breaks the conclusion, or None if it follows.
+    """Return a ranking that satisfies the premises and not the conclusion.
 
     Parameters
     ----------
-    premises : ERC set, list of rows, tableaux or path
-    conclusion : ERC, row of letters, ranking text such as ``"A >> B"``, or several
+    premises : path, Tableaux, ERCSet or list of ERC strings
+    conclusion : ERC, ERC string, ranking text such as ``"A >> B"``, path, or a list of these
 
     Returns
     -------
     Ranking or None
-        Strata, every refinement of which is a counterexample.
+        Strata whose every refinement is a counterexample, or None if the conclusion follows.
 
     Examples
     --------
@@ -79,10 +114,22 @@ def counterexample(premises: Source, conclusion: Given) -> Ranking | None:
 
 
 def entails(premises: Source, conclusion: Given) -> bool:
-    """Whether every ranking that satisfies the premises satisfies the conclusion.
+    """Return whether every ranking that satisfies the premises satisfies the conclusion.
 
-    Inconsistent premises entail everything. :func:`counterexample` gives the evidence for no.
+    Inconsistent premises entail everything.
 
+    Parameters
+    ----------
+    premises : path, Tableaux, ERCSet or list of ERC strings
+    conclusion : ERC, ERC string, ranking text such as ``"A >> B"``, path, or a list of these
+
+    Returns
+    -------
+    bool
+        :func:`counterexample` gives the evidence for no.
+
+    Examples
+    --------
     >>> entails(["WLe", "eWL"], "WeL"), entails(["WWL"], "C1 >> C3")
     (True, False)
     """
@@ -90,8 +137,20 @@ def entails(premises: Source, conclusion: Given) -> bool:
 
 
 def equivalent(first: Source, second: Given) -> bool:
-    """Whether the same rankings satisfy both. The second is read over the first's constraints.
+    """Return whether the same rankings satisfy two sets of ERCs.
 
+    Parameters
+    ----------
+    first : path, Tableaux, ERCSet or list of ERC strings
+    second : ERC, ERC string, ranking text such as ``"A >> B"``, path, or a list of these
+        It is read over the constraints of ``first``.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
     >>> equivalent(["WLW", "LWW"], ["LLW"])
     True
     """
@@ -101,11 +160,21 @@ def equivalent(first: Source, second: Given) -> bool:
 
 
 def irredundant(source: Source) -> ERCSet:
-    """Rows of the source that say all it says, and of which none follows from the others.
+    """Return an equivalent subset of the ERCs, in which none follows from the others.
 
-    This is one choice of Magri's min(A). It favours rows with few Ws and many Ls, and keeps
-    their order and labels. For inconsistent rows it is a minimal conflict.
+    This is one choice of Magri's min(A). It favours ERCs with few Ws and many Ls.
 
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+
+    Returns
+    -------
+    ERCSet
+        The ERCs keep their order and labels. For inconsistent data they are a minimal conflict.
+
+    Examples
+    --------
     >>> irredundant(["WeL", "WLe", "eWL"]).origins
     ('row 2', 'row 3')
     """
@@ -113,7 +182,9 @@ def irredundant(source: Source) -> ERCSet:
     if conflict := minimal_conflict(ercs):
         return conflict
     columns, kept = columns_of(ercs), all_rows(ercs)
-    for index in sorted(range(len(ercs)), key=lambda i: (weakness(ercs.rows[i]), i), reverse=True):
+    for index in sorted(
+        range(len(ercs)), key=lambda i: (strongest_first(ercs.rows[i]), i), reverse=True
+    ):
         checkpoint()
         row, others = ercs.rows[index], kept ^ 1 << index
         if not row.l & ~unplaced(columns, row.w, others):
@@ -121,14 +192,25 @@ def irredundant(source: Source) -> ERCSet:
     return ercs.with_rows(ercs.rows[index] for index in members(kept))
 
 
-def weakness(row: ERC) -> tuple[int, int]:
-    """A key that sorts a row before any other that it entails."""
+def strongest_first(row: ERC) -> tuple[int, int]:
+    """Return a key that sorts an ERC before any other that it entails."""
     return row.w.bit_count(), -row.l.bit_count()
 
 
 def fuse(source: Source) -> ERC:
-    """The fusion of the rows, which they entail: L where any has L, else W where any has W.
+    """Return the fusion of the ERCs, which they entail.
 
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+
+    Returns
+    -------
+    ERC
+        It has L where any ERC has L, and otherwise W where any has W.
+
+    Examples
+    --------
     >>> fuse(["WLe", "eWL"]).text(3)
     'WLL'
     """
@@ -139,10 +221,19 @@ def fuse(source: Source) -> ERC:
 
 
 def negate(erc: ERC | str) -> ERC:
-    """The row with W and L exchanged, as when winner and loser change places.
+    """Return the ERC with W and L exchanged, as when winner and loser change places.
 
-    A ranking satisfies exactly one of the two, unless the row is all e.
+    Parameters
+    ----------
+    erc : ERC or str
 
+    Returns
+    -------
+    ERC
+        A ranking satisfies exactly one of the two, unless they are all e.
+
+    Examples
+    --------
     >>> negate("WeL").text(3)
     'LeW'
     """

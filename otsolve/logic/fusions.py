@@ -1,11 +1,14 @@
-"""The kernel behind every basis, for one ERC set or for thousands at a time.
+"""The Numba kernel that computes bases, for one ERC set or for thousands at a time.
 
-Fusional Reduction (Brasoveanu and Prince 2011) fuses ever smaller residues of the rows, in a
-recursion that can take exponential time. But the residue that gives a basis row is just the
-rows left live when the Ws of some one row of the data are withheld, so a closure per row finds
-them all. The fusion of such a residue is a row of the most informative basis if one of its Ls
-is marked only in rows that have all its Ws. Those Ls are the roots of critical circuits (Korte,
-Lovász and Schrader 1991), and make the row of the skeletal basis.
+Fusional Reduction (Brasoveanu and Prince 2011) fuses ever smaller subsets of the rows, called
+residues, in a recursion that can take exponential time. But each residue that gives a basis row
+is just the rows that RCD leaves live when it may not place the Ws of some one row of the data.
+So one run of RCD for each row finds them all. The fusion of such a residue is a row of the Most
+Informative Basis if one of its Ls is marked only in rows that have all its Ws. Those Ls are the
+roots of critical circuits (Korte, Lovász and Schrader 1991), and make the row of the Skeletal
+Basis.
+
+Sets of constraints and sets of rows are stored as rows of 64-bit words.
 """
 
 from functools import partial
@@ -21,36 +24,48 @@ Words = NDArray[np.uint64]
 Indices = NDArray[np.int64]
 
 _ONE = np.uint64(1)
-_ROWS_WORTH_WATCHING = 1000
+_MIN_ROWS_FOR_A_THREAD = 1000
 
 
 class Fusions(NamedTuple):
     """Bases as arrays of words. Rows ``starts[i]:starts[i + 1]`` are those of the i-th set."""
 
     ws: Words
+    """For each basis row, its Ws."""
     ls: Words
+    """Its Ls in the Most Informative Basis."""
     skeletal_ls: Words
+    """Its Ls in the Skeletal Basis."""
     starts: Indices
     depths: Indices
     """For each set and constraint, its stratum under Recursive Constraint Demotion, from 0."""
 
 
 class _Columns(NamedTuple):
-    """One set by column, as words with a bit for each row."""
+    """The kernel's working arrays for one ERC set."""
 
     w: Words
+    """For each constraint, the rows that mark it W."""
     l: Words
+    """For each constraint, the rows that mark it L."""
     order: Indices
-    """The constraints in the order of a fitting ranking, so that a closure takes few passes."""
-    waiting: Indices
+    """The constraints in the order of a fitting ranking, so that RCD takes few passes."""
+    blocked: Indices
+    """Starts with the constraints that are not yet placed."""
     live: Words
-    spare: Words
+    """The rows that no placed W satisfies."""
+    scratch: Words
 
 
 def fusions_of(size: int, ws: Words, ls: Words, starts: Indices) -> Fusions:
-    """The bases of consistent sets, where set i has the rows ``starts[i]:starts[i + 1]``.
+    """Return the bases of consistent ERC sets over ``size`` constraints.
 
-    Equivalent sets get the same rows in the same order: each before those that its Ls head.
+    Set ``i`` has the rows ``starts[i]:starts[i + 1]`` of ``ws`` and ``ls``. Equivalent sets get the
+    same basis rows in the same order, those with the most Ls first.
+
+    >>> ws, ls = np.array([[[0b001], [0b010]], [[0b010], [0b100]]], np.uint64)  # WLe and eWL
+    >>> [bin(l) for (l,) in fusions_of(3, ws, ls, np.array([0, 2])).ls.tolist()]
+    ['0b110', '0b100']
     """
     lengths = starts[1:] - starts[:-1]
     longest = int(lengths.max(initial=0))
@@ -60,14 +75,14 @@ def fusions_of(size: int, ws: Words, ls: Words, starts: Indices) -> Fusions:
         *np.empty((2, size), np.int64),
         *np.empty((2, words), np.uint64),
     )
-    depths, halt = np.empty((len(lengths), size), np.int64), np.zeros(1, np.int64)
+    depths, stop = np.empty((len(lengths), size), np.int64), np.zeros(1, np.int64)
     rows = np.empty((3, *ws.shape), np.uint64)
     found = Fusions(rows[0], rows[1], rows[2], np.zeros_like(starts), depths)
-    job = partial(_fuse_sets, ws, ls, starts, columns, found, halt)
-    if longest < _ROWS_WORTH_WATCHING:
+    job = partial(_fuse_sets, ws, ls, starts, columns, found, stop)
+    if longest < _MIN_ROWS_FOR_A_THREAD:
         job()
     else:
-        supervise([job], lambda: halt.fill(1), lambda: "Reducing the ERCs to a basis")
+        supervise([job], lambda: stop.fill(1), lambda: "Reducing the ERCs to a basis")
     rows = rows[:, : found.starts[-1]]
     owners = np.repeat(np.arange(len(lengths)), found.starts[1:] - found.starts[:-1])
     most_ls_first = -np.bitwise_count(rows[1]).sum(axis=1, dtype=np.int64)
@@ -81,7 +96,7 @@ def _bit(index: int) -> np.uint64:
 
 
 @inlined
-def _meets(columns: Words, constraint: int, rows: Words) -> bool:
+def _intersects(columns: Words, constraint: int, rows: Words) -> bool:
     shared = np.uint64(0)
     for word in range(len(rows)):
         shared |= columns[constraint, word] & rows[word]
@@ -89,7 +104,8 @@ def _meets(columns: Words, constraint: int, rows: Words) -> bool:
 
 
 @inlined
-def _repeats(sets: Words, start: int, at: int) -> bool:
+def _is_repeat(sets: Words, start: int, at: int) -> bool:
+    """Return whether row ``at`` equals one of the rows from ``start`` up to it."""
     for row in range(start, at):
         differences = np.uint64(0)
         for word in range(sets.shape[1]):
@@ -111,14 +127,15 @@ def _transpose(sets: Words, start: int, end: int, columns: Words) -> None:
 
 
 @inlined
-def _stratify(columns: _Columns, depths: Indices) -> None:
+def _rcd(columns: _Columns, depths: Indices) -> None:
+    """Run RCD, and write each constraint's stratum to ``depths`` and the order to ``columns``."""
     depths[:] = -1
     columns.live[:] = ~np.uint64(0)
     placed = 0
     for depth in range(len(depths)):
         first = placed
         for constraint in range(len(depths)):
-            if depths[constraint] < 0 and not _meets(columns.l, constraint, columns.live):
+            if depths[constraint] < 0 and not _intersects(columns.l, constraint, columns.live):
                 depths[constraint], columns.order[placed] = depth, constraint
                 placed += 1
         if placed == first:
@@ -129,43 +146,43 @@ def _stratify(columns: _Columns, depths: Indices) -> None:
 
 
 @inlined
-def _residue(columns: _Columns, withheld: Words) -> int:
-    """Place all but ``withheld`` that can be placed; return how many constraints still wait."""
+def _residue(columns: _Columns, excluded: Words) -> int:
+    """Run RCD without placing ``excluded``, and return how many constraints stay blocked."""
     columns.live[:] = ~np.uint64(0)
     candidates, count = columns.order, len(columns.order)
     while True:
-        waiting = 0
+        blocked = 0
         for position in range(count):
             constraint = candidates[position]
-            held = withheld[constraint >> 6] & _bit(constraint)
-            if held or _meets(columns.l, constraint, columns.live):
-                columns.waiting[waiting] = constraint
-                waiting += 1
+            is_excluded = excluded[constraint >> 6] & _bit(constraint)
+            if is_excluded or _intersects(columns.l, constraint, columns.live):
+                columns.blocked[blocked] = constraint
+                blocked += 1
             else:
                 for word in range(len(columns.live)):
                     columns.live[word] &= ~columns.w[constraint, word]
-        if waiting == count:
+        if blocked == count:
             return count
-        candidates, count = columns.waiting, waiting
+        candidates, count = columns.blocked, blocked
 
 
 @inlined
-def _fuse_residue(columns: _Columns, waiting: int, found: Fusions, at: int) -> bool:
-    """Write the fusion of the live rows. Is it a row of the basis?"""
-    lacking_a_w = columns.spare
+def _fuse_residue(columns: _Columns, blocked: int, found: Fusions, at: int) -> bool:
+    """Write the fusion of the live rows to row ``at``, and return whether it is a basis row."""
+    lacking_a_w = columns.scratch
     lacking_a_w[:] = 0
     found.ws[at], found.ls[at], found.skeletal_ls[at] = 0, 0, 0
-    for constraint in columns.waiting[:waiting]:
-        if _meets(columns.l, constraint, columns.live):
+    for constraint in columns.blocked[:blocked]:
+        if _intersects(columns.l, constraint, columns.live):
             found.ls[at, constraint >> 6] |= _bit(constraint)
         else:
             found.ws[at, constraint >> 6] |= _bit(constraint)
             for word in range(len(lacking_a_w)):
                 lacking_a_w[word] |= columns.live[word] & ~columns.w[constraint, word]
     is_critical = False
-    for constraint in columns.waiting[:waiting]:
+    for constraint in columns.blocked[:blocked]:
         loses = found.ls[at, constraint >> 6] & _bit(constraint)
-        if loses and not _meets(columns.l, constraint, lacking_a_w):
+        if loses and not _intersects(columns.l, constraint, lacking_a_w):
             found.skeletal_ls[at, constraint >> 6] |= _bit(constraint)
             is_critical = True
     return is_critical
@@ -173,19 +190,20 @@ def _fuse_residue(columns: _Columns, waiting: int, found: Fusions, at: int) -> b
 
 @bare_kernel
 def _fuse_sets(
-    ws: Words, ls: Words, starts: Indices, columns: _Columns, found: Fusions, halt: Indices
+    ws: Words, ls: Words, starts: Indices, columns: _Columns, found: Fusions, stop: Indices
 ) -> None:
+    """Fill ``found`` with the basis of each set in turn, until ``stop[0]`` is set."""
     at = 0
     for index in range(len(starts) - 1):
         start, end = starts[index], starts[index + 1]
         _transpose(ws, start, end, columns.w)
         _transpose(ls, start, end, columns.l)
-        _stratify(columns, found.depths[index])
+        _rcd(columns, found.depths[index])
         for row in range(start, end):
-            if atomic_read(halt, 0):
+            if atomic_read(stop, 0):
                 return
-            if _repeats(ws, start, row):
+            if _is_repeat(ws, start, row):
                 continue
             if _fuse_residue(columns, _residue(columns, ws[row]), found, at):
-                at += not _repeats(found.ws, found.starts[index], at)
+                at += not _is_repeat(found.ws, found.starts[index], at)
         found.starts[index + 1] = at

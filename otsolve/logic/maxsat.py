@@ -1,13 +1,14 @@
-"""The fewest groups of rows to drop so that a ranking fits the rest, by MaxSAT.
+"""Find a minimum correction set: the fewest groups of ERCs to drop so that a ranking fits.
 
-Encoding the ranking itself takes a cubic number of clauses. Here the solver only chooses the
-groups to keep, and the closure checks its choice. If the closure is stuck on some constraints,
-one of them must still outrank the others, which costs every group with a row that marks it L
-and has no W elsewhere. That fact is added as a clause, and the solver chooses again. Its cost is
-the lower bound; rankings that start from its choices and are improved locally give the upper.
+Encoding the ranking itself would take a cubic number of clauses. Instead a MaxSAT solver only
+chooses the groups to keep, and RCD checks its choice. If RCD fails, it yields a *core*: a set of
+constraints that are each marked L in a row whose Ws all lie in the set. One of them must be the
+highest, which breaks those of the rows that mark it L. That disjunction is added as a clause, and
+the solver chooses again. Its optimum is the lower bound, and local search over rankings gives the
+upper bound.
 
-Many conflicting groups on a few constraints are MaxSAT's worst case, so those are first tried
-as a shortest path through the rankings' tops.
+Many conflicting groups on a few constraints are MaxSAT's worst case, so those are selector tried as
+a shortest path problem over the prefixes of rankings.
 """
 
 import heapq
@@ -22,68 +23,76 @@ from otsolve.core.bits import members
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint, supervise
 from otsolve.core.rcd import closure
-from otsolve.logic.rcd import Column, columns_of, withhold
+from otsolve.logic.rcd import Column, columns_of, rcd_without
 
 _IDLE_SWEEPS_AT_FIRST = 6
 _FEW_CONSTRAINTS = 13
 
 
-class Sacrifice:
-    """A search that keeps its bounds up to date, so that it can be stopped at any time.
+class CorrectionSetSearch:
+    """A search that can be stopped at any time, with its ``best`` set and a ``lower_bound``.
 
     The groups and the given rows together must be inconsistent, and the given rows alone not.
+
+    >>> up, down = ERC.parse("WL"), ERC.parse("LW")
+    >>> search = CorrectionSetSearch([[up], [down], [up]], ERCSet([], "AB"))
+    >>> search.minimize()
+    >>> search.best, search.lower_bound
+    ({1}, 1)
     """
 
     def __init__(self, groups: Sequence[Sequence[ERC]], given: ERCSet) -> None:
         self.lower_bound = 1
-        # What the closure places can go on top whatever is dropped, so only live rows matter.
-        # Groups with the same live rows stand or fall together, as one party.
+        # What RCD places can go on top whatever is dropped, so only live rows matter.
+        # Groups with the same live rows are merged into one, whose weight is their number.
         placed = closure(given + [row for rows in groups for row in rows]).placed
 
         def live(rows: Iterable[ERC]) -> tuple[tuple[int, int], ...]:
             return tuple(sorted({(row.w, row.l) for row in rows if row.l and not row.w & placed}))
 
-        parties = defaultdict(list)
-        for index, rows in enumerate(groups):
-            parties[live(rows)].append(index)
-        parties.pop((), None)
-        self._groups = list(parties.values())
-        self._owners = [party for party, rows in enumerate(parties) for _ in rows]
+        merged = defaultdict(list)
+        for position, rows in enumerate(groups):
+            merged[live(rows)].append(position)
+        merged.pop((), None)
+        self._positions = list(merged.values())
+        self._group_of = [group for group, rows in enumerate(merged) for _ in rows]
+        # Each group has a span of adjacent rows. ``_last_rows`` has the spans' ends, by weight.
         self._spans, self._last_rows, start = [], defaultdict[int, int](int), 0
-        for own, indices in parties.items():
+        for own, positions in merged.items():
             self._spans.append((start, len(own)))
             start += len(own)
-            self._last_rows[len(indices)] |= 1 << start - 1
+            self._last_rows[len(positions)] |= 1 << start - 1
         self._other_rows = (1 << start) - 1 - sum(self._last_rows.values())
 
-        ercs = given.with_rows(ERC(*row) for own in (*parties, live(given)) for row in own)
-        self._everywhere = (1 << len(ercs)) - 1
-        self._fixed = self._everywhere >> start << start
+        ercs = given.with_rows(ERC(*row) for own in (*merged, live(given)) for row in own)
+        self._every_row = (1 << len(ercs)) - 1
+        self._given_rows = self._every_row >> start << start
         self._columns = [column for column in columns_of(ercs) if column[1]]
         self._random = random.Random(0)
         self._broken = self._broken_by(self._ranking_without(set()))
+        """The rows that the best ranking so far breaks."""
 
     @property
     def best(self) -> set[int]:
         """The positions of the fewest groups found so far."""
-        return {group for party in self._parties(self._broken) for group in self._groups[party]}
+        return {at for group in self._groups_of(self._broken) for at in self._positions[group]}
 
     def minimize(self) -> None:
         """Raise the lower bound and improve the best set until they meet."""
-        self._improve(self._ranking_without(set()), _IDLE_SWEEPS_AT_FIRST)
+        self._local_search(self._ranking_without(set()), _IDLE_SWEEPS_AT_FIRST)
         if len(self._columns) <= _FEW_CONSTRAINTS:
-            self._search_tops()
+            self._shortest_path()
         if self.lower_bound < self._cost(self._broken):
-            self._search_choices()
+            self._maxsat()
 
-    def _search_tops(self) -> None:
-        """Dijkstra's search over the rows that a ranking's top leaves undecided.
+    def _shortest_path(self) -> None:
+        """Run Dijkstra's algorithm, where a state is the rows that a prefix leaves undecided.
 
-        If each party has one row there is a state for each set of constraints; it gives up
-        after that many.
+        If each group has one row, there is at most a state for each set of constraints. The search
+        gives up after that many.
         """
         upper = self._cost(self._broken)
-        queue: list[tuple[float, int, int]] = [(0, self._everywhere, 0)]
+        queue: list[tuple[float, int, int]] = [(0, self._every_row, 0)]
         costs: dict[int, float] = {}
         for _ in range(1 << len(self._columns)):
             checkpoint()
@@ -97,33 +106,34 @@ class Sacrifice:
             if not undecided:
                 self._broken = broken
                 return
-            for _, losing, unsatisfied in self._columns:
-                lost = losing & undecided
+            for _, l_rows, non_w_rows in self._columns:
+                lost = l_rows & undecided
                 if (further := cost + self._cost(lost)) < upper:
-                    rest = undecided & unsatisfied & ~lost
+                    rest = undecided & non_w_rows & ~lost
                     if self._other_rows:
-                        rest &= ~self._rows_of(self._parties(lost))
+                        rest &= ~self._rows_of(self._groups_of(lost))
                     if rest != undecided and further < costs.get(rest, inf):
                         costs[rest] = further
                         heapq.heappush(queue, (further, rest, broken | lost))
 
-    def _search_choices(self) -> None:
+    def _maxsat(self) -> None:
+        """Alternate between solving the MaxSAT relaxation and adding the cores that it misses."""
         from pysat.examples.rc2 import RC2
         from pysat.formula import WCNF
 
-        formula = WCNF()  # Variable p + 1 says that party p is kept.
-        for party, groups in enumerate(self._groups):
-            formula.append([party + 1], weight=len(groups))
-        fresh = count(len(self._groups) + 1)
+        formula = WCNF()  # Variable p + 1 says that group p is kept.
+        for group, positions in enumerate(self._positions):
+            formula.append([group + 1], weight=len(positions))
+        fresh = count(len(self._positions) + 1)
         solver = RC2(formula)
         dropped: set[int] = set()
         while self.lower_bound < self._cost(self._broken):
-            for options in self._dilemmas(dropped):
-                firsts = [next(fresh) for _ in options]
-                solver.add_clause(firsts)
-                for first, parties in zip(firsts, options, strict=True):
-                    for party in parties:
-                        solver.add_clause([-first, -(party + 1)])
+            for options in self._core_clauses(dropped):
+                selectors = [next(fresh) for _ in options]
+                solver.add_clause(selectors)
+                for selector, groups in zip(selectors, options, strict=True):
+                    for group in groups:
+                        solver.add_clause([-selector, -(group + 1)])
             try:
                 (model,) = supervise(
                     [partial(solver.compute, expect_interrupt=True)],
@@ -132,60 +142,60 @@ class Sacrifice:
                 )
             finally:
                 self.lower_bound = max(self.lower_bound, solver.cost)
-            dropped = {-literal - 1 for literal in model if -len(self._groups) <= literal < 0}
-            self._improve(self._ranking_without(dropped), 1)
+            dropped = {-literal - 1 for literal in model if -len(self._positions) <= literal < 0}
+            self._local_search(self._ranking_without(dropped), 1)
 
-    def _parties(self, rows: int) -> set[int]:
-        return {self._owners[row] for row in members(rows)}
+    def _groups_of(self, rows: int) -> set[int]:
+        return {self._group_of[row] for row in members(rows)}
 
-    def _rows_of(self, parties: Iterable[int]) -> int:
-        return sum(
-            (1 << size) - 1 << start for start, size in map(self._spans.__getitem__, parties)
-        )
+    def _rows_of(self, groups: Iterable[int]) -> int:
+        return sum((1 << size) - 1 << start for start, size in map(self._spans.__getitem__, groups))
 
     def _cost(self, rows: int) -> float:
-        """The number of groups that own any of these rows."""
-        if rows & self._fixed:
+        """Return the total weight of the groups that have any of these rows."""
+        if rows & self._given_rows:
             return inf
-        # A party's rows are adjacent bits, so an addition carries any of them into its last.
+        # A group's rows are adjacent bits, so an addition carries any of them into its last.
         hit = rows | (rows & self._other_rows) + self._other_rows
         return sum([weight * (hit & last).bit_count() for weight, last in self._last_rows.items()])
 
     def _ranking_without(self, dropped: set[int]) -> list[Column]:
-        """A ranking of the given rows that greedily spares those of the parties kept."""
-        live = self._everywhere ^ self._rows_of(dropped)
-        order, waiting = [], list(self._columns)
+        """Return a ranking that fits the given rows, and greedily breaks few of the groups kept."""
+        live = self._every_row ^ self._rows_of(dropped)
+        order, blocked = [], list(self._columns)
 
-        def harm(column: Column) -> float:
+        def loss_ratio(column: Column) -> float:
             return self._cost(column[1] & live) / (1 + (live & ~column[2]).bit_count())
 
-        while waiting:
-            free = next((c for c in waiting if not c[1] & live), None) or min(waiting, key=harm)
-            waiting.remove(free)
+        while blocked:
+            free = next((c for c in blocked if not c[1] & live), None) or min(
+                blocked, key=loss_ratio
+            )
+            blocked.remove(free)
             order.append(free)
             live &= free[2] & ~free[1]
         return order
 
     def _broken_by(self, order: Iterable[Column]) -> int:
-        broken, live = 0, self._everywhere
-        for _, losing, unsatisfied in order:
-            broken |= losing & live
-            live &= unsatisfied
+        broken, live = 0, self._every_row
+        for _, l_rows, non_w_rows in order:
+            broken |= l_rows & live
+            live &= non_w_rows
         return broken
 
-    def _improve(self, order: list[Column], patience: int) -> None:
+    def _local_search(self, order: list[Column], idle_sweeps: int) -> None:
         """Move each constraint to its best place, until so many sweeps in a row gain nothing."""
         cost, idle = inf, 0
-        while idle < patience and self.lower_bound < self._cost(self._broken):
+        while idle < idle_sweeps and self.lower_bound < self._cost(self._broken):
             idle += 1
             for column in self._random.sample(order, len(order)):
                 checkpoint()
                 order.remove(column)
-                _, losing, unsatisfied = column
-                broken, undecided, costs = self._broken_by(order), self._everywhere, []
+                _, l_rows, non_w_rows = column
+                broken, undecided, costs = self._broken_by(order), self._every_row, []
                 for below in [*order, column]:
                     costs.append(
-                        self._cost(broken & (unsatisfied | ~undecided) | losing & undecided)
+                        self._cost(broken & (non_w_rows | ~undecided) | l_rows & undecided)
                     )
                     undecided &= below[2] & ~below[1]
                 least = min(costs)
@@ -195,26 +205,30 @@ class Sacrifice:
                     cost, idle = least, 0
                     self._broken = min(self._broken, self._broken_by(order), key=self._cost)
 
-    def _dilemmas(self, dropped: set[int]) -> Iterator[list[set[int]]]:
-        """Choices that dropping these parties evades: sets of parties, one of which must go."""
-        waiting, live = withhold(self._columns, 0, self._everywhere ^ self._rows_of(dropped))
-        while waiting:
-            knot, among = self._knot(waiting, live)
-            losses = [losing & among for _, losing, _ in knot if not losing & among & self._fixed]
-            yield [self._parties(rows) for rows in losses]
-            cheapest = self._parties(min(losses, key=self._cost))
-            waiting, live = withhold(waiting, 0, live & ~self._rows_of(cheapest))
+    def _core_clauses(self, dropped: set[int]) -> Iterator[list[set[int]]]:
+        """For each core among the groups kept, yield sets of groups of which one set must go."""
+        blocked, live = rcd_without(self._columns, 0, self._every_row ^ self._rows_of(dropped))
+        while blocked:
+            core, core_rows = self._minimal_core(blocked, live)
+            losses = [
+                l_rows & core_rows
+                for _, l_rows, _ in core
+                if not l_rows & core_rows & self._given_rows
+            ]
+            yield [self._groups_of(rows) for rows in losses]
+            cheapest = self._groups_of(min(losses, key=self._cost))
+            blocked, live = rcd_without(blocked, 0, live & ~self._rows_of(cheapest))
 
-    def _knot(self, waiting: list[Column], live: int) -> tuple[list[Column], int]:
-        """A least set of constraints that hold each other down, and all rows with no other W."""
-        for column in self._random.sample(waiting, len(waiting)):
-            if column in waiting:
+    def _minimal_core(self, blocked: list[Column], live: int) -> tuple[list[Column], int]:
+        """Shrink the blocked constraints to a core. Return it and the rows with no W outside it."""
+        for column in self._random.sample(blocked, len(blocked)):
+            if column in blocked:
                 checkpoint()
-                rest, left = withhold([c for c in waiting if c != column], 0, live & column[2])
+                rest, left = rcd_without([c for c in blocked if c != column], 0, live & column[2])
                 if rest:
-                    waiting, live = rest, left
-        knot, among = sum(column[0] for column in waiting), self._everywhere
-        for constraint, _, unsatisfied in self._columns:
-            if not constraint & knot:
-                among &= unsatisfied
-        return waiting, among
+                    blocked, live = rest, left
+        core, core_rows = sum(column[0] for column in blocked), self._every_row
+        for constraint, _, non_w_rows in self._columns:
+            if not constraint & core:
+                core_rows &= non_w_rows
+        return blocked, core_rows

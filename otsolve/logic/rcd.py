@@ -1,8 +1,8 @@
-"""The closure asked many times over: what cannot be placed while some constraints are held back.
+"""Repeated RCD with some constraints excluded, for entailment tests.
 
-The closure's rounds are strata, so a deep ranking takes it many passes. Where only the outcome
-matters, a constraint can satisfy its rows at once, and with the columns in the order of a
-fitting ranking one pass places nearly all that can be placed.
+RCD proper finds strata, so a deep ranking takes it many passes. Here only the constraints that
+stay unplaced matter. Each constraint therefore satisfies its rows as soon as it is placed, and
+with the columns in the order of a fitting ranking one pass places nearly all that can be placed.
 """
 
 from collections.abc import Sequence
@@ -13,35 +13,40 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import all_rows, closure
 
 Column: TypeAlias = tuple[int, int, int]
-"""A constraint as a set of one, the rows that mark it L, and the rows that do not mark it W."""
+"""Three bit sets: one constraint, the rows that mark it L, and the rows that do not mark it W."""
 
 
 def columns_of(ercs: ERCSet) -> list[Column]:
-    """Every column, in the order of a fitting ranking as far as there is one."""
+    """Return the columns in the order in which RCD places them, and then any that it cannot."""
     rounds, placed, _ = closure(ercs)
-    everywhere = all_rows(ercs)
+    every_row = all_rows(ercs)
     return [
-        (1 << c, ercs.l_rows[c], everywhere ^ ercs.w_rows[c])
+        (1 << c, ercs.l_rows[c], every_row ^ ercs.w_rows[c])
         for level in (*rounds, ercs.constraints.everything ^ placed)
         for c in members(level)
     ]
 
 
-def withhold(columns: Sequence[Column], withheld: int, live: int) -> tuple[list[Column], int]:
-    """Place all that the rows ``live`` allow but ``withheld``; the columns and rows then left."""
+def rcd_without(columns: Sequence[Column], excluded: int, live: int) -> tuple[list[Column], int]:
+    """Run RCD without placing ``excluded``. Return the unplaced columns and the live rows."""
     while True:
         waiting, before = [], live
         for column in columns:
-            constraint, losing, unsatisfied = column
-            if constraint & withheld or losing & live:
+            constraint, l_rows, non_w_rows = column
+            if constraint & excluded or l_rows & live:
                 waiting.append(column)
             else:
-                live &= unsatisfied
+                live &= non_w_rows
         if live == before:
             return waiting, live
         columns = waiting
 
 
-def unplaced(columns: Sequence[Column], withheld: int, live: int) -> int:
-    """The set ``withheld``, and every constraint that one of them must outrank."""
-    return sum([column[0] for column in withhold(columns, withheld, live)[0]])
+def unplaced(columns: Sequence[Column], excluded: int, live: int) -> int:
+    """Return the set ``excluded``, and every constraint that must be below one of its members.
+
+    >>> ercs = ERCSet(["WLee", "eWLe"])
+    >>> bin(unplaced(columns_of(ercs), 0b0010, all_rows(ercs)))
+    '0b110'
+    """
+    return sum([column[0] for column in rcd_without(columns, excluded, live)[0]])

@@ -1,4 +1,4 @@
-"""What to say of inconsistent data: a conflict, and the fewest observed winners to give up."""
+"""Diagnose inconsistent data: find a conflict, and the fewest observed winners to give up."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ from otsolve.core.results import Displayed, Result
 from otsolve.formats.loading import Source, load
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.entailment import fitting_ranking
-from otsolve.logic.maxsat import Sacrifice
+from otsolve.logic.maxsat import CorrectionSetSearch
 
 REPAIR_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
 class Inconsistency(Displayed):
-    """Why no ranking fits, and how little of the data need go for one to fit."""
+    """Why no ranking fits, and the least data to give up so that one does."""
 
     view: ClassVar[str] = "inconsistency"
 
@@ -29,11 +29,11 @@ class Inconsistency(Displayed):
     unit: str
     """What is given up: a ``winner`` of tableaux, or a ``row`` of an ERC table."""
     give_up: tuple[str, ...] | None = None
-    """None, like the rest, if the given rows contradict each other, so that nothing helps."""
+    """The winners or rows to give up. None if the given rankings contradict each other."""
     lower_bound: int | None = None
-    """No fewer will do."""
+    """A proved lower bound on how many must be given up."""
     ranking: Ranking | None = None
-    """Strata that fit all the rest."""
+    """Strata that fit the rest of the data."""
 
     @property
     def proved(self) -> bool:
@@ -41,7 +41,7 @@ class Inconsistency(Displayed):
         return self.give_up is not None and len(self.give_up) == self.lower_bound
 
     def to_json(self) -> dict[str, Any]:
-        """The fields ``conflict`` and ``repair`` of a command's JSON."""
+        """Return the fields ``conflict`` and ``repair`` of a command's JSON."""
         repair = self.ranking and {
             "give_up": list(self.give_up or ()),
             "lower_bound": self.lower_bound,
@@ -62,15 +62,32 @@ class DiagnosedResult(Result):
         if self.inconsistency:
             object.__setattr__(self, "conflict", self.inconsistency.conflict)
 
+    def _conflict_json(self) -> dict[str, Any]:
+        found = self.inconsistency
+        return found.to_json() if found else {"conflict": None, "repair": None}
+
 
 def diagnose(
     source: "Source | Problem", *, repair_time: float = REPAIR_SECONDS
 ) -> Inconsistency | None:
-    """A minimal conflict and the fewest observed winners to give up; None if a ranking fits.
+    """Find a minimal conflict, and the fewest observed winners to give up.
 
-    Given and a priori rankings are never given up. Finding the fewest is NP-hard, so the search
-    ends after ``repair_time`` seconds, or at a limit, with the best found and a lower bound.
+    Given and a priori rankings are never given up.
 
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet or list of ERC strings
+    repair_time : float
+        Finding the fewest is NP-hard. After so many seconds, or at a limit, the best set found
+        is returned with a lower bound.
+
+    Returns
+    -------
+    Inconsistency or None
+        None if a ranking fits.
+
+    Examples
+    --------
     >>> found = diagnose(["WLe", "eWL", "LWe", "LeW"])
     >>> found.conflict.texts, found.give_up, found.proved
     (('WLe', 'LWe'), ('row 1',), True)
@@ -82,7 +99,7 @@ def diagnose(
     if (conflict := minimal_conflict(problem.ercs)) is None:
         return None
     labels, groups = _observations(problem)
-    search = Sacrifice(groups, problem.given)
+    search = CorrectionSetSearch(groups, problem.given)
     with suppress(Stopped), limits(repair_time):
         search.minimize()
     dropped = search.best
@@ -93,7 +110,7 @@ def diagnose(
 
 
 def _observations(problem: Problem) -> tuple[list[str], list[list[ERC]]]:
-    """What can be given up: its names, and the rows that go with each."""
+    """Return a label and a group of ERCs for each thing that can be given up."""
     if isinstance(problem.data, ERCSet):
         return list(problem.data.origins), [[row] for row in problem.data]
     return list(map(str, problem.observations)), [each.ercs() for each in problem.observations]

@@ -1,13 +1,17 @@
-"""ERCs in words."""
+"""Write ERCs and sets of constraints as text."""
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC
 from otsolve.core.rankings import quoted
-from otsolve.logic.antimatroids import set_text
+
+
+def set_text(subset: int, constraints: Constraints) -> str:
+    """Return a set of constraints as their names in braces."""
+    return "{" + ", ".join(map(quoted, constraints.names_of(subset))) + "}"
 
 
 def reading(erc: ERC, constraints: Constraints) -> str:
-    """A row in words: one of the constraints on the left outranks all those on the right.
+    """Return an ERC in words: one of the constraints on the left outranks all on the right.
 
     >>> reading(ERC.parse("WWLL"), Constraints("ABCD"))
     'A or B ≫ {C, D}'

@@ -63,7 +63,7 @@ def test_the_fewest_winners_to_give_up_under_given_rankings(few, rng, size):
 
 
 def test_heavy_conflict_on_few_constraints_needs_no_maxsat(monkeypatch):
-    monkeypatch.delattr(maxsat.Sacrifice, "_search_choices")
+    monkeypatch.delattr(maxsat.CorrectionSetSearch, "_maxsat")
     rng = random.Random(1)
     rows = ["".join(rng.choices("WLe", k=10)) for _ in range(500)]
     assert logic.diagnose(rows, repair_time=60).proved
