@@ -6,7 +6,7 @@ whatever excludes all its rivals, and it implies whatever each of its parses imp
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from operator import and_, or_
 
@@ -111,18 +111,15 @@ def _classes_and_implications(problem: Problem) -> tuple[dict[int, tuple[Mapping
 
     # Each set of several parses gets a number after those of the single parses.
     number_of = {1 << number: number for number in range(len(bases))}
-    for mapping, union in parses.items():
-        if union not in number_of:
-            checkpoint(f"Finding what implies {mapping}")
-            number_of[union] = len(number_of)
-            witnesses = reduce(or_, (fitting[parse] for parse in members(union)))
-            rivals = [bases[rival] for rival in members(contenders[mapping.input] & ~union)]
-            for cause in members(witnesses):
-                if not fitting[cause] & ~witnesses and (
-                    implied[cause] & union
-                    or not any(is_consistent(bases[cause] + rival) for rival in rivals)
-                ):
-                    implied[cause] |= 1 << number_of[union]
+    rivals = {
+        union: contenders[mapping.input] & ~union
+        for mapping, union in parses.items()
+        if union not in number_of
+    }
+    for union, causes in _causes_of_unions(rivals, bases, fitting, implied):
+        number_of[union] = len(number_of)
+        for cause in causes:
+            implied[cause] |= 1 << number_of[union]
     implied = [reduce(and_, (implied[parse] for parse in members(union))) for union in number_of]
 
     # Every mapping implies itself, so two are equivalent just if they imply the same mappings.
@@ -132,6 +129,33 @@ def _classes_and_implications(problem: Problem) -> tuple[dict[int, tuple[Mapping
     classes = {number_of[parses[each[0]]]: tuple(each) for each in equivalent.values()}
     kept = mask_of(classes)
     return classes, [effects & kept & ~(1 << cause) for cause, effects in enumerate(implied)]
+
+
+def _causes_of_unions(
+    rivals: dict[int, int], bases: Sequence[ERCSet], fitting: list[int], implied: list[int]
+) -> Iterator[tuple[int, list[int]]]:
+    """Yield each bit set of parses with the ERC sets that are inconsistent with all its rivals."""
+    if not rivals:
+        return
+    # One table holds every ERC, so that the union of two sets is a union of bit sets of rows.
+    rows = {row: n for n, row in enumerate(dict.fromkeys(row for each in bases for row in each))}
+    columns = columns_of(bases[0].with_rows(rows))
+    live = [mask_of(rows[row] for row in basis) for basis in bases]
+
+    def inconsistent(first: int, second: int) -> bool:
+        return bool(unplaced(columns, 0, live[first] | live[second]))
+
+    for union, others in rivals.items():
+        checkpoint("Finding what implies the forms that have several parses")
+        witnesses = reduce(or_, (fitting[parse] for parse in members(union)))
+        unrefuted = (cause for cause in members(witnesses) if not fitting[cause] & ~witnesses)
+        competing = list(members(others))
+        causes = [
+            cause
+            for cause in unrefuted
+            if implied[cause] & union or all(inconsistent(cause, rival) for rival in competing)
+        ]
+        yield union, causes
 
 
 def _entailments(bases: Sequence[ERCSet], fitting: list[int]) -> list[int]:
