@@ -1,5 +1,6 @@
 """How often a learner recovers a language's inventory from the observed forms' tableaux alone."""
 
+import random
 from collections import Counter
 from functools import cache
 from itertools import pairwise, product
@@ -68,6 +69,21 @@ SYSTEMS = {
     ),
 }  # fmt: skip
 """Magri's two systems, and four made up on their pattern."""
+
+
+def random_system(seed):
+    """Two features in two positions, four random markedness constraints, and shuffled columns."""
+    rng = random.Random(seed)
+    pool = {"*A": _ban("bd"), "*B": _ban("cd"), "*AB": _ban("d")}
+    pool |= {"AgreeA": _agree("bd"), "AgreeB": _agree("cd")}
+    for i in range(4):
+        banned, at = rng.choice(["bd", "cd", "d", "ac", "ab"]), rng.randrange(2)
+        pool[f"*P{i}"] = lambda form, banned=banned, at=at: form[at] in banned
+    markedness = dict(rng.sample(list(pool.items()), 4))
+    system = positional_system("abcd", 2, {"a": "bd", "b": "cd"}, {"/Onset": [0]}, markedness)
+    order = rng.sample(range(8), 8)
+    tableaux = [Tableau(t.input, t.candidates, t.violations[:, order]) for t in system]
+    return Tableaux(tableaux, [system.constraints[c] for c in order])
 
 
 def inventories(system, ranking=None):

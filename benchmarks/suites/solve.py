@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections import Counter
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -48,6 +49,8 @@ def run(settings):
 def recovered_inventories():
     columns = ["Inventories", *recovery.LEARNERS, "solve looser"]
     counts = {name: recovery.recovery(system()) for name, system in recovery.SYSTEMS.items()}
+    randoms = (recovery.recovery(recovery.random_system(seed)) for seed in range(60))
+    counts["60 random systems"] = sum(randoms, Counter())
     return Table(
         ["System", *columns],
         [[name, *(found[column] for column in columns)] for name, found in counts.items()],

@@ -37,11 +37,10 @@ def more_specific(data: Tableaux | ERCSet) -> dict[int, int]:
     """
     if isinstance(data, ERCSet):
         return {}
-    general, violated = generalisations(data), data.table.violations.any(axis=0)
+    general = generalisations(data)
+    violated = {f for f in general if data.table.violations[:, f].any()}
     found = {
-        g: mask_of(
-            s for s in general if violated[s] and general[s] >> g & 1 and not general[g] >> s & 1
-        )
+        g: mask_of(s for s in violated if general[s] >> g & 1 and not general[g] >> s & 1)
         for g in general
     }
     return {g: specifics for g, specifics in found.items() if specifics}

@@ -127,12 +127,10 @@ def _run_engine(
     if method == "auto":
         method = _suited_to(reduced)
     is_small = method == "search" and reduced.fs <= MOST_FS
-    ranking = (
-        stratify(ercs, start.order) if is_small else _best_heuristic(data, ercs, start, measure)
-    )
-    known, stopped = Incumbent.start(reduced, ranking.order, goal), None
-    if bool(measure.specifics) == bool(reduced.measure.specifics):  # The scores are on one scale.
-        known.upper = min(known.upper, measure.score(ranking))
+    guess = None if is_small else _best_heuristic(data, ercs, start, measure)
+    known, stopped = Incumbent.start(reduced, (guess or start).order, goal), None
+    if guess and reduced.measure.coefficients == measure.coefficients:
+        known.upper = min(known.upper, measure.score(guess))
     try:
         # The last two are imported here, as either takes longer to load than most problems take.
         if is_small:
@@ -148,7 +146,7 @@ def _run_engine(
     except Stopped as stop:
         stopped = None if known.settled else stop.reason
     found = stratify(ercs, (reduced.columns[f] for f in known.order))
-    ranking = min(found, ranking, key=measure.score)
+    ranking = min(found, guess, key=measure.score) if guess else found
     bound = reduced.measure.cost(known.lower)
     return Optimum(ranking, bound.value, method, stopped, None, measure, bound.tie_break)
 

@@ -61,12 +61,14 @@ def optimal_steps(known: Incumbent, allowed: Callable[[int], bool] | None = None
         if (block_end, state.fs) in seen:
             continue
         seen.add((block_end, state.fs))
-        for parent in state.parents or [None]:
-            if parent and parent.waiting == state.waiting:
+        if not state.fs:
+            steps.setdefault(0, set()).add(block_end)
+        for parent in state.parents:
+            if parent.waiting == state.waiting:
                 stack.append((block_end, parent))
             else:
                 steps.setdefault(state.fs, set()).add(block_end)
-                stack += [(state.fs, parent)] if parent else []
+                stack.append((state.fs, parent))
     return steps
 
 

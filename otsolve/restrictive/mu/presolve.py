@@ -208,7 +208,7 @@ def _without_dominated(
             for f in members(need & faith):
                 substitutes[f] &= need
     dropped = 0
-    for f in sorted(reversed(substitutes), key=lambda f: f not in drop_first):
+    for f in sorted(substitutes, key=lambda f: (f in drop_first, f), reverse=True):
         others = members(substitutes[f] & ~dropped & ~(1 << f))
         if any(needs[g] <= needs[f] and no_dearer(g, f) for g in others):
             dropped |= 1 << f
