@@ -11,7 +11,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
-from otsolve.restrictive.mu.best_first import MOST_FS, solve_by_best_first
+from otsolve.restrictive.mu import best_first
 from otsolve.restrictive.mu.incumbent import Incumbent
 from otsolve.restrictive.mu.presolve import ReducedProblem, presolve
 from otsolve.restrictive.strata import stratify
@@ -126,7 +126,7 @@ def _run_engine(
         return Optimum(stratify(ercs, start.order), 0, "presolve", stop.reason, None, measure)
     if method == "auto":
         method = _suited_to(reduced)
-    is_small = method == "search" and reduced.fs <= MOST_FS
+    is_small = method == "search" and best_first.is_small(reduced)
     guess = None if is_small else _best_heuristic(data, ercs, start, measure)
     known, stopped = Incumbent.start(reduced, (guess or start).order, goal), None
     if guess and reduced.measure.coefficients == measure.coefficients:
@@ -134,7 +134,7 @@ def _run_engine(
     try:
         # The last two are imported here, as either takes longer to load than most problems take.
         if is_small:
-            solve_by_best_first(known)
+            best_first.solve_by_best_first(known)
         elif method == "cpsat":
             from otsolve.restrictive.mu.cpsat import solve_by_cpsat
 

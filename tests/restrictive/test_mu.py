@@ -18,9 +18,8 @@ from otsolve.core.limits import limits
 from otsolve.core.rcd import closure
 from otsolve.encoding import to_cpsat
 from otsolve.encoding.solving import minimize
-from otsolve.restrictive import optima
 from otsolve.restrictive.heuristics import bcd, lfcd
-from otsolve.restrictive.mu import arrangements, search
+from otsolve.restrictive.mu import arrangements, best_first, search
 from otsolve.restrictive.mu.best_sets import best_sets
 from otsolve.restrictive.mu.incumbent import Incumbent
 from otsolve.restrictive.mu.need_graph import NeedGraph
@@ -137,7 +136,7 @@ def test_cpsat_confirms_the_search(seed):
 
 def test_a_wrong_engine_fails_the_check(monkeypatch):
     ercs = ERCSet(["WeeLeee", "eWeeLLL", "eeWeLLL"], classes(3, 4))
-    monkeypatch.setattr(optima, "solve_by_best_first", lambda known: known.prove(known.upper))
+    monkeypatch.setattr(best_first, "solve_by_best_first", lambda known: known.prove(known.upper))
     assert least_mu(ercs).mu == 10
     with pytest.raises(CheckFailed, match=r"10\) by search, but \(9, 9\) by cpsat"):
         least_mu(ercs, check=True)

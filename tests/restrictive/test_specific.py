@@ -39,8 +39,7 @@ def random_tableaux(seed, fs=4, ms=3):
 @pytest.mark.parametrize("seed", range(40))
 def test_the_optima_are_those_of_brute_force(seed, engine, objective, monkeypatch):
     if engine == "beam search":
-        monkeypatch.setattr(optima, "MOST_FS", 0)
-        monkeypatch.setattr(best_first, "MOST_FS", 0)
+        monkeypatch.setattr(best_first, "is_small", lambda reduced: not reduced.fs)
     data = random_tableaux(seed, ms=2 + (seed % 4 == 0))
     costs = naive_mu.costs(data, naive.fitting(load(data).ercs), objective)
     least = min(costs.values())
@@ -101,8 +100,8 @@ def test_the_beam_search_agrees_with_best_first(seed, specific_first, monkeypatc
     ercs, specifics = many_fs(30, seed)
     measure = Measure(specifics, specific_first, 1000)
     found = []
-    for most in (0, 99):
-        monkeypatch.setattr(optima, "MOST_FS", most)
+    for is_small in (lambda _: False, lambda _: True):
+        monkeypatch.setattr(best_first, "is_small", is_small)
         found.append(optima.minimise(ercs, measure))
     assert found[0].cost == found[0].bound == found[1].cost
 

@@ -33,7 +33,7 @@ def optimal_arrangements(
     reduced = presolve(ercs, measure, keep_ties=True)
     known = Incumbent.start(reduced, best.order)
     score = known.upper
-    if reduced.fs <= best_first.MOST_FS:
+    if best_first.is_small(reduced):
         steps = best_first.optimal_steps(known)
     else:
         from otsolve.restrictive.mu import search

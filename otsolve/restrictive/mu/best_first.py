@@ -12,9 +12,7 @@ from heapq import heappop, heappush
 from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import all_rows, closure
 from otsolve.restrictive.mu.incumbent import Incumbent
-
-MOST_FS = 13
-"""At most 2^13 sets, which take less time than importing Numba."""
+from otsolve.restrictive.mu.presolve import ReducedProblem
 
 Steps = dict[int, set[int]]
 """For each set of Fs in some optimal order, the sets that the next block of Fs can make of it."""
@@ -34,6 +32,14 @@ class _State:
     """Of the cheapest known paths to here."""
     parents: list["_State"]
     """The states before this one on those paths."""
+
+
+def is_small(reduced: ReducedProblem) -> bool:
+    """Whether this search alone is likely to finish before the beam search could load Numba.
+
+    With specific Fs the beam search has more to do, and needs this search afterwards too.
+    """
+    return reduced.fs <= (16 if reduced.measure.specifics else 13)
 
 
 def solve_by_best_first(known: Incumbent, allowed: Callable[[int], bool] | None = None) -> None:
