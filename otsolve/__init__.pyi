@@ -8,6 +8,8 @@ from . import learning as learning
 from . import logic as logic
 from . import variation as variation
 from .api.basis import basis as basis
+from .api.convert import convert as convert
+from .api.convert import write as write
 from .api.count import count as count
 from .api.example import example as example
 from .api.fit import fit as fit
@@ -34,5 +36,3 @@ from .core.rankings import Ranking as Ranking
 from .core.tableaux import Tableau as Tableau
 from .core.tableaux import Tableaux as Tableaux
 from .formats.reading import read as read
-from .formats.writing import convert as convert
-from .formats.writing import write as write

@@ -54,7 +54,9 @@ def _roles(context: click.Context, _: click.Parameter, texts: tuple[str, ...]) -
 READING = {
     "winners": click.option("--winners", metavar="FILE", help="Observed pairs, as from Praat."),
     "classes": click.option("--classes", metavar="FILE", help="Rows of a name and then F or M."),
-    "sheet": click.option("--sheet", metavar="NAME", help="A sheet, or a Markdown table's number."),
+    "sheet": click.option(
+        "--sheet", metavar="NAME", help="A sheet, a table's number, or a Praat object."
+    ),
     "sign": click.option(
         "--sign", type=click.Choice(["positive", "negative"]), help="The sign of a violation."
     ),

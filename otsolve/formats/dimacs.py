@@ -1,4 +1,4 @@
-"""Boolean formulas in the DIMACS CNF format."""
+"""Read Boolean formulas in the DIMACS CNF format."""
 
 import operator
 import re
@@ -19,7 +19,7 @@ class Formula(NamedTuple):
 
     @classmethod
     def from_clauses(cls, clauses: Iterable[Iterable[int]], variables: int = 0) -> Self:
-        """A formula on the variables up to the last that it mentions, or more if so given."""
+        """Build a formula. It has at least ``variables`` variables, and all that it mentions."""
         literals = tuple(tuple(map(operator.index, clause)) for clause in clauses)
         mentioned = {abs(literal) for clause in literals for literal in clause}
         if 0 in mentioned:

@@ -1,37 +1,43 @@
-"""Bytes and text from a path or standard input, and writes that cannot lose data."""
+"""Read and decode a file or standard input, and write a file atomically."""
 
+import atexit
+import codecs
+import errno
 import os
 import shutil
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
 MAX_BYTES = 256 * 2**20
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_UNSEEN = {"\r\n": "\n", "\r": "\n", "\ufeff": "", "\u200b": "", "\u00a0": " "}
+_DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODING_NAMES = {"utf-8": "", "utf-8-sig": "", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
+_BAD_PATH_ERRORS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENAMETOOLONG, errno.EINVAL)
+_INVISIBLE = {"\r\n": "\n", "\r": "\n", "\ufeff": "", "\u200b": "", "\u00a0": " "}
 
 
 def name_of(path: FilePath) -> str:
-    """What messages call a file."""
+    """The name of a file, for messages."""
     return "standard input" if path == STANDARD_STREAM else os.fspath(path)
 
 
 def located(path: FilePath) -> str:
-    """A path that names the same file after a change of directory."""
+    """The absolute path, which stays valid after a change of directory."""
     return STANDARD_STREAM if path == STANDARD_STREAM else os.path.abspath(path)
 
 
 @contextmanager
 def naming(file: str) -> Iterator[None]:
-    """Put this file's name on each ``InputError`` from inside that has none."""
+    """Add this file's name to any ``InputError`` raised in the block that names no file."""
     try:
         yield
     except InputError as error:
@@ -65,14 +71,24 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     >>> decode(b"caf\xe9\r\n")
     'café\n'
     """
+    return decode_and_name(content, encoding)[0]
+
+
+def decode_and_name(content: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text as :func:`decode` gives it, and the name of its encoding unless that is UTF-8."""
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        # With no sample to judge, validity alone decides: phonetic text would look like noise.
+        # Phonetic text looks like noise to the detector, so give it no sample to judge. It then
+        # takes the first encoding in which the bytes are valid.
         match = from_bytes(
-            content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+            content,
+            steps=1,
+            chunk_size=0,
+            cp_isolation=_DETECTED_ENCODINGS,
+            preemptive_behaviour=False,
         ).best()
-        text = None if match is None else str(match)
+        text, encoding = (None, "") if match is None else (str(match), match.encoding)
     else:
         try:
             text = content.decode(encoding)
@@ -81,14 +97,17 @@ def decode(content: bytes, encoding: str | None = None) -> str:
         except UnicodeError as error:
             raise InputError(f"the file is not in {encoding}: {error}") from None
     if text is None or "\0" in text:
-        raise InputError("this is a binary file, or text in an encoding that --encoding must name")
-    return normalised(text)
+        raise InputError(
+            f"this is a binary file, or text whose encoding {option('encoding')} must name"
+        )
+    name = codecs.lookup(encoding).name
+    return normalised(text), _ENCODING_NAMES.get(name, name)
 
 
 def normalised(text: str) -> str:
-    """Text without differences that do not show, so that labels which look equal are equal."""
-    for unseen, plain in _UNSEEN.items():
-        text = text.replace(unseen, plain)
+    """Normalise line ends, invisible characters and accents, so that what looks equal is."""
+    for invisible, plain in _INVISIBLE.items():
+        text = text.replace(invisible, plain)
     return unicodedata.normalize("NFC", text)
 
 
@@ -99,7 +118,7 @@ def read_text(path: FilePath, encoding: str | None = None) -> str:
 
 
 def check_target(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
-    """Refuse a path that cannot take a file, or that is one of the inputs under any name."""
+    """Refuse to write to a path that cannot be a file, or that leads to one of the inputs."""
     if path == STANDARD_STREAM:
         return
     with naming(os.fspath(path)):
@@ -126,7 +145,9 @@ def write_file(
 ) -> None:
     """Write all of the content or none, and never over an input. ``-`` is standard output.
 
-    Content that comes in chunks is written as it comes. Text is written as UTF-8.
+    Content that comes in chunks is written as it comes. Text is written as UTF-8. A path that
+    cannot be written to raises ``InputError``. Any other failure, such as a full disk, raises an
+    ``OSError`` that names the file.
     """
     check_target(path, inputs)
     parts = [content] if isinstance(content, str | bytes) else content
@@ -144,13 +165,21 @@ def write_file(
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"cannot write it: {error.strerror}", file=os.fspath(path)) from None
+        name = "standard output" if path == STANDARD_STREAM else os.fspath(path)
+        if error.errno in _BAD_PATH_ERRORS:
+            raise InputError(f"cannot write it: {error.strerror}", file=name) from None
+        raise OSError(error.errno, error.strerror, name) from error
 
 
 def _replace(target: Path, chunks: Iterable[bytes]) -> None:
+    """Write a draft beside the target, and rename it once it is complete."""
     draft = target.with_name(f".otsolve-{os.urandom(6).hex()}.tmp")
+    cleanup = ExitStack()
+    cleanup.callback(draft.unlink, missing_ok=True)
+    atexit.register(cleanup.close)  # A forced exit skips ``finally`` but runs the exit functions.
     try:
         with open(draft, "xb") as stream:
+            cleanup.callback(stream.raw.close)  # Windows cannot delete an open file.
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
             stream.writelines(chunks)
@@ -158,4 +187,5 @@ def _replace(target: Path, chunks: Iterable[bytes]) -> None:
             os.fsync(stream.fileno())
         os.replace(draft, target)
     finally:
-        draft.unlink(missing_ok=True)
+        cleanup.close()
+        atexit.unregister(cleanup.close)

@@ -1,4 +1,4 @@
-"""The first step of every command: from its arguments to a :class:`Problem`."""
+"""Turn a command's source and shared options into a :class:`Problem`."""
 
 import os
 import re
@@ -14,6 +14,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_bytes
 from otsolve.formats.labels import distinct
+from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.ranking_text import is_ranking_text, parse_dominations
 from otsolve.formats.reading import ReadOptions as ReadOptions
 from otsolve.formats.reading import Source as Source
@@ -38,13 +39,34 @@ def load(
     variation: Variation = "refuse",
     **reading: Unpack[ReadOptions],
 ) -> Problem:
-    """Read the source if need be, and apply the options that all commands share.
+    """Read a source, and apply the options that all commands share.
 
-    ``problem.data.paths`` lists every file read, those of ``given`` included.
+    Parameters
+    ----------
+    source : path, Tableaux, ERCSet, Problem or table
+        Anything that :func:`otsolve.read` takes. A Problem keeps its given rankings, and its
+        ``variation`` unless another is set here.
+    faith : str or list of str, optional
+        The names or prefixes of all the faithfulness constraints.
+    given : str, path, ERC, ERCSet, Ranking or list, optional
+        What every ranking must satisfy besides the data.
+    variation : {"refuse", "top", "skip"}
+        What to do with an input that has several winners.
+    **reading
+        The options of :func:`otsolve.read`.
 
+    Returns
+    -------
+    Problem
+        Its ``data.paths`` lists every file that was read, those of ``given`` included.
+
+    Examples
+    --------
     >>> load(["WeL"], given="C2 >> C1").ercs.texts
     ('WeL', 'LWe')
     """
+    if isinstance(source, Problem) and not (faith or given is not None or reading):
+        return source if variation == "refuse" else replace(source, variation=variation)
     data = read(source, **reading)
     rows = list(data.given) if isinstance(data, Tableaux) else []
     if isinstance(source, Problem):
@@ -52,16 +74,19 @@ def load(
         variation = source.variation if variation == "refuse" else variation
     with naming(data.file):
         if faith:
-            data = replace(data, constraints=data.constraints.with_faithfulness(faith))
+            patterns = [faith] if isinstance(faith, str) else faith
+            names = [without_markup(pattern, data.constraints.names) for pattern in patterns]
+            data = replace(data, constraints=data.constraints.with_faithfulness(names))
         for part in _given_sets(given, data.constraints):
             with naming(part.file):
-                rows += _matched(part, data.constraints)
+                rows += _aligned_rows(part, data.constraints)
             if part.notes or part.paths:
                 data = replace(data, notes=data.notes + part.notes, paths=data.paths + part.paths)
     return Problem(data, ERCSet(rows, data.constraints), variation, data.file)
 
 
 def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:
+    """The ERCs of each part of ``given``."""
     if given is None:
         return
     if isinstance(given, ERCSet):
@@ -72,7 +97,7 @@ def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:
     elif isinstance(given, ERC):
         yield ERCSet([given], constraints)
     elif is_ranking_text(given):
-        yield ERCSet(parse_dominations(str(given), constraints), constraints)
+        yield _from_ranking_text(str(given), constraints)
     elif isinstance(given, str) and _ERC_TEXT.fullmatch(given) and not os.path.exists(given):
         yield ERCSet([ERC.parse(given, f"given {given}")], Constraints.numbered(len(given)))
     elif isinstance(given, str | os.PathLike):
@@ -84,20 +109,25 @@ def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:
         yield load(given).ercs
 
 
+def _from_ranking_text(text: str, constraints: Constraints) -> ERCSet:
+    text = without_markup(text, constraints.names)
+    return ERCSet(parse_dominations(text, constraints), constraints)
+
+
 def _given_file(path: FilePath, constraints: Constraints) -> ERCSet:
     content = read_bytes(path)
     with naming(name_of(path)):
         text = "" if is_workbook(content) else decode(content)
         if _STARTS_AS_RANKING.match(text):
-            ercs = ERCSet(parse_dominations(text, constraints), constraints)
+            ercs = _from_ranking_text(text, constraints)
         else:
             data = parse(path, content)
             ercs = replace(load(data).ercs, notes=data.notes)
     return replace(ercs, file=name_of(path), paths=(located(path),))
 
 
-def _matched(ercs: ERCSet, constraints: Constraints) -> Iterable[ERC]:
-    """Rows over other columns, moved to the columns with the same names or abbreviations."""
+def _aligned_rows(ercs: ERCSet, constraints: Constraints) -> Iterable[ERC]:
+    """The rows, with their columns matched to the constraints by name or abbreviation."""
     names = ercs.constraints.names
     if not ercs.rows or names == constraints.names:
         return ercs.rows

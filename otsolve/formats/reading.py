@@ -1,7 +1,6 @@
-"""Read data of any supported format, chosen by its content."""
+"""Read data in any supported format, which is recognised by the content and not the suffix."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias, TypedDict, get_args
@@ -9,14 +8,18 @@ from typing import Any, Literal, TypeAlias, TypedDict, get_args
 from otsolve.core.classes import with_inferred_classes
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats import markdown, praat, workbooks
-from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_bytes
+from otsolve.formats import maxent_tool, other_formats, praat, word, workbooks
+from otsolve.formats.documents import Document
+from otsolve.formats.files import FilePath, decode_and_name, located, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, text_grid
 from otsolve.formats.layouts import read_grid, read_grids
+from otsolve.formats.markdown import markdown_grids
 from otsolve.formats.objects import object_grid
+from otsolve.formats.praat.markup import plain_text
 from otsolve.formats.side_files import with_classes
 from otsolve.formats.winners import Observation, listed_pairs, with_winners
 
@@ -38,9 +41,6 @@ class ReadOptions(TypedDict, total=False):
     ignore: str | int | Iterable[str | int] | None
 
 
-_OTSOFT_RESULTS = re.compile(rb"\s*(Results? of (Applying|Factorial Typology Search)|Stratum #1)")
-
-
 def read(
     source: Source,
     *,
@@ -56,7 +56,7 @@ def read(
 
     Parameters
     ----------
-    source : path, list of str, DataFrame, list or dict
+    source : path, list of str, DataFrame, list, dict, Tableaux or ERCSet
         A file, whose content decides its format, or ``"-"`` for standard input; ERCs such as
         ``["WeL", "eWL"]``; or a table with the columns ``input``, ``output``, ``frequency``
         and one per constraint.
@@ -65,16 +65,22 @@ def read(
     classes : path, optional
         Rows of a constraint's name and then F or M.
     sheet : str or int, optional
-        A workbook's sheet by name or number from 1, or a Markdown page's table by number.
+        A workbook's sheet by name or number from 1, a table of a Markdown page or Word document
+        by number, or an object of a Praat Collection by name.
     sign : {"positive", "negative"}, optional
         The sign of a violation. Needed only if no number is positive and some are negative.
     encoding : str, optional
         Needed only for text that is not UTF-8, UTF-16 with its mark, or Windows-1252.
+    column : dict, optional
+        The title or number from 1 of the column for any of the roles ``"input"``, ``"output"``,
+        ``"hidden"`` and ``"frequency"``. Needed only where the table leaves a role in doubt.
+    ignore : str, int or list, optional
+        The titles or numbers of columns to leave out.
 
     Returns
     -------
     Tableaux or ERCSet
-        Its ``notes`` say what the reader had to decide or pass over.
+        Its ``read`` says how the file was read, and its ``notes`` what had to be decided.
 
     Raises
     ------
@@ -89,29 +95,28 @@ def read(
     """
     if sign not in (None, *get_args(Sign)):
         raise InputError(f"sign is 'positive' or 'negative', not {sign!r}")
-    if isinstance(source, Problem):
-        source = source.data
     ignored = [ignore] if isinstance(ignore, str | int) else list(ignore or ())
     if isinstance(source, str | os.PathLike):
-        content = read_bytes(source)
         data = parse(
             source,
-            content,
+            read_bytes(source),
             sheet=sheet,
             sign=sign,
             encoding=encoding,
             column=column,
             ignore=ignored,
         )
-    elif isinstance(source, Tableaux | ERCSet):
-        data = _signed(source, sign or "positive")
+    elif isinstance(source, Problem | Tableaux | ERCSet):
+        _refuse_options("data that are already read", sheet=sheet, column=column, ignore=ignored)
+        data = _signed(source.data if isinstance(source, Problem) else source, sign or "positive")
     else:
         data = _signed(_from_objects(source, column, ignored), sign)
     if winners is not None:
         with naming(name_of(winners)):
             if isinstance(data, ERCSet):
                 raise InputError("winners go with tableaux, not with ERCs")
-            data = with_winners(data, _pairs(read_bytes(winners), encoding))
+            data = _with_pairs(data, _read_pairs(read_bytes(winners), encoding))
+        data = _described(data, winners=name_of(winners))
         data = replace(data, paths=(*data.paths, located(winners)))
     if classes is not None:
         with naming(name_of(classes)):
@@ -131,53 +136,83 @@ def parse(
     column: Mapping[str, str | int] | None = None,
     ignore: Sequence[str | int] = (),
 ) -> Tableaux | ERCSet:
-    """The data in the content of a file."""
-    with naming(name_of(path)):
-        if _OTSOFT_RESULTS.match(content):
-            raise InputError("these are OTSoft's results, not data; verify --claim takes them")
-        found = _contents(content, encoding, sheet)
-        if isinstance(found, praat.PraatFile):
-            data = _signed(_from_praat(found), sign or "positive")
+    """The data in the content of the file at ``path``. The options are those of :func:`read`."""
+    file = name_of(path)
+    data: Tableaux | ERCSet
+    with naming(file):
+        text, encoding = _text(content, encoding)
+        if praat.is_praat(text):
+            _refuse_options("a Praat file", column=column, ignore=ignore)
+            data = _signed(_from_praat(text, sheet), sign or "positive")
+        elif maxent_tool.is_maxent_output(text):
+            _refuse_options("this tool's output", sheet=sheet, column=column, ignore=ignore)
+            data = _signed(maxent_tool.parse_maxent_output(text), sign)
         else:
-            with naming(f"{name_of(path)}, sheet {found[0].name!r}" if found[0].name else ""):
-                data = _signed(read_grids(found, column, ignore), sign)
-    return replace(data, file=name_of(path), paths=(located(path),), read=_with_sizes(data))
-
-
-def _with_sizes(data: Tableaux | ERCSet) -> Reading:
-    reading = replace(data.read or Reading("table"), constraints=len(data.constraints))
-    if isinstance(data, ERCSet):
-        return replace(reading, ercs=len(data))
-    return replace(reading, inputs=len(data), candidates=sum(len(t.candidates) for t in data))
+            document = _document(content, text, sheet, is_data=True)
+            if not column and len(document.grids) == 1:
+                other_formats.refuse_pairs(document.grids[0])
+            data = document.read(lambda grids: read_grids(grids, column, ignore), file)
+            layout = data.read or Reading("table")
+            data = _described(
+                _signed(data, sign),
+                format=layout.format + f" ({document.container})" * bool(document.container),
+                left_out=layout.left_out + document.left_out,
+            )
+    return replace(_described(data, encoding=encoding), file=file, paths=(located(path),))
 
 
 def grids_of(
     content: bytes, encoding: str | None = None, sheet: str | int | None = None
 ) -> list[Grid]:
-    """The cells of delimited text or of one sheet, or those of each table of a Markdown page."""
-    found = _contents(content, encoding, sheet)
-    if isinstance(found, praat.PraatFile):
+    """The cells of delimited text, of one sheet, or of each table of a Markdown or Word file."""
+    text, _ = _text(content, encoding)
+    if praat.is_praat(text):
         raise InputError("expected a table, not a Praat file")
-    return found
+    return _document(content, text, sheet, is_data=False).grids
 
 
-def _contents(
-    content: bytes, encoding: str | None, sheet: str | int | None = None
-) -> list[Grid] | praat.PraatFile:
+def _text(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text of a file and the name of its encoding. Both are empty for an Office file."""
+    other_formats.refuse_binary_formats(content)
+    return ("", "") if workbooks.is_workbook(content) else decode_and_name(content, encoding)
+
+
+def _document(content: bytes, text: str, sheet: str | int | None, is_data: bool) -> Document:
     if workbooks.is_workbook(content):
-        return [workbooks.sheet_grid(content, sheet)]
-    if content.startswith(praat.BINARY_SIGNATURE):
-        raise InputError("this is a binary Praat file; in Praat, choose Save as text file")
-    text = decode(content, encoding)
-    if not praat.is_praat(text) and (tables := markdown.markdown_grids(text)):
-        if sheet is None:
-            return tables
-        if not str(sheet).isdecimal() or not 1 <= int(sheet) <= len(tables):
-            raise InputError(f"--sheet takes the number of a table here, from 1 to {len(tables)}")
-        return [tables[int(sheet) - 1]]
-    if sheet is not None:
-        raise InputError("--sheet is for workbooks and Markdown pages")
-    return praat.parse_praat(text) if praat.is_praat(text) else [text_grid(text)]
+        if not word.is_word(content):
+            return workbooks.read_workbook(content, sheet)
+        document = word.read_word(content)
+    elif grids := markdown_grids(text):
+        document = Document(grids, "Markdown")
+    else:
+        _refuse_options("delimited text", sheet=sheet)
+        if is_data:
+            other_formats.refuse_text_formats(text)
+        return Document([text_grid(text)])
+    if sheet is None:
+        return document
+    if not str(sheet).isdecimal() or not 1 <= int(sheet) <= len(document.grids):
+        raise InputError(
+            f"{option('sheet')} takes the number of a table here, from 1 to {len(document.grids)}"
+        )
+    chosen = document.grids[int(sheet) - 1]
+    return replace(document, grids=[chosen], container=f"{document.container} table {sheet}")
+
+
+def _refuse_options(source: str, **options: object) -> None:
+    for keyword, value in options.items():
+        if value or value == 0:
+            raise InputError(f"{option(keyword)} does not apply to {source}")
+
+
+def _described(data: Tableaux | ERCSet, **facts: Any) -> Tableaux | ERCSet:
+    """The data, with their sizes and these facts added to the record of how they were read."""
+    if isinstance(data, ERCSet):
+        facts["ercs"] = len(data)
+    else:
+        facts |= {"inputs": len(data), "candidates": sum(len(t.candidates) for t in data)}
+    reading = replace(data.read or Reading("table"), constraints=len(data.constraints), **facts)
+    return replace(data, read=reading)
 
 
 def _from_objects(
@@ -186,34 +221,49 @@ def _from_objects(
     if isinstance(source, list | tuple | set | frozenset | Iterator):
         source = list(source)
         if all(isinstance(row, str | ERC) for row in source):
+            _refuse_options("bare ERCs", column=column, ignore=ignore)
             return ERCSet(source)
-    return read_grid(object_grid(source), column, ignore)
+    return _described(read_grid(object_grid(source), column, ignore))
 
 
-def _from_praat(file: praat.PraatFile) -> Tableaux:
-    if (grammar := file.grammar) is None:
-        raise InputError("this has pairs but no tableaux; give it with --winners, beside a grammar")
-    tableaux, notes = grammar.tableaux, list(grammar.tableaux.notes)
-    if grammar.strategy != "OptimalityTheory":
-        notes.append(
-            f"The grammar uses {grammar.strategy}; otsolve ranks its constraints strictly."
-        )
-    if len(set(grammar.rankings)) > 1:
-        notes.append("The grammar's ranking values are left out; verify --claim checks them.")
-    tableaux = replace(tableaux, notes=tuple(notes))
-    return tableaux if file.pairs is None else with_winners(tableaux, file.pairs)
+def _from_praat(text: str, name: str | int | None) -> Tableaux:
+    file = praat.parse_praat(text, None if name is None else str(name))
+    if file.grammar is None:
+        cause = "this Praat file has no OTGrammar"
+        advice = f"; give its pairs with {option('winners')}, beside a grammar"
+        raise InputError(cause if file.pairs is None else cause + advice)
+    tableaux, strategy = file.grammar.tableaux, file.grammar.strategy
+    reading = Reading(
+        "Praat OTGrammar" + f" ({strategy})" * (strategy != "OptimalityTheory"),
+        winners="" if file.pairs is None else "its PairDistribution",
+        left_out=file.left_out,
+    )
+    tableaux = tableaux if file.pairs is None else _with_pairs(tableaux, file.pairs)
+    return replace(tableaux, read=reading)
 
 
-def _pairs(content: bytes, encoding: str | None) -> list[Observation]:
-    found = _contents(content, encoding)
-    if not isinstance(found, praat.PraatFile):
-        return listed_pairs(found[0])
-    if found.pairs is None:
+def _read_pairs(content: bytes, encoding: str | None) -> Sequence[tuple[str, str, float]]:
+    text, _ = _text(content, encoding)
+    if not praat.is_praat(text):
+        return listed_pairs(grids_of(content, encoding)[0])
+    if (pairs := praat.parse_praat(text).pairs) is None:
         raise InputError("this Praat file has no PairDistribution")
-    return found.pairs
+    return pairs
+
+
+def _with_pairs(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) -> Tableaux:
+    """Mark the winners, matching labels with or without Praat's markup."""
+    labels = {label for t in tableaux for label in (t.input, *t.candidates, *t.overt)}
+    by_plain_text = {plain_text(label): label for label in sorted(labels)}
+
+    def known(label: str) -> str:
+        return label if label in labels else by_plain_text.get(plain_text(label), label)
+
+    return with_winners(tableaux, [Observation(known(i), known(o), f) for i, o, f in pairs])
 
 
 def _signed(data: Tableaux | ERCSet, sign: Sign | None) -> Tableaux | ERCSet:
+    """The data with violations as positive numbers."""
     if isinstance(data, ERCSet) or sign == "positive":
         return data
     if sign == "negative":
@@ -221,12 +271,12 @@ def _signed(data: Tableaux | ERCSet, sign: Sign | None) -> Tableaux | ERCSet:
     if needs_sign(data):
         raise InputError(
             "no violation count is positive and some are negative; if -1 is one violation, say "
-            "--sign negative, and if it is a reward, --sign positive"
+            f"{option('sign', 'negative')}, and if it is a reward, {option('sign', 'positive')}"
         )
     return data
 
 
 def needs_sign(tableaux: Tableaux) -> bool:
-    """Whether the numbers could as well be violations written with a minus as rewards."""
+    """Whether no count is positive and some are negative, so that they may be rewards or not."""
     positive = any((tableau.violations > 0).any() for tableau in tableaux)
     return not positive and any(tableau.violations.any() for tableau in tableaux)

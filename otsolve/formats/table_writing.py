@@ -1,4 +1,7 @@
-"""Tableaux and ERCs as rows of cells: OTSoft's layout, maxent.ot's, and ERC tables."""
+"""Lay out tableaux and ERCs as rows of cells, and join rows into delimited text.
+
+Functions that take ``notes`` append a sentence for each label that they have to change.
+"""
 
 import csv
 import io
@@ -29,21 +32,36 @@ def otsoft_text(tableaux: Tableaux) -> str:
 
 
 def otsoft_rows(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
+    """OTSoft's layout: names, abbreviations, and then a row for each candidate."""
     constraints = tableaux.constraints
     yield ["", "", "", *constraints.names]
     yield ["", "", "", *(c.abbreviation or c.name for c in constraints)]
+    yield from _stacked_tableaux(tableaux, notes)
+
+
+def otworkplace_rows(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
+    """OTWorkplace's import layout: an empty row, names, and candidates with 1 for a winner."""
+    yield []
+    yield ["", "", "", *tableaux.constraints.names]
+    for input, form, frequency, *marks in _stacked_tableaux(tableaux, notes):
+        yield [input, form, 1 if frequency else "", *marks]
+
+
+def _stacked_tableaux(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
+    """A row for each candidate, with the input on the first row of its tableau only."""
     inputs = [tableau.input for tableau in tableaux]
     # A lone candidate would be joined to a following tableau with the same input.
-    runs_on = any(
+    would_merge = any(
         len(tableau.candidates) == 1 and tableau.input == following
         for tableau, following in zip(tableaux, inputs[1:], strict=False)
     )
-    for tableau, input in zip(tableaux, input_labels(tableaux, notes, runs_on), strict=True):
+    for tableau, input in zip(tableaux, input_labels(tableaux, notes, would_merge), strict=True):
         for row, cells in enumerate(_candidate_rows(tableau, notes)):
             yield ["" if row else input, *cells]
 
 
 def maxent_rows(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
+    """The layout of maxent.ot: one header row, and the input on every row."""
     yield ["Input", "Output", "Frequency", *tableaux.constraints.names]
     for tableau, input in zip(tableaux, input_labels(tableaux, notes), strict=True):
         for cells in _candidate_rows(tableau, notes):
@@ -51,6 +69,7 @@ def maxent_rows(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
 
 
 def erc_rows(ercs: ERCSet) -> Iterator[Cells]:
+    """An ERC table, with a row of classes if any are declared."""
     constraints = ercs.constraints
     paired = bool(ercs.rows) and all(isinstance(row.origin, Pair) for row in ercs)
     titles = list(Pair._fields) if paired else [""]
@@ -63,6 +82,7 @@ def erc_rows(ercs: ERCSet) -> Iterator[Cells]:
 
 
 def a_priori_rows(ercs: ERCSet) -> Iterator[Cells]:
+    """OTSoft's a priori table, in which 1 puts the row's constraint above the column's."""
     names = [c.abbreviation or c.name for c in ercs.constraints]
     below = [0] * ercs.size
     for row, origin in zip(ercs, ercs.origins, strict=True):
@@ -86,9 +106,11 @@ def input_labels(tableaux: Tableaux, notes: list[str], unique: bool = True) -> l
 
 
 def candidate_labels(tableau: Tableau) -> list[str]:
-    """The candidates, with Praat's arrow from the overt form where the label does not show it."""
+    r"""The candidates, written ``overt \-> full`` where they differ from their overt form."""
     return [
-        form if overt_form(form) == overt or form == overt else overt + OVERT_ARROW + form
+        form
+        if overt in (form, overt_form(form))
+        else overt + OVERT_ARROW + form.removeprefix(f"{overt} → ")
         for form, overt in zip(tableau.candidates, tableau.overt, strict=True)
     ]
 
@@ -110,19 +132,21 @@ def _cell_text(cell: str | float) -> str:
 
 
 def tab_text(rows: Sequence[Cells], notes: list[str]) -> str:
-    """Cells parted by tabs, without quotes unless a label's own would be taken for them."""
+    """Tab-separated text. OTSoft has no quoting, so cells are quoted only where they must be."""
     texts: dict[str | float, str] = {cell: "" for row in rows for cell in row}
     labels = [cell for cell in texts if isinstance(cell, str)]
     if broken := [label for label in labels if _BREAK.search(label)]:
         notes.append(f"Tabs and line breaks become spaces in {listed(broken)}.")
-    closing = any(label.rstrip().endswith('"') for label in labels)
+    # A label that ends in a quotation mark would seem to close a quoted cell.
+    must_quote = any(label.rstrip().endswith('"') for label in labels)
     for cell in texts:
         text = _BREAK.sub(" ", _cell_text(cell))
-        texts[cell] = '"' + text.replace('"', '""') + '"' if closing and '"' in text else text
+        texts[cell] = '"' + text.replace('"', '""') + '"' if must_quote and '"' in text else text
     return "".join("\t".join(map(texts.__getitem__, row)) + "\r\n" for row in rows)
 
 
 def comma_text(rows: Iterable[Cells]) -> str:
+    """Comma-separated text."""
     stream, texts = io.StringIO(), Memo(_cell_text)
     csv.writer(stream).writerows(map(texts.__getitem__, row) for row in rows)
     return stream.getvalue()

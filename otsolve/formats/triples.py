@@ -1,4 +1,4 @@
-"""Instances of Cyclic Ordering: three names to a line."""
+"""Read instances of the Cyclic Ordering problem, which have three names on each line."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ class Triples(NamedTuple):
 
     @classmethod
     def from_names(cls, rows: Iterable[Sequence[str]], elements: Iterable[str] = ()) -> Self:
-        """Elements beyond those given are numbered as they first appear."""
+        """Build an instance from triples of names. New names are numbered as they appear."""
         number = {name: i for i, name in enumerate(dict.fromkeys(elements))}
         triples = []
         for row in rows:
@@ -31,10 +31,12 @@ class Triples(NamedTuple):
 
     @property
     def names(self) -> list[list[str]]:
+        """The triples, with names in place of positions."""
         return [[self.elements[element] for element in triple] for triple in self.triples]
 
 
 def _fault(names: Sequence[str]) -> str | None:
+    """Why these names are not a triple, if they are not."""
     if len(names) != 3:
         return f"a triple has three names, as in 'a b c', but this has {len(names)}: {names!r:.80}"
     if len(set(map(str, names))) != 3:
@@ -43,7 +45,7 @@ def _fault(names: Sequence[str]) -> str | None:
 
 
 def parse_triples(text: str) -> Triples:
-    r"""Read names parted by tabs, commas or semicolons or, in a line without those, by spaces.
+    r"""Read names separated by tabs, commas or semicolons or, in a line without those, by spaces.
 
     Double quotes protect a name, and a line that starts with ``#`` is a comment.
 

@@ -1,77 +1,59 @@
-"""Spreadsheets: choose and read a sheet of xlsx, xls or ods, and write xlsx."""
+"""Read one sheet of an xlsx, xls or ods workbook, and write xlsx."""
 
 import io
-import re
-import zipfile
-import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
+from zipfile import ZipFile
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.messages import listed
-from otsolve.formats.grids import Grid, check_size
+from otsolve.core.options import option
+from otsolve.formats.documents import (
+    ZIP_ERRORS,
+    ZIP_SIGNATURE,
+    Cell,
+    Document,
+    fill_merged,
+    open_archive,
+    with_cells,
+)
+from otsolve.formats.grids import Grid, Row, check_size
 from otsolve.formats.objects import value_rows
+from otsolve.formats.sheet_xml import SheetDetails, check_sheet_sizes, sheet_details
 
-MAX_UNPACKED_BYTES = 512 * 2**20
-_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
-_EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*[^/]>|<c r="([A-Z]+)(\d+)">')
-_SMALL_SHEET = 10_000_000
+_OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_OLD_WORD_STREAM = "WordDocument".encode("utf-16-le")
 _OTWORKPLACE_DATA = "VT.ini"
 _OTWORKPLACE_SHEETS = ("VT.", "FacTyp", "RnkRpt")
+_UNSAVED = "this formula has no saved value; open the workbook in a spreadsheet program and save it"
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 
 
 def is_workbook(content: bytes) -> bool:
-    return content.startswith((_ZIP, _OLE))
+    """Whether the content is packed as Office files are. It may also be a Word document."""
+    return content.startswith((ZIP_SIGNATURE, _OLE_SIGNATURE))
 
 
-def sheet_grid(content: bytes, sheet: str | int | None = None) -> Grid:
+def read_workbook(content: bytes, sheet: str | int | None = None) -> Document:
     """The sheet with this name or number; by default OTWorkplace's data, or the first table."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        if content.startswith(_ZIP):
-            _check_packed_size(content)
+        archive = open_archive(content) if content.startswith(ZIP_SIGNATURE) else None
+        if archive:
+            check_sheet_sizes(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is None:
-            return _data_sheet(book)
-        return _grid(book, _sheet_name(book.sheet_names, str(sheet)))
+            return _data_sheet(book, archive)
+        return _sheet(book, archive, _sheet_name(book.sheet_names, str(sheet)))
     except InputError:
         raise
-    except (CalamineError, *_ZIP_FAULTS) as error:
+    except (CalamineError, SyntaxError, *ZIP_ERRORS) as error:
+        if _OLD_WORD_STREAM in content:
+            raise InputError("this is an old Word document; save it as a .docx file") from None
         raise InputError(f"this is no workbook, or a damaged or locked one ({error})") from None
-
-
-def _check_packed_size(content: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError(
-                f"the workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB"
-            )
-        # A sheet is loaded as one rectangle, so a stray cell far away could exhaust the memory.
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as part:
-                    xml = part.read(4096)
-                    extent = _EXTENT.search(xml)
-                    if not extent or _column(extent[1]) * int(extent[2]) > _SMALL_SHEET:
-                        _check_filled_extent(xml + part.read())
-
-
-def _check_filled_extent(xml: bytes) -> None:
-    """The stated extent counts cells that are only formatted, which cost nothing to load."""
-    columns, row = set(), b"0"
-    for cell in _FILLED_CELL.finditer(xml):
-        columns.add(cell[1] or cell[3])
-        row = cell[2] or cell[4]
-    check_size(int(row), max(map(_column, columns), default=0))
-
-
-def _column(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
 
 
 def _sheet_name(names: list[str], wanted: str) -> str:
@@ -83,43 +65,62 @@ def _sheet_name(names: list[str], wanted: str) -> str:
     raise InputError(f"there is no sheet {wanted!r}, only {', '.join(map(repr, names))}")
 
 
-def _data_sheet(book: Any) -> Grid:
+def _data_sheet(book: Any, archive: ZipFile | None) -> Document:
+    """OTWorkplace's data sheet, or else the first visible one with marks, or with any text."""
     from python_calamine import SheetVisibleEnum
 
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    chosen = Grid([])
+    chosen = Document([Grid([])])
     tables: list[str] = []
     for name in sorted(names, key=lambda name: not name.endswith(".vt")):
-        grid = _grid(book, name)
+        document = _sheet(book, archive, name)
+        (grid,) = document.grids
         kind = grid.rows[0].cell(1) if grid.rows else ""
         if kind == _OTWORKPLACE_DATA:
-            return grid
+            return document
         is_table = grid.holds_marks and not kind.startswith(_OTWORKPLACE_SHEETS)
-        if not chosen.rows or (is_table and not tables):
-            chosen = grid
+        if not chosen.grids[0].rows or (is_table and not tables):
+            chosen = document
         if is_table:
             tables.append(name)
-    if len(tables) > 1:
-        chosen.notes.append(
-            f"Sheet {chosen.name!r} is read; --sheet chooses another: {listed(tables[1:])}."
-        )
+    if others := tables[1:]:
+        chosen.left_out = (f"sheet{'s' * (len(others) > 1)} {listed(others)}",)
+        chosen.grids[0].notes.append(f"Only one sheet is read; {option('sheet')} chooses another.")
     return chosen
 
 
-def _grid(book: Any, name: str) -> Grid:
+def _sheet(book: Any, archive: ZipFile | None, name: str) -> Document:
     from python_calamine import CellError
 
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    if sheet.start is None:
-        return Grid([], name=name)
-    check_size(sheet.end[0] + 1, sheet.end[1] + 1)
-    margin = [""] * sheet.start[1]  # Rows come from the top, but columns from the first in use.
-    records = (
-        margin + [cell.value if type(cell) is CellError else cell for cell in record]
-        for record in sheet.iter_rows(preserve_errors=True)
-    )
+    details = sheet_details(archive, name) if archive else None
+    sheet = book.get_sheet_by_name(name, load_merged_cells=details is None)
+    if details is None:
+        corners = sheet.merged_cell_ranges
+        details = SheetDetails(
+            merged=[((a + 1, b + 1), (c + 1, d + 1)) for (a, b), (c, d) in corners]
+        )
+    unknown: dict[Cell, str] = dict.fromkeys(details.unsaved, _UNSAVED)
+
+    def records() -> Iterator[list[object]]:
+        check_size(sheet.end[0] + 1, sheet.end[1] + 1)
+        margin = [""] * sheet.start[1]  # Rows start at the top, but columns at the first in use.
+        for number, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+            record = margin + values
+            if CellError in map(type, record):
+                for column, cell in enumerate(record):
+                    if isinstance(cell, CellError):
+                        record[column] = cell.value
+                        unknown[number, column + 1] = f"this cell has the error {cell.value}"
+            yield record
+
     # A number that is stored as text was typed in the conventions of an unknown place.
-    return Grid(value_rows(records), name=name, separators=",.")
+    grid = Grid(value_rows(records()) if sheet.start else [], name=name, separators=",.")
+    if details.unsaved:
+        missing = {number for number, _ in details.unsaved} - {row.number for row in grid.rows}
+        grid = replace(grid, rows=sorted([*grid.rows, *(Row(number, []) for number in missing)]))
+        grid = with_cells(grid, dict.fromkeys(details.unsaved, "=(no saved value)"))
+    grid = fill_merged(grid, details.merged, unknown)
+    return Document([grid], f"sheet {name!r}", unknown, parts={0: f"sheet {name!r}"})
 
 
 def workbook_bytes(rows: Iterable[Sequence[str | float]]) -> bytes:

@@ -1,32 +1,40 @@
-"""Write data for other programs, and say what their formats cannot hold."""
+"""Choose an output format, and turn a problem into the content of such a file."""
 
-import logging
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, TypeAlias, get_args
+from typing import ClassVar, Literal, TypeAlias, get_args
 
 from otsolve.core.bits import to_matrix
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.errors import InputError
-from otsolve.core.limits import limits
 from otsolve.core.messages import listed
-from otsolve.core.problems import Problem, Variation
+from otsolve.core.options import option
+from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.encoding.cnf import dimacs
 from otsolve.formats import table_writing
-from otsolve.formats.files import STANDARD_STREAM, FilePath, check_target, naming, write_file
-from otsolve.formats.loading import Faith, Given, Source, load
+from otsolve.formats.files import STANDARD_STREAM, FilePath, naming
 from otsolve.formats.losses import losses
-from otsolve.formats.praat_writing import praat_text
+from otsolve.formats.praat.markup import without_markup
+from otsolve.formats.praat.writing import praat_text
 from otsolve.formats.ranking_text import parse_ranking
 from otsolve.formats.workbooks import workbook_bytes
 
 Format: TypeAlias = Literal[
-    "otsoft", "maxent", "xlsx", "praat", "pairs", "collection", "erc", "apriori", "dimacs"
+    "otsoft",
+    "maxent",
+    "xlsx",
+    "otworkplace",
+    "praat",
+    "pairs",
+    "collection",
+    "erc",
+    "apriori",
+    "dimacs",
 ]
 
 _BY_SUFFIX: dict[str, Format] = {
@@ -45,100 +53,40 @@ _BY_SUFFIX: dict[str, Format] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Conversion(Result):
-    """A file that was written. ``notes`` name what it does not hold, or holds changed."""
+    """A file that was written. Its ``notes`` name whatever the file omits or changes."""
 
     view: ClassVar[str] = "convert"
+    json_fields: ClassVar[tuple[str, ...]] = ("path", "format")
 
     path: str
+    """The file that was written."""
     format: Format
+    """The file's format."""
     data: Tableaux | ERCSet
-
-    def _json_fields(self) -> dict[str, Any]:
-        return {"path": self.path, "format": self.format}
+    """The tableaux or ERCs that the file holds."""
 
 
-def convert(
-    source: Source,
-    output: FilePath,
-    *,
-    to: Format | None = None,
-    ranking: Ranking | str | None = None,
-    faith: Faith = None,
-    given: Given = None,
-    variation: Variation = "refuse",
-    time_limit: float | None = None,
-    memory_limit: float | None = None,
-) -> Conversion:
-    """Write the same data for another program. The write is atomic and spares the inputs.
-
-    Parameters
-    ----------
-    source : path, Tableaux, ERCSet or table
-        Anything that :func:`read` takes.
-    output : path
-        The file to write, or ``"-"`` for standard output.
-    to : str, optional
-        ``otsoft``, ``maxent``, ``xlsx``, ``praat``, ``pairs``, ``collection``, ``erc``,
-        ``apriori`` or ``dimacs``. By default the suffix of ``output`` decides.
-    ranking : Ranking or str, optional
-        The ranking that a Praat grammar is to have; by default one that fits, if any does.
-    faith, given, variation, time_limit, memory_limit
-        As for every command. Tableaux keep all their frequencies unless ``variation`` is set.
-
-    Returns
-    -------
-    Conversion
-        Its ``notes`` name whatever the format cannot hold.
-
-    Examples
-    --------
-    >>> import tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     convert(["WeeL", "WLWL"], f"{folder}/riggle.cnf").format
-    'dimacs'
-    """
-    with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation)
-        check_target(output, problem.data.paths)
-        suffix = os.path.splitext(output)[1].lower()
-        format = _format(to, output, suffix, problem)
-        with naming(problem.file):
-            as_ercs = format in ("erc", "dimacs")
-            notes = list(problem.notes if as_ercs or variation != "refuse" else problem.data.notes)
-            data = _data(problem, format, notes)
-            ranking = _ranking(ranking, format, problem, notes)
-            content = _content(data, format, suffix, ranking, notes)
-        notes += losses(problem, format, isinstance(data, ERCSet))
-        write_file(output, content, problem.data.paths)
-    unique = tuple(dict.fromkeys(notes))
-    return Conversion(path=os.fspath(output), format=format, data=data, notes=unique)
+def convert_problem(
+    problem: Problem, output: FilePath, to: Format | None, ranking: Ranking | str | None
+) -> tuple[Conversion, str | bytes]:
+    """The description and the content of the file ``output``, which is not yet written."""
+    suffix = os.path.splitext(output)[1].lower()
+    format = _choose_format(to, output, suffix, problem)
+    notes: list[str] = []
+    with naming(problem.file):
+        data = _data_to_write(problem, format, notes)
+        content = _content(data, format, suffix, _ranking(ranking, format, problem, notes), notes)
+    notes += losses(problem, format, isinstance(data, ERCSet))
+    return Conversion(path=os.fspath(output), format=format, data=data, notes=tuple(notes)), content
 
 
-def write(
-    data: Source, path: FilePath, *, to: Format | None = None, ranking: Ranking | str | None = None
-) -> Conversion:
-    """Save tableaux or ERCs as :func:`convert` does, and log a warning for each of its notes.
-
-    Examples
-    --------
-    >>> import otsolve, tempfile
-    >>> ercs = ERCSet(["WeL", "eWL"], ["Max", "Dep", "NoCoda"])
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     otsolve.read(write(ercs, f"{folder}/codas.xlsx").path) == ercs
-    True
-    """
-    conversion = convert(data, path, to=to, ranking=ranking)
-    for note in conversion.notes:
-        logging.getLogger("otsolve").warning("%s: %s", conversion.path, note)
-    return conversion
-
-
-def _format(to: Format | None, output: FilePath, suffix: str, problem: Problem) -> Format:
+def _choose_format(to: Format | None, output: FilePath, suffix: str, problem: Problem) -> Format:
     choices = ", ".join(get_args(Format))
     format = to or ("otsoft" if output == STANDARD_STREAM else _BY_SUFFIX.get(suffix))
     if format is None:
         raise InputError(
-            f"its suffix names no format; choose with --to: {choices}", file=os.fspath(output)
+            f"its suffix names no format; choose with {option('to')}: {choices}",
+            file=os.fspath(output),
         )
     if format not in get_args(Format):
         raise InputError(f"there is no format {format!r}; the formats are {choices}")
@@ -149,6 +97,7 @@ def _format(to: Format | None, output: FilePath, suffix: str, problem: Problem) 
 def _ranking(
     ranking: Ranking | str | None, format: Format, problem: Problem, notes: list[str]
 ) -> Ranking | None:
+    """The ranking that a Praat grammar is to have, if any."""
     if format not in ("praat", "collection"):
         if ranking is not None:
             raise InputError(f"only a Praat grammar holds a ranking, not the format {format}")
@@ -158,7 +107,9 @@ def _ranking(
     if isinstance(ranking, Ranking):
         ranking = Ranking.from_names(ranking.strata, problem.constraints)
     else:
-        ranking = parse_ranking(ranking, problem.constraints)
+        ranking = parse_ranking(
+            without_markup(ranking, problem.constraints.names), problem.constraints
+        )
     if broken := problem.given.with_rows(ranking.failures(problem.given)):
         notes.append(f"The ranking does not obey the given {listed(broken.origins)}.")
     return ranking
@@ -173,17 +124,21 @@ def _fitting_ranking(problem: Problem, notes: list[str]) -> Ranking | None:
     else:
         ercs, cause = problem.given, "No single ranking gives all the winners"
     if not cause:
-        notes.append("The ranking values are one of the rankings that fit; --ranking sets another.")
+        notes.append(
+            f"The values are one of the rankings that fit; {option('ranking')} sets another."
+        )
     elif ercs.informative() and is_consistent(ercs):
         notes.append(f"{cause}, so the ranking values obey only the given rankings.")
     else:
-        notes.append(f"{cause}, so the ranking values are all equal; --ranking sets them.")
+        notes.append(
+            f"{cause}, so the ranking values are all equal; {option('ranking')} sets them."
+        )
         return None
     return rcd_strata(ercs)
 
 
-def _data(problem: Problem, format: Format, notes: list[str]) -> Tableaux | ERCSet:
-    """What the format is to hold."""
+def _data_to_write(problem: Problem, format: Format, notes: list[str]) -> Tableaux | ERCSet:
+    """The problem as tableaux or as ERCs, whichever the format holds."""
     data = problem.data
     if format in ("erc", "dimacs") or (format == "xlsx" and isinstance(data, ERCSet)):
         return problem.ercs
@@ -203,11 +158,13 @@ def _data(problem: Problem, format: Format, notes: list[str]) -> Tableaux | ERCS
 
 
 def _one_winner(tableau: Tableau, winner: int | None) -> Tableau:
+    """The tableau with every frequency but the winner's set to 0."""
     kept = (f if row == winner else 0.0 for row, f in enumerate(tableau.frequencies))
     return replace(tableau, frequencies=tuple(kept))
 
 
 def _as_tableaux(ercs: ERCSet) -> Tableaux:
+    """A tableau for each ERC, in which the winner violates the Ls and the loser the Ws."""
     tableaux = []
     for number, row in enumerate(ercs, 1):
         origin = row.origin
@@ -225,17 +182,18 @@ def _content(
     if isinstance(data, ERCSet):
         if format == "dimacs":
             return dimacs(data)
-        rows = (table_writing.a_priori_rows if format == "apriori" else table_writing.erc_rows)(
-            data
-        )
+        lay_out = table_writing.a_priori_rows if format == "apriori" else table_writing.erc_rows
+        rows = lay_out(data)
     elif format == "praat" or format == "pairs" or format == "collection":
         return praat_text(data, format, ranking, notes)
     elif format == "maxent":
         rows = table_writing.maxent_rows(data, notes)
+    elif format == "otworkplace":
+        rows = table_writing.otworkplace_rows(data, notes)
     else:
         rows = table_writing.otsoft_rows(data, notes)
     if format == "xlsx" or suffix == ".xlsx":
         return workbook_bytes(rows)
-    if format == "maxent" or (format == "erc" and suffix == ".csv"):
+    if format == "maxent" or (format in ("erc", "otworkplace") and suffix == ".csv"):
         return table_writing.comma_text(rows)
     return table_writing.tab_text(list(rows), notes)

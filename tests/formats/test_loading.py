@@ -136,3 +136,21 @@ def test_errors_after_reading_name_the_file(cli, tmp_path):
     path.write_text("\t\t\tA\tB\nx\ta\t2\t1\n\tb\t1\t\t1\n")
     assert "free.txt: variation" in cli("count", path, code=2).stderr
     assert "free.txt: there is no constraint" in cli("solve", path, "--faith", "Z", code=2).stderr
+
+
+def test_a_problem_is_a_source():
+    problem = load({"x": {"☞ a": [1, 0, 0], "b": [0, 1, 0]}}, given="C1 >> C3", variation="top")
+    assert load(problem) is problem
+    more = load(problem, given="C2 >> C3")
+    assert (more.given.texts, more.variation) == (("WeL", "eWL"), "top")
+
+
+def test_columns_are_named_and_ignored_on_the_command_line(cli):
+    assert "ROLE=COLUMN" in cli("count", "-", "--column", "UR", stdin="a", code=2).stderr
+    twice = cli("count", "-", "--column", "input=1", "--column", "input=2", stdin="a", code=2)
+    assert "two columns" in twice.stderr
+
+
+def test_an_option_that_cannot_apply_is_refused(cases):
+    with pytest.raises(InputError, match="ignore= does not apply to a Praat file"):
+        load(cases / "praat-markup.OTGrammar", ignore="Max")

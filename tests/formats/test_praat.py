@@ -1,5 +1,6 @@
 """Praat's files, checked against Praat itself."""
 
+import unicodedata
 from dataclasses import replace
 
 import parselmouth
@@ -13,6 +14,8 @@ from otsolve import ERC, InputError, Ranking, Tableau, Tableaux
 from otsolve.formats.files import read_text
 from otsolve.formats.loading import load
 from otsolve.formats.praat import parse_praat
+from otsolve.formats.praat.markup import plain_text
+from otsolve.formats.praat.trigraphs import TRIGRAPHS
 from tests import strategies
 from tests.oracles import naive
 
@@ -100,7 +103,7 @@ def test_a_collection_survives_a_passage_through_praat(tmp_path, command):
 def test_a_grammar_is_a_stream_of_values(grammar):
     parsed = parse_praat(read_text(grammar)).grammar
     assert (parsed.strategy, parsed.rankings) == ("OptimalityTheory", (90, 100))
-    assert parsed.tableaux.constraints.names == ("Max", 'No\n"Coda"')
+    assert parsed.tableaux.constraints.names == ("Max", 'No "Coda"')
     assert parsed.tableaux[0].violations.tolist() == [[1, 0], [0, 1], [0, 2]]
     assert (parsed.tableaux[0].observed, load(grammar).given.texts) == ((), ("LW",))
 
@@ -140,7 +143,7 @@ def test_a_grammar_cut_anywhere_is_refused(grammar):
     ("old", "new", "message"),
     [
         ('"pat" 3', '"pat" 2', "row 12: expected the end"),
-        ("1.0 0", "1.0 0 0", "row 10: expected a candidate, not the further number 0"),
+        ("1.0 0", "1.0 0 0", "row 10: expected 2 violation counts, not 3"),
         ("1.0 0", "1x 0", "row 10: '1x' is not a number"),
         ("rankings 2 1", "rankings 3 1", "row 7: 3 cannot be a constraint's number"),
         ('"OTGrammar"', '"TextGrid"', "a Praat TextGrid is not"),
@@ -150,3 +153,104 @@ def test_faults_are_named(grammar, old, new, message):
     grammar.write_text(GRAMMAR.replace(old, new))
     with pytest.raises(InputError, match=message):
         otsolve.read(grammar)
+
+
+def test_trigraphs_are_those_of_praat():
+    grid = call("Create TextGrid", 0, 1, "tier", "")
+    call(grid, "Set interval text", 1, 1, "x".join("\\" + letters for letters in TRIGRAPHS))
+    call(grid, "Convert to Unicode")
+    assert call(grid, "Get label of interval", 1, 1) == "x".join(TRIGRAPHS.values())
+    assert plain_text(r"\ef\~^\:f") == unicodedata.normalize("NFC", "ɛ̃ː")
+
+
+@pytest.mark.parametrize(
+    ("markup", "plain"),
+    [
+        ("P\\s{ARSE}\n(rtr)", "Parse (rtr)"),
+        (r"a\s{N}pa", "aNpa"),
+        ("Ident__IO_ %%a%^^h^", "IdentIO ah"),
+        (r"\# a#b_c WSP__ \L \zz", r"#a#b_c WSP__ \L \zz"),
+        (r"\bss{A}", r"\s{A}"),
+    ],
+)
+def test_markup_as_plain_text(markup, plain):
+    assert plain_text(markup) == plain
+
+
+def test_markup_is_shown_plain_and_accepted_raw(cli, cases, tmp_path):
+    path = cases / "praat-markup.OTGrammar"
+    data = otsolve.read(path)
+    assert (data.constraints.names, data[0].candidates) == (("NoCoda", "Max"), ("nəp", "nə"))
+    assert data.constraints.names_of(data.constraints.faithfulness) == ("Max",)
+    for given_text in ("NoCoda >> Max", r"N\s{O}C\s{ODA} >> M\s{AX}"):
+        assert load(path, given=given_text).given.texts == ("WL",)
+    assert "NoCoda" in cli("solve", path, "--given", "NoCoda >> Max").stdout
+    assert load(path, faith=r"N\s{O}C\s{ODA}").constraints.faithfulness == 1
+    for pair in ("nəp\tnə\n", "n\\swp\tn\\sw\n"):
+        (tmp_path / "pairs").write_text(pair, encoding="utf-8")
+        assert otsolve.read(path, winners=tmp_path / "pairs")[0].observed == (1,)
+
+
+def test_praat_learns_from_its_own_pairs_with_a_grammar_that_we_rewrote(tmp_path):
+    original = call("Create tongue-root grammar", "Five", "Wolof")
+    call(original, "Save as text file", str(tmp_path / "theirs.txt"))
+    otsolve.convert(tmp_path / "theirs.txt", tmp_path / "ours.OTGrammar")
+    ours = parselmouth.read(str(tmp_path / "ours.OTGrammar"))
+    for query in (("Get constraint", 3), ("Get input", 3), ("Get candidate", 3, 2)):
+        assert "\\" in call(original, *query)
+        assert call(ours, *query) == call(original, *query)
+    pairs = call(original, "To PairDistribution", 10, 0.0)
+    call([ours, pairs], "Learn", 2.0, "Symmetric all", 1.0, 20000, 0.1, 1, 0.1, "yes", 1)
+    assert call([ours, pairs], "Get fraction correct", 0.0, 100) > 0.9
+
+
+def test_text_that_looks_like_markup_survives(tmp_path):
+    data = Tableaux([Tableau(r"a\sw", ["%%a%", "a_b"], [[1], [0]], [1, 0])], [r"M\s{AX}"])
+    assert otsolve.read(otsolve.convert(data, tmp_path / "a.Collection").path) == data
+
+
+def test_other_objects_of_a_collection_are_left_out(cases, tmp_path):
+    path = cases / "praat-collection-distributions.txt"
+    assert otsolve.count(path).rankings == 1
+    assert otsolve.read(path).read.left_out == ("Distributions 'goal'",)
+    grammar = call("Create NoCoda grammar")
+    objects = [
+        call("Create TableOfReal", "before", 2, 2),
+        call("Create TextGrid", 0, 1, "tier", ""),
+        grammar,
+        call(grammar, "Generate inputs", 5),
+        call(grammar, "To PairDistribution", 10, 0.0),
+    ]
+    call(objects, "Save as text file", str(tmp_path / "all.txt"))
+    data = otsolve.read(tmp_path / "all.txt")
+    assert [len(tableau.observed) for tableau in data] == [1, 1]
+    assert [part.split()[0] for part in data.read.left_out] == ["TableOfReal", "Strings", "1"]
+
+
+def test_one_of_several_grammars_is_chosen_by_name(tmp_path):
+    body = '"OTGrammar" "{0}" 1 "{0}" 100 100 0 1 "x" 1 "y" 1/2\n'
+    path = tmp_path / "two.txt"
+    path.write_text('"ooTextFile" "Collection" 2\n' + body.format("A") + body.format("B"))
+    with pytest.raises(InputError, match="several of class OTGrammar: 'A', 'B'"):
+        otsolve.read(path)
+    data = otsolve.read(path, sheet="B")
+    assert (data.constraints.names, data[0].violations.tolist()) == (("B",), [[0.5]])
+
+
+@pytest.mark.parametrize("strategy", ["HarmonicGrammar", "LinearOT", "PositiveHG", "ExponentialHG"])
+def test_the_weights_pick_the_winners_that_praat_picks(tmp_path, strategy):
+    rows = ["3 0 0", "0 1 0", "0 0 1"]
+    for numbers in ([-1, -2, 3], [0.1, 2, 0.9], [0.5, 1.7, 1.8], [1, -0.5, -3]):
+        constraints = " ".join(f'"C{i}" {n} {n} 1' for i, n in enumerate(numbers))
+        candidates = " ".join(f'"c" {row}' for row in rows)
+        path = tmp_path / "weighted.txt"
+        path.write_text(
+            f'"ooTextFile"\n"OTGrammar 2"\n<{strategy}> 0 3 {constraints} 0 1 "x" 3 {candidates}\n'
+        )
+        data = otsolve.read(path)
+        penalties = data[0].violations @ data.values["weights"]
+        assert penalties[call(parselmouth.read(str(path)), "Get winner", 1) - 1] == min(penalties)
+
+
+def test_ranking_values_are_kept(grammar):
+    assert otsolve.read(grammar).values == {"ranking values": (90, 100)}

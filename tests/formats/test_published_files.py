@@ -11,10 +11,10 @@ from otsolve.formats.loading import load
 from otsolve.logic import equivalent
 
 REFUSED = {
-    "Albright_RM2.constraints.tsv": "--classes",
-    "Gouskova_chuckchee_stress.PairDistribution": "--winners",
-    "Jarosz_TS1_Dist.txt": "--winners",
-    "MooreCantwell_dutchProb.txt": "--sign",
+    "Albright_RM2.constraints.tsv": "classes",
+    "Gouskova_chuckchee_stress.PairDistribution": "winners=",
+    "Jarosz_TS1_Dist.txt": "winners=",
+    "MooreCantwell_dutchProb.txt": "sign=",
 }
 
 

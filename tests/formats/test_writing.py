@@ -2,6 +2,8 @@
 
 import csv
 import os
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 
@@ -14,7 +16,7 @@ from pysat.solvers import Solver
 
 import otsolve
 from otsolve import Constraint, InputError, Tableau, Tableaux
-from otsolve.formats import files, workbooks
+from otsolve.formats import documents, files, workbooks
 from otsolve.formats.loading import load
 from tests import strategies
 from tests.oracles import naive
@@ -106,8 +108,8 @@ def test_overt_forms_survive(tmp_path, suffix):
 @pytest.mark.parametrize(
     ("to", "named"),
     [
-        ("otsoft", ["Declared classes", "--to apriori", "first candidate as the winner of 'a'"]),
-        ("maxent", ["Abbreviations", "Declared classes", "--to apriori"]),
+        ("otsoft", ["Declared classes", "to='apriori'", "first candidate as the winner of 'a'"]),
+        ("maxent", ["Abbreviations", "Declared classes", "to='apriori'"]),
         ("praat", ["Abbreviations", "Declared classes", "no winners"]),
         ("pairs", ["only forms and frequencies"]),
         ("erc", ["Abbreviations", "Violation counts", "without a winner give no ERC: 'a'"]),
@@ -167,13 +169,42 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         raise OSError(28, "No space left on device")
 
     (tmp_path / "a.txt").write_text("old")
-    with pytest.raises(InputError, match="No space left"):
+    with pytest.raises(OSError, match="No space left") as raised:
         files.write_file(tmp_path / "a.txt", chunks())
+    assert raised.value.filename == str(tmp_path / "a.txt")
     with pytest.raises(InputError, match="Praat cannot hold"):
         otsolve.write(
             replace(CODAS, tableaux=[Tableau("x", "a", [[0.5, 1]])]), tmp_path / "a.txt", to="praat"
         )
     assert (os.listdir(tmp_path), (tmp_path / "a.txt").read_text()) == (["a.txt"], "old")
+
+
+def test_a_forced_exit_leaves_no_draft(tmp_path):
+    program = """
+import atexit, os
+from otsolve.formats.files import write_file
+def chunks():
+    yield "new"
+    drafts = len(os.listdir(FOLDER))
+    atexit._run_exitfuncs()
+    os._exit(10 + drafts)
+write_file(os.path.join(FOLDER, "a.txt"), chunks())
+""".replace("FOLDER", repr(str(tmp_path)))
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 11
+    assert os.listdir(tmp_path) == []
+
+
+def test_otworkplace_layout(tmp_path):
+    otsolve.convert(CODAS, tmp_path / "a.txt", to="otworkplace")
+    assert (tmp_path / "a.txt").read_text().splitlines()[:4] == [
+        "",
+        "\t\t\tMax(C)\tUniformity",
+        "pat\tpa\t\t1\t0",
+        "\tpat\t1\t0\t1",
+    ]
+    for name in ("a.txt", "a.csv", "a.xlsx"):
+        otsolve.convert(CODAS, tmp_path / name, to="otworkplace")
+        assert otsolve.read(tmp_path / name).tableaux == CODAS.tableaux
 
 
 def workbook(path, corner=(0, 0), **sheets):
@@ -193,7 +224,7 @@ def test_the_sheet_with_the_data_is_found(tmp_path):
     path = workbook(tmp_path / "a.xlsx", Cover=[["About"]], One=[*TABLE, [], ["Memo"]], Two=other)
     data = otsolve.read(path)
     assert data[0].candidates == ("a", "b")
-    assert "'Two'" in data.notes[0]
+    assert "sheet 'Two'" in data.read.left_out
     assert otsolve.read(path, sheet="two") == otsolve.read(path, sheet=3) != data
     workplace = [["P", "VT.ini"], ["input", "output", "opt", "A", "B"], *TABLE[1:]]
     assert otsolve.read(workbook(tmp_path / "b.xlsx", First=other, Data=workplace)) == data
@@ -205,7 +236,7 @@ def test_an_error_cell_is_named_by_its_place(tmp_path):
         for number, row in enumerate(TABLE):
             sheet.write_row(number + 2, 1, row)
         sheet.write_formula("E5", "=1/0", None, "#DIV/0!")
-    with pytest.raises(InputError, match="sheet 'S', row 5, column 5: '#DIV/0!' is not a number"):
+    with pytest.raises(InputError, match="sheet 'S', row 5, column 5: .* the error #DIV/0!"):
         otsolve.read(tmp_path / "a.xlsx")
 
 
@@ -216,7 +247,7 @@ def test_limits_on_workbooks(tmp_path, monkeypatch):
         sheet.write("XFD1048576", 1)
     with pytest.raises(InputError, match="1,048,576 rows by 16,384 columns"):
         otsolve.read(tmp_path / "stray.xlsx")
-    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(documents, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than the limit"):
         otsolve.read(workbook(tmp_path / "a.xlsx", S=TABLE))
 

@@ -1,3 +1,5 @@
+"""The arguments of ``otsolve convert``."""
+
 from typing import Any
 
 import click
@@ -5,7 +7,18 @@ import click
 import otsolve
 from otsolve.cli import options
 
-_FORMATS = ["otsoft", "maxent", "xlsx", "praat", "pairs", "collection", "erc", "apriori", "dimacs"]
+_FORMATS = [
+    "otsoft",
+    "maxent",
+    "xlsx",
+    "otworkplace",
+    "praat",
+    "pairs",
+    "collection",
+    "erc",
+    "apriori",
+    "dimacs",
+]
 
 
 @click.command("convert", epilog="Try: otsolve example korean | otsolve convert - -o korean.xlsx")

@@ -1,4 +1,4 @@
-"""What ``convert`` wrote."""
+"""The summary of a conversion: the file, its format and its sizes."""
 
 from collections.abc import Iterator
 

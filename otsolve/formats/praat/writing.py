@@ -1,7 +1,7 @@
-"""Tableaux as Praat's text files, in the layout that Praat itself saves."""
+"""Write tableaux as Praat text files, in the layout that Praat itself saves."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from otsolve.core.bits import members
 from otsolve.core.errors import InputError
@@ -9,12 +9,21 @@ from otsolve.core.messages import listed
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.cells import Memo, number_text
-from otsolve.formats.labels import changed, distinct
+from otsolve.formats.labels import OVERT_ARROW, changed, distinct
+from otsolve.formats.praat.markup import MarkedUpLabel, escaped
 from otsolve.formats.table_writing import candidate_labels, input_labels
 
 _LEAST_MARK, _GREATEST_MARK = -32768, 32767
 _UNRANKED = 100
 _RANKING_STEP = 20  # Ten times Praat's usual evaluation noise, so that noise keeps the order.
+
+
+class _Spelled(NamedTuple):
+    """A tableau with its labels as quoted Praat strings."""
+
+    tableau: Tableau
+    input: str
+    forms: list[str]
 
 
 def praat_text(
@@ -25,7 +34,10 @@ def praat_text(
 ) -> str:
     """An OTGrammar, a PairDistribution of the frequencies, or a Collection of both."""
     inputs = input_labels(tableaux, notes)
-    labelled = [(t, i, _forms(t, notes)) for t, i in zip(tableaux, inputs, strict=True)]
+    labelled = [
+        _Spelled(t, _string(t.input if input == t.input else input), _forms(t, notes))
+        for t, input in zip(tableaux, inputs, strict=True)
+    ]
     grammar, pairs = _grammar(tableaux, labelled, ranking), _pairs(labelled)
     if objects == "collection":
         kind = "Collection"
@@ -41,25 +53,33 @@ def praat_text(
     return "\n".join(['File type = "ooTextFile"', f'Object class = "{kind}"', "", *lines, ""])
 
 
-def _string(text: str) -> str:
+def _string(label: str) -> str:
+    """A label in quotes, spelled as in the Praat file that it came from, if there is one."""
+    if isinstance(label, MarkedUpLabel):
+        text = label.markup
+    else:
+        text = OVERT_ARROW.join(map(escaped, label.split(OVERT_ARROW)))
     return '"' + text.replace('"', '""') + '"'
 
 
 def _forms(tableau: Tableau, notes: list[str]) -> list[str]:
-    """Pairs find candidates by label, so a label must not be shared across frequencies."""
+    """The candidates as strings. Pairs refer to them by label, so repeats are numbered if their
+    frequencies differ.
+    """
     forms = candidate_labels(tableau)
     kinds = dict.fromkeys(zip(forms, tableau.frequencies, strict=True))
     names = dict(zip(kinds, distinct([form for form, _ in kinds]), strict=True))
     labels = [names[kind] for kind in zip(forms, tableau.frequencies, strict=True)]
     if renamed := changed(forms, labels):
         notes.append(f"{tableau.input}: repeated candidates are renamed {listed(renamed)}.")
-    return labels
+    return [
+        _string(candidate if label == form and isinstance(candidate, MarkedUpLabel) else label)
+        for candidate, form, label in zip(tableau.candidates, forms, labels, strict=True)
+    ]
 
 
 def _grammar(
-    tableaux: Tableaux,
-    labelled: list[tuple[Tableau, str, list[str]]],
-    ranking: Ranking | None,
+    tableaux: Tableaux, labelled: list[_Spelled], ranking: Ranking | None
 ) -> Iterator[str]:
     names = tableaux.constraints.names
     values = [_UNRANKED] * len(names)
@@ -83,12 +103,12 @@ def _grammar(
                 f"Praat cannot hold the violations of {tableau.input!r}: it takes whole numbers "
                 f"from {_LEAST_MARK} to {_GREATEST_MARK}"
             )
-        yield f"input [{number}]: {_string(input)} {len(forms)}"
+        yield f"input [{number}]: {input} {len(forms)}"
         for row, (form, counts) in enumerate(zip(forms, marks.tolist(), strict=True), 1):
-            yield " ".join([f"   candidate [{row}]:", _string(form), *map(text, counts)])
+            yield " ".join([f"   candidate [{row}]:", form, *map(text, counts)])
 
 
-def _pairs(labelled: list[tuple[Tableau, str, list[str]]]) -> Iterator[str]:
+def _pairs(labelled: list[_Spelled]) -> Iterator[str]:
     weights = {
         (input, form): frequency
         for tableau, input, forms in labelled
@@ -96,4 +116,4 @@ def _pairs(labelled: list[tuple[Tableau, str, list[str]]]) -> Iterator[str]:
     }
     yield f"{len(weights)} pairs"
     for (input, form), weight in weights.items():
-        yield f"{_string(input)} {_string(form)} {number_text(weight)}"
+        yield f"{input} {form} {number_text(weight)}"

@@ -1,0 +1,127 @@
+"""The tables found in a file, with their merged cells and any cells whose value is unknown."""
+
+import io
+import zipfile
+import zlib
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.core.tableaux import Tableaux
+from otsolve.formats.cells import is_mark
+from otsolve.formats.grids import Grid, Row, check_size
+
+Cell: TypeAlias = tuple[int, int]
+"""A cell's row and column, both counted from 1."""
+
+ZIP_SIGNATURE = b"PK\x03\x04"
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, KeyError)
+MAX_UNPACKED_BYTES = 512 * 2**20
+
+
+@dataclass
+class Document:
+    """A file's tables as grids of text. No two of their rows have the same number."""
+
+    grids: list[Grid]
+    container: str = ""
+    """What holds the tables, such as ``"Word"``. Empty for delimited text."""
+    unknown: dict[Cell, str] = field(default_factory=dict)
+    """The cells whose value cannot be known, each with the reason."""
+    left_out: tuple[str, ...] = ()
+    """The sheets or tables that were not chosen."""
+    parts: Mapping[int, str] = field(default_factory=dict)
+    """The name of each sheet or table, by the number of rows that come before it."""
+
+    def read(
+        self, reader: Callable[[list[Grid]], Tableaux | ERCSet], file: str
+    ) -> Tableaux | ERCSet:
+        """Apply a table reader. An unknown cell is an error only if the data depend on it."""
+        try:
+            return self._read_around_unknown(reader) if self.unknown else reader(self.grids)
+        except InputError as error:
+            starts = [start for start in self.parts if start < (error.row or 1)]
+            if starts and (error.row or len(self.parts) == 1):
+                error.file = f"{file}, {self.parts[max(starts)]}"
+                error.row = error.row and error.row - max(starts)
+            raise
+
+    def _read_around_unknown(
+        self, reader: Callable[[list[Grid]], Tableaux | ERCSet]
+    ) -> Tableaux | ERCSet:
+        """Read with the unknown cells empty, and again with 1 in them, and compare."""
+
+        def grids(ones: Iterable[Cell]) -> list[Grid]:
+            texts = dict.fromkeys(self.unknown, "") | dict.fromkeys(ones, "1")
+            return [with_cells(grid, texts) for grid in self.grids]
+
+        def outcome(ones: Iterable[Cell]) -> Tableaux | ERCSet | str:
+            try:
+                return reader(grids(ones))
+            except InputError as error:
+                return str(error)
+
+        blank, filled = outcome([]), outcome(self.unknown)
+        if blank != filled:
+            cells = sorted(self.unknown)
+            low, high = 0, len(cells) - 1  # Bisect for a cell that changes the outcome.
+            while low < high:
+                middle = (low + high) // 2
+                same = outcome(cells[: middle + 1]) == blank
+                low, high = (middle + 1, high) if same else (low, middle)
+            raise InputError(self.unknown[cells[low]], row=cells[low][0], column=cells[low][1])
+        if isinstance(blank, Tableaux) and isinstance(filled, Tableaux):
+            known = {k: v for k, v in blank.values.items() if filled.values.get(k) == v}
+            return replace(blank, values=known)
+        return reader(grids([]))
+
+
+def with_cells(grid: Grid, texts: Mapping[Cell, str]) -> Grid:
+    """A copy of the grid with these texts in the cells that lie in its rows."""
+    rows = {row.number: list(row.cells) for row in grid.rows}
+    for (number, column), text in texts.items():
+        if (cells := rows.get(number)) is not None:
+            cells += [""] * (column - len(cells))
+            cells[column - 1] = text
+    for cells in rows.values():
+        while cells and not cells[-1]:
+            cells.pop()
+    check_size(len(rows), max(map(len, rows.values()), default=0))
+    kept = [Row(number, cells) for number, cells in rows.items() if cells]
+    return replace(grid, rows=kept, notes=list(grid.notes))
+
+
+def fill_merged(grid: Grid, ranges: Iterable[tuple[Cell, Cell]], unknown: dict[Cell, str]) -> Grid:
+    """Repeat the text of each merged cell in all the rows that it covers.
+
+    ``ranges`` has the top left and bottom right corner of each. A title is not repeated. A mark
+    that covers several columns belongs to no one constraint, and is added to ``unknown``.
+    """
+    numbers = [row.number for row in grid.rows]
+    texts = {}
+    for (top, left), (bottom, right) in ranges:
+        below = bisect_right(numbers, top)
+        if not below or numbers[below - 1] != top:
+            continue
+        first = grid.rows[below - 1]
+        text = first.cell(left - 1)
+        if text and is_mark(text) and right > left:
+            unknown[top, left] = f"{text!r} is in a cell that is merged across columns; split it"
+        has_marks = any(cell and is_mark(cell) for cell in first.cells)
+        for row in grid.rows[below : bisect_right(numbers, bottom)]:
+            if has_marks or first.has_hand or len(first.cells) < len(row.cells):
+                texts[row.number, left] = text
+                if (top, left) in unknown:
+                    unknown[row.number, left] = unknown[top, left]
+    return with_cells(grid, texts) if texts else grid
+
+
+def open_archive(content: bytes) -> zipfile.ZipFile:
+    """Open an Office file, which is a zip archive, unless it would unpack to too much."""
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB")
+    return archive
