@@ -80,7 +80,9 @@ def _tableaux(text: str) -> tuple[list[str], list[Tableau]]:
             error.row = number
             raise
     if not blocks:
-        raise InputError(f"this has weights but no tableaux; give it to verify, {option('claim')}")
+        raise InputError(
+            f"this has weights but no tableaux; verify takes it with {option('claim')}"
+        )
     return header, [
         Tableau(input, forms, [r[1:] for r in rows], [r[0] for r in rows], map(overt_form, forms))
         for input, forms, rows in blocks

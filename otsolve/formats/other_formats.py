@@ -68,7 +68,7 @@ def refuse_text_formats(text: str) -> None:
     """
     if _OTSOFT_RESULTS.match(text):
         raise InputError(
-            f"these are OTSoft's results, not data; verify {option('claim')} takes them"
+            f"these are OTSoft's results, not data; verify takes them with {option('claim')}"
         )
     for name, (start, parse) in _DATA_LANGUAGES.items():
         if re.match(start, text) and _parses(parse, text):

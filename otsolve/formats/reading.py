@@ -257,7 +257,8 @@ def _with_pairs(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) -> 
     by_plain_text = {plain_text(label): label for label in sorted(labels)}
 
     def known(label: str) -> str:
-        return label if label in labels else by_plain_text.get(plain_text(label), label)
+        plain = label if label in labels else plain_text(label)
+        return plain if plain in labels else by_plain_text.get(plain, label)
 
     return with_winners(tableaux, [Observation(known(i), known(o), f) for i, o, f in pairs])
 
