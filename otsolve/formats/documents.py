@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.cells import is_mark
 from otsolve.formats.grids import Grid, Row, check_size
@@ -47,6 +48,8 @@ class Document:
             if starts and (error.row or len(self.parts) == 1):
                 error.file = f"{file}, {self.parts[max(starts)]}"
                 error.row = error.row and error.row - max(starts)
+            if len(self.grids) > 1 and self.parts:
+                error.cause += f"; {option('sheet')} chooses one table by its number"
             raise
 
     def _read_around_unknown(

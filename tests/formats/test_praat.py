@@ -167,6 +167,7 @@ def test_trigraphs_are_those_of_praat():
     ("markup", "plain"),
     [
         ("P\\s{ARSE}\n(rtr)", "Parse (rtr)"),
+        ("Stress-to-\nWeight", "Stress-to-Weight"),
         (r"a\s{N}pa", "aNpa"),
         ("Ident__IO_ %%a%^^h^", "IdentIO ah"),
         (r"\# a#b_c WSP__ \L \zz", r"#a#b_c WSP__ \L \zz"),

@@ -153,7 +153,7 @@ def test_no_candidate_goes_missing_from_a_long_table(read):
 
 def test_negative_numbers_need_their_sign_stated(read):
     text = "input\toutput\tprobability\ttab.prob\tA\tB\nx\ta\t1\t0.4\t-1\t0\nx\tb\t0\t0.4\t0\t-2\n"
-    with pytest.raises(InputError, match="--sign negative"):
+    with pytest.raises(InputError, match="sign='negative'"):
         read(text)
     assert read(text, sign="negative")[0].violations.tolist() == [[1, 0], [0, 2]]
     assert read(text, sign="positive")[0].violations.tolist() == [[-1, 0], [0, -2]]
@@ -311,7 +311,7 @@ def test_declared_classes(read, tmp_path):
         ("Some prose\nin two lines\n", "no tableaux or ERCs"),
         ("\t\t\tA\tB\n", "row 1: there is nothing under the header"),
         ("\t\t\tA\tB\n\t\t\tA\tB\n", "nothing under the header"),
-        ("Results of Applying Biased Constraint Demotion to a.txt\n", "verify --claim"),
+        ("Results of Applying Biased Constraint Demotion to a.txt\n", "verify takes them"),
         (TEXT.replace("0.5", "x"), "row 6, column 6: 'x' is not a number"),
         (TEXT.replace("0.5", "nan"), "row 6, column 6: 'nan' is not a number"),
         (TEXT.replace("0.5", "1e99"), "too large"),

@@ -38,7 +38,7 @@ def plain_text(markup: str) -> str:
 
 def _replacement(match: re.Match[str]) -> str:
     if match.lastgroup is None:
-        return " "
+        return "" if match.string.endswith("-", 0, match.start()) else " "  # A line break.
     if match.lastgroup == "trigraph":
         return TRIGRAPHS.get(match["trigraph"], match[0])
     text = plain_text(match[match.lastgroup])
