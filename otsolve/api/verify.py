@@ -1,20 +1,27 @@
-"""The ``verify`` command: a verdict on what another learner, or a paper, says of some data."""
+"""The ``verify`` command: check a grammar, a count or a basis against the data."""
 
+import os
 from dataclasses import dataclass, replace
 from math import inf
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack
 
+from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.results import Result
-from otsolve.core.tableaux import Tableau
+from otsolve.core.tableaux import Tableaux
 from otsolve.formats.claims import ClaimSource, read_claims
-from otsolve.formats.claims.kinds import BasisClaim, Claim, CountClaim, RankingClaim
+from otsolve.formats.claims.kinds import Claim, GrammarClaim
+from otsolve.formats.claims.weights import refuse_if_ambiguous
+from otsolve.formats.files import name_of
 from otsolve.formats.loading import Faith, Given, Source, load
+from otsolve.formats.reading import ReadOptions
+from otsolve.grammars import RankingValues
 from otsolve.restrictive.objectives import Objective, choose_objective
-from otsolve.verification.rankings import RankingJudge, Standard
-from otsolve.verification.statements import Verdict, judge_basis, judge_count, judge_no_ranking
+from otsolve.verification.claims import judge_claim, uses_winners
+from otsolve.verification.grammars import Criteria, GrammarJudge, GrammarVerdict
+from otsolve.verification.verdicts import Verdict
 
 USUAL_NOISE = 2.0
 
@@ -26,17 +33,31 @@ class Comparison(Result):
     view: ClassVar[str] = "verify"
 
     verdicts: tuple[Verdict, ...]
+    """A verdict for each claim, in the order given."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether every claim was judged, and every verdict is proved."""
+        return not self.stopped and all(verdict.proved for verdict in self.verdicts)
 
     @property
     def refuted(self) -> bool:
+        """Whether some claim is rejected."""
         return any(verdict.refuted for verdict in self.verdicts)
 
     @property
     def consistent(self) -> bool:
+        """Whether every claim is true of the data."""
         return all(verdict.consistent for verdict in self.verdicts)
 
+    def to_dataframe(self) -> Any:
+        """A pandas table with a row for each claim, and the fields of its JSON as columns."""
+        import pandas as pd
+
+        return pd.DataFrame([verdict.to_json() for verdict in self.verdicts])
+
     def _json_fields(self) -> dict[str, Any]:
-        return {"consistent": self.consistent, "claims": [v.to_json() for v in self.verdicts]}
+        return {"consistent": self.consistent, "claims": self.verdicts}
 
 
 def verify(
@@ -53,25 +74,28 @@ def verify(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Verdict | Comparison:
-    """Judge a claimed ranking, count or basis against the data.
+    """Judge a claimed grammar, count or basis against the data.
 
     Parameters
     ----------
-    source : path, Tableaux, ERCSet or list of ERC strings
+    source : path, Tableaux, ERCSet, table or list of ERC strings
+        The data, in any form that :func:`~otsolve.read` takes.
     claim, *more
         Ranking text; the path of OTSoft's results, a list of strata, a table of ranking values,
         a Praat OTGrammar or otsolve's JSON; a Ranking, a list of strata or a dict of ranking
-        values; a count or an r-volume; ERCs said to be a basis; or a result of otsolve.
+        values; any :class:`~otsolve.grammars.Grammar`; a count or an r-volume; ERCs said to be a
+        basis; or a result of otsolve.
     restrictive : bool
-        Also refute a ranking whose worst refinement can be bettered.
-    objective : {"mu", "language"}, optional
-        What "bettered" means, as in :func:`~otsolve.solve` and with the same default.
+        Also refute a ranking unless all its refinements are as restrictive as any that fits.
+    objective : {"specific", "mu", "language"}, optional
+        The measure of restrictiveness, as in :func:`~otsolve.solve` and with the same default.
     noise : float, optional
         Also evaluate ranking values under Stochastic OT [1]_, with this standard deviation.
         The default is 2 for the output of a GLA, and otherwise 0, for no such evaluation.
     tolerance : float
-        With noise, how far a winner's rate may fall below its share in the data.
+        How far a winner's probability may fall below its share in the data.
     faith, given, variation
         Which constraints are faithfulness, rankings fixed beforehand, and what to do where an
         input has several winners.
@@ -81,6 +105,8 @@ def verify(
         any that needed more.
     seed : int, optional
         For the noise. The default is 0, so that a verdict can be repeated.
+    **reading
+        Options of :func:`~otsolve.read`, for the source.
 
     Returns
     -------
@@ -90,7 +116,8 @@ def verify(
     Raises
     ------
     InputError
-        If a claim cannot be read, names an unknown constraint or leaves one out.
+        If a claim cannot be read, names an unknown constraint or leaves one out. Also if it
+        has weights, or unlabelled numbers that would get another verdict as weights.
 
     Examples
     --------
@@ -112,58 +139,52 @@ def verify(
     if not 0 <= tolerance <= 1:
         raise InputError(f"the tolerance is a share from 0 to 1, not {tolerance}")
     with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation)
-        claims = [each for one in (claim, *more) for each in read_claims(one, problem.constraints)]
-        if noise and not any(isinstance(c, RankingClaim) and c.values for c in claims):
+        problem = load(source, faith=faith, given=given, variation=variation, **reading)
+        read = [each for one in (claim, *more) for each in _claims(one, problem)]
+        if noise and not any(isinstance(getattr(c, "grammar", None), RankingValues) for c in read):
             raise InputError("noise needs ranking values, and no claim has any")
-        standard = Standard(choose_objective(problem, objective), restrictive, tolerance, seed or 0)
-        judge = RankingJudge(problem, standard)
+        claims = [_with_noise(each, problem, noise, seed) for each in read]
+        if restrictive:
+            problem.require_classes()
+        criteria = Criteria(choose_objective(problem, objective), restrictive, tolerance)
+        judge = GrammarJudge(problem, criteria)
         verdicts: list[Verdict] = []
         stopped = None
         try:
             for each in claims:
-                verdicts.append(_verdict(each, judge, noise))
+                verdicts.append(judge_claim(each, judge))
         except Stopped as stop:
             if not verdicts:
                 raise
             stopped = stop.reason
-    if len(claims) == 1:
-        return verdicts[0]
-    stopped = stopped or next((verdict.stopped for verdict in verdicts if verdict.stopped), None)
-    notes = tuple(dict.fromkeys(note for verdict in verdicts for note in verdict.notes))
-    return Comparison(tuple(verdicts), notes=notes, stopped=stopped)
+    result: Verdict | Comparison = verdicts[0]
+    if len(claims) > 1:
+        result = Comparison(
+            tuple(verdicts),
+            conflict=next((v.conflict for v in verdicts if v.conflict), None),
+            stopped=stopped or next((v.stopped for v in verdicts if v.stopped), None),
+            notes=tuple(note for verdict in verdicts for note in verdict.notes),
+        )
+    ranked = any(isinstance(v, GrammarVerdict) and v.ranking for v in verdicts)
+    winners = any(map(uses_winners, claims))
+    return with_remarks(result, problem, uses_winners=winners, uses_classes=ranked)
 
 
-def _verdict(claim: Claim, judge: RankingJudge, noise: float | None) -> Verdict:
-    problem = judge.problem
-    verdict: Verdict
-    match claim:
-        case RankingClaim(outputs=tuple(outputs)):
-            judge = RankingJudge(_with_winners(problem, outputs, claim.label), judge.standard)
-            note = "Each output set is judged by the winners that it lists."
-            return _verdict(replace(claim, outputs=None, notes=(note,)), judge, noise)
-        case RankingClaim():
-            verdict = judge(claim, USUAL_NOISE * claim.stochastic if noise is None else noise)
-        case BasisClaim():
-            verdict = judge_basis(problem, claim.ercs, claim.label)
-        case CountClaim() if claim.figures.keys() <= {"languages", "inventories"}:
-            return judge_count(problem, claim)  # A typology does not depend on the winners.
-        case CountClaim():
-            verdict = judge_count(problem, claim)
-        case _:
-            verdict = judge_no_ranking(problem, claim.label)
-    return replace(verdict, notes=claim.notes + problem.notes)
+def _claims(source: ClaimSource, problem: Problem) -> list[Claim]:
+    """Read a claim. If it names the data's own file, it is the numbers that were read there."""
+    is_own = isinstance(source, str | os.PathLike) and name_of(source) == problem.file
+    if is_own and isinstance(problem.data, Tableaux) and problem.data.values:
+        source = problem.data
+    return read_claims(source, problem.constraints)
 
 
-def _with_winners(problem: Problem, outputs: tuple[str, ...], label: str) -> Problem:
-    tableaux = problem.tableaux
-    if len(outputs) != len(tableaux):
-        raise InputError(f"{len(outputs)} outputs for {len(tableaux)} inputs", file=label)
-    marked = []
-    for tableau, output in zip(tableaux, outputs, strict=True):
-        if output not in tableau.candidates:
-            raise InputError(f"{tableau.input!r} has no candidate {output!r}", file=label)
-        winner = tableau.candidates.index(output)
-        frequencies = (row == winner for row in range(len(tableau.candidates)))
-        marked.append(Tableau(tableau.input, tableau.candidates, tableau.violations, frequencies))
-    return replace(problem, data=replace(tableaux, tableaux=tuple(marked)))
+def _with_noise(claim: Claim, problem: Problem, noise: float | None, seed: int | None) -> Claim:
+    """Apply ``noise`` and ``seed`` to ranking values. Any noise says that they are not weights."""
+    if not (isinstance(claim, GrammarClaim) and isinstance(values := claim.grammar, RankingValues)):
+        return claim
+    if noise is None:
+        if claim.unlabelled:
+            refuse_if_ambiguous(problem, values, claim.label)
+        noise = USUAL_NOISE if claim.stochastic else values.noise
+    seed = values.seed if seed is None else seed
+    return replace(claim, grammar=replace(values, noise=noise, seed=seed))

@@ -13,54 +13,71 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
 from otsolve.display.blocks import Cell
 from otsolve.display.cells import FROWN, HAND, Ruled
+from otsolve.grammars import Grammar, StrictRanking
+from otsolve.grammars.grammar import table_of
 
 MOST_STARS = 5
 
 
 def tableau_table(
-    tableau: Tableau, constraints: Constraints, ranking: Ranking | None = None, brief: bool = False
+    tableau: Tableau,
+    constraints: Constraints,
+    grammar: Grammar | Ranking | None = None,
+    brief: bool = False,
 ) -> Ruled:
-    """A tableau whose hand marks the observed winners or, under a ranking, the optimal ones.
+    """A tableau whose hand marks the observed winners or, under a grammar, the most probable.
 
-    A ranking is read from left to right, ties too. It orders the columns, puts ``!`` after each
-    fatal violation, shades what comes too late to matter, and frowns at an observed winner that
-    loses. ``brief`` keeps the columns that are fatal to some candidate or, without a ranking,
-    that tell two apart.
+    An observed winner that the grammar never gives gets a frown. The grammar's strata, if any,
+    order the columns. Under strict ranking, ``!`` follows each fatal violation and cells that no
+    longer matter are shaded. ``brief`` keeps the columns with a fatal violation or, without
+    strict ranking, those that tell two candidates apart.
     """
-    marks = tableau.violations
-    if ranking is None:
-        columns = [c for c in range(len(constraints)) if not brief or np.ptp(marks[:, c])]
-        pointers = [HAND * (frequency > 0) for frequency in tableau.frequencies]
-        cells: list[Sequence[object]] = [list(map(_stars, marks[:, c].tolist())) for c in columns]
+    grammar = StrictRanking(grammar) if isinstance(grammar, Ranking) else grammar
+    ranking = grammar.as_ranking() if grammar else None
+    marks, table = tableau.violations, table_of(tableau)
+    order = ranking.order if ranking else range(len(constraints))
+    winners = grammar.most_probable(table).tolist() if grammar else tableau.observed
+    cells: list[Sequence[object]]
+    if grammar and ranking and grammar.is_categorical:
+        lost_at = _eliminations(marks[:, list(order)], winners[0])
+        last = int(lost_at[lost_at < len(order)].max(initial=-1))
+        places = [p for p in range(len(order)) if not brief or p in lost_at]
+        columns = [order[place] for place in places]
+        cells = [_column(marks[:, order[p]], p, lost_at, p > last) for p in places]
     else:
-        lost_at = _eliminations(tableau, ranking.order)
-        last = int(lost_at[lost_at < len(constraints)].max(initial=-1))
-        places = [p for p in range(len(constraints)) if not brief or p in lost_at]
-        columns = [ranking.order[place] for place in places]
-        pointers = [
-            HAND if place == len(constraints) else FROWN * (frequency > 0)
-            for place, frequency in zip(lost_at.tolist(), tableau.frequencies, strict=True)
-        ]
-        cells = [_column(marks[:, ranking.order[p]], p, lost_at, p > last) for p in places]
-    labels: list[Sequence[object]] = [pointers, tableau.candidates]
-    header = ["", tableau.input]
+        columns = [c for c in order if not brief or np.ptp(marks[:, c])]
+        cells = [list(map(_stars, marks[:, c].tolist())) for c in columns]
+
+    numbers = dict(grammar.candidate_values(table)) if grammar else {}
+    if grammar and not grammar.is_categorical:
+        numbers["Probability"] = list(map(float, grammar.probabilities(table)))
+    chances = numbers.get("Probability", [0.0] * len(marks))
+    pointers = [
+        FROWN * (f > 0 and not p) for f, p in zip(tableau.frequencies, chances, strict=True)
+    ]
+    for row in winners:
+        pointers[row] = HAND
+    header, labels = ["", tableau.input], [pointers, list(tableau.candidates)]
     if has_frequencies(tableau):
-        labels.append(
-            [f"{frequency:.10g}" if frequency else "" for frequency in tableau.frequencies]
-        )
         header.append("Frequency")
-    names = [constraints.names[column] for column in columns]
-    rows = list(zip(*labels, *cells, strict=True))
-    return Ruled([*header, *names], rows, len(header), tied=_ties(columns, ranking, len(header)))
+        labels.append([f"{f:.10g}" if f else "" for f in tableau.frequencies])
+    cells += [[f"{number:.4g}" for number in column] for column in numbers.values()]
+    rows: list[Sequence[object]] = []
+    for title, values in (grammar.constraint_values() if grammar else {}).items():
+        before, after = [""] * (len(header) - 2), [""] * len(numbers)
+        rows.append(["", title, *before, *(f"{values[c]:.6g}" for c in columns), *after])
+    rows += zip(*labels, *cells, strict=True)
+    titles = [*header, *(constraints.names[column] for column in columns), *numbers]
+    return Ruled(titles, rows, len(header), tied=_ties(columns, ranking, len(header)))
 
 
 def has_frequencies(tableau: Tableau) -> bool:
-    """Whether the frequencies say more than a hand can."""
+    """Whether some frequency is neither 0 nor 1, so that they need a column."""
     return not set(tableau.frequencies) <= {0, 1}
 
 
 def erc_table(ercs: ERCSet, ranking: Ranking | None = None, brief: bool = False) -> Ruled:
-    """A comparative tableau, which ``brief`` rids of the columns that are all e.
+    """A comparative tableau. ``brief`` leaves out the columns that are all e.
 
     A ranking orders the columns, shades what follows each row's first W or L, and frowns at the
     rows that some refinement of it breaks.
@@ -83,14 +100,14 @@ def erc_table(ercs: ERCSet, ranking: Ranking | None = None, brief: bool = False)
     return Ruled(header, rows, labels, tied=_ties(columns, ranking, labels))
 
 
-def _eliminations(tableau: Tableau, order: Sequence[int]) -> NDArray[np.intp]:
-    """For each candidate, the first place at which it differs from the winner, or else k."""
-    marks = tableau.violations[:, list(order)]
-    differs = marks != marks[tableau.optimal(order)[0]]
+def _eliminations(marks: NDArray, winner: int) -> NDArray[np.intp]:
+    """For each candidate, the first column in which it differs from the winner, or the width."""
+    differs = marks != marks[winner]
     return np.column_stack([differs, np.ones(len(marks), bool)]).argmax(axis=1)
 
 
 def _column(marks: NDArray, place: int, lost_at: NDArray[np.intp], decided: bool) -> list[Cell]:
+    """One constraint's cells, shaded for candidates already eliminated, or all if ``decided``."""
     best = marks[lost_at.argmax()].item()
     return [
         Cell(_stars(count, best if lost == place else None), decided or lost < place)
@@ -109,7 +126,7 @@ def _stars(count: float, beaten_by: float | None = None) -> str:
 
 
 def _ties(columns: Sequence[int], ranking: Ranking | None, labels: int) -> set[int]:
-    """Where a column is not known to rank below the one before it."""
+    """The columns that get a dashed rule, as they are not ranked below the one before."""
     strata = {
         c: n for n, level in enumerate(ranking.levels if ranking else ()) for c in members(level)
     }

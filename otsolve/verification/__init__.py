@@ -1,1 +1,1 @@
-"""Verdicts on what other learners claim."""
+"""Check claimed grammars, counts and bases against the data."""

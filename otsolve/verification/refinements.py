@@ -1,35 +1,27 @@
-"""What strata say of ERCs, and what ERCs say of strata."""
+"""Compare strata with ERCs: which rows they break, and which of their refinements fit.
+
+A refinement of strata is a total order that breaks their ties.
+"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import all_rows
+from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.rcd import columns_of, unplaced
-from otsolve.restrictive.heuristics import rcd
-
-
-@dataclass(frozen=True)
-class Failure:
-    """A winner–loser pair or a row that a claim gets wrong."""
-
-    pair: str
-    reason: str
-    erc: ERC
-
-    def __str__(self) -> str:
-        return self.pair
+from otsolve.verification.verdicts import Failure
 
 
 def _highest(ranking: Ranking, constraints: int) -> int:
+    """Those of a set of constraints that are in the highest stratum that has any."""
     return next((level & constraints for level in ranking.levels if level & constraints), 0)
 
 
 def failures(ranking: Ranking, ercs: ERCSet) -> tuple[Failure, ...]:
-    """The rows that some refinement breaks, each with the constraints to blame.
+    """The rows that some refinement breaks, each with the constraints that break it.
 
     >>> ercs = ERCSet(["WL"], ["Max", "NoCoda"])
     >>> failures(Ranking.from_order([1, 0], ercs.constraints), ercs)[0].reason
@@ -71,15 +63,14 @@ def within_strata(ranking: Ranking, broken: Iterable[ERC]) -> ERCSet:
 
 def fitting_refinement(ranking: Ranking, open_rows: ERCSet) -> Ranking | None:
     """The strata split as the rows of :func:`within_strata` demand, or None if they cannot be."""
-    inner = rcd(open_rows)
-    if inner is None:
-        return None
-    levels = tuple(level & part for level in ranking.levels for part in inner.levels)
-    return Ranking(levels, ranking.constraints)
+    inner = fitting_ranking(open_rows)
+    return ranking.refined_by(inner.levels) if inner else None
 
 
 def forced_dominations(ercs: ERCSet) -> tuple[int, ...]:
     """For each constraint, the set that it outranks in every ranking that fits.
+
+    These are the constraints that RCD cannot place while that one is held back.
 
     >>> forced_dominations(ERCSet(["WLe", "eWL"]))
     (6, 4, 0)
@@ -95,7 +86,7 @@ def forced_dominations(ercs: ERCSet) -> tuple[int, ...]:
 
 
 def dominations(ranking: Ranking) -> dict[int, int]:
-    """For each constraint from the top, the set in lower strata."""
+    """For each constraint from the top, the set of those in lower strata."""
     below, found = ranking.constraints.everything, {}
     for level in ranking.levels:
         below ^= level

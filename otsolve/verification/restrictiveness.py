@@ -1,16 +1,20 @@
-"""Whether some ranking that fits is more restrictive than a claim's worst refinement."""
+"""Search for a ranking that fits the data and is more restrictive than a claimed one.
+
+Strata count as being only as restrictive as their worst refinement.
+"""
 
 from dataclasses import dataclass, replace
 from math import inf
 
-from otsolve.api.solve import Objective
-from otsolve.core.budgets import Patience
+from otsolve.core.budgets import TimeBudget
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive import inventories
-from otsolve.restrictive.optima import Optimum, least_mu
+from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
+from otsolve.restrictive.objectives import Objective, measure_of
+from otsolve.restrictive.optima import Optimum, minimise
 from otsolve.restrictive.strata import stratify
 
 SEARCH_SECONDS = 5.0
@@ -18,88 +22,123 @@ SEARCH_SECONDS = 5.0
 
 @dataclass(frozen=True)
 class Restrictiveness:
-    optimum: Optimum
+    """How a claimed ranking compares with the others that fit."""
+
+    least_mu: Optimum | None = None
     """The least μ_PT, or the least found and a bound."""
-    surplus: inventories.Overgeneration
-    admitted: tuple[str, ...] | None
-    """The claim's inventory, where the data leave some input unobserved."""
-    better: Ranking | None
+    least_specific: Optimum | None = None
+    """The same for the specific count, if that is the objective."""
+    admitted: tuple[str, ...] | None = None
+    """The claim's inventory, if some input has no observed winner."""
+    overgeneration: inventories.Overgeneration = inventories.Overgeneration()  # noqa: RUF009
+    """The forms that the claim admits needlessly."""
+    better: Ranking | None = None
+    """Strata that beat the claim without refining it. If the claim fails, the best that fit."""
+    best_refinement: Ranking | None = None
+    """In place of ``better``, a refinement of the claim itself that does as well."""
 
 
-class Rivals:
-    """The most restrictive rankings of consistent data, each found once for all the claims."""
+class _Minimum:
+    """The best ranking and bound that are known under one measure."""
 
-    def __init__(self, problem: Problem, objective: Objective, insist: bool) -> None:
-        self._problem, self._objective = problem, objective
-        self._insist = insist
-        self._optimum: Optimum | None = None
-        self._smallest: inventories.SmallestInventory | None = None
+    def __init__(self, problem: Problem, measure: Measure) -> None:
+        self.problem, self.measure = problem, measure
+        self.known: Optimum | None = None
 
-    def against(self, claim: Ranking, fits: bool, patience: Patience) -> Restrictiveness | None:
-        """Any ranking that fits is better than a claim that does not."""
-        # With every input observed, all the rankings that fit have one inventory.
-        open_ended = isinstance(data := self._problem.data, Tableaux) and len(
-            self._problem.observations
-        ) < len(data)
-        by_language = open_ended and self._objective == "language"
-        seconds = inf if self._insist and fits else SEARCH_SECONDS
-        surplus, admitted, better = inventories.Overgeneration(), None, None
+    def cost(self, ranking: Ranking) -> Cost:
+        return self.measure.cost(self.measure.score(ranking))
 
-        with patience.asking("best_mu", SEARCH_SECONDS, share=0.5 if open_ended else 1):
-            optimum = self._optimum or self._search()
-            if fits and not optimum.proved:
-                tightened = stratify(self._problem.ercs, claim.order)
-                optimum = self._keep(replace(optimum, ranking=tightened))
-            if not optimum.proved:
-                raise Stopped(optimum.stopped or Stop.GAVE_UP)
-        if self._optimum is None:
-            return None
-        if open_ended:
-            with patience.asking("overgenerated", seconds if by_language else SEARCH_SECONDS):
-                admitted = inventories.admitted_forms(self._problem, claim)
-                surplus = inventories.overgeneration(self._problem, claim)
-                _raise_if(surplus.stopped)
+    def prove(self, claim: Ranking, fits: bool) -> None:
+        """Search once. If that ends unproved, try the claim's own order, and raise ``Stopped``."""
+        known = self.known or self._search()
+        if fits and not known.proved:
+            known = self._keep(replace(known, ranking=stratify(self.problem.ercs, claim.order)))
+        if not known.proved:
+            raise Stopped(known.stopped or Stop.GAVE_UP)
 
-        if by_language and surplus.witness:
-            better = surplus.witness.ranking
-        elif by_language:
-            with patience.asking("better", seconds):
-                _raise_if(surplus.stopped if fits else None)
-                better = self._among_smallest(claim, fits, self._optimum)
-        else:
-            with patience.asking("better", seconds):
-                better = self._of_less_mu(claim, fits, self._optimum)
-        if self._optimum.proved and "best_mu" in patience.unproved:
-            patience.unproved.remove("best_mu")
-        return Restrictiveness(self._optimum, surplus, admitted, better)
+    def rival(self, claim: Ranking, search_on: bool) -> Ranking | None:
+        """A ranking that costs less than the claim, or None if there is provably none."""
+        known, cost = self.known, self.cost(claim)
+        if known is None or (search_on and known.bound < cost <= known.cost):
+            known = self._search(goal=(cost.value, cost.tie_break - 1))
+        if known.bound < cost <= known.cost:
+            raise Stopped(known.stopped or Stop.GAVE_UP)
+        return known.ranking if known.cost < cost else None
 
-    def _search(self, goal: int | None = None) -> Optimum:
-        found = least_mu(self._problem, goal=goal)
+    def _search(self, goal: tuple[int, int] | None = None) -> Optimum:
+        found = minimise(self.problem, self.measure, goal=goal)
         assert found is not None
         return self._keep(found)
 
     def _keep(self, found: Optimum) -> Optimum:
-        """Join a ranking and a bound to the best that are known."""
-        if known := self._optimum:
-            ranking = min(known.ranking, found.ranking, key=lambda ranking: ranking.mu)
-            bound = max(known.lower_bound, found.lower_bound)
-            found = replace(found, ranking=ranking, lower_bound=bound)
-        self._optimum = found
+        if known := self.known:
+            ranking = min(known.ranking, found.ranking, key=self.cost)
+            value, tie_break = max(known.bound, found.bound)
+            found = replace(found, ranking=ranking, lower_bound=value, tie_break_bound=tie_break)
+        self.known = found
         return found
 
-    def _of_less_mu(self, claim: Ranking, fits: bool, optimum: Optimum) -> Ranking | None:
-        if self._insist and fits and optimum.lower_bound < claim.worst_mu <= optimum.mu:
-            optimum = self._search(goal=claim.worst_mu - 1)
-        if not fits or optimum.mu < claim.worst_mu:
-            return optimum.ranking
-        if optimum.lower_bound < claim.worst_mu:
-            _raise_if(optimum.stopped)
-        return None
 
-    def _among_smallest(self, claim: Ranking, fits: bool, optimum: Optimum) -> Ranking | None:
-        """The claim has as few forms as any ranking that fits, so μ_PT breaks the tie."""
-        if fits and claim.worst_mu <= optimum.lower_bound:
-            return None
+class RestrictivenessJudge:
+    """Compares claims with the optima of consistent data, finding each optimum only once.
+
+    With ``must_decide``, the search for a better ranking has no time budget of its own.
+    """
+
+    def __init__(self, problem: Problem, objective: Objective, must_decide: bool) -> None:
+        self._problem, self._must_decide = problem, must_decide
+        # With every input observed, all the rankings that fit have the same inventory.
+        data = problem.data
+        self._has_unobserved = isinstance(data, Tableaux) and len(problem.observations) < len(data)
+        self._by_language = self._has_unobserved and objective == "language"
+        self._objective = _Minimum(problem, PLAIN_MU)
+        self._minima = {"best_mu": self._objective}
+        if objective == "specific":
+            self._objective = _Minimum(problem, measure_of(problem, objective))
+            self._minima = {"best_specific": self._objective, **self._minima}
+        self._smallest: inventories.SmallestInventory | None = None
+
+    def __call__(self, claim: Ranking, fits: bool, budget: TimeBudget) -> Restrictiveness:
+        for done, (field, minimum) in enumerate(self._minima.items()):
+            remaining = len(self._minima) - done + self._has_unobserved
+            with budget.allot(field, SEARCH_SECONDS, share=1 / remaining):
+                minimum.prove(claim, fits)
+
+        seconds = inf if self._must_decide and fits else SEARCH_SECONDS
+        surplus, admitted, better, refinement = inventories.Overgeneration(), None, None, None
+        if self._has_unobserved:
+            surplus = replace(surplus, stopped=Stop.TIME)  # Unless the search below ends.
+            with budget.allot("overgenerated", seconds if self._by_language else SEARCH_SECONDS):
+                admitted = inventories.admitted_forms(self._problem, claim)
+                surplus = inventories.overgeneration(self._problem, claim)
+                _raise_if(surplus.stopped)
+        with budget.allot("better", seconds):
+            rival = self._rival(claim, fits, surplus)
+            refinement = self._refinement_as_good(claim, rival) if fits and rival else None
+            better = None if refinement else rival
+
+        optima = {field: minimum.known for field, minimum in self._minima.items()}
+        proved = {field for field, optimum in optima.items() if optimum and optimum.proved}
+        budget.unproved = [field for field in budget.unproved if field not in proved]
+        return Restrictiveness(
+            optima["best_mu"], optima.get("best_specific"), admitted, surplus, better, refinement
+        )
+
+    def _rival(
+        self, claim: Ranking, fits: bool, surplus: inventories.Overgeneration
+    ) -> Ranking | None:
+        """A ranking that beats the claim. Any that fits beats a claim that does not."""
+        known = self._objective.known
+        if not self._by_language:
+            if fits:
+                return self._objective.rival(claim, self._must_decide)
+            return known.ranking if known else None
+        if surplus.witness:
+            return surplus.witness.ranking
+        if fits:  # No ranking has fewer forms than the claim, so μ_PT breaks the tie.
+            _raise_if(surplus.stopped)
+            if known and claim.worst_mu <= known.lower_bound:
+                return None
         self._smallest = found = self._smallest or inventories.smallest_inventory(self._problem)
         rival = found.inventory
         if not fits or (len(rival.forms) == found.size_bound and rival.ranking.mu < claim.worst_mu):
@@ -107,8 +146,22 @@ class Rivals:
         _raise_if(found.stopped)
         return None
 
+    def _refinement_as_good(self, claim: Ranking, rival: Ranking) -> Ranking | None:
+        """Try to match the rival by breaking the claim's ties: Ms first, or as the rival does."""
+        classes = claim.constraints.markedness, claim.constraints.faithfulness
+        markedness_first = claim.refined_by(classes)
+        if self._cost(markedness_first) <= self._cost(rival):
+            return markedness_first
+        common = claim.refined_by(rival.levels)
+        return common if common == rival.refined_by(claim.levels) else None
+
+    def _cost(self, ranking: Ranking) -> tuple[int, int]:
+        if self._by_language:
+            return len(inventories.admitted_forms(self._problem, ranking)), ranking.worst_mu
+        return self._objective.cost(ranking)
+
 
 def _raise_if(stopped: Stop | None) -> None:
-    """The engines return what they know at a limit; its being incomplete is recorded by this."""
+    """Tell the time budget that an engine returned an unfinished answer."""
     if stopped:
         raise Stopped(stopped)

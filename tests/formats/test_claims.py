@@ -116,7 +116,7 @@ def claim_in(tmp_path, content, name="claim.txt"):
     ids=lambda content: repr(content[:24]),
 )
 def test_every_form_of_a_ranking_reads_alike(tmp_path, content):
-    assert claim_in(tmp_path, content).ranking.strata == STRATA
+    assert claim_in(tmp_path, content).grammar.as_ranking().strata == STRATA
 
 
 @given(st.lists(st.integers(0, 3), min_size=4, max_size=4))
@@ -137,11 +137,14 @@ def test_pandas_objects_are_read():
     series = pd.Series({"*Ons": 9, "Al": 5, "Max": 5, "Dep": 0})
     assert read_ranking(series, CONSTRAINTS).strata == STRATA
     assert read_ranking(series.to_frame("value"), CONSTRAINTS).strata == STRATA
+    for weights in (series.rename("weight"), series.to_frame("weights")):
+        with pytest.raises(InputError, match="has weights"):
+            read_ranking(weights, CONSTRAINTS)
 
 
 def test_only_the_output_of_a_gla_is_stochastic(tmp_path):
     table = "*Ons\t9\nAl\t5\nMax\t5\nDep\t0\n"
-    assert claim_in(tmp_path, GLA).values == (1004.5, 99, 99, -3.25)
+    assert claim_in(tmp_path, GLA).grammar.values == (1004.5, 99, 99, -3.25)
     assert claim_in(tmp_path, GLA).stochastic
     assert claim_in(tmp_path, table, "dataMostRecentRankingValues.txt").stochastic
     assert claim_in(tmp_path, f"----- RESULTS -----\n{table}\nrounded:\n{table}").stochastic
@@ -203,6 +206,13 @@ def test_counts(source, figures):
         (OTSOFT[: OTSOFT.index("   Stratum #3")], "leaves out 'Dep 2'"),
         (GLA.replace("Ranking Values", "Weights"), "weights"),
         (PRAAT.replace("OptimalityTheory", "HarmonicGrammar"), "weights"),
+        (GLA.replace("Gradual Learning Algorithm", "Noisy Harmonic Grammar"), "Noisy Harmonic"),
+        ("Result of Applying Maximum Entropy to a.txt\n\n 2.5\tAl", "Entropy result has weights"),
+        ("|weights| after optimization:\nAl (mu=0.0)\t1.7\n", "Tool's output has weights"),
+        ("name,rank,weight\n*Ons,1,9\nAl,2,5\nMax,3,4\nDep,4,0\n", "has weights"),
+        (",*Ons,Al,Max,Dep\nw,9,5,5,0\n", "has weights"),
+        ("MaxEnt results\n*Ons\t9\nAl\t5\nMax\t5\nDep\t0\n", "has weights"),
+        ('{"weights": {"*Ons": 9, "Al": 5, "Max": 5, "Dep": 0}}', "has weights"),
         ('{"strata": [["Al"],', "not valid JSON"),
         ('{"strata": 3, "mu": null}', "a ranking is a list"),
         ('{"*Ons": NaN, "Al": 5, "Max": 5, "Dep": 0}', "is nan"),

@@ -34,3 +34,11 @@ def unforced(ranking, ercs):
 
 def inventory(tableaux, order):
     return {t.candidates[row] for t in tableaux for row in naive.winners(t, order)}
+
+
+def specific_count(order, specific, general):
+    """With just these two Fs: each M counts 2 below the general one, or 1 below only the other."""
+    markedness = [place for place, c in enumerate(order) if c not in (specific, general)]
+    return sum(
+        2 if order.index(general) < place else order.index(specific) < place for place in markedness
+    )

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from fractions import Fraction
 from statistics import NormalDist
@@ -13,7 +14,7 @@ from otsolve import ERCSet, InputError, Ranking, Tableau, Tableaux, verify
 from otsolve.formats.loading import load
 from otsolve.restrictive.heuristics import bcd, rcd
 from otsolve.restrictive.optima import Optimum
-from otsolve.verification import rankings, restrictiveness
+from otsolve.verification import grammars, restrictiveness
 from tests import strategies
 from tests.oracles import naive, naive_verify
 
@@ -29,6 +30,16 @@ def draw_claim(data, ercs):
     depths = data.draw(st.lists(st.integers(0, 3), min_size=ercs.size, max_size=ercs.size))
     levels = [sum(1 << c for c, depth in enumerate(depths) if depth == d) for d in range(4)]
     return Ranking(tuple(levels), ercs.constraints)
+
+
+def check_rival(verdict, ercs, cost):
+    """A better ranking shares no refinement with the claim, and a best refinement is within it."""
+    orders = set(naive_verify.refinements(verdict.ranking))
+    if rival := verdict.better or verdict.best_refinement:
+        assert not rival.failures(ercs)
+        theirs = set(naive_verify.refinements(rival))
+        assert max(map(cost, theirs)) < max(map(cost, orders))
+        assert theirs.isdisjoint(orders) if verdict.better else theirs < orders
 
 
 @settings(max_examples=200)
@@ -52,10 +63,13 @@ def test_verdict_agrees_with_listing_every_refinement(ercs, data):
         return
     assert verdict.best_mu == min(naive.mu(order, ercs.constraints) for order in fitting)
     assert verdict.refuted == (bool(broken) or verdict.worst_mu > verdict.best_mu)
-    assert (verdict.better is not None) == verdict.refuted
-    if verdict.better:
-        assert not verdict.better.failures(ercs)
-        assert verdict.better.worst_mu == verdict.best_mu
+    rival = verdict.better or verdict.best_refinement
+    assert (rival is not None) == verdict.refuted
+    if rival:
+        assert not rival.failures(ercs)
+        assert rival.worst_mu == verdict.best_mu
+    if not broken:
+        assert (verdict.better is not None) == (verdict.mu > verdict.best_mu)
     pairs = {(above, below) for above, lower in verdict.unforced.items() for below in lower}
     assert pairs == naive_verify.unforced(claim, ercs)
 
@@ -77,13 +91,46 @@ def test_overgeneration_agrees_with_listing_every_ranking(tableaux, data):
     best, worst = min(map(cost, naive.fitting(ercs))), max(map(cost, orders))
     assert verdict.refuted == (best < worst)
     assert bool(verdict.overgenerated) == (best[0] < worst[0])
-    if verdict.better:
-        assert not verdict.better.failures(ercs)
-        assert cost(verdict.better.order) < worst
+    check_rival(verdict, ercs, cost)
     if verdict.overgenerated:
         admitted = set().union(*(naive_verify.inventory(tableaux, order) for order in orders))
         kept = naive_verify.inventory(tableaux, verdict.witness.order)
         assert set(verdict.overgenerated) == admitted - kept
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_the_specific_count_agrees_with_listing_every_ranking(data):
+    def candidate():
+        onset, elsewhere, *rest = data.draw(st.lists(st.integers(0, 1), min_size=5, max_size=5))
+        return [onset, onset + elsewhere, *rest]
+
+    names = ["Ident-Onset", "Ident", "*A", "*B", "*C"]
+    marks = [[candidate(), candidate()] for _ in range(3)]
+    order = data.draw(st.permutations(range(5)))
+    marks = [sorted(rows, key=lambda row: [row[c] for c in order]) for rows in marks]
+    tableaux = Tableaux([Tableau(f"i{n}", "ab", m, [1, 0]) for n, m in enumerate(marks)], names)
+    ercs = load(tableaux).ercs
+    claim = draw_claim(data, ercs)
+    verdict = verify(tableaux, claim, restrictive=True, faith=names[:2])
+    rows = [row for pair in marks for row in pair]
+    is_specific = any(row[0] for row in rows) and any(row[0] < row[1] for row in rows)
+    assert verdict.criteria.objective == ("specific" if is_specific else "mu")
+    assert str(verdict)
+    if not (is_specific and verdict.consistent):
+        return
+
+    def cost(order):
+        return naive_verify.specific_count(order, 0, 1), naive.mu(order, ercs.constraints)
+
+    costs, worst = (
+        list(map(cost, naive.fitting(ercs))),
+        max(map(cost, naive_verify.refinements(claim))),
+    )
+    assert (verdict.specific, verdict.best_specific) == (worst[0], min(costs)[0])
+    assert verdict.best_mu == min(mu for _, mu in costs)
+    assert verdict.refuted == (min(costs) < worst)
+    check_rival(verdict, ercs, cost)
 
 
 @given(strategies.erc_sets(max_size=5), st.data())
@@ -124,6 +171,69 @@ def test_the_known_miss_of_bcd_is_caught(cli):
 def test_ties_do_not_flatter_a_claim():
     verdict = verify(CODA, "Max >> {Dep, NoCoda}", restrictive=True)
     assert (verdict.mu, verdict.worst_mu, verdict.best_mu, verdict.refuted) == (1, 2, 1, True)
+    assert (verdict.better, str(verdict.best_refinement)) == (None, "Max >> NoCoda >> Dep")
+    assert "better" not in str(verdict)
+
+
+@pytest.mark.parametrize(
+    ("input", "outcome"), [("pat", "fits, but can be bettered"), ("pa-t-X", "fits")]
+)
+def test_restrictiveness_is_the_verdict_only_for_phonotactic_data(input, outcome):
+    marks = [[0, 0, 1], [1, 0, 0], [1, 1, 0]]
+    data = Tableaux([Tableau(input, ["pat", "pa", "ta"], marks, [1, 0, 0])], CODA.constraints)
+    text = str(verify(data, "Max >> Dep >> NoCoda"))
+    assert re.search("Verdict: +(.*)", text)[1] == outcome
+    assert ("only a remark" in text) == ("better" not in text) == (outcome == "fits")
+    assert verify(data, "Max >> Dep >> NoCoda", restrictive=True).refuted
+
+
+def test_a_doubtful_class_is_asked_for_before_judging_restrictiveness():
+    data = {"pat": {"☞ pat": {"NoCoda": 1}, "pa": {"Keep": 1}}}
+    assert verify(data, "Keep >> NoCoda").consistent
+    problem = load(data)
+    doubtful = [
+        replace(c, inferred="doubtful") if c.name == "Keep" else c for c in problem.constraints
+    ]
+    with pytest.raises(InputError, match="is 'Keep' faithfulness"):
+        verify(replace(problem.data, constraints=doubtful), "Keep >> NoCoda", restrictive=True)
+
+
+def test_weights_are_never_read_as_an_order(cli, cases):
+    gang = cases / "gang.csv"
+    refusal = cli("verify", gang, "--claim", cases / "gang-weights.csv", code=2)
+    assert "has weights, not a ranking" in refusal.stderr
+    numbers = {"A": 3, "B": 2, "C": 2}
+    for claim in (numbers, list(numbers.items()), "A=3, B=2, C=2", "name,value\nA,3\nB,2\nC,2"):
+        with pytest.raises(InputError, match="as ranking values but not as weights"):
+            verify(gang, claim)
+        assert verify(gang, claim, noise=0).consistent
+    assert verify(gang, "name,ranking value\nA,3\nB,2\nC,2").consistent
+    assert verify(gang, {"values": numbers}).consistent
+    assert verify(gang, numbers | {"A": 5}).consistent
+    assert not verify(gang, numbers | {"A": 1}).consistent
+
+
+def test_numbers_that_fit_only_as_weights_are_refused():
+    data = Tableaux([Tableau("x", "ab", [[1, 0], [0, 2]], [1, 0])], "AB")
+    with pytest.raises(InputError, match="as weights but not as ranking values"):
+        verify(data, {"A": 3, "B": 2})
+
+
+def test_the_numbers_in_a_table_are_its_claim(cases):
+    gang = otsolve.read(cases / "gang.csv")
+
+    def judged(kind, *numbers):
+        data = replace(gang, values={kind: numbers})
+        return verify(data, cases / "gang.csv")
+
+    assert judged("ranking values", 3, 2, 2).consistent
+    assert not judged("ranking values", 1, 2, 2).consistent
+    with pytest.raises(InputError, match="has weights"):
+        judged("weights", 5, 2, 2)
+    with pytest.raises(InputError, match="do not say what they are"):
+        judged("numbers", 3, 2, 2)
+    with pytest.raises(InputError, match="no ranking values to take"):
+        verify(gang, cases / "gang.csv")
 
 
 @pytest.mark.parametrize(
@@ -202,7 +312,7 @@ def test_several_claims_give_one_table(cli):
 
 
 def test_a_share_too_hard_to_count_is_marked_and_decides_nothing(monkeypatch):
-    monkeypatch.setattr(rankings, "COUNTING_STATES", 1000)
+    monkeypatch.setattr(grammars, "COUNTING_STATES", 1000)
     ercs = families.disjunctive(64, 96, 1)
     verdict = verify(ercs, [ercs.constraints.names])
     assert (verdict.share, verdict.unproved, verdict.stopped) == (None, ("share",), None)
@@ -222,10 +332,10 @@ def test_an_unfinished_search_is_never_called_proved(monkeypatch):
 
 
 def test_a_claim_can_beat_an_unfinished_search(monkeypatch):
-    def first_guess(problem, goal):
+    def first_guess(problem, measure, goal):
         return Optimum(Ranking.from_order([0, 1, 2], CODA.constraints), 0, "search", "time limit")
 
-    monkeypatch.setattr(restrictiveness, "least_mu", first_guess)
+    monkeypatch.setattr(restrictiveness, "minimise", first_guess)
     verdict = verify(CODA, "Max >> NoCoda >> Dep")
     assert (verdict.best_mu, verdict.better, verdict.unproved) == (1, None, ("best_mu", "better"))
 

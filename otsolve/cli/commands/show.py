@@ -1,3 +1,5 @@
+"""The command line of ``otsolve show``."""
+
 from typing import Any
 
 import click

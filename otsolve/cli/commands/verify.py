@@ -1,3 +1,5 @@
+"""The command line of ``otsolve verify``."""
+
 from typing import Any
 
 import click
@@ -21,12 +23,12 @@ from otsolve.cli import options
 @click.option(
     "--restrictive",
     is_flag=True,
-    help="Also fail a ranking whose worst refinement can be bettered.",
+    help="Also fail a ranking that is less restrictive than another that fits.",
 )
 @click.option(
     "--objective",
-    type=click.Choice(["mu", "language"]),
-    help="What counts as better. The default is that of solve.",
+    type=click.Choice(["specific", "mu", "language"]),
+    help="The measure of restrictiveness. The default is that of solve.",
 )
 @click.option(
     "--noise",

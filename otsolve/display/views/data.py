@@ -1,4 +1,4 @@
-"""Tableaux, ERC sets and rankings, and the parts that other views build from them."""
+"""How tableaux, ERC sets and rankings print, and tables of them that other views share."""
 
 from collections.abc import Iterator
 from decimal import Context
@@ -30,10 +30,12 @@ def comparative_tableau(ercs: ERCSet, caption: str = "", *, every_column: bool =
 
 
 def conflict_table(conflict: ERCSet) -> Table:
+    """A minimal conflict as a comparative tableau."""
     return comparative_tableau(conflict, "No ranking fits the data. A minimal conflict:")
 
 
 def strata_table(ranking: Ranking, caption: str = "") -> Table:
+    """A ranking with a numbered row for each stratum."""
     rows = [[number, ", ".join(stratum)] for number, stratum in enumerate(ranking.strata, 1)]
     return Table(["Stratum", "Constraints"], rows, labels=2, caption=caption)
 

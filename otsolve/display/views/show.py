@@ -1,8 +1,8 @@
-"""The data as tableaux, under a ranking if there is one."""
+"""The data as tableaux, evaluated by a grammar if there is one."""
 
 from collections.abc import Iterator
 
-from otsolve.api.show import Exhibit
+from otsolve.api.show import ShowResult
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
@@ -12,18 +12,23 @@ from otsolve.display.views.data import conflict_table
 
 
 @describe.register
-def _(exhibit: Exhibit) -> Iterator[Block]:
-    data, ranking = exhibit.data, exhibit.ranking
-    if exhibit.conflict:
-        yield conflict_table(exhibit.conflict)
+def _(result: ShowResult) -> Iterator[Block]:
+    data, grammar, ranking = result.data, result.grammar, result.ranking
+    if result.conflict:
+        yield conflict_table(result.conflict)
     elif isinstance(data, ERCSet):
-        yield erc_table(data, ranking, exhibit.brief)
+        yield erc_table(data, ranking, result.brief)
     else:
         for tableau in data:
-            yield tableau_table(tableau, data.constraints, ranking, exhibit.brief)
-            if ranking and _hangs_on_a_tie(tableau, ranking):
+            yield tableau_table(tableau, data.constraints, grammar, result.brief)
+            if (
+                ranking
+                and grammar
+                and grammar.is_categorical
+                and _depends_on_ties(tableau, ranking)
+            ):
                 yield f"The winner of {tableau.input} changes if the ties are broken another way."
 
 
-def _hangs_on_a_tie(tableau: Tableau, ranking: Ranking) -> bool:
+def _depends_on_ties(tableau: Tableau, ranking: Ranking) -> bool:
     return bool(ranking.failures(tableau.ercs(tableau.optimal(ranking.order)[0])))

@@ -1,4 +1,4 @@
-"""Verdicts on claims, one by one and side by side."""
+"""How the verdicts of ``verify`` print, singly and in a table that compares them."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -6,22 +6,31 @@ from itertools import islice
 from otsolve.api.verify import Comparison
 from otsolve.core.bits import mask_of
 from otsolve.core.ercs import ERCSet
+from otsolve.core.options import option
 from otsolve.core.rankings import Ranking
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table, volume_text
 from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.grammars.ranking_values import TRIALS, RankingValues
 from otsolve.logic.wording import reading
-from otsolve.verification.noise import TRIALS
-from otsolve.verification.rankings import RankingVerdict
-from otsolve.verification.statements import BasisVerdict, CountVerdict, NoRankingVerdict, Verdict
+from otsolve.restrictive.optima import Optimum
+from otsolve.verification.bases import BasisVerdict
+from otsolve.verification.grammars import GrammarVerdict
+from otsolve.verification.verdicts import CountVerdict, NoRankingVerdict, Verdict
 
 _ROWS_SHOWN = 12
 _NAMES_SHOWN = 8
 _FORMS_SHOWN = 40
 _COLUMNS = (
     *("Claim", "Verdict", "Failing pairs", "Refinements that fit", "Lowest rate"),
-    *("μ_PT", "Worst μ_PT", "Least μ_PT", "Overgenerated", "Counted"),
+    *("Specific count", "Least specific count", "μ_PT", "Worst μ_PT", "Least μ_PT"),
+    *("Overgenerated", "Counted"),
 )
+_GAINS = {
+    "mu": "less μ_PT",
+    "specific": "a lower specific count, or the same and less μ_PT",
+    "language": "fewer surface forms, or as few and less μ_PT",
+}
 
 
 def _some(names: Sequence[str], shown: int = _NAMES_SHOWN) -> str:
@@ -37,13 +46,28 @@ def _first_rows(header: list[str], rows: Sequence[Sequence[object]], caption: st
 
 
 def _outcome(verdict: Verdict) -> str:
-    if not isinstance(verdict, RankingVerdict):
+    if not isinstance(verdict, GrammarVerdict):
         return "right" if verdict.consistent else "wrong"
-    if verdict.consistent:
-        return "fits, but can be bettered" if verdict.better else "fits"
-    if verdict.share == 1:
-        return "fails under noise"
-    return "fails in some refinements" if verdict.refinement else "fails"
+    if not verdict.consistent:
+        if verdict.share == 1:
+            return "fails under noise"
+        return "fails in some refinements" if verdict.refinement else "fails"
+    if verdict.better and not verdict.remark_only:
+        return "fits, but can be bettered"
+    if verdict.best_refinement and not verdict.remark_only:
+        return "fits, but its ties allow less restrictive rankings"
+    return "fits"
+
+
+def _proof(verdict: GrammarVerdict) -> str:
+    """What was proved of a claim's strata, in plain words."""
+    if verdict.share != 1:
+        return f"{'not every' if verdict.refinement else 'no'} refinement of it fits the data"
+    proof = "every refinement of it fits the data"
+    beaten = verdict.better or verdict.best_refinement
+    if beaten or verdict.remark_only or "better" in verdict.unproved:
+        return proof
+    return f"{proof}, and no ranking that fits has {_GAINS[verdict.criteria.objective]}"
 
 
 def _failures(verdict: Verdict, caption: str) -> Iterator[Block]:
@@ -53,56 +77,76 @@ def _failures(verdict: Verdict, caption: str) -> Iterator[Block]:
 
 
 @describe.register
-def _(verdict: RankingVerdict) -> Iterator[Block]:
+def _(verdict: GrammarVerdict) -> Iterator[Block]:
     yield Facts(list(_facts(verdict)))
     yield from _failures(verdict, "Pairs that fail")
     if verdict.rates:
         rates = sorted(verdict.rates, key=lambda rate: rate.rate - rate.observed)
         rows = [[rate.winner, f"{rate.observed:.1%}", f"{rate.rate:.1%}"] for rate in rates]
-        yield _first_rows(["Winner", "Observed", "Rate"], rows, "Rates under noise, worst first")
+        yield _first_rows(["Winner", "Observed", "Rate"], rows, "Rates of the winners, worst first")
     if verdict.inconsistency:
         yield from inconsistency_blocks(verdict.inconsistency)
     if verdict.refinement:
-        yield _ranking(verdict.refinement, "A refinement that fits")
-    if better := verdict.better:
-        caption = "A better ranking" if verdict.consistent else "A ranking that fits"
-        yield _ranking(better, f"{caption}, with μ_PT {better.mu}")
-    if verdict.witness and verdict.witness != better:
-        yield _ranking(verdict.witness, "A ranking that fits without the overgenerated forms")
+        yield strata_table(verdict.refinement, "A refinement that fits:")
+    yield from _rivals(verdict)
     yield from _dominations(verdict, True, "Dominations that the data force")
     yield from _dominations(verdict, False, "Dominations that the data do not force")
     if verdict.arguments and not verdict.arguments.consistent:
         yield from _basis_faults(verdict.arguments)
     if verdict.unproved and not verdict.stopped:
-        yield "What is marked unproved needs a longer search; allow one with --time-limit."
+        limit = option("time_limit")
+        yield f"What is marked unproved needs a longer search; allow one with {limit}."
 
 
-def _ranking(ranking: Ranking, caption: str) -> Table:
-    return strata_table(ranking, f"{caption}:")
+def _rivals(verdict: GrammarVerdict) -> Iterator[Block]:
+    """The rankings that the claim is compared with."""
+    if rival := verdict.better or verdict.best_refinement:
+        caption = "A ranking that fits"
+        if verdict.share == 1:
+            if verdict.remark_only:
+                yield f"Restrictiveness is only a remark here, as {verdict.remark_only}."
+            if verdict.best_refinement:
+                caption = "Its own ties, broken more restrictively"
+            elif not verdict.remark_only:
+                caption = "A better ranking"
+        counts = f"μ_PT {rival.mu}"
+        if least := verdict.restrictiveness.least_specific:
+            specific = least.measure.cost(least.measure.score(rival)).value
+            counts = f"specific count {specific} and {counts}"
+        yield strata_table(rival, f"{caption}, with {counts}:")
+    if verdict.witness and not (rival and verdict.criteria.objective == "language"):
+        yield strata_table(verdict.witness, "A ranking that fits without the overgenerated forms:")
 
 
-def _facts(verdict: RankingVerdict) -> Iterator[tuple[str, object]]:
-    constraints, found = verdict.ranking.constraints, verdict.restrictiveness
+def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
+    ranking, found = verdict.ranking, verdict.restrictiveness
     yield "Claim", verdict.claim
     yield "Verdict", _outcome(verdict)
+    if ranking:
+        yield "Proved", _proof(verdict)
     yield "Pairs that fail", f"{len(verdict.failures):,} of {verdict.pairs:,}"
+    if verdict.rates:
+        short = sum(rate.falls_short(verdict.criteria.tolerance) for rate in verdict.rates)
+        setting = f" (noise {verdict.noise:g}, {TRIALS:,} trials)" if verdict.noise else ""
+        yield "Winners too rare", f"{short:,} of {len(verdict.rates):,}{setting}"
+    elif isinstance(verdict.grammar, RankingValues):
+        yield "Ranking values", f"read as an order; {option('noise', 2)} tries Stochastic OT"
+    if not ranking:
+        return
     yield "Refinements that fit", _share(verdict)
-    if verdict.noise:
-        short = sum(rate.falls_short(verdict.standard.tolerance) for rate in verdict.rates)
-        setting = f"(noise {verdict.noise:g}, {TRIALS:,} trials)"
-        yield "Winners too rare", f"{short:,} of {len(verdict.rates):,} {setting}"
-    elif verdict.values:
-        yield "Ranking values", "read as an order; --noise evaluates them as Stochastic OT"
+    if found.least_specific:
+        yield "Specific count", verdict.specific
+        yield "Least specific count", _least(found.least_specific)
     tied = f"; its worst refinement has {verdict.worst_mu}" * (verdict.worst_mu != verdict.mu)
     yield "μ_PT", f"{verdict.mu}{tied}"
-    if found:
-        yield "Least μ_PT", _least(verdict)
-    if found and found.admitted is not None:
+    if found.least_mu:
+        yield "Least μ_PT", _least(found.least_mu)
+    if found.admitted is not None:
         yield "Surface forms", len(found.admitted)
         yield "Overgenerated", _overgenerated(verdict)
     if "better" in verdict.unproved:
         yield "Better ranking", "none found (unproved)"
-    yield "Faithfulness", _some(constraints.names_of(constraints.faithfulness), _FORMS_SHOWN)
+    yield _faithfulness(ranking)
     if verdict.forced is not None:
         forced, unforced = (_pairs(verdict, kind) for kind in (True, False))
         yield "Dominations", f"{forced:,} forced by the data, {unforced:,} not"
@@ -111,7 +155,12 @@ def _facts(verdict: RankingVerdict) -> Iterator[tuple[str, object]]:
         yield "Ranking arguments", "equivalent to the data" if same else "differ from the data"
 
 
-def _share(verdict: RankingVerdict) -> str:
+def _faithfulness(ranking: Ranking) -> tuple[str, str]:
+    constraints = ranking.constraints
+    return "Faithfulness", _some(constraints.names_of(constraints.faithfulness), _FORMS_SHOWN)
+
+
+def _share(verdict: GrammarVerdict) -> str:
     if verdict.share is None:
         return "some but not all (the share is unproved)"
     if verdict.share.denominator == 1:
@@ -119,32 +168,32 @@ def _share(verdict: RankingVerdict) -> str:
     return volume_text(verdict.share)
 
 
-def _least(verdict: RankingVerdict) -> str:
-    if verdict.best_mu == verdict.lower_bound:
-        return f"{verdict.best_mu} (proved)"
-    return f"from {verdict.lower_bound} to {verdict.best_mu} (unproved)"
+def _least(optimum: Optimum) -> str:
+    if optimum.cost.value == optimum.lower_bound:
+        return f"{optimum.lower_bound} (proved)"
+    return f"from {optimum.lower_bound} to {optimum.cost.value} (unproved)"
 
 
-def _overgenerated(verdict: RankingVerdict) -> str:
+def _overgenerated(verdict: GrammarVerdict) -> str:
     if "overgenerated" in verdict.unproved and not verdict.overgenerated:
         return "none found (unproved)"
     forms = _some(verdict.overgenerated, _FORMS_SHOWN)
-    found = verdict.restrictiveness
-    if found and found.admitted and found.surplus.witness and not found.surplus.subset:
-        others = [form for form in found.surplus.witness.forms if form not in found.admitted]
+    admitted, surplus = verdict.restrictiveness.admitted, verdict.restrictiveness.overgeneration
+    if admitted and surplus.witness and not surplus.subset:
+        others = [form for form in surplus.witness.forms if form not in admitted]
         return f"{forms} (the witness has fewer forms, but admits {_some(others)})"
     return forms
 
 
-def _pairs(verdict: RankingVerdict, forced: bool) -> int:
+def _pairs(verdict: GrammarVerdict, forced: bool) -> int:
     return sum(below.bit_count() for below in verdict.dominations(forced).values())
 
 
-def _dominations(verdict: RankingVerdict, forced: bool, caption: str) -> Iterator[Block]:
+def _dominations(verdict: GrammarVerdict, forced: bool, caption: str) -> Iterator[Block]:
     alike: dict[int, list[int]] = {}
     for above, below in verdict.dominations(forced).items():
         alike.setdefault(below, []).append(above)
-    names_of = verdict.ranking.constraints.names_of
+    names_of = verdict.grammar.constraints.names_of
     rows = [
         [_some(names_of(mask_of(above)), 4), _some(names_of(below), 4)]
         for below, above in islice(alike.items(), _ROWS_SHOWN)
@@ -161,7 +210,7 @@ def _(verdict: NoRankingVerdict) -> Iterator[Block]:
     if verdict.inconsistency:
         yield from inconsistency_blocks(verdict.inconsistency)
     if verdict.better:
-        yield _ranking(verdict.better, "A ranking that fits")
+        yield strata_table(verdict.better, "A ranking that fits:")
 
 
 @describe.register
@@ -187,7 +236,7 @@ def _basis_faults(verdict: BasisVerdict) -> Iterator[Block]:
         fits = "the data but not the first such row"
         if not verdict.unsupported:
             fits = "the claimed rows but not the first such pair"
-        yield _ranking(verdict.counterexample, f"A ranking that fits {fits}")
+        yield strata_table(verdict.counterexample, f"A ranking that fits {fits}:")
 
 
 def _readings(ercs: ERCSet, caption: str) -> Iterator[Block]:
@@ -197,31 +246,35 @@ def _readings(ercs: ERCSet, caption: str) -> Iterator[Block]:
 
 @describe.register
 def _(comparison: Comparison) -> Iterator[Block]:
-    rankings = [v for v in comparison.verdicts if isinstance(v, RankingVerdict)]
     cells = [_cells(verdict) for verdict in comparison.verdicts]
     header = [title for title in _COLUMNS if any(title in row for row in cells)]
     yield Table(header, [[row.get(title, "") for title in header] for row in cells], labels=2)
-    if rankings:
-        constraints = rankings[0].ranking.constraints
-        names = constraints.names_of(constraints.faithfulness)
-        yield Facts([("Faithfulness", _some(names, _FORMS_SHOWN))])
-    if found := next((v.inconsistency for v in rankings if v.inconsistency), None):
+    grammars = [v for v in comparison.verdicts if isinstance(v, GrammarVerdict)]
+    if ranking := next((v.ranking for v in grammars if v.ranking), None):
+        yield Facts([_faithfulness(ranking)])
+    if found := next((v.inconsistency for v in grammars if v.inconsistency), None):
         yield from inconsistency_blocks(found)
 
 
 def _cells(verdict: Verdict) -> dict[str, object]:
+    """A claim's row in a comparison, by column title."""
     cells: dict[str, object] = {"Claim": verdict.claim, "Verdict": _outcome(verdict)}
     if isinstance(verdict, CountVerdict):
         cells["Counted"] = ", ".join(f"{what} {n}" for what, n in verdict.actual.items())
-    if not isinstance(verdict, RankingVerdict):
+    if not isinstance(verdict, GrammarVerdict):
         return cells
-    cells["Failing pairs"], cells["Refinements that fit"] = len(verdict.failures), _share(verdict)
-    cells["μ_PT"], cells["Worst μ_PT"] = verdict.mu, verdict.worst_mu
+    cells["Failing pairs"], found = len(verdict.failures), verdict.restrictiveness
     if verdict.rates:
         cells["Lowest rate"] = f"{min(rate.rate for rate in verdict.rates):.1%}"
-    if found := verdict.restrictiveness:
-        cells["Least μ_PT"] = _least(verdict)
-        if found.admitted is not None:
-            mark = " (unproved)" * ("overgenerated" in verdict.unproved)
-            cells["Overgenerated"] = f"{len(verdict.overgenerated)}{mark}"
+    if verdict.ranking:
+        cells["Refinements that fit"] = _share(verdict)
+        cells["μ_PT"], cells["Worst μ_PT"] = verdict.mu, verdict.worst_mu
+    if found.least_specific:
+        cells["Specific count"] = verdict.specific
+        cells["Least specific count"] = _least(found.least_specific)
+    if found.least_mu:
+        cells["Least μ_PT"] = _least(found.least_mu)
+    if found.admitted is not None:
+        mark = " (unproved)" * ("overgenerated" in verdict.unproved)
+        cells["Overgenerated"] = f"{len(verdict.overgenerated)}{mark}"
     return cells

@@ -1,5 +1,5 @@
-"""Readers for what other programs, or papers, say of some data: rankings, counts and bases."""
+"""Readers for claims: the grammars, counts and bases that other programs or papers report."""
 
-from otsolve.formats.claims.sources import ClaimSource, read_claims, read_ranking
+from otsolve.formats.claims.reading import ClaimSource, read_claims, read_grammar, read_ranking
 
-__all__ = ["ClaimSource", "read_claims", "read_ranking"]
+__all__ = ["ClaimSource", "read_claims", "read_grammar", "read_ranking"]

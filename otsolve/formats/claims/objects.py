@@ -1,6 +1,7 @@
 """Claims as JSON or as Python objects: otsolve's own results, lists of strata, and dicts."""
 
 from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
 from fractions import Fraction
 from numbers import Real
 from typing import Any
@@ -13,16 +14,16 @@ from otsolve.formats.claims.kinds import (
     BasisClaim,
     Claim,
     CountClaim,
+    GrammarClaim,
     NoRankingClaim,
     Quantity,
-    RankingClaim,
 )
+from otsolve.formats.claims.weights import refuse_weights, says_weights
 from otsolve.formats.loading import Given, load
-from otsolve.formats.ranking_text import parse_ranking
 
 
 def basis_claim(rows: Given, constraints: Constraints) -> BasisClaim:
-    """Rows in any form that ``given`` takes, moved to these columns."""
+    """A basis from rows in any form that ``given`` takes, matched to these constraints."""
     return BasisClaim(load(ERCSet((), constraints), given=rows).given)
 
 
@@ -36,31 +37,35 @@ def are_ercs(words: Sequence[object], constraints: Constraints) -> bool:
 def read_object(value: Any, constraints: Constraints) -> list[Claim]:
     """The claims in a dict or a list, as ``json.loads`` would give them.
 
-    >>> print(read_object({"A": 1.5, "B": 7}, Constraints("AB"))[0].ranking)
+    >>> print(read_object({"A": 1.5, "B": 7}, Constraints("AB"))[0].grammar)
     B >> A
     """
     if isinstance(value, Mapping):
         counts = value.keys() <= {"rankings", "volume", "count"}
         if not counts and all(map(_is_number, value.values())):
-            return [_values(value, constraints)]
+            return [_values(value, constraints, unlabelled=True)]
         return _result(value, constraints)
     items = list(value)
     if are_ercs(items, constraints):
         return [BasisClaim(ERCSet(items, constraints))]
     if all(isinstance(i, list | tuple) and len(i) == 2 and _is_number(i[1]) for i in items):
-        return [RankingClaim.from_values(((str(n), float(v)) for n, v in items), constraints)]
+        named = ((str(name), float(number)) for name, number in items)
+        return [GrammarClaim.from_values(named, constraints, unlabelled=True)]
     return [_strata(items, constraints)]
 
 
 def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
-    """Tell the commands' answers apart by their fields."""
-    if fields.get("values"):
-        return [_values(fields["values"], constraints)]
+    """The claims in the JSON of an otsolve command, which is recognised by its fields."""
+    labels = [str(key) for key, value in fields.items() if value]
+    if says_weights([*labels, str(fields.get("framework"))], constraints):
+        refuse_weights("this object")
+    if values := fields.get("values") or fields.get("ranking values"):
+        return [_values(values, constraints)]
     if strata := fields.get("strata") or fields.get("ranking"):
         return [_strata(strata, constraints)]
     if isinstance(samples := fields.get("rankings"), list) and samples:
         return [
-            RankingClaim(_strata(order, constraints).ranking, label=f"ranking {number}")
+            replace(_strata(order, constraints), label=f"ranking {number}")
             for number, order in enumerate(samples, 1)
         ]
     if figures := _figures(fields):
@@ -88,21 +93,21 @@ def _figures(fields: Mapping[str, Any]) -> dict[Quantity, Fraction]:
     return figures
 
 
-def _values(values: Any, constraints: Constraints) -> RankingClaim:
+def _values(values: Any, constraints: Constraints, unlabelled: bool = False) -> GrammarClaim:
     if not (isinstance(values, Mapping) and all(map(_is_number, values.values()))):
         raise InputError("'values' must give each constraint's name a number")
     named = ((str(name), float(value)) for name, value in values.items())
-    return RankingClaim.from_values(named, constraints)
+    return GrammarClaim.from_values(named, constraints, unlabelled=unlabelled)
 
 
-def _strata(strata: Any, constraints: Constraints) -> RankingClaim:
+def _strata(strata: Any, constraints: Constraints) -> GrammarClaim:
     if isinstance(strata, str):
-        return RankingClaim(parse_ranking(strata, constraints))
+        return GrammarClaim.from_ranking(Ranking.parse(strata, constraints))
     if not isinstance(strata, list | tuple) or not all(
         isinstance(stratum, str) or _are_texts(stratum) for stratum in strata
     ):
         raise InputError("a ranking is a list, from the top, of names or of lists of names")
-    return RankingClaim(Ranking.from_names(strata, constraints))
+    return GrammarClaim.from_ranking(Ranking.from_names(strata, constraints))
 
 
 def _is_number(value: object) -> bool:

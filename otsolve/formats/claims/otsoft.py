@@ -1,4 +1,4 @@
-"""OTSoft's result text: strata, failure, the GLA's ranking values, and factorial typologies."""
+"""Read OTSoft's result text: strata, failure, GLA ranking values, and factorial typologies."""
 
 import re
 from dataclasses import replace
@@ -6,15 +6,18 @@ from fractions import Fraction
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
-from otsolve.formats.claims.arguments import read_arguments
-from otsolve.formats.claims.kinds import Claim, CountClaim, NoRankingClaim, RankingClaim
+from otsolve.core.options import option
+from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim, NoRankingClaim
+from otsolve.formats.claims.ranking_arguments import read_arguments
 from otsolve.formats.claims.strata import excerpt, headed_strata
+from otsolve.formats.claims.weights import refuse_weights
 
 _TITLE = re.compile(
     r"^\W*(Results? of (?:Applying|Factorial Typology)|\d+\. (?:Result|Ranking Values Found)\s*$)",
     re.MULTILINE,
 )
 _HEADING = re.compile(r"^\d+\. (\S.*?)\s*$", re.MULTILINE)
+_WEIGHTED = re.compile(r"Results? of Applying (Maximum Entropy|(?:Noisy )?Harmonic Grammar)")
 _FAILURE = re.compile(r"There is no ranking|No ranking was found|constraints won't work")
 _VALUE = re.compile(r"^\s*(\S.*?)\s+(-?[\d,]*\d[.,]\d+)\s*$", re.MULTILINE)
 _LANGUAGES = re.compile(r"There (?:were|was) (\d+) different output pattern")
@@ -23,40 +26,45 @@ _MAPPING = re.compile(r"-->\s+>?(.*?)\s*(?:\(actual\))?\s*$", re.MULTILINE)
 
 
 def is_otsoft_result(text: str) -> bool:
+    """Whether the text has the title or a heading of one of OTSoft's results."""
     return bool(_TITLE.search(text))
 
 
 def read_otsoft_result(text: str, constraints: Constraints) -> list[Claim]:
     """One claim, or for a typology its count and then each grammar that it lists."""
+    if theory := _WEIGHTED.search(text):
+        refuse_weights(f"OTSoft's {theory[1]} result")
     if count := _LANGUAGES.search(text):
         return [CountClaim({"languages": Fraction(count[1])}), *_grammars(text, constraints)]
     notes = []
     if _section(text, "A Priori Rankings"):
-        notes.append("OTSoft was given a priori rankings; they count here only through --given.")
+        given = option("given")
+        notes.append(f"OTSoft was given a priori rankings; they count here only through {given}.")
     claim: Claim
     if values := _section(text, "Ranking Values Found"):
         named = [(name, _number(value)) for name, value in _VALUE.findall(values) if _is_name(name)]
-        claim = RankingClaim.from_values(named, constraints, stochastic=True)
+        claim = GrammarClaim.from_values(named, constraints, stochastic=True)
     elif _FAILURE.search(text):
         claim = NoRankingClaim()
         if "exactly the same violations" in text:
             notes.append("OTSoft fails where a loser ties with a winner; here they win together.")
     elif "Stratum" in (strata := _section(text, "Result")):
-        claim = RankingClaim(headed_strata(strata, constraints))
+        claim = GrammarClaim.from_ranking(headed_strata(strata, constraints))
         arguments = _section(text, "Ranking Arguments").partition("final rankings obtained")[2]
         if lines := [line for line in arguments.split("\n") if ">>" in line]:
             try:
                 claim = replace(claim, arguments=read_arguments("\n".join(lines), constraints))
             except InputError as error:
                 notes.append(f"The ranking arguments were not checked: {error.cause}.")
-    elif _section(text, "Weights Found") or re.search("Maximum Entropy|Harmonic Grammar", text):
-        raise InputError("this result has the weights of a harmonic grammar, not a ranking")
+    elif _section(text, "Weights Found"):
+        refuse_weights("this OTSoft result")
     else:
         raise InputError("found no strata or ranking values in this OTSoft result; is it cut off?")
     return [replace(claim, notes=tuple(notes))]
 
 
 def _section(text: str, title: str) -> str:
+    """The text under a numbered heading; empty if there is no such heading."""
     for heading in _HEADING.finditer(text):
         if heading[1].partition(",")[0] == title:
             following = _HEADING.search(text, heading.end())
@@ -69,16 +77,18 @@ def _is_name(label: str) -> bool:
 
 
 def _number(text: str) -> float:
-    """OTSoft always prints decimals, so a comma groups thousands only beside a point."""
+    """OTSoft always prints decimals, so a comma is the decimal mark unless there is a point."""
     return float(text.replace(",", "" if "." in text else "."))
 
 
-def _grammars(text: str, constraints: Constraints) -> list[RankingClaim]:
+def _grammars(text: str, constraints: Constraints) -> list[GrammarClaim]:
     headings = list(_OUTPUT_SET.finditer(text))
     claims = []
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         listing = excerpt(text, heading.end(), following.start() if following else len(text))
         ranking = headed_strata(listing, constraints)
         outputs = tuple(_MAPPING.findall(listing))
-        claims.append(RankingClaim(ranking, outputs=outputs, label=f"output set {heading[1]}"))
+        claims.append(
+            GrammarClaim.from_ranking(ranking, outputs=outputs, label=f"output set {heading[1]}")
+        )
     return claims

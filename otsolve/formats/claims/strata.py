@@ -1,4 +1,4 @@
-"""Lists of strata: under headings, on numbered lines, or one to a line."""
+"""Read lists of strata: under headings, on numbered lines, or one to a line."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
+from otsolve.core.ranking_syntax import parse_chains
 from otsolve.core.rankings import Ranking
-from otsolve.formats.ranking_text import parse_chains
 
 HEADING = re.compile(r'^[\s"]*Stratum[\s,;]*#?\s*(\d+)[.:)"]*(.*)$', re.IGNORECASE | re.MULTILINE)
 _NUMBERED = re.compile(r'[\s"]*(\d+)[.:)"]*[\s,;]+(.*\S)\s*')
@@ -18,7 +18,7 @@ _RULE = re.compile(r"[-=_\s,;]*")
 
 @contextmanager
 def in_row(number: int) -> Iterator[None]:
-    """Put this row's number on each ``InputError`` from inside."""
+    """Add this row number to any ``InputError`` that the block raises."""
     try:
         yield
     except InputError as error:
@@ -27,7 +27,7 @@ def in_row(number: int) -> Iterator[None]:
 
 
 def stratum_of(text: str, constraints: Constraints) -> int:
-    """Names parted by commas, semicolons, tabs or several spaces.
+    """The set of constraints whose names are separated by commas, semicolons, tabs or gaps.
 
     >>> stratum_of("a, b;d", Constraints("ABCD"))
     11
@@ -43,7 +43,7 @@ def stratum_of(text: str, constraints: Constraints) -> int:
 
 
 def from_numbered(levels: Iterable[tuple[float, int]], constraints: Constraints) -> Ranking:
-    """Sets that each have the number of a stratum, the lowest number on top."""
+    """A ranking from pairs of a stratum's number and a set of constraints, lowest on top."""
     strata: dict[float, int] = {}
     for number, level in levels:
         strata[number] = strata.get(number, 0) | level
@@ -74,7 +74,7 @@ def headed_strata(text: str, constraints: Constraints) -> Ranking:
 
 
 def _either_label(line: str, constraints: Constraints) -> int:
-    """The data may know one of OTSoft's two labels alone, as when they come from Praat."""
+    """Match a line by its full name or by its abbreviation, as the data may have only one."""
     labels = re.split(r" {6,}", line.strip())
     if len(labels) != 2:
         return stratum_of(line, constraints)
@@ -109,7 +109,7 @@ def counts_from_one(numbers: list[float]) -> bool:
 
 
 def plain_strata(text: str, constraints: Constraints) -> Ranking:
-    """A stratum to a line, from the top."""
+    """A ranking with one stratum on each line, from the top."""
     levels = []
     for number, line in _lines(text):
         with in_row(number):

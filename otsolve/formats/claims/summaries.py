@@ -1,4 +1,4 @@
-"""The summaries that otsolve's own commands print, read back as claims."""
+"""Read the summaries that otsolve's own commands print back as claims."""
 
 import re
 from fractions import Fraction
@@ -6,15 +6,15 @@ from fractions import Fraction
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
-from otsolve.formats.claims.arguments import read_arguments
 from otsolve.formats.claims.kinds import (
     BasisClaim,
     Claim,
     CountClaim,
+    GrammarClaim,
     NoRankingClaim,
     Quantity,
-    RankingClaim,
 )
+from otsolve.formats.claims.ranking_arguments import read_arguments
 from otsolve.formats.claims.strata import excerpt, numbered_strata
 
 _NO_RANKING = "No ranking fits the data."
@@ -51,5 +51,5 @@ def read_summary(text: str, constraints: Constraints) -> Claim | None:
         return BasisClaim(read_arguments("\n".join(readings), constraints))
     if table := _STRATA.search(text):
         ranking = numbered_strata(_WRAP.sub(" ", excerpt(text, *table.span())), constraints)
-        return RankingClaim(ranking) if ranking else None
+        return GrammarClaim.from_ranking(ranking) if ranking else None
     return None

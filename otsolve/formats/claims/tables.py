@@ -1,4 +1,4 @@
-"""Tables that give each constraint a number: its ranking value or its stratum."""
+"""Read tables that give each constraint a number: its ranking value or its stratum."""
 
 import re
 from collections.abc import Sequence
@@ -7,15 +7,18 @@ from typing import NamedTuple
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
 from otsolve.formats.cells import is_count, violations
-from otsolve.formats.claims.kinds import RankingClaim
+from otsolve.formats.claims.kinds import GrammarClaim
 from otsolve.formats.claims.strata import counts_from_one, from_numbered, in_row
+from otsolve.formats.claims.weights import refuse_weights, says_weights
 from otsolve.formats.grids import Row, text_grid
 
 _TITLES = {
-    "value": re.compile(r"(final )?((ranking )?values?|weights?)|final( ranking)?"),
+    "ranking value": re.compile(r"(final )?ranking values?|final ranking"),
+    "value": re.compile(r"(final )?values?|final"),
     "stratum": re.compile(r"stratum|strata"),
     "ranking": re.compile(r"ranking"),
     "rank": re.compile(r"rank|level|tier|position|order"),
+    "weight": re.compile(r"(.* )?weights?( .*)?"),
 }
 _NAME_TITLE = re.compile(r"constraints?( names?)?|names?|abbreviation|abbr")
 _NAME_AND_NUMBER = re.compile(r"\s*(.*?[^\s,;|:=])(?:\s*[:=]\s*| +)([-+−]?\d[\d.,e+-]*?)[,;]?\s*")
@@ -23,6 +26,8 @@ _NEXT_ASSIGNMENT = re.compile(r"(?<=\d)[,;]\s*(?=[^=:]+[=:]\s*[-+−]?\d)")
 
 
 class Title(NamedTuple):
+    """The position and meaning of the heading over a column of numbers."""
+
     row: int
     column: int
     kind: str
@@ -43,6 +48,7 @@ def rows_of(text: str) -> list[Row]:
 
 
 def numbers_in(row: Row) -> list[int]:
+    """The columns of a row that hold numbers."""
     return [column for column, cell in enumerate(row.cells) if "*" not in cell and is_count(cell)]
 
 
@@ -60,31 +66,38 @@ def find_title(rows: Sequence[Row]) -> Title | None:
     return None
 
 
-def read_table(rows: Sequence[Row], constraints: Constraints) -> RankingClaim:
+def read_table(rows: Sequence[Row], constraints: Constraints) -> GrammarClaim:
     r"""Ranking values, the highest on top; or, if the header says so, strata, the lowest on top.
 
-    >>> print(read_table(rows_of("a,90\nb,100.5\nc,90"), Constraints("ABC")).ranking)
+    >>> print(read_table(rows_of("a,90\nb,100.5\nc,90"), Constraints("ABC")).grammar)
     B >> {A, C}
-    >>> print(read_table(rows_of("name,stratum\na,1\nb,2\nc,1"), Constraints("ABC")).ranking)
+    >>> print(read_table(rows_of("name,stratum\na,1\nb,2\nc,1"), Constraints("ABC")).grammar)
     {A, C} >> B
     """
-    if title := find_title(rows):
+    title = find_title(rows)
+    kind = title.kind if title else None
+    cells = (cell for row in rows for cell in row.cells)
+    if kind not in ("ranking value", "stratum") and says_weights(cells, constraints):
+        refuse_weights("this table")
+    if title:
         header, body, column = rows[title.row], rows[title.row + 1 :], title.column
         named = (i for i, cell in enumerate(header.cells) if _NAME_TITLE.fullmatch(_words(cell)))
         names = next(named, None)
     else:
-        body, names = _upright(rows), None
+        body, names = _transposed(rows), None
         column = _only_numbers(body)
     entries = [entry for row in body if (entry := _entry(row, column, names, constraints))]
-    if _are_strata([number for _, number in entries], title.kind if title else None):
-        return RankingClaim(from_numbered(((n, 1 << c) for c, n in entries), constraints))
+    if _are_strata([number for _, number in entries], kind):
+        return GrammarClaim.from_ranking(
+            from_numbered(((n, 1 << c) for c, n in entries), constraints)
+        )
     values = [(constraints.names[c], number) for c, number in entries]
-    return RankingClaim.from_values(values, constraints)
+    return GrammarClaim.from_values(values, constraints, unlabelled="ranking" not in str(kind))
 
 
 def _are_strata(numbers: list[float], kind: str | None) -> bool:
-    """The two readings are opposites, so a vague heading must agree with the numbers."""
-    if kind in ("value", "stratum"):
+    """Whether the numbers are strata. A vague heading is trusted only if the numbers agree."""
+    if kind in ("ranking value", "value", "stratum"):
         return kind == "stratum"
     ordinal = len(set(numbers)) > 1 and counts_from_one(sorted(numbers))
     if kind == "rank" and ordinal:
@@ -93,7 +106,7 @@ def _are_strata(numbers: list[float], kind: str | None) -> bool:
         return False
     raise InputError(
         "the numbers could be strata, with the lowest on top, or ranking values, with the highest "
-        "on top; head their column 'stratum' or 'value'"
+        "on top; head their column 'stratum' or 'ranking value'"
     )
 
 
@@ -101,7 +114,7 @@ def _words(cell: str) -> str:
     return " ".join(re.findall(r"[a-z]+", cell.casefold()))
 
 
-def _upright(rows: Sequence[Row]) -> Sequence[Row]:
+def _transposed(rows: Sequence[Row]) -> Sequence[Row]:
     """A row of names over a row of numbers, turned so that each constraint has its own row."""
     numeric = [position for position, row in enumerate(rows) if numbers_in(row)]
     if len(numeric) != 1 or not numeric[0] or len(numbers_in(rows[numeric[0]])) < 2:
@@ -115,7 +128,8 @@ def _only_numbers(rows: Sequence[Row]) -> int:
     row = next(row for row in reversed(rows) if len(row.cells) > 1 and numbers_in(row))
     if len(columns := numbers_in(row)) > 1:
         raise InputError(
-            "several columns hold numbers; head the right one 'value' or 'stratum'", row=row.number
+            "several columns hold numbers; head the right one 'ranking value' or 'stratum'",
+            row=row.number,
         )
     return columns[0]
 

@@ -7,16 +7,17 @@ from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
-from otsolve.formats.ranking_text import parse_chains
+from otsolve.core.ranking_syntax import parse_chains
 
 _ANY_OF = re.compile(r"at least one of\s*", re.IGNORECASE)
 _OR, _AND = re.compile(r"\s+or\s+"), re.compile(r"\s+and\s+")
-# A semicolon parts statements unless it stands within quotation marks.
+# A semicolon separates statements unless it stands within quotation marks.
 _STATEMENT = re.compile(r'(?:"[^"\n]*"|[^;\n])+')
 
 
 def has_disjunction(text: str, constraints: Constraints) -> bool:
-    return bool(_ANY_OF.search(text) or _joins(_OR, text, constraints))
+    """Whether the text says "or" or "at least one of"."""
+    return bool(_ANY_OF.search(text) or _has_word(_OR, text, constraints))
 
 
 def read_arguments(text: str, constraints: Constraints) -> ERCSet:
@@ -30,7 +31,7 @@ def read_arguments(text: str, constraints: Constraints) -> ERCSet:
         either = has_disjunction(statement, constraints)
         plain = _ANY_OF.sub("", statement)
         for word in (_OR, _AND):
-            if _joins(word, plain, constraints):
+            if _has_word(word, plain, constraints):
                 plain = word.sub(", ", plain)
         (chain,) = parse_chains(plain, constraints)
         if len(chain) < 2 or (either and len(chain) > 2):
@@ -43,7 +44,7 @@ def read_arguments(text: str, constraints: Constraints) -> ERCSet:
     return ERCSet(rows, constraints)
 
 
-def _joins(word: re.Pattern[str], text: str, constraints: Constraints) -> bool:
+def _has_word(word: re.Pattern[str], text: str, constraints: Constraints) -> bool:
     """Whether the word occurs other than inside a constraint's name."""
     if not word.search(text):
         return False

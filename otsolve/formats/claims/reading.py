@@ -1,9 +1,10 @@
-"""From whatever was given as a claim to what it says. A file's content decides its format."""
+"""Read a claim from a file, a text or a Python object. The content decides the format."""
 
 import json
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from numbers import Rational
@@ -12,24 +13,29 @@ from typing import Any, TypeAlias
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.ranking_syntax import DOMINATES, parse_chains
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
+from otsolve.core.tableaux import Tableaux
 from otsolve.formats import markdown, praat, workbooks
 from otsolve.formats.cells import ERC_MARKS
 from otsolve.formats.claims import otsoft, strata, tables
-from otsolve.formats.claims.arguments import has_disjunction, read_arguments
-from otsolve.formats.claims.kinds import Claim, CountClaim, RankingClaim
+from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim
 from otsolve.formats.claims.objects import are_ercs, basis_claim, read_object
+from otsolve.formats.claims.ranking_arguments import has_disjunction, read_arguments
 from otsolve.formats.claims.summaries import read_summary
+from otsolve.formats.claims.weights import refuse_weights, says_weights
 from otsolve.formats.files import STANDARD_STREAM, FilePath, decode, name_of, naming, read_bytes
-from otsolve.formats.grids import Grid, text_grid
+from otsolve.formats.grids import Grid, Row, text_grid
 from otsolve.formats.layouts import read_grid
 from otsolve.formats.objects import object_grid
-from otsolve.formats.ranking_text import DOMINATES, parse_chains
 from otsolve.formats.reading import grids_of
+from otsolve.grammars import Grammar
 
-ClaimSource: TypeAlias = "FilePath | Ranking | ERCSet | Result | int | Fraction | Iterable[Any]"
-"""A path, text, a list of strata or of ERCs, a dict of ranking values, a count, or a result."""
+ClaimSource: TypeAlias = (
+    "FilePath | Grammar | Ranking | ERCSet | Result | int | Fraction | Iterable[Any]"
+)
+"""A path, text, a grammar, a list of strata or of ERCs, a dict of values, a count, or a result."""
 
 _LONGEST_LABEL = 60
 _COUNT = re.compile(r"\d+|\d{1,3}(?:[, ]\d{3})+")
@@ -40,6 +46,7 @@ _PUNCTUATED = re.compile(r"[>≫»⪢{\[,=\n]")
 _COMMENT = re.compile(r"^[ \t]*#(?: .*|[,;\t]*)$", re.MULTILINE)
 # Vesik's GLA prints its settings, then its values, and then those again, rounded.
 _GLA_RESULTS = re.compile(r"^-+ RESULTS -+\s*$(.*?)(?:^rounded:|\Z)", re.MULTILINE | re.DOTALL)
+_GRAMMAR_TOOL_WEIGHTS = "|weights| after optimization"
 _OTSOFT_GLA_VALUES = "MostRecentRankingValues"
 
 
@@ -49,7 +56,7 @@ def read_claims(
     """What a file, a text or an object claims; several things, if it lists several rankings.
 
     >>> (claim,) = read_claims("Max = 102, Dep = 98", Constraints(["Dep", "Max"]))
-    >>> print(claim.ranking, claim.values)
+    >>> print(claim.grammar, claim.grammar.values)
     Max >> Dep (98.0, 102.0)
     """
     if isinstance(source, os.PathLike) or (
@@ -61,8 +68,16 @@ def read_claims(
     else:
         with naming(called):
             claims = _in_object(source, constraints)
-        label = _shortened(source if isinstance(source, str) else _summary(claims[0]))
+        label = _shortened(source if isinstance(source, str) else _label(source, claims[0]))
     return [replace(c, label=f"{label}, {c.label}" if c.label else label) for c in claims]
+
+
+def read_grammar(source: ClaimSource, constraints: Constraints) -> Grammar:
+    """The one grammar in a claim of any format."""
+    first, *others = read_claims(source, constraints, "the ranking")
+    if others or not isinstance(first, GrammarClaim):
+        raise InputError(f"{first.label!r} is not one ranking")
+    return first.grammar
 
 
 def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
@@ -71,10 +86,9 @@ def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
     >>> print(read_ranking([["b", "c"], "a"], Constraints("ABC")))
     {B, C} >> A
     """
-    first, *others = read_claims(source, constraints, "the ranking")
-    if others or not isinstance(first, RankingClaim):
-        raise InputError(f"{first.label!r} is not one ranking")
-    return first.ranking
+    if ranking := read_grammar(source, constraints).as_ranking():
+        return ranking
+    raise InputError("this grammar has no ranking")
 
 
 def _is_path(text: str, constraints: Constraints) -> bool:
@@ -91,8 +105,13 @@ def _is_path(text: str, constraints: Constraints) -> bool:
     raise InputError(f'{_shortened(text)!r} is neither a file nor a claim such as "A >> B >> C"')
 
 
-def _summary(claim: Claim) -> str:
-    return str(claim.ranking) if isinstance(claim, RankingClaim) else "the claim"
+def _label(source: object, claim: Claim) -> str:
+    """What the output calls a claim that was given as a Python object."""
+    if isinstance(source, Tableaux) and source.file:
+        return source.file
+    if isinstance(claim, GrammarClaim):
+        return str(claim.grammar.as_ranking() or type(claim.grammar).__name__)
+    return "the claim"
 
 
 def _shortened(text: str) -> str:
@@ -104,6 +123,12 @@ def _in_object(source: Any, constraints: Constraints) -> list[Claim]:
     match source:
         case str():
             return _in_text(source, constraints)
+        case Grammar():
+            if source.constraints.names != constraints.names:
+                raise InputError("a grammar must have the data's constraints, in the same order")
+            return [GrammarClaim(source)]
+        case Tableaux():
+            return [_in_tableaux(source, constraints)]
         case Ranking():
             return read_object(source.strata, constraints)
         case ERCSet():
@@ -116,8 +141,11 @@ def _in_object(source: Any, constraints: Constraints) -> list[Claim]:
             return [CountClaim({"rankings": Fraction(int(source.numerator))})]
     if hasattr(source, "columns"):
         return _in_text(_tabbed(object_grid(source)), constraints)
-    if hasattr(source, "to_dict"):
-        source = source.to_dict()
+    if hasattr(source, "to_dict"):  # A pandas Series, whose name is its heading.
+        name, source = str(getattr(source, "name", "")), source.to_dict()
+        if says_weights([name], constraints):
+            refuse_weights("this series")
+        source = {name: source} if name == "ranking values" else source
     if isinstance(source, Mapping | Iterable) and not isinstance(source, set | frozenset):
         return read_object(source, constraints)
     raise InputError(f"expected a ranking, a count or a basis, not {type(source).__name__}")
@@ -131,11 +159,29 @@ def _in_file(path: FilePath, constraints: Constraints) -> list[Claim]:
         text = decode(content)
     claims = _in_text(text, constraints)
     if _OTSOFT_GLA_VALUES in os.path.basename(path):  # Nothing in the file itself says so.
-        return [replace(c, stochastic=True) if isinstance(c, RankingClaim) else c for c in claims]
+        return [_from_gla(claim) for claim in claims]
     return claims
 
 
+def _from_gla(claim: Claim) -> Claim:
+    if isinstance(claim, GrammarClaim):
+        return replace(claim, stochastic=True, unlabelled=False)
+    return claim
+
+
+def _in_tableaux(tableaux: Tableaux, constraints: Constraints) -> GrammarClaim:
+    """The numbers that stand in a table of tableaux, in a row over the constraints."""
+    values = tableaux.values
+    if "weights" in values and "ranking values" not in values:
+        refuse_weights("this table")
+    if not (numbers := values.get("ranking values") or values.get("numbers")):
+        raise InputError("this holds tableaux, and no ranking values to take as the claim")
+    named = zip(tableaux.constraints.names, numbers, strict=True)
+    return GrammarClaim.from_values(named, constraints, unlabelled="ranking values" not in values)
+
+
 def _tabbed(grid: Grid) -> str:
+    """A grid as tab-separated text, each row on the line of its own number."""
     lines = {row.number: "\t".join(row.cells) for row in grid.rows}
     return "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))
 
@@ -145,11 +191,13 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
         return [_praat_grammar(text, constraints)]
     if _HTML.match(text):
         raise InputError("this is a web page; give the plain text, such as OTSoft's DraftOutput")
+    if _GRAMMAR_TOOL_WEIGHTS in text:
+        refuse_weights("the MaxEnt Grammar Tool's output")
     if otsoft.is_otsoft_result(text):
         return otsoft.read_otsoft_result(text, constraints)
     if results := _GLA_RESULTS.search(text):
         rows = tables.rows_of(strata.excerpt(text, *results.span(1)))
-        return [replace(tables.read_table(rows, constraints), stochastic=True)]
+        return [_from_gla(tables.read_table(rows, constraints))]
     if grids := markdown.markdown_grids(text):
         text = _tabbed(next((g for g in grids if tables.find_title(g.rows)), grids[0]))
     text = _COMMENT.sub("", text)
@@ -167,10 +215,11 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
 
 
 def _in_lines(text: str, constraints: Constraints) -> Claim:
+    """Plain text: a summary, strata, tableaux, ERCs, a table of numbers, or dominations."""
     if ours := read_summary(text, constraints):
         return ours
     if strata.HEADING.search(text):
-        return RankingClaim(strata.headed_strata(text, constraints))
+        return GrammarClaim.from_ranking(strata.headed_strata(text, constraints))
     dominations = _states_dominations(text, constraints)
     try:
         rows = tables.rows_of(text)
@@ -178,23 +227,37 @@ def _in_lines(text: str, constraints: Constraints) -> Claim:
         if not dominations:
             raise
         rows = []
-    if any(ERC_MARKS.intersection(row.cells[1:]).difference(constraints.names) for row in rows):
-        if isinstance(data := read_grid(text_grid(text)), ERCSet):
-            return basis_claim(data, constraints)
-        raise InputError("this holds tableaux, not a claim about them")
+    if data := _as_data(text, rows, constraints):
+        return _in_object(data, constraints)[0]
     title = tables.find_title(rows)
     # Beside a column of strata and nothing else, a line may hold several names.
-    if title and (title.kind == "value" or len(rows[title.row].cells) > 2):
+    if title and (
+        title.kind not in ("stratum", "ranking", "rank") or len(rows[title.row].cells) > 2
+    ):
         return tables.read_table(rows, constraints)
     if dominations:
         if has_disjunction(text, constraints) or len(chains := parse_chains(text, constraints)) > 1:
             return basis_claim(read_arguments(text, constraints), constraints)
-        return RankingClaim(Ranking(tuple(chains[0]), constraints))
+        return GrammarClaim.from_ranking(Ranking(tuple(chains[0]), constraints))
     if listed := strata.numbered_strata(text, constraints):
-        return RankingClaim(listed)
+        return GrammarClaim.from_ranking(listed)
     if any(len(row.cells) > 1 and tables.numbers_in(row) for row in rows):
         return tables.read_table(rows, constraints)
-    return RankingClaim(strata.plain_strata(text, constraints))
+    return GrammarClaim.from_ranking(strata.plain_strata(text, constraints))
+
+
+def _as_data(text: str, rows: list[Row], constraints: Constraints) -> Tableaux | ERCSet | None:
+    """The text as an ERC table, or as tableaux over these constraints; None if it is neither."""
+    if any(ERC_MARKS.intersection(row.cells[1:]).difference(constraints.names) for row in rows):
+        return read_grid(text_grid(text))
+    if len(rows) > 2 and max(len(row.cells) for row in rows) > len(constraints):
+        with suppress(InputError):
+            data = read_grid(text_grid(text))
+            if isinstance(data, Tableaux) and all(
+                constraints.matching(name) for name in data.constraints.names
+            ):
+                return data
+    return None
 
 
 def _states_dominations(text: str, constraints: Constraints) -> bool:
@@ -221,12 +284,12 @@ def _parsed_json(text: str) -> Any:
         raise InputError("the JSON is nested too deeply") from None
 
 
-def _praat_grammar(text: str, constraints: Constraints) -> RankingClaim:
-    """Praat evaluates by disharmony, but that holds the noise of its last evaluation."""
+def _praat_grammar(text: str, constraints: Constraints) -> GrammarClaim:
+    """Read the ranking values. The disharmonies hold the noise of Praat's last evaluation."""
     grammar = praat.parse_praat(text).grammar
     if grammar is None:
         raise InputError("this Praat file holds no OTGrammar")
     if grammar.strategy != "OptimalityTheory":
-        raise InputError(f"the strategy {grammar.strategy} has weights, not a ranking")
+        refuse_weights(f"a Praat grammar with the strategy {grammar.strategy}")
     named = zip(grammar.tableaux.constraints.names, grammar.rankings, strict=True)
-    return RankingClaim.from_values(named, constraints)
+    return GrammarClaim.from_values(named, constraints)

@@ -1,0 +1,259 @@
+"""Check a grammar of any kind: its strata, if it has any, and its probabilities."""
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from math import factorial, inf
+from typing import Any
+
+from otsolve.core.budgets import TimeBudget
+from otsolve.core.problems import Problem
+from otsolve.core.rankings import Ranking
+from otsolve.counting.exact import count_rankings
+from otsolve.formats.claims.kinds import GrammarClaim
+from otsolve.grammars import Grammar, RankingValues
+from otsolve.logic.repairs import Inconsistency, diagnose
+from otsolve.restrictive.objectives import Objective
+from otsolve.verification import refinements
+from otsolve.verification.bases import BasisVerdict, judge_basis
+from otsolve.verification.rates import Rate, winner_rates
+from otsolve.verification.restrictiveness import Restrictiveness, RestrictivenessJudge
+from otsolve.verification.verdicts import Verdict
+
+COUNTING_STATES = 300_000
+REPAIR_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """The options of ``verify`` that decide whether a grammar passes."""
+
+    objective: Objective
+    restrictive: bool
+    tolerance: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrammarVerdict(Verdict):
+    """Whether a grammar fits and, for a ranking, how restrictive it is and what the data force.
+
+    ``consistent`` says that every refinement of its strata fits, and that every winner is
+    probable enough. Fields about strata are None for a grammar that has none.
+    """
+
+    json_fields = (
+        *("share", "refinement", "noise", "mu", "worst_mu", "best_mu", "lower_bound", "specific"),
+        *("best_specific", "overgenerated", "best_refinement", "arguments", "unproved"),
+    )
+
+    grammar: Grammar
+    """The claimed grammar."""
+    criteria: Criteria
+    """The options that it was judged by."""
+    pairs: int
+    """The number of winner–loser pairs and given rows that it was checked against."""
+    rates: tuple[Rate, ...] = ()
+    """Each winner's probability, unless the grammar is just a ranking."""
+    ranking: Ranking | None = None
+    """The grammar's strata."""
+    share: Fraction | None = None
+    """The share of its refinements that fit."""
+    refinement: Ranking | None = None
+    """If only some do, finer strata that fit."""
+    forced: tuple[int, ...] | None = None
+    """For each constraint, the set that it outranks in every ranking that fits."""
+    restrictiveness: Restrictiveness = field(default_factory=Restrictiveness)
+    """The comparison with the other rankings that fit."""
+    remark_only: str = ""
+    """Why restrictiveness is no part of the verdict; empty if it is a part."""
+    arguments: BasisVerdict | None = None
+    """The verdict on ranking arguments that came with the strata. It decides nothing."""
+    unproved: tuple[str, ...] = ()
+    """The fields whose search was cut short."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether every search ended, and no probability is an estimate."""
+        return not (self.stopped or self.unproved or self.grammar.is_estimated)
+
+    @property
+    def refuted(self) -> bool:
+        """Whether it fails to fit or, with ``restrictive``, to be the most restrictive."""
+        beaten = bool(self.better or self.best_refinement)
+        return not self.consistent or (self.criteria.restrictive and beaten)
+
+    @property
+    def noise(self) -> float:
+        """The standard deviation of the noise on ranking values."""
+        return self.grammar.noise if isinstance(self.grammar, RankingValues) else 0.0
+
+    @property
+    def mu(self) -> int | None:
+        """The μ_PT of the strata."""
+        return self.ranking.mu if self.ranking else None
+
+    @property
+    def worst_mu(self) -> int | None:
+        """The μ_PT of their worst refinement."""
+        return self.ranking.worst_mu if self.ranking else None
+
+    @property
+    def best_mu(self) -> int | None:
+        """The least μ_PT of any ranking that fits; if unproved, the least found."""
+        return least.mu if (least := self.restrictiveness.least_mu) else None
+
+    @property
+    def lower_bound(self) -> int | None:
+        """A proved bound on the least μ_PT."""
+        return least.lower_bound if (least := self.restrictiveness.least_mu) else None
+
+    @property
+    def specific(self) -> int | None:
+        """The specific count of the worst refinement, if that is the objective."""
+        if not (self.ranking and (least := self.restrictiveness.least_specific)):
+            return None
+        return least.measure.cost(least.measure.score(self.ranking)).value
+
+    @property
+    def best_specific(self) -> int | None:
+        """The least specific count of any ranking that fits; if unproved, the least found."""
+        return least.cost.value if (least := self.restrictiveness.least_specific) else None
+
+    @property
+    def better(self) -> Ranking | None:
+        """Strata that fit and, if the claim fits too, beat it without merely refining it."""
+        return self.restrictiveness.better
+
+    @property
+    def best_refinement(self) -> Ranking | None:
+        """In place of :attr:`better`, a way to break the claim's own ties that does as well."""
+        return self.restrictiveness.best_refinement
+
+    @property
+    def overgenerated(self) -> tuple[str, ...]:
+        """The forms that the claim admits and :attr:`witness` does not."""
+        return self.restrictiveness.overgeneration.forms
+
+    @property
+    def witness(self) -> Ranking | None:
+        """Strata that fit and have a smaller inventory."""
+        return found.ranking if (found := self.restrictiveness.overgeneration.witness) else None
+
+    def dominations(self, forced: bool) -> dict[int, int]:
+        """Those of the claim's dominations that the data force, or the rest, as sets by column."""
+        if self.ranking is None or self.forced is None:
+            return {}
+        parts = (
+            (above, below & (self.forced[above] if forced else ~self.forced[above]))
+            for above, below in refinements.dominations(self.ranking).items()
+        )
+        return {above: below for above, below in parts if below}
+
+    @cached_property
+    def unforced(self) -> dict[str, tuple[str, ...]]:
+        """For each constraint, those that it outranks here but not in every ranking that fits."""
+        constraints, unforced = self.grammar.constraints, self.dominations(forced=False)
+        return {constraints.names[c]: constraints.names_of(below) for c, below in unforced.items()}
+
+    def _json_fields(self) -> dict[str, Any]:
+        constraints = (self.ranking or self.grammar).constraints
+        return super()._json_fields() | {
+            "strata": self.ranking,
+            "rates": [vars(rate) for rate in self.rates] or None,
+            "faithfulness": constraints.names_of(constraints.faithfulness),
+            "objective": self.criteria.objective,
+            "inventory": self.restrictiveness.admitted or None,
+            "witness": self.witness and self.witness.names,
+            "better": self.better and self.better.names,
+            "better_strata": self.better,
+            "unforced": None if self.forced is None else self.unforced,
+        }
+
+
+class GrammarJudge:
+    """Judges grammars against one problem, and does only once what depends on the problem alone."""
+
+    def __init__(self, problem: Problem, criteria: Criteria) -> None:
+        self.problem, self.criteria = problem, criteria
+
+    def __call__(self, claim: GrammarClaim) -> GrammarVerdict:
+        problem, grammar = self.problem, claim.grammar
+        verdict = GrammarVerdict(
+            claim=claim.label,
+            consistent=True,
+            grammar=grammar,
+            criteria=self.criteria,
+            pairs=len(problem.observed),
+            inconsistency=self._inconsistency,
+        )
+        if ranking := grammar.as_ranking():
+            # The classes of the constraints are the data's, whatever the grammar had.
+            verdict = self._with_strata(
+                verdict, claim, Ranking(ranking.levels, problem.constraints)
+            )
+        elif problem.given:
+            note = "The given rankings were not checked, as this grammar has no ranking."
+            verdict = replace(verdict, notes=(note,))
+        if not (ranking and grammar.is_categorical):
+            rates, too_rare = winner_rates(problem, grammar, self.criteria.tolerance)
+            known = {failure.pair for failure in verdict.failures}
+            failures = (*verdict.failures, *(each for each in too_rare if each.pair not in known))
+            verdict = replace(verdict, rates=tuple(rates), failures=failures)
+        return replace(verdict, consistent=not verdict.failures)
+
+    def _with_strata(
+        self, verdict: GrammarVerdict, claim: GrammarClaim, ranking: Ranking
+    ) -> GrammarVerdict:
+        problem, budget = self.problem, TimeBudget()
+        broken = refinements.failures(ranking, problem.ercs)
+        open_rows = refinements.within_strata(ranking, (failure.erc for failure in broken))
+        refinement = refinements.fitting_refinement(ranking, open_rows) if broken else None
+        share: Fraction | None = None if refinement else Fraction(not broken)
+        if refinement:
+            with budget.allot("share", share=0.3):
+                states = inf if budget.limited else COUNTING_STATES
+                count = count_rankings(open_rows, most_states=states)
+                share = Fraction(count, factorial(open_rows.size))
+        forced, arguments, restrictiveness = None, None, Restrictiveness()
+        if not self._inconsistency:
+            with budget.allot("unforced"):
+                forced = self._forced
+            if claim.arguments:
+                with budget.allot("arguments"):
+                    arguments = judge_basis(problem, claim.arguments, "its ranking arguments")
+            restrictiveness = self._restrictiveness(ranking, not broken, budget)
+        return replace(
+            verdict,
+            failures=broken,
+            ranking=ranking,
+            pairs=len(problem.ercs),
+            share=share,
+            refinement=refinement,
+            forced=forced,
+            restrictiveness=restrictiveness,
+            remark_only=self._remark_only,
+            arguments=arguments,
+            unproved=tuple(budget.unproved),
+            stopped=budget.stopped,
+        )
+
+    @cached_property
+    def _inconsistency(self) -> Inconsistency | None:
+        return diagnose(self.problem, repair_time=REPAIR_SECONDS)
+
+    @cached_property
+    def _forced(self) -> tuple[int, ...]:
+        return refinements.forced_dominations(self.problem.ercs)
+
+    @cached_property
+    def _restrictiveness(self) -> RestrictivenessJudge:
+        criteria = self.criteria
+        return RestrictivenessJudge(self.problem, criteria.objective, criteria.restrictive)
+
+    @cached_property
+    def _remark_only(self) -> str:
+        if self.criteria.restrictive:
+            return ""
+        if not self.problem.is_phonotactic:
+            return "the data are not phonotactic tableaux"
+        return "the class of some constraint is in doubt" if self.problem.doubtful_classes else ""

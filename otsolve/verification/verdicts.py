@@ -1,0 +1,129 @@
+"""The base class of verdicts, and the verdicts on counts and on the claim that nothing fits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar
+
+from otsolve import languages
+from otsolve.core.ercs import ERC
+from otsolve.core.errors import Stopped
+from otsolve.core.problems import Problem
+from otsolve.core.rankings import Ranking
+from otsolve.counting.exact import count_rankings
+from otsolve.formats.claims.kinds import CountClaim, Quantity
+from otsolve.logic.conflicts import minimal_conflict
+from otsolve.logic.entailment import fitting_ranking
+from otsolve.logic.repairs import DiagnosedResult, diagnose
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A winner–loser pair, or a row of an ERC table, that a claim gets wrong."""
+
+    pair: str
+    """Its label."""
+    reason: str
+    """Why the claim gets it wrong."""
+    erc: ERC
+    """The ranking condition that it stands for."""
+
+    def __str__(self) -> str:
+        return self.pair
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict(DiagnosedResult):
+    """The answer of ``verify`` for one claim."""
+
+    view: ClassVar[str] = "verify"
+
+    claim: str
+    """The claim's file or text."""
+    consistent: bool
+    """Whether the claim is true of the data."""
+    failures: tuple[Failure, ...] = ()
+    """The pairs that it gets wrong."""
+
+    @property
+    def refuted(self) -> bool:
+        """Whether the claim is rejected, which gives the exit code 1."""
+        return not self.consistent
+
+    def to_dataframe(self) -> Any:
+        """A pandas table of the pairs that fail, with the reasons."""
+        import pandas as pd
+
+        rows = [(failure.pair, failure.reason) for failure in self.failures]
+        return pd.DataFrame(rows, columns=["pair", "reason"])
+
+    def _json_fields(self) -> dict[str, Any]:
+        return {
+            "claim": self.claim,
+            "consistent": self.consistent,
+            "failures": [failure.pair for failure in self.failures],
+            "reasons": [failure.reason for failure in self.failures],
+            "conflict": self.conflict and self.conflict.origins,
+            **(self.inconsistency.to_json() if self.inconsistency else {}),
+            **super()._json_fields(),
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoRankingVerdict(Verdict):
+    """The verdict on the claim that no ranking fits. If it is right, ``conflict`` shows why."""
+
+    better: Ranking | None
+    """A ranking that fits, if the claim is wrong."""
+
+    def _json_fields(self) -> dict[str, Any]:
+        return super()._json_fields() | {"better": self.better and self.better.names}
+
+
+def judge_no_ranking(problem: Problem, label: str) -> NoRankingVerdict:
+    """Check the claim that no ranking fits the data."""
+    found, fitting = diagnose(problem), fitting_ranking(problem.ercs)
+    return NoRankingVerdict(
+        claim=label, consistent=not fitting, inconsistency=found, better=fitting
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountVerdict(Verdict):
+    """The verdict on a number of rankings, languages or inventories, or on an r-volume."""
+
+    claimed: Mapping[Quantity, Fraction]
+    """The claimed figures."""
+    actual: Mapping[Quantity, Fraction]
+    """The true figures."""
+
+    def _json_fields(self) -> dict[str, Any]:
+        return super()._json_fields() | {
+            key: {what: n if what == "volume" else str(n) for what, n in figures.items()}
+            for key, figures in (("claimed", self.claimed), ("actual", self.actual))
+        }
+
+
+def judge_count(problem: Problem, claim: CountClaim) -> CountVerdict:
+    """Count exactly what the claim counts, and compare."""
+    counts: dict[Quantity, Fraction]
+    if claim.is_typological:
+        (what,) = claim.figures
+        counter = languages.count_languages if what == "languages" else languages.count_inventories
+        conflict = minimal_conflict(problem.given)
+        count, stopped = (0, None) if conflict else counter(problem)
+        if stopped:
+            raise Stopped(stopped)
+        counts = {what: Fraction(count)}
+    else:
+        conflict, rankings = minimal_conflict(problem.ercs), count_rankings(problem.ercs)
+        volume = Fraction(rankings, count_rankings(problem.given) or 1)
+        counts = {"rankings": Fraction(rankings), "volume": volume}
+    actual = {what: counts[what] for what in claim.figures}
+    return CountVerdict(
+        claim=claim.label,
+        consistent=actual == claim.figures,
+        claimed=claim.figures,
+        actual=actual,
+        conflict=conflict,
+    )
