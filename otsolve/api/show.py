@@ -1,7 +1,7 @@
 """The ``show`` command: the data as tableaux, ready for a paper."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Unpack
 
 from otsolve.api import solve as solutions
@@ -48,18 +48,18 @@ class ShowResult(Result):
         return frame
 
     def _json_fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {
+        common: dict[str, Any] = {
             "constraints": self.data.constraints.names,
             "strata": self.ranking,
             "conflict": self.conflict and self.conflict.origins,
         }
         if isinstance(self.data, ERCSet):
-            return fields | {"ercs": self.data.texts, "labels": self.data.origins}
-        return fields | {"tableaux": map(self._tableau_json, self.data)}
+            return common | {"ercs": self.data.texts, "labels": self.data.origins}
+        return common | {"tableaux": map(self._tableau_json, self.data)}
 
     def _tableau_json(self, tableau: Tableau) -> dict[str, Any]:
         grammar, table = self.grammar, table_of(tableau)
-        fields = {
+        entry: dict[str, Any] = {
             "input": tableau.input,
             "candidates": tableau.candidates,
             "frequencies": tableau.frequencies,
@@ -67,8 +67,8 @@ class ShowResult(Result):
             "optimal": grammar and grammar.most_probable(table).tolist(),
         }
         if grammar and not grammar.is_categorical:
-            fields["probabilities"] = list(map(float, grammar.probabilities(table)))
-        return fields
+            entry["probabilities"] = list(map(float, grammar.probabilities(table)))
+        return entry
 
 
 def show(
@@ -128,7 +128,7 @@ def show(
         data = chosen.observed if comparative else chosen.data
         if solve:
             found = solutions.solve(problem)
-            remarks = {name: getattr(found, name) for name in Result.__dataclass_fields__}
+            remarks = {each.name: getattr(found, each.name) for each in fields(Result)}
             best = StrictRanking(found.ranking) if found.ranking else None
             return ShowResult(data, best, brief, **remarks)
         grammar = None if ranking is None else read_grammar(ranking, problem.constraints)

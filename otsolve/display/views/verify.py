@@ -63,7 +63,7 @@ def _proof(verdict: GrammarVerdict) -> str:
     """What was proved of a claim's strata, in plain words."""
     if verdict.share != 1:
         return f"{'not every' if verdict.refinement else 'no'} refinement of it fits the data"
-    proof = "every refinement of it fits the data"
+    proof = "every refinement of it fits the data" + " without noise" * bool(verdict.noise)
     beaten = verdict.better or verdict.best_refinement
     if beaten or verdict.remark_only or "better" in verdict.unproved:
         return proof
