@@ -4,10 +4,8 @@ Almost any text can be split on commas or bars, so without this check a LaTeX so
 read as a tableau.
 """
 
-import json
 import re
-import tomllib
-from collections.abc import Callable
+from importlib import import_module
 
 from otsolve.core.errors import InputError
 from otsolve.core.options import option
@@ -45,9 +43,10 @@ _TYPICAL_LINES = {
         r"|(?:const|let|var) \w+ = |\w+ = (?:\w+\.[a-z]\w*\(|[\[{(]$|[\[{][\[{\"'])"
     ),
 }
-_DATA_LANGUAGES: dict[str, tuple[str, Callable[[str], object]]] = {
-    "JSON": (r"\s*[\[{]", json.loads),
-    "TOML": (r"(?:\s++|#.*+)*+(?:\[|[\w\"'.-]+ *=)", tomllib.loads),
+# How the text starts, and the standard module that decides whether it is in this language.
+_DATA_LANGUAGES = {
+    "JSON": (r"\s*[\[{]", "json"),
+    "TOML": (r"(?:\s++|#.*+)*+(?:\[|[\w\"'.-]+ *=)", "tomllib"),
 }
 _PAIR_TITLES = re.compile(r"inputs?,(?:output|candidate)s?,(?:freq\w*|counts?|prob\w*)")
 
@@ -70,8 +69,8 @@ def refuse_text_formats(text: str) -> None:
         raise InputError(
             f"these are OTSoft's results, not data; verify takes them with {option('claim')}"
         )
-    for name, (start, parse) in _DATA_LANGUAGES.items():
-        if re.match(start, text) and _parses(parse, text):
+    for name, (start, module) in _DATA_LANGUAGES.items():
+        if re.match(start, text) and _parses(module, text):
             raise InputError(
                 f"this is not a table but {name}; save the tableaux as CSV, or load them in "
                 "Python and pass the lists or dicts to otsolve.read"
@@ -86,9 +85,9 @@ def refuse_text_formats(text: str) -> None:
                 raise InputError(f"this is not a table but {description}", row=number)
 
 
-def _parses(parse: Callable[[str], object], text: str) -> bool:
+def _parses(module: str, text: str) -> bool:
     try:
-        return bool(parse(text))
+        return bool(import_module(module).loads(text))
     except (ValueError, RecursionError):
         return False
 

@@ -12,7 +12,7 @@ from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats import maxent_tool, other_formats, praat, word, workbooks
+from otsolve.formats import maxent_tool, other_formats, praat, workbooks
 from otsolve.formats.documents import Document
 from otsolve.formats.files import FilePath, decode_and_name, located, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, text_grid
@@ -179,6 +179,8 @@ def _text(content: bytes, encoding: str | None) -> tuple[str, str]:
 
 def _document(content: bytes, text: str, sheet: str | int | None, is_data: bool) -> Document:
     if workbooks.is_workbook(content):
+        from otsolve.formats import word
+
         if not word.is_word(content):
             return workbooks.read_workbook(content, sheet)
         document = word.read_word(content)

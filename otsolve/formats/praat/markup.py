@@ -49,7 +49,7 @@ def _replacement(match: re.Match[str]) -> str:
 
 def read_label(markup: str) -> str:
     """The plain text of a label, as a :class:`MarkedUpLabel` if it had any markup."""
-    if (text := plain_text(markup)) == markup:
+    if not _MARKUP.search(markup) or (text := plain_text(markup)) == markup:
         return markup
     label = MarkedUpLabel(text)
     label.markup = markup

@@ -13,7 +13,7 @@ from otsolve.core.options import option
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats import cells
 from otsolve.formats.grids import check_size
-from otsolve.formats.labels import constraints_of, overt_form
+from otsolve.formats.labels import OVERT_ARROW, constraints_of, overt_form
 from otsolve.formats.praat.markup import plain_text, read_label
 from otsolve.formats.praat.values import ValueStream
 from otsolve.formats.side_files import fixed_rankings
@@ -160,8 +160,12 @@ def _tableau(values: ValueStream, constraints: int) -> Tableau:
         forms.append(values.string("a candidate"))
         rows.append(values.number_row("the candidate's violations"))
     marks = values.matrix(rows, constraints, "violation counts")
-    overt = (plain_text(overt_form(form)) for form in forms)
-    return Tableau(input, map(read_label, forms), marks, overt=overt)
+    labels = list(map(read_label, forms))
+    overt = (
+        plain_text(overt_form(form)) if OVERT_ARROW.strip() in form else label
+        for form, label in zip(forms, labels, strict=True)
+    )
+    return Tableau(input, labels, marks, overt=overt)
 
 
 def _pairs(values: ValueStream) -> Pairs:
