@@ -4,12 +4,18 @@ import gc
 import io
 import os
 import pkgutil
+import signal
 import sys
+import traceback
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 import click
 
 from otsolve.cli import commands
+from otsolve.cli.exits import ExitCode, exit_now, on_stop_signals, say
+from otsolve.core.errors import Stop
 from otsolve.core.options import as_flags
 
 
@@ -37,21 +43,62 @@ def program(context: click.Context) -> None:
     """Exact answers to ranking questions in Optimality Theory.
 
     Exit codes: 0 answered, 1 the answer is no, 2 bad input, 3 a limit or Ctrl-C came first,
-    4 a cross-check disagreed.
+    4 a cross-check disagreed, 5 the output or otsolve itself failed.
     """
     context.with_resource(as_flags())
 
 
 def main() -> None:
+    """Run the command line, and end the process with its exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     sys.set_int_max_str_digits(0)  # 1,600! already has more digits than Python prints by default.
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    with on_stop_signals(signal.default_int_handler):
+        try:
+            code = _run_program()
+            if sys.stdout:
+                sys.stdout.flush()
+        except (Exception, KeyboardInterrupt) as error:
+            code = _report(error)
+        exit_now(code)
+
+
+def _run_program() -> int:
+    """Run the command without click's ``main``, which gives most errors exit code 1.
+
+    On Windows, that would also expand ``--faith "id*"`` into file names.
+    """
     try:
-        program()
+        if "_OTSOLVE_COMPLETE" in os.environ:  # A shell is asking for completions.
+            program(prog_name="otsolve")
+        with program.make_context("otsolve", sys.argv[1:]) as context:
+            program.invoke(context)
+        return ExitCode.ANSWERED
+    except click.exceptions.Exit as end:
+        return end.exit_code
     except SystemExit as end:
-        sys.stdout.flush()
-        sys.stderr.flush()
-        # An abandoned solver thread, or freeing a memo of gigabytes, must not delay the exit.
-        os._exit(int(end.code or 0))
+        return int(end.code or 0)
+
+
+def _report(error: BaseException) -> ExitCode:
+    """Say what went wrong outside a command's own work, and return the exit code for it."""
+    if isinstance(error, click.ClickException):
+        with suppress(OSError):
+            error.show()
+        return ExitCode.BAD_INPUT
+    if isinstance(error, KeyboardInterrupt | click.Abort | MemoryError):
+        reason = Stop.MEMORY if isinstance(error, MemoryError) else Stop.INTERRUPT
+        say(f"Stopped: {reason}.")
+        return ExitCode.STOPPED
+    if sys.flags.dev_mode:
+        traceback.print_exception(error)
+    if isinstance(error, OSError) and error.strerror:
+        say(f"Error: {error.filename or 'could not finish'}: {error.strerror}")
+    else:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        place = f"{Path(frame.filename).name}, line {frame.lineno}"
+        say(f"Error: a fault in otsolve; please report it with your file. {cause} ({place})")
+    return ExitCode.FAILED

@@ -3,36 +3,28 @@
 import json
 import logging
 import os
-import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
-from enum import IntEnum
 from typing import NoReturn
 
 import click
 
+from otsolve.cli.exits import ExitCode, exit_now, on_stop_signals, say
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
 from otsolve.core.results import Result
 from otsolve.display.render import render
 
-_SLICE = 1 << 20
+_CHARACTERS_PER_WRITE = 1 << 20
 _TICK_SECONDS = 0.2
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LOG_LINES = 10.0
 _SECONDS_TO_ANSWER_A_STOP = 2.0
-
-
-class ExitCode(IntEnum):
-    ANSWERED = 0
-    NO = 1
-    BAD_INPUT = 2
-    STOPPED = 3
-    CHECK_FAILED = 4
+_SECONDS_TO_CLEAN_UP = 2.0
 
 
 def run(
@@ -42,12 +34,14 @@ def run(
     memory_limit: float | None,
 ) -> NoReturn:
     """Print the result of ``work``, which returns None if it has written its own output."""
-    monitor = _Monitor(medium)
+    monitor, interrupted = _Monitor(medium), threading.Event()
     try:
         with (
             _messages_on_stderr(),
-            _ctrl_c_as_event() as interrupted,
-            limits(time_limit, memory_limit, interrupted=interrupted, on_progress=monitor.hear),
+            on_stop_signals(lambda *_: interrupted.set()),
+            limits(
+                time_limit, memory_limit, interrupted=interrupted, on_progress=monitor.set_progress
+            ),
             monitor.watching(),
         ):
             result = work()
@@ -55,15 +49,16 @@ def run(
         _fail(error, ExitCode.BAD_INPUT)
     except CheckFailed as error:
         _fail(error, ExitCode.CHECK_FAILED)
-    except (Stopped, MemoryError) as stop:
-        _say_nothing_is_known(str(stop) or "out of memory", medium)
+    except Stopped as stop:
+        _say_nothing_is_known(str(stop), medium)
         sys.exit(ExitCode.STOPPED)
     if result is None:
         sys.exit(ExitCode.ANSWERED)
     if medium == "json":
         text = json.dumps(result.to_json())
-        # In slices, as printing it whole would take two more copies of what may be very long.
-        sys.stdout.writelines(text[at : at + _SLICE] for at in range(0, len(text), _SLICE))
+        # Printing it whole would take two more copies of what may be very long.
+        for start in range(0, len(text), _CHARACTERS_PER_WRITE):
+            sys.stdout.write(text[start : start + _CHARACTERS_PER_WRITE])
         click.echo()
     elif medium == "text":
         click.echo(render(result, "terminal"))
@@ -75,12 +70,12 @@ def run(
 
 
 def _fail(error: Exception, code: ExitCode) -> NoReturn:
-    click.echo(f"Error: {error}", err=True)
+    say(f"Error: {error}")
     sys.exit(code)
 
 
 def _say_nothing_is_known(reason: str, medium: str) -> None:
-    click.echo(f"Stopped before any answer: {reason}.", err=True)
+    say(f"Stopped before any answer: {reason}.")
     if medium == "json":
         click.echo(json.dumps({"stopped": reason, "notes": []}))
 
@@ -96,25 +91,15 @@ def _messages_on_stderr() -> Iterator[None]:
         logger.removeHandler(handler)
 
 
-@contextmanager
-def _ctrl_c_as_event() -> Iterator[threading.Event]:
-    interrupted = threading.Event()
-    previous = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, previous)
-
-
 class _Monitor:
-    """A thread that shows progress, and ends the process if the work does not answer a stop."""
+    """A thread that shows progress, and ends the process if the work does not stop when asked."""
 
     def __init__(self, medium: str) -> None:
         self._medium = medium
         self._progress = "Working"
         self._finished = threading.Event()
 
-    def hear(self, progress: str) -> None:
+    def set_progress(self, progress: str) -> None:
         self._progress = progress
 
     @contextmanager
@@ -138,9 +123,12 @@ class _Monitor:
                     checkpoint()
             except Stopped as stop:
                 if not self._finished.wait(_SECONDS_TO_ANSWER_A_STOP):
-                    stack.close()
-                    _say_nothing_is_known(str(stop), self._medium)
-                    os._exit(ExitCode.STOPPED)
+                    threading.Timer(_SECONDS_TO_CLEAN_UP, os._exit, [ExitCode.STOPPED]).start()
+                    try:
+                        stack.close()
+                        _say_nothing_is_known(str(stop), self._medium)
+                    finally:
+                        exit_now(ExitCode.STOPPED)
 
     @staticmethod
     def _spinner(stack: ExitStack) -> Callable[[str], None]:
@@ -166,6 +154,6 @@ class _Monitor:
             nonlocal last
             if time.monotonic() > last + _SECONDS_BETWEEN_LOG_LINES:
                 last = time.monotonic()
-                click.echo(progress, err=True)
+                say(progress)
 
         return show

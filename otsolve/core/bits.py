@@ -19,7 +19,7 @@ def members(mask: int) -> Iterator[int]:
 
 
 def mask_of(indices: Iterable[int]) -> int:
-    """The set of these members."""
+    """The set that has these members."""
     mask = 0
     for index in indices:
         mask |= 1 << int(index)

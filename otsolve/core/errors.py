@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class OTSolveError(Exception):
-    """Base of every error below."""
+    """The base class of otsolve's errors."""
 
 
 class InputError(OTSolveError, ValueError):

@@ -5,16 +5,18 @@ A command opens ``with limits(...)``. Whatever runs inside, however deep, calls
 :class:`~otsolve.core.errors.Stopped` where it has a partial answer to give.
 """
 
+import logging
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from math import inf
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import psutil
 
@@ -25,7 +27,10 @@ T = TypeVar("T")
 GB = 2**30
 _POLL_SECONDS = 0.05
 _SECONDS_TO_WIND_DOWN = 0.7
+_SECONDS_WORTH_KEEPING = 1.0
 _DEFAULT_SHARE_OF_MEMORY = 0.75
+_BYTES_TO_ANSWER = 16 * 2**20
+"""Kept free under a limit of the system, so that a partial answer can still be made."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Budget:
     working_deadline: float = inf
     """A deadline on the :data:`working_clock`."""
     memory: float | None = None
-    interrupted: threading.Event = field(default_factory=threading.Event)
+    interrupted: threading.Event | None = None
     on_progress: Callable[[str], None] | None = None
 
 
@@ -76,10 +81,36 @@ def limits(
     interrupted: threading.Event | None = None,
     on_progress: Callable[[str], None] | None = None,
 ) -> Iterator[None]:
-    """Limit the work inside to so many seconds and gigabytes. Nested limits only tighten.
+    """Limit the time and memory of the work inside a ``with`` block.
 
-    ``working_limit`` leaves out the time that kernels take to compile, so that the effort which
-    otsolve allows itself gives the same answer on a first run as on any other.
+    Nested limits only tighten. Ctrl-C acts as a limit too, so a command returns its best answer
+    so far. It raises ``KeyboardInterrupt`` as usual in the block's first second, when pressed
+    again, or if there is no answer to keep. Pressing it twice therefore ends any loop of calls.
+
+    Parameters
+    ----------
+    time_limit : float, optional
+        Seconds.
+    memory_limit : float, optional
+        Gigabytes for the whole process. The default is three quarters of the machine's memory.
+    working_limit : float, optional
+        Seconds, not counting those spent compiling kernels. otsolve's own time budgets use it,
+        so that a first run gives the same answer as any other.
+    interrupted : threading.Event, optional
+        Stop when this is set, and leave Ctrl-C to the caller.
+    on_progress : callable, optional
+        Called now and then with a line that says how far the work has come.
+
+    Raises
+    ------
+    Stopped
+        If a limit is reached, or memory runs out, where there is no partial answer to give.
+
+    Examples
+    --------
+    >>> with limits(60), limits(3600):
+    ...     seconds_left() <= 60
+    True
     """
     budget = _budget.get()
     for name, limit in (("time", time_limit), ("memory", memory_limit)):
@@ -92,18 +123,52 @@ def limits(
         budget = replace(budget, working_deadline=deadline)
     if memory_limit is not None:
         budget = replace(budget, memory=min(budget.memory or inf, memory_limit * GB))
-    if interrupted is not None:
-        budget = replace(budget, interrupted=interrupted)
     if on_progress is not None:
         budget = replace(budget, on_progress=on_progress)
-    token = _budget.set(budget)
+    takes_ctrl_c = interrupted is None and budget.interrupted is None and _ctrl_c_is_unhandled()
+    with _ctrl_c_as_event() if takes_ctrl_c else nullcontext(interrupted) as event:
+        token = _budget.set(replace(budget, interrupted=event) if event else budget)
+        try:
+            yield
+        except MemoryError as error:
+            raise Stopped(Stop.MEMORY) from error
+        finally:
+            _budget.reset(token)
+
+
+def _ctrl_c_is_unhandled() -> bool:
+    """Whether this thread may handle Ctrl-C, and the program has no handler of its own."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    return in_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@contextmanager
+def _ctrl_c_as_event() -> Iterator[threading.Event]:
+    """Let Ctrl-C set an event instead of raising, on the terms that :func:`limits` gives."""
+    pressed, began = threading.Event(), time.monotonic()
+
+    def handle(*_: Any) -> None:
+        if pressed.is_set() or time.monotonic() < began + _SECONDS_WORTH_KEEPING:
+            raise KeyboardInterrupt
+        pressed.set()
+
     try:
-        yield
+        signal.signal(signal.SIGINT, handle)
+        yield pressed
+    except Stopped:
+        if pressed.is_set():
+            raise KeyboardInterrupt from None
+        raise
     finally:
-        _budget.reset(token)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if pressed.is_set():
+        logging.getLogger("otsolve").warning(
+            "Interrupted: keeping the answer so far. Interrupt twice to stop the whole program."
+        )
 
 
 def seconds_left() -> float:
+    """The time until the nearest deadline, which is infinite if there is none."""
     budget = _budget.get()
     return min(budget.deadline - time.monotonic(), budget.working_deadline - working_clock.now())
 
@@ -114,9 +179,16 @@ def _installed_memory() -> int:
 
 
 def bytes_left() -> float:
-    """How much more memory the process may take."""
+    """How much more memory the process may take, by its own limit and by the system's."""
     limit = _budget.get().memory or _DEFAULT_SHARE_OF_MEMORY * _installed_memory()
-    return min(limit, _installed_memory()) - psutil.Process().memory_info().rss
+    process = psutil.Process()
+    used = process.memory_info()
+    left = min(limit, _installed_memory()) - used.rss
+    if psutil.LINUX:  # `ulimit -v` and `ulimit -d`
+        for kind, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (allowed := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                left = min(left, allowed - taken - _BYTES_TO_ANSWER)
+    return left
 
 
 @cache
@@ -134,7 +206,7 @@ def checkpoint(progress: str = "") -> None:
     budget, now = _budget.get(), time.monotonic()
     if progress and budget.on_progress:
         budget.on_progress(progress)
-    if budget.interrupted.is_set():
+    if budget.interrupted and budget.interrupted.is_set():
         raise Stopped(Stop.INTERRUPT)
     if seconds_left() < 0:
         raise Stopped(Stop.TIME)
@@ -152,11 +224,13 @@ def supervise(
     """Run jobs that release the GIL, a thread each, while this thread watches the limits.
 
     At a limit, at Ctrl-C or if a job fails, ``stop`` asks them all to return and the error is
-    raised. A job that cannot hear that, as while Numba compiles it, is left to end by itself.
+    raised. A job that does not return, as while Numba compiles it, is left to end by itself.
+    For kernels, :mod:`otsolve.core.threads` is simpler.
     """
     checkpoint()
-    futures = [_in_background(job) for job in jobs]
+    futures: list[Future[T]] = []
     try:
+        futures.extend(map(_in_background, jobs))
         while True:
             done, running = wait(futures, _POLL_SECONDS, FIRST_EXCEPTION)
             for future in done:
@@ -164,14 +238,16 @@ def supervise(
             if not running:
                 return [future.result() for future in futures]
             checkpoint(progress())
-    except BaseException:
+    except BaseException as error:
         stop()
         wait(futures, _SECONDS_TO_WIND_DOWN)
+        if isinstance(error, MemoryError):
+            raise Stopped(Stop.MEMORY) from error
         raise
 
 
 def _in_background(job: Callable[[], T]) -> Future[T]:
-    """Unlike an executor's threads, this one does not hold up the interpreter's exit."""
+    """Start a job in a daemon thread, which unlike an executor's does not delay the exit."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -180,5 +256,8 @@ def _in_background(job: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    try:
+        threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    except RuntimeError as error:  # There is no room for the thread's stack.
+        raise MemoryError from error
     return future

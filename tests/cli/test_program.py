@@ -5,13 +5,18 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 
 import otsolve
 from benchmarks import families
 
 PROGRAM = [sys.executable, "-m", "otsolve"]
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and pipes")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full or ulimit")
 
 
 @pytest.fixture
@@ -36,7 +41,7 @@ def test_a_limit_gives_exit_code_3(too_hard, option, value, reason):
     assert (finished.returncode, answer["stopped"], answer.get("rankings")) == (3, reason, None)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and named pipes")
+@posix_only
 def test_ctrl_c_gives_exit_code_3_even_while_waiting_for_input(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     process = subprocess.Popen([*PROGRAM, "count", pipe], stderr=subprocess.PIPE, text=True)
@@ -45,6 +50,98 @@ def test_ctrl_c_gives_exit_code_3_even_while_waiting_for_input(tmp_path):
         _, errors = process.communicate()
     assert process.returncode == 3
     assert errors == "Stopped before any answer: interrupted.\n"
+
+
+def with_count_as(body):
+    """The command `otsolve count -e WL`, with these lines of Python in place of the counting."""
+    script = (
+        "import atexit, click, os, signal, subprocess, sys, time, otsolve\n"
+        "from otsolve.cli.main import main\n"
+        f"def count(**options): {body}\n"
+        "otsolve.count = count; main()"
+    )
+    return [sys.executable, "-c", script, "count", "-e", "WL"]
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_keeps_the_bounds_and_ends_ganak(too_hard, name):
+    pytest.importorskip("pyganak")
+    too_hard.write_text("\n".join(families.disjunctive(24, 24, 1).texts))
+    command = [*PROGRAM, "count", too_hard, "--method", "sat", "--json"]
+    process = psutil.Popen(command, stdout=subprocess.PIPE)
+    while not (children := process.children()):
+        assert process.poll() is None
+        time.sleep(0.05)
+    process.send_signal(signal.Signals[name])
+    answer = json.loads(process.communicate()[0])
+    assert (process.returncode, answer["stopped"], len(answer["bounds"])) == (3, "interrupted", 2)
+    assert not any(child.is_running() for child in children)
+
+
+@posix_only
+def test_work_that_ignores_a_signal_still_cleans_up(tmp_path):
+    (draft := tmp_path / "draft").touch()
+    command = with_count_as(
+        f"atexit.register(os.remove, {str(draft)!r}); subprocess.Popen(['sleep', '60']); "
+        "signal.raise_signal(signal.SIGTERM); time.sleep(60)"
+    )
+    # A child that survived would hold the pipes open.
+    finished = subprocess.run(command, capture_output=True, timeout=45)
+    assert (finished.returncode, draft.exists()) == (3, False)
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "message"),
+    [
+        ("1 / 0", 5, "ZeroDivisionError: division by zero"),
+        ("raise EOFError", 5, "a fault in otsolve"),
+        ("raise click.Abort", 3, "interrupted"),
+        ("raise click.FileError('a.txt')", 2, "a.txt"),
+        ("bytearray(1 << 60)", 3, "memory limit reached"),
+    ],
+)
+def test_a_failure_is_one_line_and_never_exit_code_1(body, code, message):
+    finished = subprocess.run(with_count_as(body), capture_output=True, text=True)
+    (line,) = finished.stderr.strip().splitlines()
+    assert (finished.returncode, finished.stdout) == (code, "")
+    assert message in line
+
+
+@linux_only
+@pytest.mark.parametrize("arguments", ["--help", "example dutch", "count -e WL -e LW --json"])
+@pytest.mark.parametrize("cause", ["No space left on device", "Broken pipe"])
+def test_output_that_cannot_be_written_is_not_an_answer(arguments, cause):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w") as closed, open("/dev/full", "w") as full:
+        finished = subprocess.run(
+            [*PROGRAM, *arguments.split()],
+            stdout=closed if cause == "Broken pipe" else full,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+    (line,) = finished.stderr.splitlines()
+    assert finished.returncode in (2, 5)
+    assert cause in line
+
+
+@linux_only
+@pytest.mark.parametrize("limit", ["RLIMIT_DATA", "RLIMIT_AS"])
+def test_counting_under_a_memory_limit_of_the_system(limit):
+    script = f"""
+import otsolve, psutil
+from benchmarks import families
+process = psutil.Process()
+process.cpu_affinity(process.cpu_affinity()[:2])  # Each thread takes address space.
+otsolve.count(families.poset(50, 5, 1))
+used = process.memory_info().{"vms" if limit == "RLIMIT_AS" else "data"}
+process.rlimit(psutil.{limit}, (used + 450 * 2**20,) * 2)
+print(otsolve.count(families.disjunctive(48, 60, 1)).proved)
+print(otsolve.count(families.disjunctive(64, 80, 1)).stopped)
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert output == "True\nmemory limit reached\n"
 
 
 def test_help_imports_no_solver():
