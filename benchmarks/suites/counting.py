@@ -7,8 +7,8 @@ from statistics import geometric_mean
 
 import otsolve
 from benchmarks import families, measuring, posets
-from otsolve.counting.presolve import System
-from otsolve.counting.searches import Search
+from otsolve.counting.presolve import ReducedERCs
+from otsolve.counting.searches import MemoSearch
 from otsolve.display.blocks import Table
 from otsolve.display.plotting import new_figure, save
 from otsolve.logic import skeletal_basis
@@ -104,9 +104,9 @@ def plot(points):
 
 def from_both_ends(ercs):
     """Whether each connected part has the same count from the top and from the bottom."""
-    for part in System.of(skeletal_basis(ercs)).merged().components():
-        ends = part.pruned(), part.pruned().mirrored().pruned()
-        if len({Search(end, part.bound(), end.sources()).count() for end in ends}) > 1:
+    for part in ReducedERCs.of(skeletal_basis(ercs)).merged().components():
+        ends = part.without_trees(), part.without_trees().dual().without_trees()
+        if len({MemoSearch(end, part.bound(), end.sources()).count() for end in ends}) > 1:
             return False
     return True
 

@@ -3,19 +3,23 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import factorial, log, prod
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack
 
 import numpy as np
 
+from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import limits
+from otsolve.core.numerals import printable
+from otsolve.core.options import option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import Result, fraction_text
+from otsolve.core.results import Result
 from otsolve.counting.exact import count_rankings, upper_bound
-from otsolve.counting.models import count_models
+from otsolve.counting.model_counting import count_models
 from otsolve.formats.loading import Given, Source, load
+from otsolve.formats.reading import ReadOptions
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.entailment import fitting_ranking
 
@@ -32,14 +36,17 @@ class Count(Result):
     view: ClassVar[str] = "count"
 
     method: str
+    """What ran: "recursive", "sat" or "approximate"."""
     conditional: bool
     """Whether given rankings narrow what is considered."""
     rankings: int | None = None
+    """The exact number of rankings that fit."""
     out_of: int | None = None
     """The rankings considered: k!, or those that satisfy the given ones."""
     checked: bool = False
     """Whether both methods gave this count."""
     estimate: "Estimate | None" = None
+    """The estimate and its confidence interval, if one was asked for."""
     log_volume: float | None = None
     """The natural log of the estimated r-volume."""
     bounds: tuple[int, int] | None = None
@@ -52,18 +59,25 @@ class Count(Result):
         """The r-volume: ``rankings`` as a share of ``out_of``."""
         if self.rankings == 0:
             return Fraction(0)
-        return Fraction(self.rankings, self.out_of) if self.rankings and self.out_of else None
+        if self.rankings is None or self.out_of is None:
+            return None
+        return printable(Fraction(self.rankings, self.out_of))
+
+    @property
+    def proved(self) -> bool:
+        """Whether the count is exact and finished."""
+        return not self.stopped and self.rankings is not None
 
     def _json_fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {
             "rankings": None if self.rankings is None else str(self.rankings),
-            "volume": None if self.volume is None else fraction_text(self.volume),
-            "out_of": None if self.out_of is None else str(self.out_of),
+            "volume": self.volume,
+            "out_of": self.out_of and str(self.out_of),
             "method": self.method,
             "checked": self.checked,
-            "bounds": self.bounds and [str(bound) for bound in self.bounds],
-            "example": self.example and list(self.example.names),
-            "conflict": self.conflict and list(self.conflict.origins),
+            "bounds": self.bounds and map(str, self.bounds),
+            "example": self.example and self.example.names,
+            "conflict": self.conflict and self.conflict.origins,
         }
         if self.method == "approximate":
             fields["log_rankings"] = self.estimate and self.estimate.log
@@ -84,6 +98,7 @@ def count(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Count:
     """Count the rankings that fit the data, and give their r-volume.
 
@@ -95,9 +110,23 @@ def count(
     check : bool
         Count by both methods.
     approximate : bool
-        Estimate instead, until the 95% interval lies within ``error`` of the estimate.
+        Estimate the count instead.
+    error : float
+        The relative error at which an estimate's 95% interval is narrow enough.
     given : ranking text, path or ERCs, optional
         Consider only these rankings, which makes the volume conditional.
+    variation : {"refuse", "top", "skip"}
+        Where an input has several winners, refuse, keep the most frequent or leave it out.
+    time_limit, memory_limit : float, optional
+        Seconds and gigabytes. At a limit, the result has ``bounds`` in place of a count.
+    seed : int, optional
+        Fixes an estimate's random choices.
+    **reading
+        Options of :func:`otsolve.read`.
+
+    Returns
+    -------
+    Count
 
     Raises
     ------
@@ -121,9 +150,10 @@ def count(
     if method not in _METHODS:
         raise InputError(f"the method is 'recursive' or 'sat', not {method!r}")
     if approximate and (check or method == "sat"):
-        raise InputError("an estimate cannot be combined with --check or --method sat")
+        other = option("check", True) if check else option("method", "sat")
+        raise InputError(f"an estimate cannot be combined with {other}")
     with limits(time_limit, memory_limit):
-        problem = load(source, given=given, variation=variation)
+        problem = load(source, given=given, variation=variation, **reading)
         example = fitting_ranking(problem.ercs)
         result = Count(
             method="approximate" if approximate else method,
@@ -131,8 +161,8 @@ def count(
             example=example,
             conflict=None if example else minimal_conflict(problem.ercs),
             rankings=None if example else 0,
-            notes=problem.notes,
         )
+        result = with_remarks(result, problem)
         try:
             if approximate:
                 return _estimated(result, problem, error, seed) if example else result
@@ -142,11 +172,13 @@ def count(
         except Stopped as stop:
             if example and result.rankings is None:
                 refinements = prod(factorial(len(stratum)) for stratum in example.strata)
-                result = replace(result, bounds=(refinements, upper_bound(problem.ercs)))
-            return replace(result, stopped=stop.reason)
+                result = replace(result, bounds=(printable(refinements), upper_bound(problem.ercs)))
+            notes = (f"The count gave up: {stop.detail}.",) if stop.detail else ()
+            return replace(result, stopped=stop.reason, notes=result.notes + notes)
 
 
 def _checked(result: Count, ercs: ERCSet) -> Count:
+    """Count again by the other method, and compare."""
     (other,) = _METHODS.keys() - {result.method}
     if (second := _METHODS[other](ercs)) != result.rankings:
         raise CheckFailed(
@@ -157,6 +189,7 @@ def _checked(result: Count, ercs: ERCSet) -> Count:
 
 
 def _estimated(result: Count, problem: Problem, error: float, seed: int | None) -> Count:
+    """Add an estimate. The given rankings are counted exactly if that is quick."""
     from otsolve.counting.estimates import estimate_rankings
 
     rng = np.random.default_rng(seed)

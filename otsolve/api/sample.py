@@ -5,17 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from math import inf, log
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
 from otsolve.core.problems import Variation
 from otsolve.core.results import Result
 from otsolve.formats.loading import Given, Source, load
+from otsolve.formats.reading import ReadOptions
 from otsolve.logic.conflicts import minimal_conflict
 
 MOST_PLACES = 10**8
@@ -28,26 +30,44 @@ Draw = Callable[[int, np.random.Generator], NDArray[Any]]
 
 @dataclass(frozen=True, kw_only=True)
 class Sample(Result):
-    """Random rankings, each as names from the top, and the method that drew them."""
+    """Random rankings, and the method that drew them."""
 
     view: ClassVar[str] = "sample"
 
     rankings: tuple[tuple[str, ...], ...] = ()
+    """Each ranking, as the constraints' names from the top."""
     method: Literal["exact", "walk"] | None = None
+    """Whether the draws are exactly uniform or from a random walk."""
     population: int | None = None
     """The number of rankings that fit, where the exact method has counted them."""
     burn_in: int | None = None
+    """The walk's steps before the first ranking."""
     steps: int | None = None
     """The walk's steps between two rankings."""
 
+    @property
+    def proved(self) -> bool:
+        """Whether every draw was made, and exactly uniformly."""
+        return not self.stopped and self.method != "walk"
+
+    def to_dataframe(self) -> Any:
+        """A pandas table with a row for each ranking and a column for each position, from 1."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rankings).rename(columns=lambda position: position + 1)
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that ``--json`` prints."""
+        # There may be millions of names, which need no conversion one by one.
+        return {"rankings": list(map(list, self.rankings))} | super().to_json()
+
     def _json_fields(self) -> dict[str, Any]:
         return {
-            "rankings": [list(ranking) for ranking in self.rankings],
             "method": self.method,
             "population": None if self.population is None else str(self.population),
             "burn_in": self.burn_in,
             "steps": self.steps,
-            "conflict": self.conflict and list(self.conflict.origins),
+            "conflict": self.conflict and self.conflict.origins,
         }
 
 
@@ -63,18 +83,33 @@ def sample(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Sample:
     """Draw ``n`` random rankings that fit the data.
 
     Parameters
     ----------
     source : path, Tableaux, ERCSet or list of ERC strings
+    n : int
+        The number of rankings.
     method : {"exact", "walk"}, optional
         Exactly uniform draws from the counter's memo, or Riggle's random walk, which only tends
         to uniform. By default the first, unless the memo passes ten million states.
     burn_in, steps : int, optional
         The walk's steps before the first ranking and between two. For k constraints the
         defaults are k³ ln k and k³ / 2.
+    given, variation
+        As in :func:`otsolve.count`.
+    time_limit, memory_limit : float, optional
+        Seconds and gigabytes. At a limit, the result has the rankings drawn so far.
+    seed : int, optional
+        Makes the sample repeatable.
+    **reading
+        Options of :func:`otsolve.read`.
+
+    Returns
+    -------
+    Sample
 
     Examples
     --------
@@ -88,12 +123,12 @@ def sample(
     if method not in ("exact", "walk", None):
         raise InputError(f"the method is 'exact' or 'walk', not {method!r}")
     with limits(time_limit, memory_limit):
-        problem = load(source, given=given, variation=variation)
+        problem = load(source, given=given, variation=variation, **reading)
         ercs, size = problem.ercs, problem.ercs.size
         if not 0 <= n * max(size, 1) <= MOST_PLACES:
             raise InputError(f"n must be from 0 to {MOST_PLACES // max(size, 1):,} here, not {n:,}")
         if conflict := minimal_conflict(ercs):
-            return Sample(conflict=conflict, notes=problem.notes)
+            return with_remarks(Sample(conflict=conflict), problem)
         rankings: list[tuple[str, ...]] = []
         facts: dict[str, Any] = {}
         try:
@@ -103,10 +138,11 @@ def sample(
                 rankings += map(tuple, names[draw(min(batch, n - len(rankings)), rng)].tolist())
         except Stopped as stop:
             facts["stopped"] = stop.reason
-        return Sample(rankings=tuple(rankings), notes=problem.notes, **facts)
+        return with_remarks(Sample(rankings=tuple(rankings), **facts), problem)
 
 
 def _exact(ercs: ERCSet, method: str | None) -> tuple[Draw, int, dict[str, Any]] | None:
+    """Return the exact sampler, its batch size and the result's fields; None means to walk."""
     from otsolve.counting.uniform import UniformSampler
 
     if method != "walk":
@@ -119,6 +155,7 @@ def _exact(ercs: ERCSet, method: str | None) -> tuple[Draw, int, dict[str, Any]]
 
 
 def _walk(ercs: ERCSet, burn_in: int | None, steps: int | None) -> tuple[Draw, int, dict[str, Any]]:
+    """Return the random walk, its batch size and the result's fields."""
     from otsolve.counting.walk import walk
 
     cube = max(ercs.size, 4) ** 3

@@ -1,4 +1,10 @@
-"""R-volumes and random rankings."""
+"""Count the rankings that satisfy an ERC set, and draw them at random.
+
+``exact`` counts: ``presolve`` and ``densities`` shrink the problem, ``direction`` picks the end to
+start from, and ``searches`` runs the ``kernels``. ``batches`` counts many small sets, and
+``model_counting`` is an independent check. ``estimates`` and ``particles`` give an approximate
+count. ``uniform`` samples exactly, and ``walk`` approximately.
+"""
 
 import lazy_loader
 

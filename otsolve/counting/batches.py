@@ -1,8 +1,7 @@
-"""Counts of many small ERC sets, at some microseconds each."""
+"""Count the rankings of many small ERC sets in one call, without presolving each."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,17 +9,31 @@ from numpy.typing import NDArray
 from otsolve.core.bits import from_words, to_words
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.limits import checkpoint, cores, supervise
+from otsolve.core.limits import checkpoint, cores
+from otsolve.core.threads import map_in_threads, slices
 from otsolve.counting.exact import count_rankings
-from otsolve.counting.searches import Search, blank_search
+from otsolve.counting.searches import search_without_rows
 
 _SETS_WORTH_A_THREAD = 64
-_LARGEST = 64
+_SETS_PER_CALL = 1024
+_MOST_CONSTRAINTS = 64
 
 
 def count_each(size: int, sets: Iterable[Sequence[ERC]]) -> list[int]:
-    """The number of rankings of ``size`` constraints that satisfy each set of rows.
+    """Return the number of rankings that satisfy each of many sets of rows.
 
+    Parameters
+    ----------
+    size : int
+        The number of constraints.
+    sets : iterable of sequences of ERC
+
+    Returns
+    -------
+    list of int
+
+    Examples
+    --------
     >>> count_each(3, [[ERC.parse("WLL")], [ERC.parse("WWL")], [ERC.parse("eeL")], []])
     [2, 4, 0, 6]
     """
@@ -33,11 +46,13 @@ def count_each(size: int, sets: Iterable[Sequence[ERC]]) -> list[int]:
 def count_packed(
     size: int, ws: NDArray[np.uint64], ls: NDArray[np.uint64], starts: NDArray[np.int64]
 ) -> list[int]:
-    """As :func:`count_each`, where set i has the rows from ``starts[i]`` to ``starts[i + 1]``.
+    """As :func:`count_each`, with the rows' W sets and L sets as arrays of 64-bit words.
 
-    The sets go to the kernel as they are. One that proves large is then counted by itself.
+    Set i has the rows from ``starts[i]`` to ``starts[i + 1]``. A set that overflows the kernel's
+    small memo is counted again by :func:`count_rankings`.
     """
-    counts = _count_small(size, ws, ls, starts) if size <= _LARGEST else [None] * (len(starts) - 1)
+    small = size <= _MOST_CONSTRAINTS
+    counts = _count_small(size, ws, ls, starts) if small else [None] * (len(starts) - 1)
 
     def by_itself(start: int, end: int) -> int:
         checkpoint()
@@ -53,15 +68,15 @@ def count_packed(
 def _count_small(
     size: int, ws: NDArray[np.uint64], ls: NDArray[np.uint64], starts: NDArray[np.int64]
 ) -> list[int | None]:
+    """The count of each set, or None where it needs a larger memo."""
     sets, most_rows = len(starts) - 1, int(np.diff(starts).max(initial=0))
     rows = [np.ascontiguousarray(side).view(np.int64).ravel() for side in (ws, ls)]
+
+    def count_part(part: slice, _: object = None) -> list[int | None]:
+        search = search_without_rows(size, most_rows)
+        return search.count_sets_of(rows[0], rows[1], starts[part.start : part.stop + 1])
+
     if sets < _SETS_WORTH_A_THREAD:
-        return blank_search(size, most_rows).count_apart(rows[0], rows[1], starts)
-    searches = [blank_search(size, most_rows) for _ in range(cores())]
-    cuts = pairwise(sets * thread // cores() for thread in range(cores() + 1))
-    jobs = [
-        partial(search.count_apart, rows[0], rows[1], starts[low : high + 1])
-        for search, (low, high) in zip(searches, cuts, strict=True)
-    ]
-    shares = supervise(jobs, lambda: list(map(Search.halt, searches)))
-    return list(chain.from_iterable(shares))
+        return count_part(slice(0, sets))
+    parts = slices(sets, max(cores(), sets // _SETS_PER_CALL))
+    return list(chain.from_iterable(map_in_threads(count_part, parts)))

@@ -1,14 +1,21 @@
-"""An estimate of the number of rankings, by sequential Monte Carlo over Riggle's recursion.
+"""Estimate the number of rankings by sequential Monte Carlo.
 
-Particles place one free constraint at a time. A *guide*, linear in the live rows, guesses the
-log of the rankings that remain; it steers and resamples the particles, and is learned by
-regression from their own paths. A poor guide costs time but brings no bias, so the mean of
-independent sweeps has an ordinary confidence interval.
+A *particle* is a ranking built from the top, one free constraint at a time. The product of the
+inverse probabilities of its choices is an unbiased estimate of the count. A *sweep* grows many
+particles together, and resamples them when their weights become uneven.
+
+A *guide* predicts the log of the number of ways to finish a ranking, as a linear function of the
+rows not yet satisfied. It steers the choices and the resampling, and is fitted by regression on
+earlier particles. A poor guide adds variance but no bias, so the mean of independent sweeps has
+an ordinary confidence interval.
+
+References
+----------
+Guarniero, Johansen and Lee (2017), "The iterated auxiliary particle filter".
 """
 
 from dataclasses import dataclass
-from functools import partial
-from math import inf, lgamma, log, log1p, sqrt
+from math import lgamma, log, log1p, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -17,7 +24,8 @@ from threadpoolctl import threadpool_limits
 from otsolve.core.bits import to_matrix
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stop, Stopped
-from otsolve.core.limits import checkpoint, cores, supervise
+from otsolve.core.limits import checkpoint
+from otsolve.core.threads import StopFlag, map_in_threads, run_in_thread
 from otsolve.counting.particles import Indices, Marks, Numbers, sweep, weigh
 from otsolve.logic.reduction import skeletal_basis
 
@@ -29,7 +37,7 @@ _TRAINING_PARTICLES = 1024
 _RIDGE = 4.0
 _FIRST_PARTICLES = 256
 _PILOT_SWEEPS = 16
-_STEADY_VARIANCE = 0.25
+_MOST_VARIANCE = 0.25
 _MOST_CELLS = 1 << 24
 _FEWEST_SWEEPS = 48
 _ROUNDING = 1e-9
@@ -40,13 +48,17 @@ class Estimate:
     """Natural logs of an estimate and of the ends of its 95% confidence interval."""
 
     log: float
+    """The log of the estimated number of rankings."""
     low: float
+    """The log of the interval's lower end."""
     high: float
+    """The log of the interval's upper end."""
     stopped: Stop | None = None
+    """Why the work ended before the interval was as narrow as requested, if it did."""
 
     @property
     def error(self) -> float:
-        """The most by which the interval departs from the estimate, as a share of it."""
+        """The relative error: how far the interval reaches, as a share of the estimate."""
         return float(np.expm1(max(self.high - self.log, self.log - self.low)))
 
 
@@ -71,20 +83,21 @@ def estimate_rankings(ercs: ERCSet, rng: np.random.Generator, error: float = 0.0
     idle = lgamma(ercs.size + 1) - lgamma(basis.size + 1)
     if not basis.rows:
         return Estimate(idle, idle - _ROUNDING, idle + _ROUNDING)
-    sweeper = _Sweeper(basis, rng)
-    sweeper.train()
-    particles = sweeper.steady_size()
-    logs = sweeper.sweeps(_FEWEST_SWEEPS, particles, "Estimating")
+    sampler = _ParticleFilter(basis, rng)
+    sampler.train()
+    particles = sampler.enough_particles()
+    logs = sampler.sweeps(_FEWEST_SWEEPS, particles, "Estimating")
     while (estimate := _mean_of(logs, idle)).error > error:
         try:
             more = min(len(logs) // 4, _PILOT_SWEEPS * 4)
-            logs += sweeper.sweeps(more, particles, f"Estimating: within {estimate.error:.1%}")
+            logs += sampler.sweeps(more, particles, f"Estimating: within {estimate.error:.1%}")
         except Stopped as stop:
             return Estimate(estimate.log, estimate.low, estimate.high, stop.reason)
     return estimate
 
 
 def _mean_of(logs: list[float], offset: float) -> Estimate:
+    """The mean of the sweeps with Student's interval, all as logs shifted by ``offset``."""
     values = np.exp(np.array(logs) - max(logs))
     normal = NormalDist().inv_cdf(0.975)
     student = normal + (normal**3 + normal) / (4 * (len(logs) - 1))
@@ -93,7 +106,9 @@ def _mean_of(logs: list[float], offset: float) -> Estimate:
     return Estimate(middle, middle - spread, middle + spread)
 
 
-class _Sweeper:
+class _ParticleFilter:
+    """The rows in the form that the kernels take, and a guide for each step."""
+
     def __init__(self, basis: ERCSet, rng: np.random.Generator) -> None:
         self._rng, self._size = rng, basis.size
         self._ws = to_matrix(basis.w_rows, len(basis))
@@ -101,48 +116,45 @@ class _Sweeper:
             *_by_constraint(self._ws), *_by_constraint(to_matrix(basis.l_rows, len(basis)))
         )
         self._guides = np.zeros((basis.size + 1, len(basis)))
-        # No product of gains may overflow.
+        # Slopes are capped so that no constraint's odds overflow a float.
         self._steepest = 600 / (self._ws.T @ self._ws.sum(axis=1)).clip(1)
-        self._halt = np.zeros(1, np.int64)
 
-    def _sweep(self, rng: np.random.Generator, orders: Indices, resample: bool) -> float:
+    def _sweep(
+        self, rng: np.random.Generator, orders: Indices, stop: StopFlag, resample: bool = False
+    ) -> float:
         draws = rng.random((self._size, orders.shape[1] + 1))
-        return sweep(self._marks, self._guides, draws, resample, orders, self._halt)
+        return sweep(self._marks, self._guides, draws, resample, orders, stop)
 
     def sweeps(self, count: int, particles: int, progress: str) -> list[float]:
         """Logs of independent estimates. Each has its own generator, so cores do not matter."""
-        generators, logs = self._rng.spawn(count), [inf] * count
 
-        def run(thread: int) -> None:
+        def run(rng: np.random.Generator, stop: StopFlag) -> float:
             orders = np.empty((self._size, particles), np.int64)
-            for i in range(thread, count, cores()):
-                logs[i] = self._sweep(generators[i], orders, resample=True)
+            return self._sweep(rng, orders, stop, resample=True)
 
-        jobs = [partial(run, thread) for thread in range(cores())]
-        supervise(jobs, lambda: self._halt.fill(1), lambda: progress)
-        return logs
+        return map_in_threads(run, self._rng.spawn(count), progress)
 
-    def steady_size(self) -> int:
-        """Enough particles that sweeps vary little, as the interval assumes."""
+    def enough_particles(self) -> int:
+        """A number of particles at which sweeps vary little, as Student's interval assumes."""
         particles = _FIRST_PARTICLES
         while 4 * particles * self._size <= _MOST_CELLS:
             pilot = self.sweeps(_PILOT_SWEEPS, particles, "Estimating: trial sweeps")
-            if (variance := np.var(pilot, ddof=1)) <= _STEADY_VARIANCE:
+            if (variance := np.var(pilot, ddof=1)) <= _MOST_VARIANCE:
                 break
-            particles *= 4 if variance > 4 * _STEADY_VARIANCE else 2
+            particles *= 4 if variance > 4 * _MOST_VARIANCE else 2
         return particles
 
     def train(self) -> None:
+        """Improve the guides, by turns growing particles and fitting the guides to them."""
         orders = np.empty((self._size, _TRAINING_PARTICLES), np.int64)
         # Threads only slow BLAS down on matrices this small.
         with threadpool_limits(1):
             for _ in range(_TRAINING_ROUNDS):
-                job = partial(self._sweep, self._rng, orders, resample=False)
-                supervise([job], lambda: self._halt.fill(1))
+                run_in_thread(lambda stop: self._sweep(self._rng, orders, stop))
                 self._refit(orders)
 
     def _refit(self, orders: Indices) -> None:
-        """From the last step up: what remains is the sum of what each next step leaves."""
+        """Fit each step's guide, last first, to the total that the next step's guide predicts."""
         places = np.argsort(orders, axis=0).astype(np.int16)
         satisfied_at = np.array([places[ws].min(axis=0) for ws in self._ws.T])
         running = np.empty(orders.shape)
@@ -156,6 +168,7 @@ class _Sweeper:
 
 
 def _by_constraint(marked: np.ndarray) -> tuple[Indices, Indices]:
+    """A Boolean matrix as the start of each row's marks, and the marks' columns."""
     starts = np.concatenate([[0], marked.sum(axis=1).cumsum()])
     return starts.astype(np.int64), np.nonzero(marked)[1].astype(np.int64)
 

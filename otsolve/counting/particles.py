@@ -1,6 +1,8 @@
-"""Kernels of the estimate: many partial rankings, the *particles*, grown side by side.
+"""Kernels for :mod:`~otsolve.counting.estimates`, which grow many partial rankings together.
 
 Particles run along the last axis of every array, so that the loops over them vectorise.
+``live[r, i]`` is 1 while particle i has not satisfied row r, and ``unplaced[c, i]`` is 1 until it
+places constraint c.
 """
 
 from typing import NamedTuple
@@ -8,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.jit import atomic_read, bare_kernel, kernel
+from otsolve.core.jit import bare_kernel, is_set, kernel
+from otsolve.core.threads import StopFlag
 
 Flags = NDArray[np.uint8]
 Numbers = NDArray[np.float64]
@@ -26,9 +29,10 @@ class Marks(NamedTuple):
 
 @bare_kernel
 def weigh(marks: Marks, guide: Numbers, live: Flags, unplaced: Flags, running: Numbers) -> None:
-    """Write the running totals, over the constraints, of the odds of placing each one next.
+    """Write to ``running[c, i]`` particle i's total odds of placing next a constraint up to c.
 
-    The odds are 0 if a live row forbids it, and else grow with each live row that it satisfies.
+    A constraint's odds are 0 if a live row marks it L. Otherwise they are the product of
+    ``exp(-guide[r])`` over the live rows r that it would satisfy.
     """
     particles = running.shape[1]
     for constraint in range(len(unplaced)):
@@ -51,6 +55,7 @@ def weigh(marks: Marks, guide: Numbers, live: Flags, unplaced: Flags, running: N
 
 @bare_kernel
 def _resample(flags: Flags, ancestors: Indices, spare: Flags) -> None:
+    """Give particle i the flags of particle ``ancestors[i]``."""
     for row in flags:
         for i in range(len(row)):
             spare[i] = row[np.uint64(ancestors[i])]
@@ -60,7 +65,7 @@ def _resample(flags: Flags, ancestors: Indices, spare: Flags) -> None:
 
 @kernel
 def sweep(
-    marks: Marks, guides: Numbers, draws: Numbers, resample: bool, orders: Indices, halt: Indices
+    marks: Marks, guides: Numbers, draws: Numbers, resample: bool, orders: Indices, stop: StopFlag
 ) -> float:
     """Grow particles to full rankings; return the log of an unbiased estimate of their number.
 
@@ -72,17 +77,17 @@ def sweep(
     live = np.ones((guides.shape[1], particles), np.uint8)
     unplaced = np.ones((size, particles), np.uint8)
     running, logs = np.empty((size, particles)), np.zeros(particles)
-    outlook, weights = np.empty(particles), np.empty(particles)
+    predicted, weights = np.empty(particles), np.empty(particles)
     ancestors, spare = np.empty(particles, np.int64), np.empty(particles, np.uint8)
     log_mean = 0.0
     for step in range(size):
-        if atomic_read(halt, 0):
+        if is_set(stop):
             return np.nan
         guide, draw, chosen = guides[step + 1], draws[step], orders[step]
         weigh(marks, guide, live, unplaced, running)
         whole = running[size - 1]
         for i in range(particles):
-            weights[i], chosen[i], outlook[i] = draw[i] * whole[i], 0, 0.0
+            weights[i], chosen[i], predicted[i] = draw[i] * whole[i], 0, 0.0
         for constraint in range(size - 1):
             total = running[constraint]
             for i in range(particles):
@@ -97,12 +102,12 @@ def sweep(
         for index in range(len(live)):
             row, slope = live[index], guide[index]
             for i in range(particles):
-                outlook[i] += slope if row[i] else 0.0
+                predicted[i] += slope if row[i] else 0.0
         peak, total_weight, squares = -np.inf, 0.0, 0.0
         for i in range(particles):
-            peak = max(peak, logs[i] + outlook[i])
+            peak = max(peak, logs[i] + predicted[i])
         for i in range(particles):
-            weights[i] = np.exp(logs[i] + outlook[i] - peak)
+            weights[i] = np.exp(logs[i] + predicted[i] - peak)
             total_weight += weights[i]
             squares += weights[i] ** 2
         log_mean = peak + np.log(total_weight / particles)
@@ -113,7 +118,7 @@ def sweep(
                 while passed <= aim and ancestor < particles - 1:
                     ancestor += 1
                     passed += weights[ancestor]
-                ancestors[i], logs[i] = ancestor, log_mean - outlook[ancestor]
+                ancestors[i], logs[i] = ancestor, log_mean - predicted[ancestor]
             _resample(live, ancestors, spare)
             _resample(unplaced, ancestors, spare)
     return log_mean

@@ -1,4 +1,4 @@
-"""ERC sets made as small as they can be before the search: merged, split and pruned."""
+"""Simplify an ERC set before counting: merge identical columns, split it, and remove trees."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from otsolve.core.bits import mask_of, members, transpose
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rcd import all_rows
-from otsolve.counting.weights import PLAIN, Weight
+from otsolve.counting.densities import UNIFORM, Density
 from otsolve.logic.rcd import columns_of, unplaced
 
 Row = tuple[int, int]
@@ -22,44 +22,55 @@ _MOST_COPIES_IN_A_SOURCE = 8
 
 
 @dataclass(frozen=True)
-class System:
-    """Consistent rows over *elements*, each standing for a group of constraints."""
+class ReducedERCs:
+    """Consistent rows over *elements*, each of which stands for a group of constraints.
 
-    weights: tuple[Weight, ...]
+    Here the three L columns merge into one element, which then folds into the W's density:
+
+    >>> merged = ReducedERCs.of(ERCSet(["WLLL"])).merged()
+    >>> len(merged.densities), merged.size, merged.without_trees().rows
+    (2, 4, ())
+    """
+
+    densities: tuple[Density, ...]
     rows: tuple[Row, ...]
 
     @classmethod
-    def of(cls, ercs: ERCSet) -> "System":
-        return cls((PLAIN,) * ercs.size, tuple((row.w, row.l) for row in ercs))
+    def of(cls, ercs: ERCSet) -> "ReducedERCs":
+        """The same rows, with one element for each constraint."""
+        return cls((UNIFORM,) * ercs.size, tuple((row.w, row.l) for row in ercs))
 
     @property
-    def mass(self) -> int:
-        """The number of constraints."""
-        return sum(weight.degree + 1 for weight in self.weights)
+    def size(self) -> int:
+        """The number of constraints that the elements stand for."""
+        return sum(density.degree + 1 for density in self.densities)
+
+    mass = size
 
     @property
     def is_partial_order(self) -> bool:
+        """Whether every row has a single W."""
         return all(w.bit_count() == 1 for w, _ in self.rows)
 
     @cached_property
     def parents(self) -> list[int]:
         """For each element, those that are the only W of a row in which it is L."""
-        parents = [0] * len(self.weights)
+        parents = [0] * len(self.densities)
         for w, l in self.rows:
             for child in members(l) if w.bit_count() == 1 else ():
                 parents[child] |= w
         return parents
 
-    def restricted(self, kept: Sequence[int]) -> "System":
-        """The rows among these elements, which are numbered afresh in this order."""
+    def restricted(self, kept: Sequence[int]) -> "ReducedERCs":
+        """Keep only these elements, renumbered in this order, and the rows that relate them."""
         position = {element: i for i, element in enumerate(kept)}
         inside = mask_of(kept)
 
         def renumbered(elements: int) -> int:
             return mask_of(position[element] for element in members(elements & inside))
 
-        return System(
-            tuple(self.weights[element] for element in kept),
+        return ReducedERCs(
+            tuple(self.densities[element] for element in kept),
             tuple(
                 (renumbered(w), renumbered(l)) for w, l in self.rows if w & inside and l & inside
             ),
@@ -67,61 +78,72 @@ class System:
 
     @cached_property
     def copies(self) -> list[list[int]]:
-        """The elements, gathered by identical columns."""
-        ws, ls = (transpose([row[side] for row in self.rows], len(self.weights)) for side in (0, 1))
+        """The groups of elements that have identical columns."""
+        ws, ls = (
+            transpose([row[side] for row in self.rows], len(self.densities)) for side in (0, 1)
+        )
         groups: dict[Row, list[int]] = defaultdict(list)
         for element, column in enumerate(zip(ws, ls, strict=True)):
             groups[column].append(element)
         return list(groups.values())
 
-    def merged(self) -> "System":
-        """An unpruned system with one element for each group of :attr:`copies`."""
-        weights = list(self.weights)
+    def merged(self) -> "ReducedERCs":
+        """Replace each group of :attr:`copies` by one element. Call it before removing trees."""
+        densities = list(self.densities)
         for group in self.copies:
-            weights[group[0]] = Weight.first_of(sum(self.weights[e].degree + 1 for e in group))
-        return System(tuple(weights), self.rows).restricted([group[0] for group in self.copies])
+            densities[group[0]] = Density.first_of(sum(self.densities[e].degree + 1 for e in group))
+        return ReducedERCs(tuple(densities), self.rows).restricted(
+            [group[0] for group in self.copies]
+        )
 
-    def tiers(self) -> list["System"]:
-        """The parts of an unpruned system that each outrank all the next, whose counts multiply."""
-        size = len(self.weights)
+    def series_parts(self) -> list["ReducedERCs"]:
+        """Split into parts that each outrank all later ones, so that their counts multiply.
+
+        Call it before removing trees.
+        """
+        size = len(self.densities)
         ercs = ERCSet([ERC(w, l) for w, l in self.rows], Constraints.numbered(size))
         columns, cuts = columns_of(ercs), [0]
         above, below_all = 0, ercs.constraints.everything
         for element, *_ in columns:
             above |= element
             below_all &= unplaced(columns, element, all_rows(ercs)) & ~above
-            # Of several copies, only the first need outrank anything.
-            if not below_all or self.weights[element.bit_length() - 1] != PLAIN:
+            # No cut follows merged copies, since only the first of them need outrank anything.
+            if not below_all or self.densities[element.bit_length() - 1] != UNIFORM:
                 break
             if above | below_all == ercs.constraints.everything:
                 cuts.append(above)
         return [
-            System(self.weights, tuple(row for row in self.rows if not row[0] & higher)).restricted(
-                list(members(through & ~higher))
-            )
+            ReducedERCs(
+                self.densities, tuple(row for row in self.rows if not row[0] & higher)
+            ).restricted(list(members(through & ~higher)))
             for higher, through in pairwise([*cuts, ercs.constraints.everything])
         ]
 
-    def top_down(self) -> list[int]:
+    def topological_order(self) -> list[int]:
+        """The elements, each after its parents."""
         graph = {child: members(parents) for child, parents in enumerate(self.parents)}
         return list(TopologicalSorter(graph).static_order())
 
-    def components(self) -> Iterator["System"]:
-        """The parts that share no row, whose volumes multiply."""
-        parts = [1 << element for element in range(len(self.weights))]
+    def components(self) -> Iterator["ReducedERCs"]:
+        """Split into parts that share no row, so that their r-volumes multiply."""
+        parts = [1 << element for element in range(len(self.densities))]
         for w, l in self.rows:
             span = w | l
             parts = [p for p in parts if not p & span] + [sum(p for p in parts if p & span)]
         return (self.restricted(list(members(part))) for part in parts)
 
-    def mirrored(self) -> "System":
-        """A partial order upside down, which has as many rankings."""
+    def dual(self) -> "ReducedERCs":
+        """A partial order turned upside down, which has the same number of rankings."""
         rows = tuple((1 << child, parents) for child, parents in enumerate(self.parents) if parents)
-        return System(tuple(weight.mirrored() for weight in self.weights), rows)
+        return ReducedERCs(tuple(density.reflected() for density in self.densities), rows)
 
-    def pruned(self) -> "System":
-        """Each tree that hangs from one element, folded leaf by leaf into that element's weight."""
-        weights = list(self.weights)
+    def without_trees(self) -> "ReducedERCs":
+        """Repeatedly remove an element with one neighbour, folding it into that one's density.
+
+        The elements that remain are numbered in topological order.
+        """
+        densities = list(self.densities)
         neighbours = list(self.parents)
         for child, parents in enumerate(self.parents):
             for parent in members(parents):
@@ -129,22 +151,27 @@ class System:
         in_disjunction = 0
         for w, l in self.rows:
             in_disjunction |= w | l if w.bit_count() > 1 else 0
-        kept = set(range(len(weights)))
+        kept = set(range(len(densities)))
         leaves = list(kept)
         for leaf in leaves:
             if neighbours[leaf].bit_count() == 1 and not in_disjunction >> leaf & 1:
-                host = neighbours[leaf].bit_length() - 1
-                is_below = self.parents[leaf] >> host & 1
-                weights[host] *= weights[leaf].after() if is_below else weights[leaf].before()
-                neighbours[host] ^= 1 << leaf
+                neighbour = neighbours[leaf].bit_length() - 1
+                is_below = self.parents[leaf] >> neighbour & 1
+                densities[neighbour] *= (
+                    densities[leaf].after() if is_below else densities[leaf].before()
+                )
+                neighbours[neighbour] ^= 1 << leaf
                 neighbours[leaf] = 0
                 kept.remove(leaf)
-                leaves.append(host)
-        order = [element for element in self.top_down() if element in kept]
-        return System(tuple(weights), self.rows).restricted(order)
+                leaves.append(neighbour)
+        order = [element for element in self.topological_order() if element in kept]
+        return ReducedERCs(tuple(densities), self.rows).restricted(order)
 
     def sources(self) -> int:
-        """Elements to leave unbranched: they are L nowhere, and no two are W in one row."""
+        """Choose elements for the search not to branch on.
+
+        Each is L in no row, and no two are W in the same row.
+        """
         rows_of: dict[int, list[int]] = defaultdict(list)
         barred = chosen = 0
         for w, l in self.rows:
@@ -152,29 +179,33 @@ class System:
             for element in members(w):
                 rows_of[element].append(w)
         for element in sorted(rows_of, key=lambda element: len(rows_of[element])):
-            weight = self.weights[element]
-            # Many copies would lengthen every polynomial more than they save states.
-            crowded = len(weight.ways) == 1 and weight.degree >= _MOST_COPIES_IN_A_SOURCE
-            if not barred >> element & 1 and not crowded:
+            density = self.densities[element]
+            # A source with many copies lengthens every polynomial, which costs more than it saves.
+            too_many_copies = len(density.ways) == 1 and density.degree >= _MOST_COPIES_IN_A_SOURCE
+            if not barred >> element & 1 and not too_many_copies:
                 chosen |= 1 << element
                 for w in rows_of[element]:
                     barred |= w
         return chosen
 
     def bound(self) -> int:
-        """No fewer than the rankings of an unpruned system: those of a forest within it.
+        """An upper bound on the number of rankings. Call it before removing trees.
 
-        A forest's count is Knuth's hook formula. Deep parents make the hooks long.
+        Keeping one parent of each element leaves a forest, which the hook length formula counts
+        (Knuth, *The Art of Computer Programming*, §5.1.4). Deeper parents give a tighter bound.
         """
-        order, depth, parent = self.top_down(), {}, {}
+        order, depth, parent = self.topological_order(), {}, {}
         for element in order:
             depth[element] = 0
             if self.parents[element]:
                 parent[element] = max(members(self.parents[element]), key=depth.__getitem__)
                 depth[element] = depth[parent[element]] + 1
-        masses = [weight.degree + 1 for weight in self.weights]
-        hooks = list(masses)
+        sizes = [density.degree + 1 for density in self.densities]
+        hooks = list(sizes)
         for element in reversed(order):
             if element in parent:
                 hooks[parent[element]] += hooks[element]
-        return factorial(self.mass) * prod(masses) // prod(hooks)
+        return factorial(self.size) * prod(sizes) // prod(hooks)
+
+
+System = ReducedERCs

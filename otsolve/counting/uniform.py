@@ -1,4 +1,4 @@
-"""Exactly uniform rankings, drawn by walking down the counter's memo."""
+"""Draw exactly uniform rankings, using the counts in the counter's memo."""
 
 from math import inf
 
@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.numerals import printable
 from otsolve.core.rcd import is_consistent
-from otsolve.counting.presolve import System
-from otsolve.counting.searches import Search
+from otsolve.counting.presolve import ReducedERCs
+from otsolve.counting.searches import MemoSearch
 from otsolve.logic.reduction import skeletal_basis
 
 _PLACES_PER_CALL = 1 << 16
@@ -19,9 +20,26 @@ _PLACES_PER_CALL = 1 << 16
 class UniformSampler:
     """Draws rankings that satisfy an ERC set, each with exactly the same probability.
 
-    Every choice of the next constraint is made in proportion to the exact number of rankings
-    that it leaves. ``most_states`` is as in :func:`~otsolve.counting.count_rankings`.
+    Each next constraint is chosen in proportion to the exact number of ways to finish the ranking.
 
+    Parameters
+    ----------
+    ercs : ERCSet
+    most_states : float, optional
+        As in :func:`~otsolve.counting.count_rankings`.
+
+    Attributes
+    ----------
+    rankings : int
+        The number of rankings that satisfy the rows.
+
+    Raises
+    ------
+    InputError
+        If there are none.
+
+    Examples
+    --------
     >>> sampler = UniformSampler(ERCSet(["WLe", "eWL"]))
     >>> sampler.rankings, sampler.draw(2, np.random.default_rng(0)).tolist()
     (1, [[0, 1, 2], [0, 1, 2]])
@@ -30,24 +48,24 @@ class UniformSampler:
     def __init__(self, ercs: ERCSet, *, most_states: float = inf) -> None:
         if not is_consistent(ercs):
             raise InputError("no ranking satisfies these ERCs, so there is none to sample")
-        plain = System.of(skeletal_basis(ercs))
-        system, groups = plain.merged(), plain.copies
-        order = system.top_down()
+        unmerged = ReducedERCs.of(skeletal_basis(ercs))
+        reduced, groups = unmerged.merged(), unmerged.copies
+        order = reduced.topological_order()
         self._element_of = np.empty(ercs.size, np.int64)
         for element, group in enumerate(order):
             self._element_of[groups[group]] = element
-        self._search = Search(system.restricted(order), system.bound())
+        self._search = MemoSearch(reduced.restricted(order), reduced.bound())
         self._radix_inverses = self._search.residues.radix_inverses()
-        self.rankings = self._search.count(most_states=most_states)
+        self.rankings = printable(self._search.count(most_states=most_states))
 
     def draw(self, n: int, rng: np.random.Generator) -> NDArray[np.int64]:
-        """``n`` rankings, each a row of column positions from the top."""
+        """Return ``n`` rankings, each a row of column positions from the top."""
         search, size = self._search, len(self._element_of)
         orders, drawn = np.empty((n, size), np.int64), 0
         while drawn < n:
             checkpoint(f"Sampling: {drawn:,} of {n:,} rankings")
             batch = orders[drawn : drawn + 1 + _PLACES_PER_CALL // (size + 1)]
-            # Ample for the batch; what the noise does not reach is left for the next.
+            # If these random words run out, the rest of the batch is drawn in the next round.
             words = 2 * (batch.size + size) * (search.residues.lanes + 2)
             drawn += search.draw(
                 self._radix_inverses, self._element_of, rng.integers(2**63, size=words), batch

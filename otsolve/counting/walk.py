@@ -1,7 +1,7 @@
 """Riggle's random walk over the rankings that satisfy an ERC set.
 
-Swapping two neighbours changes what lies above one position only, so with the rows satisfied
-above each position at hand, a step costs one pass over a set of rows.
+A step swaps two neighbouring constraints. For each position the walk keeps the set of rows that
+are satisfied above it, and a swap changes only one of those sets, so a step is cheap.
 """
 
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from otsolve.core.bits import to_words
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
-from otsolve.core.jit import kernel
 from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import is_consistent
+from otsolve.core.rcd_kernels import compiler, next_stratum, place
 
 _WORDS_PER_CALL = 1 << 21
 
@@ -32,7 +32,10 @@ class Columns(NamedTuple):
 
 
 class Visits(NamedTuple):
-    """Sampled rankings, each with the walk that found it and how often in a row it did."""
+    """Sampled rankings, with consecutive repeats merged.
+
+    Walk number ``walks[i]`` gave the ranking ``orders[i]``, ``repeats[i]`` times in a row.
+    """
 
     orders: NDArray[np.int32]
     walks: NDArray[np.int64]
@@ -105,9 +108,9 @@ def walks(
     burn_in: int | None = None,
     steps_between: int = 1,
 ) -> Iterator[Visits]:
-    """``n`` rankings from each of ``count`` walks on consistent rows, in quickly made pieces."""
+    """Yield ``n`` rankings from each of ``count`` walks on consistent rows, a piece at a time."""
     size, width = columns.w.shape
-    orders = _seeds(*columns, rng.random((count, size)))
+    orders = _starting_orders(*columns, rng.random((count, size)))
     wait = (2 * size if burn_in is None else burn_in) + steps_between
     left = wait + (n - 1) * steps_between if n and count else 0
     while left:
@@ -119,8 +122,14 @@ def walks(
         wait = wait - steps if wait > steps else steps_between - (steps - wait) % steps_between
 
 
-@kernel
-def _seeds(w: NDArray[np.uint64], l: NDArray[np.uint64], draws: NDArray[np.float64]) -> NDArray:
+@compiler.kernel
+def _starting_orders(
+    w: NDArray[np.uint64], l: NDArray[np.uint64], draws: NDArray[np.float64]
+) -> NDArray:
+    """Build a ranking for each row of ``draws``, each time placing a random free constraint.
+
+    ``w`` and ``l`` are those of :class:`Columns`, and ``draws`` has a uniform number per position.
+    """
     size, width = w.shape
     orders = np.empty(draws.shape, np.int32)
     satisfied = np.empty(width, np.uint64)
@@ -130,22 +139,14 @@ def _seeds(w: NDArray[np.uint64], l: NDArray[np.uint64], draws: NDArray[np.float
             order[position] = position
         free = 0  # The constraints from `top` up to here may be placed; the rest still wait.
         for top in range(size):
-            for position in range(free, size):
-                constraint = order[position]
-                blocked = np.uint64(0)
-                for word in range(width):
-                    blocked |= l[constraint, word] & ~satisfied[word]
-                if not blocked:
-                    order[position], order[free] = order[free], constraint
-                    free += 1
+            free = next_stratum(l, order, free, size, satisfied)
             chosen = top + int(draw[top] * (free - top))
             order[top], order[chosen] = order[chosen], order[top]
-            for word in range(width):
-                satisfied[word] |= w[order[top], word]
+            place(w, order[top], satisfied)
     return orders
 
 
-@kernel
+@compiler.kernel
 def _advance(
     w: NDArray[np.uint64],
     l: NDArray[np.uint64],
@@ -154,7 +155,10 @@ def _advance(
     wait: int,
     every: int,
 ) -> tuple[NDArray, NDArray, NDArray]:
-    """Take a step per draw, noting the ranking after ``wait`` steps and then ``every`` so many."""
+    """Move each ranking in ``orders`` by one step for each uniform number in its row of ``draws``.
+
+    Return the :class:`Visits` after ``wait`` steps, and from then on after each ``every`` steps.
+    """
     size, width = w.shape
     count, steps = draws.shape
     room = count * max(0, 1 + (steps - wait) // every)

@@ -1,4 +1,5 @@
 import random
+from decimal import Decimal
 from fractions import Fraction
 from itertools import product
 from math import comb, factorial, log, prod
@@ -11,11 +12,11 @@ from benchmarks import families
 from otsolve import ERC, Constraints, ERCSet
 from otsolve.api import count as counts
 from otsolve.core.errors import CheckFailed
-from otsolve.counting import count_each, count_rankings, models, volume
-from otsolve.counting.ends import estimated_states
+from otsolve.counting import count_each, count_rankings, model_counting, volume
+from otsolve.counting.direction import estimated_states
 from otsolve.counting.exact import upper_bound
-from otsolve.counting.presolve import System
-from otsolve.counting.searches import Search
+from otsolve.counting.presolve import ReducedERCs
+from otsolve.counting.searches import MemoSearch
 from otsolve.encoding import dimacs, to_cnf
 from tests import strategies
 from tests.oracles import naive
@@ -79,7 +80,7 @@ def test_every_engine_agrees_with_enumeration(ercs):
     rankings = len(naive.fitting(ercs))
     assert count_rankings(ercs) == rankings
     assert count_each(ercs.size, [ercs.rows]) == [rankings]
-    assert models.count_models(ercs) == rankings
+    assert model_counting.count_models(ercs) == rankings
     assert rankings == 0 or rankings <= upper_bound(ercs)
 
 
@@ -97,20 +98,21 @@ def test_sparse_sets_with_sources_trees_and_copies(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_both_ends_and_no_shortcuts_agree_once_the_memo_has_to_grow(seed):
     ercs = families.poset(46, 5, seed)
-    system = System.of(ercs).merged()
-    core = system.pruned()
+    system = ReducedERCs.of(ercs).merged()
+    core = system.without_trees()
     searches = [
-        Search(end, system.bound(), end.sources()) for end in (core, core.mirrored().pruned())
+        MemoSearch(end, system.bound(), end.sources())
+        for end in (core, core.dual().without_trees())
     ]
-    searches.append(Search(system, system.bound()))
+    searches.append(MemoSearch(system, system.bound()))
     assert {search.count() for search in searches} == {count_rankings(ercs)}
     assert searches[-1].states > 10_000
 
 
 def test_states_are_estimated_within_a_small_factor():
-    system = max(System.of(families.poset(50, 5, 1)).components(), key=lambda part: part.mass)
-    core = system.pruned()
-    search = Search(core, system.bound(), core.sources())
+    system = max(ReducedERCs.of(families.poset(50, 5, 1)).components(), key=lambda part: part.size)
+    core = system.without_trees()
+    search = MemoSearch(core, system.bound(), core.sources())
     search.count()
     assert 1 / 4 < estimated_states(core) / search.states < 4
 
@@ -125,15 +127,15 @@ def test_more_constraints_than_fit_a_word():
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_tiers_split_a_count_into_factors(seed):
+def test_series_parts_split_a_count_into_factors(seed):
     rng = random.Random(seed)
     ercs = families.disjunctive(10, 5, seed)
     order = otsolve.logic.fitting_ranking(ercs).order
     cut = rng.randint(1, 9)
     ercs += dominations(product(order[:cut], order[cut:]), 10)
-    tiers = System.of(otsolve.logic.skeletal_basis(ercs)).merged().tiers()
-    assert len(tiers) > 1
-    assert prod(Search(tier, tier.bound()).count() for tier in tiers) == by_subsets(ercs)
+    parts = ReducedERCs.of(otsolve.logic.skeletal_basis(ercs)).merged().series_parts()
+    assert len(parts) > 1
+    assert prod(MemoSearch(part, part.bound()).count() for part in parts) == by_subsets(ercs)
 
 
 def test_wide_given_strata_are_counted_one_by_one():
@@ -186,8 +188,8 @@ def test_a_disagreement_fails_the_check(cli, monkeypatch):
 
 
 def test_enumeration_serves_without_ganak(monkeypatch):
-    monkeypatch.setattr(models, "find_spec", lambda name: None)
-    assert models.count_models(ERCSet(["WWWLLLL"])) == 2160
+    monkeypatch.setattr(model_counting, "find_spec", lambda name: None)
+    assert model_counting.count_models(ERCSet(["WWWLLLL"])) == 2160
 
 
 @pytest.mark.parametrize("method", ["recursive", "sat"])
@@ -220,3 +222,12 @@ def test_dimacs_is_the_same_formula():
 
     ercs = ERCSet(RIGGLE_10, ["a\nb", "p cnf", "*φ", "d", "e"])
     assert CNF(from_string=dimacs(ercs)).clauses == to_cnf(ercs).clauses
+
+
+def test_counts_of_over_4300_digits_print_in_python():
+    rows = ["WL" + "e" * 1698]
+    result, digits = otsolve.count(rows), str(Decimal(factorial(1700) // 2))
+    assert len(digits) > 4300
+    assert result.to_json()["rankings"] == f"{result.rankings}" == digits
+    for text in (str(result), repr(result), result._repr_html_(), repr(otsolve.sample(rows))):
+        assert digits in text

@@ -91,3 +91,8 @@ def test_an_estimate_cut_short_keeps_its_interval():
     result = otsolve.count(ercs, approximate=True, error=1e-7, time_limit=2, seed=0)
     assert result.stopped == "time limit reached"
     assert result.estimate.log == pytest.approx(log(count_rankings(ercs)), abs=0.05)
+
+
+def test_a_sample_as_a_dataframe():
+    frame = otsolve.sample(["WLe", "eWL"], 2).to_dataframe()
+    assert frame.to_dict("list") == {1: ["C1"] * 2, 2: ["C2"] * 2, 3: ["C3"] * 2}

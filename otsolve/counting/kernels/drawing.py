@@ -1,31 +1,32 @@
-"""Uniform rankings from the memo.
+"""Draw uniform rankings from a filled memo.
 
-With no sources, a step's term is one number: its share of the rankings of the state.
+In a search without sources, each step's term is a single number, proportional to the rankings
+that begin with that step.
 """
 
 import numpy as np
 
 from otsolve.counting.kernels import inlined, kernel
+from otsolve.counting.kernels.intrinsics import empty, first, montgomery, single
 from otsolve.counting.kernels.layout import (
     DEGREE,
     DONE,
-    Memo,
+    SharedMemo,
     Words,
-    Work,
+    Workspace,
     cell_of,
     everything_in,
     key_of,
 )
-from otsolve.counting.kernels.machine import empty, first, montgomery, single
 from otsolve.counting.kernels.polynomials import degree_of, plus, term_of, times
-from otsolve.counting.kernels.recursion import resolve
+from otsolve.counting.kernels.recursion import evaluate_states
 from otsolve.counting.kernels.residues import FACTORIAL, INVERSES, MODULI
 from otsolve.counting.kernels.steps import push_steps
 
 
 @inlined
-def _to_digits(memo: Memo, radix_inverses: Words, number: Words, degree: int) -> None:
-    """Turn a volume's residues, times ``degree``!, into mixed-radix digits, by Garner's rule."""
+def _to_digits(memo: SharedMemo, radix_inverses: Words, number: Words, degree: int) -> None:
+    """Turn an r-volume's residues into its count's mixed-radix digits (Garner's algorithm)."""
     numbers = memo.numbers
     for lane in range(len(number)):
         modulus, inverse = numbers[MODULI, lane], numbers[INVERSES, lane]
@@ -40,6 +41,7 @@ def _to_digits(memo: Memo, radix_inverses: Words, number: Words, degree: int) ->
 
 @inlined
 def _is_less(a: Words, b: Words) -> bool:
+    """Compare two numbers given as digits, least significant first."""
     for lane in range(len(a) - 1, -1, -1):
         if a[lane] != b[lane]:
             return a[lane] < b[lane]
@@ -47,19 +49,19 @@ def _is_less(a: Words, b: Words) -> bool:
 
 
 @inlined
-def _below(bound: int, noise: Words, used: Words) -> int:
-    """A uniform integer by rejection from 63 random bits at a time; 0 once the noise is spent."""
-    while used[0] < len(noise):
-        draw = noise[used[0]]
+def _random_below(bound: int, random_words: Words, used: Words) -> int:
+    """A uniform integer below ``bound``, by rejection; 0 once the random words run out."""
+    while used[0] < len(random_words):
+        draw = random_words[used[0]]
         used[0] += 1
         if draw - draw % bound <= np.iinfo(np.int64).max - bound + 1:
             return draw % bound
-    used[0] = len(noise) + 1
+    used[0] = len(random_words) + 1
     return 0
 
 
 @inlined
-def _choose(memo: Memo, totals: Words, steps: int, noise: Words, used: Words) -> int:
+def _choose(memo: SharedMemo, totals: Words, steps: int, random_words: Words, used: Words) -> int:
     """One of the steps, in proportion to its count, given the running totals as digits."""
     whole, draw = totals[steps - 1], totals[-1]
     leading = len(whole) - 1
@@ -69,7 +71,7 @@ def _choose(memo: Memo, totals: Words, steps: int, noise: Words, used: Words) ->
     while True:
         for lane in range(leading + 1):
             radix = whole[lane] + 1 if lane == leading else memo.numbers[MODULI, lane]
-            draw[lane] = _below(radix, noise, used)
+            draw[lane] = _random_below(radix, random_words, used)
         for step in range(steps):
             if _is_less(draw, totals[step]):
                 return step
@@ -78,18 +80,20 @@ def _choose(memo: Memo, totals: Words, steps: int, noise: Words, used: Words) ->
 @kernel
 def draw_orders(
     width: tuple[int, ...],
-    memo: Memo,
-    work: Work,
+    memo: SharedMemo,
+    work: Workspace,
     radix_inverses: Words,
     groups: Words,
-    noise: Words,
+    random_words: Words,
     orders: Words,
 ) -> tuple[int, int]:
-    """Fill ``orders`` while the noise lasts; return a status and how many are filled.
+    """Fill ``orders`` until the random words run out; return a status and how many are filled.
 
-    ``work`` has just counted the set. ``groups`` gives the element of each constraint.
+    ``work`` must just have counted the set. ``groups`` gives each constraint's element,
+    ``random_words`` has 63 random bits in each entry, and each row of ``orders`` receives column
+    positions from the top.
     """
-    like, size, lanes = empty(width), len(memo.weights), memo.numbers.shape[1]
+    like, size, lanes = empty(width), len(memo.densities), memo.numbers.shape[1]
     totals, choices = np.empty((size + 1, lanes), np.int64), np.empty(size, np.int64)
     used, everything = np.zeros(1, np.int64), everything_in(size, like)
     for sample in range(len(orders)):
@@ -98,10 +102,10 @@ def draw_orders(
             order[position] = position
         for top in range(len(order)):
             # A copy of an element already placed is free, and comes next as often as any other.
-            pick = top + _below(len(order) - top, noise, used)
+            pick = top + _random_below(len(order) - top, random_words, used)
             if unplaced & single(like, groups[order[pick]]):
                 end = push_steps(memo, work, 0, unplaced)
-                status = resolve(width, memo, work, end)
+                status = evaluate_states(width, memo, work, end)
                 if status:
                     return status, sample
                 step = steps = 0
@@ -115,14 +119,14 @@ def draw_orders(
                     step, steps = step - work.stack[cell_of(step, like)], steps + 1
                 for step in range(steps):
                     _to_digits(memo, radix_inverses, totals[step], degree_of(memo, unplaced) - 1)
-                element = choices[_choose(memo, totals, steps, noise, used)]
+                element = choices[_choose(memo, totals, steps, random_words, used)]
                 unplaced &= ~single(like, element)
-                copy = _below(memo.weights[element, DEGREE] + 1, noise, used)
+                copy = _random_below(memo.densities[element, DEGREE] + 1, random_words, used)
                 for pick in range(top, len(order)):
                     copy -= groups[order[pick]] == element
                     if copy < 0:
                         break
             order[top], order[pick] = order[pick], order[top]
-        if used[0] > len(noise):
+        if used[0] > len(random_words):
             return DONE, sample
     return DONE, len(orders)

@@ -1,24 +1,26 @@
-"""The table of states and the arena of their values.
+"""The memo: a hash table of states, and the arena that holds their values.
 
-The memo is only a cache, so threads may race to one state and need no lock.
+There are no locks. A thread claims a slot by an atomic increment of its low bits, writes the state,
+and then publishes the value's offset in the high bits. Two threads may both store one state, which
+wastes a slot and does no harm.
 """
 
 from otsolve.core.jit import atomic_add, atomic_read
 from otsolve.counting.kernels import bare_kernel, inlined
+from otsolve.counting.kernels.intrinsics import bucket, empty, words_in, write
 from otsolve.counting.kernels.layout import (
     ARENA_USED,
     LIMIT,
     NEW_STATES,
     NEXT,
     STATES,
-    Memo,
     Set,
+    SharedMemo,
     Words,
-    Work,
+    Workspace,
     cell_of,
     key_of,
 )
-from otsolve.counting.kernels.machine import bucket, empty, words_in, write
 
 _MOST_PROBES = 64
 _CLAIM_BITS = 16
@@ -27,11 +29,13 @@ _CHUNK = 1 << 11
 
 @inlined
 def slots_in(table: Words, like: Set) -> int:
+    """The slots that a state can hash to. The last few are kept for probing past them."""
     return len(table) // (words_in(like) + 1) - _MOST_PROBES
 
 
 @inlined
 def find(table: Words, state: Set) -> int:
+    """The offset of a state's value, or 0 if it is not in the table."""
     home = bucket(state, slots_in(table, state))
     for slot in range(home, home + _MOST_PROBES):
         mark = atomic_read(table, cell_of(slot, state))
@@ -44,6 +48,7 @@ def find(table: Words, state: Set) -> int:
 
 @inlined
 def remember(table: Words, state: Set, value: int) -> bool:
+    """Store the offset of a state's value; return False if the table is too full."""
     home = bucket(state, slots_in(table, state))
     for slot in range(home, home + _MOST_PROBES):
         cell = cell_of(slot, state)
@@ -56,7 +61,7 @@ def remember(table: Words, state: Set, value: int) -> bool:
 
 @bare_kernel
 def move_slots(width: tuple[int, ...], old: Words, new: Words, start: int, end: int) -> None:
-    """Enter some slots of a table into a larger one."""
+    """Copy the slots from ``start`` to ``end`` of a hash table into a larger one."""
     like = empty(width)
     for slot in range(start, end):
         value = old[cell_of(slot, like)] >> _CLAIM_BITS
@@ -65,8 +70,8 @@ def move_slots(width: tuple[int, ...], old: Words, new: Words, start: int, end: 
 
 
 @inlined
-def allocate(memo: Memo, work: Work, size: int) -> int:
-    """Room in the arena, or 0. Threads take it a chunk at a time."""
+def allocate(memo: SharedMemo, work: Workspace, size: int) -> int:
+    """The offset of ``size`` free words, or 0 if the arena is full. Threads reserve in chunks."""
     registers = work.registers
     if registers[NEXT] + size > registers[LIMIT]:
         start = atomic_add(memo.control, ARENA_USED, size + _CHUNK)

@@ -1,13 +1,22 @@
-"""Sums, products and integrals in the arena.
+"""Sums, products and integrals of polynomials, each of which is given by its arena offset.
 
-Unsigned indices spare Numba a test of their sign.
+Indices are cast to unsigned, so that Numba does not test them for being negative.
 """
 
 import numpy as np
 
 from otsolve.counting.kernels import inlined
-from otsolve.counting.kernels.layout import DEGREE, SCRATCH, Memo, Set, Words, Work, cell_of, get
-from otsolve.counting.kernels.machine import first, montgomery, single, size_of
+from otsolve.counting.kernels.intrinsics import first, montgomery, single, size_of
+from otsolve.counting.kernels.layout import (
+    DEGREE,
+    SCRATCH,
+    Set,
+    SharedMemo,
+    Words,
+    Workspace,
+    cell_of,
+    get,
+)
 from otsolve.counting.kernels.residues import (
     INTEGERS,
     INVERSES,
@@ -20,19 +29,21 @@ from otsolve.counting.kernels.residues import (
 
 @inlined
 def plus(a: int, b: int, modulus: int) -> int:
+    """The sum of two residues."""
     excess = a + b - modulus
     return excess + (excess >> 63 & modulus)
 
 
 @inlined
 def lengthen(arena: Words, polynomial: int, length: int, lanes: int) -> None:
+    """Pad a polynomial with zeros to at least ``length`` coefficients."""
     for i in range(polynomial + 1 + arena[polynomial] * lanes, polynomial + 1 + length * lanes):
         arena[np.uint64(i)] = 0
     arena[polynomial] = max(arena[polynomial], length)
 
 
 @inlined
-def add(memo: Memo, work: Work, total: int, term: int, shift: int) -> None:
+def add(memo: SharedMemo, work: Workspace, total: int, term: int, shift: int) -> None:
     """Add t to the power ``shift``, times ``term``, to ``total``."""
     arena, lanes = memo.arena, memo.numbers.shape[1]
     lengthen(arena, total, arena[term] + shift, lanes)
@@ -42,7 +53,8 @@ def add(memo: Memo, work: Work, total: int, term: int, shift: int) -> None:
 
 
 @inlined
-def multiply(memo: Memo, a: int, b: int, product: int) -> None:
+def multiply(memo: SharedMemo, a: int, b: int, product: int) -> None:
+    """Write the product of ``a`` and ``b`` at ``product``."""
     arena, numbers, lanes = memo.arena, memo.numbers, memo.numbers.shape[1]
     if arena[a] > arena[b]:
         a, b = b, a
@@ -63,15 +75,18 @@ def multiply(memo: Memo, a: int, b: int, product: int) -> None:
 
 @inlined
 def times(numbers: Words, residue: int, kind: int, n: int, lane: int) -> int:
-    """A residue times the integer n, its reciprocal or its factorial."""
+    """A residue times n, 1/n or n!, as ``kind`` is NUMBER, RECIPROCAL or FACTORIAL."""
     column = np.uint64(lane)
     factor = numbers[np.uint64(INTEGERS + n * ROWS_PER_INTEGER + kind), column]
     return montgomery(residue, factor, numbers[MODULI, column], numbers[INVERSES, column])
 
 
 @inlined
-def integrate(memo: Memo, density: int, degree: int, integral: int) -> None:
-    """From t to 1: A[j] = (a[j] + (j + 1) A[j + 1]) / (n − j), where n is the new degree."""
+def integrate(memo: SharedMemo, density: int, degree: int, integral: int) -> None:
+    """Write the integral from t to 1, whose degree is n = ``degree``.
+
+    Its coefficients are A[j] = (a[j] + (j + 1) A[j + 1]) / (n − j).
+    """
     arena, numbers, lanes = memo.arena, memo.numbers, memo.numbers.shape[1]
     length = arena[integral] = arena[density]
     for j in range(length - 1, -1, -1):
@@ -87,12 +102,13 @@ def integrate(memo: Memo, density: int, degree: int, integral: int) -> None:
 
 
 @inlined
-def scratch(memo: Memo, work: Work, which: int) -> int:
+def scratch(memo: SharedMemo, work: Workspace, which: int) -> int:
+    """The offset of one of this thread's three temporary polynomials."""
     return work.registers[SCRATCH] + which * (1 + len(work.moduli))
 
 
 @inlined
-def term_of(memo: Memo, work: Work, step: int, like: Set) -> int:
+def term_of(memo: SharedMemo, work: Workspace, step: int, like: Set) -> int:
     """The product of a step's factors."""
     stack = work.stack
     end = step - stack[np.uint64(cell_of(step, like))]
@@ -105,9 +121,10 @@ def term_of(memo: Memo, work: Work, step: int, like: Set) -> int:
 
 
 @inlined
-def degree_of(memo: Memo, state: Set) -> int:
-    degree, weighted = size_of(state), state & get(memo.kinds, 1, state)
-    while weighted:
-        degree += memo.weights[first(weighted), DEGREE]
-        weighted &= ~single(state, first(weighted))
+def degree_of(memo: SharedMemo, state: Set) -> int:
+    """The number of constraints that a state stands for."""
+    degree, nonuniform = size_of(state), state & get(memo.special, 1, state)
+    while nonuniform:
+        degree += memo.densities[first(nonuniform), DEGREE]
+        nonuniform &= ~single(state, first(nonuniform))
     return degree

@@ -4,6 +4,7 @@ import numpy as np
 
 from otsolve.core.jit import atomic_read, prefetch
 from otsolve.counting.kernels import bare_kernel, inlined
+from otsolve.counting.kernels.intrinsics import empty, size_of
 from otsolve.counting.kernels.layout import (
     ARENA_FULL,
     ARENA_USED,
@@ -17,16 +18,15 @@ from otsolve.counting.kernels.layout import (
     STACK_FULL,
     TABLE_FULL,
     WORKER,
-    Memo,
     Set,
+    SharedMemo,
     Words,
-    Work,
+    Workspace,
     cell_of,
     everything_in,
     get,
     key_of,
 )
-from otsolve.counting.kernels.machine import empty, size_of
 from otsolve.counting.kernels.memo import allocate, find, remember
 from otsolve.counting.kernels.polynomials import (
     add,
@@ -36,14 +36,16 @@ from otsolve.counting.kernels.polynomials import (
     scratch,
     term_of,
 )
-from otsolve.counting.kernels.steps import gather_live, link, list_edges, push_step, push_steps
+from otsolve.counting.kernels.steps import gather_live, list_edges, load_rows, push_step, push_steps
 
 
 @inlined
-def _settle(memo: Memo, work: Work, entry: int, start: int, end: int, like: Set) -> int:
-    """Work out and remember the value of an entry's state, once its steps' factors are known."""
+def _evaluate(
+    memo: SharedMemo, work: Workspace, entry: int, start: int, end: int, like: Set
+) -> int:
+    """Compute and store the value of an entry's state, once its steps' factors are known."""
     arena, stack, lanes = memo.arena, work.stack, memo.numbers.shape[1]
-    plain_sources = get(memo.kinds, 0, like) & ~get(memo.kinds, 1, like)
+    plain_sources = get(memo.special, 0, like) & ~get(memo.special, 1, like)
     total = scratch(memo, work, 0)
     arena[total] = 0
     lengthen(arena, total, 1, lanes)
@@ -64,10 +66,11 @@ def _settle(memo: Memo, work: Work, entry: int, start: int, end: int, like: Set)
 
 
 @bare_kernel
-def resolve(width: tuple[int, ...], memo: Memo, work: Work, end: int) -> int:
-    """Find the value of every state in the first ``end`` entries of the stack, depth first.
+def evaluate_states(width: tuple[int, ...], memo: SharedMemo, work: Workspace, end: int) -> int:
+    """Find the value of every state in the first ``end`` entries of the stack; return a status.
 
-    Each thread takes the steps in an order of its own, so that they seldom meet.
+    The search is depth first. Each thread takes the steps in a different order, so that two seldom
+    work on the same state.
     """
     like, stack, frames, worker = empty(width), work.stack, work.frames, work.registers[WORKER]
     depth = start = visited = 0
@@ -97,14 +100,15 @@ def resolve(width: tuple[int, ...], memo: Memo, work: Work, end: int) -> int:
             return DONE
         else:
             depth -= 1
-            status = _settle(memo, work, frames[depth, 2], start, end, like)
+            status = _evaluate(memo, work, frames[depth, 2], start, end, like)
             if status:
                 return status
             start, end, visited = frames[depth, 0], start, frames[depth, 1]
 
 
 @inlined
-def _begin(memo: Memo, work: Work) -> bool:
+def _begin(memo: SharedMemo, work: Workspace) -> bool:
+    """Reserve the temporary polynomials; return False if the arena is full."""
     work.registers[NEXT] = work.registers[LIMIT] = 0
     work.registers[SCRATCH] = allocate(memo, work, 3 * (1 + len(work.moduli)))
     return work.registers[SCRATCH] > 0
@@ -113,8 +117,8 @@ def _begin(memo: Memo, work: Work) -> bool:
 @bare_kernel
 def count_sets(
     width: tuple[int, ...],
-    memo: Memo,
-    work: Work,
+    memo: SharedMemo,
+    work: Workspace,
     ws: Words,
     ls: Words,
     starts: Words,
@@ -122,22 +126,23 @@ def count_sets(
     statuses: Words,
     forget_from: int,
 ) -> None:
-    """Write the residues of each set's volume, and how its count ended.
+    """Write the residues of each ERC set's r-volume to ``volumes``, and its status to ``statuses``.
 
-    Set i has the rows from ``starts[i]`` to ``starts[i + 1]``. Unless ``forget_from`` is 0, each
-    set begins with an empty table, and with the arena free from there on.
+    ``ws`` and ``ls`` hold the rows' W sets and L sets. Set i has the rows from ``starts[i]`` to
+    ``starts[i + 1]``. Unless ``forget_from`` is 0, each set begins with an empty table, and
+    with the arena free from that offset on.
     """
-    like, size = empty(width), len(memo.weights)
+    like, size = empty(width), len(memo.densities)
     everything = everything_in(size, like)
     for i in range(len(starts) - 1):
         if forget_from:
             memo.table[:] = 0
             memo.control[ARENA_USED] = forget_from
         statuses[i] = DONE if _begin(memo, work) else ARENA_FULL
-        if statuses[i] == DONE and link(work, ws, ls, starts[i], starts[i + 1], size, like):
+        if statuses[i] == DONE and load_rows(work, ws, ls, starts[i], starts[i + 1], size, like):
             count = list_edges(work, everything, like, gather_live(work, everything))
             end = push_step(memo, work, 0, like, everything, count)
-            statuses[i] = resolve(width, memo, work, end)
+            statuses[i] = evaluate_states(width, memo, work, end)
             if statuses[i] == DONE:
                 # At t = 0 only the first coefficient is left.
                 value = term_of(memo, work, 0, like)

@@ -12,15 +12,19 @@ from otsolve.core.limits import checkpoint
 _BITS = 62
 _MONTGOMERY = 1 << 64
 
-# The rows of `Residues.table` that kernels read. From INTEGERS on, each n has three in turn.
+# The rows of `ResidueSystem.table` that kernels read. From INTEGERS on, each n has three in turn.
 MODULI, INVERSES, INTEGERS = 0, 1, 2
 NUMBER, RECIPROCAL, FACTORIAL, ROWS_PER_INTEGER = 0, 1, 2, 3
 
 
-class Residues:
-    """Arithmetic for integers below a bound, in which 1 to ``largest`` can be divided by.
+class ResidueSystem:
+    """A residue number system with ``lanes`` moduli, which can divide by 1 to ``largest``.
 
-    Each modulus is a *lane*. Residues are in Montgomery's form, times 2⁶⁴.
+    A *lane* is one modulus's place in an array. Residues are in Montgomery form: times 2⁶⁴.
+
+    >>> numbers = ResidueSystem(2, 4)
+    >>> numbers.decode(numbers.encode([3], [8]), times=24)
+    9
     """
 
     def __init__(self, lanes: int, largest: int) -> None:
@@ -54,16 +58,17 @@ class Residues:
         return np.array(rows, np.int64)
 
 
-def residues_for(bound: int, largest: int) -> Residues:
+def residues_for(bound: int, largest: int) -> ResidueSystem:
     # A bit is set aside because the moduli fall a little short of 2⁶².
+    """A system with enough moduli for the integers up to ``bound``."""
     return _cached(-(-(bound.bit_length() + 1) // _BITS), largest | 31)
 
 
-_cached = lru_cache(maxsize=32)(Residues)
+_cached = lru_cache(maxsize=32)(ResidueSystem)
 
 
 def _moduli(lanes: int, largest: int) -> list[int]:
-    """They need not be prime: only coprime to each other and to what is divided by."""
+    """Moduli just below 2⁶², coprime to each other and to every integer up to ``largest``."""
     moduli: list[int] = []
     candidate, taken = (1 << _BITS) - 1, factorial(largest)
     while len(moduli) < lanes:
@@ -75,6 +80,7 @@ def _moduli(lanes: int, largest: int) -> list[int]:
 
 
 def _column(modulus: int, largest: int) -> list[int]:
+    """One lane's column of the table: its modulus, the inverse, and each n, 1/n and n!."""
     checkpoint()
     one = running = _MONTGOMERY % modulus
     column = [modulus, pow(modulus, -1, _MONTGOMERY), 0, 0, one]

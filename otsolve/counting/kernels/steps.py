@@ -1,9 +1,10 @@
-"""The steps that a state allows, and the states that each one leaves."""
+"""List the steps that a state allows, and split what each leaves into connected components."""
 
 import numpy as np
 
 from otsolve.core.jit import prefetch
 from otsolve.counting.kernels import inlined
+from otsolve.counting.kernels.intrinsics import bucket, first, read, single, size_of, write
 from otsolve.counting.kernels.layout import (
     AFTER,
     ANYWHERE,
@@ -12,22 +13,26 @@ from otsolve.counting.kernels.layout import (
     DISJUNCTIONS,
     ONE,
     PARENTS,
-    Memo,
     Set,
+    SharedMemo,
     Words,
-    Work,
+    Workspace,
     cell_of,
     get,
     push,
     put,
 )
-from otsolve.counting.kernels.machine import bucket, first, read, single, size_of, write
 from otsolve.counting.kernels.memo import slots_in
 
 
 @inlined
-def link(work: Work, ws: Words, ls: Words, start: int, end: int, size: int, like: Set) -> bool:
-    """Take in the rows from ``start`` to ``end``; False if one has Ls and no W."""
+def load_rows(
+    work: Workspace, ws: Words, ls: Words, start: int, end: int, size: int, like: Set
+) -> bool:
+    """Fill the workspace from the rows ``start`` to ``end``; return False if one has Ls and no W.
+
+    Rows with one W are closed under transitivity by Warshall's algorithm.
+    """
     work.below[:] = 0
     work.above[:] = 0
     parents, disjunctions = like, 0
@@ -54,7 +59,7 @@ def link(work: Work, ws: Words, ls: Words, start: int, end: int, size: int, like
 
 
 @inlined
-def gather_live(work: Work, state: Set) -> int:
+def gather_live(work: Workspace, state: Set) -> int:
     """List the disjunctions that no placed W has satisfied; return how many."""
     live = 0
     for row in range(work.registers[DISJUNCTIONS]):
@@ -66,14 +71,14 @@ def gather_live(work: Work, state: Set) -> int:
 
 
 @inlined
-def list_edges(work: Work, elements: Set, joined: Set, live: int) -> int:
-    """List sets that hang together and cover the rows among ``elements``; return how many.
+def list_edges(work: Workspace, elements: Set, joined: Set, live: int) -> int:
+    """List connected sets that cover the rows among ``elements``; return how many.
 
-    ``joined`` is known to hang together, and to hold all that lies below its members.
+    ``joined`` is already known to be connected, and to include everything below its members.
     """
     put(work.edges, 0, joined)
     count, parents = int(bool(joined)), elements & ~joined & read(work.registers, PARENTS, joined)
-    # Elements run from the top, so the first parent left covers as much as any can.
+    # Elements are in topological order, so the first parent left is below no other.
     while parents:
         edge = get(work.below, first(parents), joined) | single(joined, first(parents))
         parents &= ~edge
@@ -87,8 +92,8 @@ def list_edges(work: Work, elements: Set, joined: Set, live: int) -> int:
 
 
 @inlined
-def _take_part(edges: Words, count: int, like: Set) -> tuple[Set, int]:
-    """Take the connected part of the first edge off the list; return it and the edges left."""
+def _pop_component(edges: Words, count: int, like: Set) -> tuple[Set, int]:
+    """Remove the first edge's connected component from the list; return it and the edges left."""
     part = get(edges, 0, like)
     if count == 1:
         return part, 0
@@ -105,40 +110,43 @@ def _take_part(edges: Words, count: int, like: Set) -> tuple[Set, int]:
 
 
 @inlined
-def _trunk(work: Work, state: Set, movable: Set, live: int) -> tuple[Set, int]:
-    """A large part of a state that hangs together after any step, which spares each step the
-    search through it. The live disjunctions inside it leave the list; how many stay is returned.
+def _stable_part(work: Workspace, state: Set, movable: Set, live: int) -> tuple[Set, int]:
+    """Find a large part of a state that stays connected after any step, to save searching it again.
+
+    The live disjunctions inside it are removed from the list. Return it and the number that remain.
     """
     nothing = state & ~state
-    trunk, count = nothing, list_edges(work, state & ~movable, nothing, live)
+    stable, count = nothing, list_edges(work, state & ~movable, nothing, live)
     while count:
-        part, count = _take_part(work.edges, count, state)
-        trunk = part if size_of(part) > size_of(trunk) else trunk
+        part, count = _pop_component(work.edges, count, state)
+        stable = part if size_of(part) > size_of(stable) else stable
     outside = 0
     for row in range(live):
         w, l = get(work.live, 2 * row, state), get(work.live, 2 * row + 1, state)
         put(work.live, 2 * outside, w)
         put(work.live, 2 * outside + 1, l)
-        outside += bool(w & ~trunk)
+        outside += bool(w & ~stable)
     branches, parents = nothing, movable & read(work.registers, PARENTS, state)
     while parents:
         parent = single(state, first(parents))
-        branches |= nothing if get(work.below, first(parents), state) & ~trunk else parent
+        branches |= nothing if get(work.below, first(parents), state) & ~stable else parent
         parents &= ~parent
-    return trunk | branches, outside
+    return stable | branches, outside
 
 
 @inlined
-def push_step(memo: Memo, work: Work, top: int, placed: Set, rest: Set, count: int) -> int:
-    """Push a step with its factors: the states that its edges form, and the weights of the rest."""
+def push_step(
+    memo: SharedMemo, work: Workspace, top: int, placed: Set, rest: Set, count: int
+) -> int:
+    """Push a step and its factors: the components of its edges, and the densities of the rest."""
     stack, step, top = work.stack, top, top + 1
     while count:
-        part, count = _take_part(work.edges, count, rest)
+        part, count = _pop_component(work.edges, count, rest)
         prefetch(memo.table, cell_of(bucket(part, slots_in(memo.table, part)), part))
         top = push(stack, top, part, 0)
         rest &= ~part
-    sources = get(memo.kinds, 0, rest)
-    leaving = (placed | rest) & get(memo.kinds, 1, rest) | rest & sources
+    sources = get(memo.special, 0, rest)
+    leaving = (placed | rest) & get(memo.special, 1, rest) | rest & sources
     while leaving:
         element = single(rest, first(leaving))
         leaving &= ~element
@@ -146,7 +154,7 @@ def push_step(memo: Memo, work: Work, top: int, placed: Set, rest: Set, count: i
             when = BEFORE if element & placed else ANYWHERE
         else:
             when = AT if element & placed else AFTER
-        factor = memo.weights[first(element), np.int64(when)]
+        factor = memo.densities[first(element), np.int64(when)]
         if factor != ONE:
             top = push(stack, top, element, factor)
     if top == step + 1:
@@ -156,9 +164,9 @@ def push_step(memo: Memo, work: Work, top: int, placed: Set, rest: Set, count: i
 
 
 @inlined
-def push_steps(memo: Memo, work: Work, top: int, state: Set) -> int:
+def push_steps(memo: SharedMemo, work: Workspace, top: int, state: Set) -> int:
     """Push every step that a state allows; return the new top, or −1 if they do not fit."""
-    sources, live = get(memo.kinds, 0, state), gather_live(work, state)
+    sources, live = get(memo.special, 0, state), gather_live(work, state)
     free = state & ~sources
     parents = free & read(work.registers, PARENTS, state)
     while parents:
@@ -173,7 +181,7 @@ def push_steps(memo: Memo, work: Work, top: int, state: Set) -> int:
         free &= free if has_source else ~l
     if cell_of(top + size_of(free) * (size_of(state) + 2), state) >= len(work.stack):
         return -1
-    trunk, live = _trunk(work, state, free | sources & state, live)
+    stable, live = _stable_part(work, state, free | sources & state, live)
     while free:
         element = single(state, first(free))
         placed = element | get(work.above, first(free), state) & state
@@ -182,6 +190,6 @@ def push_steps(memo: Memo, work: Work, top: int, state: Set) -> int:
             if get(work.live, 2 * row + 1, state) & element:
                 placed |= get(work.live, 2 * row, state) & sources
         rest = state & ~placed
-        count = list_edges(work, rest, trunk & rest, live)
+        count = list_edges(work, rest, stable & rest, live)
         top = push_step(memo, work, top, placed, rest, count)
     return top

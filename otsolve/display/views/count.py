@@ -1,9 +1,10 @@
-"""The r-volume."""
+"""The summary of ``count``."""
 
 from collections.abc import Iterator
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from otsolve.api.count import Count
+from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, describe
 from otsolve.display.views.data import conflict_table, volume_text
 
@@ -41,4 +42,4 @@ def _(result: Count) -> Iterator[Block]:
     if result.conflict:
         yield conflict_table(result.conflict)
     if result.bounds and result.method != "approximate":
-        yield "Try --approximate for an estimate."
+        yield f"Try {option('approximate', True)} for an estimate."

@@ -1,4 +1,4 @@
-"""Random rankings."""
+"""The summary of ``sample``."""
 
 from collections.abc import Iterator
 

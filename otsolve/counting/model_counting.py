@@ -1,18 +1,13 @@
-"""The independent check on a count: the models of the CNF, enumerated or counted by Ganak."""
+"""Count rankings as the models of a CNF formula, as an independent check on the main counter."""
 
-import subprocess
-import sys
-from contextlib import suppress
 from importlib.util import find_spec
 from itertools import pairwise
 from math import factorial
-from tempfile import TemporaryFile
-
-import psutil
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import Stop, Stopped
-from otsolve.core.limits import bytes_left, checkpoint
+from otsolve.core.limits import checkpoint
+from otsolve.core.numerals import printable
+from otsolve.core.processes import run_python
 from otsolve.encoding.cnf import OrderEncoding, dimacs
 from otsolve.encoding.sat import Satisfier
 
@@ -38,11 +33,13 @@ def count_models(ercs: ERCSet) -> int:
     marked = ercs.informative().without_idle_columns()
     models = _enumerated(marked, _MOST_MODELS_BEFORE_GANAK if find_spec("pyganak") else None)
     if models is None:
-        models = _by_ganak(marked)
-    return models * (factorial(ercs.size) // factorial(marked.size))
+        output = run_python(_GANAK, dimacs(marked).encode(), "Counting models with Ganak")
+        models = int(output.split()[-1], 16)
+    return printable(models * (factorial(ercs.size) // factorial(marked.size)))
 
 
 def _enumerated(ercs: ERCSet, most: int | None) -> int | None:
+    """Count the models one by one, or return None if there are more than ``most``."""
     encoding = OrderEncoding(ercs.size)
     satisfier = Satisfier(encoding.formula(ercs))
     models = 0
@@ -53,29 +50,3 @@ def _enumerated(ercs: ERCSet, most: int | None) -> int | None:
         checkpoint(f"Enumerating models: {models:,}")
         satisfier.add([encoding.above(low, high) for high, low in pairwise(encoding.order(model))])
     return models
-
-
-def _by_ganak(ercs: ERCSet) -> int:
-    """In a process of its own, since Ganak cannot be asked to stop."""
-    with TemporaryFile() as formula:
-        formula.write(dimacs(ercs).encode())
-        formula.seek(0)
-        command = [sys.executable, "-P", "-c", _GANAK]
-        with psutil.Popen(
-            command, stdin=formula, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as ganak:
-            try:
-                while True:
-                    with suppress(subprocess.TimeoutExpired):
-                        output, _ = ganak.communicate(timeout=0.1)
-                        break
-                    checkpoint("Counting models with Ganak")
-                    if ganak.memory_info().rss > bytes_left():
-                        raise Stopped(Stop.MEMORY)
-            finally:
-                with suppress(psutil.NoSuchProcess):
-                    ganak.kill()
-    checkpoint()
-    if ganak.returncode:
-        raise Stopped(Stop.GAVE_UP, "Ganak ended without a count")
-    return int(output.split()[-1], 16)

@@ -1,7 +1,7 @@
-"""What the counting kernels need below the level of Numba: wide sets and modular products.
+"""LLVM instructions that Numba lacks: wide bit sets, hashing and modular products.
 
 A set of any width is one LLVM integer, so it stays in registers and takes ``&``, ``|``, ``~``
-and ``if`` as a Python int does. The width is part of its type, and each width compiles apart.
+and ``if`` as a Python int does. The width is part of its type, so each is compiled separately.
 """
 
 import operator
@@ -19,6 +19,8 @@ _GOLDEN_RATIO = 0x9E3779B97F4A7C15
 
 
 class WideSet(types.Type):
+    """The Numba type of a bit set of so many 64-bit words."""
+
     def __init__(self, words: int) -> None:
         self.words = words
         self.llvm = ir.IntType(64 * words)
@@ -81,6 +83,7 @@ def first(typing: Any, members: Any) -> Any:
 
 @intrinsic
 def size_of(typing: Any, members: Any) -> Any:
+    """The number of members."""
     return types.int64(members), _emitting(
         lambda builder, members: builder.trunc(builder.ctpop(members), _WORD)
     )
@@ -88,7 +91,7 @@ def size_of(typing: Any, members: Any) -> Any:
 
 @intrinsic
 def bucket(typing: Any, members: Any, buckets: Any) -> Any:
-    """A hash in ``range(buckets)``. Sets keep their order as buckets grow, so moving is quick."""
+    """A hash in ``range(buckets)``. It keeps its order in a larger table, so rehashing is quick."""
 
     def build(builder: Any, value: Any, buckets: Any) -> Any:
         mixed = _WORD(0)
@@ -120,6 +123,8 @@ def read(typing: Any, words: Any, start: Any, like: Any) -> Any:
 
 @intrinsic
 def write(typing: Any, words: Any, start: Any, members: Any) -> Any:
+    """Store a set in an array of words, from ``start`` on."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _set_address(context, builder, signature, arguments), align=8)
         return context.get_dummy_value()
@@ -129,10 +134,12 @@ def write(typing: Any, words: Any, start: Any, members: Any) -> Any:
 
 @intrinsic
 def words_in(typing: Any, like: Any) -> Any:
+    """The number of 64-bit words in a set."""
     return types.int64(like), _emitting(lambda builder, _: _WORD(like.words))
 
 
 def _wide_product(builder: Any, a: Any, b: Any) -> tuple[Any, Any]:
+    """The low and high words of a product."""
     wide = ir.IntType(128)
     product = builder.mul(builder.zext(a, wide), builder.zext(b, wide))
     return builder.trunc(product, _WORD), builder.trunc(builder.lshr(product, wide(64)), _WORD)
