@@ -1,6 +1,7 @@
 """The smallest inventory: how often it is the target, and what it costs as rich bases grow."""
 
 import json
+import time
 from itertools import count, islice, permutations
 from statistics import median
 
@@ -15,6 +16,7 @@ from tests.oracles import naive, naive_inventories
 
 FEATURAL = [(7, 24), (8, 27), (9, 30), (9, 70), (10, 30)]
 UNSTRUCTURED = [(50, 12), (100, 16), (200, 20), (300, 22), (500, 30)]
+LENGTHS = [5, 6, 7]
 TRIALS = 3
 TIME_LIMIT = 20
 
@@ -22,6 +24,7 @@ TIME_LIMIT = 20
 def run(settings):
     yield recovery()
     yield featural(settings, FEATURAL)
+    yield strings(LENGTHS)
     yield unstructured(settings, UNSTRUCTURED)
 
 
@@ -117,8 +120,24 @@ def featural(settings, sizes):
     )
 
 
+def strings(lengths):
+    rows = []
+    for length in lengths:
+        tableaux = rich_bases.strings(length)
+        start = time.perf_counter()
+        solution = otsolve.solve(tableaux)
+        seconds = time.perf_counter() - start
+        assert solution.status == "optimal"
+        rows.append([f"{len(tableaux):,}", f"{len(solution.inventory):,}", f"{seconds:.2f} s"])
+    return Table(
+        ["Inputs", "Forms", "Time"],
+        rows,
+        caption="otsolve.solve on tableaux in memory, for all strings of five segments up to some "
+        "length, with eight constraints.",
+    )
+
+
 def unstructured(settings, sizes):
-    _solve(settings, rich_bases.unstructured(200, 20, seed=0))  # Compile before timing.
     rows = []
     for inputs, size in sizes:
         timed, answer = _solve(settings, rich_bases.unstructured(inputs, size, seed=1))

@@ -1,49 +1,54 @@
-"""The ``basis`` command: what the data say, without redundancy."""
+"""The ``basis`` command: reduce the data to the fewest equivalent ERCs."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack
 
+from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import Stopped
 from otsolve.core.limits import limits
 from otsolve.core.problems import Variation
-from otsolve.formats.loading import Given, Source, load
+from otsolve.formats.loading import Given, ReadOptions, Source, load
+from otsolve.logic import wording
 from otsolve.logic.antimatroids import OrderType, order_type
 from otsolve.logic.reduction import most_informative_basis, skeletal_basis, supports
 from otsolve.logic.repairs import REPAIR_SECONDS, DiagnosedResult, diagnose
-from otsolve.logic.wording import reading
 
 
 @dataclass(frozen=True)
 class Basis(DiagnosedResult):
-    """A basis of the data, or why they have none."""
+    """The result of :func:`basis`. If no ranking fits, only ``inconsistency`` is filled in."""
 
     view: ClassVar[str] = "basis"
+    json_fields: ClassVar[tuple[str, ...]] = ("skeletal", "readings", "order_type")
 
     skeletal: bool
+    """Whether this is the Skeletal Basis, and not the Most Informative Basis."""
     ercs: ERCSet | None = None
-    """None if no ranking fits."""
+    """The rows of the basis."""
     support: tuple[ERCSet, ...] = ()
-    """For each row, winner–loser pairs or given rows that entail it, none of them spare."""
+    """For each row, a minimal set of winner–loser pairs or given ERCs that entails it."""
     order_type: OrderType | None = None
+    """The narrowest kind of order that describes the rankings that fit."""
 
     @property
     def readings(self) -> tuple[str, ...]:
         """Each row in words."""
-        return (
-            () if self.ercs is None else tuple(reading(e, self.ercs.constraints) for e in self.ercs)
-        )
+        ercs = self.ercs or ERCSet()
+        return tuple(wording.reading(erc, ercs.constraints) for erc in ercs)
+
+    def to_dataframe(self) -> Any:
+        """Return a pandas table of W, L and e, with the rows in words as its index."""
+        table = (ERCSet() if self.ercs is None else self.ercs).to_dataframe()
+        return table.set_axis(list(self.readings)).rename_axis("ERC")
 
     def _json_fields(self) -> dict[str, Any]:
-        found = self.inconsistency
         return {
-            "ercs": None if self.ercs is None else list(self.ercs.texts),
-            "constraints": None if self.ercs is None else list(self.ercs.constraints.names),
-            "skeletal": self.skeletal,
-            "readings": list(self.readings),
-            "support": [list(rows.origins) for rows in self.support],
-            "order_type": self.order_type,
-            **(found.to_json() if found else {"conflict": None, "repair": None}),
+            "ercs": None if self.ercs is None else self.ercs.texts,
+            "constraints": None if self.ercs is None else self.ercs.constraints.names,
+            **super()._json_fields(),
+            "support": [rows.origins for rows in self.support],
+            **self._conflict_json(),
         }
 
 
@@ -56,12 +61,15 @@ def basis(
     repair_time: float = REPAIR_SECONDS,
     time_limit: float | None = None,
     memory_limit: float | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Basis:
-    """The fewest ERCs that say all the data say, each with the pairs that support it.
+    """Return the Most Informative Basis of the data, with the pairs that support each row.
+
+    A basis is a smallest set of ERCs that admits exactly the rankings that the data admit.
 
     Parameters
     ----------
-    source : path, tableaux, ERC set or list of rows
+    source : path, Tableaux, ERCSet or list of ERC strings
     skeletal : bool
         Leave out the Ls that follow from other rows. By default every entailed L is kept, which
         gives the most informative basis.
@@ -73,6 +81,8 @@ def basis(
         If no ranking fits, the seconds to spend on finding the fewest winners to give up.
     time_limit, memory_limit : float, optional
         In seconds and gigabytes.
+    **reading
+        How to read a file, as for :func:`otsolve.read`.
 
     Returns
     -------
@@ -89,9 +99,9 @@ def basis(
     Brasoveanu and Prince (2011), "Ranking and necessity: the Fusional Reduction Algorithm".
     """
     with limits(time_limit, memory_limit):
-        problem = load(source, given=given, variation=variation)
+        problem = load(source, given=given, variation=variation, **reading)
         if found := diagnose(problem, repair_time=repair_time):
-            return Basis(skeletal, inconsistency=found, notes=problem.notes)
+            return with_remarks(Basis(skeletal, inconsistency=found), problem)
         skeleton = skeletal_basis(problem.ercs)
         rows = skeleton if skeletal else most_informative_basis(skeleton)
         kind, support, stopped = order_type(skeleton), [], None
@@ -100,4 +110,4 @@ def basis(
                 support.append(pairs)
         except Stopped as stop:
             stopped = stop.reason
-        return Basis(skeletal, rows, tuple(support), kind, notes=problem.notes, stopped=stopped)
+        return with_remarks(Basis(skeletal, rows, tuple(support), kind, stopped=stopped), problem)

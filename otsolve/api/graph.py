@@ -3,16 +3,19 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, get_args
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Unpack, get_args
 
 import networkx as nx
 
+from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
+from otsolve.core.options import option
 from otsolve.core.problems import Variation
-from otsolve.formats.files import check_target
-from otsolve.formats.loading import Given, Source, load
+from otsolve.formats.files import FilePath, check_target, write_file
+from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.languages.torders import torder
 from otsolve.logic.digraphs import hasse_graph, lattice_graph
 from otsolve.logic.reduction import skeletal_basis
@@ -20,16 +23,20 @@ from otsolve.logic.repairs import DiagnosedResult, diagnose
 
 Kind = Literal["hasse", "antimatroid", "torder"]
 
+_FORMATS = ("svg", "png", "pdf", "dot", "graphml")
+
 
 @dataclass(frozen=True)
 class Graph(DiagnosedResult):
-    """A graph of the data, or why they have none. A notebook draws it."""
+    """The result of :func:`graph`. A notebook shows it as a picture."""
 
     view: ClassVar[str] = "graph"
+    json_fields: ClassVar[tuple[str, ...]] = ("kind", "written", "nodes", "edges")
 
     kind: Kind
+    """``hasse``, ``antimatroid`` or ``torder``."""
     digraph: nx.DiGraph
-    """Frozen, with a distinct ``label`` on each node. Empty if no ranking fits."""
+    """A frozen graph with a distinct ``label`` on each node. Empty if no ranking fits."""
     basis: ERCSet | None = None
     """The skeletal basis that a Hasse diagram or a lattice shows."""
     inputs: tuple[str, ...] = ()
@@ -39,20 +46,38 @@ class Graph(DiagnosedResult):
 
     @property
     def nodes(self) -> list[str]:
+        """The labels of the nodes."""
         return [node["label"] for node in self.digraph.nodes.values()]
 
     @property
     def edges(self) -> list[tuple[str, str]]:
+        """The edges as pairs of labels, from upper to lower."""
         labels = dict(self.digraph.nodes(data="label"))
         return [(labels[tail], labels[head]) for tail, head in self.digraph.edges]
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write SVG, PNG, PDF, DOT or GraphML, as the suffix says."""
-        _files().save(self, path)
+    def save(self, path: FilePath) -> None:
+        """Write an SVG, PNG, PDF, DOT or GraphML file, as the suffix says."""
+        write_file(path, self._draw("encode", _format_of(path)), self.inputs)
 
     def to_svg(self) -> str:
-        """The picture as an ``<svg>`` element. Raises ``InputError`` if it is too large to draw."""
-        return _files().inline_svg(self)
+        """Return the picture as an ``<svg>`` element, or raise ``InputError`` if too large."""
+        document = self._draw("encode", "svg").decode()
+        return document[document.index("<svg") :]
+
+    def plot(self) -> Any:
+        """Return the picture as a matplotlib figure."""
+        return self._draw("plot")
+
+    def to_dataframe(self) -> Any:
+        """Return a pandas table of the edges, with the columns ``source`` and ``target``."""
+        import pandas as pd
+
+        return pd.DataFrame(self.edges, columns=["source", "target"])
+
+    def _draw(self, function: str, *arguments: str) -> Any:
+        if self.refuted:
+            raise InputError("no ranking fits the data, so they have no graph")
+        return self._call_view(function, *arguments)
 
     def _repr_html_(self) -> str:
         with suppress(InputError):
@@ -60,44 +85,41 @@ class Graph(DiagnosedResult):
         return super()._repr_html_()
 
     def _json_fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {
-            "kind": self.kind,
-            "written": self.written,
-            "nodes": self.nodes,
-            "edges": [list(edge) for edge in self.edges],
-        }
+        fields = super()._json_fields()
         if self.kind == "hasse":
             nodes = self.digraph.nodes.values()
             fields["disjunctions"] = [node["label"] for node in nodes if "disjunction" in node]
         elif self.kind == "antimatroid":
-            names = self.basis.constraints.names if self.basis is not None else ()
+            names = self.digraph.graph.get("constraints", ())
             fields["sets"] = [[name for name in names if name in node] for node in self.digraph]
-        found = self.inconsistency
-        return fields | (found.to_json() if found else {"conflict": None, "repair": None})
+        return fields | self._conflict_json()
 
 
-def _files() -> Any:
-    from otsolve.display.diagrams import files  # Like a notebook hook, it runs against the layers.
-
-    return files
+def _format_of(path: FilePath) -> str:
+    suffix = Path(path).suffix.lower()[1:]
+    if suffix not in _FORMATS:
+        endings = ", ".join(f".{name}" for name in _FORMATS)
+        raise InputError(f"a graph's file name must end in one of {endings}", file=os.fspath(path))
+    return suffix
 
 
 def graph(
     source: Source,
     *,
     kind: Kind = "hasse",
-    output: str | os.PathLike[str] | None = None,
+    output: FilePath | None = None,
     ranked_only: bool = False,
     given: Given = None,
     variation: Variation = "refuse",
     time_limit: float | None = None,
     memory_limit: float | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Graph:
-    """The Hasse diagram of the data, the lattice of their antimatroid, or the T-order.
+    """Return the Hasse diagram of the data, the lattice of their antimatroid, or the T-order.
 
     Parameters
     ----------
-    source : path, tableaux, ERC set or list of rows
+    source : path, Tableaux, ERCSet or list of ERC strings
     kind : {"hasse", "antimatroid", "torder"}
         A lattice of more than 20,000 feasible sets is refused before it is built.
     output : path, optional
@@ -110,6 +132,8 @@ def graph(
         What to do with an input that has several winners. A T-order uses no winners.
     time_limit, memory_limit : float, optional
         In seconds and gigabytes.
+    **reading
+        How to read a file, as for :func:`otsolve.read`.
 
     Returns
     -------
@@ -128,28 +152,32 @@ def graph(
     if kind not in get_args(Kind):
         raise InputError(f"the kind is 'hasse', 'antimatroid' or 'torder', not {kind!r}")
     if ranked_only and kind == "torder":
-        raise InputError("--ranked-only leaves out constraints, and a T-order shows none")
+        raise InputError(
+            f"{option('ranked_only')} leaves out constraints, and a T-order shows none"
+        )
     if output is not None:
-        _files().format_of(output)
+        _format_of(output)
     with limits(time_limit, memory_limit):
-        problem = load(source, given=given, variation=variation)
+        problem = load(source, given=given, variation=variation, **reading)
         if output is not None:
             check_target(output, problem.data.paths)
-        notes = problem.data.notes if kind == "torder" else problem.notes
-        unobserved = replace(problem, data=problem.given.with_rows([]))
-        if found := diagnose(unobserved if kind == "torder" else problem):
-            return Graph(kind, nx.freeze(nx.DiGraph()), inconsistency=found, notes=notes)
+        uses_winners = kind != "torder"
+        only_given = replace(problem, data=problem.given.with_rows([]))
+        if found := diagnose(problem if uses_winners else only_given):
+            result = Graph(kind, nx.freeze(nx.DiGraph()), inconsistency=found)
+            return with_remarks(result, problem, uses_winners=uses_winners)
         if kind == "torder":
             basis, digraph = None, torder(problem.tableaux, given=problem.given)
         else:
             basis = skeletal_basis(problem.ercs)
             basis = basis.without_idle_columns() if ranked_only else basis
             digraph = hasse_graph(basis) if kind == "hasse" else lattice_graph(basis)
-        result = Graph(kind, nx.freeze(digraph), basis, inputs=problem.data.paths, notes=notes)
-        if output is None:
-            return result
-        try:
-            result.save(output)
-        except Stopped as stop:
-            return replace(result, stopped=stop.reason, notes=("No file was written.", *notes))
-        return replace(result, written=os.fspath(output))
+        result = Graph(kind, nx.freeze(digraph), basis, inputs=problem.data.paths)
+        if output is not None:
+            try:
+                result.save(output)
+                result = replace(result, written=os.fspath(output))
+            except Stopped as stop:
+                note = f"No file was written ({stop})."
+                result = replace(result, stopped=stop.reason, notes=(note,))
+        return with_remarks(result, problem, uses_winners=uses_winners)

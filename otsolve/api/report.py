@@ -1,41 +1,104 @@
-"""The ``report`` command."""
+"""The ``report`` command: run the other commands on one problem, for one web page."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from html import escape
+from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple, Unpack
 
-from otsolve.core.errors import InputError
-from otsolve.core.limits import limits
-from otsolve.core.problems import Variation
+from otsolve.api.basis import basis
+from otsolve.api.remarks import with_remarks
+from otsolve.api.solve import solve
+from otsolve.core.budgets import TimeBudget
+from otsolve.core.constraints import Constraints
+from otsolve.core.errors import InputError, Stopped
+from otsolve.core.limits import checkpoint, limits
+from otsolve.core.problems import Problem, Variation
+from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
-from otsolve.display.reports.analysis import Analysis
-from otsolve.display.reports.pages import page
+from otsolve.core.tableaux import Tableaux
 from otsolve.formats.files import STANDARD_STREAM, FilePath, check_target, write_file
-from otsolve.formats.loading import Faith, Given, Source, load
-from otsolve.restrictive.objectives import Objective
+from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.logic.entailment import fitting_ranking
+from otsolve.logic.repairs import DiagnosedResult, diagnose
+from otsolve.restrictive import heuristics, inventories
+from otsolve.restrictive.objectives import Objective, choose_objective, cost
+
+_SECONDS_TO_SOLVE = 15
+_SECONDS_FOR_A_SECTION = 5
+_MAX_LANGUAGES = 20_000
+_LANGUAGES_SHOWN_IN_FULL = 60
+_LANGUAGES_SHOWN_OF_MANY = 20
+
+
+class Comparison(NamedTuple):
+    """The rankings of several methods, each with its worst refinement's value of an objective."""
+
+    objective: Objective
+    scored: dict[str, tuple[Ranking, int]]
+
+
+@dataclass
+class Section:
+    """What one command contributes to a report."""
+
+    command: str
+    title: str
+    content: Any = None
+    """The command's result; for ``graph`` an SVG element, and for ``learn`` a comparison."""
+    unfinished: str = ""
+    """Why the content is missing or unproved, if it is."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report(Result):
-    """A page that a notebook shows in a frame, and what is missing from it."""
+class Report(DiagnosedResult):
+    """The result of :func:`report`. A notebook shows its page in a frame."""
 
     view: ClassVar[str] = "report"
+    json_fields: ClassVar[tuple[str, ...]] = ("status", "unfinished", "written")
 
-    html: str = field(repr=False)
-    status: str
-    """That of :func:`otsolve.solve`, or ``unknown`` if a limit came before any ranking."""
-    unfinished: tuple[str, ...] = ()
-    """The sections that are unproved or left out, for want of time or room."""
+    title: str
+    """The heading of the page."""
+    problem: Problem = field(repr=False)
+    """The data, and the given rankings."""
+    sections: tuple[Section, ...] = field(repr=False)
+    """The results of the commands, in the order of the page."""
     written: str | None = None
+    """The file that :func:`report` wrote."""
 
     @property
-    def refuted(self) -> bool:
-        return self.status == "inconsistent"
+    def status(self) -> str:
+        """That of :func:`otsolve.solve`, or ``unknown`` if a limit came before any ranking."""
+        if self.inconsistency:
+            return "inconsistent"
+        return solution.status if (solution := self.sections[0].content) else "unknown"
 
-    def _json_fields(self) -> dict[str, Any]:
-        return {"status": self.status, "unfinished": list(self.unfinished), "written": self.written}
+    @property
+    def ranking(self) -> Ranking:
+        """The ranking under which the tableaux are shown."""
+        if found := self.inconsistency or self.sections[0].content:
+            ranking = found.ranking
+        else:
+            ranking = fitting_ranking(self.problem.ercs)
+        return ranking or Ranking((self.problem.constraints.everything,), self.problem.constraints)
+
+    @property
+    def unfinished(self) -> tuple[str, ...]:
+        """The titles of the sections that are unproved or left out, for want of time or room."""
+        return tuple(section.title for section in self.sections if section.unfinished)
+
+    @property
+    def proved(self) -> bool:
+        """Whether every section is complete."""
+        return not self.stopped and not self.unfinished
+
+    @cached_property
+    def html(self) -> str:
+        """The whole page."""
+        return self._call_view("page")
 
     def _repr_html_(self) -> str:
         frame = (
@@ -56,8 +119,9 @@ def report(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Report:
-    """The whole analysis as one web page, which needs no other file and no network.
+    """Return the whole analysis as one web page, which needs no other file and no network.
 
     Parameters
     ----------
@@ -66,11 +130,14 @@ def report(
         The ``.html`` file to write. It is written for inconsistent data too.
     title : str, optional
         By default the name of the data's file.
-    objective : {"mu", "language"}, optional
-        As for :func:`otsolve.solve`.
+    objective, faith, given, variation, memory_limit, seed
+        As for :func:`otsolve.solve`. A constraint whose class is in doubt is taken as
+        markedness, with a warning on the page.
     time_limit : float, optional
         Seconds for the sections to share. Without it each hard one gets a few, and one that needs
         more says so on the page.
+    **reading
+        How to read a file, as for :func:`otsolve.read`.
 
     Returns
     -------
@@ -85,20 +152,107 @@ def report(
     if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
         raise InputError("a report's name must end in .html", file=os.fspath(output))
     with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation)
+        problem = load(source, faith=faith, given=given, variation=variation, **reading)
         if output is not None:
             check_target(output, problem.data.paths)
-        analysis = Analysis(problem, objective, seed)
-        sections = analysis.sections()
+        if objective:
+            choose_objective(problem, objective)  # Refuse one that does not apply.
+        inconsistency, budget = diagnose(problem), TimeBudget()
+        sections = tuple(_sections(problem, objective, seed, budget, not inconsistency))
     named = [Path(path).name for path in problem.data.paths[:1] if path != STANDARD_STREAM]
-    html = page(title or "".join(named) or "Ranking report", problem, analysis.ranking, sections)
-    if output is not None:
-        write_file(output, html, problem.data.paths)
-    return Report(
-        html=html,
-        status=analysis.status,
-        unfinished=tuple(section.title for section in sections if not section.finished),
+    result = Report(
+        title=title or "".join(named) or "Ranking report",
+        problem=problem,
+        sections=sections,
+        inconsistency=inconsistency,
         written=None if output is None else os.fspath(output),
-        notes=problem.notes,
-        stopped=analysis.patience.stopped,
+        stopped=budget.stopped,
     )
+    result = with_remarks(result, problem, uses_classes=not inconsistency)
+    if output is not None:
+        write_file(output, result.html, problem.data.paths)
+    return result
+
+
+def _sections(
+    problem: Problem,
+    objective: Objective | None,
+    seed: int | None,
+    budget: TimeBudget,
+    consistent: bool,
+) -> Iterator[Section]:
+    """Run each command within its share of the time."""
+    from otsolve.api.count import count  # These import Numba and NetworkX.
+    from otsolve.api.graph import graph
+
+    # Declaring the classes as they were inferred keeps solve from refusing a doubtful one.
+    declared = (replace(c, kind="F" if c.is_faithfulness else "M") for c in problem.constraints)
+    data = replace(problem.data, constraints=Constraints(declared))
+    data = replace(data, given=()) if isinstance(data, Tableaux) else data
+    options: dict[str, Any] = {"given": problem.given, "variation": problem.variation}
+
+    def run(command: str, title: str, compute: Callable[[], Any]) -> Section:
+        section = Section(command, title)
+        seconds = _SECONDS_TO_SOLVE if command == "solve" else _SECONDS_FOR_A_SECTION
+        with budget.allot(command, seconds, share=0.5):
+            try:
+                checkpoint(f"Making the section {title!r}")
+                section.content = content = compute()
+                if isinstance(content, Result) and content.stopped:
+                    raise Stopped(content.stopped)
+            except Stopped as stop:
+                known = "This is what is known, unproved" if section.content else "Left out"
+                section.unfinished = f"{known} ({stop}). otsolve {command} can take it further."
+                raise
+            except InputError as refusal:  # The data are good, but past a limit on size.
+                section.unfinished = f"Left out: {refusal.cause}."
+        return section
+
+    def picture() -> str:
+        hasse = graph(data, **options)
+        return hasse.to_svg() if hasse.edges else ""
+
+    if consistent:
+        best = run(
+            "solve", "Ranking", lambda: solve(data, objective=objective, seed=seed, **options)
+        )
+        yield best
+        yield run("graph", "Hasse diagram", picture)
+        yield run("basis", "Basis", lambda: basis(data, **options))
+    yield Section("tableaux", "Tableaux")
+    if consistent:
+        yield run("count", "r-volume", lambda: replace(count(data, **options), example=None))
+        yield run("learn", "BCD and LFCD", lambda: _comparison(problem, objective, best.content))
+    if isinstance(data, Tableaux):
+        yield run("typology", "Typology", lambda: _typology(data, problem.given))
+
+
+def _comparison(problem: Problem, asked: Objective | None, solution: Any) -> Comparison:
+    """Score the solution, if there is one, and the rankings of BCD and LFCD."""
+    objective = choose_objective(problem, asked)
+    rankings = {"BCD": heuristics.bcd(problem), "LFCD": heuristics.lfcd(problem)}
+    if solution:
+        label = "Optimum" if solution.status == "optimal" else "Best found"
+        rankings = {label: solution.ranking, **rankings}
+
+    def value(ranking: Ranking) -> int:
+        if objective == "language":
+            return len(inventories.admitted_forms(problem, ranking))
+        return cost(problem, ranking, objective).value
+
+    return Comparison(objective, {name: (r, value(r)) for name, r in rankings.items() if r})
+
+
+def _typology(tableaux: Tableaux, given: Given) -> Result:
+    """Return a small typology in full, or the largest languages of a larger one."""
+    from otsolve.api.typology import typology
+    from otsolve.languages import all_winners
+
+    found = sum(1 for _ in islice(all_winners(tableaux, given=given), _MAX_LANGUAGES + 1))
+    if found > _MAX_LANGUAGES:
+        raise InputError(
+            f"there are more than {_MAX_LANGUAGES:,} languages, which otsolve typology can list "
+            "or count"
+        )
+    top = _LANGUAGES_SHOWN_OF_MANY if found > _LANGUAGES_SHOWN_IN_FULL else _LANGUAGES_SHOWN_IN_FULL
+    return typology(tableaux, top=top, given=given)

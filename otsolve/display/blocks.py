@@ -1,4 +1,4 @@
-"""What a view is made of: blocks of plain text, which each medium escapes and lays out."""
+"""The blocks that views are made of. They hold plain text, which each medium escapes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 @dataclass(frozen=True)
 class Heading:
+    """The title of what follows."""
+
     text: str
 
 
@@ -20,7 +22,7 @@ class Facts:
 
 @dataclass(frozen=True)
 class Cell:
-    """A table cell that no longer matters to its competition, where ``shaded``."""
+    """A table cell, which is ``shaded`` if it cannot affect the outcome of its tableau."""
 
     text: str
     shaded: bool = False
@@ -45,5 +47,5 @@ Block: TypeAlias = str | Heading | Facts | Table
 
 @singledispatch
 def describe(subject: object) -> Iterable[Block]:
-    """The blocks that show a subject. Each module of ``views`` registers its own kinds."""
+    """Return the blocks that show a subject. Each module of ``views`` registers its own types."""
     raise TypeError(f"no view is registered for {type(subject).__name__}")

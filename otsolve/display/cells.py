@@ -1,4 +1,4 @@
-"""A table's cells as text, and the ways to fit a table that is too wide or too long."""
+"""Measure a table's cells, and split or shorten a table that is too wide or too long."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -24,16 +24,17 @@ class Ruled(Table):
 
 
 def one_line(value: object) -> str:
-    """Text without the line breaks and control codes that would tear a layout."""
+    """Return text with spaces in place of line breaks and control codes."""
     return _CONTROLS.sub(" ", str(value))
 
 
 def texts(table: Table) -> list[list[str]]:
-    """The header, then the rows."""
+    """Return the header and then the rows, with each cell as one line of text."""
     return [[one_line(cell) for cell in row] for row in (table.header, *table.rows)]
 
 
 def widths(rows: Sequence[Sequence[str]]) -> list[int]:
+    """Return the width of each column, in terminal cells."""
     return [max(map(cell_len, set(column))) for column in zip(*rows, strict=True)]
 
 
@@ -42,14 +43,14 @@ def padded(text: str, width: int) -> str:
 
 
 def has_turned_header(table: Table) -> bool:
-    """Whether the names over the values should stand upright, as they make the table too wide."""
+    """Return whether the column names should be rotated, as they make the table too wide."""
     header, *rows = (row[table.labels :] for row in texts(table))
     across = sum(widths([header]))
     return across > WIDEST_UNTURNED and across > 2 * sum(widths(rows))
 
 
 def column_groups(table: Table, sizes: Sequence[int], room: int) -> Iterator[Table]:
-    """The table in parts whose columns' sizes add up to ``room``, each with the label columns."""
+    """Split a table into parts no wider than ``room``, each of which repeats the labels."""
     labels = range(table.labels)
     room -= sum(sizes[: table.labels])
     groups: list[list[int]] = [[]]
@@ -72,7 +73,7 @@ def column_groups(table: Table, sizes: Sequence[int], room: int) -> Iterator[Tab
 
 
 def abridged(blocks: Iterable[Block], remedy: str = "print() shows everything") -> Iterator[Block]:
-    """As much as a notebook can hold without growing slow."""
+    """Yield the blocks, with long tables cut short so that a notebook or browser stays fast."""
     cells = 0
     for block in blocks:
         if cells > _CELLS_IN_BRIEF:

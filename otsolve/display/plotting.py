@@ -1,4 +1,4 @@
-"""The look that all plots share, and saving one in the format that its file's suffix names."""
+"""The style that all plots share, and saving a plot as SVG, PNG or PDF."""
 
 import io
 import os
@@ -38,13 +38,13 @@ _METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 @contextmanager
 def new_figure(width: float = 7.0, height: float = 4.2) -> Iterator[Figure]:
-    """A figure of so many inches, which pyplot does not hold. Draw it inside the block."""
+    """Make a figure of so many inches, outside pyplot. The style holds inside the block."""
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
         yield Figure((width, height), layout="constrained")
 
 
 def literal(text: str) -> str:
-    r"""A user's text as a label, where two dollar signs would otherwise enclose a formula.
+    r"""Escape a label, so that matplotlib does not read it as a formula.
 
     >>> print(literal("$a$"))
     \$a\$
@@ -53,7 +53,7 @@ def literal(text: str) -> str:
 
 
 def image_format(path: FilePath) -> str:
-    """The format that a suffix names. Ask before long work, so that a bad one fails first."""
+    """Return the format that a file's suffix names, or raise ``InputError``."""
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"a plot's name must end in {', '.join(SUFFIXES)}", file=os.fspath(path))
@@ -61,7 +61,7 @@ def image_format(path: FilePath) -> str:
 
 
 def image(figure: Figure, kind: str = "svg", dpi: float = 150) -> bytes:
-    """The figure as an SVG, PNG or PDF file."""
+    """Return the figure as the contents of an SVG, PNG or PDF file."""
     buffer = io.BytesIO()
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         if kind == "svg":  # Its text stays text, and the viewer supplies the glyphs.

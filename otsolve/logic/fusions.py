@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.jit import atomic_read, bare_kernel, inlined, lowest_bit
-from otsolve.core.limits import supervise
+from otsolve.core.jit import bare_kernel, inlined, is_set, lowest_bit
+from otsolve.core.threads import StopFlag, run_in_thread, stop_flag
 
 Words = NDArray[np.uint64]
 Indices = NDArray[np.int64]
@@ -75,14 +75,14 @@ def fusions_of(size: int, ws: Words, ls: Words, starts: Indices) -> Fusions:
         *np.empty((2, size), np.int64),
         *np.empty((2, words), np.uint64),
     )
-    depths, stop = np.empty((len(lengths), size), np.int64), np.zeros(1, np.int64)
+    depths = np.empty((len(lengths), size), np.int64)
     rows = np.empty((3, *ws.shape), np.uint64)
     found = Fusions(rows[0], rows[1], rows[2], np.zeros_like(starts), depths)
-    job = partial(_fuse_sets, ws, ls, starts, columns, found, stop)
+    job = partial(_fuse_sets, ws, ls, starts, columns, found)
     if longest < _MIN_ROWS_FOR_A_THREAD:
-        job()
+        job(stop_flag())
     else:
-        supervise([job], lambda: stop.fill(1), lambda: "Reducing the ERCs to a basis")
+        run_in_thread(job, "Reducing the ERCs to a basis")
     rows = rows[:, : found.starts[-1]]
     owners = np.repeat(np.arange(len(lengths)), found.starts[1:] - found.starts[:-1])
     most_ls_first = -np.bitwise_count(rows[1]).sum(axis=1, dtype=np.int64)
@@ -190,9 +190,9 @@ def _fuse_residue(columns: _Columns, blocked: int, found: Fusions, at: int) -> b
 
 @bare_kernel
 def _fuse_sets(
-    ws: Words, ls: Words, starts: Indices, columns: _Columns, found: Fusions, stop: Indices
+    ws: Words, ls: Words, starts: Indices, columns: _Columns, found: Fusions, stop: StopFlag
 ) -> None:
-    """Fill ``found`` with the basis of each set in turn, until ``stop[0]`` is set."""
+    """Fill ``found`` with the basis of each set in turn, until ``stop`` is set."""
     at = 0
     for index in range(len(starts) - 1):
         start, end = starts[index], starts[index + 1]
@@ -200,7 +200,7 @@ def _fuse_sets(
         _transpose(ls, start, end, columns.l)
         _rcd(columns, found.depths[index])
         for row in range(start, end):
-            if atomic_read(stop, 0):
+            if is_set(stop):
                 return
             if _is_repeat(ws, start, row):
                 continue

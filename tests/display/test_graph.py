@@ -5,12 +5,13 @@ import matplotlib.image
 import networkx as nx
 import pygraphviz
 import pytest
+from matplotlib.text import Text
 
 import otsolve
 from benchmarks import families
 from otsolve import ERCSet, InputError, Tableau, Tableaux
 from otsolve.display.diagrams import layout
-from otsolve.display.diagrams.sketches import sketch
+from otsolve.display.diagrams.diagram import diagram_of
 
 NAMES = ["Dep(ə)/_#", "<b>&amp;</b>", "$a_b$", 'Max\\s{"C"}\\n\\', "*t͡ʃʰ%{x}"]
 AWKWARD = ERCSet(["WWLee", "eeWLe"], NAMES)
@@ -90,15 +91,15 @@ def test_a_script_that_the_fonts_lack_goes_into_svg_only(tmp_path):
 def test_boxes_do_not_overlap_and_dominations_point_down():
     found = otsolve.graph(families.disjunctive(20, 30, seed=1))
     assert not nx.is_directed_acyclic_graph(found.digraph)
-    drawn = sketch(found)
+    drawn = diagram_of(found.digraph, "hasse")
     centres = layout.lay_out(drawn, [(40, 18)] * len(drawn.nodes)).centres
     assert all(abs(a - c) >= 40 or abs(b - d) >= 18 for (a, b), (c, d) in combinations(centres, 2))
     assert sum(edge.arrow for edge in drawn.edges) >= len(found.basis)
     assert all(centres[edge.upper][1] > centres[edge.lower][1] for edge in drawn.edges)
 
 
-def test_in_a_crowd_constraints_with_the_same_edges_share_a_box():
-    drawn = sketch(otsolve.graph(["WW" + "L" * 20]))
+def test_in_a_large_graph_constraints_with_the_same_edges_share_a_box():
+    drawn = diagram_of(otsolve.graph(["WW" + "L" * 20]).digraph, "hasse")
     assert (len(drawn.nodes), len(drawn.edges)) == (3, 2)
     assert sum(line.count("C") for node in drawn.nodes for line in node.lines) == 22
 
@@ -137,3 +138,15 @@ def test_a_stop_while_drawing_keeps_the_graph_and_writes_nothing(monkeypatch, tm
     found = otsolve.graph(["WL"], output=tmp_path / "a.svg", time_limit=1)
     assert (found.edges, found.stopped) == ([("C1", "C2")], "time limit reached")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_graph_as_a_figure_and_as_a_table():
+    found = otsolve.graph(["WLe", "eWL"])
+    heights = {text.get_text(): text.get_position()[1] for text in found.plot().findobj(Text)}
+    assert heights["C1"] > heights["C2"] > heights["C3"]
+    assert list(nx.from_pandas_edgelist(found.to_dataframe(), create_using=nx.DiGraph).edges) == [
+        ("C1", "C2"),
+        ("C2", "C3"),
+    ]
+    with pytest.raises(InputError, match="no ranking fits"):
+        otsolve.graph(["WL", "LW"]).plot()

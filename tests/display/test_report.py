@@ -10,7 +10,6 @@ import otsolve
 from otsolve import Ranking, Tableau, Tableaux
 from otsolve.display.blocks import Cell
 from otsolve.display.render import blocks_of
-from otsolve.display.reports import analysis
 from tests.awkward import FORMS, INPUT, NAMES, awkward_tableaux
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
@@ -66,7 +65,7 @@ def test_a_report_arrives_whatever_the_limit():
 
 
 def test_a_large_typology_is_left_out_and_that_is_no_stop(monkeypatch):
-    monkeypatch.setattr(analysis, "_MOST_LANGUAGES", 12)
+    monkeypatch.setattr("otsolve.api.report._MAX_LANGUAGES", 12)
     report = otsolve.report(otsolve.example("dutch"))
     assert (report.unfinished, report.stopped) == (("Typology",), None)
     assert "more than 12 languages" in report.html
@@ -78,6 +77,27 @@ def test_a_section_that_is_refused_costs_no_other(monkeypatch):
     assert (report.status, report.unfinished) == ("optimal", ("Hasse diagram",))
     with pytest.raises(otsolve.InputError, match="needs tableaux"):
         otsolve.report(["WLe"], objective="language")
+
+
+def test_warnings_come_first_and_a_doubtful_class_is_one_of_them(tmp_path):
+    data = Tableaux([Tableau("x", ["a", "b"], [[0, 1], [1, 0]], [1, 0])], ["Parse", "*Coda"])
+    otsolve.write(data, path := tmp_path / "data.csv")
+    with pytest.raises(otsolve.InputError, match="faithfulness"):
+        otsolve.solve(path)
+    report = otsolve.report(path)
+    assert (headings(report)[:2], report.status) == (["Warnings", "Ranking"], "optimal")
+    assert report.html.count("perhaps faithfulness: 'Parse'") == 1
+    assert "1 input, 2 candidates, 2 constraints" in report.html.partition("<nav")[0]
+
+
+def test_the_heuristics_are_scored_by_the_default_objective_of_solve():
+    heard = otsolve.example("azba-observed")
+    report = otsolve.report(Tableaux([t for t in heard if t.observed], heard.constraints))
+    (section,) = (each for each in report.sections if each.command == "learn")
+    values = {method: value for method, (_, value) in section.content.scored.items()}
+    assert section.content.objective == "specific"
+    assert values["Optimum"] == min(values.values()) > report.ranking.mu
+    assert "Specific count" in report.html
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +115,7 @@ def browser():
 @pytest.fixture
 def visit(browser, tmp_path, monkeypatch):
     """Open the report of some data, which must raise no error and ask for no other file."""
-    monkeypatch.setattr(analysis, "_MOST_LANGUAGES", 100)
+    monkeypatch.setattr("otsolve.api.report._MAX_LANGUAGES", 100)
     context, faults = browser.new_context(), []
 
     def opened(source, **options):

@@ -145,3 +145,9 @@ def test_a_stop_while_finding_support_keeps_the_basis(monkeypatch):
     found = otsolve.basis(["WLe", "eWL"])
     assert (found.ercs.texts, len(found.support)) == (("WLL", "eWL"), 1)
     assert "time limit reached" in str(found)
+
+
+def test_a_basis_as_a_table():
+    table = otsolve.basis(["WLe", "eWL"]).to_dataframe()
+    assert table["C2"].to_dict() == {"C1 ≫ {C2, C3}": "L", "C2 ≫ C3": "W"}
+    assert otsolve.basis(["WL", "LW"]).to_dataframe().empty

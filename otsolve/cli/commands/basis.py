@@ -1,3 +1,5 @@
+"""The options of ``otsolve basis``."""
+
 from typing import Any
 
 import click
@@ -21,5 +23,5 @@ from otsolve.cli import options
 @options.given
 @options.variation
 def command(**arguments: Any) -> object:
-    """Say what the data say, without redundancy."""
+    """Reduce the data to the fewest equivalent ERCs."""
     return otsolve.basis(**arguments)

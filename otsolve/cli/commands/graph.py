@@ -1,3 +1,5 @@
+"""The options of ``otsolve graph``."""
+
 from typing import Any
 
 import click

@@ -1,3 +1,5 @@
+"""The options of ``otsolve report``."""
+
 from typing import Any
 
 import click
@@ -19,7 +21,9 @@ from otsolve.cli import options
 )
 @click.option("--title", metavar="TEXT", help="The page's heading; by default the file's name.")
 @click.option(
-    "--objective", type=click.Choice(["mu", "language"]), help="As for solve, with its default."
+    "--objective",
+    type=click.Choice(["specific", "mu", "language"]),
+    help="As for solve, with its default.",
 )
 @options.faith
 @options.given

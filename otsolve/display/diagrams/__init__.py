@@ -1,1 +1,5 @@
-"""Graphs as files: Graphviz lays a picture out, and matplotlib draws it with its own fonts."""
+"""Write NetworkX graphs as pictures, DOT and GraphML.
+
+Graphviz only lays a picture out. Its own renderers differ between platforms and depend on the
+system's fonts, so matplotlib draws the picture, with bundled fonts that cover the IPA.
+"""

@@ -1,4 +1,4 @@
-"""A sketch as an SVG, PNG or PDF picture. Lengths are points."""
+"""Draw a diagram with matplotlib, as SVG, PNG or PDF. Lengths are in points."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -17,8 +17,8 @@ from matplotlib.transforms import Affine2D
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.display.diagrams.diagram import Diagram, Edge, Node
 from otsolve.display.diagrams.layout import POINTS_PER_INCH, Point, Route, lay_out
-from otsolve.display.diagrams.sketches import Edge, Node, Sketch
 from otsolve.display.plotting import COLOURS, image
 
 MAX_NODES = 1_000
@@ -37,50 +37,52 @@ _STYLE = {
 }
 _LEADING = 13.0
 _PADDING = 5.0
-_JUNCTION = 17.0
+_OR_DIAMETER = 17.0
 _MARGIN = 6.0
 _NARROWEST_CAPTION = 260.0
 _STROKE = 0.7
 _DASHES = (0, (4, 2.5))
 _OR_COLOUR = COLOURS[0]
 _DPI = 300
-_MOST_PIXELS = 30e6
+_MAX_PIXELS = 30e6
 _LONGEST_SIDE_IN_PIXELS = 30_000
 
 
-def picture(sketch: Sketch, form: str) -> bytes:
-    if len(sketch.nodes) > MAX_NODES or len(sketch.edges) > MAX_EDGES:
-        raise InputError(
-            f"a picture holds up to {MAX_NODES:,} nodes and {MAX_EDGES:,} edges, and this has "
-            f"{len(sketch.nodes):,} and {len(sketch.edges):,}; write it as .dot or .graphml"
-        )
+def picture(diagram: Diagram, format: str) -> bytes:
+    """Return the contents of an SVG, PNG or PDF file."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         # The viewer of an SVG chooses the glyphs. Elsewhere a missing one would be an empty box.
-        warnings.filterwarnings("ignore" if form == "svg" else "error", "Glyph .* missing")
+        warnings.filterwarnings("ignore" if format == "svg" else "error", "Glyph .* missing")
         try:
-            figure = _figure(sketch)
+            figure = draw(diagram)
         except UserWarning as missing:
             cause = str(missing).partition(" from font")[0]
             raise InputError(f"{cause} from the fonts of PNG and PDF; write .svg") from None
         checkpoint("Drawing the picture")
         width, height = figure.get_size_inches()
         dpi = min(
-            _DPI, sqrt(_MOST_PIXELS / width / height), _LONGEST_SIDE_IN_PIXELS / max(width, height)
+            _DPI, sqrt(_MAX_PIXELS / width / height), _LONGEST_SIDE_IN_PIXELS / max(width, height)
         )
-        return image(figure, form, dpi=dpi)
+        return image(figure, format, dpi=dpi)
 
 
-def _figure(sketch: Sketch) -> Figure:
-    sizes = [_size(node) for node in sketch.nodes]
-    layout = lay_out(sketch, sizes)
+def draw(diagram: Diagram) -> Figure:
+    """Lay the diagram out, and draw it on a figure of just the size that it needs."""
+    if len(diagram.nodes) > MAX_NODES or len(diagram.edges) > MAX_EDGES:
+        raise InputError(
+            f"a picture holds up to {MAX_NODES:,} nodes and {MAX_EDGES:,} edges, and this has "
+            f"{len(diagram.nodes):,} and {len(diagram.edges):,}; write it as .dot or .graphml"
+        )
+    sizes = [_size(node) for node in diagram.nodes]
+    layout = lay_out(diagram, sizes)
     artists: list[Artist] = []
-    for edge, route in zip(sketch.edges, layout.routes, strict=True):
+    for edge, route in zip(diagram.edges, layout.routes, strict=True):
         artists += _edge(edge, route)
-    for node, centre, size in zip(sketch.nodes, layout.centres, sizes, strict=True):
+    for node, centre, size in zip(diagram.nodes, layout.centres, sizes, strict=True):
         artists += _node(node, centre, size)
 
     room = max(layout.width, _NARROWEST_CAPTION)
-    lines = [line for caption in sketch.captions for line in _wrapped(caption, room)]
+    lines = [line for caption in diagram.captions for line in _wrapped(caption, room)]
     depth = _LEADING * (len(lines) + 1) if lines else 0
     artists += _centred(lines, (layout.width / 2, -(depth + _LEADING) / 2), _SMALL_FONT)
 
@@ -100,20 +102,20 @@ def _width(line: str, font: FontProperties) -> float:
 
 
 def _size(node: Node) -> Point:
-    if node.is_junction:
-        return _JUNCTION, _JUNCTION
+    if node.is_disjunction:
+        return _OR_DIAMETER, _OR_DIAMETER
     width = max(_width(line, _FONT) for line in node.lines)
     return width + 2 * _PADDING, _LEADING * len(node.lines) + _PADDING
 
 
-def _wrapped(pieces: list[str], room: float) -> Iterator[str]:
-    line, *rest = pieces
-    for piece in rest:
-        if _width(f"{line} {piece}", _SMALL_FONT) > room:
+def _wrapped(phrases: list[str], room: float) -> Iterator[str]:
+    line, *rest = phrases
+    for phrase in rest:
+        if _width(f"{line} {phrase}", _SMALL_FONT) > room:
             yield line
-            line = piece
+            line = phrase
         else:
-            line = f"{line} {piece}"
+            line = f"{line} {phrase}"
     yield line
 
 
@@ -127,13 +129,13 @@ def _centred(lines: Sequence[str], centre: Point, font: FontProperties) -> Itera
 
 def _node(node: Node, centre: Point, size: Point) -> Iterator[Artist]:
     (x, y), (width, height) = centre, size
-    if node.is_junction:
+    if node.is_disjunction:
         yield Circle(centre, width / 2, fc="#DDEBF5", ec=_OR_COLOUR, lw=_STROKE)
     else:
         corner = x - width / 2, y - height / 2
         rounded = "round,pad=0,rounding_size=2.5"
         yield FancyBboxPatch(corner, *size, rounded, fc="white", ec="black", lw=_STROKE)
-    yield from _centred(node.lines, centre, _SMALL_FONT if node.is_junction else _FONT)
+    yield from _centred(node.lines, centre, _SMALL_FONT if node.is_disjunction else _FONT)
 
 
 def _edge(edge: Edge, route: Route) -> Iterator[Artist]:

@@ -1,1 +1,1 @@
-"""One module per medium, each defining ``lay_out(blocks)``."""
+"""Output formats. Each module defines ``lay_out(blocks)``, which returns the blocks as text."""

@@ -19,11 +19,12 @@ def lay_out(blocks: Iterable[Block]) -> str:
 
 @cache
 def style() -> str:
-    """The rules for a fragment inside an element of the class ``otsolve``."""
+    """Return the CSS for a fragment inside an element of the class ``otsolve``."""
     return files(__package__).joinpath("blocks.css").read_text("utf-8")
 
 
 def fragment(blocks: Iterable[Block]) -> str:
+    """Return the blocks as HTML elements, with no page around them."""
     return "\n".join(map(_block, blocks))
 
 

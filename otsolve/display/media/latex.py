@@ -44,13 +44,13 @@ _SPECIAL = re.compile("|".join(map(re.escape, sorted(_ESCAPES, key=len, reverse=
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=,)(?=,)")
 _LONG_RUN = re.compile(r"[\dWLe,/]{30,}")
 _PARAGRAPH_COLUMN = r">{\raggedright\arraybackslash}p{\dimexpr%.2f\linewidth-2\tabcolsep}"
-_ROOMY = r"\renewcommand{\arraystretch}{1.25}\setlength{\arrayrulewidth}{0.6pt}"
+_TABLE_SPACING = r"\renewcommand{\arraystretch}{1.25}\setlength{\arrayrulewidth}{0.6pt}"
 _LETTERS_IN_A_LINE = 56
 _LETTERS_OF_MARGIN = 3
 _LONGEST_UNBROKEN = 40
 _NARROWEST_PARAGRAPHS = 0.3
 _ROWS_TO_A_PAGE = 32
-_VALUES_ABREAST = 26
+_MAX_VALUE_COLUMNS = 26
 
 
 def lay_out(blocks: Iterable[Block]) -> str:
@@ -74,13 +74,13 @@ def _lines(block: Block) -> Iterator[str]:
         case Table():
             if block.caption:
                 yield rf"\noindent {_text(block.caption)}\par\nopagebreak"
-            yield from _flowing(block) or _boxed(block)
+            yield from _longtable(block) or _tabulars(block)
         case _:
             yield rf"\noindent {_text(block)}"
 
 
-def _flowing(table: Table) -> list[str]:
-    """A table of running text, which breaks across lines and pages; nothing if it is not one."""
+def _longtable(table: Table) -> list[str]:
+    """Return a table of long text, which breaks across lines and pages; else an empty list."""
     sizes = widths(texts(table))
     shares = [(size + _LETTERS_OF_MARGIN) / _LETTERS_IN_A_LINE for size in sizes]
     long = [column for column, size in enumerate(sizes) if size > _LONGEST_UNBROKEN]
@@ -92,7 +92,7 @@ def _flowing(table: Table) -> list[str]:
     # With every width fixed, the header lines up on the first run.
     columns = "".join(_PARAGRAPH_COLUMN % (int(100 * share) / 100) for share in shares)
     return [
-        rf"{{{_ROOMY}\begin{{longtable}}[l]{{{columns}}}",
+        rf"{{{_TABLE_SPACING}\begin{{longtable}}[l]{{{columns}}}",
         rf"\hline {_row(map(_text, table.header))} \hline \endhead",
         *(_row(map(_cell, row)) for row in table.rows),
         r"\hline",
@@ -100,10 +100,10 @@ def _flowing(table: Table) -> list[str]:
     ]
 
 
-def _boxed(table: Table) -> Iterator[str]:
-    """Tabulars, each shrunk to the line if need be, and no larger than a page can show."""
+def _tabulars(table: Table) -> Iterator[str]:
+    """Split a table into parts that fit on a page, each scaled down to the line if need be."""
     sizes = [int(column >= table.labels) for column in range(len(table.header))]
-    for part in column_groups(table, sizes, _VALUES_ABREAST):
+    for part in column_groups(table, sizes, _MAX_VALUE_COLUMNS):
         names = [_text(name) for name in part.header]
         if has_turned_header(part):
             names[part.labels :] = (rf"\rotatebox{{90}}{{{n}~}}" for n in names[part.labels :])
@@ -118,7 +118,7 @@ def _tabular(table: Table, names: list[str], rows: Sequence[Sequence[object]]) -
     else:
         ruled = "".join(":c" if column in table.tied else "|c" for column in values)
         columns, rule = f"|{'l' * table.labels}|{ruled and f'|{ruled[1:]}|'}", r" \hline"
-    yield r"\begin{flushleft}" + _ROOMY
+    yield r"\begin{flushleft}" + _TABLE_SPACING
     yield r"\adjustbox{max totalsize={\linewidth}{0.95\textheight}}{%"
     yield rf"\begin{{tabular}}{{{columns}}} \hline"
     yield rf"{_row(names)} \hline{rule}"

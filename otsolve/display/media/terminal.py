@@ -25,7 +25,7 @@ _SPELLINGS |= {"→": "->", "≤": "<=", "≥": ">=", "±": "+-", "–": "-", "�
 def lay_out(blocks: Iterable[Block]) -> str:
     encoding = (sys.stdout.encoding or "utf-8").lower()
     if not encoding.startswith("utf"):
-        blocks = [_mapped(block, _speller(encoding)) for block in blocks]
+        blocks = [_respelled(block, _speller(encoding)) for block in blocks]
     if not sys.stdout.isatty():
         return text.lay_out(blocks)
     room = shutil.get_terminal_size().columns
@@ -34,7 +34,10 @@ def lay_out(blocks: Iterable[Block]) -> str:
 
 @cache
 def _speller(encoding: str) -> Callable[[object], str]:
-    """Respelling before the layout, rather than after it, keeps columns aligned."""
+    """Return a function that replaces the characters that an encoding lacks.
+
+    It is applied before the layout, so that columns stay aligned.
+    """
 
     def spelled(letter: str) -> str:
         if letter in _SPELLINGS and not letter.encode(encoding, "ignore"):
@@ -44,7 +47,7 @@ def _speller(encoding: str) -> Callable[[object], str]:
     return lambda value: "".join(map(spelled, str(value)))
 
 
-def _mapped(block: Block, spell: Callable[[object], str]) -> Block:
+def _respelled(block: Block, spell: Callable[[object], str]) -> Block:
     match block:
         case Heading(title):
             return Heading(spell(title))
@@ -62,7 +65,9 @@ def _fitted(block: Block, room: int) -> Iterator[str]:
             yield text.lay_out([block])
         case Facts(items):
             indent = max((cell_len(label) + 1 for label, _ in items), default=0) + len(text.GAP)
-            rows = _folded([[label, str(value)] for label, value in items], 1, room - indent)
+            rows = _with_column_wrapped(
+                [[label, str(value)] for label, value in items], 1, room - indent
+            )
             yield text.lay_out([Facts([(label, value) for label, value in rows])])
         case Table():
             caption = _prose(block.caption, room) + "\n" if block.caption else ""
@@ -72,7 +77,7 @@ def _fitted(block: Block, room: int) -> Iterator[str]:
 
 
 def _narrowed(table: Table, room: int) -> Iterable[Table]:
-    """Fold the widest column if it holds running text, and else set the columns in groups."""
+    """Wrap the widest column if that makes the table fit, and otherwise split the table."""
     header, *rows = everything = texts(table)
     own = widths(everything)
     sizes = [size + len(gap) for size, gap in zip(own, text.gaps(table), strict=True)]
@@ -81,13 +86,13 @@ def _narrowed(table: Table, room: int) -> Iterable[Table]:
     widest = own.index(max(own))
     left = own[widest] - (sum(sizes) - room)
     if left >= max(_NARROWEST_COLUMN, cell_len(header[widest])):
-        return [replace(table, rows=_folded(rows, widest, left))]
+        return [replace(table, rows=_with_column_wrapped(rows, widest, left))]
     if sum(sizes[: table.labels]) > room - _NARROWEST_COLUMN:
         return [table]
     return column_groups(table, sizes, room)
 
 
-def _folded(rows: list[list[str]], column: int, width: int) -> list[list[str]]:
+def _with_column_wrapped(rows: list[list[str]], column: int, width: int) -> list[list[str]]:
     folded = []
     for row in rows:
         for number, line in enumerate(_wrapped(row[column], max(width, _NARROWEST_COLUMN))):
@@ -102,5 +107,5 @@ def _prose(paragraph: str, room: int) -> str:
 
 
 def _wrapped(words: str, width: int) -> list[str]:
-    """Names and numbers stay whole, so that they can be copied."""
+    """Wrap text without breaking names or numbers, so that they can be copied."""
     return textwrap.wrap(words, width, break_long_words=False, break_on_hyphens=False) or [""]

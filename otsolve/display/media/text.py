@@ -32,7 +32,7 @@ def _lines(block: Block) -> Iterator[str]:
 
 
 def gaps(table: Table) -> list[str]:
-    """What stands before each column. In a tableau, a bar parts strata and a colon ties."""
+    """Return the separator before each column. In a tableau, ``|`` is dominance and ``:`` a tie."""
     columns = range(1, len(table.header))
     if not isinstance(table, Ruled):
         return ["", *(GAP for _ in columns)]

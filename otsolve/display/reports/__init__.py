@@ -1,1 +1,1 @@
-"""The whole analysis on one web page."""
+"""The web page of ``report``. Its template, style and scripts are in ``page/``."""

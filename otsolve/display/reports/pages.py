@@ -1,27 +1,32 @@
-"""A report's sections as HTML, with the data that its script evaluates."""
+"""Fill in the template of a report, with the data that its script needs for reranking."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from otsolve.api.report import Report
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking, quoted
+from otsolve.core.readings import Reading
 from otsolve.display.blocks import Block
 from otsolve.display.cells import WIDEST_UNTURNED, abridged
 from otsolve.display.media import html
-from otsolve.display.reports.analysis import Section
+from otsolve.display.render import blocks_of
+from otsolve.display.reports.sections import section_blocks, warning_blocks
 from otsolve.display.tableaux import MOST_STARS, erc_table, has_frequencies, tableau_table
 
-_MOST_CELLS = 5_000_000
-_MOST_COLUMNS_IN_FULL = 20
+_MAX_CELLS = 5_000_000
+_MAX_COLUMNS_IN_FULL = 20
 _ERCS_TO_A_TABLE = 40
 
 
-def page(title: str, problem: Problem, ranking: Ranking, sections: Sequence[Section]) -> str:
+def page(report: Report) -> str:
+    """Return the report as one HTML document."""
+    problem, ranking = report.problem, report.ranking
     environment = Environment(
         loader=PackageLoader("otsolve.display.reports", "page"),
         autoescape=True,
@@ -31,33 +36,45 @@ def page(title: str, problem: Problem, ranking: Ranking, sections: Sequence[Sect
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters["laid_out"] = html.fragment
-    brief = len(problem.constraints) > _MOST_COLUMNS_IN_FULL
-    still = abridged(_tables(problem, ranking, brief), "the page's script shows the rest")
+    brief = len(problem.constraints) > _MAX_COLUMNS_IN_FULL
+    static = abridged(_static_tables(problem, ranking, brief), "the page's script shows the rest")
+    sections = [
+        (
+            each.command,
+            each.title,
+            each.command == "graph" and each.content,
+            section_blocks(each, report),
+        )
+        for each in report.sections
+    ]
+    if report.inconsistency:
+        sections.insert(0, ("conflict", "Conflict", "", iter(blocks_of(report.inconsistency))))
+    if report.warnings:
+        sections.insert(0, ("warnings", "Warnings", "", warning_blocks(report)))
     return environment.get_template("report.html").render(
-        title=title,
-        sizes=_sizes(problem),
-        notes=problem.notes,
+        title=report.title,
+        read=f"Read: {report.read}" if report.read else _sizes(problem),
+        given=len(problem.given),
+        notes=report.notes,
         sections=sections,
-        still=still,
-        data=_for_the_script(problem, ranking) | {"brief": brief},
+        static_tables=static,
+        data=_script_data(problem, ranking) | {"brief": brief},
         block_style=html.style(),
         version=version("otsolve"),
     )
 
 
-def _sizes(problem: Problem) -> list[str]:
-    data = problem.data
-    sizes = {"constraint": len(data.constraints)}
+def _sizes(problem: Problem) -> Reading:
+    """Count data that were not read from a file."""
+    data, size = problem.data, len(problem.constraints)
     if isinstance(data, ERCSet):
-        sizes["ERC"] = len(data)
-    else:
-        sizes |= {"input": len(data), "candidate": sum(len(t.candidates) for t in data)}
-    sizes["given ranking"] = len(problem.given)
-    return [f"{size:,} {unit}{'s' * (size > 1)}" for unit, size in sizes.items() if size]
+        return Reading(constraints=size, ercs=len(data))
+    winners = "the tableaux" * bool(data.observations)
+    return Reading("", len(data), len(data.table), size, winners=winners)
 
 
-def _tables(problem: Problem, ranking: Ranking, brief: bool) -> Iterator[Block]:
-    """What a reader without scripts sees."""
+def _static_tables(problem: Problem, ranking: Ranking, brief: bool) -> Iterator[Block]:
+    """Yield the tableaux that a browser shows if it runs no scripts."""
     if isinstance(problem.data, ERCSet):
         yield erc_table(problem.data, ranking, brief)
     else:
@@ -65,10 +82,10 @@ def _tables(problem: Problem, ranking: Ranking, brief: bool) -> Iterator[Block]:
             yield tableau_table(tableau, problem.constraints, ranking, brief)
 
 
-def _for_the_script(problem: Problem, ranking: Ranking) -> dict[str, Any]:
-    constraints, room = problem.constraints, _MOST_CELLS
+def _script_data(problem: Problem, ranking: Ranking) -> dict[str, Any]:
+    constraints, room = problem.constraints, _MAX_CELLS
     tables, left_out = [], 0
-    for size, table in _sources(problem):
+    for size, table in _script_tables(problem):
         if size * len(constraints) > room:
             left_out += 1
         else:
@@ -88,8 +105,8 @@ def _for_the_script(problem: Problem, ranking: Ranking) -> dict[str, Any]:
     }
 
 
-def _sources(problem: Problem) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each table's number of rows, and the table."""
+def _script_tables(problem: Problem) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield each tableau, or each part of an ERC table, after its number of rows."""
     if isinstance(problem.data, ERCSet):
         labels, texts = problem.data.origins, problem.data.texts
         for first in range(0, len(texts), _ERCS_TO_A_TABLE):

@@ -1,4 +1,4 @@
-"""A basis: its rows in words and as a comparative tableau, and the pairs that support them."""
+"""Show the result of ``basis``: its rows in words and as a tableau, and their support."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +14,7 @@ _MAX_COLUMNS = 16
 
 
 def grammar_text(kind: OrderType | None) -> str:
-    return "antimatroid (no partial order says the same)" if kind == "antimatroid" else str(kind)
+    return "antimatroid (it includes either/or rankings)" if kind == "antimatroid" else str(kind)
 
 
 def unranked_names(ercs: ERCSet) -> list[str]:

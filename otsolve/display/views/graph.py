@@ -1,9 +1,12 @@
-"""A graph in words: its size and its edges, or the file that it went to."""
+"""Show the result of ``graph``: as a summary, a figure or a file."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from otsolve.api.graph import Graph
 from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.diagrams import files
+from otsolve.display.diagrams.diagram import diagram_of
 from otsolve.display.views.basis import grammar_text, unranked_names
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.logic.antimatroids import order_type
@@ -41,3 +44,13 @@ def _listing(graph: Graph) -> tuple[list[str], list[list[str]]]:
     if graph.kind == "antimatroid":
         return ["Feasible set"], [[label] for label in graph.nodes]
     return ["Ranking"], [[reading(row, graph.basis.constraints)] for row in graph.basis]
+
+
+def plot(graph: Graph) -> Any:
+    from otsolve.display.diagrams.pictures import draw  # matplotlib is slow to import.
+
+    return draw(diagram_of(graph.digraph, graph.kind))
+
+
+def encode(graph: Graph, format: str) -> bytes:
+    return files.encode(graph.digraph, graph.kind, format)

@@ -1,4 +1,4 @@
-"""Inconsistent data, as every command shows them: the conflict, and what to give up."""
+"""Show inconsistent data: the conflict, and what to give up. Several commands share this."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""What ``report`` wrote."""
+"""Show the result of ``report``: as a summary, or as its web page."""
 
 from collections.abc import Iterator
 
@@ -21,3 +21,9 @@ def _(report: Report) -> Iterator[Block]:
         ("Unfinished or left out", ", ".join(report.unfinished)),
     ]
     yield Facts([(label, value) for label, value in facts if value])
+
+
+def page(report: Report) -> str:
+    from otsolve.display.reports import pages  # Jinja is slow to import.
+
+    return pages.page(report)

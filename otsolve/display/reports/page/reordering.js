@@ -11,7 +11,7 @@ const STEPS = {
 const LEAST_DRAG = 4;
 
 class Reordering {
-  /** `onChange` hears of a move with true, and of another `selected` column with false. */
+  /** `onChange` is called with true after a move, and with false when `selected` changes. */
   constructor(list, names, faithfulness, onChange) {
     Object.assign(this, { list, onChange, order: [], selected: null, grip: null });
     this.items = names.map((name, column) => {

@@ -85,7 +85,7 @@ function columnsOf(cells) {
   }));
 }
 
-/** A table too long to draw at once keeps the rows of the data and those that lose last. */
+/** The rows to draw: of a long table, the observed winners and the candidates that lose last. */
 function rowsOf({ table, now }, most) {
   const rows = rowsWhere(table, () => true);
   if (rows.length <= most) return rows;
@@ -96,7 +96,7 @@ function rowsOf({ table, now }, most) {
     .sort((a, b) => a - b);
 }
 
-/** Where not all fit, what changed or fails comes first, so that it is among what is drawn. */
+/** The tables to draw. If not all fit, those that changed or fail come first. */
 function wanted(cellsAllowed) {
   const sought = plain(byId("search").value.trim());
   const holds = ({ table }) =>

@@ -1,4 +1,4 @@
-// Evaluated tables as elements, with the markup of display/media/html.py.
+// Draws evaluated tables as elements, with the markup of display/media/html.py.
 
 const PRINTED_WIDTH = 650;
 const LEAST_ZOOM = 0.1;
@@ -17,7 +17,7 @@ function stars(count, beatenBy, most) {
   return `${"*".repeat(beatenBy + 1)}!${"*".repeat(count - beatenBy - 1)}`;
 }
 
-/** How a tableau fills its cells: `decides` is whether a place is kept in brief. */
+/** Functions that give a tableau's cells. `decides` tells whether a column has a fatal mark. */
 function tableauCells(table, { places, outcome, failing }, order, mostStars) {
   const fatal = new Set(places);
   const last = places.reduce((a, b) => (b < Infinity ? Math.max(a, b) : a), -1);

@@ -1,0 +1,126 @@
+"""Decide what the picture of a graph shows: its boxes, edges and captions."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from math import ceil, sqrt
+from typing import NamedTuple
+
+import networkx as nx
+
+_MAX_SEPARATE_BOXES = 12
+_TALLEST_COLUMN = 6
+_LONGEST_SET_BY_NAME = 20
+_SHARED_BOXES = "A line at a shared box stands for one at each of its constraints."
+
+
+class Node(NamedTuple):
+    """A box with lines of text, or the circle marked "or"."""
+
+    lines: tuple[str, ...]
+    is_disjunction: bool = False
+
+
+class Edge(NamedTuple):
+    """A line between two nodes, which are given by their positions."""
+
+    upper: int
+    lower: int
+    dashed: bool = False
+    arrow: bool = True
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """The contents of a picture, before it is laid out."""
+
+    nodes: list[Node]
+    edges: list[Edge]
+    captions: list[list[str]]
+    """Each is a list of phrases, and a line may break only between two phrases."""
+    is_lattice: bool = False
+    """Whether every edge joins one level to the next."""
+
+
+def diagram_of(digraph: nx.DiGraph, kind: str) -> Diagram:
+    """Return the diagram of a Hasse graph, a lattice of feasible sets or a T-order."""
+    return {"hasse": _hasse, "antimatroid": _lattice, "torder": _torder}[kind](digraph)
+
+
+def _hasse(digraph: nx.DiGraph) -> Diagram:
+    """Name unranked constraints in a caption. In a large graph, merge nodes with equal edges."""
+    by_neighbours = defaultdict(list)
+    for node in digraph:
+        by_neighbours[frozenset(digraph.pred[node]), frozenset(digraph.succ[node])].append(node)
+    unranked = by_neighbours.pop((frozenset(), frozenset()), [])
+    is_large = len(digraph) - len(unranked) > _MAX_SEPARATE_BOXES
+    boxes = (
+        list(by_neighbours.values()) if is_large else [[n] for n in digraph if digraph.degree[n]]
+    )
+    positions = {node: position for position, box in enumerate(boxes) for node in box}
+    nodes = [
+        Node(("or",), True) if "disjunction" in digraph.nodes[box[0]] else Node(_lines(box))
+        for box in boxes
+    ]
+    upward = _upward_edges(digraph)
+    edges = []
+    for edge, attributes in digraph.edges.items():
+        upper, lower = edge[::-1] if edge in upward else edge
+        dashed = "disjunction" in attributes
+        edges.append(Edge(positions[upper], positions[lower], dashed, arrow=not dashed))
+    captions = _caption("Unranked", unranked) + [_SHARED_BOXES.split()] * (
+        len(nodes) < len(positions)
+    )
+    return Diagram(nodes, list(dict.fromkeys(edges)), captions)
+
+
+def _upward_edges(digraph: nx.DiGraph) -> set[tuple[Hashable, Hashable]]:
+    """Return dashed edges to reverse, so that cycles are broken and all arrows point down."""
+    strata = digraph.graph["strata"]
+    depth = {name: number for number, stratum in enumerate(strata) for name in stratum}
+    return {
+        (w, disjunction)
+        for cycle in nx.strongly_connected_components(digraph)
+        for disjunction in cycle - depth.keys()
+        for w in cycle & disjunction
+        if depth[w] >= min(depth[l] for l in digraph.succ[disjunction])
+    }
+
+
+def _lines(names: list[str]) -> tuple[str, ...]:
+    """Put one name on each line, or several if the box would otherwise be very tall."""
+    across = ceil(sqrt(len(names) / _TALLEST_COLUMN))
+    rows = (", ".join(names[at : at + across]) for at in range(0, len(names), across))
+    return tuple(line for row in rows for line in row.split("\n"))
+
+
+def _caption(title: str, items: list[str]) -> list[list[str]]:
+    """Return a list with the caption of these items, which is empty if there are none."""
+    items = [item.replace("\n", " ") for item in items]
+    return [[f"{title}:", *(f"{item}," for item in items[:-1]), items[-1]]] if items else []
+
+
+def _lattice(digraph: nx.DiGraph) -> Diagram:
+    """Label a set with its names if those are short, and otherwise with column numbers."""
+    names = digraph.graph["constraints"]
+    by_name = len(" ".join(names)) <= _LONGEST_SET_BY_NAME and not any(" " in n for n in names)
+    marks = {name: name if by_name else str(number) for number, name in enumerate(names, 1)}
+    positions = {node: position for position, node in enumerate(digraph)}
+    nodes = [Node((" ".join(marks[n] for n in names if n in node) or "∅",)) for node in digraph]
+    edges = [Edge(positions[a], positions[b], arrow=False) for a, b in digraph.edges]
+    key = [] if by_name else [f"{marks[name]} = {name}" for name in names]
+    return Diagram(nodes, edges, _caption("Key", key), is_lattice=True)
+
+
+def _torder(digraph: nx.DiGraph) -> Diagram:
+    """Name the mappings that have no edge in a caption."""
+    lines = {
+        node: tuple(attributes["label"].split("\n")) for node, attributes in digraph.nodes.items()
+    }
+    alone = dict.fromkeys(n for n in digraph if len(lines[n]) == 1 and not digraph.degree[n])
+    positions = {
+        node: position for position, node in enumerate(n for n in digraph if n not in alone)
+    }
+    edges = [Edge(positions[a], positions[b]) for a, b in digraph.edges]
+    captions = _caption("In no implication", [lines[node][0] for node in alone])
+    return Diagram([Node(lines[node]) for node in positions], edges, captions)
