@@ -39,7 +39,7 @@ def problems(draw):
             Tableau(
                 f"{t.input}'",
                 [f"({form})" for form in t.candidates],
-                t.violations + draw(st.sampled_from([0, 1, 0.5])),
+                t.violations + draw(st.sampled_from([0, 1, -1, 0.5])),
                 overt=[draw(forms) for _ in t.candidates],
             )
             for t in tableaux.tableaux[:3]

@@ -132,9 +132,11 @@ def _distinct_tableaux(table: CandidateTable) -> tuple[CandidateTable, Indices]:
     >>> distinct.violations.tolist(), distinct_row.tolist()
     ([[0, 1], [1, 0], [0, 0]], [0, 1, 0, 1, 2])
     """
-    marks = table.violations if table.violations.dtype.kind == "i" else table.ranks
-    marks = marks - np.minimum.reduceat(marks, table.starts[:-1])[table.input_of]
+    marks = table.violations
+    if marks.dtype.kind == "f" or marks.min(initial=0) < 0:
+        marks = table.ranks
     marks = marks.astype(np.min_scalar_type(marks.max(initial=0)))
+    marks -= np.minimum.reduceat(marks, table.starts[:-1])[table.input_of]
     seen: dict[tuple[int, bytes], int] = {}
     spans = pairwise(table.starts.tolist())
     # For each row, how many rows earlier the first copy of its tableau stands.
