@@ -39,7 +39,7 @@ class Graph(DiagnosedResult):
     """A frozen graph with a distinct ``label`` on each node. Empty if no ranking fits."""
     basis: ERCSet | None = None
     """The skeletal basis that a Hasse diagram or a lattice shows."""
-    inputs: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
     """The files that were read, which :meth:`save` never replaces."""
     written: str | None = None
     """The file that :func:`graph` wrote."""
@@ -57,7 +57,7 @@ class Graph(DiagnosedResult):
 
     def save(self, path: FilePath) -> None:
         """Write an SVG, PNG, PDF, DOT or GraphML file, as the suffix says."""
-        write_file(path, self._draw("encode", _format_of(path)), self.inputs)
+        write_file(path, self._draw("encode", _format_of(path)), self.paths)
 
     def to_svg(self) -> str:
         """Return the picture as an ``<svg>`` element, or raise ``InputError`` if too large."""
@@ -172,7 +172,7 @@ def graph(
             basis = skeletal_basis(problem.ercs)
             basis = basis.without_idle_columns() if ranked_only else basis
             digraph = hasse_graph(basis) if kind == "hasse" else lattice_graph(basis)
-        result = Graph(kind, nx.freeze(digraph), basis, inputs=problem.data.paths)
+        result = Graph(kind, nx.freeze(digraph), basis, paths=problem.data.paths)
         if output is not None:
             try:
                 result.save(output)

@@ -13,7 +13,7 @@ from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Tableaux, bare_form
+from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive.strata import stratify
 
 Order: TypeAlias = Sequence[int]
@@ -35,11 +35,6 @@ class Inventory:
     """Those of ``forms`` that are the observed winner of no input."""
     mappings: tuple[tuple[str, tuple[str, ...]], ...]
     """Each unobserved input with its output, or its several outputs if they tie."""
-
-
-def is_faithful(input: str, candidate: str) -> bool:
-    """Whether the two are one form, slashes and brackets aside."""
-    return bare_form(input) == bare_form(candidate)
 
 
 def has_rich_base(problem: Problem) -> bool:
