@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import cache
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
@@ -59,7 +60,7 @@ def _tableaux(text: str) -> tuple[list[str], list[Tableau]]:
     """The constraints' abbreviations, and the tableau under each line that starts ``Input:``."""
     header: list[str] = []
     blocks: list[tuple[str, list[str], list[list[float]]]] = []
-    convert = cells.Memo(lambda cell: cells.number(cell, "a number", "")).__getitem__
+    convert = cache(lambda cell: cells.number(cell, "a number", ""))
     for number, line in enumerate(text.split("\n"), 1):
         label, *rest = map(str.strip, line.rstrip().split("\t"))
         if not rest and (not label or label.startswith(_PRIOR_REPORTS) or not blocks):

@@ -33,6 +33,8 @@ class SheetDetails:
     """Formulas with no saved value."""
     merged: list[tuple[Cell, Cell]] = field(default_factory=list)
     """The top left and bottom right corner of each merged cell."""
+    may_have_errors: bool = True
+    """If false, the cells need not be searched for errors."""
 
 
 def check_sheet_sizes(archive: ZipFile) -> None:
@@ -69,7 +71,7 @@ def _xlsx_details(archive: ZipFile, sheet: str) -> SheetDetails:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     (target,) = (link.get("Target", "") for link in links if link.get("Id") in ids)
     xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-    details = SheetDetails()
+    details = SheetDetails(may_have_errors=b'"e"' in xml)
     for left, top, right, bottom in _MERGED.findall(xml, max(0, xml.rfind(b"sheetData>"))):
         details.merged.append(((int(top), _column(left)), (int(bottom), _column(right))))
     formulas = _FORMULA.findall(xml) if b"f>" in xml else []

@@ -106,7 +106,7 @@ def _sheet(book: Any, archive: ZipFile | None, name: str) -> Document:
         margin = [""] * sheet.start[1]  # Rows start at the top, but columns at the first in use.
         for number, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
             record = margin + values
-            if CellError in map(type, record):
+            if details.may_have_errors and CellError in map(type, record):
                 for column, cell in enumerate(record):
                     if isinstance(cell, CellError):
                         record[column] = cell.value

@@ -58,7 +58,7 @@ def test_an_unknown_symbol_is_named_by_its_table_and_cell(tmp_path):
     document = docx.Document()
     add_table(document, PRINTED)
     add_symbol(add_table(document, PRINTED).cell(2, 0), "Wingdings 3", "F041")
-    with pytest.raises(InputError, match="table 2, row 3, column 1: .* symbol of unknown meaning"):
+    with pytest.raises(InputError, match=r"table 2, row 3, column 1: .* symbol of unknown meaning"):
         saved(document, tmp_path)
     assert len(saved(document, tmp_path, sheet=1)) == 1
 
@@ -81,7 +81,7 @@ def test_a_mark_under_two_constraints_is_refused(tmp_path):
     document = docx.Document()
     table = add_table(document, PRINTED)
     table.cell(1, 2).merge(table.cell(1, 3))
-    with pytest.raises(InputError, match="row 2, column 3: .* merged across columns"):
+    with pytest.raises(InputError, match=r"row 2, column 3: .* merged across columns"):
         saved(document, tmp_path)
 
 
@@ -113,9 +113,9 @@ def with_formulas(path, **values):
 def test_only_a_cell_that_is_needed_must_have_a_value(tmp_path, value):
     path = tmp_path / "a.xlsx"
     assert otsolve.read(with_formulas(path, F2=value)) == otsolve.read(TITLED)
-    with pytest.raises(InputError, match="row 3, column 4: this (formula|cell) has"):
+    with pytest.raises(InputError, match=r"row 3, column 4: this (formula|cell) has"):
         otsolve.read(with_formulas(path, F2=value, D3=value))
-    with pytest.raises(InputError, match="column 5: this (formula|cell) has"):
+    with pytest.raises(InputError, match=r"column 5: this (formula|cell) has"):
         otsolve.read(with_formulas(path, E2=value, E3=value))
 
 

@@ -236,7 +236,7 @@ def test_an_error_cell_is_named_by_its_place(tmp_path):
         for number, row in enumerate(TABLE):
             sheet.write_row(number + 2, 1, row)
         sheet.write_formula("E5", "=1/0", None, "#DIV/0!")
-    with pytest.raises(InputError, match="sheet 'S', row 5, column 5: .* the error #DIV/0!"):
+    with pytest.raises(InputError, match=r"sheet 'S', row 5, column 5: .* the error #DIV/0!"):
         otsolve.read(tmp_path / "a.xlsx")
 
 
