@@ -68,7 +68,7 @@ def read_word(content: bytes) -> Document:
                 rows_before += len(rows)
     except InputError:
         raise
-    except (OpcError, SyntaxError, AttributeError, *ZIP_ERRORS) as error:
+    except (OpcError, SyntaxError, AttributeError, TypeError, *ZIP_ERRORS) as error:
         raise InputError(f"this Word document is damaged ({error})") from None
     if not document.grids:
         raise InputError(
