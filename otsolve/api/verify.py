@@ -174,7 +174,7 @@ def _claims(source: ClaimSource, problem: Problem) -> list[Claim]:
     """Read a claim. If it names the data's own file, it is the numbers that were read there."""
     is_own = isinstance(source, str | os.PathLike) and name_of(source) == problem.file
     if is_own and isinstance(problem.data, Tableaux) and problem.data.values:
-        source = problem.data
+        return read_claims(problem.data, problem.constraints, problem.file)
     return read_claims(source, problem.constraints)
 
 

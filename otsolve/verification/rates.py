@@ -44,8 +44,11 @@ def winner_rates(
     0.5
     """
     if isinstance(data := problem.data, ERCSet) and grammar.as_ranking():
-        chances = grammar.group_probabilities(_as_table(data))
-        rates = [Rate(label, 1.0, chances[2 * i]) for i, label in enumerate(data.origins)]
+        chances = grammar.probabilities(_as_table(data))[::2]
+        rates = [
+            Rate(label, 1.0, float(chance) if erc.l else 1.0)
+            for label, erc, chance in zip(data.origins, data, chances, strict=True)
+        ]
         return rates, [
             _failure(rate.winner, erc, 1 - rate.rate)
             for rate, erc in zip(rates, data, strict=True)

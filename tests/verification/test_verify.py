@@ -277,6 +277,12 @@ def test_rates_follow_the_normal_distribution(gap):
     assert verify(CODA, values).consistent
 
 
+def test_a_row_that_marks_nothing_never_fails_under_noise():
+    assert verify(["ee", "We"], {"C1": 1, "C2": 2}, noise=2).to_json()["rates"] == [
+        {"winner": f"row {number}", "observed": 1, "rate": 1} for number in (1, 2)
+    ]
+
+
 def test_a_winner_must_beat_all_its_losers_in_one_trial():
     violations = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
     data = Tableaux([Tableau("x", "abc", violations, [35, 33, 32])], "ABC")
