@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import pairwise
 from math import inf, isfinite
 from typing import Any
@@ -21,6 +21,7 @@ from otsolve.grammars.grammar import Grammar
 from otsolve.grammars.strict_ranking import StrictRanking
 
 TRIALS = 10_000
+_ALL_TRIALS = (1 << TRIALS) - 1
 _TRIALS_AT_ONCE = 1_000
 
 
@@ -108,9 +109,12 @@ class RankingValues(Grammar):
         return heights
 
     def _trials_lost(self, w: int, l: int) -> int:
-        """The set of trials whose ranking breaks the ERC with these Ws and Ls."""
-        highest_l = self._heights[list(members(l))].max(axis=0)
-        highest_w = self._heights[list(members(w))].max(axis=0, initial=0)
+        """The set of trials whose ranking breaks the ERC with these Ws and Ls; it has an L."""
+        if not w:
+            return _ALL_TRIALS
+        highest_w, highest_l = (
+            reduce(np.maximum, [self._heights[c] for c in members(marked)]) for marked in (w, l)
+        )
         return from_matrix((highest_l > highest_w)[None])[0]
 
 
@@ -131,7 +135,7 @@ def _shares(
     set of trials in which it is the best so far, and each candidate in turn takes over those in
     which it beats the leader. Starting from the noiseless winner keeps the leaders few.
     """
-    leading, ercs = {favourite: (1 << TRIALS) - 1}, {favourite: favourite_ercs}
+    leading, ercs = {favourite: _ALL_TRIALS}, {favourite: favourite_ercs}
     for row in range(len(violations)):
         won = 0
         for leader, trials in leading.items():

@@ -50,7 +50,9 @@ def test_show_takes_a_new_kind_of_grammar():
     (tableau,) = shown.to_json()["tableaux"]
     assert (tableau["optimal"], tableau["probabilities"]) == ([1], [1 / 3, 2 / 3])
     assert shown.to_dataframe()["probability"].tolist() == [1 / 3, 2 / 3]
-    lines = str(show(GANG, LabelledHalving(3, 2, 2))).replace("|", " ").replace(":", " ").splitlines()
+    lines = (
+        str(show(GANG, LabelledHalving(3, 2, 2))).replace("|", " ").replace(":", " ").splitlines()
+    )
     assert [line.split() for line in lines[:4]] == [
         ["x", "A", "B", "C", "Harmony", "Probability"],
         ["Weight", "3", "2", "2"],
