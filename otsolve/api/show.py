@@ -118,7 +118,7 @@ def show(
     >>> print(show({"pat": {"☞ pa": {"Max": 1}, "pat": {"NoCoda": 1}}}, "NoCoda >> Max"))
        pat | NoCoda | Max
     ☞  pa  |        | *
-       pat | *!     |
+       pat | *!     |...
     """
     if solve and ranking is not None:
         raise InputError(f"give {option('ranking')} or {option('solve', True)}, not both")
