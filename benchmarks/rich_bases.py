@@ -64,7 +64,9 @@ def unstructured(inputs, size, seed, share=0.2, rivals=5):
 
     drawn = []
     for start in range(0, inputs, rivals):
-        group = {f"x{i}": marks(min(3, half - 1), size - half) for i in range(start, start + rivals)}
+        group = {
+            f"x{i}": marks(min(3, half - 1), size - half) for i in range(start, start + rivals)
+        }
         for name in group:
             rows = [marks(2 * (form != name), half) + group[form] for form in group]
             drawn.append((name, list(group), rows))
