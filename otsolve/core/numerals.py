@@ -41,9 +41,9 @@ def printable(value: N) -> N:
     >>> len(f"{printable(10**5000)}"), printable(10**5000) == 10**5000
     (5001, True)
     """
-    long: Any = value
+    number: Any = value
     if isinstance(value, int) and abs(value) >= _ALWAYS_PRINTED:
-        long = _LongInteger(value)
-    elif type(value) is Fraction and max(map(abs, value.as_integer_ratio())) >= _ALWAYS_PRINTED:
-        long = _LongFraction(value)
-    return cast(N, long)
+        number = _LongInteger(value)
+    elif type(value) is Fraction and max(map(abs, number.as_integer_ratio())) >= _ALWAYS_PRINTED:
+        number = _LongFraction(number)
+    return cast(N, number)

@@ -137,7 +137,7 @@ process.cpu_affinity(process.cpu_affinity()[:2])  # Each thread takes address sp
 otsolve.count(families.poset(50, 5, 1))
 used = process.memory_info().{"vms" if limit == "RLIMIT_AS" else "data"}
 process.rlimit(psutil.{limit}, (used + 450 * 2**20,) * 2)
-print(otsolve.count(families.disjunctive(48, 60, 1)).proved)
+print(otsolve.count(families.poset(64, 4, 101)).proved)
 print(otsolve.count(families.disjunctive(64, 80, 1)).stopped)
 """
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
