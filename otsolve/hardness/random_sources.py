@@ -81,7 +81,7 @@ class RandomSource:
 
     def _triples(self, rng: _StableRandom) -> Triples:
         solution = rng.shuffled(range(self.n))
-        # These triples require each of the others to follow the last, in a cycle after the centre.
+        # Counted clockwise from the centre, each element must precede the next, in a cycle.
         centre, *others = solution[: 1 + min(self.m, _MAX_CONTRADICTION_LENGTH)]
         contradiction = [_rotated(centre, a, b) for a, b in pairwise([*others, others[0]])]
         triples = self._fill(

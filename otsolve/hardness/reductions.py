@@ -25,7 +25,7 @@ TargetName = Literal["mu", "language", "minimal"]
 Annotation: TypeAlias = dict[str, Any]
 
 
-class Row(NamedTuple):
+class TableauRow(NamedTuple):
     """One candidate of a reduction's tableaux."""
 
     form: str
@@ -55,7 +55,7 @@ class Reduction(ABC):
     def threshold(self) -> int: ...
 
     @abstractmethod
-    def inputs(self) -> Iterator[Sequence[Row]]: ...
+    def inputs(self) -> Iterator[Sequence[TableauRow]]: ...
 
     def columns(self) -> Iterator[tuple[str, Annotation]]:
         """The name of each constraint, and what the manifest records about it."""
@@ -78,7 +78,7 @@ class Reduction(ABC):
     def tableaux(self) -> Tableaux:
         return Tableaux(map(self._tableau, self.inputs()), self.constraints)
 
-    def _tableau(self, candidates: Sequence[Row]) -> Tableau:
+    def _tableau(self, candidates: Sequence[TableauRow]) -> Tableau:
         checkpoint("Building the tableaux")
         forms, marks, _, observed = zip(*candidates, strict=True)
         size = len(self.constraints)
@@ -129,12 +129,12 @@ class MuReduction(Reduction):
         for index in range(len(self._dominations)):
             yield f"F:{index + 1}", {"role": "waiver", **self._domination(index)}
 
-    def inputs(self) -> Iterator[Sequence[Row]]:
+    def inputs(self) -> Iterator[Sequence[TableauRow]]:
         for index, (x, y) in enumerate(self._dominations):
             about, waiver = self._domination(index), self._faithfulness[index]
             yield (
-                Row(f"w{index + 1}", [y, *self._padding], {"role": "winner", **about}, True),
-                Row(f"l{index + 1}", [x, waiver], {"role": "loser", **about}),
+                TableauRow(f"w{index + 1}", [y, *self._padding], {"role": "winner", **about}, True),
+                TableauRow(f"l{index + 1}", [x, waiver], {"role": "loser", **about}),
             )
 
     def ranking_of(self, order: Sequence[int]) -> Ranking:
@@ -161,16 +161,16 @@ class SmallestInventoryReduction(MuReduction):
     def threshold(self) -> int:
         return len(self._dominations) + 1 + super().threshold
 
-    def inputs(self) -> Iterator[Sequence[Row]]:
+    def inputs(self) -> Iterator[Sequence[TableauRow]]:
         yield from super().inputs()
-        yield (Row("z", [], {"role": "keeper"}, True),)
+        yield (TableauRow("z", [], {"role": "keeper"}, True),)
         names = self.constraints.names
         for number, f in enumerate(self._faithfulness, 1):
             for m in range(self._padding.stop):
                 pair = [names[f], names[m]]
                 yield (
-                    Row(f"x{number}_{m + 1}", [m], {"role": "sign", "ranking": pair}),
-                    Row("z", [f], {"role": "rival", "ranking": pair}),
+                    TableauRow(f"x{number}_{m + 1}", [m], {"role": "sign", "ranking": pair}),
+                    TableauRow("z", [f], {"role": "rival", "ranking": pair}),
                 )
 
 
@@ -189,17 +189,17 @@ class MinimalInventoryReduction(Reduction):
     def threshold(self) -> int:
         return 2
 
-    def inputs(self) -> Iterator[Sequence[Row]]:
+    def inputs(self) -> Iterator[Sequence[TableauRow]]:
         for form in "uv":
-            yield (Row(form, [], {"role": "keeper"}, True),)
+            yield (TableauRow(form, [], {"role": "keeper"}, True),)
         triples = self.source.triples
         forbidden = (order for a, b, c in triples for order in ((a, c, b), (c, b, a), (b, a, c)))
         for index, (first, second, third) in enumerate(forbidden):
             about = {"triple": index // 3 + 1, "order": self._names((first, second, third))}
             yield (
-                Row(f"x{index + 1}", [second, third], {"role": "sign", **about}),
-                Row("u", [first, third], {"role": "rival", **about}),
-                Row("v", [second, second], {"role": "rival", **about}),
+                TableauRow(f"x{index + 1}", [second, third], {"role": "sign", **about}),
+                TableauRow("u", [first, third], {"role": "rival", **about}),
+                TableauRow("v", [second, second], {"role": "rival", **about}),
             )
 
 

@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.errors import InputError
-from otsolve.core.jit import bare_kernel
+from otsolve.core.rcd_kernels import Words, compiler, place_free
 from otsolve.counting.walk import Columns, Visits
 
 Violations = NDArray[np.float64]
 Orders = NDArray[np.int32]
-Words = NDArray[np.uint64]
 
 UNDECIDED = -1
 """Stands in place of a winner where the rankings disagree."""
@@ -119,7 +118,7 @@ class Batch(NamedTuple):
         return _first_mistake(*self._arrays, guesses.reshape(len(self.inputs), -1), winners)
 
 
-@bare_kernel
+@compiler.bare_kernel
 def _differ(one: Violations, other: Violations) -> bool:
     same = 0
     while same < len(one) and one[same] == other[same]:
@@ -127,7 +126,7 @@ def _differ(one: Violations, other: Violations) -> bool:
     return same < len(one)
 
 
-@bare_kernel
+@compiler.bare_kernel
 def _best(violations: Violations, first: int, end: int, order: Orders) -> int:
     """The first optimal candidate among the rows ``first:end``, counted from ``first``."""
     best = first
@@ -140,7 +139,7 @@ def _best(violations: Violations, first: int, end: int, order: Orders) -> int:
     return best - first
 
 
-@bare_kernel
+@compiler.bare_kernel
 def _optimal(
     violations: Violations, starts: Indices, inputs: Indices, orders: Orders, winners: Indices
 ) -> None:
@@ -149,7 +148,7 @@ def _optimal(
         winners[position] = _best(violations, starts[tableau], starts[tableau + 1], order)
 
 
-@bare_kernel
+@compiler.bare_kernel
 def _vote(
     violations: Violations,
     starts: Indices,
@@ -166,7 +165,7 @@ def _vote(
         votes[position, winner] += repeats[visit]
 
 
-@bare_kernel
+@compiler.bare_kernel
 def _excess(rival: Violations, best: Violations, values: Indices, order: Indices) -> float:
     """How many more violations the rival has in the highest stratum where the sums differ."""
     excess = scale = 0.0
@@ -180,7 +179,7 @@ def _excess(rival: Violations, best: Violations, values: Indices, order: Indices
     return 0.0
 
 
-@bare_kernel
+@compiler.bare_kernel
 def _pooled_winners(
     violations: Violations,
     starts: Indices,
@@ -211,29 +210,7 @@ def _pooled_winners(
                 winners[position, 1] = rival - starts[tableau]
 
 
-@bare_kernel
-def _place_free(
-    w: Words, l: Words, waiting: Orders, placed: int, end: int, satisfied: Words
-) -> int:
-    """One pass of Recursive Constraint Demotion (RCD) over ``waiting[placed:end]``.
-
-    Each constraint with no L in an unsatisfied ERC moves to the front, and the ERCs that mark it
-    W join the bit set ``satisfied``. Returns the new number of placed constraints.
-    """
-    for place in range(placed, end):
-        constraint = waiting[place]
-        blocked = np.uint64(0)
-        for word in range(len(satisfied)):
-            blocked |= l[constraint, word] & ~satisfied[word]
-        if not blocked:
-            waiting[place], waiting[placed] = waiting[placed], constraint
-            placed += 1
-            for word in range(len(satisfied)):
-                satisfied[word] |= w[constraint, word]
-    return placed
-
-
-@bare_kernel
+@compiler.bare_kernel
 def _can_lose(
     winner: Violations,
     rival: Violations,
@@ -256,14 +233,14 @@ def _can_lose(
         satisfied[word] = 0
     before, placed = -1, 0
     while placed > before:
-        before, placed = placed, _place_free(w, l, waiting, placed, end, satisfied)
+        before, placed = placed, place_free(w, l, waiting, placed, end, satisfied)
         for place in range(before, placed):
             if winner[waiting[place]] > rival[waiting[place]]:
                 return True
     return False
 
 
-@bare_kernel
+@compiler.bare_kernel
 def _unanimous_winners(
     violations: Violations,
     starts: Indices,
@@ -278,7 +255,7 @@ def _unanimous_winners(
     # A candidate that wins under every fitting ranking wins under the one that RCD finds.
     before, placed = -1, 0
     while placed > before:
-        before, placed = placed, _place_free(w, l, order, placed, len(order), satisfied)
+        before, placed = placed, place_free(w, l, order, placed, len(order), satisfied)
     for position, tableau in enumerate(inputs):
         first, end = starts[tableau], starts[tableau + 1]
         winners[position] = _best(violations, first, end, order)
@@ -291,7 +268,7 @@ def _unanimous_winners(
                 break
 
 
-@bare_kernel
+@compiler.bare_kernel
 def _first_mistake(
     violations: Violations, starts: Indices, inputs: Indices, guesses: Indices, winners: Indices
 ) -> tuple[int, int]:

@@ -16,7 +16,7 @@ from otsolve.core.problems import Problem
 from otsolve.core.results import Result
 from otsolve.learning.features import FeatureSystem
 from otsolve.learning.initial_vectors import ConstraintClasses, restrictive_vectors
-from otsolve.learning.phonotactics import Losers, OnlineModel, Outcome
+from otsolve.learning.phonotactics import InventoryResult, Losers, OnlineModel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,9 +30,9 @@ class OnlineResult(Result):
     """The number of inventories in the typology."""
     learned: int
     """The number of them that the model learned."""
-    failures: tuple[Outcome, ...]
+    failures: tuple[InventoryResult, ...]
     """The inventories not learned. If the typology was split, these are inventories of a factor."""
-    undecided: tuple[Outcome, ...]
+    undecided: tuple[InventoryResult, ...]
     """The inventories on which the GLA reached its limit."""
     constraints: Constraints
     """The constraints of the whole typology."""
@@ -155,14 +155,14 @@ class _Factor:
         self.columns = [whole.position(name) for name in model.constraints.names]
         self.initial = tuple(values[column] for column in self.columns)
         self.learned = self.tried = 0
-        self.missed: list[Outcome] = []
+        self.missed: list[InventoryResult] = []
 
     def train(self, runs: int | None, seed: int) -> None:
         """Train on every inventory, by this many random runs or, for None, by a proof."""
         for number, target in enumerate(self.model.targets()):
             checkpoint(f"Inventory {number + 1:,} of {len(self.model.inventories):,}")
             if runs is None:
-                outcomes: Iterable[Outcome] = [self.model.prove(target, self.initial)]
+                outcomes: Iterable[InventoryResult] = [self.model.prove(target, self.initial)]
             else:
                 rng = np.random.default_rng([seed, number])
                 outcomes = (self.model.run(target, self.initial, rng) for _ in range(runs))

@@ -38,7 +38,7 @@ _ROWS_SHOWN_AT_ONCE = 1 << 13
 _MAX_GLA_VECTORS = 1_000_000
 
 
-class Outcome(NamedTuple):
+class InventoryResult(NamedTuple):
     """The result of training the model on one inventory.
 
     The verdict is ``unfaithful`` if no ranking maps all the inventory's forms to themselves, so
@@ -46,9 +46,11 @@ class Outcome(NamedTuple):
     """
 
     verdict: InventoryVerdict
+    """``learned``, ``overgenerates``, ``unfaithful`` or ``undecided``."""
     target: tuple[str, ...]
     """The forms of the inventory."""
     constraints: tuple[str, ...]
+    """The names of the constraints."""
     vector: tuple[float, ...]
     """The model's final ranking values, in the order of ``constraints``."""
     reached: tuple[str, ...]
@@ -148,7 +150,7 @@ class OnlineModel:
 
     def run(
         self, target: TargetInventory, initial: Sequence[float], rng: np.random.Generator
-    ) -> Outcome:
+    ) -> InventoryResult:
         """Train on randomly drawn ERCs until none is an error, then look for overgeneration."""
         values = in_units(initial)
         if not target.consistent:
@@ -166,7 +168,7 @@ class OnlineModel:
         wrong = target.forbidden.admitted(values)
         return self._outcome("overgenerates" if wrong else "learned", target, values)
 
-    def prove(self, target: TargetInventory, initial: Sequence[float]) -> Outcome:
+    def prove(self, target: TargetInventory, initial: Sequence[float]) -> InventoryResult:
         """Decide whether any sequence of rows ever leads to a form outside the target: (23)."""
         values = in_units(initial)
         if not target.consistent:
@@ -186,8 +188,8 @@ class OnlineModel:
 
     def _outcome(
         self, verdict: InventoryVerdict, target: TargetInventory, values: Values
-    ) -> Outcome:
-        return Outcome(
+    ) -> InventoryResult:
+        return InventoryResult(
             verdict,
             tuple(self.forms[form] for form in members(target.forms)),
             self.constraints.names,

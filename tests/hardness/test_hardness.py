@@ -273,7 +273,7 @@ def test_a_failed_write_leaves_nothing(tmp_path, monkeypatch):
     assert not snapshot(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["SIGINT"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_during_the_write_leaves_nothing(tmp_path, name):
     if not hasattr(signal, name):
         pytest.skip("Windows has no such signal")

@@ -10,7 +10,7 @@ from otsolve.display.views.data import comparative_tableau
 from otsolve.display.views.features import conditions_text
 from otsolve.display.views.learn import value_texts
 from otsolve.learning.correctness import OnlineResult
-from otsolve.learning.phonotactics import Outcome
+from otsolve.learning.phonotactics import InventoryResult
 
 _FAILURES_SHOWN = 5
 _ROWS_SHOWN = 30
@@ -63,7 +63,7 @@ def _vector(names: Sequence[str], values: Sequence[float]) -> str:
     return "; ".join(f"{', '.join(s)} = {level}" for s, level in zip(strata, levels, strict=True))
 
 
-def _outcome(outcome: Outcome) -> Iterator[Block]:
+def _outcome(outcome: InventoryResult) -> Iterator[Block]:
     target = ("Target", ", ".join(outcome.target))
     if outcome.verdict == "unfaithful":
         yield Facts([target, ("Cause", "no ranking maps all these forms to themselves")])
