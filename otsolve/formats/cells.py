@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable, Hashable
-from math import isfinite
+from functools import lru_cache
+from math import isfinite, nan
 from typing import Generic, TypeVar
 
 from otsolve.core.errors import InputError
@@ -13,6 +14,8 @@ V = TypeVar("V")
 
 # U+F046 is the hand of Wingdings.
 HAND = r"(?:[☞☛👉→⇒⇨➔➜➢➤▶►✓✔☺\uf046][\ufe0e\ufe0f]?|->|=>|>(?!\S))"
+HANDS_AFTER = tuple("☞☜☚👈✓✔")
+"""What marks a winner when it follows the form."""
 ITEM = r"(?:\(?(?:[a-zA-Z]|[ivx]{2,4}|\d{1,3})[.)])"
 """What numbers a candidate in print: ``a.``, ``(ii)`` or ``3.``."""
 SLASHED = re.compile(r"/[^/]+/")
@@ -25,11 +28,13 @@ _STARS = re.compile(r"[!\s]*+\*[*!\s]*|[✓✔√]")  # A tick is no star at all
 _HYBRID = re.compile(r"([WL])\s*([\d*!\s]*)|([\d*!\s]+?)\s*([WL])")
 _WINS = re.compile(rf"{HAND}|x|y|yes|true|w|win|winner|opt|optimal", re.IGNORECASE)
 _LOSES = re.compile(r"n|no|false|l|loser", re.IGNORECASE)
+_ERROR = re.compile(r"#(?:N/A|[A-Z][A-Z/0_]+[!?])|Err:\d+|#{3,}")
+_MISSING = "NA"  # R writes this for a blank, and maxent.ot reads it as 0.
 _LOOKALIKES = str.maketrans("−–∗⁎✱", "--***")
 
 
 class Memo(dict[K, V], Generic[K, V]):
-    """A function's values by lookup, since a table of millions of cells has few distinct ones."""
+    """A dict that computes a missing value. Millions of cells hold only a few distinct texts."""
 
     def __init__(self, function: Callable[[K], V]) -> None:
         self._function = function
@@ -43,6 +48,11 @@ def _plain(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES).strip()
 
 
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(_plain(cell)))
+
+
+@lru_cache(maxsize=4096)
 def is_count(cell: str) -> bool:
     """Whether a cell holds a number or stars."""
     cell = _plain(cell)
@@ -52,6 +62,19 @@ def is_count(cell: str) -> bool:
 def is_mark(cell: str) -> bool:
     """Whether a cell could stand under a constraint's name, in a table of any kind."""
     return not cell or cell in ERC_MARKS or is_count(cell) or bool(_HYBRID.fullmatch(cell))
+
+
+@lru_cache(maxsize=4096)
+def is_text(cell: str) -> bool:
+    """Whether a cell holds a word, as against a mark, a number in any style or an error."""
+    number = cell.rstrip("% ")
+    is_numeric = is_mark(number) or _GROUPED.fullmatch(number) or _ERROR.fullmatch(cell)
+    return not is_numeric and cell not in (_MISSING, "NaN", "nan", "Inf", "-Inf")
+
+
+def is_winner_mark(cell: str) -> bool:
+    """Whether a cell says that a candidate wins or loses, as ``x``, ``yes`` and ``no`` do."""
+    return bool(_WINS.fullmatch(cell) or _LOSES.fullmatch(cell))
 
 
 def split_hybrid(cell: str) -> tuple[str, str]:
@@ -69,6 +92,8 @@ def number(cell: str, what: str, separators: str = ",") -> float:
     """A decimal number. ``separators`` are those that might as well group thousands."""
     if _GROUPED.fullmatch(cell):
         cell = re.sub(r"\D", "", cell)
+    if _ERROR.fullmatch(cell):
+        raise InputError(f"this cell holds the spreadsheet's error {cell}, not {what}")
     if not _NUMBER.fullmatch(cell):
         raise InputError(f"{cell[:40]!r} is not {what}")
     if (match := _DECIMAL_OR_GROUPED.fullmatch(cell)) and match[1] in separators:
@@ -86,12 +111,20 @@ def violations(cell: str, separators: str = ",") -> float:
     >>> [violations(cell) for cell in ("", "2", "**!*", "0,5")]
     [0.0, 2.0, 3.0, 0.5]
     """
-    cell = _plain(cell)
-    if not cell or _STARS.fullmatch(cell):
+    cell = _plain(split_hybrid(cell)[1])
+    if cell in ("", _MISSING) or _STARS.fullmatch(cell):
         return float(cell.count("*"))
     return number(
         cell.rstrip("! ") if is_count(cell) else cell, "a number of violations", separators
     )
+
+
+def violations_or_nan(cell: str, separators: str = ",") -> float:
+    """As :func:`violations`, but NaN for what is no count, in a column that may be left out."""
+    try:
+        return violations(cell, separators)
+    except InputError:
+        return nan
 
 
 def frequency(cell: str, separators: str = ",") -> float:
@@ -101,7 +134,7 @@ def frequency(cell: str, separators: str = ",") -> float:
     [0.0, 0.3, 1.0, 0.25]
     """
     cell = _plain(cell)
-    if not cell or _LOSES.fullmatch(cell):
+    if cell in ("", _MISSING) or _LOSES.fullmatch(cell):
         return 0.0
     if _WINS.fullmatch(cell):
         return 1.0

@@ -1,4 +1,4 @@
-"""Tables of W, L and e: ours, Tesar's, comparative tableaux, and reports in several blocks."""
+"""Read tables of W, L and e: comparative tableaux, bare ERCs, and reports in several blocks."""
 
 import re
 from collections.abc import Sequence
@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet, Pair
 from otsolve.core.errors import InputError
-from otsolve.formats.cells import ERC_MARKS, is_mark
-from otsolve.formats.columns import NUMBERED_NAME, class_cells, is_class_row, named_columns
-from otsolve.formats.grids import Grid, Row
-from otsolve.formats.labels import constraints_of, folded
+from otsolve.core.readings import Reading
+from otsolve.formats.cells import ERC_MARKS, is_count, is_mark, split_hybrid
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row
+from otsolve.formats.labels import class_cells, constraints_of, folded, is_class_row
+from otsolve.formats.tables.titles import NUMBERED_NAME, role_of
 
 _LABEL_TITLES = {"erc", "erclabel", "input", "winner", "loser"}
 _BARE_ROW = re.compile(r"[WLe\s]+", re.IGNORECASE)
-_ROWS_SAMPLED = 200
 
 
 def has_bare_rows(grid: Grid) -> bool:
@@ -25,22 +25,40 @@ def has_bare_rows(grid: Grid) -> bool:
 
 
 def read_bare_rows(grid: Grid) -> ERCSet:
+    """ERCs without a header, over constraints that are named C1, C2 and so on."""
     ercs, size = [], len(_letters(grid.rows[0]))
     for row in grid.rows:
         letters = _letters(row)
         if len(letters) != size:
             raise InputError(f"this ERC has {len(letters)} letters, not {size}", row=row.number)
         ercs.append(_erc(Row(row.number, letters), range(size), range(size), f"row {row.number}"))
-    return ERCSet(ercs, Constraints.numbered(size), grid.notes)
+    return ERCSet(ercs, Constraints.numbered(size), read=Reading("bare ERCs"))
 
 
 def _letters(row: Row) -> list[str]:
     return list("".join("".join(cell.split()) or "e" for cell in row.cells))
 
 
-def label_count(header: Row, body: Sequence[Row]) -> int:
+def holds_ercs(header: Row, body: Sequence[Row]) -> bool:
+    """Whether the marks under a header are letters, and not violations."""
+    labels = _label_count(header, body)
+    sample = [row for row in body[:60] if not is_class_row(row, header)]
+    marks = [cell for row in sample for cell in row.cells[labels:] if cell]
+    counts = set(filter(is_count, marks))
+    if any(all(split_hybrid(cell)) for cell in set(marks)):
+        return False
+    if counts and any(role_of(title) == "output" for title in header.cells):
+        return False
+    # Workings beside tableaux may hold letters too, but under no name.
+    named = [
+        row.cell(c) for row in sample for c in range(labels, len(header.cells)) if header.cells[c]
+    ]
+    return not sample or sum(c in ERC_MARKS for c in named) > sum(c in counts for c in named)
+
+
+def _label_count(header: Row, body: Sequence[Row]) -> int:
     """How many columns stand before the constraints, if this is a table of ERCs."""
-    sample = [row for row in body[:_ROWS_SAMPLED] if not is_class_row(row, header)]
+    sample = [row for row in body[:ROWS_SAMPLED] if not is_class_row(row, header)]
     for column, title in enumerate(header.cells):
         cells = [row.cell(column) for row in sample]
         texts = sum(bool(cell) and cell not in ERC_MARKS for cell in cells)
@@ -53,9 +71,16 @@ def label_count(header: Row, body: Sequence[Row]) -> int:
     return len(header.cells)
 
 
-def read_erc_table(header: Row, body: Sequence[Row], notes: list[str]) -> ERCSet:
-    labels = label_count(header, body)
-    columns = named_columns(header, body, labels)
+def read_ercs(rows: Sequence[Row], ignored: Sequence[int] = ()) -> ERCSet:
+    """The ERCs under the header that opens these rows, without the ignored columns."""
+    header, body = rows[0], rows[1:]
+    if ERC_MARKS.issuperset(filter(None, header.cells[1:])):
+        raise InputError("expected the constraints' names above the ERCs", row=header.number)
+    if is_report(header):
+        return _read_report(rows)
+    labels = _label_count(header, body)
+    columns = _named_columns(header, body, labels, ignored)
+    notes: list[str] = []
     classes = [row for row in body if is_class_row(row, header)]
     constraints = constraints_of(
         [header.cells[column] for column in columns],
@@ -69,6 +94,28 @@ def read_erc_table(header: Row, body: Sequence[Row], notes: list[str]) -> ERCSet
         if row not in classes and row.cells[labels:] != header.cells[labels:]
     ]
     return ERCSet(ercs, constraints, notes)
+
+
+def _named_columns(
+    header: Row, body: Sequence[Row], start: int, ignored: Sequence[int]
+) -> list[int]:
+    """The constraints' columns, which leaves out remarks. A column with no name must be empty."""
+    columns = []
+    for column in range(start, max(len(row.cells) for row in (header, *body))):
+        title = header.cell(column)
+        if column in ignored:
+            continue
+        if not title and (row := next((r for r in body if r.cell(column)), None)):
+            cause = f"{row.cell(column)[:40]!r} stands under no constraint's name"
+            raise InputError(cause, row=row.number, column=column + 1)
+        if role_of(title) == "remark":
+            filled = {row.cell(column) for row in body} - {""}
+            columns += [column] * (bool(filled) and filled <= ERC_MARKS)
+        elif title:
+            columns.append(column)
+    if not columns:
+        raise InputError("the header names no constraint", row=header.number)
+    return columns
 
 
 def _origin(row: Row, titles: list[str]) -> Pair | str:
@@ -96,7 +143,7 @@ def _erc(row: Row, columns: Sequence[int], positions: Sequence[int], origin: Pai
 
 
 def is_report(header: Row) -> bool:
-    """Whether the constraints are numbered, as ``2:WSP``, in the way of reordered blocks."""
+    """Whether the constraints are numbered, as ``2:WSP``, so that blocks can reorder them."""
     numbers = sorted(int(match[1]) for match in _numbered(header).values())
     return len(numbers) > 1 and numbers == list(range(1, len(numbers) + 1))
 
@@ -105,7 +152,7 @@ def _numbered(row: Row) -> dict[int, re.Match[str]]:
     return {i: match for i, cell in enumerate(row.cells) if (match := NUMBERED_NAME.match(cell))}
 
 
-def read_report(rows: Sequence[Row], notes: list[str]) -> ERCSet:
+def _read_report(rows: Sequence[Row]) -> ERCSet:
     """The distinct ERCs of all blocks. A block runs from its header to the next blank row."""
     names: dict[int, str] = {}
     blocks: list[tuple[Row, list[Row]]] = []
@@ -130,6 +177,7 @@ def read_report(rows: Sequence[Row], notes: list[str]) -> ERCSet:
         titles = [folded(title) for title in header.cells[: min(numbered)]]
         for row in body:
             ercs.setdefault(_erc(row, list(numbered), positions, _origin(row, titles)))
+    notes = []
     if len(blocks) > 1:
         notes.append(f"The {len(blocks)} blocks of ERCs are read as one set, without repeats.")
     return ERCSet(ercs, constraints_of([names[n] for n in sorted(names)], notes), notes)

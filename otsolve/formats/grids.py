@@ -1,4 +1,4 @@
-"""Rows of text cells: the one shape to which delimited text, sheets and Python tables come."""
+"""Rows of text cells: the common form of delimited text, sheets and Python tables."""
 
 import csv
 import io
@@ -14,11 +14,13 @@ from otsolve.formats.cells import HAND, ITEM, is_mark
 
 MAX_CELLS = 40_000_000
 MAX_ROWS = 2_000_000
+ROWS_SAMPLED = 200
+"""How many rows are looked at to decide what a table or a column holds."""
 _DELIMITERS = "\t;,|"
 _OPENS_WITH_HAND = re.compile(rf"\s*+{ITEM}?\s*+{HAND}")
 # A point that cannot group thousands, as in 0.125 and 2.5, settles what the file's others do.
 _DECIMAL_POINT = re.compile(r'\.(?:(?<=\D0\.)\d+|(?<=\d\.)(?:\d\d?|\d{4,}))(?![^\s"|%])')
-_ROWS_SAMPLED = 40
+_LINES_SAMPLED = 40
 _ROWS_PER_CHECKPOINT = 4096
 
 
@@ -30,6 +32,11 @@ class Row(NamedTuple):
 
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    @property
+    def first_filled(self) -> int:
+        """The position of the first cell that is not blank."""
+        return next((column for column, cell in enumerate(self.cells) if cell), 0)
 
     @property
     def has_hand(self) -> bool:
@@ -51,7 +58,7 @@ class Grid:
     @property
     def holds_marks(self) -> bool:
         """Whether this looks like data, as against a cover sheet or a glossary."""
-        rows = self.rows[:200]
+        rows = self.rows[:ROWS_SAMPLED]
         marked = sum(any(cell and is_mark(cell) for cell in row.cells[1:]) for row in rows)
         return marked > 0 and (4 * marked >= len(rows) or any(row.has_hand for row in rows))
 
@@ -88,7 +95,7 @@ def text_grid(text: str) -> Grid:
     [Row(number=1, cells=['a', 'b,c', '0,5']), Row(number=3, cells=['', 'd', '1'])]
     """
     lines = text.split("\n")
-    delimiter = _delimiter(list(islice(filter(str.strip, lines), _ROWS_SAMPLED)))
+    delimiter = _delimiter(list(islice(filter(str.strip, lines), _LINES_SAMPLED)))
     # OTSoft has no quoting, and a lone quotation mark is a ditto or, in X-SAMPA, stress.
     unquoted = (map(_unquoted, line.split("\t")) for line in lines)
     ditto = text.find('\n"\t') if delimiter == "\t" else -1
@@ -136,9 +143,9 @@ def _unquoted(cell: str) -> str:
 
 
 def _check_last_line(grid: Grid, lines: list[str], delimiter: str) -> None:
-    """Rows may be short, but a file whose only short row lacks its line end may be cut off."""
-    before = grid.rows[-_ROWS_SAMPLED:-1]
-    if len(before) < 3:
+    """Refuse a table that writes its zeros if its only short row is the last, with no line end."""
+    before = grid.rows[-_LINES_SAMPLED:-1]
+    if len(before) < 3 or not any("0" in row.cells for row in before):
         return
     widths = {len(row.cells) for row in before}
     last = grid.rows[-1]

@@ -1,23 +1,35 @@
-"""From a grid to data: find the header, and choose the reader by what stands under it."""
+"""From grids to data: find each header, and tell tableaux from tables of ERCs and of rankings."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
+from otsolve.core.constraints import Constraint
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
+from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import erc_tables, side_files
-from otsolve.formats.cells import ERC_MARKS, is_count, is_mark, split_hybrid
-from otsolve.formats.columns import is_class_row, role_of, tableau_columns
-from otsolve.formats.grids import Grid, Row
-from otsolve.formats.printed import all_constraints, merged, read_printed
-from otsolve.formats.violation_tables import read_violation_table
+from otsolve.formats.cells import is_count, is_mark, is_number
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row
+from otsolve.formats.labels import is_class_row, matched_names
+from otsolve.formats.tables.columns import find_columns
+from otsolve.formats.tables.reader import read_tableaux, several
+from otsolve.formats.tables.rows import Block, find_blocks
+from otsolve.formats.tables.titles import ColumnOptions, role_of
 
 _END_OF_TABLEAUX = "[end of tableaux]"
 _COMMENT = re.compile(r"#+(?: |$)|```")  # An input too may start with #, as a word's edge.
 _TOTAL = re.compile("Totals?|TOTALS?|Sum|SUM")  # In small letters, it may be a candidate.
-_ROWS_SAMPLED = 60
+
+
+def read_grid(
+    grid: Grid, column: Mapping[str, str | int] | None = None, ignore: Sequence[str | int] = ()
+) -> Tableaux | ERCSet:
+    """Read the tableaux or ERCs of one grid; see :func:`read_grids`."""
+    return read_grids([grid], column, ignore)
 
 
 def read_grids(
@@ -25,102 +37,129 @@ def read_grids(
     column: Mapping[str, str | int] | None = None,
     ignore: Sequence[str | int] = (),
 ) -> Tableaux | ERCSet:
-    """The tables of one page as one set of data, their constraints matched by name."""
-    tables = [grid for grid in grids if grid.holds_marks] or grids[:1]
-    notes = [
-        f"The table in row {grid.rows[0].number} has no marks and is skipped."
-        for grid in grids
-        if grid.rows and grid not in tables
-    ]
-    parts = [read_grid(grid) for grid in tables]
-    if len(grids) == 1:
-        return parts[0]
-    notes += dict.fromkeys(note for part in parts for note in part.notes)
-    comparative = [part for part in parts if isinstance(part, ERCSet)]
-    if len(comparative) == len(parts):
-        constraints = all_constraints([part.constraints for part in parts], notes)
-        return ERCSet(
-            (r for part in comparative for r in part.over(constraints)), constraints, notes
-        )
-    tableaux = merged([part for part in parts if isinstance(part, Tableaux)], notes)
-    shown = {erc for t in tableaux for winner in t.observed for erc in t.ercs(winner)}
-    for part in comparative:
-        known = set(part.constraints.names) <= set(tableaux.constraints.names)
-        if not known or not shown.issuperset(part.over(tableaux.constraints)):
-            raise InputError(
-                "the page has tableaux, and also ERCs that are not theirs; choose a table "
-                "with --sheet NUMBER"
-            )
-    return tableaux
+    """Read the tables of one page as one set of data, matching their constraints by name.
+
+    ``column`` maps a role to a column, and ``ignore`` lists columns to leave out. A column is
+    given by its title or its number from 1.
+    """
+    options = ColumnOptions(column or {}, ignore)
+    options.check([row for grid in grids for row in grid.rows[:ROWS_SAMPLED]])
+    tables = [grid for grid in grids if len(grids) == 1 or grid.holds_marks] or grids[:1]
+    skipped = (n for n, grid in enumerate(grids, 1) if not any(grid is t for t in tables))
+    left_out = list(several("table", skipped))
+    notes = [note for grid in tables for note in grid.notes]
+    parts = [_read_table(grid, options, left_out) for grid in tables]
+    ercs = [part for part in parts if isinstance(part, ERCSet)]
+    blocks = [block for part in parts if isinstance(part, list) for block in part]
+    data = read_tableaux(blocks, options, notes) if blocks else _joined(ercs, notes)
+    if isinstance(data, Tableaux) and ercs:
+        shown = {erc for t in data for winner in t.observed for erc in t.ercs(winner)}
+        for part in ercs:
+            is_known = set(part.constraints.names) <= set(data.constraints.names)
+            if not is_known or not shown.issuperset(part.over(data.constraints)):
+                raise InputError(
+                    "the page has tableaux, and also ERCs that are not theirs; choose a table "
+                    f"by its number with {option('sheet')}"
+                )
+    reading = data.read or Reading("ERC table")
+    return replace(data, read=replace(reading, left_out=(*reading.left_out, *left_out)))
 
 
-def read_grid(
-    grid: Grid, column: Mapping[str, str | int] | None = None, ignore: Sequence[str | int] = ()
-) -> Tableaux | ERCSet:
-    """Tableaux or ERCs, in whichever layout the grid has them."""
-    grid = replace(grid, rows=_data_rows(grid))
+def _read_table(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list[Block] | ERCSet:
+    """The ERCs of a grid, or the blocks of its tableaux."""
+    grid = replace(grid, rows=_data_rows(grid.rows, left_out))
     if not grid.rows:
         raise InputError("the file is empty")
     if erc_tables.has_bare_rows(grid):
         return erc_tables.read_bare_rows(grid)
-    if all(len(row.cells) == 1 for row in grid.rows):
-        raise InputError(
-            "found no tableaux or ERCs: cells are parted by tabs, commas or semicolons, "
-            "and a bare ERC has only W, L and e",
-            row=grid.rows[0].number,
-        )
-    if side_files.lists_classes(grid) and not is_class_row(grid.rows[1], grid.rows[0]):
-        raise InputError("this lists classes of constraints; give it with --classes")
+    _refuse_lists(grid)
     top = _header_position(grid.rows)
     header, body = grid.rows[top], grid.rows[top + 1 :]
     if all(row.cells == header.cells for row in body):
         raise InputError("there is nothing under the header", row=header.number)
-    if _holds_ercs(header, body):
-        if ERC_MARKS.issuperset(filter(None, header.cells[1:])):
-            raise InputError("expected the constraints' names above the ERCs", row=header.number)
-        if erc_tables.is_report(header):
-            return erc_tables.read_report(grid.rows[top:], grid.notes)
-        return erc_tables.read_erc_table(header, body, grid.notes)
+    ignored = [c for c, role in options.roles(header).items() if role == "ignore"]
+    if erc_tables.holds_ercs(header, body):
+        left_out += several("column", (c + 1 for c in ignored))
+        return erc_tables.read_ercs(grid.rows[top:], ignored)
     if side_files.is_a_priori(header, body):
-        return side_files.read_a_priori(header, body, grid.notes)
-    columns = tableau_columns(header, body, grid.notes)
-    if _is_data(header, columns.candidate, columns.constraints):
-        raise InputError("expected the constraints' names above the data", row=header.number)
-    reader = read_printed if columns.input is None else read_violation_table
-    return reader(header, body, columns, grid)
+        return side_files.read_a_priori(header, body)
+    columns = find_columns(_with_titles(header, body[0]), body, options)
+    names = [header.cell(c) for c in columns.numeric]
+    is_numbered = names == [str(number) for number in range(1, len(names) + 1)]
+    if names and all(map(is_count, filter(None, names))) and header.cell(columns.output):
+        if not is_numbered:  # Constraints may be called 1, 2 and 3.
+            raise InputError("expected the constraints' names above the data", row=header.number)
+    grid.rows[top] = _with_titles(header, body[0])
+    return find_blocks(grid, top, columns)
 
 
-def _data_rows(grid: Grid) -> list[Row]:
+def _data_rows(rows: list[Row], left_out: list[str]) -> list[Row]:
     """The rows before OT-Help's options, without comments, code fences and totals."""
-    rows = []
-    for row in grid.rows:
+    kept = []
+    for row in rows:
         first = row.cells[0]
         if first.casefold() == _END_OF_TABLEAUX:
-            if row is not grid.rows[-1]:
-                grid.notes.append(f"OT-Help's options, after row {row.number}, are not used.")
+            left_out += [f"OT-Help's options after row {row.number}"] * (row is not rows[-1])
             break
-        is_comment = len(row.cells) == 1 and _COMMENT.match(first)
-        is_total = row is grid.rows[-1] and _TOTAL.fullmatch(first) and not row.cell(1)
-        if not is_comment and not is_total:
-            rows.append(row)
-    return rows
+        if row is rows[-1] and _TOTAL.fullmatch(first) and not row.cell(1):
+            left_out.append(f"the totals in row {row.number}")
+        elif len(row.cells) > 1 or not _COMMENT.match(first):
+            kept.append(row)
+    return kept
+
+
+def _refuse_lists(grid: Grid) -> None:
+    """Refuse lines of text, and the lists that go beside tableaux and not in their place."""
+    rows = grid.rows
+    if all(len(row.cells) == 1 for row in rows):
+        raise InputError(
+            "found no tableaux or ERCs: cells are parted by tabs, commas or semicolons, "
+            "and a bare ERC has only W, L and e",
+            row=rows[0].number,
+        )
+    if side_files.lists_classes(grid) and not is_class_row(rows[1], rows[0]):
+        raise InputError(f"this lists classes of constraints; give it with {option('classes')}")
+    if all(
+        row.cells[0] and row.cell(1) and not is_mark(row.cells[1]) and len(row.cells) <= 3
+        for row in rows
+    ) and all(is_number(row.cell(2) or "1") for row in rows):
+        raise InputError(
+            "this lists pairs of an input and an output, with no violations; give it with "
+            f"{option('winners')}, beside the tableaux"
+        )
 
 
 def _header_position(rows: Sequence[Row]) -> int:
-    """Pass over titles: rows that are narrower than the table and do not read as its header."""
-    for position, row in enumerate(rows[:_ROWS_SAMPLED]):
-        below = rows[position + 1 : position + _ROWS_SAMPLED]
-        wider = next((other for other in below if len(other.cells) > len(row.cells)), None)
-        if wider is None or erc_tables.is_report(row):
+    """Pass over titles, headings of groups of columns, and weights above the header."""
+    for position, row in enumerate(rows[:ROWS_SAMPLED]):
+        below = rows[position + 1 : position + ROWS_SAMPLED]
+        if erc_tables.is_report(row) or not below:
             return position
+        if _stands_above_names(row, below):
+            continue
+        wider = next((other for other in below if len(other.cells) > len(row.cells)), None)
         filled = [cell for cell in row.cells if cell]
-        if len(filled) > 1 and _shows_marks(below[0]):
+        if wider is None or (len(filled) > 1 and _shows_marks(below[0])):
             return position
         if len(filled) > 2 and (
             not row.cells[0] or role_of(row.cells[0]) or is_mark(wider.cells[-1])
         ):
             return position
     return 0
+
+
+def _stands_above_names(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row has numbers, or gaps, where the next row without numbers has names."""
+    names = next((other for other in below[:6] if not any(map(is_count, other.cells))), None)
+    if names is None or sum(not is_mark(cell) for cell in names.cells[1:]) < 2:
+        return False
+    if numbers := [c for c, cell in enumerate(row.cells) if is_number(cell)]:
+        is_header = row.cells[numbers[0] :] == [str(n) for n in range(1, len(numbers) + 1)]
+        return bool(names.cell(numbers[-1]) or names.cell(numbers[0])) and not is_header
+    span = range(max(row.first_filled, 3), len(row.cells))
+    return names is below[0] and any(
+        not row.cells[c] and not is_mark(names.cell(c)) and names.cell(c + 1) for c in span
+    )
 
 
 def _shows_marks(row: Row) -> bool:
@@ -130,22 +169,21 @@ def _shows_marks(row: Row) -> bool:
     return in_print or (bool(marks) and len(row.cells) > 2)
 
 
-def _holds_ercs(header: Row, body: Sequence[Row]) -> bool:
-    labels = erc_tables.label_count(header, body)
-    sample = [row for row in body[:_ROWS_SAMPLED] if not is_class_row(row, header)]
-    marks = [cell for row in sample for cell in row.cells[labels:] if cell]
-    distinct = set(marks)
-    if any(all(split_hybrid(cell)) for cell in distinct):
-        return False
-    counts = set(filter(is_count, distinct))
-    letters = sum(cell in ERC_MARKS for cell in marks)
-    if counts and any(role_of(title) == "candidate" for title in header.cells):
-        return False
-    return not sample or letters > sum(cell in counts for cell in marks)
+def _with_titles(header: Row, below: Row) -> Row:
+    """The header, with the further titles that a second header row has to its right."""
+    width = len(header.cells)
+    is_second = not any(map(is_count, below.cells)) and not is_mark(below.cell(width - 1))
+    return Row(header.number, header.cells + below.cells[width:]) if is_second else header
 
 
-def _is_data(header: Row, candidate: int, constraints: Sequence[int]) -> bool:
-    """Whether the supposed names are violations. Constraints may be called 1, 2 and 3."""
-    names = [header.cells[column] for column in constraints]
-    numbered = names == [str(number) for number in range(1, len(names) + 1)]
-    return all(map(is_count, names)) and bool(header.cell(candidate)) and not numbered
+def _joined(parts: Sequence[ERCSet], notes: list[str]) -> ERCSet:
+    """Tables of ERCs as one, over the constraints of them all."""
+    notes = list(dict.fromkeys([*notes, *(note for part in parts for note in part.notes)]))
+    if len(parts) == 1:
+        return replace(parts[0], notes=tuple(notes))
+    keys = chain(*matched_names([part.constraints.names for part in parts]))
+    found: dict[str, Constraint] = {}
+    for key, constraint in zip(keys, chain(*(part.constraints for part in parts)), strict=True):
+        found.setdefault(key, constraint)
+    whole = ERCSet([], found.values())
+    return ERCSet((r for p in parts for r in p.over(whole.constraints)), whole.constraints, notes)

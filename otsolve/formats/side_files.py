@@ -8,11 +8,12 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
+from otsolve.core.readings import Reading
 from otsolve.formats.cells import SLASHED, is_count
-from otsolve.formats.columns import class_cells, role_of
 from otsolve.formats.grids import Grid, Row
-from otsolve.formats.labels import class_of, constraints_of, folded
+from otsolve.formats.labels import class_cells, class_of, constraints_of, folded
 from otsolve.formats.ranking_text import domination
+from otsolve.formats.tables.titles import role_of
 
 _DENIALS = ("0", "0.0", "0,0", "-", "no", "false")
 
@@ -27,11 +28,12 @@ def is_a_priori(header: Row, body: Sequence[Row]) -> bool:
     return bool(header.cell(1)) and 2 * labelled > len(body) and not in_tableaux
 
 
-def read_a_priori(header: Row, body: Sequence[Row], notes: list[str]) -> ERCSet:
+def read_a_priori(header: Row, body: Sequence[Row]) -> ERCSet:
     """A square table in which a mark says that the row's constraint dominates the column's."""
     names = header.cells[1:]
     if len(body) != len(names) or not all(names):
         raise InputError(f"the a priori table has {len(body)} rows for {len(names)} columns")
+    notes: list[str] = []
     constraints = constraints_of(names, notes)
     pairs = []
     for high, row in enumerate(body):
@@ -51,7 +53,8 @@ def read_a_priori(header: Row, body: Sequence[Row], notes: list[str]) -> ERCSet:
             f"In the a priori table, {listed(denials)} is read as no ranking, though OTSoft takes "
             "any mark for one."
         )
-    return ERCSet(fixed_rankings(pairs, constraints), constraints, notes)
+    ercs = fixed_rankings(pairs, constraints)
+    return ERCSet(ercs, constraints, notes, read=Reading("a priori rankings"))
 
 
 def fixed_rankings(pairs: Sequence[tuple[int, int]], constraints: Constraints) -> list[ERC]:
@@ -68,6 +71,7 @@ def fixed_rankings(pairs: Sequence[tuple[int, int]], constraints: Constraints) -
 
 
 def lists_classes(grid: Grid) -> bool:
+    """Whether each row is a constraint's name and its class."""
     return len(grid.rows) > 1 and all(
         len(row.cells) == 2 and row.cells[0] and class_of(row.cells[1]) for row in grid.rows[1:]
     )

@@ -1,4 +1,4 @@
-"""Observed pairs of an input and an output, kept apart from the tableaux that they mark."""
+"""Winners listed in a file of their own, as pairs of an input and an output."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,19 +6,25 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import cells
-from otsolve.formats.columns import role_of
 from otsolve.formats.grids import Grid
+from otsolve.formats.tables.titles import role_of
 
 
-class Observation(NamedTuple):
+class WeightedPair(NamedTuple):
+    """An input and an output, with how often that output was heard."""
+
     input: str
     output: str
     weight: float
 
 
-def listed_pairs(grid: Grid) -> list[Observation]:
+Observation = WeightedPair
+
+
+def listed_pairs(grid: Grid) -> list[WeightedPair]:
     """Rows of an input, an output and, unless it is 1, a frequency."""
     pairs = []
     for row in grid.rows:
@@ -31,7 +37,7 @@ def listed_pairs(grid: Grid) -> list[Observation]:
         except InputError as error:
             error.row, error.column = row.number, 3
             raise
-        pairs.append(Observation(row.cells[0], row.cells[1], weight))
+        pairs.append(WeightedPair(row.cells[0], row.cells[1], weight))
     return pairs
 
 
@@ -39,7 +45,7 @@ def _key(input: str, output: str) -> tuple[str, str]:
     return input.strip(), output.strip()
 
 
-def with_winners(tableaux: Tableaux, pairs: Iterable[Observation]) -> Tableaux:
+def with_winners(tableaux: Tableaux, pairs: Iterable[WeightedPair]) -> Tableaux:
     """Give each candidate the weight of its label, or else of its overt form.
 
     An overt form marks all its parses, which is hidden structure.
@@ -58,6 +64,6 @@ def with_winners(tableaux: Tableaux, pairs: Iterable[Observation]) -> Tableaux:
             frequencies[position][row] += weight
     notes = tableaux.notes
     if any(tableau.observed for tableau in tableaux):
-        notes += ("The pairs of --winners replace the winners that the tableaux mark.",)
+        notes += (f"The pairs of {option('winners')} replace the winners that the tableaux mark.",)
     marked = (replace(t, frequencies=tuple(f)) for t, f in zip(tableaux, frequencies, strict=True))
     return replace(tableaux, tableaux=tuple(marked), notes=notes)
