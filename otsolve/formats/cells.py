@@ -24,6 +24,7 @@ _LARGEST_EXACT = 2**53
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?: \d{3})+|([,.'])\d{3}(?:\1\d{3})+)")
 _DECIMAL_OR_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}")
+_DECIMALS = re.compile(r"-?\d*[.,]\d{2,}")
 _STARS = re.compile(r"[!\s]*+\*[*!\s]*|[✓✔√]")  # A tick is no star at all.
 _HYBRID = re.compile(r"([WL])\s*([\d*!\s]*)|([\d*!\s]+?)\s*([WL])")
 _WINS = re.compile(rf"{HAND}|x|y|yes|true|w|win|winner|opt|optimal", re.IGNORECASE)
@@ -72,6 +73,11 @@ def is_text(cell: str) -> bool:
     return not is_numeric and cell not in (_MISSING, "NaN", "nan", "Inf", "-Inf")
 
 
+def shows_decimals(cell: str) -> bool:
+    """Whether a number is written to two decimal places or more."""
+    return bool(_DECIMALS.fullmatch(cell))
+
+
 def is_winner_mark(cell: str) -> bool:
     """Whether a cell says that a candidate wins or loses, as ``x``, ``yes`` and ``no`` do."""
     return bool(_WINS.fullmatch(cell) or _LOSES.fullmatch(cell))
@@ -92,10 +98,9 @@ def number(cell: str, what: str, separators: str = ",") -> float:
     """A decimal number. ``separators`` are those that might as well group thousands."""
     if _GROUPED.fullmatch(cell):
         cell = re.sub(r"\D", "", cell)
-    if _ERROR.fullmatch(cell):
-        raise InputError(f"this cell holds the spreadsheet's error {cell}, not {what}")
     if not _NUMBER.fullmatch(cell):
-        raise InputError(f"{cell[:40]!r} is not {what}")
+        cause = ", but a formula's error" if _ERROR.fullmatch(cell) else ""
+        raise InputError(f"{cell[:40]!r} is not {what}{cause}")
     if (match := _DECIMAL_OR_GROUPED.fullmatch(cell)) and match[1] in separators:
         whole, decimal = cell.replace(match[1], ""), cell.replace(",", ".")
         raise InputError(f"{cell!r} is ambiguous: write {whole} or {decimal}0")

@@ -83,14 +83,11 @@ def _read_table(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list
         return erc_tables.read_ercs(grid.rows[top:], ignored)
     if side_files.is_a_priori(header, body):
         return side_files.read_a_priori(header, body)
-    columns = find_columns(_with_titles(header, body[0]), body, options)
-    names = [header.cell(c) for c in columns.numeric]
-    is_numbered = names == [str(number) for number in range(1, len(names) + 1)]
-    if names and all(map(is_count, filter(None, names))) and header.cell(columns.output):
-        if not is_numbered:  # Constraints may be called 1, 2 and 3.
-            raise InputError("expected the constraints' names above the data", row=header.number)
-    grid.rows[top] = _with_titles(header, body[0])
-    return find_blocks(grid, top, columns)
+    names = [name for name in header.cells[2:] if name]
+    if names and all(map(is_count, names)) and header.cell(1) and not _numbers_columns(header):
+        raise InputError("expected the constraints' names above the data", row=header.number)
+    grid.rows[top] = header = _with_titles(header, body[0])
+    return find_blocks(grid, top, find_columns(header, body, options))
 
 
 def _data_rows(rows: list[Row], left_out: list[str]) -> list[Row]:
@@ -154,12 +151,18 @@ def _stands_above_names(row: Row, below: Sequence[Row]) -> bool:
     if names is None or sum(not is_mark(cell) for cell in names.cells[1:]) < 2:
         return False
     if numbers := [c for c, cell in enumerate(row.cells) if is_number(cell)]:
-        is_header = row.cells[numbers[0] :] == [str(n) for n in range(1, len(numbers) + 1)]
+        is_header = _numbers_columns(row) and names is not below[0]
         return bool(names.cell(numbers[-1]) or names.cell(numbers[0])) and not is_header
     span = range(max(row.first_filled, 3), len(row.cells))
     return names is below[0] and any(
         not row.cells[c] and not is_mark(names.cell(c)) and names.cell(c + 1) for c in span
     )
+
+
+def _numbers_columns(row: Row) -> bool:
+    """Whether the numbers of a row run 1, 2, 3, as constraints may be called."""
+    numbers = list(filter(is_number, row.cells))
+    return numbers == [str(n) for n in range(1, len(numbers) + 1)] and bool(numbers)
 
 
 def _shows_marks(row: Row) -> bool:

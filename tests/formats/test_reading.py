@@ -266,7 +266,7 @@ def test_a_hybrid_tableau_has_its_winner_first_and_must_add_up(read):
 
 def test_a_page_whose_ercs_add_to_its_tableaux_needs_a_choice(read):
     page = "|/a/|A|B|\n|-|-|-|\n|☞ a|*||\n|b||*|\n\n||A|B|\n|-|-|-|\n|c~d|W|L|\n"
-    with pytest.raises(InputError, match="--sheet"):
+    with pytest.raises(InputError, match="sheet="):
         read(page)
     assert read(page, sheet=2).texts == ("WL",)
 
@@ -321,12 +321,13 @@ def test_declared_classes(read, tmp_path):
         (TEXT.replace("café\tcaf\t", "café\t\t"), "row 3, column 2: this row has no candidate"),
         (TEXT.replace("café\tcaf\t", "\tcaf\t"), "row 3, column 1: the first candidate has no"),
         (TEXT + "pi", "row 7, column 2: this row has no candidate"),
-        ("input,output,freq,A,B\nx,a,1,NA,NA\nx,b,0,1,0\n", "row 2, column 4: 'NA'"),
+        ("input,output,freq,A,B\nx,a,1,#REF!,0\nx,b,0,#REF!,1\n", "row 2, column 4: '#REF!'"),
+        ("input,output,freq,A,B\nx,a,1,x,\nx,b,0,,x\n", "row 2, column 4: 'x' is not a number"),
         ("\t\t\tA\tB\nx\ta\t1\t0\t1\n\tb\t0\t1\t0\n\tc\t0\t1", "row 4: the file seems cut off"),
         ("x\ta\t1\t0\t1\n\tb\t0\t1\t0\n", "row 1: expected the constraints' names"),
-        ("\t\tA\tB\na\t1\t0\t1\nb\t0\t1\t0\n", "expected columns of inputs, candidates"),
+        ("\t\tA\tB\na\t1\t0\t1\na\t0\t1\t0\n", "expected columns of inputs, candidates"),
         ('input,output,freq,A\nx,"a,1,1\nx,b,0,2\n', "row 2: a quoted cell is not closed"),
-        ("input,output,Lapse,B\nx,a,1,0\n", "row 1, column 3: 'Lapse' could be the frequencies"),
+        ("input,output,Siegt,B\nx,a,1,0\n", "row 1, column 3: 'Siegt' could be the frequencies"),
         (",A,B\nr1,W,L\nr2,X,L\n", "row 3, column 2: 'X' is not W, L, e"),
         ("r1,W,L\nr2,L,W\n", "row 1: expected the constraints' names"),
         ("WeL\nWL\n", "row 2: this ERC has 2 letters, not 3"),
@@ -334,8 +335,8 @@ def test_declared_classes(read, tmp_path):
         (",/a/,A,B\n☞,a,*,\n💣,b,,*\n", "row 3, column 1: '💣' is no sign"),
         (",/a/,A,B\nF,a,*,\n,b,,*\n", "row 2, column 1: 'F' is no sign"),
         ("a,A,B\n☞ a,*,\nb,,*\n\nc\n☞ c,,*\n", "row 5: 'c' could be an input or a candidate"),
-        ("input,output,freq,A,Total\nx,a,1,1,1\n", "column 5: 'Total' could be a constraint or"),
-        ("input,output,Ident-Count,B\nx,a,1,0\n", "'Ident-Count' could be the frequencies"),
+        ("input,output,freq,A,Total\nx,a,1,1,0\nx,b,0,0,1\n", "column 5: 'Total' could be a constraint or"),
+        ("input,output,Count,B\nx,a,1,0\n", "'Count' could be the frequencies"),
         (",,Weight,B\nx,a,,1\n,b,1,\n", "column 3: 'Weight' could be the frequencies"),
         ("\tA\tB\nA\t1\nB\n", "row 2, column 2: this mark is on the diagonal"),
         ("\tA\tB\tC\nA\t\t1\nB\t\t\t1\nC\t1\n", "circle"),

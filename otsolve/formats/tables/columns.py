@@ -82,6 +82,10 @@ class _Column:
     def is_whole(self) -> bool:
         return all(n.is_integer() for n in self.numbers)
 
+    @property
+    def is_padded(self) -> bool:
+        return any(map(cells.shows_decimals, self.filled))
+
     @cached_property
     def repeats(self) -> bool:
         """Whether a cell is blank or repeats the one above, as inputs do and candidates do not."""
@@ -107,7 +111,7 @@ def find_columns(header: Row, body: Sequence[Row], options: ColumnOptions) -> Co
     _assign_labels(table, output, header)
     if not _having(table, "frequency"):
         has_hands = any(row.has_hand for row in sample) or any(
-            cell.endswith(cells.HANDS_AFTER) for cell in output.filled
+            cell.endswith(cells.HANDS_AFTER) or re.match(cells.HAND, cell) for cell in output.filled
         )
         _assign_frequency(table, output, header, has_hands)
 
@@ -270,7 +274,7 @@ def _is_printed(forms: list[_Column], header: Row, sample: Sequence[Row]) -> boo
         return True
     corner = " ".join(header.cells[: first.position + 1]).strip()
     if any(re.match(rf"{cells.ITEM}?\s*{cells.HAND}", cell) for cell in first.filled):
-        return not all(map(_POINTER.fullmatch, first.filled)) and not repeats
+        return not any(map(_POINTER.fullmatch, first.filled)) and not repeats
     if repeats or len(forms_in_rows) < 2:
         return False
     if cells.SLASHED.search(corner) or INPUT_TITLE.match(corner):
@@ -310,12 +314,12 @@ def _assign_labels(table: list[_Column], output: _Column, header: Row) -> None:
         title, role = column.title, role_of(column.title)
         is_first = not names and column.position > output.position
         if column.position < output.position:
-            is_label = column.has_text or folded(title) in _NUMBERING or role == "remark"
-            is_label = is_label or _numbers_rows(column) or not column.filled
-            if not is_label and role != "frequency" and not suggests_constraint(title):
+            is_data = role == "frequency" or suggests_constraint(title)
+            is_label = column.has_text or role == "remark" or _numbers_rows(column)
+            is_label = folded(title) in _NUMBERING or (is_label and not is_data)
+            if not is_label and not is_data:
                 readings = "a constraint or a label"
                 raise ambiguous(header, column.position, readings, "constraint", "ignore")
-            is_label = is_label and not suggests_constraint(title) and role != "frequency"
         elif column.has_winner_marks:
             is_label = False
         elif role == "remark":
@@ -342,70 +346,70 @@ def _assign_labels(table: list[_Column], output: _Column, header: Row) -> None:
 
 
 def _assign_frequency(table: list[_Column], output: _Column, header: Row, has_hands: bool) -> None:
-    """Find the frequencies or winners' marks, if there are any.
+    """Find the frequencies or winners' marks: by a plain title, or else where they usually stand.
 
-    Their usual place is right after the candidates. A title that could also be a constraint's
-    needs contents that violations would not have.
+    A title that could also be a constraint's needs contents that violations would not have.
     """
-    free = _having(table, None)
-    after = [c for c in free if c.position > output.position and (c.title or c.filled)]
-    hidden = max((c.position for c in _having(table, "hidden")), default=0)
+    free = [c for c in _having(table, None, "constraint") if c.title or c.filled]
+    after = [c for c in free if c.position > output.position]
+    if after and not after[0].title and not after[0].role:
+        after[0].role = "frequency"
+        return
+    is_computed = any(not c.is_whole or c.is_padded for c in after[1:])
     for column in free:
-        if column.has_stars and column.title or not (column.title or column.filled):
+        if column.role or column.has_stars or role_of(column.title) != "frequency":
             continue
-        is_placed = column in after[:1] and not any(
-            output.position < c.position < column.position and c.role == "constraint" for c in table
-        )
-        others = [c for c in after if c is not column and c.is_whole]
-        largest = max(column.numbers, default=0)
-        is_large = largest >= 10 and all(largest > 2 * n for c in others for n in c.numbers)
-        unlike_violations = (
-            is_large
-            or column.has_winner_marks
-            or any(cell.endswith("%") for cell in column.filled)
-            or (not column.is_whole and is_placed and bool(others))
-        )
-        is_late = column in after[1:]
-        if role_of(column.title) == "frequency":
-            if is_late and not column.is_whole and "prob" in folded(column.title):
-                continue  # Perhaps predicted; the derived columns will show.
-            is_certain = not is_late or column is after[-1] or unlike_violations
-            is_certain = is_certain or folded(column.title) in ("frequency", "winner")
-        elif not column.title:
-            if not is_placed:
-                continue
-            is_certain = True
-        elif suggests_constraint(column.title) or has_hands:
-            continue
-        elif is_placed:
-            has_gap = column.position > max(output.position, hidden) + 1
-            is_named = suggests_frequency(column.title)
-            # In "input, output, count, Max, Dep", small letters set the titles apart.
-            is_small = column.title.islower() and not any(c.title.islower() for c in others)
-            is_certain = unlike_violations or (is_named and is_small and bool(others))
-            is_certain = is_certain or (column.position < hidden and "" in output.sample)
-            if has_gap and not is_named and _is_blank(table[column.position - 1]):
-                continue  # The frequencies' own column is there, and empty.
-            in_print = not _having(table, "input") and (
-                not is_named or cells.SLASHED.search(" ".join(header.cells[: column.position]))
-            )
-            if not is_certain and (in_print or any(c.has_stars for c in others) and not is_named):
-                continue
-        elif column is after[-1] and column.is_whole and not _is_blank(table[output.position + 1]):
-            is_certain = column.has_winner_marks or (is_large and suggests_frequency(column.title))
-            if not is_certain and not is_large and not suggests_frequency(column.title):
-                continue
-        else:
-            continue
-        if not is_certain:
-            if any(
-                role_of(c.title) == "frequency" and c.is_whole for c in after[1:] if c is not column
-            ):
-                continue
-            readings = "the frequencies or a constraint"
-            raise ambiguous(header, column.position, readings, "frequency", "constraint")
+        if column in after[1:] and (has_hands or is_computed):
+            if folded(column.title) in ("prob", "probability", "observed"):
+                continue  # Perhaps derived; its numbers will show.
+        is_among = column in after[1:-1] and folded(column.title) not in ("frequency", "winner")
+        if is_among and not _is_unlike_violations(column, after):
+            raise _frequency_or_constraint(header, column)
         column.role = "frequency"
         return
+    for column in () if has_hands else (*after[:1], *after[1:][-1:]):
+        if column.role or column.has_stars or not column.title or suggests_constraint(column.title):
+            continue
+        is_named, is_unlike = suggests_frequency(column.title), _is_unlike_violations(column, after)
+        if column is after[0]:
+            # In "input, output, count, Max, Dep", small letters set the titles apart.
+            is_small = [c.title.islower() for c in after if c.is_whole or c is column]
+            is_sure = is_unlike or (
+                is_named and is_small[0] and is_small.count(True) == 1 < len(is_small)
+            )
+            is_sure = is_sure or any(c.position > column.position for c in _having(table, "hidden"))
+            corner = " ".join(header.cells[: column.position])
+            is_printed = not _having(table, "input") and (
+                cells.SLASHED.search(corner) or not is_named
+            )
+            is_likely = not is_printed and (is_named or not any(c.has_stars for c in after))
+        else:
+            is_sure = column.has_winner_marks or (is_named and is_unlike and not is_computed)
+            is_likely = (is_named or is_unlike) and not is_computed
+        if _is_blank(table[output.position + 1]) and not (is_named and column is after[0]):
+            continue  # The frequencies have their own column, which is empty.
+        if is_sure:
+            column.role = "frequency"
+            return
+        if is_likely:
+            raise _frequency_or_constraint(header, column)
+
+
+def _is_unlike_violations(column: _Column, columns: Sequence[_Column]) -> bool:
+    """Whether a column has winners' marks, fractions or large numbers, as the others do not."""
+    others = [c for c in columns if c is not column and c.is_whole]
+    largest = max(column.numbers, default=0)
+    return (
+        column.has_winner_marks
+        or any(cell.endswith("%") for cell in column.filled)
+        or (not column.is_whole and bool(others))
+        or (largest >= 10 and all(largest > 2 * n for c in others for n in c.numbers))
+    )
+
+
+def _frequency_or_constraint(header: Row, column: _Column) -> InputError:
+    readings = "the frequencies or a constraint"
+    return ambiguous(header, column.position, readings, "frequency", "constraint")
 
 
 def _is_blank(column: _Column) -> bool:

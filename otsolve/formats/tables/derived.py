@@ -7,6 +7,7 @@ Titles vary, so these columns are known by their numbers, to within the rounding
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -34,6 +35,16 @@ class NumericTable:
     tableau: NDArray[np.int_]
     """The number of each row's tableau."""
     frequencies: Numbers
+    shows_decimals: Sequence[bool] = ()
+    """Whether each column is written to several decimal places, as in ``0.00``."""
+
+    @cached_property
+    def whole(self) -> NDArray[np.bool_]:
+        """For each column, whether its numbers are whole, and not just rounded to ``0.00``."""
+        whole: NDArray[np.bool_] = (self.numbers == np.rint(self.numbers)).all(axis=0)
+        if any(self.shows_decimals) and not all(self.shows_decimals):
+            whole &= ~np.array(self.shows_decimals)
+        return whole
 
 
 def classify(table: NumericTable, declared: set[int]) -> Iterator[Verdict]:
@@ -44,83 +55,114 @@ def classify(table: NumericTable, declared: set[int]) -> Iterator[Verdict]:
     >>> list(classify(table, set()))
     ['constraint', 'constraint', 'harmony', 'probability']
     """
-    whole = (table.numbers == np.rint(table.numbers)).all(axis=0)
     kept: list[int] = []
-    is_past_harmony = False
+    is_past = False  # Whether a derived column has already followed the constraints.
     for column in range(len(table.titles)):
-        verdict: Verdict = "constraint"
-        if column not in declared:
-            verdict = _verdict(table, column, kept, whole, is_past_harmony)
+        verdict = (
+            ("constraint" if column in declared else None)
+            or _by_weights(table, column, kept, is_past)
+            or _by_own_numbers(table, column, is_past)
+            or _by_fitted_weights(table, column, kept, is_past)
+        )
         if verdict == "constraint":
             kept.append(column)
-        is_past_harmony |= bool(kept) and verdict != "constraint"
+        is_past |= bool(kept) and verdict != "constraint"
         yield verdict
 
 
-def _verdict(
-    table: NumericTable, column: int, kept: list[int], whole: NDArray[np.bool_], is_past: bool
-) -> Verdict:
-    title, numbers = table.titles[column], table.numbers[:, column]
-    is_named = suggests_constraint(title)
-    is_suspect = role_of(title) in ("derived", "frequency")
-    if folded(title) in _HARMONY and "G" not in table.titles:  # Not just the eighth of A, B, C.
-        is_harmony = True
-    else:
-        is_harmony = False
-    if table.weights is not None:
-        weighted = ~np.isnan(table.weights).all(axis=0)
-        if weighted[column] and (whole[column] or not is_past) and not is_suspect:
-            if whole[column] or not _has_weighted_sum(table, column, kept):
-                return "constraint"
-        later = [c for c in np.flatnonzero(weighted & whole) if c > column]
-        if not (is_named and whole[column]) and _has_weighted_sum(table, column, kept + later):
+def _is_suspect(title: str) -> bool:
+    """Whether a title is one that derived columns often have."""
+    return role_of(title) in ("derived", "frequency")
+
+
+def _by_weights(table: NumericTable, column: int, kept: list[int], is_past: bool) -> Verdict | None:
+    """The verdict that the file's own weights give, if it has any and they decide."""
+    title, is_whole = table.titles[column], table.whole[column]
+    if table.weights is None or (is_whole and suggests_constraint(title)):
+        return None
+    weighted = ~np.isnan(table.weights).all(axis=0)
+    later = [int(c) for c in np.flatnonzero(weighted & table.whole) if c > column]
+    is_weighted = weighted[column] and not _is_suspect(title)
+    if is_weighted and is_whole:
+        return "constraint"
+    rows = ~np.isnan(table.weights).all(axis=1)
+    numbers, weights = table.numbers[rows], np.nan_to_num(table.weights[rows])
+    for others in (kept, kept + later):
+        if is_weighted_sum(numbers[:, column], numbers[:, others], weights[:, others]):
             return "harmony"
-        if is_past and not later and not (is_named and whole[column]):
-            return "derived"
-    if whole[column] and (is_named or not numbers.any()) and not is_suspect:
+    if is_past and not later and not suggests_constraint(title):
+        return "derived"
+    return (
+        "constraint"
+        if is_weighted and np.any(weights[:, column] > 0) and not _is_computed(numbers[:, column])
+        else None
+    )
+
+
+def _by_own_numbers(table: NumericTable, column: int, is_past: bool) -> Verdict | None:
+    """The verdict that a column's title and numbers give, without those of the constraints."""
+    title, numbers = table.titles[column], table.numbers[:, column]
+    is_named, is_suspect = suggests_constraint(title), _is_suspect(title)
+    if np.isnan(numbers).any():  # In a constraint's column, the reader will name the bad cell.
+        is_count = np.any(numbers == np.rint(numbers)) and not _is_computed(np.nan_to_num(numbers))
+        return "derived" if is_suspect or (is_past and not is_count) else "constraint"
+    if is_named and not _is_computed(numbers):
         return "constraint"
-    if np.isnan(numbers).any():
-        return "derived" if (is_past or is_suspect) and not is_named else "constraint"
-    if not whole[column] and _is_probability(numbers, table.tableau):
-        return "doubtful" if is_named and not is_past else "probability"
-    if is_past and not whole[column]:
-        return "doubtful" if is_named and not np.any(numbers % 0.25) else "derived"
     is_constant = not np.diff(numbers)[np.diff(table.tableau) == 0].any()
-    if is_suspect and (is_constant or np.array_equal(numbers > 0, table.frequencies > 0)):
+    if not table.whole[column]:
+        if _is_probability(numbers, table.tableau):
+            is_sure = is_past or is_suspect or (_is_computed(numbers) and not is_named)
+            return "probability" if is_sure or folded(title) == "p" else "doubtful"
+        is_sum = is_constant and _is_computed(numbers) and np.bincount(table.tableau).max() > 1
+        return "derived" if is_past or (is_sum and not is_named) else None
+    marks_winners = np.array_equal(numbers > 0, table.frequencies > 0)
+    if is_suspect and (is_past or is_constant or marks_winners):
         return "derived"
-    if is_past and is_suspect:
-        return "derived"
-    later_titles = [table.titles[c] for c in np.flatnonzero(whole) if c > column]
-    is_last = all(role_of(t) or folded(t) in (*_HARMONY, "p", "z") for t in later_titles)
-    if whole[column] and not (is_last or is_harmony or is_suspect or is_past):
+    return None if numbers.any() or is_past else "constraint"
+
+
+def _by_fitted_weights(table: NumericTable, column: int, kept: list[int], is_past: bool) -> Verdict:
+    """The verdict from whether some weights would make this column the harmony."""
+    title, numbers, is_whole = table.titles[column], table.numbers[:, column], table.whole[column]
+    is_named, is_suspect = suggests_constraint(title), _is_suspect(title)
+    # A constraint too may be called Harmony, or be the eighth of A, B, C and so on.
+    is_lettered = len(title) == 1 and (title.upper() not in "HPZ" or "G" in table.titles)
+    is_called_harmony = folded(title) in _HARMONY and not is_lettered
+    later = [int(c) for c in np.flatnonzero(table.whole) if c > column]
+    is_last = not any(suggests_constraint(table.titles[c]) for c in later) and len(later) < 4
+    if is_whole and not (is_last or is_called_harmony or is_suspect or is_past):
         return "constraint"
-    others = kept + [c for c in np.flatnonzero(whole) if c > column and not is_last]
+    others = kept if is_last and kept else kept + later
     marks, shown = np.abs(table.numbers[:_ROWS_FITTED, others]), np.abs(numbers[:_ROWS_FITTED])
     weights, spare_rows = _fit(shown, marks)
-    is_letter = len(title) == 1 and title.upper() not in "HPZ"
     if weights is not None:
-        is_exponentiated = _is_exponentiated(table, column)
         # Whole numbers fit by chance, and Max may well be the sum of Max-C and Max-V.
         exceeds = bool(np.all(shown >= marks.sum(axis=1))) and marks.any(axis=0).sum() > 1
         is_heavy = weights.max() > 1.01 and shown.max() > marks.max()
-        is_fitted = spare_rows > 1 and np.count_nonzero(weights > 1e-6) > 1
-        if not whole[column] and (is_exponentiated or is_harmony or is_suspect or is_fitted):
-            return "doubtful" if is_named and not is_exponentiated else "harmony"
-        if is_exponentiated or (is_harmony and exceeds and is_heavy) or (is_suspect and exceeds):
+        is_overdetermined = spare_rows > 1 and np.count_nonzero(weights > 1e-6) > 1
+        if _is_exponentiated(table, column) or (is_suspect and exceeds):
             return "harmony"
-        if is_harmony and (exceeds or is_heavy):
+        if not is_whole and (is_called_harmony or is_suspect or is_overdetermined):
+            return "doubtful" if is_named else "harmony"
+        if is_called_harmony and (exceeds or is_heavy):
+            return "harmony" if exceeds and is_heavy else "doubtful"
+        if is_heavy and is_overdetermined and not is_lettered:
             return "doubtful"
-        if (
-            not is_named
-            and not is_letter
-            and (not whole[column] or exceeds or (is_heavy and is_fitted))
-        ):
+        if (exceeds or not is_whole) and not is_named and not is_lettered:
             return "doubtful"
-    if is_constant and not whole[column] and not is_named and not is_letter:
-        return "derived"
-    looks_computed = bool(np.any(numbers % 0.25)) and not is_named and not is_letter
-    is_rounded = is_harmony and shown.max() > 2 * marks.max(initial=0) and is_last
-    return "doubtful" if is_suspect or is_past or looks_computed or is_rounded else "constraint"
+    is_padded = not is_whole and not np.any(numbers % 1)
+    is_computed = _is_computed(numbers) and not is_named and not is_lettered
+    if is_suspect or is_past or is_padded or is_computed:
+        return "doubtful"
+    # A harmony that is shown without decimals fits no weights exactly.
+    is_rounded = not is_lettered and is_last and _fit(shown, marks, 0.5)[0] is not None
+    is_large = shown.max() > (1 if is_called_harmony else 3) * marks.max(initial=1)
+    return "doubtful" if is_rounded and is_large and not is_named else "constraint"
+
+
+def _is_computed(numbers: Numbers) -> bool:
+    """Whether some number is finer than the halves and quarters that one might type."""
+    return bool(np.any(numbers % 0.25))
 
 
 def _rounding(numbers: Numbers) -> float:
@@ -148,14 +190,7 @@ def is_weighted_sum(column: Numbers, marks: Numbers, weights: Numbers) -> bool:
     return bool(column.any()) and any(np.all(np.abs(column - s * total) <= bound) for s in (1, -1))
 
 
-def _has_weighted_sum(table: NumericTable, column: int, others: list[int]) -> bool:
-    assert table.weights is not None
-    rows = ~np.isnan(table.weights).all(axis=1)
-    marks, weights = table.numbers[rows][:, others], table.weights[rows][:, others]
-    return is_weighted_sum(table.numbers[rows, column], marks, np.nan_to_num(weights))
-
-
-def _fit(column: Numbers, marks: Numbers) -> tuple[Numbers | None, int]:
+def _fit(column: Numbers, marks: Numbers, slack: float = 0) -> tuple[Numbers | None, int]:
     """Weights that give the column from the marks, if any do, by least squares.
 
     Also returns how many distinct rows there are beyond those that any column would fit.
@@ -163,7 +198,10 @@ def _fit(column: Numbers, marks: Numbers) -> tuple[Numbers | None, int]:
     if not marks.any() or np.isnan(marks).any():
         return None, 0
     weights, _, rank, _ = np.linalg.lstsq(marks, column)
-    if np.linalg.norm(marks @ weights - column) > np.linalg.norm(_error_bound(column)) + 1e-6:
+    if (
+        np.linalg.norm(marks @ weights - column)
+        > np.linalg.norm(_error_bound(column) + slack) + 1e-6
+    ):
         return None, 0
     return weights, len(np.unique(marks[marks.any(axis=1)], axis=0)) - int(rank)
 

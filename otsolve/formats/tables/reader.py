@@ -302,6 +302,7 @@ def _constraint_columns(
         None if weights is None else weights[:, order],
         tableau,
         frequencies,
+        [any(cells.shows_decimals(r.cell(c)) for r in b.candidates[:20]) for b, c, _ in firsts],
     )
     declared = {
         position

@@ -253,6 +253,11 @@ def _is_values(row: Row, body: Sequence[Row], position: int, block: Block) -> bo
     )
     if kind_of_values(block.label(row)) and (is_unlike or weighted.all()):
         return True
+    is_capitalised = block.label(row).istitle() and not any(
+        block.label(r)[:1].isupper() for r in below
+    )
+    is_unlike = is_unlike or (weights.min() > 0 and is_capitalised and len(block.label(row)) > 3)
+    is_unlike = is_unlike or (weights.min() >= max(2, marks.max()) and len(weights) > 2)
     if is_unlike and len(weights) + 3 >= len(weighted):
         raise InputError(
             f"{block.label(row)[:40]!r} could be a candidate or a row of weights; label the "

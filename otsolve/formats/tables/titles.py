@@ -36,6 +36,7 @@ _FREQUENCY = re.compile(r"(?!\*).*(freq|prob|count|token).*|n|p|obs|percent|prop
 _CONSTRAINT = re.compile(
     r"(?:[Ss]tar|[Nn][Oo])(?:[A-Z]|[-_ ]\w)|(?i:nocoda|nonfin|onset|coda|agree|ft-?bin|ocp|wsp|swp"
     r"|troch|iamb|clash|lapse|complex|all-?f|af[lr]$|(?:c|con\w*)?[-_ ]?\d+$)"
+    r"|.+[σμφω]|[σμφω].*[a-zA-Z]{2}|.*\[[+-]"
 )
 
 
@@ -59,7 +60,8 @@ def suggests_constraint(title: str) -> bool:
     >>> [suggests_constraint(title) for title in ("*Coda", "NoCoda", "MaxEnt", "Nombre")]
     [True, True, False, False]
     """
-    return not role_of(title) and bool(class_by_name(title) or _CONSTRAINT.match(title))
+    is_other = role_of(title) not in (None, *_VALUES)
+    return not is_other and bool(class_by_name(title) or _CONSTRAINT.match(title))
 
 
 def suggests_frequency(title: str) -> bool:
