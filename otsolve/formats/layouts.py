@@ -18,7 +18,7 @@ from otsolve.formats.labels import is_class_row, matched_names
 from otsolve.formats.tables.columns import find_columns
 from otsolve.formats.tables.reader import read_tableaux, several
 from otsolve.formats.tables.rows import Block, find_blocks
-from otsolve.formats.tables.titles import ColumnOptions, role_of
+from otsolve.formats.tables.titles import ColumnOptions, role_of, suggests_constraint
 
 _END_OF_TABLEAUX = "[end of tableaux]"
 _COMMENT = re.compile(r"#+(?: |$)|```")  # An input too may start with #, as a word's edge.
@@ -83,10 +83,10 @@ def _read_table(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list
         return erc_tables.read_ercs(grid.rows[top:], ignored)
     if side_files.is_a_priori(header, body):
         return side_files.read_a_priori(header, body)
-    names = [name for name in header.cells[2:] if name]
+    names = [name for name in header.cells[2:] or header.cells[1:] if name]
     if names and all(map(is_count, names)) and header.cell(1) and not _numbers_columns(header):
         raise InputError("expected the constraints' names above the data", row=header.number)
-    grid.rows[top] = header = _with_titles(header, body[0])
+    grid.rows[top] = header = _completed(header, body)
     return find_blocks(grid, top, find_columns(header, body, options))
 
 
@@ -128,6 +128,13 @@ def _refuse_lists(grid: Grid) -> None:
 
 def _header_position(rows: Sequence[Row]) -> int:
     """Pass over titles, headings of groups of columns, and weights above the header."""
+    for position, row in enumerate(rows[:20]):
+        titled = [c for c, cell in enumerate(row.cells) if role_of(cell) in ("input", "output")]
+        if len(titled) > 1 and not any(all(map(r.cell, titled)) for r in rows[:position]):
+            # OTSoft's layout may have these titles in the second of its two header rows.
+            names = rows[position - 1].cells[titled[1] + 1 :] if position else []
+            if any(map(is_number, names)) or len(names) < len(row.cells) - titled[1] - 1:
+                return position
     for position, row in enumerate(rows[:ROWS_SAMPLED]):
         below = rows[position + 1 : position + ROWS_SAMPLED]
         if erc_tables.is_report(row) or not below:
@@ -172,9 +179,14 @@ def _shows_marks(row: Row) -> bool:
     return in_print or (bool(marks) and len(row.cells) > 2)
 
 
-def _with_titles(header: Row, below: Row) -> Row:
-    """The header, with the further titles that a second header row has to its right."""
-    width = len(header.cells)
+def _completed(header: Row, body: Sequence[Row]) -> Row:
+    """The header with the further titles of a second row, or the corner cell that R leaves out."""
+    width, below = len(header.cells), body[0]
+    marked = [row for row in body[:ROWS_SAMPLED] if len(row.cells) > 1]
+    is_short = all(len(row.cells) == width + 1 and is_count(row.cells[-1]) for row in marked)
+    is_numbered = role_of(header.cells[0]) == "input" and below.cells[0] == "1"
+    if is_short and marked and (suggests_constraint(header.cells[0]) or is_numbered):
+        return Row(header.number, ["", *header.cells])
     is_second = not any(map(is_count, below.cells)) and not is_mark(below.cell(width - 1))
     return Row(header.number, header.cells + below.cells[width:]) if is_second else header
 

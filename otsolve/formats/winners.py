@@ -21,9 +21,6 @@ class WeightedPair(NamedTuple):
     weight: float
 
 
-Observation = WeightedPair
-
-
 def listed_pairs(grid: Grid) -> list[WeightedPair]:
     """Rows of an input, an output and, unless it is 1, a frequency."""
     pairs = []

@@ -128,6 +128,39 @@ def test_a_staircase_gives_each_parse_its_overt_form(cases):
     assert otsolve.read(cases / "staircase-hidden.csv")[0].overt == ("MAlu", "MAlu", "maLU")
 
 
+HEADER = "input,output,freq,Max,Dep"
+ROWS = "i,a,1,1,0\ni,b,0,0,1\n"
+LAYOUTS = {
+    "penalties above": f",,L2 penalty,0.18,0.02\n,,,6,2,,Objective:\n{HEADER}\n{ROWS}",
+    "weights below": f"{HEADER}\n{ROWS},weights,,6,2\n",
+    "groups of columns": f",,,Faithfulness\n{HEADER}\n{ROWS}",
+    "R's row names": f"{HEADER}\n1,i,a,1,1,0\n2,i,b,0,0,1\n",
+    "no corner, inputs alone": "Max,Dep\n1\ni\n☞ a,1,0\nb,0,1\n",
+    "parses only": "UR,HR,p_TD,p_LE,Max,Dep\n,,,,6,2\ni,a,1,0.018,1,0\ni,b,0,0.982,0,1\n",
+    "percentages": f"{HEADER},H,Anteil\n,,,1,2\ni,a,1,1,0,1,73%\ni,b,0,0,1,2,27%\n",
+    "a sum below": f"{HEADER},H\n,,,1,2\ni,a,1,1,0,1\ni,b,0,0,1,2\n,,,,,3\n",
+    "yes and no": "input,output,Siegt,Max,Dep\ni,a,yes,1,0\ni,b,no,0,1\n",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_further_layouts(layout):
+    assert read(LAYOUTS[layout]) == read(f"{HEADER}\n{ROWS}")
+
+
+def test_each_tableau_may_have_its_own_weights_and_harmony():
+    text = (
+        "/a/,Max,Dep,Wert\nweights,3,2\nb,1,,3\nc,,1,2\n/d/,Onset,Max,Wert\nweights,1,4\ne,2,1,6\n"
+    )
+    data = read(text)
+    assert (data.constraints.names, data.values) == (("Max", "Dep", "Onset"), {})
+
+
+def test_a_later_header_must_keep_the_columns_before_the_constraints():
+    with pytest.raises(InputError, match="row 4: this header lacks a column of row 1"):
+        read("/a/,Gloss,Max,Dep\n☞ a,fish,*,\nb,fish,,*\n/c/,Max,Dep,Onset\n☞ c,,*\nd,*,,*\n")
+
+
 def test_options_settle_the_roles():
     text = "input,output,P,Q,R\ni,a,1,0,0\ni,b,0,1,0\n"
     assert read(text, column={"constraint": "P"}).constraints.names == ("P", "Q", "R")

@@ -113,7 +113,13 @@ def find_columns(header: Row, body: Sequence[Row], options: ColumnOptions) -> Co
         has_hands = any(row.has_hand for row in sample) or any(
             cell.endswith(cells.HANDS_AFTER) or re.match(cells.HAND, cell) for cell in output.filled
         )
-        _assign_frequency(table, output, header, has_hands)
+        above = (row for row in body[:3] if row.number < sample[0].number)
+        weighted = (r.first_filled for r in above if cells.is_number(r.cell(r.first_filled)))
+        _assign_frequency(table, output, header, has_hands, max(weighted, default=0))
+    for hidden in _having(table, "hidden"):  # Figures before the parses belong to the overt forms.
+        for column in _having(table[output.position : hidden.position], None):
+            if not column.is_whole and not suggests_constraint(column.title):
+                column.role = "ignore"
 
     def positions(*roles: str | None) -> list[int]:
         return [column.position for column in _having(table, *roles)]
@@ -193,6 +199,9 @@ def _assign_forms(table: list[_Column], header: Row, sample: Sequence[Row]) -> _
             if (both_titled and is_early) or (column.has_text and (both_titled or is_early)):
                 column.role = role
     forms = _leading_forms(table)
+    if not forms and not _having(table, "output"):
+        for column in _having(table, "hidden"):  # With no overt forms, the parses are candidates.
+            column.role = "output"
     inputs, outputs = _having(table, "input"), _having(table, "output")
     if inputs and not outputs and not forms and not inputs[0].repeats:
         inputs[0].role, inputs, outputs = "output", [], inputs  # "Input" over the candidates
@@ -345,10 +354,13 @@ def _assign_labels(table: list[_Column], output: _Column, header: Row) -> None:
         is_past_gap = is_past_gap or (bool(names) and not title and not column.filled)
 
 
-def _assign_frequency(table: list[_Column], output: _Column, header: Row, has_hands: bool) -> None:
+def _assign_frequency(
+    table: list[_Column], output: _Column, header: Row, has_hands: bool, first_weight: int
+) -> None:
     """Find the frequencies or winners' marks: by a plain title, or else where they usually stand.
 
-    A title that could also be a constraint's needs contents that violations would not have.
+    A title that could also be a constraint's needs contents that violations would not have,
+    or a place before the column ``first_weight``, where a row of weights begins.
     """
     free = [c for c in _having(table, None, "constraint") if c.title or c.filled]
     after = [c for c in free if c.position > output.position]
@@ -359,9 +371,9 @@ def _assign_frequency(table: list[_Column], output: _Column, header: Row, has_ha
     for column in free:
         if column.role or column.has_stars or role_of(column.title) != "frequency":
             continue
-        if column in after[1:] and (has_hands or is_computed):
-            if folded(column.title) in ("prob", "probability", "observed"):
-                continue  # Perhaps derived; its numbers will show.
+        is_predicted = folded(column.title) in ("prob", "probability", "observed")
+        if is_predicted and column in after[1:] and (has_hands or is_computed):
+            continue  # Perhaps derived; its numbers will show.
         is_among = column in after[1:-1] and folded(column.title) not in ("frequency", "winner")
         if is_among and not _is_unlike_violations(column, after):
             raise _frequency_or_constraint(header, column)
@@ -377,6 +389,7 @@ def _assign_frequency(table: list[_Column], output: _Column, header: Row, has_ha
             is_sure = is_unlike or (
                 is_named and is_small[0] and is_small.count(True) == 1 < len(is_small)
             )
+            is_sure = is_sure or (is_named and column.position < first_weight)
             is_sure = is_sure or any(c.position > column.position for c in _having(table, "hidden"))
             corner = " ".join(header.cells[: column.position])
             is_printed = not _having(table, "input") and (

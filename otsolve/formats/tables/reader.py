@@ -17,7 +17,7 @@ from otsolve.core.options import option
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats import cells
-from otsolve.formats.grids import Row
+from otsolve.formats.grids import ROWS_SAMPLED, Row
 from otsolve.formats.labels import (
     DITTOS,
     class_cells,
@@ -56,20 +56,17 @@ def read_tableaux(blocks: Sequence[Block], options: ColumnOptions, notes: list[s
     forms, overt, frequencies = _forms_and_frequencies(blocks)
     groups = _groups(blocks, notes)
     numbers = np.zeros((len(forms), len(places)))
-    by_block: dict[int, list[tuple[int, _Place]]] = {}
-    for position, found in enumerate(places):
-        for place in found:
-            by_block.setdefault(place.rows.start, []).append((position, place))
-    for pairs in by_block.values():
-        positions, (block, _, rows) = [position for position, _ in pairs], pairs[0][1]
-        columns = [place.column for _, place in pairs]
+    for block, rows, positions, columns in _by_block(places, range(len(places))):
         value = partial(cells.violations_or_nan, separators=block.separators)
         numbers[rows, positions] = _numbers(block.candidates, columns, value)
-        _check_hybrid(block, columns, numbers[rows, positions], frequencies[rows])
     values = _values(places, len(forms))
     kept, has_harmony = _constraint_columns(places, numbers, values, groups, frequencies, options)
-    if has_harmony and "numbers" in values and "weights" not in values:
-        values["weights"] = values.pop("numbers")
+    if not kept:
+        raise InputError("the header names no constraint", row=blocks[0].header.number)
+    for block, rows, positions, columns in _by_block(places, kept):
+        _check_hybrid(block, columns, numbers[rows, positions], frequencies[rows])
+    if "numbers" in values and (has_harmony or "weights" in values):
+        values.setdefault("weights", values.pop("numbers"))
     marks = numbers if len(kept) == len(places) else numbers[:, kept]
     if (marks == np.rint(marks)).all():
         marks = marks.astype(np.int64)
@@ -105,25 +102,10 @@ def _numeric_columns(blocks: Sequence[Block], options: ColumnOptions) -> list[li
     """Each numeric column of the whole, with its place in every block that has it."""
     found, stop = [], 0
     for block in blocks:
-        header, columns, first = block.header, block.columns, blocks[0].header
+        header, columns = block.header, block.columns
+        first = next(b.header for b in blocks if b.columns is columns)
         rows = slice(stop, stop := stop + len(block.candidates))
-        numeric = columns.numeric
-        if (
-            columns is blocks[0].columns
-            and header.cells[columns.start :] != first.cells[columns.start :]
-        ):
-            # A later header may order its columns otherwise, so they go by their titles.
-            other = {first.cell(c) for c in columns.left_out} - {""}
-            ignored = [c for c, role in options.roles(header).items() if role == "ignore"]
-            width = max(len(row.cells) for row in (header, *block.candidates))
-            numeric = [
-                c
-                for c in range(columns.start, width)
-                if header.cell(c) not in other and c not in ignored
-                if header.cell(c) or c not in columns.left_out
-            ]
-            if (columns.frequency or 0) > columns.start:
-                raise InputError("this header differs from the first", row=header.number)
+        numeric = columns.numeric if header is first else _later_columns(block, first, options)
         used = [c for c in numeric if header.cell(c) or any(r.cell(c) for r in block.candidates)]
         if not any(map(header.cell, used)):
             raise InputError(
@@ -137,6 +119,38 @@ def _numeric_columns(blocks: Sequence[Block], options: ColumnOptions) -> list[li
         for place, key in zip(own, keys, strict=True):
             places.setdefault(key, []).append(place)
     return list(places.values())
+
+
+def _by_block(
+    places: list[list[_Place]], positions: Iterable[int]
+) -> Iterable[tuple[Block, slice, list[int], list[int]]]:
+    """Each block and its rows, with those of the positions that it has, and their columns."""
+    found: dict[int, tuple[Block, slice, list[int], list[int]]] = {}
+    for position in positions:
+        for block, column, rows in places[position]:
+            _, _, own, columns = found.setdefault(rows.start, (block, rows, [], []))
+            own.append(position)
+            columns.append(column)
+    return found.values()
+
+
+def _later_columns(block: Block, first: Row, options: ColumnOptions) -> list[int]:
+    """The numeric columns under a further header, which may order and choose them otherwise."""
+    header, columns = block.header, block.columns
+    if header.cells[columns.output + 1 :] == first.cells[columns.output + 1 :]:
+        return columns.numeric
+    fixed = (*range(columns.output + 1, columns.start), columns.frequency, columns.hidden)
+    if any(header.cell(c).casefold() != first.cell(c).casefold() for c in fixed):
+        raise InputError(f"this header lacks a column of row {first.number}", row=header.number)
+    labels = {first.cell(c) for c in columns.left_out} - {""}
+    ignored = [c for c, role in options.roles(header).items() if role == "ignore"]
+    width = max(len(row.cells) for row in (header, *block.candidates))
+    return [
+        c
+        for c in range(columns.start, width)
+        if header.cell(c) not in labels and c not in (*ignored, *fixed)
+        if header.cell(c) or c not in columns.left_out
+    ]
 
 
 def _name(header: Row, column: int) -> str:
@@ -229,10 +243,9 @@ def _is_pooled(block: Block) -> bool:
 
 def _check_hybrid(block: Block, columns: list[int], marks: Numbers, frequencies: Numbers) -> None:
     """Check the W and L of a hybrid tableau, whose first row wins unless another is marked."""
-    if block.columns.input is not None:
-        rows = block.candidates[:1000]
-        if not any("W" in c or "L" in c for row in rows for c in row.cells[block.columns.start :]):
-            return
+    sample = {row.cell(c) for row in block.candidates[:ROWS_SAMPLED] for c in columns}
+    if not any(cells.split_hybrid(cell)[0] for cell in sample):
+        return
     starts = [
         row
         for row, input in enumerate(block.inputs)
@@ -261,8 +274,8 @@ def _values(places: list[list[_Place]], height: int) -> dict[str, Numbers]:
     for position, found in enumerate(places):
         for block, column, rows in found:
             for row in block.values:
-                labels = filter(None, map(kind_of_values, row.cells[block.columns.start - 1 :: -1]))
-                kind = next(labels, "numbers")
+                labels = filter(cells.is_text, row.cells[block.columns.start - 1 :: -1])
+                kind = kind_of_values(next(labels, "")) or "numbers"
                 if kind not in values:
                     values[kind] = np.full((height, len(places)), np.nan)
                 if cells.is_number(text := row.cell(column)):

@@ -66,7 +66,8 @@ def suggests_constraint(title: str) -> bool:
 
 def suggests_frequency(title: str) -> bool:
     """Whether a title could name frequencies, as ``N`` and ``Count`` could."""
-    return role_of(title) == "frequency" or bool(_FREQUENCY.fullmatch(folded(title)))
+    is_named = role_of(title) == "frequency" or title.startswith(("p(", "p_", "P("))
+    return is_named or bool(_FREQUENCY.fullmatch(folded(title)))
 
 
 def column_name(header: Row, column: int) -> str:
