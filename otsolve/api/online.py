@@ -134,6 +134,6 @@ def online(
             search=search,
             seed=seed,
         )
-    if len(problems) > 1:  # Remarks on one factor would not describe the typology.
+    if features:  # Its tableaux are generated, so they have no slips to remark on.
         return result
     return with_remarks(result, problem, uses_winners=False, uses_classes=True)
