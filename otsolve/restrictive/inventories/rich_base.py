@@ -143,9 +143,11 @@ def _distinct_tableaux(table: CandidateTable) -> tuple[CandidateTable, Indices]:
 
 
 def _comparisons(winners: NDArray[Any], losers: NDArray[Any]) -> list[ERC]:
-    """Compare rows of violations pair by pair, and return the distinct ERCs that have an L."""
-    ws, ls = from_matrix(losers > winners), from_matrix(losers < winners)
-    return [ERC(w, l) for w, l in dict.fromkeys(zip(ws, ls, strict=True)) if l]
+    """Compare rows of violations pair by pair, and merge the ERCs that have the same Ws."""
+    ls: dict[int, int] = {}
+    for w, l in zip(from_matrix(losers > winners), from_matrix(losers < winners), strict=True):
+        ls[w] = ls.get(w, 0) | l
+    return [ERC(w, l) for w, l in ls.items() if l]
 
 
 def _simplified(ercs: Iterable[ERC]) -> list[ERC]:
