@@ -335,7 +335,10 @@ def test_declared_classes(read, tmp_path):
         (",/a/,A,B\n☞,a,*,\n💣,b,,*\n", "row 3, column 1: '💣' is no sign"),
         (",/a/,A,B\nF,a,*,\n,b,,*\n", "row 2, column 1: 'F' is no sign"),
         ("a,A,B\n☞ a,*,\nb,,*\n\nc\n☞ c,,*\n", "row 5: 'c' could be an input or a candidate"),
-        ("input,output,freq,A,Total\nx,a,1,1,0\nx,b,0,0,1\n", "column 5: 'Total' could be a constraint or"),
+        (
+            "input,output,freq,A,Total\nx,a,1,1,0\nx,b,0,0,1\n",
+            "column 5: 'Total' could be a constraint or",
+        ),
         ("input,output,Count,B\nx,a,1,0\n", "'Count' could be the frequencies"),
         (",,Weight,B\nx,a,,1\n,b,1,\n", "column 3: 'Weight' could be the frequencies"),
         ("\tA\tB\nA\t1\nB\n", "row 2, column 2: this mark is on the diagonal"),

@@ -41,7 +41,7 @@ class NumericTable:
     @cached_property
     def whole(self) -> NDArray[np.bool_]:
         """For each column, whether its numbers are whole, and not just rounded to ``0.00``."""
-        whole: NDArray[np.bool_] = (self.numbers == np.rint(self.numbers)).all(axis=0)
+        whole = np.asarray((self.numbers == np.rint(self.numbers)).all(axis=0))
         if any(self.shows_decimals) and not all(self.shows_decimals):
             whole &= ~np.array(self.shows_decimals)
         return whole
@@ -80,7 +80,7 @@ def _by_weights(table: NumericTable, column: int, kept: list[int], is_past: bool
     title, is_whole = table.titles[column], table.whole[column]
     if table.weights is None or (is_whole and suggests_constraint(title)):
         return None
-    weighted = ~np.isnan(table.weights).all(axis=0)
+    weighted = np.asarray(~np.isnan(table.weights).all(axis=0))
     later = [int(c) for c in np.flatnonzero(weighted & table.whole) if c > column]
     is_weighted = weighted[column] and not _is_suspect(title)
     if is_weighted and is_whole:
@@ -203,7 +203,7 @@ def _fit(column: Numbers, marks: Numbers, slack: float = 0) -> tuple[Numbers | N
         > np.linalg.norm(_error_bound(column) + slack) + 1e-6
     ):
         return None, 0
-    return weights, len(np.unique(marks[marks.any(axis=1)], axis=0)) - int(rank)
+    return weights.astype(np.float64), len(np.unique(marks[marks.any(axis=1)], axis=0)) - int(rank)
 
 
 def _is_probability(numbers: Numbers, tableau: NDArray[np.int_]) -> bool:

@@ -274,7 +274,11 @@ def _values(places: list[list[_Place]], height: int) -> dict[str, Numbers]:
     for position, found in enumerate(places):
         for block, column, rows in found:
             for row in block.values:
-                labels = filter(cells.is_text, row.cells[block.columns.start - 1 :: -1])
+                labels = (
+                    c
+                    for c in row.cells[block.columns.start - 1 :: -1]
+                    if c and not cells.is_count(c)
+                )
                 kind = kind_of_values(next(labels, "")) or "numbers"
                 if kind not in values:
                     values[kind] = np.full((height, len(places)), np.nan)

@@ -259,7 +259,7 @@ def _abbreviates(row: Row, block: Block) -> bool:
         return False
     repeats = names == [header.cell(c) for c in columns.numeric]
     if not form and not row.cell(columns.input):
-        is_numbering = names == [str(number) for number in range(1, len(names) + 1)]
+        is_numbering = names == [str(number) for number in range(1, len(columns.numeric) + 1)]
         return repeats or is_numbering or not all(map(cells.is_count, names))
     is_titled = role_of(form) == "output" or form in ("", header.cell(columns.output))
     return (is_titled or repeats) and not any(map(cells.is_mark, names))
