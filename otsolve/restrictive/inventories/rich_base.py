@@ -1,6 +1,6 @@
 """Evaluate rankings on all the inputs of a rich base at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, pairwise
 from typing import Any, TypeAlias
@@ -99,8 +99,10 @@ class RichBase:
         table, winners = self.distinct, self.distinct.optimal(order)
         winner_of = np.empty(table.input_count, np.int64)
         winner_of[table.input_of[winners]] = winners
-        marks = table.violations
-        return self.given + _comparisons(marks[winner_of[table.input_of]], marks)
+        ls: dict[int, int] = {}  # ERCs with the same Ws are merged, which leaves far fewer.
+        for w, l in _comparisons(table.violations[winner_of[table.input_of]], table.violations):
+            ls[w] = ls.get(w, 0) | l
+        return self.given + [ERC(w, l) for w, l in ls.items() if l]
 
     def inventory(self, order: Order) -> Inventory:
         """Return an order's inventory, with strata that give its language and no greater μ_PT."""
@@ -142,26 +144,24 @@ def _distinct_tableaux(table: CandidateTable) -> tuple[CandidateTable, Indices]:
     return CandidateTable(marks[kept], starts), kept.searchsorted(np.arange(len(table)) - offsets)
 
 
-def _comparisons(winners: NDArray[Any], losers: NDArray[Any]) -> list[ERC]:
-    """Compare rows of violations pair by pair, and merge the ERCs that have the same Ws."""
-    ls: dict[int, int] = {}
-    for w, l in zip(from_matrix(losers > winners), from_matrix(losers < winners), strict=True):
-        ls[w] = ls.get(w, 0) | l
-    return [ERC(w, l) for w, l in ls.items() if l]
+def _comparisons(winners: NDArray[Any], losers: NDArray[Any]) -> Iterator[tuple[int, int]]:
+    """Compare rows of violations pair by pair, and yield the Ws and the Ls of each pair."""
+    return zip(from_matrix(losers > winners), from_matrix(losers < winners), strict=True)
 
 
-def _simplified(ercs: Iterable[ERC]) -> list[ERC]:
-    """Drop an L from an ERC wherever another ERC has that L and a subset of its Ws.
+def _simplified(comparisons: Iterable[tuple[int, int]]) -> list[ERC]:
+    """Return the ERCs, dropping an L wherever another ERC has that L and a subset of the Ws.
 
-    >>> [erc.text(4) for erc in _simplified(map(ERC.parse, ["WWLL", "WeLe", "WWLe"]))]
+    >>> ercs = map(ERC.parse, ["WWLL", "WeLe", "WWLe"])
+    >>> [erc.text(4) for erc in _simplified((erc.w, erc.l) for erc in ercs)]
     ['WeLe', 'WWeL']
     """
     kept: list[ERC] = []
-    for erc in sorted(ercs, key=lambda erc: erc.w.bit_count()):
-        l, not_w = erc.l, ~erc.w
+    for w, l in sorted(comparisons, key=lambda pair: pair[0].bit_count()):
+        not_w = ~w
         for other in kept:
             if not other.w & not_w and not (l := l & ~other.l):
                 break
         if l:
-            kept.append(ERC(erc.w, l))
+            kept.append(ERC(w, l))
     return kept
