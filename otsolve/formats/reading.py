@@ -21,7 +21,7 @@ from otsolve.formats.markdown import markdown_grids
 from otsolve.formats.objects import object_grid
 from otsolve.formats.praat.markup import plain_text
 from otsolve.formats.side_files import with_classes
-from otsolve.formats.winners import listed_pairs, with_winners
+from otsolve.formats.winners import WeightedPair, listed_pairs, with_winners
 
 Source: TypeAlias = str | os.PathLike[str] | Problem | Tableaux | ERCSet | Iterable[Any]
 """A file's path, data already read, a list of ERC strings, or a table as Python objects."""
@@ -262,7 +262,7 @@ def _with_pairs(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) -> 
         plain = label if label in labels else plain_text(label)
         return plain if plain in labels else by_plain_text.get(plain, label)
 
-    return with_winners(tableaux, [(known(i), known(o), f) for i, o, f in pairs])
+    return with_winners(tableaux, [WeightedPair(known(i), known(o), f) for i, o, f in pairs])
 
 
 def _signed(data: Tableaux | ERCSet, sign: Sign | None) -> Tableaux | ERCSet:
