@@ -71,10 +71,10 @@ def _xlsx_details(archive: ZipFile, sheet: str) -> SheetDetails:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     (target,) = (link.get("Target", "") for link in links if link.get("Id") in ids)
     xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-    details = SheetDetails(may_have_errors=b'"e"' in xml)
+    details = SheetDetails(may_have_errors=b' t="e' in xml)
     for left, top, right, bottom in _MERGED.findall(xml, max(0, xml.rfind(b"sheetData>"))):
         details.merged.append(((int(top), _column(left)), (int(bottom), _column(right))))
-    formulas = _FORMULA.findall(xml) if b"f>" in xml else []
+    formulas = _FORMULA.findall(xml) if b"</f" in xml or b":f" in xml else []
     # Libraries that cannot calculate may store 0 for every formula, and ask for a recalculation.
     asks = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
     is_uncalculated = asks and all(value in (b"", b"0") for _, value in formulas)
