@@ -85,7 +85,7 @@ def overt_form(candidate: str) -> str:
     >>> overt_form(r"[L1 L] \-> (L1) L")
     '[L1 L]'
     """
-    return candidate.partition(OVERT_ARROW.strip())[0].strip() or candidate
+    return candidate.partition("\\->")[0].strip() or candidate
 
 
 def distinct(labels: Sequence[str]) -> list[str]:

@@ -95,10 +95,10 @@ def _data_rows(rows: list[Row], left_out: list[str]) -> list[Row]:
     kept = []
     for row in rows:
         first = row.cells[0]
-        if first.casefold() == _END_OF_TABLEAUX:
+        if first and first.casefold() == _END_OF_TABLEAUX:
             left_out += [f"OT-Help's options after row {row.number}"] * (row is not rows[-1])
             break
-        if row is rows[-1] and _TOTAL.fullmatch(first) and not row.cell(1):
+        if row is rows[-1] and _TOTAL.fullmatch(first) and is_number(row.cell(1) or "0"):
             left_out.append(f"the totals in row {row.number}")
         elif len(row.cells) > 1 or not _COMMENT.match(first):
             kept.append(row)

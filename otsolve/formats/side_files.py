@@ -24,8 +24,9 @@ def is_a_priori(header: Row, body: Sequence[Row]) -> bool:
     labelled = sum(row.cells[0].casefold() in names for row in body)
     # Tableaux too may have the candidates a and b under the constraints A and B.
     corner = header.cell(0)
-    in_tableaux = role_of(corner) or SLASHED.search(corner) or any(row.has_hand for row in body)
-    return bool(header.cell(1)) and 2 * labelled > len(body) and not in_tableaux
+    if not header.cell(1) or 2 * labelled <= len(body):
+        return False
+    return not (role_of(corner) or SLASHED.search(corner) or any(row.has_hand for row in body))
 
 
 def read_a_priori(header: Row, body: Sequence[Row]) -> ERCSet:

@@ -42,7 +42,7 @@ def _key(input: str, output: str) -> tuple[str, str]:
     return input.strip(), output.strip()
 
 
-def with_winners(tableaux: Tableaux, pairs: Iterable[WeightedPair]) -> Tableaux:
+def with_winners(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) -> Tableaux:
     """Give each candidate the weight of its label, or else of its overt form.
 
     An overt form marks all its parses, which is hidden structure.

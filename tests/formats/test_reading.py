@@ -187,6 +187,7 @@ PRINTED = {
     "hand after the form": "/pat/,Max,Dep\npa,***,\npata ☜,,*\n",
     "weights": "/pat/,Max,Dep\nweight,3,1\npa,3,\n☞ pata,,1\n",
     "footer": "/pat/,Max,Dep\npa,***,\n☞ pata,,*\n\nAfter Kager\n",
+    "totals": "/pat/,,Max,Dep\npa,,3,\npata,1,,1\nTotal,1,3,1\n",
     "ranking under it": "/pat/,Max,Dep\npa,***,\n☞ pata,,*\nMax >> Dep\n",
     "numbered rows": "ID,Input,Output,Freq,Max,Dep\n1,/pat/,pa,,3,\n2,/pat/,☞ pata,,,1\n",
     "ditto": 'Input\tOutput\tMax\tDep\tAttested\n/pat/\tpa\t3\n"\tpata\t\t1\t1\n',

@@ -96,7 +96,7 @@ def find_columns(header: Row, body: Sequence[Row], options: ColumnOptions) -> Co
     """Give each column a role: first as the user says, then by title, contents and position."""
     sample = _candidate_sample(header, body)
     chosen = options.roles(header)
-    width = max(len(header.cells), *(len(row.cells) for row in body), max(chosen, default=0) + 1)
+    width = max(len(header.cells), max(len(row.cells) for row in body), max(chosen, default=0) + 1)
     table = []
     for position in range(width):
         title = header.cell(position)

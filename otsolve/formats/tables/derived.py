@@ -90,6 +90,10 @@ def _by_weights(table: NumericTable, column: int, kept: list[int], is_past: bool
     for others in (kept, kept + later):
         if is_weighted_sum(numbers[:, column], numbers[:, others], weights[:, others]):
             return "harmony"
+    exponential = np.exp(-np.abs((numbers[:, kept] * weights[:, kept]).sum(axis=1)))
+    bound = _error_bound(numbers[:, column]) + 4 * _rounding(weights[:, kept]) * exponential
+    if not is_whole and kept and np.all(np.abs(numbers[:, column] - exponential) <= bound):
+        return "derived"
     if is_past and not later and not suggests_constraint(title):
         return "derived"
     return (
@@ -148,7 +152,8 @@ def _by_fitted_weights(table: NumericTable, column: int, kept: list[int], is_pas
             return "harmony" if exceeds and is_heavy else "doubtful"
         if is_heavy and is_overdetermined and not is_lettered:
             return "doubtful"
-        if (exceeds or not is_whole) and not is_named and not is_lettered:
+        is_sum = exceeds and (is_heavy or not later)
+        if (is_sum or not is_whole) and not is_named and not is_lettered:
             return "doubtful"
     is_padded = not is_whole and not np.any(numbers % 1)
     is_computed = _is_computed(numbers) and not is_named and not is_lettered

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain
-from operator import itemgetter
+from operator import itemgetter, ne
 from typing import NamedTuple
 
 import numpy as np
@@ -68,14 +68,14 @@ def read_tableaux(blocks: Sequence[Block], options: ColumnOptions, notes: list[s
     if "numbers" in values and (has_harmony or "weights" in values):
         values.setdefault("weights", values.pop("numbers"))
     marks = numbers if len(kept) == len(places) else numbers[:, kept]
-    if (marks == np.rint(marks)).all():
-        marks = marks.astype(np.int64)
+    whole = marks.astype(np.int64)
+    marks = whole if np.array_equal(whole, marks) else marks
     tableaux = []
     for input, members in groups:
-        labels = [forms[row] for row in members], [overt[row] for row in members]
-        tableaux.append(
-            Tableau(input, labels[0], marks[members], frequencies[members].tolist(), labels[1])
-        )
+        labels, heard = [forms[row] for row in members], [overt[row] for row in members]
+        is_run = members[-1] - members[0] < len(members)
+        own = slice(members[0], members[-1] + 1) if is_run else members
+        tableaux.append(Tableau(input, labels, marks[own], frequencies[own].tolist(), heard))
         if len(tableaux) % _TABLEAUX_PER_CHECKPOINT == 0:
             checkpoint()
     firsts = [places[position][0] for position in kept]
@@ -164,7 +164,7 @@ def _numbers(rows: Sequence[Row], columns: Sequence[int], value: Callable[[str],
     values = cells.Memo(value)
     width = max(columns) + 1
     pick = itemgetter(*columns) if len(columns) > 1 else itemgetter(slice(columns[0], width))
-    padded = (row.cells + [""] * (width - len(row.cells)) for row in rows)
+    padded = (c if len(c) >= width else c + [""] * (width - len(c)) for _, c in rows)
     try:
         block = map(values.__getitem__, chain.from_iterable(map(pick, padded)))
         return np.fromiter(block, np.float64, len(rows) * len(columns)).reshape(len(rows), -1)
@@ -177,26 +177,36 @@ def _numbers(rows: Sequence[Row], columns: Sequence[int], value: Callable[[str],
 
 def _forms_and_frequencies(blocks: Sequence[Block]) -> tuple[list[str], list[str], Numbers]:
     """Each candidate's label, overt form and frequency. A hand counts 1 if there is no other."""
-    forms, overt, frequencies = [], [], []
+    labels: list[str] = []
+    overt: list[str] = []
+    frequencies = []
     for block in blocks:
-        columns, own = block.columns, [0.0] * len(block.candidates)
+        rows, columns = block.candidates, block.columns
+        typed = [row.cells[columns.output] for row in rows]
+        forms = list(map(_without_hand, typed))
+        hands = np.fromiter(map(ne, typed, forms), bool)
+        for column in columns.pointers:
+            hands |= [bool(_HAND_FIRST.match(row.cell(column))) for row in rows]
+        if columns.input is None:
+            forms = [_ITEM.sub("", form) for form in forms]
+        overt += map(overt_form, forms)
+        if columns.hidden is not None:
+            forms = [
+                row.cell(columns.hidden) or form for row, form in zip(rows, forms, strict=True)
+            ]
+        labels += forms
+        counts = np.zeros(len(rows))
         if columns.frequency is not None:
             value = partial(cells.frequency, separators=block.separators)
-            own = _numbers(block.candidates, [columns.frequency], value)[:, 0].tolist()
-        for row, frequency in zip(block.candidates, own, strict=True):
-            form = row.cells[columns.output]
-            if hand := _HAND_FIRST.match(form):
-                form = form[hand.end() :]
-            elif form.endswith(cells.HANDS_AFTER):
-                form = form[:-1].rstrip()
-            has_hand = form != row.cells[columns.output] or (
-                columns.pointers and any(_HAND_FIRST.match(row.cell(c)) for c in columns.pointers)
-            )
-            form = _ITEM.sub("", form) if columns.input is None else form
-            forms.append(row.cell(columns.hidden) or form)
-            overt.append(overt_form(form))
-            frequencies.append(frequency or float(bool(has_hand)))
-    return forms, overt, np.array(frequencies)
+            counts = _numbers(rows, [columns.frequency], value)[:, 0]
+        frequencies.append(np.where(counts > 0, counts, hands))
+    return labels, overt, np.concatenate(frequencies)
+
+
+def _without_hand(form: str) -> str:
+    if hand := _HAND_FIRST.match(form):
+        return form[hand.end() :]
+    return form[:-1].rstrip() if form.endswith(cells.HANDS_AFTER) else form
 
 
 def _groups(blocks: Sequence[Block], notes: list[str]) -> list[tuple[str, list[int]]]:
@@ -208,7 +218,7 @@ def _groups(blocks: Sequence[Block], notes: list[str]) -> list[tuple[str, list[i
         columns, members, previous = block.columns, None, ("", "")
         is_printed, is_pooled = columns.input is None, _is_pooled(block)
         for row, input in zip(block.candidates, block.inputs, strict=True):
-            key = (row.cell(columns.tableau), input)
+            key = (row.cell(columns.tableau) if input else "", input)
             if members is not None and (not input or input in DITTOS):
                 key = ("", "")
             elif not input and not is_printed:

@@ -61,7 +61,16 @@ def find_blocks(grid: Grid, top: int, columns: Columns) -> list[Block]:
         body = _with_overt_forms(body, columns)
     input = _corner(header, columns)
     role_at = _Body(body, block, in_sheet=bool(grid.name)).role
+    start, output, last = max(columns.start, columns.input or 0), columns.output, len(body) - 1
     for position, row in enumerate(body):
+        # For speed: in the body of a table, a row with a form and a mark is a candidate.
+        own = row.cells
+        is_plain = position < last and len(own) > start and own[output] and block.candidates
+        if is_plain and columns.input is not None and not cells.is_text(own[start]):
+            block.candidates.append(row)
+            block.inputs.append(own[columns.input] or input)
+            input = ""
+            continue
         role = role_at(position, block)
         if role == "candidate":
             block.candidates.append(row)
@@ -151,10 +160,7 @@ class _Body:
     def role(self, position: int, block: Block) -> Role:
         """The role of the row at this position, which would continue this block."""
         row, columns = self.rows[position], self.columns
-        is_first, mark = not block.candidates, row.cell(columns.start)
-        is_plain = not is_first and position < self.last_form and not cells.is_text(mark)
-        if is_plain and columns.input is not None and row.cell(columns.output):
-            return "candidate"  # The bulk of a large table ends here.
+        is_first = not block.candidates
         if is_first and is_class_row(row, block.header):
             return "classes"
         if is_first and _abbreviates(row, block):
@@ -260,7 +266,7 @@ def _abbreviates(row: Row, block: Block) -> bool:
     repeats = names == [header.cell(c) for c in columns.numeric]
     if not form and not row.cell(columns.input):
         is_numbering = names == [str(number) for number in range(1, len(columns.numeric) + 1)]
-        return repeats or is_numbering or not all(map(cells.is_count, names))
+        return repeats or is_numbering or 2 * sum(map(cells.is_count, names)) <= len(names)
     is_titled = role_of(form) == "output" or form in ("", header.cell(columns.output))
     return (is_titled or repeats) and not any(map(cells.is_mark, names))
 
