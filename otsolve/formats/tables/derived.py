@@ -138,10 +138,11 @@ def _by_fitted_weights(table: NumericTable, column: int, kept: list[int], is_pas
         return "constraint"
     others = kept if is_last and kept else kept + later
     marks, shown = np.abs(table.numbers[:_ROWS_FITTED, others]), np.abs(numbers[:_ROWS_FITTED])
-    weights, spare_rows = _fit(shown, marks)
+    exceeds = bool(np.all(shown >= marks.sum(axis=1))) and marks.any(axis=0).sum() > 1
+    # Whole numbers fit by chance, so they must also be large, or have figures after them.
+    is_plain = table.whole[column:].all() and not exceeds and shown.max() <= marks.max(initial=0)
+    weights, spare_rows = (None, 0) if is_plain else _fit(shown, marks)
     if weights is not None:
-        # Whole numbers fit by chance, and Max may well be the sum of Max-C and Max-V.
-        exceeds = bool(np.all(shown >= marks.sum(axis=1))) and marks.any(axis=0).sum() > 1
         is_heavy = weights.max() > 1.01 and shown.max() > marks.max()
         is_overdetermined = spare_rows > 1 and np.count_nonzero(weights > 1e-6) > 1
         if _is_exponentiated(table, column) or (is_suspect and exceeds):
@@ -160,9 +161,11 @@ def _by_fitted_weights(table: NumericTable, column: int, kept: list[int], is_pas
     if is_suspect or is_past or is_padded or is_computed:
         return "doubtful"
     # A harmony that is shown without decimals fits no weights exactly.
-    is_rounded = not is_lettered and is_last and _fit(shown, marks, 0.5)[0] is not None
     is_large = shown.max() > (1 if is_called_harmony else 3) * marks.max(initial=1)
-    return "doubtful" if is_rounded and is_large and not is_named else "constraint"
+    could_be_rounded = is_large and is_last and not is_lettered and not is_named
+    return (
+        "doubtful" if could_be_rounded and _fit(shown, marks, 0.5)[0] is not None else "constraint"
+    )
 
 
 def _is_computed(numbers: Numbers) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain
 from operator import itemgetter, ne
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
@@ -67,9 +68,8 @@ def read_tableaux(blocks: Sequence[Block], options: ColumnOptions, notes: list[s
         _check_hybrid(block, columns, numbers[rows, positions], frequencies[rows])
     if "numbers" in values and (has_harmony or "weights" in values):
         values.setdefault("weights", values.pop("numbers"))
-    marks = numbers if len(kept) == len(places) else numbers[:, kept]
-    whole = marks.astype(np.int64)
-    marks = whole if np.array_equal(whole, marks) else marks
+    marks: NDArray[Any] = numbers if len(kept) == len(places) else numbers[:, kept]
+    marks = marks.astype(np.float64 if np.any(marks != np.rint(marks)) else np.int64, copy=False)
     tableaux = []
     for input, members in groups:
         labels, heard = [forms[row] for row in members], [overt[row] for row in members]
