@@ -11,7 +11,7 @@ from otsolve.core.problems import Variation
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.logic import wording
 from otsolve.logic.antimatroids import OrderType, order_type
-from otsolve.logic.reduction import most_informative_basis, skeletal_basis, supports
+from otsolve.logic.bases import most_informative_basis, skeletal_basis, supports
 from otsolve.logic.repairs import REPAIR_SECONDS, DiagnosedResult, diagnose
 
 
@@ -35,7 +35,7 @@ class Basis(DiagnosedResult):
     def readings(self) -> tuple[str, ...]:
         """Each row in words."""
         ercs = self.ercs or ERCSet()
-        return tuple(wording.reading(erc, ercs.constraints) for erc in ercs)
+        return tuple(wording.in_words(erc, ercs.constraints) for erc in ercs)
 
     def to_dataframe(self) -> Any:
         """Return a pandas table of W, L and e, with the rows in words as its index."""

@@ -17,7 +17,7 @@ from otsolve.core.tableaux import Tableaux
 from otsolve.formats.files import FilePath, check_target
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.languages.systems import OTSystem
-from otsolve.logic.reduction import skeletal_basis
+from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.variation.goodness_of_fit import Goodness, Prediction, goodness_of, predictions
 from otsolve.variation.grammar_search import BestGrammar, best_grammar

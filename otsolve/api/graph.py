@@ -17,8 +17,8 @@ from otsolve.core.problems import Variation
 from otsolve.formats.files import FilePath, check_target, write_file
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.languages.torders import torder
+from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.digraphs import hasse_graph, lattice_graph
-from otsolve.logic.reduction import skeletal_basis
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 
 Kind = Literal["hasse", "antimatroid", "torder"]

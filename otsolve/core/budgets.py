@@ -35,8 +35,3 @@ class TimeBudget:
             self.unproved.append(question)
             if self.limited or stop.reason in (Stop.INTERRUPT, Stop.MEMORY):
                 self.stopped = stop.reason
-
-    asking = allot
-
-
-Patience = TimeBudget

@@ -13,7 +13,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 
 
-class Closure(NamedTuple):
+class RCDOutcome(NamedTuple):
     """The outcome of RCD."""
 
     rounds: tuple[int, ...]
@@ -29,12 +29,12 @@ def all_rows(ercs: ERCSet) -> int:
     return (1 << len(ercs)) - 1
 
 
-def closure(ercs: ERCSet, allowed: int | None = None, live: int | None = None) -> Closure:
+def run_rcd(ercs: ERCSet, allowed: int | None = None, live: int | None = None) -> RCDOutcome:
     """Run RCD, placing only ``allowed`` constraints and heeding only the rows ``live``.
 
     By default all constraints are allowed and all rows are live.
 
-    >>> closure(ERCSet(["WLe", "eWL"])).rounds
+    >>> run_rcd(ERCSet(["WLe", "eWL"])).rounds
     (1, 2, 4)
     """
     w_rows, l_rows = ercs.w_rows, ercs.l_rows
@@ -51,7 +51,7 @@ def closure(ercs: ERCSet, allowed: int | None = None, live: int | None = None) -
                 free |= 1 << constraint
                 satisfied |= w_rows[constraint]
         if not free:
-            return Closure(tuple(rounds), sum(rounds), live)
+            return RCDOutcome(tuple(rounds), sum(rounds), live)
         rounds.append(free)
         live &= ~satisfied
         waiting = blocked
@@ -59,9 +59,9 @@ def closure(ercs: ERCSet, allowed: int | None = None, live: int | None = None) -
 
 def rcd_strata(ercs: ERCSet) -> Ranking:
     """Return the ranking that RCD gives for ERCs that are known to be consistent."""
-    return Ranking(closure(ercs).rounds, ercs.constraints)
+    return Ranking(run_rcd(ercs).rounds, ercs.constraints)
 
 
 def is_consistent(ercs: ERCSet, live: int | None = None) -> bool:
     """Return whether some ranking satisfies the rows ``live``, by default all."""
-    return closure(ercs, live=live).placed == ercs.constraints.everything
+    return run_rcd(ercs, live=live).placed == ercs.constraints.everything

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from otsolve.core.errors import Stop
+from otsolve.core.numerals import printable
 from otsolve.core.readings import Reading
 
 if TYPE_CHECKING:
@@ -111,4 +112,4 @@ def json_value(value: Any) -> Any:
 
 def fraction_text(fraction: Fraction) -> str:
     """A fraction as ``p/q``, even where it is whole."""
-    return f"{fraction.numerator}/{fraction.denominator}"
+    return f"{printable(fraction.numerator)}/{printable(fraction.denominator)}"

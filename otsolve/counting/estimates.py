@@ -27,7 +27,7 @@ from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.threads import StopFlag, map_in_threads, run_in_thread
 from otsolve.counting.particles import Indices, Marks, Numbers, sweep, weigh
-from otsolve.logic.reduction import skeletal_basis
+from otsolve.logic.bases import skeletal_basis
 
 MOST_CONSTRAINTS = 1000
 MOST_ROWS = 5000

@@ -9,7 +9,7 @@ from otsolve.core.numerals import printable
 from otsolve.core.rcd import is_consistent
 from otsolve.counting.direction import estimated_states
 from otsolve.counting.presolve import ReducedERCs
-from otsolve.logic.reduction import skeletal_basis
+from otsolve.logic.bases import skeletal_basis
 
 
 def count_rankings(ercs: ERCSet, *, most_states: float = inf) -> int:

@@ -9,7 +9,7 @@ from otsolve.core.limits import checkpoint
 from otsolve.core.numerals import printable
 from otsolve.core.processes import run_python
 from otsolve.encoding.cnf import OrderEncoding, dimacs
-from otsolve.encoding.sat import Satisfier
+from otsolve.encoding.sat import SATSolver
 
 _MOST_MODELS_BEFORE_GANAK = 2000
 _GANAK = """
@@ -41,7 +41,7 @@ def count_models(ercs: ERCSet) -> int:
 def _enumerated(ercs: ERCSet, most: int | None) -> int | None:
     """Count the models one by one, or return None if there are more than ``most``."""
     encoding = OrderEncoding(ercs.size)
-    satisfier = Satisfier(encoding.formula(ercs))
+    satisfier = SATSolver(encoding.formula(ercs))
     models = 0
     while (model := satisfier.model()) is not None:
         if models == most:

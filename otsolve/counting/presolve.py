@@ -13,7 +13,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rcd import all_rows
 from otsolve.counting.densities import UNIFORM, Density
-from otsolve.logic.rcd import columns_of, unplaced
+from otsolve.logic.rcd import columns_of, dominated_by
 
 Row = tuple[int, int]
 """The W set and the L set of an ERC."""
@@ -44,8 +44,6 @@ class ReducedERCs:
     def size(self) -> int:
         """The number of constraints that the elements stand for."""
         return sum(density.degree + 1 for density in self.densities)
-
-    mass = size
 
     @property
     def is_partial_order(self) -> bool:
@@ -107,7 +105,7 @@ class ReducedERCs:
         above, below_all = 0, ercs.constraints.everything
         for element, *_ in columns:
             above |= element
-            below_all &= unplaced(columns, element, all_rows(ercs)) & ~above
+            below_all &= dominated_by(columns, element, all_rows(ercs)) & ~above
             # No cut follows merged copies, since only the first of them need outrank anything.
             if not below_all or self.densities[element.bit_length() - 1] != UNIFORM:
                 break
@@ -206,6 +204,3 @@ class ReducedERCs:
             if element in parent:
                 hooks[parent[element]] += hooks[element]
         return factorial(self.size) * prod(sizes) // prod(hooks)
-
-
-System = ReducedERCs

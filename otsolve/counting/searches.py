@@ -234,6 +234,3 @@ def _new_memo(
         numbers=residues.table,
         longest=longest,
     )
-
-
-Search = MemoSearch

@@ -12,7 +12,7 @@ from otsolve.core.numerals import printable
 from otsolve.core.rcd import is_consistent
 from otsolve.counting.presolve import ReducedERCs
 from otsolve.counting.searches import MemoSearch
-from otsolve.logic.reduction import skeletal_basis
+from otsolve.logic.bases import skeletal_basis
 
 _PLACES_PER_CALL = 1 << 16
 

@@ -8,12 +8,12 @@ _PROPAGATIONS_BETWEEN_CHECKS = 1_000_000
 _CLAUSES_BETWEEN_CHECKS = 50_000
 
 
-class Satisfier:
+class SATSolver:
     """Solves a growing set of clauses many times, under different assumptions.
 
     The solver first tries to make the literals of ``prefer`` true.
 
-    >>> satisfier = Satisfier([[1, 2], [-1]])
+    >>> satisfier = SATSolver([[1, 2], [-1]])
     >>> satisfier.model() == {-1, 2}, satisfier.model([-2])
     (True, None)
     """

@@ -8,9 +8,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC
 from otsolve.core.errors import InputError
 from otsolve.core.ranking_syntax import DOMINATES, parse_chains
-from otsolve.core.rankings import Ranking, quoted
-
-parse_ranking = Ranking.parse
+from otsolve.core.rankings import quoted
 
 
 def is_ranking_text(argument: object) -> bool:

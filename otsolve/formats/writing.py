@@ -21,7 +21,6 @@ from otsolve.formats.files import STANDARD_STREAM, FilePath, naming
 from otsolve.formats.losses import losses
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.praat.writing import praat_text
-from otsolve.formats.ranking_text import parse_ranking
 from otsolve.formats.workbooks import workbook_bytes
 
 Format: TypeAlias = Literal[
@@ -107,7 +106,7 @@ def _ranking(
     if isinstance(ranking, Ranking):
         ranking = Ranking.from_names(ranking.strata, problem.constraints)
     else:
-        ranking = parse_ranking(
+        ranking = Ranking.parse(
             without_markup(ranking, problem.constraints.names), problem.constraints
         )
     if broken := problem.given.with_rows(ranking.failures(problem.given)):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import chain
 
 from otsolve.encoding.cnf import OrderEncoding
-from otsolve.encoding.sat import Satisfier
+from otsolve.encoding.sat import SATSolver
 from otsolve.formats.dimacs import Formula
 from otsolve.formats.triples import Triples
 
@@ -20,7 +20,7 @@ def satisfying_assignment(formula: Formula) -> tuple[int, ...] | None:
     >>> satisfying_assignment(Formula(2, ((1, 2), (-1,))))
     (-1, 2)
     """
-    true = Satisfier(formula.clauses).model()
+    true = SATSolver(formula.clauses).model()
     if true is None:
         return None
     return tuple(v if v in true else -v for v in range(1, formula.variables + 1))
@@ -37,5 +37,5 @@ def cyclic_order(source: Triples) -> tuple[int, ...] | None:
     )
     # Rotating an order changes nothing, so put element 0 first.
     cut = ([encoding.above(0, other)] for other in range(1, encoding.size))
-    true = Satisfier(chain(cut, respect, encoding.transitivity())).model()
+    true = SATSolver(chain(cut, respect, encoding.transitivity())).model()
     return None if true is None else encoding.order(true)

@@ -28,7 +28,7 @@ from otsolve.formats.reading import grids_of
 from otsolve.languages.inventories import InventoryKeys
 from otsolve.languages.listing import Language
 from otsolve.languages.systems import OTSystem
-from otsolve.logic.reduction import skeletal_basis
+from otsolve.logic.bases import skeletal_basis
 
 AttestedSource: TypeAlias = "FilePath | Mapping[Any, float] | None"
 """A table's path, or counts keyed by a winner for each input or by an inventory's forms."""

@@ -23,7 +23,7 @@ from otsolve.formats.loading import Given, Source, load
 from otsolve.languages.enumeration import Words
 from otsolve.languages.redundant_constraints import repeat_columns
 from otsolve.languages.systems import OTSystem
-from otsolve.logic.fusions import Fusions, fusions_of
+from otsolve.logic.basis_kernel import BasisArrays, compute_bases
 
 _CELLS_PER_BATCH = 1 << 17
 _LETTERS = np.frombuffer(b"eWL", np.uint8)
@@ -145,14 +145,14 @@ def language_batches(space: RankingSpace) -> Iterator[tuple[NDArray[np.int64], l
         yield winners, list(map(Language, *columns))
 
 
-def _reduced_batches(system: OTSystem) -> Iterator[tuple[NDArray[np.int64], Fusions]]:
+def _reduced_batches(system: OTSystem) -> Iterator[tuple[NDArray[np.int64], BasisArrays]]:
     """Yield winners and their bases. A second thread finds each batch ahead of the caller."""
     search, size = system.search(), system.given.size
     batches = search.batches(1 + _CELLS_PER_BATCH // (system.table.input_count + size))
 
-    def reduced() -> tuple[NDArray[np.int64], Fusions]:
+    def reduced() -> tuple[NDArray[np.int64], BasisArrays]:
         found = next(batches)
-        return found.winners, fusions_of(size, found.ws, found.ls, found.starts)
+        return found.winners, compute_bases(size, found.ws, found.ls, found.starts)
 
     if search.finished:
         return

@@ -18,11 +18,11 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
-from otsolve.core.rcd import all_rows, closure, is_consistent
+from otsolve.core.rcd import all_rows, is_consistent, run_rcd
 from otsolve.formats.loading import Given, Source, load
 from otsolve.languages.systems import Mapping, OTSystem, possible_groups
-from otsolve.logic.rcd import columns_of, unplaced
-from otsolve.logic.reduction import skeletal_basis
+from otsolve.logic.bases import skeletal_basis
+from otsolve.logic.rcd import columns_of, dominated_by
 
 
 def torder(source: Source, *, given: Given = None) -> nx.DiGraph:
@@ -143,7 +143,7 @@ def _causes_of_unions(
     live = [mask_of(rows[row] for row in basis) for basis in bases]
 
     def inconsistent(first: int, second: int) -> bool:
-        return bool(unplaced(columns, 0, live[first] | live[second]))
+        return bool(dominated_by(columns, 0, live[first] | live[second]))
 
     for union, others in rivals.items():
         checkpoint("Finding what implies the forms that have several parses")
@@ -170,7 +170,7 @@ def _entailments(bases: Sequence[ERCSet], fitting: list[int]) -> list[int]:
             if witnesses & fitting[effect] == witnesses:
                 for row in bases[effect]:
                     if row.w not in below:
-                        below[row.w] = unplaced(columns, row.w, live)
+                        below[row.w] = dominated_by(columns, row.w, live)
                     if row.l & ~below[row.w]:
                         break
                 else:
@@ -186,7 +186,7 @@ def _fitting_witnesses(bases: Sequence[ERCSet]) -> list[int]:
     """
     depths = np.random.default_rng(0).random((bases[0].size if bases else 0, len(bases)))
     for witness, basis in enumerate(bases):
-        for depth, level in enumerate(closure(basis).rounds):
+        for depth, level in enumerate(run_rcd(basis).rounds):
             depths[list(members(level)), witness] += depth
 
     @cache

@@ -11,7 +11,7 @@ from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import all_rows
-from otsolve.logic.reduction import most_informative_basis
+from otsolve.logic.bases import most_informative_basis
 
 
 class VolumeRecursion:

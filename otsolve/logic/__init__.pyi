@@ -5,6 +5,8 @@ from .antimatroids import from_circuits as from_circuits
 from .antimatroids import from_feasible_sets as from_feasible_sets
 from .antimatroids import order_type as order_type
 from .antimatroids import rooted_circuits as rooted_circuits
+from .bases import most_informative_basis as most_informative_basis
+from .bases import skeletal_basis as skeletal_basis
 from .bounding import bounding_set as bounding_set
 from .bounding import contenders as contenders
 from .digraphs import hasse_graph as hasse_graph
@@ -18,7 +20,5 @@ from .entailment import fuse as fuse
 from .entailment import irredundant as irredundant
 from .entailment import is_consistent as is_consistent
 from .entailment import negate as negate
-from .reduction import most_informative_basis as most_informative_basis
-from .reduction import skeletal_basis as skeletal_basis
 from .repairs import Inconsistency as Inconsistency
 from .repairs import diagnose as diagnose

@@ -14,10 +14,10 @@ from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.core.rcd import all_rows, closure
+from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.formats.loading import Source
-from otsolve.logic.rcd import columns_of, unplaced
-from otsolve.logic.reduction import most_informative_basis, skeletal_basis
+from otsolve.logic.bases import most_informative_basis, skeletal_basis
+from otsolve.logic.rcd import columns_of, dominated_by
 from otsolve.logic.wording import set_text
 
 OrderType = Literal["total order", "weak order", "partial order", "antimatroid"]
@@ -57,7 +57,7 @@ def order_type(source: Source) -> OrderType:
     if any(row.w.bit_count() > 1 for row in basis):
         return "antimatroid"
     dominated = {row.w: row.l for row in basis}
-    strata, below = closure(basis).rounds, basis.constraints.everything
+    strata, below = run_rcd(basis).rounds, basis.constraints.everything
     for stratum in strata:
         below ^= stratum
         if any(dominated.get(1 << c, 0) != below for c in members(stratum)):
@@ -210,7 +210,7 @@ def _resolvents(rows: list[tuple[int, int]], basis: ERCSet) -> Iterator[tuple[in
             stem &= ~(1 << below)
             if stem not in known[below] and all(other & ~stem for other in known[below]):
                 for c in members(stem):
-                    if unplaced(columns, stem ^ 1 << c, every_row) >> below & 1:
+                    if dominated_by(columns, stem ^ 1 << c, every_row) >> below & 1:
                         stem ^= 1 << c
                 known[below].add(stem)
                 rows.append((stem, below))

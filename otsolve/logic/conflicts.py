@@ -2,7 +2,7 @@
 
 from otsolve.core.bits import mask_of, members
 from otsolve.core.ercs import ERCSet
-from otsolve.core.rcd import closure, is_consistent
+from otsolve.core.rcd import is_consistent, run_rcd
 
 
 def minimal_conflict(ercs: ERCSet) -> ERCSet | None:
@@ -13,7 +13,7 @@ def minimal_conflict(ercs: ERCSet) -> ERCSet | None:
     >>> minimal_conflict(ERCSet(["WLe", "eWL", "LWe"])).texts
     ('WLe', 'LWe')
     """
-    outcome = closure(ercs)
+    outcome = run_rcd(ercs)
     if outcome.placed == ercs.constraints.everything:
         return None
     # Rows with few Ws go first, for a conflict that is short and easy to read.

@@ -7,7 +7,7 @@ from otsolve.core.rankings import quoted
 from otsolve.core.rcd import rcd_strata
 from otsolve.formats.loading import Source
 from otsolve.logic.antimatroids import MAX_FEASIBLE_SETS, continuations
-from otsolve.logic.reduction import skeletal_basis
+from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.wording import set_text
 
 

@@ -9,10 +9,10 @@ from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
-from otsolve.core.rcd import all_rows, closure
+from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.formats.loading import Given, Source, load
 from otsolve.logic.conflicts import minimal_conflict
-from otsolve.logic.rcd import columns_of, unplaced
+from otsolve.logic.rcd import columns_of, dominated_by
 
 
 def ercs_of(source: Source, *, given: Given = None, variation: Variation = "refuse") -> ERCSet:
@@ -58,7 +58,7 @@ def fitting_ranking(source: Source) -> Ranking | None:
     {C1, C2} >> C3
     """
     ercs = ercs_of(source)
-    rounds, placed, _ = closure(ercs)
+    rounds, placed, _ = run_rcd(ercs)
     return Ranking(rounds, ercs.constraints) if placed == ercs.constraints.everything else None
 
 
@@ -104,9 +104,9 @@ def counterexample(premises: Source, conclusion: Given) -> Ranking | None:
     columns, everything = columns_of(ercs), ercs.constraints.everything
     for row in _rows_over(ercs, conclusion):
         checkpoint()
-        if row.l & ~unplaced(columns, row.w, all_rows(ercs)):
-            above = closure(ercs, everything ^ row.w)
-            below = closure(ercs, everything ^ above.placed, above.live)
+        if row.l & ~dominated_by(columns, row.w, all_rows(ercs)):
+            above = run_rcd(ercs, everything ^ row.w)
+            below = run_rcd(ercs, everything ^ above.placed, above.live)
             if above.placed | below.placed != everything:
                 return None  # No ranking satisfies the premises.
             return Ranking(above.rounds + below.rounds, ercs.constraints)
@@ -187,7 +187,7 @@ def irredundant(source: Source) -> ERCSet:
     ):
         checkpoint()
         row, others = ercs.rows[index], kept ^ 1 << index
-        if not row.l & ~unplaced(columns, row.w, others):
+        if not row.l & ~dominated_by(columns, row.w, others):
             kept = others
     return ercs.with_rows(ercs.rows[index] for index in members(kept))
 

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
-from otsolve.core.rcd import all_rows, closure
+from otsolve.core.rcd import all_rows, run_rcd
 
 Column: TypeAlias = tuple[int, int, int]
 """Three bit sets: one constraint, the rows that mark it L, and the rows that do not mark it W."""
@@ -18,7 +18,7 @@ Column: TypeAlias = tuple[int, int, int]
 
 def columns_of(ercs: ERCSet) -> list[Column]:
     """Return the columns in the order in which RCD places them, and then any that it cannot."""
-    rounds, placed, _ = closure(ercs)
+    rounds, placed, _ = run_rcd(ercs)
     every_row = all_rows(ercs)
     return [
         (1 << c, ercs.l_rows[c], every_row ^ ercs.w_rows[c])
@@ -42,11 +42,11 @@ def rcd_without(columns: Sequence[Column], excluded: int, live: int) -> tuple[li
         columns = waiting
 
 
-def unplaced(columns: Sequence[Column], excluded: int, live: int) -> int:
+def dominated_by(columns: Sequence[Column], excluded: int, live: int) -> int:
     """Return the set ``excluded``, and every constraint that must be below one of its members.
 
     >>> ercs = ERCSet(["WLee", "eWLe"])
-    >>> bin(unplaced(columns_of(ercs), 0b0010, all_rows(ercs)))
+    >>> bin(dominated_by(columns_of(ercs), 0b0010, all_rows(ercs)))
     '0b110'
     """
     return sum([column[0] for column in rcd_without(columns, excluded, live)[0]])

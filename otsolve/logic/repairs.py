@@ -12,8 +12,8 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.results import Displayed, Result
 from otsolve.formats.loading import Source, load
 from otsolve.logic.conflicts import minimal_conflict
+from otsolve.logic.correction_sets import CorrectionSetSearch
 from otsolve.logic.entailment import fitting_ranking
-from otsolve.logic.maxsat import CorrectionSetSearch
 
 REPAIR_SECONDS = 2.0
 

@@ -10,10 +10,10 @@ def set_text(subset: int, constraints: Constraints) -> str:
     return "{" + ", ".join(map(quoted, constraints.names_of(subset))) + "}"
 
 
-def reading(erc: ERC, constraints: Constraints) -> str:
+def in_words(erc: ERC, constraints: Constraints) -> str:
     """Return an ERC in words: one of the constraints on the left outranks all on the right.
 
-    >>> reading(ERC.parse("WWLL"), Constraints("ABCD"))
+    >>> in_words(ERC.parse("WWLL"), Constraints("ABCD"))
     'A or B ≫ {C, D}'
     """
     above = " or ".join(map(quoted, constraints.names_of(erc.w)))

@@ -17,7 +17,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.rcd import all_rows, closure
+from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.core.tableaux import Tableaux
 from otsolve.logic.entailment import fitting_ranking
 
@@ -179,7 +179,7 @@ def _markedness_first(ercs: ERCSet, choose: _Choice) -> Ranking | None:
     levels: list[int] = []
     while True:
         checkpoint()
-        rounds, placed, live = closure(ercs, markedness, live)
+        rounds, placed, live = run_rcd(ercs, markedness, live)
         levels += rounds
         markedness &= ~placed
         free = mask_of(f for f in members(faithfulness) if not ercs.l_rows[f] & live)
@@ -222,7 +222,7 @@ class _SmallestFreeingSet:
 
         def preference(chosen: int) -> tuple[int, int, list[int]]:
             left = live & ~union(ercs.w_rows[f] for f in members(chosen))
-            freed = sum(self._copies[m] for m in members(closure(ercs, markedness, left).placed))
+            freed = sum(self._copies[m] for m in members(run_rcd(ercs, markedness, left).placed))
             return chosen.bit_count(), -freed, list(members(chosen))
 
         return min(_hitting_sets(needs, self._effort), key=preference, default=mask_of(active))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
-from otsolve.core.rcd import closure
+from otsolve.core.rcd import run_rcd
 
 
 def stratify(ercs: ERCSet, order: Iterable[int]) -> Ranking:
@@ -18,7 +18,7 @@ def stratify(ercs: ERCSet, order: Iterable[int]) -> Ranking:
     Max >> NoCoda >> Dep
     """
     constraints, l_rows = ercs.constraints, ercs.l_rows
-    top = closure(ercs, constraints.markedness)
+    top = run_rcd(ercs, constraints.markedness)
     levels, live, rest = list(top.rounds), top.live, constraints.everything & ~top.placed
     # The rows that hold back each M. Thousands of Ms may share a few such sets.
     blockers = {l_rows[m] for m in members(rest & constraints.markedness)}
@@ -31,9 +31,9 @@ def stratify(ercs: ERCSet, order: Iterable[int]) -> Ranking:
         if all(rows & unsatisfied for rows in blockers):
             continue
         for allowed in (block, rest & constraints.markedness):
-            step = closure(ercs, allowed, live)
+            step = run_rcd(ercs, allowed, live)
             levels += step.rounds
             live, rest = step.live, rest & ~step.placed
         blockers = {rows for rows in blockers if rows & live}
         block, unsatisfied = block & rest, unsatisfied & live  # An F may wait for a later one.
-    return Ranking((*levels, *closure(ercs, rest, live).rounds), constraints)
+    return Ranking((*levels, *run_rcd(ercs, rest, live).rounds), constraints)

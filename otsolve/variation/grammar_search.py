@@ -15,8 +15,8 @@ from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.languages.systems import OTSystem, possible_groups
+from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.entailment import entails
-from otsolve.logic.reduction import skeletal_basis
 from otsolve.variation.goodness_of_fit import observed_counts
 from otsolve.variation.grammar_spaces import GrammarSpace, PartialOrders, Strata, levels_of
 from otsolve.variation.rates import LARGEST_TABULATED, CountedRates, Grammars, Rows, stacked

@@ -13,9 +13,8 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
-from otsolve.core.rcd import closure, is_consistent
+from otsolve.core.rcd import is_consistent, run_rcd
 from otsolve.formats.loading import Given, Source, load
-from otsolve.formats.ranking_text import parse_ranking
 from otsolve.grammars.grammar import Grammar
 from otsolve.languages.systems import Mapping, OTSystem, group_ercs, possible_groups
 from otsolve.logic.antimatroids import order_type
@@ -70,7 +69,7 @@ class ERCGrammar(SamplingGrammar):
         rivals = Counter(input_of[group] for group in possible)
         varying = [group for group in possible if rivals[input_of[group]] > 1]
         conditions = (group_ercs(table, group) for group in varying)
-        levels = closure(self.ercs).rounds
+        levels = run_rcd(self.ercs).rounds
         if ercs.size > _LARGEST_TO_COUNT and levels[1:] and order_type(self.ercs) == "weak order":
             # The general counter would reduce the ERCs of these strata again for each variant.
             total, *counts = StratifiedRates(conditions, given).counts(levels)
@@ -103,7 +102,7 @@ class RankingMultiset(SamplingGrammar):
     def __init__(self, rankings: Rankings, constraints: Constraints) -> None:
         self.constraints, self.weights = constraints, {}
         for text, weight in Counter([rankings] if isinstance(rankings, str) else rankings).items():
-            ranking = parse_ranking(str(text), constraints)
+            ranking = Ranking.parse(str(text), constraints)
             if len(ranking.levels) < len(constraints):
                 raise InputError(f"a ranking in a set cannot have ties, as {ranking} has")
             if not 0 <= weight < inf:

@@ -18,8 +18,8 @@ from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import is_consistent
-from otsolve.counting.presolve import System
-from otsolve.logic.reduction import skeletal_basis
+from otsolve.counting.presolve import ReducedERCs
+from otsolve.logic.bases import skeletal_basis
 
 Rows: TypeAlias = tuple[tuple[int, int], ...]
 """A grammar as the W and L sets of its ERCs."""
@@ -114,12 +114,12 @@ class CountedRates:
 
 def _states(ercs: ERCSet) -> int:
     """Roughly how many states a count visits, in about a microsecond each."""
-    from otsolve.counting.searches import Search  # Numba is imported only now.
+    from otsolve.counting.searches import MemoSearch  # Numba is imported only now.
 
     if not ercs:
         return 0
-    system = System.of(ercs.without_idle_columns())
-    search = Search(system, factorial(system.mass))
+    reduced = ReducedERCs.of(ercs.without_idle_columns())
+    search = MemoSearch(reduced, factorial(reduced.size))
     try:
         search.count(most_states=_MOST_STATES_TO_ESTIMATE)
     except Stopped:

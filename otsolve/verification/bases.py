@@ -10,7 +10,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import all_rows, is_consistent
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.entailment import counterexample, irredundant
-from otsolve.logic.rcd import columns_of, unplaced
+from otsolve.logic.rcd import columns_of, dominated_by
 from otsolve.verification.verdicts import Failure, Verdict
 
 
@@ -75,5 +75,5 @@ def _not_entailed(premises: ERCSet, rows: ERCSet) -> ERCSet:
     columns, live, outranked = columns_of(premises), all_rows(premises), {}
     for ws in {row.w for row in rows if row.l}:
         checkpoint("Comparing the claimed rows with the data")
-        outranked[ws] = unplaced(columns, ws, live)
+        outranked[ws] = dominated_by(columns, ws, live)
     return rows.with_rows(row for row in rows if row.l and row.l & ~outranked[row.w])

@@ -11,7 +11,7 @@ from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import all_rows
 from otsolve.logic.entailment import fitting_ranking
-from otsolve.logic.rcd import columns_of, unplaced
+from otsolve.logic.rcd import columns_of, dominated_by
 from otsolve.verification.verdicts import Failure
 
 
@@ -81,7 +81,7 @@ def forced_dominations(ercs: ERCSet) -> tuple[int, ...]:
     for constraint in range(ercs.size):
         if ercs.w_rows[constraint]:
             checkpoint("Finding the dominations that the data force")
-            forced[constraint] = unplaced(columns, 1 << constraint, rows) ^ 1 << constraint
+            forced[constraint] = dominated_by(columns, 1 << constraint, rows) ^ 1 << constraint
     return tuple(forced)
 
 

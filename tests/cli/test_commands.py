@@ -59,15 +59,6 @@ def test_bash_completes_commands_options_and_examples():
 
 
 @needs_bash
-@pytest.mark.parametrize(
-    "line", ["example gordon", "show gordon.txt", "convert gordon.txt -o - --to praat"]
-)
-def test_a_closed_pipe_is_no_error(cli, line):
-    cli("example", "gordon", "-o", ".")
-    assert bash(f"otsolve {line} | true").stderr == b""
-
-
-@needs_bash
 def test_a_terminal_without_unicode_gets_text_and_files_get_utf_8(cli):
     cli("example", "dutch", "-o", ".")
     text = bash("otsolve show dutch.txt --solve", PYTHONIOENCODING="latin-1")

@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import given
 
 from otsolve.core.bits import mask_of, to_words
-from otsolve.core.rcd import closure
+from otsolve.core.rcd import run_rcd
 from otsolve.core.rcd_kernels import next_stratum, place_free
 from tests import strategies
 
@@ -22,5 +22,5 @@ def sweeps(w, l, order, satisfied):
 def test_the_kernels_place_what_rcd_places(ercs):
     w, l = (to_words(rows, len(ercs)) for rows in (ercs.w_rows, ercs.l_rows))
     top, placed = sweeps(w, l, np.arange(ercs.size), np.zeros(w.shape[1], np.uint64))
-    expected = closure(ercs)
+    expected = run_rcd(ercs)
     assert (mask_of(top), mask_of(placed)) == (sum(expected.rounds[:1]), expected.placed)

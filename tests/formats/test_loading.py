@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 import otsolve
 from otsolve import Constraint, Constraints, ERCSet, InputError, Ranking, Tableau, Tableaux
+from otsolve.core.rankings import Ranking
 from otsolve.formats.loading import load
-from otsolve.formats.ranking_text import parse_chains, parse_ranking
+from otsolve.formats.ranking_text import parse_chains
 from tests import strategies
 
 PAT = Tableaux([Tableau("pat", ["pa", "pat"], [[1, 0], [0, 1]], [1, 0])], ["Max", "NoCoda"])
@@ -72,14 +73,14 @@ def test_ercs_and_hidden_structure_come_back_from_a_dataframe():
     ],
 )
 def test_ranking_text(text):
-    assert parse_ranking(text, CONSTRAINTS).levels == (0b1, 0b110, 0b1000)
+    assert Ranking.parse(text, CONSTRAINTS).levels == (0b1, 0b110, 0b1000)
 
 
 @given(st.lists(st.text('ab ,{}>≫;"', min_size=1).map("<{}|".format), min_size=1, unique=True))
 def test_a_printed_ranking_parses(names):
     constraints = Constraints(names)
     ranking = Ranking((constraints.everything & 0b11, constraints.everything & ~0b11), constraints)
-    assert parse_ranking(str(ranking), constraints) == ranking
+    assert Ranking.parse(str(ranking), constraints) == ranking
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 import otsolve
 from otsolve import ERC, ERCSet, InputError, Tableau, Tableaux
 from otsolve.api import typology as typologies
+from otsolve.core.rankings import Ranking
 from otsolve.display.plotting import image
 from otsolve.display.volume_plots import plot_volumes
 from otsolve.examples.catalogue import example_path
 from otsolve.formats.loading import load
-from otsolve.formats.ranking_text import parse_ranking
 from otsolve.languages import (
     all_languages,
     all_winners,
@@ -359,7 +359,7 @@ def test_written_files_hold_every_entry_and_can_be_attested(tmp_path, by):
         rows = list(csv.DictReader(stream))
     assert (len(rows), sum(int(row["rankings"]) for row in rows)) == (result.count, 40320)
     for row in rows:
-        ranking = parse_ranking(row["ranking"], korean.constraints)
+        ranking = Ranking.parse(row["ranking"], korean.constraints)
         assert not ranking.failures(ERCSet(row["ercs"].split()))
         assert all(t.candidates[t.optimal(ranking.order)[0]] == row[t.input] for t in korean)
     with open(tmp_path / "attested.csv", "w", encoding="utf-8", newline="") as stream:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks import families
 from otsolve import ERC, ERCSet, InputError, Tableau, logic
-from otsolve.logic import reduction
+from otsolve.logic import bases
 from tests import strategies
 from tests.oracles import naive, naive_logic
 
@@ -93,7 +93,7 @@ def test_bases_agree_with_fusional_reduction(ercs):
 def test_each_basis_row_has_a_minimal_support(ercs):
     for basis in (logic.most_informative_basis(ercs), logic.skeletal_basis(ercs)):
         assert naive.fitting(basis) == naive.fitting(ercs)
-        for row, support in zip(basis, reduction.supports(ercs, basis), strict=True):
+        for row, support in zip(basis, bases.supports(ercs, basis), strict=True):
             assert set(support.origins) <= set(ercs.origins)
             assert_minimal(support, [row])
 
@@ -109,7 +109,7 @@ def test_reducing_in_batches_changes_nothing(monkeypatch):
     whole = logic.most_informative_basis(ercs)
     assert logic.equivalent(ercs, whole)
     assert len(logic.irredundant(whole)) == len(whole)
-    monkeypatch.setattr(reduction, "_BATCH", 16)
+    monkeypatch.setattr(bases, "_BATCH", 16)
     assert logic.most_informative_basis(ercs) == whole
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from otsolve import ERC, Constraints, ERCSet, Tableau, Tableaux, logic
 from otsolve.core.limits import limits
 from otsolve.core.problems import Problem
-from otsolve.logic import maxsat
+from otsolve.logic import correction_sets
 from tests import strategies
 from tests.oracles import naive, naive_logic
 
@@ -25,7 +25,7 @@ each_search = pytest.mark.parametrize("few", [0, 5], ids=["MaxSAT", "shortest pa
 
 
 def diagnosed(source, few):
-    with mock.patch.object(maxsat, "_FEW_CONSTRAINTS", few):
+    with mock.patch.object(correction_sets, "_FEW_CONSTRAINTS", few):
         return logic.diagnose(source, repair_time=60)
 
 
@@ -63,7 +63,7 @@ def test_the_fewest_winners_to_give_up_under_given_rankings(few, rng, size):
 
 
 def test_heavy_conflict_on_few_constraints_needs_no_maxsat(monkeypatch):
-    monkeypatch.delattr(maxsat.CorrectionSetSearch, "_maxsat")
+    monkeypatch.delattr(correction_sets.CorrectionSetSearch, "_maxsat")
     rng = random.Random(1)
     rows = ["".join(rng.choices("WLe", k=10)) for _ in range(500)]
     assert logic.diagnose(rows, repair_time=60).proved

@@ -217,7 +217,7 @@ def test_the_portfolio_takes_over_when_one_worker_runs_out_of_time(monkeypatch):
 
     monkeypatch.setattr(solving, "minimize", recorded)
     monkeypatch.setitem(search._ONE_WORKER, "max_deterministic_time", 0.0)
-    monkeypatch.setattr(search.Search, "_bound_mu", lambda _: None)
+    monkeypatch.setattr(search.InventorySearch, "_bound_mu", lambda _: None)
     for seed in range(4):
         assert_is_the_smallest(load(rich_bases.unstructured(15, 6, seed, share=0)))
     assert workers[0] == 1 < max(workers)
@@ -227,7 +227,7 @@ def test_ties_among_many_fs_are_broken_by_the_engine_for_mu(monkeypatch):
     ercs = families.phonotactic(60, seed=3)
     marks = (to_matrix([row.l, row.w], ercs.size) for row in ercs)
     tableaux = [Tableau(f"w{i}", [f"w{i}", f"l{i}"], rows, [1, 0]) for i, rows in enumerate(marks)]
-    monkeypatch.delattr(search.Search, "_minimise")  # CP-SAT is slow to prove this.
+    monkeypatch.delattr(search.InventorySearch, "_minimise")  # CP-SAT is slow to prove this.
     solution = otsolve.solve(Tableaux(tableaux, ercs.constraints), objective="language")
     assert (solution.status, solution.mu) == ("optimal", otsolve.solve(ercs).mu)
 

@@ -15,7 +15,7 @@ from otsolve import ERC, Constraint, ERCSet
 from otsolve.core.bits import mask_of
 from otsolve.core.errors import CheckFailed
 from otsolve.core.limits import limits
-from otsolve.core.rcd import closure
+from otsolve.core.rcd import run_rcd
 from otsolve.encoding import to_cpsat
 from otsolve.encoding.solving import minimize
 from otsolve.restrictive.heuristics import bcd, lfcd
@@ -109,7 +109,7 @@ def test_a_stage_lists_exactly_its_best_sets(seed):
     marks, size = reduced.ercs.constraints.markedness, 3 + seed % 3
     freed = {}
     for fs in map(mask_of, combinations(range(reduced.fs), size)):
-        if (placed := closure(reduced.ercs, fs | marks).placed) & fs == fs:
+        if (placed := run_rcd(reduced.ercs, fs | marks).placed) & fs == fs:
             freed[fs] = reduced.weight(placed)
     enough = max(freed.values()) - 2
     sets, weights = np.zeros((200, reduced.fs), np.uint8), np.zeros(200, np.int64)

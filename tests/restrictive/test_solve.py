@@ -120,7 +120,7 @@ def test_ctrl_c_leaves_a_fitting_ranking_marked_unproved():
     "step",
     [
         "otsolve.restrictive.inventories.smallest_inventory",
-        "otsolve.restrictive.inventories.search.Search.descend",
+        "otsolve.restrictive.inventories.search.InventorySearch.descend",
     ],
 )
 def test_the_json_has_every_field_whatever_the_answer(cli, monkeypatch, step):

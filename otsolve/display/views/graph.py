@@ -10,7 +10,7 @@ from otsolve.display.diagrams.diagram import diagram_of
 from otsolve.display.views.basis import grammar_text, unranked_names
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.logic.antimatroids import order_type
-from otsolve.logic.wording import reading
+from otsolve.logic.wording import in_words
 
 _SHOWN = 60
 _TITLES = {"hasse": "Hasse diagram", "antimatroid": "Lattice of feasible sets", "torder": "T-order"}
@@ -43,7 +43,7 @@ def _listing(graph: Graph) -> tuple[list[str], list[list[str]]]:
         return ["If", "Then"], [[end.replace("\n", " = ") for end in edge] for edge in graph.edges]
     if graph.kind == "antimatroid":
         return ["Feasible set"], [[label] for label in graph.nodes]
-    return ["Ranking"], [[reading(row, graph.basis.constraints)] for row in graph.basis]
+    return ["Ranking"], [[in_words(row, graph.basis.constraints)] for row in graph.basis]
 
 
 def plot(graph: Graph) -> Any:

@@ -12,7 +12,7 @@ from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table, volume_text
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.grammars.ranking_values import TRIALS, RankingValues
-from otsolve.logic.wording import reading
+from otsolve.logic.wording import in_words
 from otsolve.restrictive.optima import Optimum
 from otsolve.verification.bases import BasisVerdict
 from otsolve.verification.grammars import GrammarVerdict
@@ -241,7 +241,7 @@ def _basis_faults(verdict: BasisVerdict) -> Iterator[Block]:
 
 def _readings(ercs: ERCSet, caption: str) -> Iterator[Block]:
     if ercs:
-        yield _first_rows(["Row"], [[reading(row, ercs.constraints)] for row in ercs], caption)
+        yield _first_rows(["Row"], [[in_words(row, ercs.constraints)] for row in ercs], caption)
 
 
 @describe.register

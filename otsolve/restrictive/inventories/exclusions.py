@@ -10,8 +10,8 @@ from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERC
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
-from otsolve.core.rcd import closure
-from otsolve.logic.reduction import skeletal_basis
+from otsolve.core.rcd import run_rcd
+from otsolve.logic.bases import skeletal_basis
 from otsolve.restrictive.inventories.rich_base import RichBase
 
 LossCondition: TypeAlias = frozenset[ERC]
@@ -43,7 +43,7 @@ class Exclusions:
         self._computed: dict[int, LossCondition] = {}
         self._batch = _FIRST_BATCH
         everything = basis.constraints.everything
-        self._can_outrank = cache(lambda lows: closure(basis, everything & ~lows).placed)
+        self._can_outrank = cache(lambda lows: run_rcd(basis, everything & ~lows).placed)
         starts = base.table.starts.tolist()
         faithful = [starts[i] + row for i, t in enumerate(base.tableaux) for row in t.faithful]
         self._add(np.array(faithful, np.int64))

@@ -13,7 +13,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.rich_base import FormSet, Inventory, RichBase
-from otsolve.restrictive.inventories.search import Search
+from otsolve.restrictive.inventories.search import InventorySearch
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def _smaller_inventory(
     admitted = base.forms_of(base.copies_of(possible))
     if admitted.sum() <= exclusions.unavoidable.sum():
         return Overgeneration()
-    search = Search(exclusions, banned)
+    search = InventorySearch(exclusions, banned)
     try:
         search.descend()
         search.minimise_size()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from otsolve.core.candidates import Indices
-from otsolve.encoding.sat import Satisfier
+from otsolve.encoding.sat import SATSolver
 from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.formula import InventoryFormula
 from otsolve.restrictive.inventories.rich_base import FormSet, Order
@@ -43,7 +43,7 @@ class SATSearch:
 
     def _encode(self) -> None:
         self.formula = formula = InventoryFormula(self._exclusions)
-        self._solver = Satisfier(formula.clauses, formula.excluding(~self._exclusions.unavoidable))
+        self._solver = SATSolver(formula.clauses, formula.excluding(~self._exclusions.unavoidable))
         for forms in self._blocked:
             self._solver.add(formula.excluding(forms))
 

@@ -38,7 +38,7 @@ _ONE_WORKER: dict[str, Any] = {
 _PORTFOLIO: dict[str, Any] = {"subsolvers": ["core", "no_lp"]}
 
 
-class Search:
+class InventorySearch:
     """The best ranking so far that admits no ``banned`` form, and lower bounds on the optimum.
 
     Any method may raise ``Stopped``, after which the ranking and the bounds are still valid.

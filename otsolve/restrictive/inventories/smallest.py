@@ -12,7 +12,7 @@ from otsolve.core.problems import Problem
 from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.rich_base import Inventory
 from otsolve.restrictive.inventories.sat_search import SATSearch
-from otsolve.restrictive.inventories.search import Search
+from otsolve.restrictive.inventories.search import InventorySearch
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def smallest_inventory(
     >>> best.forms, best.mappings, str(best.ranking)
     (('ta',), (('da', ('ta',)),), '*Voice >> Ident')
     """
-    search = Search(Exclusions(problem), seed=seed)
+    search = InventorySearch(Exclusions(problem), seed=seed)
     base, stopped = search.exclusions.base, None
     try:
         if goal is None:

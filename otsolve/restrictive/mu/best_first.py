@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 
 from otsolve.core.limits import checkpoint
-from otsolve.core.rcd import all_rows, closure
+from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.restrictive.mu.incumbent import Incumbent
 from otsolve.restrictive.mu.presolve import ReducedProblem
 
@@ -103,7 +103,7 @@ def _final_states(
             if (after := states.get(more := fs | 1 << f)) is None:
                 if allowed and not allowed(more):
                     continue
-                _, freed, live = closure(ercs, state.waiting, state.live & ~ercs.w_rows[f])
+                _, freed, live = run_rcd(ercs, state.waiting, state.live & ~ercs.w_rows[f])
                 left, weight = state.waiting & ~freed, state.weight - reduced.weight(freed)
                 after = _State(more, left, weight, live, reduced.price(more), limit + 1, [])
                 states[more] = after

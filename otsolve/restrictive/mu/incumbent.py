@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from otsolve.core.rcd import all_rows, closure
+from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.restrictive.mu.presolve import ReducedProblem
 
 
@@ -50,7 +50,7 @@ class Incumbent:
             fs.append(f := next(f for f in queue if not ercs.l_rows[f] & live))
             queue.remove(f)
             placed |= 1 << f
-            _, freed, live = closure(ercs, waiting, live & ~ercs.w_rows[f])
+            _, freed, live = run_rcd(ercs, waiting, live & ~ercs.w_rows[f])
             waiting &= ~freed
             if freed:
                 score += reduced.weight(freed) * reduced.price(placed)

@@ -11,7 +11,7 @@ from otsolve.core.bits import mask_of, members, transpose
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
-from otsolve.core.rcd import closure
+from otsolve.core.rcd import run_rcd
 from otsolve.restrictive.heuristics import union
 from otsolve.restrictive.measures import PLAIN_MU, Measure
 
@@ -93,7 +93,7 @@ def presolve(
     ReducedProblem(columns=(0,), weights=(0, 2), needs=((), (1,)))
     """
     constraints = ercs.constraints
-    top = closure(ercs, constraints.markedness)
+    top = run_rcd(ercs, constraints.markedness)
     columns = list(members(constraints.faithfulness))
     classes: dict[int, list[int]] = {}
     for m in members(constraints.markedness & ~top.placed):

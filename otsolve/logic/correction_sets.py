@@ -22,7 +22,7 @@ from math import inf
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint, supervise
-from otsolve.core.rcd import closure
+from otsolve.core.rcd import run_rcd
 from otsolve.logic.rcd import Column, columns_of, rcd_without
 
 _IDLE_SWEEPS_AT_FIRST = 6
@@ -45,7 +45,7 @@ class CorrectionSetSearch:
         self.lower_bound = 1
         # What RCD places can go on top whatever is dropped, so only live rows matter.
         # Groups with the same live rows are merged into one, whose weight is their number.
-        placed = closure(given + [row for rows in groups for row in rows]).placed
+        placed = run_rcd(given + [row for rows in groups for row in rows]).placed
 
         def live(rows: Iterable[ERC]) -> tuple[tuple[int, int], ...]:
             return tuple(sorted({(row.w, row.l) for row in rows if row.l and not row.w & placed}))

@@ -27,7 +27,7 @@ _ONE = np.uint64(1)
 _MIN_ROWS_FOR_A_THREAD = 1000
 
 
-class Fusions(NamedTuple):
+class BasisArrays(NamedTuple):
     """Bases as arrays of words. Rows ``starts[i]:starts[i + 1]`` are those of the i-th set."""
 
     ws: Words
@@ -57,14 +57,14 @@ class _Columns(NamedTuple):
     scratch: Words
 
 
-def fusions_of(size: int, ws: Words, ls: Words, starts: Indices) -> Fusions:
+def compute_bases(size: int, ws: Words, ls: Words, starts: Indices) -> BasisArrays:
     """Return the bases of consistent ERC sets over ``size`` constraints.
 
     Set ``i`` has the rows ``starts[i]:starts[i + 1]`` of ``ws`` and ``ls``. Equivalent sets get the
     same basis rows in the same order, those with the most Ls first.
 
     >>> ws, ls = np.array([[[0b001], [0b010]], [[0b010], [0b100]]], np.uint64)  # WLe and eWL
-    >>> [bin(l) for (l,) in fusions_of(3, ws, ls, np.array([0, 2])).ls.tolist()]
+    >>> [bin(l) for (l,) in compute_bases(3, ws, ls, np.array([0, 2])).ls.tolist()]
     ['0b110', '0b100']
     """
     lengths = starts[1:] - starts[:-1]
@@ -77,7 +77,7 @@ def fusions_of(size: int, ws: Words, ls: Words, starts: Indices) -> Fusions:
     )
     depths = np.empty((len(lengths), size), np.int64)
     rows = np.empty((3, *ws.shape), np.uint64)
-    found = Fusions(rows[0], rows[1], rows[2], np.zeros_like(starts), depths)
+    found = BasisArrays(rows[0], rows[1], rows[2], np.zeros_like(starts), depths)
     job = partial(_fuse_sets, ws, ls, starts, columns, found)
     if longest < _MIN_ROWS_FOR_A_THREAD:
         job(stop_flag())
@@ -87,7 +87,7 @@ def fusions_of(size: int, ws: Words, ls: Words, starts: Indices) -> Fusions:
     owners = np.repeat(np.arange(len(lengths)), found.starts[1:] - found.starts[:-1])
     most_ls_first = -np.bitwise_count(rows[1]).sum(axis=1, dtype=np.int64)
     rows = rows.take(np.lexsort((*rows[0].T, most_ls_first, owners)), axis=1)
-    return Fusions(rows[0], rows[1], rows[2], found.starts, depths)
+    return BasisArrays(rows[0], rows[1], rows[2], found.starts, depths)
 
 
 @inlined
@@ -167,7 +167,7 @@ def _residue(columns: _Columns, excluded: Words) -> int:
 
 
 @inlined
-def _fuse_residue(columns: _Columns, blocked: int, found: Fusions, at: int) -> bool:
+def _fuse_residue(columns: _Columns, blocked: int, found: BasisArrays, at: int) -> bool:
     """Write the fusion of the live rows to row ``at``, and return whether it is a basis row."""
     lacking_a_w = columns.scratch
     lacking_a_w[:] = 0
@@ -190,7 +190,7 @@ def _fuse_residue(columns: _Columns, blocked: int, found: Fusions, at: int) -> b
 
 @bare_kernel
 def _fuse_sets(
-    ws: Words, ls: Words, starts: Indices, columns: _Columns, found: Fusions, stop: StopFlag
+    ws: Words, ls: Words, starts: Indices, columns: _Columns, found: BasisArrays, stop: StopFlag
 ) -> None:
     """Fill ``found`` with the basis of each set in turn, until ``stop`` is set."""
     at = 0

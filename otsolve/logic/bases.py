@@ -12,7 +12,7 @@ from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import all_rows, is_consistent
 from otsolve.formats.loading import Source
 from otsolve.logic.entailment import ercs_of, strongest_first
-from otsolve.logic.rcd import columns_of, rcd_without, unplaced
+from otsolve.logic.rcd import columns_of, dominated_by, rcd_without
 
 _BATCH = 2048
 
@@ -92,10 +92,12 @@ def _reduce(ercs: ERCSet) -> list[_BasisRow]:
 
 
 def _reduce_batch(size: int, rows: list[ERC | _BasisRow]) -> list[_BasisRow]:
-    from otsolve.logic.fusions import fusions_of  # Numba is imported only if there are rows.
+    from otsolve.logic.basis_kernel import (
+        compute_bases,  # Numba is imported only if there are rows.
+    )
 
     ws, ls = to_words([row.w for row in rows], size), to_words([row.l for row in rows], size)
-    found = fusions_of(size, ws, ls, np.array([0, len(rows)], np.int64))
+    found = compute_bases(size, ws, ls, np.array([0, len(rows)], np.int64))
     return list(map(_BasisRow, *map(from_words, (found.ws, found.ls, found.skeletal_ls))))
 
 
@@ -133,6 +135,6 @@ def _without_redundant(rows: ERCSet, target: ERC) -> ERCSet:
     columns = [column for column in columns_of(rows) if column[0] & once]
     kept = all_rows(rows)
     for index in reversed(removable):
-        if not target.l & ~unplaced(columns, target.w, kept ^ 1 << index):
+        if not target.l & ~dominated_by(columns, target.w, kept ^ 1 << index):
             kept ^= 1 << index
     return rows.with_rows([rows.rows[index] for index in members(kept)])
