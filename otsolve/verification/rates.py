@@ -44,9 +44,9 @@ def winner_rates(
     0.5
     """
     if isinstance(data := problem.data, ERCSet) and grammar.as_ranking():
-        chances = grammar.probabilities(_as_table(data))[::2]
+        chances = list(map(float, grammar.probabilities(_as_table(data))[::2]))
         rates = [
-            Rate(label, 1.0, float(chance) if erc.l else 1.0)
+            Rate(label, 1.0, chance if erc.l else 1.0)
             for label, erc, chance in zip(data.origins, data, chances, strict=True)
         ]
         return rates, [

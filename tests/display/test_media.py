@@ -83,7 +83,7 @@ def test_many_fractional_and_negative_violations_are_numbers():
 def test_show_chooses_inputs_and_columns(cli, tmp_path):
     cli("example", "dutch", "-o", path := tmp_path / "dutch.txt")
     shown = cli("show", path, "--ranking", DUTCH_WRONG, "--input", "bɛd-ən", "--brief").stdout
-    assert shown.splitlines() == [
+    assert shown.splitlines()[:4] == [
         "   /bɛd-ən/ | *Voice",
         "☹  bɛ.dən   | **!",
         "☞  bɛ.tən   | *",

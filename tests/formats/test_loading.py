@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import otsolve
 from otsolve import Constraint, Constraints, ERCSet, InputError, Ranking, Tableau, Tableaux
-from otsolve.core.rankings import Ranking
 from otsolve.formats.loading import load
 from otsolve.formats.ranking_text import parse_chains
 from tests import strategies
