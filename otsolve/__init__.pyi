@@ -53,7 +53,7 @@ from .core.tableaux import Observation as Observation
 from .core.tableaux import Tableau as Tableau
 from .core.tableaux import Tableaux as Tableaux
 from .formats.reading import read as read
-from .formats.writing import Conversion as Conversion
+from .formats.writers.conversion import Conversion as Conversion
 from .grammars.grammar import Grammar as Grammar
 from .learning.correctness import OnlineResult as OnlineResult
 from .learning.results import LearningRun as LearningRun

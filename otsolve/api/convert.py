@@ -9,7 +9,7 @@ from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
 from otsolve.formats.files import FilePath, check_target, write_file
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
-from otsolve.formats.writing import Conversion, Format, convert_problem
+from otsolve.formats.writers.conversion import Conversion, Format, convert_problem
 
 
 def convert(

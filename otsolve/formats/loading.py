@@ -12,6 +12,7 @@ from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
+from otsolve.formats.containers.workbooks import is_workbook
 from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_bytes
 from otsolve.formats.labels import distinct
 from otsolve.formats.praat.markup import without_markup
@@ -19,7 +20,6 @@ from otsolve.formats.ranking_text import is_ranking_text, parse_dominations
 from otsolve.formats.reading import ReadOptions as ReadOptions
 from otsolve.formats.reading import Source as Source
 from otsolve.formats.reading import parse, read
-from otsolve.formats.workbooks import is_workbook
 
 Given: TypeAlias = "str | os.PathLike[str] | ERC | ERCSet | Ranking | Iterable[Any] | None"
 """Ranking text such as ``A >> B``, a file of ERCs or a priori rankings, ERCs, or several."""

@@ -12,8 +12,9 @@ from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats import maxent_tool, other_formats, praat, workbooks
-from otsolve.formats.documents import Document
+from otsolve.formats import maxent_tool, other_formats, praat
+from otsolve.formats.containers import workbooks
+from otsolve.formats.containers.documents import Document
 from otsolve.formats.files import FilePath, decode_and_name, located, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, text_grid
 from otsolve.formats.layouts import read_grid, read_grids
@@ -179,7 +180,7 @@ def _text(content: bytes, encoding: str | None) -> tuple[str, str]:
 
 def _document(content: bytes, text: str, sheet: str | int | None, is_data: bool) -> Document:
     if workbooks.is_workbook(content):
-        from otsolve.formats import word
+        from otsolve.formats.containers import word
 
         if not word.is_word(content):
             return workbooks.read_workbook(content, sheet)

@@ -14,8 +14,8 @@ from otsolve.core.limits import checkpoint, limits
 from otsolve.core.options import option
 from otsolve.formats.dimacs import Formula, parse_formula
 from otsolve.formats.files import FilePath, check_target, name_of, naming, read_text
-from otsolve.formats.table_writing import otsoft_text
 from otsolve.formats.triples import Triples, parse_triples
+from otsolve.formats.writers.tables import otsoft_text
 from otsolve.hardness.instances import Instance
 from otsolve.hardness.manifests import MANIFEST, PROBLEM, manifest_of, manifest_text
 from otsolve.hardness.random_sources import ItemType, RandomSource, Solvability

@@ -12,7 +12,7 @@ from pathlib import Path
 from otsolve.core.errors import InputError
 from otsolve.core.rankings import quoted
 from otsolve.formats.files import FilePath, write_file
-from otsolve.formats.table_writing import Cells, comma_text
+from otsolve.formats.writers.tables import Cells, comma_text
 from otsolve.languages.inventories import Inventory
 from otsolve.languages.listing import Language, RankingSpace
 from otsolve.languages.top_languages import TopLanguages

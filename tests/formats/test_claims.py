@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from otsolve import Constraint, Constraints, InputError, Ranking
 from otsolve.formats.claims import read_claims, read_ranking
 from otsolve.formats.claims.kinds import NoRankingClaim
-from otsolve.formats.workbooks import workbook_bytes
+from otsolve.formats.containers.workbooks import workbook_bytes
 
 CONSTRAINTS = Constraints(
     [

@@ -16,7 +16,8 @@ from pysat.solvers import Solver
 
 import otsolve
 from otsolve import Constraint, InputError, Tableau, Tableaux
-from otsolve.formats import documents, files, workbooks
+from otsolve.formats import files
+from otsolve.formats.containers import documents, workbooks
 from otsolve.formats.loading import load
 from tests import strategies
 from tests.oracles import naive

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from otsolve.core.tableaux import Tableaux
 from otsolve.display.blocks import Block, Facts, describe
-from otsolve.formats.writing import Conversion
+from otsolve.formats.writers.conversion import Conversion
 
 
 @describe.register

@@ -17,7 +17,7 @@ from otsolve.core.ranking_syntax import DOMINATES, parse_chains
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats import markdown, praat, workbooks
+from otsolve.formats import markdown, praat
 from otsolve.formats.cells import ERC_MARKS
 from otsolve.formats.claims import otsoft, strata, tables
 from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim
@@ -25,6 +25,7 @@ from otsolve.formats.claims.objects import are_ercs, basis_claim, read_object
 from otsolve.formats.claims.ranking_arguments import has_disjunction, read_arguments
 from otsolve.formats.claims.summaries import read_summary
 from otsolve.formats.claims.weights import refuse_weights, says_weights
+from otsolve.formats.containers import workbooks
 from otsolve.formats.files import STANDARD_STREAM, FilePath, decode, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row, text_grid
 from otsolve.formats.layouts import read_grid

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from otsolve.formats.documents import Cell
+from otsolve.formats.containers.documents import Cell
 from otsolve.formats.grids import check_size
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"(?:[^>]*[^/])?>')

@@ -11,7 +11,7 @@ from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.cells import Memo, number_text
 from otsolve.formats.labels import OVERT_ARROW, changed, distinct
 from otsolve.formats.praat.markup import MarkedUpLabel, escaped
-from otsolve.formats.table_writing import candidate_labels, input_labels
+from otsolve.formats.writers.tables import candidate_labels, input_labels
 
 _LEAST_MARK, _GREATEST_MARK = -32768, 32767
 _UNRANKED = 100

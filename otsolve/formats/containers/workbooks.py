@@ -10,7 +10,7 @@ from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.messages import listed
 from otsolve.core.options import option
-from otsolve.formats.documents import (
+from otsolve.formats.containers.documents import (
     ZIP_ERRORS,
     ZIP_SIGNATURE,
     Cell,
@@ -19,9 +19,9 @@ from otsolve.formats.documents import (
     open_archive,
     with_cells,
 )
+from otsolve.formats.containers.sheet_xml import SheetDetails, check_sheet_sizes, sheet_details
 from otsolve.formats.grids import Grid, Row, check_size
 from otsolve.formats.objects import value_rows
-from otsolve.formats.sheet_xml import SheetDetails, check_sheet_sizes, sheet_details
 
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _OLD_WORD_STREAM = "WordDocument".encode("utf-16-le")

@@ -8,7 +8,13 @@ from typing import Any
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.formats.documents import ZIP_ERRORS, Cell, Document, fill_merged, open_archive
+from otsolve.formats.containers.documents import (
+    ZIP_ERRORS,
+    Cell,
+    Document,
+    fill_merged,
+    open_archive,
+)
 from otsolve.formats.files import normalised
 from otsolve.formats.grids import Grid, filled_rows
 

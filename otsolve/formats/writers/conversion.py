@@ -16,12 +16,12 @@ from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.encoding.cnf import dimacs
-from otsolve.formats import table_writing
+from otsolve.formats.containers.workbooks import workbook_bytes
 from otsolve.formats.files import STANDARD_STREAM, FilePath, naming
-from otsolve.formats.losses import losses
 from otsolve.formats.praat.markup import without_markup
-from otsolve.formats.praat.writing import praat_text
-from otsolve.formats.workbooks import workbook_bytes
+from otsolve.formats.writers import tables
+from otsolve.formats.writers.losses import losses
+from otsolve.formats.writers.praat import praat_text
 
 Format: TypeAlias = Literal[
     "otsoft",
@@ -177,22 +177,22 @@ def _as_tableaux(ercs: ERCSet) -> Tableaux:
 def _content(
     data: Tableaux | ERCSet, format: Format, suffix: str, ranking: Ranking | None, notes: list[str]
 ) -> str | bytes:
-    rows: Iterable[table_writing.Cells]
+    rows: Iterable[tables.Cells]
     if isinstance(data, ERCSet):
         if format == "dimacs":
             return dimacs(data)
-        lay_out = table_writing.a_priori_rows if format == "apriori" else table_writing.erc_rows
+        lay_out = tables.a_priori_rows if format == "apriori" else tables.erc_rows
         rows = lay_out(data)
     elif format == "praat" or format == "pairs" or format == "collection":
         return praat_text(data, format, ranking, notes)
     elif format == "maxent":
-        rows = table_writing.maxent_rows(data, notes)
+        rows = tables.maxent_rows(data, notes)
     elif format == "otworkplace":
-        rows = table_writing.otworkplace_rows(data, notes)
+        rows = tables.otworkplace_rows(data, notes)
     else:
-        rows = table_writing.otsoft_rows(data, notes)
+        rows = tables.otsoft_rows(data, notes)
     if format == "xlsx" or suffix == ".xlsx":
         return workbook_bytes(rows)
     if format == "maxent" or (format in ("erc", "otworkplace") and suffix == ".csv"):
-        return table_writing.comma_text(rows)
-    return table_writing.tab_text(list(rows), notes)
+        return tables.comma_text(rows)
+    return tables.tab_text(list(rows), notes)

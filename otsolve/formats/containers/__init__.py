@@ -1,0 +1,1 @@
+"""Extract tables from the files that contain them: workbooks and Word documents."""

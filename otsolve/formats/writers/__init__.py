@@ -1,0 +1,1 @@
+"""Write tableaux and ERCs in the formats of other programs."""
