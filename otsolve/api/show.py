@@ -14,8 +14,9 @@ from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.formats.claims import ClaimSource, read_grammar
+from otsolve.formats.claims.reading import ClaimSource, read_grammar
 from otsolve.formats.loading import Faith, Given, Source, load
+from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.reading import ReadOptions
 from otsolve.grammars import Grammar, StrictRanking
 from otsolve.grammars.grammar import table_of
@@ -131,7 +132,7 @@ def show(
             remarks = {each.name: getattr(found, each.name) for each in fields(Result)}
             best = StrictRanking(found.ranking) if found.ranking else None
             return ShowResult(data, best, brief, **remarks)
-        grammar = None if ranking is None else read_grammar(ranking, problem.constraints)
+        grammar = None if ranking is None else read_grammar(ranking, problem)
         if grammar and not grammar.as_ranking() and isinstance(data, ERCSet):
             raise InputError("only a ranking can evaluate ERCs, and this grammar has none")
         result = with_remarks(ShowResult(data, grammar, brief), problem, uses_winners=False)
@@ -142,5 +143,6 @@ def _chosen(problem: Problem, inputs: list[str]) -> Problem:
     """The problem with only these inputs, or with all if none is named."""
     if not inputs:
         return problem
+    inputs = without_markup(inputs, (tableau.input for tableau in problem.tableaux))
     tableaux = [tableau for input in inputs for tableau in problem.tableaux.with_input(input)]
     return replace(problem, data=replace(problem.tableaux, tableaux=tuple(tableaux)))

@@ -1,6 +1,5 @@
 """The ``verify`` command: check a grammar, a count or a basis against the data."""
 
-import os
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, ClassVar, Unpack
@@ -8,13 +7,12 @@ from typing import Any, ClassVar, Unpack
 from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
+from otsolve.core.options import option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.results import Result
-from otsolve.core.tableaux import Tableaux
-from otsolve.formats.claims import ClaimSource, read_claims
 from otsolve.formats.claims.kinds import Claim, GrammarClaim
+from otsolve.formats.claims.reading import ClaimSource, claims_about
 from otsolve.formats.claims.weights import refuse_if_ambiguous
-from otsolve.formats.files import name_of
 from otsolve.formats.loading import Faith, Given, Source, load
 from otsolve.formats.reading import ReadOptions
 from otsolve.grammars import RankingValues
@@ -140,7 +138,7 @@ def verify(
         raise InputError(f"the tolerance is a share from 0 to 1, not {tolerance}")
     with limits(time_limit, memory_limit):
         problem = load(source, faith=faith, given=given, variation=variation, **reading)
-        read = [each for one in (claim, *more) for each in _claims(one, problem)]
+        read = [each for one in (claim, *more) for each in claims_about(problem, one)]
         if noise and not any(isinstance(getattr(c, "grammar", None), RankingValues) for c in read):
             raise InputError("noise needs ranking values, and no claim has any")
         claims = [_with_noise(each, problem, noise, seed) for each in read]
@@ -170,21 +168,12 @@ def verify(
     return with_remarks(result, problem, uses_winners=winners, uses_classes=ranked)
 
 
-def _claims(source: ClaimSource, problem: Problem) -> list[Claim]:
-    """Read a claim. If it names the data's own file, it is the numbers that were read there."""
-    is_own = isinstance(source, str | os.PathLike) and name_of(source) == problem.file
-    if is_own and isinstance(problem.data, Tableaux) and problem.data.values:
-        return read_claims(problem.data, problem.constraints, problem.file)
-    return read_claims(source, problem.constraints)
-
-
 def _with_noise(claim: Claim, problem: Problem, noise: float | None, seed: int | None) -> Claim:
     """Apply ``noise`` and ``seed`` to ranking values. Any noise says that they are not weights."""
     if not (isinstance(claim, GrammarClaim) and isinstance(values := claim.grammar, RankingValues)):
         return claim
     if noise is None:
-        if claim.unlabelled:
-            refuse_if_ambiguous(problem, values, claim.label)
+        refuse_if_ambiguous(problem, claim, remedy=option("noise", 0))
         noise = USUAL_NOISE if claim.stochastic else values.noise
     seed = values.seed if seed is None else seed
     return replace(claim, grammar=replace(values, noise=noise, seed=seed))

@@ -191,6 +191,10 @@ class ERCSet(Displayed):
 
     def informative(self) -> Self:
         """The rows without repeats, and without those that have no L and so always hold."""
+        return self._informative
+
+    @cached_property
+    def _informative(self) -> Self:
         return self.with_rows(dict.fromkeys(row for row in self.rows if row.l))
 
     def without_idle_columns(self) -> Self:

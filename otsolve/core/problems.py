@@ -2,10 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Literal, get_args
 
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import from_matrix
+from otsolve.core.candidates import CandidateTable
 from otsolve.core.constraints import Constraints
-from otsolve.core.ercs import ERCSet
+from otsolve.core.ercs import ERC, ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
 from otsolve.core.options import option
@@ -75,11 +81,37 @@ class Problem:
         return tuple(kept.values())
 
     @cached_property
+    def observed_table(self) -> CandidateTable:
+        """The candidates of the observed inputs, input ``i`` being that of observation ``i``."""
+        tableaux = [each.tableau for each in self.observations]
+        overt = (form for tableau in tableaux for form in tableau.overt)
+        return CandidateTable.stack([t.violations for t in tableaux], len(self.constraints), overt)
+
+    @cached_property
+    def preferences(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """By row of :attr:`observed_table` and constraint, the Ws and the Ls against the winner."""
+        table = self.observed_table
+        winners = table.starts[:-1] + np.array([each.winner for each in self.observations], int)
+        best = table.violations[winners[table.input_of]]
+        return table.violations > best, table.violations < best
+
+    @cached_property
     def observed(self) -> ERCSet:
         """A row for each winner–loser pair of the data."""
         if isinstance(self.data, ERCSet):
             return self.data
-        return self.given.with_rows(erc for each in self.observations for erc in each.ercs())
+        ws, ls = map(from_matrix, self.preferences)
+        size, rows = len(self.constraints), []
+        for each, start in zip(
+            self.observations, self.observed_table.starts.tolist(), strict=False
+        ):
+            input, forms, winner = each.input, each.tableau.candidates, each.winner
+            rows += [
+                ERC(ws[start + row], ls[start + row], Pair(input, forms[winner], loser), size)
+                for row, loser in enumerate(forms)
+                if row != winner
+            ]
+        return self.given.with_rows(rows)
 
     @cached_property
     def ercs(self) -> ERCSet:
@@ -95,9 +127,10 @@ class Problem:
         if self.varying:
             done = "Left out" if self.variation == "skip" else "Kept the first most frequent winner"
             notes.append(f"{done}, for variation: {self._inputs(self.varying)}.")
-        if ties := [
-            f"{each.input} → {form}" for each in self.observations for form in _tied_losers(each)
-        ]:
+        is_tied = ~np.logical_or(*self.preferences).any(axis=1)  # True of the winner's row too.
+        has_tie = np.bincount(self.observed_table.input_of[is_tied]) > 1
+        tied = compress(self.observations, has_tie)
+        if ties := [f"{each.input} → {form}" for each in tied for form in _tied_losers(each)]:
             notes.append(
                 f"These have the winner's violations, and would surface too: {listed(ties)}."
             )

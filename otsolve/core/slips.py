@@ -8,7 +8,7 @@ import numpy as np
 from otsolve.core.messages import listed
 from otsolve.core.options import option
 from otsolve.core.problems import Problem
-from otsolve.core.tableaux import Observation, Tableau, Tableaux
+from otsolve.core.tableaux import Tableau, Tableaux
 
 _BOUNDED_SHOWN = 3
 
@@ -54,8 +54,13 @@ def bounded_winners(problem: Problem) -> Iterator[Slip]:
     """Winners that some rival beats under every ranking, having only some of their violations."""
     if not isinstance(problem.data, Tableaux):
         return
-    bounded = [(o, rival) for o in problem.observations if (rival := _bounding_row(o)) is not None]
-    for each, rival in bounded[:_BOUNDED_SHOWN]:
+    table, (ws, ls) = problem.observed_table, problem.preferences
+    rivals = np.flatnonzero(ls.any(axis=1) & ~ws.any(axis=1))
+    inputs, first = np.unique(table.input_of[rivals], return_index=True)
+    bounded = [problem.observations[input] for input in inputs]
+    for each, rival in zip(
+        bounded[:_BOUNDED_SHOWN], rivals[first] - table.starts[inputs], strict=False
+    ):
         tableau, rows = each.tableau, [each.winner, rival]
         winner, loser = forms = [tableau.candidates[row] for row in rows]
         pair = Tableau(each.input, forms, tableau.violations[rows], [1, 0])
@@ -64,14 +69,8 @@ def bounded_winners(problem: Problem) -> Iterator[Slip]:
             "is better on some constraint and worse on none. Is a violation missing?",
             Tableaux([pair], problem.constraints),
         )
-    if rest := [each.input for each, _ in bounded[_BOUNDED_SHOWN:]]:
+    if rest := [each.input for each in bounded[_BOUNDED_SHOWN:]]:
         yield Slip(f"The winners of {listed(rest)} are harmonically bounded too.")
-
-
-def _bounding_row(observation: Observation) -> int | None:
-    excess = observation.tableau.violations - observation.tableau.violations[observation.winner]
-    rows = ((excess <= 0).all(axis=1) & excess.any(axis=1)).nonzero()[0]
-    return int(rows[0]) if len(rows) else None
 
 
 def uncertain_classes(problem: Problem) -> Iterator[Slip]:

@@ -3,12 +3,13 @@
 import atexit
 import codecs
 import errno
+import io
 import os
 import shutil
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -19,6 +20,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
 MAX_BYTES = 256 * 2**20
+_CHUNK_BYTES = 2**18
 _DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ENCODING_NAMES = {"utf-8": "", "utf-8-sig": "", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 _BAD_PATH_ERRORS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENAMETOOLONG, errno.EINVAL)
@@ -45,24 +47,36 @@ def naming(file: str) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def in_row(number: int) -> Iterator[None]:
+    """Add this row number to any ``InputError`` raised in the block."""
+    try:
+        yield
+    except InputError as error:
+        error.row = number
+        raise
+
+
 def read_bytes(path: FilePath) -> bytes:
     """The content of a file, or of standard input for ``-``."""
+    content, is_stdin = io.BytesIO(), path == STANDARD_STREAM
     with naming(name_of(path)):
-        if os.path.isdir(path) and path != STANDARD_STREAM:
+        if os.path.isdir(path) and not is_stdin:
             raise InputError("this is a folder, not a file")
         try:
-            if path == STANDARD_STREAM:
-                content = sys.stdin.buffer.read(MAX_BYTES + 1)
-            else:
-                with open(path, "rb") as stream:
-                    content = stream.read(MAX_BYTES + 1)
+            with nullcontext(sys.stdin.buffer) if is_stdin else open(path, "rb") as stream:
+                # One read of the limit would allocate all of it, however small the file.
+                while chunk := stream.read1(_CHUNK_BYTES):  # type: ignore[attr-defined]
+                    content.write(chunk)
+                    if content.tell() > MAX_BYTES:
+                        raise InputError(
+                            f"the file is larger than the limit of {MAX_BYTES >> 20} MB"
+                        )
         except OSError as error:
             raise InputError(f"cannot read it: {error.strerror}") from None
-        if len(content) > MAX_BYTES:
-            raise InputError(f"the file is larger than the limit of {MAX_BYTES >> 20} MB")
-        if not content:
+        if not content.tell():
             raise InputError("the file is empty")
-        return content
+    return content.getvalue()
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:
@@ -106,6 +120,8 @@ def decode_and_name(content: bytes, encoding: str | None = None) -> tuple[str, s
 
 def normalised(text: str) -> str:
     """Normalise line ends, invisible characters and accents, so that what looks equal is."""
+    if text.isascii() and "\r" not in text:
+        return text
     for invisible, plain in _INVISIBLE.items():
         text = text.replace(invisible, plain)
     return unicodedata.normalize("NFC", text)

@@ -74,8 +74,8 @@ def load(
         variation = source.variation if variation == "refuse" else variation
     with naming(data.file):
         if faith:
-            patterns = [faith] if isinstance(faith, str) else faith
-            names = [without_markup(pattern, data.constraints.names) for pattern in patterns]
+            patterns = [faith] if isinstance(faith, str) else list(faith)
+            names = without_markup(patterns, data.constraints.names)
             data = replace(data, constraints=data.constraints.with_faithfulness(names))
         for part in _given_sets(given, data.constraints):
             with naming(part.file):
@@ -137,4 +137,4 @@ def _aligned_rows(ercs: ERCSet, constraints: Constraints) -> Iterable[ERC]:
         if len(names) != len(constraints):
             raise InputError(f"the given ERCs have {len(names)} letters, not {len(constraints)}")
         return ercs.rows
-    return ercs.over(constraints).rows
+    return ERCSet(ercs, without_markup(names, constraints.names)).over(constraints).rows

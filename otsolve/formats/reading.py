@@ -16,11 +16,11 @@ from otsolve.formats import maxent_tool, other_formats, praat
 from otsolve.formats.containers import workbooks
 from otsolve.formats.containers.documents import Document
 from otsolve.formats.files import FilePath, decode_and_name, located, name_of, naming, read_bytes
-from otsolve.formats.grids import Grid, text_grid
+from otsolve.formats.grids import Grid, Row, text_grid
 from otsolve.formats.layouts import read_grid, read_grids
 from otsolve.formats.markdown import markdown_grids
 from otsolve.formats.objects import object_grid
-from otsolve.formats.praat.markup import plain_text
+from otsolve.formats.praat.markup import plain_text, without_markup
 from otsolve.formats.side_files import with_classes
 from otsolve.formats.winners import WeightedPair, listed_pairs, with_winners
 
@@ -98,15 +98,7 @@ def read(
         raise InputError(f"sign is 'positive' or 'negative', not {sign!r}")
     ignored = [ignore] if isinstance(ignore, str | int) else list(ignore or ())
     if isinstance(source, str | os.PathLike):
-        data = parse(
-            source,
-            read_bytes(source),
-            sheet=sheet,
-            sign=sign,
-            encoding=encoding,
-            column=column,
-            ignore=ignored,
-        )
+        data = parse(source, read_bytes(source), sheet, sign, encoding, column, ignored)
     elif isinstance(source, Problem | Tableaux | ERCSet):
         _refuse_options("data that are already read", sheet=sheet, column=column, ignore=ignored)
         data = _signed(source.data if isinstance(source, Problem) else source, sign or "positive")
@@ -122,7 +114,9 @@ def read(
     if classes is not None:
         with naming(name_of(classes)):
             grid = grids_of(read_bytes(classes), encoding)[0]
-            constraints = with_classes(data.constraints, grid)
+            names = data.constraints.names
+            rows = [Row(row.number, without_markup(row.cells, names)) for row in grid.rows]
+            constraints = with_classes(data.constraints, replace(grid, rows=rows))
         data = replace(data, constraints=constraints, paths=(*data.paths, located(classes)))
     return with_inferred_classes(data) if isinstance(data, Tableaux) else data
 
@@ -130,7 +124,6 @@ def read(
 def parse(
     path: FilePath,
     content: bytes,
-    *,
     sheet: str | int | None = None,
     sign: Sign | None = None,
     encoding: str | None = None,

@@ -20,7 +20,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.grammars.grammar import Grammar
 from otsolve.grammars.strict_ranking import StrictRanking
 
-TRIALS = 10_000
+TRIALS = 10_000  # A multiple of 8, so that a set of trials fills whole bytes.
 _ALL_TRIALS = (1 << TRIALS) - 1
 _TRIALS_AT_ONCE = 1_000
 
@@ -108,14 +108,25 @@ class RankingValues(Grammar):
             heights[points.argsort(), trials] = np.arange(1, size + 1)
         return heights
 
+    @cached_property
+    def _contenders(self) -> list[tuple[int, int]]:
+        """From the top, each constraint as a bit, and the set of those not always below it."""
+        reach = from_matrix(self._heights.max(axis=1) >= self._heights.min(axis=1)[:, None])
+        return [(1 << c, reach[c]) for c in self.as_ranking().order]
+
     def _trials_lost(self, w: int, l: int) -> int:
         """The set of trials whose ranking breaks the ERC with these Ws and Ls; it has an L."""
-        if not w:
-            return _ALL_TRIALS
-        highest_w, highest_l = (
-            reduce(np.maximum, [self._heights[c] for c in members(marked)]) for marked in (w, l)
-        )
-        return from_matrix((highest_l > highest_w)[None])[0]
+        # Marks that are below the highest mark in every trial decide nothing.
+        marks = w | l
+        contenders = next(reach for constraint, reach in self._contenders if constraint & marks)
+        w, l = w & contenders, l & contenders
+        if not (w and l):
+            return _ALL_TRIALS if l else 0
+        return int.from_bytes(np.packbits(self._highest(l) > self._highest(w)).tobytes())
+
+    def _highest(self, constraints: int) -> NDArray[Any]:
+        """In each trial, the height of the highest of a set of constraints."""
+        return reduce(np.maximum, [self._heights[c] for c in members(constraints)])
 
 
 def _comparisons(losers: NDArray[Any], winners: NDArray[Any]) -> tuple[list[int], list[int]]:

@@ -12,7 +12,7 @@ from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats.claims import ClaimSource, read_ranking
+from otsolve.formats.claims.reading import ClaimSource, read_ranking
 from otsolve.formats.files import FilePath, naming, read_text
 from otsolve.formats.loading import load
 from otsolve.formats.reading import read

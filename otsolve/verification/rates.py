@@ -54,12 +54,9 @@ def winner_rates(
             for rate, erc in zip(rates, data, strict=True)
             if rate.falls_short(tolerance)
         ]
-    observations, rates, failures = problem.observations, [], []
-    violations = [each.tableau.violations for each in observations]
-    overt = (form for each in observations for form in each.tableau.overt)
-    table = CandidateTable.stack(violations, len(problem.constraints), overt)
+    table, rates, failures = problem.observed_table, [], []
     by_input = np.split(np.array(grammar.group_probabilities(table)), table.starts[1:-1])
-    for each, own in zip(observations, by_input, strict=False):
+    for each, own in zip(problem.observations, by_input, strict=False):
         rates.append(Rate(str(each), _observed_share(each), own[each.winner].item()))
         if rates[-1].falls_short(tolerance):
             losers = zip(each.ercs(), np.delete(own, each.winner).tolist(), strict=True)
@@ -70,7 +67,8 @@ def winner_rates(
 
 def _observed_share(observation: Observation) -> float:
     tableau = observation.tableau
-    equals = next(group for group in tableau.groups() if observation.winner in group)
+    marks = tableau.violations[observation.winner].tobytes()
+    equals = (row for row in tableau.observed if tableau.violations[row].tobytes() == marks)
     return sum(tableau.frequencies[row] for row in equals) / sum(tableau.frequencies)
 
 

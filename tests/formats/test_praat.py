@@ -1,5 +1,6 @@
 """Praat's files, checked against Praat itself."""
 
+import json
 import unicodedata
 from dataclasses import replace
 
@@ -190,6 +191,19 @@ def test_markup_is_shown_plain_and_accepted_raw(cli, cases, tmp_path):
     for pair in ("nəp\tnə\n", "n\\swp\tn\\sw\n"):
         (tmp_path / "pairs").write_text(pair, encoding="utf-8")
         assert otsolve.read(path, winners=tmp_path / "pairs")[0].observed == (1,)
+
+
+def test_raw_spellings_are_accepted_in_claims_inputs_and_side_files(cases, tmp_path):
+    path, high, low = cases / "praat-markup.OTGrammar", r"N\s{O}C\s{ODA}", r"M\s{AX}"
+    values = {"values": {high: 100, low: 90}}
+    texts = f"{high} >> {low}", f"{high}\n{low}", f"{high} = 100, {low} = 90", json.dumps(values)
+    for claim in (*texts, [[high], low], values):
+        assert otsolve.verify(path, claim).ranking.names == ("NoCoda", "Max")
+        assert otsolve.show(path, claim).ranking.names == ("NoCoda", "Max")
+    assert [tableau.input for tableau in otsolve.show(path, inputs=r"n\swp").data] == ["nəp"]
+    assert load(path, given=otsolve.ERCSet(["WL"], [low, high])).given.texts == ("LW",)
+    (tmp_path / "classes").write_text(f"{high}\tF\n{low}\tM\n")
+    assert otsolve.read(path, classes=tmp_path / "classes").constraints.faithfulness == 1
 
 
 def test_praat_learns_from_its_own_pairs_with_a_grammar_that_we_rewrote(tmp_path):

@@ -3,6 +3,7 @@
 import csv
 import io
 import string
+import tracemalloc
 
 import pytest
 
@@ -370,3 +371,11 @@ def test_limits(read, monkeypatch):
 def test_standard_input(cli):
     assert cli("count", "-", "--json", stdin="WeeL\nWLWL\n")["rankings"] == "9"
     assert "standard input, row 2" in cli("count", "-", code=2, stdin="WeeL\nWL\n").stderr
+
+
+def test_reading_a_small_file_allocates_little(tmp_path):
+    (tmp_path / "small").write_bytes(b"WeL")
+    tracemalloc.start()
+    content, (_, peak) = files.read_bytes(tmp_path / "small"), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (content, peak < 2**20) == (b"WeL", True)

@@ -6,7 +6,7 @@ import otsolve
 from benchmarks import families
 from otsolve import ERC, Constraint, ERCSet, Stopped
 from otsolve.core.limits import limits
-from otsolve.formats.claims import read_ranking
+from otsolve.formats.claims.reading import read_ranking
 from otsolve.formats.loading import load
 from otsolve.restrictive.heuristics import bcd, lfcd, rcd
 from tests import strategies

@@ -465,3 +465,12 @@ def test_other_printed_summaries(cli):
     assert otsolve.verify(dutch, str(otsolve.typology(dutch))).actual == {"languages": 13}
     with pytest.raises(otsolve.InputError, match="only an exact count"):
         otsolve.verify(["WL"], "Rankings:  about 1.0\n95% interval:  1.0 to 1.0")
+
+
+def test_show_refuses_the_unlabelled_numbers_that_verify_refuses():
+    data = {"in": {"☞ a": {"A": 1}, "b": {"B": 2}}}  # The winner needs B's two marks to add up.
+    for command in (verify, otsolve.show):
+        with pytest.raises(otsolve.InputError, match="as weights but not as ranking values"):
+            command(data, {"A": 3, "B": 2})
+    assert otsolve.show(data, {"values": {"A": 3, "B": 2}}).ranking.names == ("A", "B")
+    assert otsolve.show(data, {"A": 2, "B": 3}).ranking.names == ("B", "A")

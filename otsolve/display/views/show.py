@@ -19,14 +19,10 @@ def _(result: ShowResult) -> Iterator[Block]:
     elif isinstance(data, ERCSet):
         yield erc_table(data, ranking, result.brief)
     else:
+        is_strict = grammar and grammar.is_categorical
         for tableau in data:
             yield tableau_table(tableau, data.constraints, grammar, result.brief)
-            if (
-                ranking
-                and grammar
-                and grammar.is_categorical
-                and _depends_on_ties(tableau, ranking)
-            ):
+            if ranking and is_strict and _depends_on_ties(tableau, ranking):
                 yield f"The winner of {tableau.input} changes if the ties are broken another way."
 
 

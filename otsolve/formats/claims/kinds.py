@@ -48,9 +48,9 @@ class GrammarClaim(Claim):
         """The claim that these ranking values fit. Every constraint needs exactly one."""
         values: dict[int, float] = {}
         for name, value in named:
-            if (position := constraints.position(name)) in values:
+            if (position := constraints.position(str(name))) in values:
                 raise InputError(f"{name!r} has two ranking values")
-            values[position] = value
+            values[position] = float(value)
         order = Ranking.from_order(sorted(values), constraints).order  # Refuses any left out.
         return cls(RankingValues(tuple(values[c] for c in order), constraints), **fields)
 

@@ -20,6 +20,7 @@ from otsolve.formats.claims.kinds import (
 )
 from otsolve.formats.claims.weights import refuse_weights, says_weights
 from otsolve.formats.loading import Given, load
+from otsolve.formats.praat.markup import without_markup
 
 
 def basis_claim(rows: Given, constraints: Constraints) -> BasisClaim:
@@ -40,18 +41,17 @@ def read_object(value: Any, constraints: Constraints) -> list[Claim]:
     >>> print(read_object({"A": 1.5, "B": 7}, Constraints("AB"))[0].grammar)
     B >> A
     """
+    value = without_markup(value if isinstance(value, Mapping) else list(value), constraints.names)
     if isinstance(value, Mapping):
         counts = value.keys() <= {"rankings", "volume", "count"}
         if not counts and all(map(_is_number, value.values())):
             return [_values(value, constraints, unlabelled=True)]
         return _result(value, constraints)
-    items = list(value)
-    if are_ercs(items, constraints):
-        return [BasisClaim(ERCSet(items, constraints))]
-    if all(isinstance(i, list | tuple) and len(i) == 2 and _is_number(i[1]) for i in items):
-        named = ((str(name), float(number)) for name, number in items)
-        return [GrammarClaim.from_values(named, constraints, unlabelled=True)]
-    return [_strata(items, constraints)]
+    if are_ercs(value, constraints):
+        return [BasisClaim(ERCSet(value, constraints))]
+    if all(isinstance(i, list | tuple) and len(i) == 2 and _is_number(i[1]) for i in value):
+        return [GrammarClaim.from_values(value, constraints, unlabelled=True)]
+    return [_strata(value, constraints)]
 
 
 def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
@@ -96,8 +96,7 @@ def _figures(fields: Mapping[str, Any]) -> dict[Quantity, Fraction]:
 def _values(values: Any, constraints: Constraints, unlabelled: bool = False) -> GrammarClaim:
     if not (isinstance(values, Mapping) and all(map(_is_number, values.values()))):
         raise InputError("'values' must give each constraint's name a number")
-    named = ((str(name), float(value)) for name, value in values.items())
-    return GrammarClaim.from_values(named, constraints, unlabelled=unlabelled)
+    return GrammarClaim.from_values(values.items(), constraints, unlabelled=unlabelled)
 
 
 def _strata(strata: Any, constraints: Constraints) -> GrammarClaim:

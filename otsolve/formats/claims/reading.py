@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.problems import Problem
 from otsolve.core.ranking_syntax import DOMINATES, parse_chains
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
@@ -24,12 +25,13 @@ from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim
 from otsolve.formats.claims.objects import are_ercs, basis_claim, read_object
 from otsolve.formats.claims.ranking_arguments import has_disjunction, read_arguments
 from otsolve.formats.claims.summaries import read_summary
-from otsolve.formats.claims.weights import refuse_weights, says_weights
+from otsolve.formats.claims.weights import refuse_if_ambiguous, refuse_weights, says_weights
 from otsolve.formats.containers import workbooks
 from otsolve.formats.files import STANDARD_STREAM, FilePath, decode, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row, text_grid
 from otsolve.formats.layouts import read_grid
 from otsolve.formats.objects import object_grid
+from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.reading import grids_of
 from otsolve.grammars import Grammar
 
@@ -41,7 +43,7 @@ ClaimSource: TypeAlias = (
 _LONGEST_LABEL = 60
 _COUNT = re.compile(r"\d+|\d{1,3}(?:[, ]\d{3})+")
 _VOLUME = re.compile(r"\d+/0*[1-9]\d*")
-_JSON = re.compile(r'\{\s*("(?:[^"\\]|\\.)*"\s*:|\}\Z)|\[\s*[\["\]]')
+_JSON = re.compile(r'\s*+(?:\{\s*("(?:[^"\\]|\\.)*"\s*:|\}\s*\Z)|\[\s*[\["\]])')
 _HTML = re.compile(r"\s*<(?:!doctype|html|head|meta)\b", re.IGNORECASE)
 _PUNCTUATED = re.compile(r"[>≫»⪢{\[,=\n]")
 _COMMENT = re.compile(r"^[ \t]*#(?: .*|[,;\t]*)$", re.MULTILINE)
@@ -73,12 +75,28 @@ def read_claims(
     return [replace(c, label=f"{label}, {c.label}" if c.label else label) for c in claims]
 
 
-def read_grammar(source: ClaimSource, constraints: Constraints) -> Grammar:
-    """The one grammar in a claim of any format."""
-    first, *others = read_claims(source, constraints, "the ranking")
+def claims_about(problem: Problem, source: ClaimSource, called: str = "the claim") -> list[Claim]:
+    """Read claims. One that names the data's own file means the numbers that were read there."""
+    is_own = isinstance(source, str | os.PathLike) and name_of(source) == problem.file
+    if is_own and isinstance(problem.data, Tableaux) and problem.data.values:
+        source, called = problem.data, problem.file
+    return read_claims(source, problem.constraints, called)
+
+
+def read_grammar(source: ClaimSource, problem: Problem) -> Grammar:
+    """The one grammar in a claim of any format, unless it has numbers that may be weights."""
+    claim = _only_grammar(claims_about(problem, source, "the ranking"))
+    if problem.variation == "refuse":  # Varying data can be shown, though no ranking fits them.
+        problem = replace(problem, variation="top")
+    refuse_if_ambiguous(problem, claim)
+    return claim.grammar
+
+
+def _only_grammar(claims: list[Claim]) -> GrammarClaim:
+    first, *others = claims
     if others or not isinstance(first, GrammarClaim):
         raise InputError(f"{first.label!r} is not one ranking")
-    return first.grammar
+    return first
 
 
 def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
@@ -87,7 +105,8 @@ def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
     >>> print(read_ranking([["b", "c"], "a"], Constraints("ABC")))
     {B, C} >> A
     """
-    if ranking := read_grammar(source, constraints).as_ranking():
+    claim = _only_grammar(read_claims(source, constraints, "the ranking"))
+    if ranking := claim.grammar.as_ranking():
         return ranking
     raise InputError("this grammar has no ranking")
 
@@ -177,7 +196,7 @@ def _in_tableaux(tableaux: Tableaux, constraints: Constraints) -> GrammarClaim:
         refuse_weights("this table")
     if not (numbers := values.get("ranking values") or values.get("numbers")):
         raise InputError("this holds tableaux, and no ranking values to take as the claim")
-    named = zip(tableaux.constraints.names, numbers, strict=True)
+    named = zip(without_markup(tableaux.constraints.names, constraints.names), numbers, strict=True)
     return GrammarClaim.from_values(named, constraints, unlabelled="ranking values" not in values)
 
 
@@ -190,6 +209,9 @@ def _tabbed(grid: Grid) -> str:
 def _in_text(text: str, constraints: Constraints) -> list[Claim]:
     if praat.is_praat(text):
         return [_praat_grammar(text, constraints)]
+    if _JSON.match(uncommented := _COMMENT.sub("", text)):
+        return read_object(_parsed_json(uncommented), constraints)
+    text = without_markup(text, constraints.names)
     if _HTML.match(text):
         raise InputError("this is a web page; give the plain text, such as OTSoft's DraftOutput")
     if _GRAMMAR_TOOL_WEIGHTS in text:
@@ -204,8 +226,6 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
     text = _COMMENT.sub("", text)
     if not (bare := text.strip()):
         raise InputError("it is empty")
-    if _JSON.match(bare):
-        return read_object(_parsed_json(text), constraints)
     if _COUNT.fullmatch(bare):
         return [CountClaim({"rankings": Fraction(re.sub(r"\D", "", bare))})]
     if _VOLUME.fullmatch(bare):

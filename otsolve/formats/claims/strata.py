@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
 from otsolve.core.ranking_syntax import parse_chains
 from otsolve.core.rankings import Ranking
+from otsolve.formats.files import in_row
 
 HEADING = re.compile(r'^[\s"]*Stratum[\s,;]*#?\s*(\d+)[.:)"]*(.*)$', re.IGNORECASE | re.MULTILINE)
 _NUMBERED = re.compile(r'[\s"]*(\d+)[.:)"]*[\s,;]+(.*\S)\s*')
@@ -16,22 +16,14 @@ _ABBREVIATION = re.compile(r"\[= (.*)\]\s*$")
 _RULE = re.compile(r"[-=_\s,;]*")
 
 
-@contextmanager
-def in_row(number: int) -> Iterator[None]:
-    """Add this row number to any ``InputError`` that the block raises."""
-    try:
-        yield
-    except InputError as error:
-        error.row = number
-        raise
-
-
 def stratum_of(text: str, constraints: Constraints) -> int:
     """The set of constraints whose names are separated by commas, semicolons, tabs or gaps.
 
     >>> stratum_of("a, b;d", Constraints("ABCD"))
     11
     """
+    if text.strip() in constraints.names:
+        return 1 << constraints.position(text.strip())
     level = 0
     for part in _BETWEEN_NAMES.findall(text):
         if names := part.strip(", "):
@@ -90,11 +82,7 @@ def numbered_strata(text: str, constraints: Constraints) -> Ranking | None:
     found = [(row, match) for row, line in _lines(text) if (match := _NUMBERED.fullmatch(line))]
     if not counts_from_one([int(match[1]) for _, match in found]):
         return None
-    levels = []
-    for number, match in found:
-        with in_row(number):
-            levels.append((int(match[1]), stratum_of(match[2], constraints)))
-    return from_numbered(levels, constraints)
+    return _from_rows(((row, int(match[1]), match[2]) for row, match in found), constraints)
 
 
 def excerpt(text: str, start: int, end: int) -> str:
@@ -110,11 +98,16 @@ def counts_from_one(numbers: list[float]) -> bool:
 
 def plain_strata(text: str, constraints: Constraints) -> Ranking:
     """A ranking with one stratum on each line, from the top."""
+    return _from_rows(((row, row, line) for row, line in _lines(text)), constraints)
+
+
+def _from_rows(rows: Iterable[tuple[int, int, str]], constraints: Constraints) -> Ranking:
+    """A ranking from triples of a row's number, its stratum's number and its names."""
     levels = []
-    for number, line in _lines(text):
-        with in_row(number):
-            levels.append(stratum_of(line, constraints))
-    return Ranking(tuple(levels), constraints)
+    for row, stratum, names in rows:
+        with in_row(row):
+            levels.append((stratum, stratum_of(names, constraints)))
+    return from_numbered(levels, constraints)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from typing import cast
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
@@ -25,11 +26,6 @@ _BASIS = re.compile(r"^Row\s+Support\s+Reading *((?:\n.+)+)", re.MULTILINE)
 _WRAP = re.compile(r" *\n +")
 _READING = re.compile(r"^\d+\s+(?:\?|\d+(?:, \d+)*)\s+(.*)", re.MULTILINE)
 _COUNT = re.compile(r"^(Rankings|Languages|Inventories): +(.*\S)", re.MULTILINE)
-_QUANTITIES: dict[str, Quantity] = {
-    "Rankings": "rankings",
-    "Languages": "languages",
-    "Inventories": "inventories",
-}
 
 
 def read_summary(text: str, constraints: Constraints) -> Claim | None:
@@ -41,7 +37,7 @@ def read_summary(text: str, constraints: Constraints) -> Claim | None:
     if count := _COUNT.search(text):
         if not re.fullmatch(r"[\d,]*\d", count[2]):
             raise InputError(f"only an exact count can be checked, not {count[2]!r}")
-        return CountClaim({_QUANTITIES[count[1]]: Fraction(count[2].replace(",", ""))})
+        return CountClaim({cast(Quantity, count[1].lower()): Fraction(count[2].replace(",", ""))})
     if _NO_RANKING in text:
         return NoRankingClaim()
     if _EMPTY_BASIS in text:

@@ -8,8 +8,9 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
 from otsolve.formats.cells import is_count, violations
 from otsolve.formats.claims.kinds import GrammarClaim
-from otsolve.formats.claims.strata import counts_from_one, from_numbered, in_row
+from otsolve.formats.claims.strata import counts_from_one, from_numbered
 from otsolve.formats.claims.weights import refuse_weights, says_weights
+from otsolve.formats.files import in_row
 from otsolve.formats.grids import Row, text_grid
 
 _TITLES = {

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from typing import NoReturn
+from typing import NoReturn, cast
 
 import numpy as np
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
-from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux
+from otsolve.formats.claims.kinds import GrammarClaim
 from otsolve.grammars import RankingValues
 
 _SAYS_WEIGHTS = re.compile(
@@ -38,13 +38,15 @@ def says_weights(labels: Iterable[str], constraints: Constraints) -> bool:
     return any(_SAYS_WEIGHTS.search(text) and text.casefold() not in names for text in labels)
 
 
-def refuse_if_ambiguous(problem: Problem, numbers: RankingValues, label: str) -> None:
+def refuse_if_ambiguous(problem: Problem, claim: GrammarClaim, remedy: str = "") -> None:
     """Refuse unlabelled numbers that fit the data as ranking values or as weights, but not both.
 
     ERCs have no violations to weigh, so for them numbers are always ranking values.
+    ``remedy`` names an option that says so too, if the command has one.
     """
-    if not isinstance(problem.data, Tableaux):
+    if not (claim.unlabelled and isinstance(problem.data, Tableaux)):
         return
+    numbers = cast(RankingValues, claim.grammar)
     weights = np.array(numbers.values, float)
     if (weights <= 0).all():  # Some write weights as negative numbers.
         weights = -weights
@@ -57,7 +59,7 @@ def refuse_if_ambiguous(problem: Problem, numbers: RankingValues, label: str) ->
         fits, fails = readings if as_weights else reversed(readings)
         raise InputError(
             f"these numbers do not say what they are, and they fit the data as {fits} but not as "
-            f"{fails}. If they are ranking values, head them 'ranking value' or say "
-            f"{option('noise', 0)}; otsolve cannot judge weights",
-            file=label,
+            f"{fails}. If they are ranking values, head them 'ranking value'"
+            f"{remedy and ' or say '}{remedy}; otsolve cannot judge weights",
+            file=claim.label,
         )

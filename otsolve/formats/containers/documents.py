@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
@@ -70,12 +70,9 @@ class Document:
         blank, filled = outcome([]), outcome(self.unknown)
         if blank != filled:
             cells = sorted(self.unknown)
-            low, high = 0, len(cells) - 1  # Bisect for a cell that changes the outcome.
-            while low < high:
-                middle = (low + high) // 2
-                same = outcome(cells[: middle + 1]) == blank
-                low, high = (middle + 1, high) if same else (low, middle)
-            raise InputError(self.unknown[cells[low]], row=cells[low][0], column=cells[low][1])
+            counts = range(1, len(cells))  # Bisect for a cell that changes the outcome.
+            cell = cells[bisect_left(counts, True, key=lambda n: outcome(cells[:n]) != blank)]
+            raise InputError(self.unknown[cell], row=cell[0], column=cell[1])
         if isinstance(blank, Tableaux) and isinstance(filled, Tableaux):
             known = {k: v for k, v in blank.values.items() if filled.values.get(k) == v}
             return replace(blank, values=known)

@@ -15,6 +15,7 @@ from otsolve.formats.grids import check_size
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"(?:[^>]*[^/])?>')
 _EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _SMALL_SHEET = 10_000_000
+_FORMULA_TAG = re.compile(rb"f(?<=[<:]f)")  # A search for a rare first letter is quickest.
 _FORMULA = re.compile(
     rb"<(?:\w+:)?c ([^>]*+)>\s*+<(?:\w+:)?f\b(?:[^>]*/>|[^>]*+>[^<]*+<[^>]*+>)"
     rb"\s*+(?:<(?:\w+:)?v\b[^>]*+>([^<]*+))?"
@@ -74,7 +75,7 @@ def _xlsx_details(archive: ZipFile, sheet: str) -> SheetDetails:
     details = SheetDetails(may_have_errors=b' t="e' in xml)
     for left, top, right, bottom in _MERGED.findall(xml, max(0, xml.rfind(b"sheetData>"))):
         details.merged.append(((int(top), _column(left)), (int(bottom), _column(right))))
-    formulas = _FORMULA.findall(xml) if b"</f" in xml or b":f" in xml else []
+    formulas = _FORMULA.findall(xml) if _FORMULA_TAG.search(xml) else []
     # Libraries that cannot calculate may store 0 for every formula, and ask for a recalculation.
     asks = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
     is_uncalculated = asks and all(value in (b"", b"0") for _, value in formulas)

@@ -7,7 +7,8 @@ and is written back unchanged.
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
 
 from otsolve.formats.praat.trigraphs import TRIGRAPHS
 
@@ -56,12 +57,26 @@ def read_label(markup: str) -> str:
     return label
 
 
-def without_markup(text: str, labels: Iterable[str]) -> str:
-    """Text that a user typed, with the raw spelling of any of these labels made plain."""
+def without_markup(typed: Any, labels: Iterable[str]) -> Any:
+    r"""Replace the raw spellings of these labels in a text, or in the texts of a list or dict.
+
+    >>> without_markup([r"M\s{AX} >> Dep"], [read_label(r"M\s{AX}")])
+    ['Max >> Dep']
+    """
     marked = [label for label in labels if isinstance(label, MarkedUpLabel)]
-    for label in sorted(marked, key=lambda label: -len(label.markup)):
-        text = text.replace(label.markup, label).replace(label.markup.replace("\n", " "), label)
-    return text
+    marked.sort(key=lambda label: -len(label.markup))
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {plain(key): plain(item) for key, item in value.items()}
+        if isinstance(value, list | tuple | Set):
+            return list(map(plain, value))
+        for label in marked if isinstance(value, str) else ():
+            for spelling in (label.markup, label.markup.replace("\n", " ")):
+                value = value.replace(spelling, label)
+        return value
+
+    return plain(typed) if marked else typed
 
 
 def escaped(text: str) -> str:
