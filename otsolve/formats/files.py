@@ -66,7 +66,7 @@ def read_bytes(path: FilePath) -> bytes:
         try:
             with nullcontext(sys.stdin.buffer) if is_stdin else open(path, "rb") as stream:
                 # One read of the limit would allocate all of it, however small the file.
-                while chunk := stream.read1(_CHUNK_BYTES):  # type: ignore[attr-defined]
+                while chunk := stream.read1(_CHUNK_BYTES):  # type: ignore[union-attr]
                     content.write(chunk)
                     if content.tell() > MAX_BYTES:
                         raise InputError(

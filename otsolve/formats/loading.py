@@ -10,13 +10,14 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem, Variation
+from otsolve.core.ranking_syntax import DOMINATES
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.containers.workbooks import is_workbook
 from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_bytes
 from otsolve.formats.labels import distinct
 from otsolve.formats.praat.markup import without_markup
-from otsolve.formats.ranking_text import is_ranking_text, parse_dominations
+from otsolve.formats.ranking_text import parse_dominations
 from otsolve.formats.reading import ReadOptions as ReadOptions
 from otsolve.formats.reading import Source as Source
 from otsolve.formats.reading import parse, read
@@ -96,8 +97,8 @@ def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:
         yield ERCSet(rows, given.constraints)
     elif isinstance(given, ERC):
         yield ERCSet([given], constraints)
-    elif is_ranking_text(given):
-        yield _from_ranking_text(str(given), constraints)
+    elif isinstance(given, str) and DOMINATES.search(given) and not os.path.exists(given):
+        yield _from_ranking_text(given, constraints)
     elif isinstance(given, str) and _ERC_TEXT.fullmatch(given) and not os.path.exists(given):
         yield ERCSet([ERC.parse(given, f"given {given}")], Constraints.numbered(len(given)))
     elif isinstance(given, str | os.PathLike):

@@ -1,23 +1,13 @@
 """A priori rankings, given as text such as ``A >> {B, C}``, turned into ERCs."""
 
-import os
 from itertools import pairwise
 
 from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC
 from otsolve.core.errors import InputError
-from otsolve.core.ranking_syntax import DOMINATES, parse_chains
+from otsolve.core.ranking_syntax import parse_chains
 from otsolve.core.rankings import quoted
-
-
-def is_ranking_text(argument: object) -> bool:
-    """Whether an argument that may be ranking text or a file's name is ranking text."""
-    return (
-        isinstance(argument, str)
-        and bool(DOMINATES.search(argument))
-        and not os.path.exists(argument)
-    )
 
 
 def parse_dominations(text: str, constraints: Constraints) -> list[ERC]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from otsolve.core.errors import InputError
+from otsolve.formats.files import in_row
 
 _CELL = re.compile(r'"([^"]+)"(?= *(?:[,;\t]|$))|([^\s,;][^\t,;]*)')
 _WORD = re.compile(r'"([^"]+)"|(\S+)')
@@ -23,8 +24,7 @@ class Triples(NamedTuple):
         number = {name: i for i, name in enumerate(dict.fromkeys(elements))}
         triples = []
         for row in rows:
-            if fault := _fault(row):
-                raise InputError(fault)
+            _check(row)
             a, b, c = (number.setdefault(str(name), len(number)) for name in row)
             triples.append((a, b, c))
         return cls(tuple(number), tuple(triples))
@@ -35,13 +35,13 @@ class Triples(NamedTuple):
         return [[self.elements[element] for element in triple] for triple in self.triples]
 
 
-def _fault(names: Sequence[str]) -> str | None:
-    """Why these names are not a triple, if they are not."""
+def _check(names: Sequence[str]) -> None:
+    """Refuse anything but three different names."""
     if len(names) != 3:
-        return f"a triple has three names, as in 'a b c', but this has {len(names)}: {names!r:.80}"
+        cause = f"a triple has three names, as in 'a b c', but this has {len(names)}"
+        raise InputError(f"{cause}: {names!r:.80}")
     if len(set(map(str, names))) != 3:
-        return f"the names of a triple must differ: {names!r:.80}"
-    return None
+        raise InputError(f"the names of a triple must differ: {names!r:.80}")
 
 
 def parse_triples(text: str) -> Triples:
@@ -62,8 +62,8 @@ def parse_triples(text: str) -> Triples:
         names = _names(_CELL, line)
         if len(names) == 1:
             names = _names(_WORD, line)
-        if fault := _fault(names):
-            raise InputError(fault, row=row)
+        with in_row(row):
+            _check(names)
         rows.append(names)
     return Triples.from_names(rows)
 

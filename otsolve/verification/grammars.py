@@ -1,6 +1,6 @@
 """Check a grammar of any kind: its strata, if it has any, and its probabilities."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from math import factorial, inf
@@ -34,7 +34,7 @@ class Criteria:
 
 
 @dataclass(frozen=True, kw_only=True)
-class GrammarVerdict(Verdict):
+class GrammarVerdict(Verdict, Restrictiveness):
     """Whether a grammar fits and, for a ranking, how restrictive it is and what the data force.
 
     ``consistent`` says that every refinement of its strata fits, and that every winner is
@@ -62,8 +62,6 @@ class GrammarVerdict(Verdict):
     """If only some do, finer strata that fit."""
     forced: tuple[int, ...] | None = None
     """For each constraint, the set that it outranks in every ranking that fits."""
-    restrictiveness: Restrictiveness = field(default_factory=Restrictiveness)
-    """The comparison with the other rankings that fit."""
     remark_only: str = ""
     """Why restrictiveness is no part of the verdict; empty if it is a part."""
     arguments: BasisVerdict | None = None
@@ -100,44 +98,32 @@ class GrammarVerdict(Verdict):
     @property
     def best_mu(self) -> int | None:
         """The least μ_PT of any ranking that fits; if unproved, the least found."""
-        return least.mu if (least := self.restrictiveness.least_mu) else None
+        return self.least_mu.mu if self.least_mu else None
 
     @property
     def lower_bound(self) -> int | None:
         """A proved bound on the least μ_PT."""
-        return least.lower_bound if (least := self.restrictiveness.least_mu) else None
+        return self.least_mu.lower_bound if self.least_mu else None
 
     @property
     def specific(self) -> int | None:
         """The specific count of the worst refinement, if that is the objective."""
-        if not (self.ranking and (least := self.restrictiveness.least_specific)):
-            return None
-        return least.measure.cost(least.measure.score(self.ranking)).value
+        return self.specific_count(self.ranking) if self.ranking else None
 
     @property
     def best_specific(self) -> int | None:
         """The least specific count of any ranking that fits; if unproved, the least found."""
-        return least.cost.value if (least := self.restrictiveness.least_specific) else None
-
-    @property
-    def better(self) -> Ranking | None:
-        """Strata that fit and, if the claim fits too, beat it without merely refining it."""
-        return self.restrictiveness.better
-
-    @property
-    def best_refinement(self) -> Ranking | None:
-        """In place of :attr:`better`, a way to break the claim's own ties that does as well."""
-        return self.restrictiveness.best_refinement
+        return self.least_specific.cost.value if self.least_specific else None
 
     @property
     def overgenerated(self) -> tuple[str, ...]:
         """The forms that the claim admits and :attr:`witness` does not."""
-        return self.restrictiveness.overgeneration.forms
+        return self.overgeneration.forms
 
     @property
     def witness(self) -> Ranking | None:
         """Strata that fit and have a smaller inventory."""
-        return found.ranking if (found := self.restrictiveness.overgeneration.witness) else None
+        return found.ranking if (found := self.overgeneration.witness) else None
 
     def dominations(self, forced: bool) -> dict[int, int]:
         """Those of the claim's dominations that the data force, or the rest, as sets by column."""
@@ -162,7 +148,7 @@ class GrammarVerdict(Verdict):
             "rates": [vars(rate) for rate in self.rates] or None,
             "faithfulness": constraints.names_of(constraints.faithfulness),
             "objective": self.criteria.objective,
-            "inventory": self.restrictiveness.admitted or None,
+            "inventory": self.admitted or None,
             "witness": self.witness and self.witness.names,
             "better": self.better and self.better.names,
             "better_strata": self.better,
@@ -230,7 +216,7 @@ class GrammarJudge:
             share=share,
             refinement=refinement,
             forced=forced,
-            restrictiveness=restrictiveness,
+            **vars(restrictiveness),
             remark_only=self._remark_only,
             arguments=arguments,
             unproved=tuple(budget.unproved),

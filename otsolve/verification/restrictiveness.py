@@ -37,6 +37,11 @@ class Restrictiveness:
     best_refinement: Ranking | None = None
     """In place of ``better``, a refinement of the claim itself that does as well."""
 
+    def specific_count(self, ranking: Ranking) -> int | None:
+        """The specific count of a ranking's worst refinement, if that is the objective."""
+        least = self.least_specific
+        return least.measure.cost(least.measure.score(ranking)).value if least else None
+
 
 class _Minimum:
     """The best ranking and bound that are known under one measure."""

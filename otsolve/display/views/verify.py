@@ -110,8 +110,7 @@ def _rivals(verdict: GrammarVerdict) -> Iterator[Block]:
             elif not verdict.remark_only:
                 caption = "A better ranking"
         counts = f"μ_PT {rival.mu}"
-        if least := verdict.restrictiveness.least_specific:
-            specific = least.measure.cost(least.measure.score(rival)).value
+        if (specific := verdict.specific_count(rival)) is not None:
             counts = f"specific count {specific} and {counts}"
         yield strata_table(rival, f"{caption}, with {counts}:")
     if verdict.witness and not (rival and verdict.criteria.objective == "language"):
@@ -119,7 +118,7 @@ def _rivals(verdict: GrammarVerdict) -> Iterator[Block]:
 
 
 def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
-    ranking, found = verdict.ranking, verdict.restrictiveness
+    ranking = verdict.ranking
     yield "Claim", verdict.claim
     yield "Verdict", _outcome(verdict)
     if ranking:
@@ -134,15 +133,15 @@ def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
     if not ranking:
         return
     yield "Refinements that fit", _share(verdict)
-    if found.least_specific:
+    if verdict.least_specific:
         yield "Specific count", verdict.specific
-        yield "Least specific count", _least(found.least_specific)
+        yield "Least specific count", _least(verdict.least_specific)
     tied = f"; its worst refinement has {verdict.worst_mu}" * (verdict.worst_mu != verdict.mu)
     yield "μ_PT", f"{verdict.mu}{tied}"
-    if found.least_mu:
-        yield "Least μ_PT", _least(found.least_mu)
-    if found.admitted is not None:
-        yield "Surface forms", len(found.admitted)
+    if verdict.least_mu:
+        yield "Least μ_PT", _least(verdict.least_mu)
+    if verdict.admitted is not None:
+        yield "Surface forms", len(verdict.admitted)
         yield "Overgenerated", _overgenerated(verdict)
     if "better" in verdict.unproved:
         yield "Better ranking", "none found (unproved)"
@@ -178,7 +177,7 @@ def _overgenerated(verdict: GrammarVerdict) -> str:
     if "overgenerated" in verdict.unproved and not verdict.overgenerated:
         return "none found (unproved)"
     forms = _some(verdict.overgenerated, _FORMS_SHOWN)
-    admitted, surplus = verdict.restrictiveness.admitted, verdict.restrictiveness.overgeneration
+    admitted, surplus = verdict.admitted, verdict.overgeneration
     if admitted and surplus.witness and not surplus.subset:
         others = [form for form in surplus.witness.forms if form not in admitted]
         return f"{forms} (the witness has fewer forms, but admits {_some(others)})"
@@ -263,18 +262,13 @@ def _cells(verdict: Verdict) -> dict[str, object]:
         cells["Counted"] = ", ".join(f"{what} {n}" for what, n in verdict.actual.items())
     if not isinstance(verdict, GrammarVerdict):
         return cells
-    cells["Failing pairs"], found = len(verdict.failures), verdict.restrictiveness
+    cells |= _facts(verdict)
+    cells["Failing pairs"] = len(verdict.failures)
     if verdict.rates:
         cells["Lowest rate"] = f"{min(rate.rate for rate in verdict.rates):.1%}"
     if verdict.ranking:
-        cells["Refinements that fit"] = _share(verdict)
         cells["μ_PT"], cells["Worst μ_PT"] = verdict.mu, verdict.worst_mu
-    if found.least_specific:
-        cells["Specific count"] = verdict.specific
-        cells["Least specific count"] = _least(found.least_specific)
-    if found.least_mu:
-        cells["Least μ_PT"] = _least(found.least_mu)
-    if found.admitted is not None:
+    if verdict.admitted is not None:
         mark = " (unproved)" * ("overgenerated" in verdict.unproved)
         cells["Overgenerated"] = f"{len(verdict.overgenerated)}{mark}"
     return cells
