@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.numerals import printable
 from otsolve.core.options import option
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.cells import frequency
@@ -82,7 +83,7 @@ class Attestation:
         self._system, self._inputs = system, inputs
         self._inventories = InventoryKeys(system)
         self._first_parse = np.array(system.first_parse, np.int64)
-        self._counts: dict[bytes, float] = {}
+        self.counts: dict[bytes, float] = {}
         self._names: dict[bytes, str] = {}
         self._rankings: Counter[bytes] = Counter()
 
@@ -98,12 +99,9 @@ class Attestation:
         else:
             raise InputError(f"{forms!r} needs a winner for each of {len(self._inputs)} inputs")
         if count:
-            self._counts[key] = self._counts.get(key, 0) + count
+            self.counts[key] = self.counts.get(key, 0) + count
         if name:
             self._names.setdefault(key, name)
-
-    def __bool__(self) -> bool:
-        return bool(self._counts)
 
     def analyses(self) -> list[tuple[list[ERCSet], float]]:
         """For each attested pattern, its count and an ERC set for each way to parse it.
@@ -113,7 +111,7 @@ class Attestation:
         if self._inputs is None:
             raise InputError("copies are fitted to attested languages, not to inventories")
         possible = self._system.search().possible
-        return [(self._analyses(key, possible), count) for key, count in self._counts.items()]
+        return [(self._analyses(key, possible), count) for key, count in self.counts.items()]
 
     def _analyses(self, key: bytes, possible: NDArray[np.bool_]) -> list[ERCSet]:
         system = self._system
@@ -138,7 +136,7 @@ class Attestation:
 
     def compare(self) -> Comparison:
         """The comparison, once every language has been added."""
-        counts, rankings = self._counts, self._rankings
+        counts, rankings = self.counts, self._rankings
         tokens, total = sum(counts.values()), rankings.total()
         keys = [*counts, *(key for key in rankings if key not in counts)]
         shares = np.array([counts.get(key, 0) / tokens for key in keys])
@@ -153,22 +151,20 @@ class Attestation:
         shown = sorted(counts, key=lambda key: (-counts[key], -rankings[key]))
         shown += heapq.nlargest(_UNATTESTED_KEPT, keys[len(counts) :], rankings.__getitem__)
         return Comparison(
-            patterns=tuple(
-                Pattern(self._name(key), counts.get(key, 0), Fraction(rankings[key], total))
-                for key in shown
-            ),
+            patterns=tuple(self._pattern(key, total) for key in shown),
             predicted=len(rankings),
             divergence=max(0.0, divergence),
             correlation=_correlation(shares, volumes),
             log_correlation=_correlation(np.log(shares[both]), np.log(volumes[both])),
         )
 
-    def _name(self, key: bytes) -> str:
-        if key in self._names:
-            return self._names[key]
+    def _pattern(self, key: bytes, total: int) -> Pattern:
         if self._inputs is None:
-            return ", ".join(self._inventories.forms(key))
-        return ", ".join(self._system.overt_mapping(group).output for group in _groups(key))
+            forms = self._inventories.forms(key)
+        else:
+            forms = [self._system.overt_mapping(group).output for group in _groups(key)]
+        volume = printable(Fraction(self._rankings[key], total))
+        return Pattern(self._names.get(key, ", ".join(forms)), self.counts.get(key, 0), volume)
 
 
 def _groups(key: bytes) -> list[int]:
@@ -183,29 +179,30 @@ def _correlation(xs: NDArray[np.float64], ys: NDArray[np.float64]) -> float | No
 
 def read_attestation(source: AttestedSource, system: OTSystem, by: str) -> Attestation | None:
     """Read attested counts. Without a source, use those of a lone tableau with several winners."""
-    every_input = None if by == "inventory" else list(range(len(system.inputs)))
     if source is None:
-        observations = system.problem.tableaux.observations
-        if len(system.inputs) != 1 or len(observations) < 2:
-            return None
-        attestation = Attestation(system, [0])
-        for each in observations:
-            groups = system.table.group_of[list(each.parses)]
-            untied = min(groups, key=lambda group: len(system.overt[group]))
-            attestation.attest([system.mappings[untied].output], each.frequency)
-        return attestation
-    if isinstance(source, str | os.PathLike):
-        with naming(name_of(source)):
-            return _not_empty(_from_grid(grids_of(read_bytes(source))[0], system, by))
-    attestation = Attestation(system, every_input)
-    for forms, count in source.items():
-        attestation.attest([forms] if isinstance(forms, str) else list(forms), count)
-    return _not_empty(attestation)
+        return _from_frequencies(system)
+    with naming(name_of(source) if isinstance(source, str | os.PathLike) else ""):
+        if isinstance(source, str | os.PathLike):
+            attestation = _from_grid(grids_of(read_bytes(source))[0], system, by)
+        else:
+            inputs = None if by == "inventory" else list(range(len(system.inputs)))
+            attestation = Attestation(system, inputs)
+            for forms, count in source.items():
+                attestation.attest([forms] if isinstance(forms, str) else list(forms), count)
+        if not attestation.counts:
+            raise InputError("no pattern has an attested frequency above 0")
+    return attestation
 
 
-def _not_empty(attestation: Attestation) -> Attestation:
-    if not attestation:
-        raise InputError("no pattern has an attested frequency above 0")
+def _from_frequencies(system: OTSystem) -> Attestation | None:
+    observations = system.problem.tableaux.observations
+    if len(system.inputs) != 1 or len(observations) < 2:
+        return None
+    attestation = Attestation(system, [0])
+    for each in observations:
+        groups = system.table.group_of[list(each.parses)]
+        untied = min(groups, key=lambda group: len(system.overt[group]))
+        attestation.attest([system.mappings[untied].output], each.frequency)
     return attestation
 
 
@@ -218,19 +215,16 @@ def _from_grid(grid: Grid, system: OTSystem, by: str) -> Attestation:
         raise InputError("the header needs a column named 'attested'", row=header.number)
     for title, column in own.items():
         if title and title not in _OTHER_TITLES and column != count_column:
-            raise InputError(
-                f"{header.cells[column]!r} is not an input, 'name', 'inventory' or the one count",
-                row=header.number,
-                column=column + 1,
-            )
+            title = header.cells[column]
+            cause = f"{title!r} is not an input, 'name', 'inventory' or the one count"
+            raise InputError(cause, row=header.number, column=column + 1)
     if by == "inventory":
         columns, wanted = [own["inventory"]] if "inventory" in own else [], "'inventory'"
         attestation = Attestation(system, None)
     else:
         columns = [i for i, cell in enumerate(header.cells) if cell in inputs]
-        wanted = (
-            f"after an input, such as {system.inputs[0]!r}, or else {option('by', 'inventory')}"
-        )
+        first = system.inputs[0]
+        wanted = f"after an input, such as {first!r}, or else {option('by', 'inventory')}"
         attestation = Attestation(system, [inputs[header.cells[i]] for i in columns])
     if not columns:
         raise InputError(f"the header needs a column named {wanted}", row=header.number)

@@ -8,6 +8,7 @@ import numpy as np
 
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint, limits, supervise
+from otsolve.core.numerals import printable
 from otsolve.core.problems import Problem
 from otsolve.languages.memo_counting import MemoCounter
 from otsolve.languages.survivors import TooManyStates, build_automaton
@@ -55,7 +56,9 @@ def count_languages(problem: Problem) -> TypologySize:
     """
     system = OTSystem(problem)
     search = system.search()
-    found = [search.skip(), 0]
+    found = [search.skip(), 0]  # The lower bound from each method.
+    if search.finished:
+        return TypologySize(found[0], None)
     done = threading.Event()
     answers = []
 
@@ -73,14 +76,12 @@ def count_languages(problem: Problem) -> TypologySize:
                 while not counter.finished:
                     checkpoint()
                     counter.advance()
-                    found[1] = counter.count
+                    found[1] = printable(counter.count)
         except (TooManyStates, Stopped):  # supervise() reports any limit.
             return
-        answers.append(counter.count)
+        answers.append(printable(counter.count))
         done.set()
 
-    if search.finished:
-        return TypologySize(found[0], None)
     try:
         supervise([by_enumeration, by_memo], done.set, lambda: f"At least {max(found):,} languages")
     except Stopped as stop:

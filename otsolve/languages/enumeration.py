@@ -9,18 +9,18 @@ compared only with its live rivals.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import to_words
+from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERCSet
 from otsolve.core.jit import bare_kernel
 from otsolve.core.rcd import is_consistent
 
 Words = NDArray[np.uint64]
-Indices = NDArray[np.int64]
 
 _ROWS_TESTED_PER_CALL = 1 << 21
 _ROWS_PER_LANGUAGE = 64
@@ -132,15 +132,17 @@ class LanguageSearch:
         return LanguageArrays(winners, ws, ls, np.zeros(size + 1, np.int64))
 
 
+def packed(bits: NDArray[Any]) -> Words:
+    """The rows of a matrix of 0 and 1 as rows of 64-bit words."""
+    rows, size = bits.shape
+    padded = np.zeros((rows, 64 * max(1, -(-size // 64))), np.uint8)
+    padded[:, :size] = bits
+    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
+
+
 def _bit_planes(ranks: Indices) -> Words:
-    candidates, size = ranks.shape
-    digits, width = int(ranks.max(initial=0)).bit_length(), max(1, -(-size // 64))
-    planes = np.empty((candidates, width, digits), np.uint64)
-    bits = np.zeros((candidates, 64 * width), np.uint8)
-    for digit in range(digits):
-        bits[:, :size] = ranks >> (digits - 1 - digit) & 1
-        planes[:, :, digit] = np.packbits(bits, axis=1, bitorder="little").view("<u8")
-    return planes
+    digits = max(1, int(ranks.max(initial=0)).bit_length())
+    return np.stack([packed(ranks >> digit & 1) for digit in reversed(range(digits))], axis=2)
 
 
 @bare_kernel

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from otsolve.core.bits import mask_of, to_words
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint
+from otsolve.core.numerals import printable
 from otsolve.core.problems import Problem
 from otsolve.core.results import fraction_text
 from otsolve.languages.counting import TypologySize
@@ -39,12 +40,12 @@ class Inventory:
     @property
     def volume(self) -> Fraction:
         """The sum of the r-volumes of its languages."""
-        return self.largest.volume * self.rankings / self.largest.rankings
+        return printable(self.largest.volume * self.rankings / self.largest.rankings)
 
     def including(self, language: Language) -> "Inventory":
         """This inventory with one more of its languages counted."""
         largest = language if language.rankings > self.largest.rankings else self.largest
-        return Inventory(self.rankings + language.rankings, self.languages + 1, largest)
+        return Inventory(printable(self.rankings + language.rankings), self.languages + 1, largest)
 
     def to_json(self) -> dict[str, Any]:
         return {

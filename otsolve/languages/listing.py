@@ -7,7 +7,7 @@ from contextvars import copy_context
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from otsolve.core.bits import to_words, unpacked
 from otsolve.core.ercs import ERCSet
 from otsolve.core.limits import checkpoint
+from otsolve.core.numerals import printable
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import fraction_text
 from otsolve.counting.batches import count_packed
 from otsolve.formats.loading import Given, Source, load
-from otsolve.languages.enumeration import Words
-from otsolve.languages.redundant_constraints import repeat_columns
+from otsolve.languages.enumeration import Words, packed
 from otsolve.languages.systems import OTSystem
 from otsolve.logic.basis_kernel import BasisArrays, compute_bases
 
@@ -40,7 +40,8 @@ class RankingSpace:
         """The number of rankings of each ERC set. Set i has the rows from ``starts[i]`` on."""
         size = sum(self.copies)
         if size > len(self.copies):
-            ws, ls = repeat_columns(ws, self.copies), repeat_columns(ls, self.copies)
+            bits = (unpacked(side, len(self.copies)) for side in (ws, ls))
+            ws, ls = (packed(side.repeat(self.copies, axis=1)) for side in bits)
         return count_packed(size, ws, ls, starts)
 
     @cached_property
@@ -54,7 +55,7 @@ class RankingSpace:
         given = self.system.given
         ws = to_words([row.w for row in given], given.size)
         ls = to_words([row.l for row in given], given.size)
-        return self.count(ws, ls, np.array([0, len(given)], np.int64))[0]
+        return printable(self.count(ws, ls, np.array([0, len(given)], np.int64))[0])
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +64,11 @@ class Language:
 
     rankings: int
     """The number of rankings that choose all these winners."""
-    _space: RankingSpace = field(repr=False, compare=False)
-    _groups: bytes = field(repr=False)
-    _depths: bytes = field(repr=False)
-    _letters: str = field(repr=False)
+    _space: RankingSpace = field(compare=False)
+    # Packed, since many languages are kept: the winners, each constraint's stratum, and the ERCs.
+    _groups: bytes
+    _depths: bytes
+    _letters: str
 
     def __repr__(self) -> str:
         return f"Language(winners={self.winners!r}, rankings={self.rankings})"
@@ -91,7 +93,7 @@ class Language:
     @property
     def volume(self) -> Fraction:
         """The r-volume, as a share of the rankings that satisfy whatever is given."""
-        return Fraction(self.rankings, self._space.rankings)
+        return printable(Fraction(self.rankings, self._space.rankings))
 
     @property
     def texts(self) -> list[str]:
@@ -122,7 +124,7 @@ class Language:
         return {
             "winners": dict(zip(self._space.system.inputs, forms, strict=True)),
             "rankings": str(self.rankings),
-            "volume": fraction_text(self.volume),
+            "volume": fraction_text(Fraction(self.rankings, self._space.rankings)),
             "ercs": self.texts,
             "strata": self.strata,
         }
@@ -135,14 +137,10 @@ def language_batches(space: RankingSpace) -> Iterator[tuple[NDArray[np.int64], l
         checkpoint()
         rankings = space.count(bases.ws, bases.skeletal_ls, bases.starts)
         letters, cuts = _letters(bases.ws, bases.ls, size), (bases.starts * (size + 1)).tolist()
-        columns = (
-            rankings,
-            [space] * len(rankings),
-            map(bytes, winners.astype(np.uintc)),
-            map(bytes, bases.depths.astype(np.ushort)),
-            [letters[start:end] for start, end in pairwise(cuts)],
-        )
-        yield winners, list(map(Language, *columns))
+        texts = [letters[start:end] for start, end in pairwise(cuts)]
+        groups = map(bytes, winners.astype(np.uintc))
+        depths = map(bytes, bases.depths.astype(np.ushort))
+        yield winners, list(map(Language, rankings, repeat(space), groups, depths, texts))
 
 
 def _reduced_batches(system: OTSystem) -> Iterator[tuple[NDArray[np.int64], BasisArrays]]:

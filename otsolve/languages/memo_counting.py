@@ -84,7 +84,22 @@ class _PartCache(NamedTuple):
 
 
 class MemoCounter:
-    """A count of languages that runs in short steps. ``bound`` must be at least the answer."""
+    """A count of languages that runs in short steps. ``bound`` must be at least the answer.
+
+    Examples
+    --------
+    One input depends on A and B alone, and another on C and D. They are two parts with two
+    languages each, so the 24 rankings give 2 × 2 languages:
+
+    >>> from otsolve import ERCSet
+    >>> from otsolve.languages.survivors import build_automaton
+    >>> tableaux = np.array([[[0, 1, 0, 0], [1, 0, 0, 0]], [[0, 0, 0, 1], [0, 0, 1, 0]]])
+    >>> counter = MemoCounter(build_automaton(tableaux, ERCSet([], "ABCD")), bound=24)
+    >>> while not counter.finished:
+    ...     counter.advance()
+    >>> counter.count
+    4
+    """
 
     def __init__(self, automaton: SurvivorAutomaton, bound: int) -> None:
         (size, count), width = automaton.after.shape, automaton.active.shape[1]
@@ -126,9 +141,7 @@ class MemoCounter:
         for frame in range(stack.cursor[_TOP], -1, -1):
             if frame == 0 or stack.frames[frame, _STARTED]:
                 known = _number(stack.totals[frame]) + _number(stack.products[frame]) * known
-            elif stack.obligations[
-                frame
-            ].any():  # Without obligations, a waiting part has some language.
+            elif stack.obligations[frame].any():  # Only then may a waiting part have no language.
                 known = 0
         return known
 

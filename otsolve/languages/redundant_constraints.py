@@ -1,13 +1,11 @@
 """r-volumes when some constraints come in several identical copies (Riggle 2010, §4.3)."""
 
 from collections.abc import Callable, Mapping, Sequence
-from math import log
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import unpacked
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stop, Stopped
@@ -35,13 +33,6 @@ def copies_by_column(copies: Mapping[str, int], constraints: Constraints) -> tup
             raise InputError(f"{name!r} can have 1 to {MOST_COPIES} copies, not {count!r}")
         counts[constraints.position(name)] = int(count)
     return tuple(counts)
-
-
-def repeat_columns(masks: NDArray[np.uint64], copies: Sequence[int]) -> NDArray[np.uint64]:
-    """Packed sets of constraints, with each constraint replaced by its copies."""
-    bits = unpacked(masks, len(copies))
-    padded = np.pad(bits.repeat(copies, axis=1), [(0, 0), (0, -sum(copies) % 64)])
-    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
 
 
 def volume_formula(source: Source) -> "sympy.Expr":
@@ -117,10 +108,7 @@ class BestCopies(NamedTuple):
 
 
 def best_copies(
-    attested: Sequence[tuple[list[ERCSet], float]],
-    given: ERCSet,
-    most: int,
-    seed: int | None = None,
+    attested: Sequence[tuple[list[ERCSet], float]], given: ERCSet, most: int, seed: int | None
 ) -> BestCopies:
     """The copies, up to ``most`` of each, with the least KL divergence; the fewest among equals.
 
@@ -153,7 +141,7 @@ def best_copies(
         found.append(_Scored(loss[best], totals[best], tuple(choices[:, best].tolist())))
         return found[-1]
 
-    exhaustive = size * log(most) + log(size * sum(steps)) <= log(_EXHAUSTIVE_STEPS)
+    exhaustive = most**size * size * sum(steps) <= _EXHAUSTIVE_STEPS
     try:
         if exhaustive:
             places, every = most ** np.arange(size)[:, None], most**size

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from otsolve.core.errors import CheckFailed, Stop, Stopped
 from otsolve.core.limits import checkpoint, limits, seconds_left
+from otsolve.core.numerals import printable
 from otsolve.languages.attestation import Attestation
 from otsolve.languages.counting import TypologySize, count_languages
 from otsolve.languages.inventories import Inventory, InventoryKeys
@@ -29,7 +30,7 @@ class TopLanguages:
         self._threshold = 0
         self._inventories: dict[bytes, Inventory] = {}
         self._size: TypologySize | None = None
-        self.listed = self.rankings = 0
+        self.listed = self._rankings = 0
         self.stopped: Stop | None = None
 
     def batches(self) -> Iterator[list[Language]]:
@@ -37,7 +38,7 @@ class TopLanguages:
         try:
             for winners, languages in language_batches(self._space):
                 self.listed += len(languages)
-                self.rankings += sum(map(_BY_RANKINGS, languages))
+                self._rankings += sum(map(_BY_RANKINGS, languages))
                 if self._keys:
                     self._add_to_inventories(self._keys.of_languages(winners), languages)
                 else:
@@ -51,9 +52,8 @@ class TopLanguages:
             self.stopped = stop.reason
             return
         if not self.complete:
-            raise CheckFailed(
-                f"the languages have {self.rankings} rankings, not {self._space.rankings}"
-            )
+            found, expected = printable(self._rankings), self._space.rankings
+            raise CheckFailed(f"the languages have {found} rankings, not {expected}")
 
     def _progress(self) -> str:
         if self._size is None and self.listed > _LISTED_BEFORE_COUNTING:
@@ -73,15 +73,13 @@ class TopLanguages:
 
     def _add_to_inventories(self, keys: list[bytes], languages: list[Language]) -> None:
         for key, language in zip(keys, languages, strict=True):
-            known = self._inventories.get(key)
-            self._inventories[key] = (
-                known.including(language) if known else Inventory(language.rankings, 1, language)
-            )
+            known = self._inventories.get(key) or Inventory(0, 0, language)
+            self._inventories[key] = known.including(language)
 
     @property
     def complete(self) -> bool:
         """Whether every language has been seen."""
-        return self.rankings == self._space.rankings
+        return self._rankings == self._space.rankings
 
     @property
     def size(self) -> TypologySize:

@@ -8,6 +8,7 @@ whatever excludes all its rivals, and it implies whatever each of its parses imp
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
+from itertools import chain
 from operator import and_, or_
 
 import networkx as nx
@@ -81,9 +82,7 @@ def implications(source: Source, *, given: Given = None) -> nx.DiGraph:
     """
     classes, implied = _classes_and_implications(load(source, given=given))
     graph: nx.DiGraph = nx.DiGraph()
-    graph.add_nodes_from(
-        (node, {"label": str(node)}) for nodes in classes.values() for node in nodes
-    )
+    graph.add_nodes_from((node, {"label": str(node)}) for node in chain(*classes.values()))
     for position, causes in classes.items():
         checkpoint()
         effects = [node for i in members(implied[position] | 1 << position) for node in classes[i]]

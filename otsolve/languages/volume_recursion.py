@@ -4,7 +4,8 @@ This is recursion (9) of Riggle (2010), "Sampling Rankings". Choose the top cons
 that have a W or an L. If it has no L, remove the ERCs in which it has a W, and recur on the rest.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from math import prod
 from typing import Any
 
 from otsolve.core.bits import members
@@ -34,8 +35,8 @@ class VolumeRecursion:
         self._parts = self._expand(all_rows(self._ercs))
 
     def _expand(self, live: int) -> list[int]:
-        ercs, parts = self._ercs, list(self._connected(live))
-        for rows, mask in parts:
+        ercs, parts = self._ercs, self._connected(live)
+        for rows, mask in parts.items():
             if rows not in self.steps:
                 checkpoint()
                 marked = list(members(mask))
@@ -45,9 +46,9 @@ class VolumeRecursion:
                         leaving.setdefault(rows & ~ercs.w_rows[c], []).append(place)
                 branches = [(places, self._expand(left)) for left, places in leaving.items()]
                 self.steps[rows] = marked, branches
-        return [rows for rows, _ in parts]
+        return list(parts)
 
-    def _connected(self, live: int) -> Iterator[tuple[int, int]]:
+    def _connected(self, live: int) -> dict[int, int]:
         """Split ERCs into sets that share no constraint, each with its marked constraints."""
         parts: dict[int, int] = {}
         for index in members(live):
@@ -55,7 +56,7 @@ class VolumeRecursion:
             for other in [other for other in parts if parts[other] & marked]:
                 rows, marked = rows | other, marked | parts.pop(other)
             parts[rows] = marked
-        return iter(parts.items())
+        return parts
 
     @property
     def terms(self) -> int:
@@ -68,14 +69,11 @@ class VolumeRecursion:
     def volume(self, weigh: Callable[[list[int]], Any]) -> Any:
         """The r-volume, where ``weigh`` maps a list of constraints to their weights."""
         volumes: dict[int, Any] = {}
-
-        def product(value: Any, parts: list[int]) -> Any:
-            for part in parts:
-                value = value * volumes[part]
-            return value
-
         for rows, (marked, branches) in self.steps.items():
             weights = weigh(marked)
-            ways = sum(product(sum(weights[p] for p in places), left) for places, left in branches)
+            ways = sum(
+                prod((volumes[part] for part in left), start=sum(weights[p] for p in places))
+                for places, left in branches
+            )
             volumes[rows] = ways / sum(weights)
-        return product(1, self._parts)
+        return prod(volumes[part] for part in self._parts)

@@ -22,6 +22,8 @@ from otsolve.variation.grammar_spaces import GrammarSpace, PartialOrders, Strata
 from otsolve.variation.rates import LARGEST_TABULATED, CountedRates, Grammars, Rows, stacked
 from otsolve.variation.stratified_rates import StratifiedRates
 
+Rates = CountedRates | StratifiedRates
+
 # Work is estimated, not timed, so that a search gives the same answer on every machine.
 _MICROSECONDS_TO_TRY_ALL = 20e6
 _MICROSECONDS_TO_CLIMB = 5e6
@@ -56,15 +58,13 @@ class BestGrammar(NamedTuple):
     stopped: Stop | None
 
 
-def rates_for(
-    space: GrammarSpace, conditions: Iterable[Iterable[ERC]], given: ERCSet
-) -> CountedRates | StratifiedRates:
+def rates_for(space: GrammarSpace, conditions: Iterable[Iterable[ERC]], given: ERCSet) -> Rates:
     """The quickest method of finding rates for the grammars in this space."""
     stratified = isinstance(space, Strata) and space.size > LARGEST_TABULATED
     return (StratifiedRates if stratified else CountedRates)(conditions, given)
 
 
-def batch_size(variants: CountedRates | StratifiedRates) -> int:
+def batch_size(variants: Rates) -> int:
     affordable = 1 + int(_MICROSECONDS_PER_BATCH / variants.microseconds)
     return min(_LARGEST_BATCH, max(variants.fewest_at_once, affordable))
 
@@ -94,7 +94,7 @@ class _Scorer:
         self.unbeatable = False
         """Whether the best has χ² = 0, and as many rankings as such a grammar can have."""
 
-    def best_of(self, grammars: Grammars, variants: CountedRates | StratifiedRates) -> Scored:
+    def best_of(self, grammars: Grammars, variants: Rates) -> Scored:
         sizes, rates = variants.rates(grammars)
         absent = rates == 0
         unexplained = np.where(sizes > -np.inf, absent @ self._counts, np.inf).round(_DIGITS)
@@ -140,9 +140,8 @@ class _GrammarSearch:
             if max(map(int.bit_count, levels_of(scorer.best.grammar))) <= _WIDEST_TO_COUNT:
                 incumbent = scorer.best
         each += _MICROSECONDS_PER_NEIGHBOUR * max(1, space.size / 10)
-        self._climb_repeatedly(
-            incumbent, scorer.tried + self._effort * _MICROSECONDS_TO_CLIMB / each
-        )
+        affordable = self._effort * _MICROSECONDS_TO_CLIMB / each
+        self._climb_repeatedly(incumbent, scorer.tried + affordable)
         return False
 
     def _best_of(self, grammars: Sequence[Rows]) -> Scored:
@@ -152,13 +151,16 @@ class _GrammarSearch:
         return self._scorer.tried < last and not self._scorer.unbeatable
 
     def _climb_repeatedly(self, incumbent: Scored, last: float) -> None:
-        """Start each climb a few random steps from the incumbent, or from the free grammar."""
+        """Start each climb a few random steps from the incumbent, or from the free grammar.
+
+        The search ends once ``last`` grammars have been tried in all.
+        """
         start, failures = incumbent.grammar, 0
         while failures < self._effort * _CLIMBS_WITHOUT_GAIN and self._may_go_on(last):
             optimum = self._climb(start, last)
-            incumbent, failures = (
-                (optimum, 0) if optimum.beats(incumbent) else (incumbent, failures + 1)
-            )
+            failures += 1
+            if optimum.beats(incumbent):
+                incumbent, failures = optimum, 0
             start = self._random.choice([incumbent.grammar, incumbent.grammar, self._space.free])
             for _ in range(self._random.randint(2, 6)):
                 start = self._random.choice(self._space.neighbours(start) or [start])

@@ -9,14 +9,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice, permutations, product
 from math import comb, inf
+from typing import ClassVar
 
 import numpy as np
 
 from otsolve.core.bits import members
 from otsolve.variation.rates import Grammars, Rows, stacked
 
-# The numbers of partial orders on 0, 1, 2... labelled elements (OEIS A001035).
-_PARTIAL_ORDERS = (1, 1, 3, 19, 219, 4231, 130023, 6129859)
+_MARKS = ((0, 0), (1, 0), (0, 1))
+"""The marks e, W and L, as whether each is W and whether it is L."""
+
 _LARGEST_LISTED = 12
 _MICROSECONDS_TO_LIST_AN_ORDER = 5.0
 
@@ -48,9 +50,16 @@ class GrammarSpace(ABC):
 class _Orders(GrammarSpace):
     """Orders, each as one ERC per constraint: a W on it, and an L on all that it dominates."""
 
+    _COUNTS: ClassVar[tuple[int, ...]]
+    """The number of orders on 0, 1, 2... constraints, as far as they could ever be listed."""
+
     @property
     def free(self) -> Rows:
         return _rows([0] * self.size)
+
+    def microseconds(self, each: float) -> float:
+        count = self._COUNTS[self.size] if self.size < len(self._COUNTS) else inf
+        return count * (each + _MICROSECONDS_TO_LIST_AN_ORDER)
 
     @abstractmethod
     def _orders(self) -> Iterator[list[int]]:
@@ -77,13 +86,11 @@ def levels_of(grammar: Rows) -> list[int]:
 class Strata(_Orders):
     """Stratified hierarchies, also called weak orders."""
 
-    def microseconds(self, each: float) -> float:
-        if self.size > _LARGEST_LISTED:
-            return inf
-        counts = [1]
-        for size in range(1, self.size + 1):
-            counts.append(sum(comb(size, rest) * counts[rest] for rest in range(size)))
-        return counts[-1] * (each + _MICROSECONDS_TO_LIST_AN_ORDER)
+    # OEIS A000670.
+    _COUNTS = (
+        *(1, 1, 3, 13, 75, 541, 4683, 47293, 545835, 7087261),
+        *(102247563, 1622632573, 28091567595),
+    )
 
     def _orders(self) -> Iterator[list[int]]:
         below = [0] * self.size
@@ -129,10 +136,8 @@ def _stratified(depths: list[int]) -> Rows:
 class PartialOrders(_Orders):
     """Partial orders of the constraints."""
 
-    def microseconds(self, each: float) -> float:
-        if self.size >= len(_PARTIAL_ORDERS):
-            return inf
-        return _PARTIAL_ORDERS[self.size] * (each + _MICROSECONDS_TO_LIST_AN_ORDER)
+    # OEIS A001035.
+    _COUNTS = (1, 1, 3, 19, 219, 4231, 130023, 6129859)
 
     def _orders(self) -> Iterator[list[int]]:
         def extend(below: list[int]) -> Iterator[list[int]]:
@@ -223,6 +228,3 @@ class ERCSets(GrammarSpace):
                 if w or not l
             ]
         return list(dict.fromkeys(moved))
-
-
-_MARKS = ((0, 0), (1, 0), (0, 1))

@@ -12,6 +12,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.numerals import printable
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, run_rcd
 from otsolve.formats.loading import Given, Source, load
@@ -77,7 +78,8 @@ class ERCGrammar(SamplingGrammar):
             free = stacked([()], ercs.size)
             total, *counts = CountedRates(conditions, ercs).counts(free)[0].tolist()
         winning = dict.fromkeys(possible, total) | dict(zip(varying, counts, strict=True))
-        return total, [Fraction(winning.get(group, 0), total) for group in range(len(input_of))]
+        shares = (Fraction(winning.get(group, 0), total) for group in range(len(input_of)))
+        return printable(total), list(map(printable, shares))
 
 
 class RankingMultiset(SamplingGrammar):

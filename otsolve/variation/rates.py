@@ -6,7 +6,7 @@ Up to seven constraints, sets of rankings are bit sets from a table. Beyond, the
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, reduce
-from itertools import permutations
+from itertools import accumulate, pairwise, permutations
 from math import factorial, inf, log
 from typing import Any, TypeAlias
 
@@ -95,13 +95,8 @@ class CountedRates:
         fixed = [(row.w, row.l) for ercs in self._sets for row in ercs]
         lengths = [len(ercs) for ercs in self._sets]
         # Each set is a variant's rows and then the grammar's, picked from one list of both.
-        ends = np.cumsum(lengths)
-        picks = np.concatenate(
-            [
-                np.r_[end - length : end, len(fixed) : len(fixed) + own]
-                for length, end in zip(lengths, ends, strict=True)
-            ]
-        )
+        spans = pairwise(accumulate(lengths, initial=0))
+        picks = np.concatenate([np.r_[a:b, len(fixed) : len(fixed) + own] for a, b in spans])
         picks = (picks + own * np.arange(count)[:, None] * (picks >= len(fixed))).ravel()
         ws, ls = (
             to_words([row[side] for row in fixed] + grammars[..., side].ravel().tolist(), self.size)

@@ -28,10 +28,7 @@ class StratifiedRates:
     """Below this batch size, the overhead of each NumPy call outweighs its work."""
 
     def __init__(self, conditions: Iterable[Iterable[ERC]], given: ERCSet) -> None:
-        self._recursions = [
-            VolumeRecursion(given),
-            *(VolumeRecursion(given + rows) for rows in conditions),
-        ]
+        self._recursions = [VolumeRecursion(given + rows) for rows in [(), *conditions]]
         marks = sum(len(marked) for r in self._recursions for marked, _ in r.steps.values())
         self.microseconds = 1 + given.size / 10 + marks / 100
 

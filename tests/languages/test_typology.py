@@ -138,6 +138,22 @@ def test_counts_past_64_bits_and_64_constraints():
     assert otsolve.typology(chain(100), count_only=True).count == 2**99
 
 
+@pytest.mark.parametrize("by", ["language", "inventory"])
+def test_counts_of_over_4300_digits_print(tmp_path, by):
+    marks = np.eye(2, 1600, dtype=int)
+    data = Tableaux([Tableau("x", "ab", marks), Tableau("y", "ba", marks)], map(str, range(1600)))
+    result = otsolve.typology(data, by=by, output=tmp_path / "all.csv")
+    (entry, *_) = entries = result.languages or result.inventories
+    assert entry.rankings * len(entries) == result.rankings == math.factorial(1600)
+    digits = str(entry.rankings)
+    assert len(digits) > 4300
+    assert digits in repr(entry)
+    assert digits in json.dumps(result.to_json())
+    assert digits in (tmp_path / "all.csv").read_text("utf-8")
+    assert str(result.rankings) in repr(result)
+    assert "Rankings" in str(result)
+
+
 def test_constraints_past_the_first_word():
     small = random_tableaux(3, size=6, inputs=4, density=0.5)
     spread = [Tableau(t.input, "abc", np.pad(t.violations, [(0, 0), (61, 3)])) for t in small]

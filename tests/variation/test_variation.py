@@ -279,3 +279,10 @@ def test_a_fitted_grammar_applies_to_other_tableaux():
 def test_equal_parses_of_one_form_are_counted_once():
     tableau = Tableau("in", "abc", [[0, 1], [0, 1], [1, 0]], [5, 5, 5], overt="xxy")
     assert otsolve.fit(Tableaux([tableau], "AB")).chi_square == 0
+
+
+def test_a_count_of_over_4300_digits_prints():
+    tableau = otsolve.Tableau("x", "ab", np.eye(2, 1600, dtype=int), [1, 1])
+    fitted = otsolve.fit(otsolve.Tableaux([tableau], map(str, range(1600))))
+    assert len(fitted.to_json()["rankings"]) > 4300
+    assert str(fitted.rankings) in repr(fitted)
