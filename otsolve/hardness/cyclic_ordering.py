@@ -73,11 +73,7 @@ class CyclicReduction:
         elements = [f"{role}{v}" for v in range(1, self.variables + 1) for role in "pqr"]
         elements += [f"{role}{i}" for i in range(1, len(self.clauses) + 1) for role in _OWN_ROLES]
         gadgets = map(self._gadget_elements, range(len(self.clauses)))
-        triples = [
-            (element_of[a], element_of[b], element_of[c])
-            for element_of in gadgets
-            for a, b, c in map(list, _GADGET)
-        ]
+        triples = [(at[a], at[b], at[c]) for at in gadgets for a, b, c in map(list, _GADGET)]
         return Triples(tuple(elements), tuple(triples))
 
     def _gadget_elements(self, clause: int) -> dict[str, int]:
@@ -119,12 +115,8 @@ def _gadget_order(truth: tuple[bool, ...]) -> str:
 
     The three variables stay one after another, so the orders of all clauses can be merged.
     """
-    layouts = [
-        "".join(
-            roles[0] + roles[2] + roles[1] if is_true else roles
-            for roles, is_true in zip(_LITERAL_ROLES, truth, strict=True)
-        )
-    ]
+    literals = zip(map(list, _LITERAL_ROLES), truth, strict=True)
+    layouts = ["".join(a + c + b if is_true else a + b + c for (a, b, c), is_true in literals)]
     for role in _OWN_ROLES:
         complete = [triple for triple in _GADGET if max(triple) == role]
         longer = (old[:i] + role + old[i:] for old in layouts for i in range(1, len(old) + 1))

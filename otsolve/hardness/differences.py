@@ -29,9 +29,8 @@ def problem_differences(stored: Tableaux | ERCSet, derived: Tableaux) -> Iterato
     if not isinstance(stored, Tableaux):
         yield f"{PROBLEM}: it holds ERCs, not tableaux"
         return
-    for what, found, expected in zip(
-        ("constraint", "candidate"), _labels(stored), _labels(derived), strict=True
-    ):
+    for what, labels in (("constraint", _constraint_labels), ("candidate", _candidate_labels)):
+        found, expected = labels(stored), labels(derived)
         if found != expected:
             number, has, needs = _first_difference(found, expected)
             yield f"{PROBLEM}: {what} {number} is {has or 'missing'}, not {needs or 'absent'}"
@@ -48,14 +47,16 @@ def problem_differences(stored: Tableaux | ERCSet, derived: Tableaux) -> Iterato
             )
 
 
-def _labels(tableaux: Tableaux) -> tuple[list[str], list[str]]:
-    constraints = [f"{c.name} ({'F' if c.is_faithfulness else 'M'})" for c in tableaux.constraints]
-    candidates = [
+def _constraint_labels(tableaux: Tableaux) -> list[str]:
+    return [f"{c.name} ({'F' if c.is_faithfulness else 'M'})" for c in tableaux.constraints]
+
+
+def _candidate_labels(tableaux: Tableaux) -> list[str]:
+    return [
         f"{tableau.input if row == 0 else '…'} → {form}{' (winner)' * (row in tableau.observed)}"
         for tableau in tableaux
         for row, form in enumerate(tableau.candidates)
     ]
-    return constraints, candidates
 
 
 def _first_difference(found: list[Any], expected: list[Any]) -> tuple[int, Any, Any]:

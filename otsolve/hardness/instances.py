@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from otsolve.core.errors import InputError
 from otsolve.core.options import option
@@ -79,10 +79,7 @@ class Instance(Result):
     @property
     def triples(self) -> Triples:
         """The Cyclic Ordering problem: the source, or what the formula reduces to."""
-        if isinstance(self.source, Triples):
-            return self.source
-        assert self.reduction
-        return self.reduction.triples
+        return self.reduction.triples if self.reduction else cast(Triples, self.source)
 
     @cached_property
     def target(self) -> Reduction:

@@ -93,10 +93,10 @@ class MuReduction(Reduction):
     """The reduction to the least μ_PT, for n elements and m triples.
 
     A triple (a, b, c) gives three ERCs, for a ≫ b, b ≫ c and c ≫ a, and each can also be satisfied
-    by a faithfulness constraint (F) of its own. An order violates one of the three dominations if
-    it respects the triple, and two otherwise. The F of a violated one must outrank d = mn + 1
-    padding constraints, which adds between d + 1 and d + n to μ_PT. So any m + 1 violations cost
-    more than any m.
+    by a faithfulness constraint (F) of its own, its *waiver*. An order violates one of the three
+    dominations if it respects the triple, and two otherwise. The F of a violated one must outrank
+    d = mn + 1 padding constraints, which adds between d + 1 and d + n to μ_PT. So any m + 1
+    violations cost more than any m.
 
     >>> MuReduction(Triples.from_names(["abc"])).threshold
     7
@@ -140,13 +140,10 @@ class MuReduction(Reduction):
     def ranking_of(self, order: Sequence[int]) -> Ranking:
         # The F of a violated domination goes just above its L, and any other F at the bottom.
         at = {element: position for position, element in enumerate(order)}
-        depth = {**at, **dict.fromkeys(self._padding, len(order))}
-        waivers = {
-            waiver: at[y] - 0.5 if at[y] < at[x] else len(order) + 1
-            for waiver, (x, y) in zip(self._faithfulness, self._dominations, strict=True)
-        }
-        columns = sorted([*depth, *waivers], key={**depth, **waivers}.__getitem__)
-        return Ranking.from_order(columns, self.constraints)
+        depth: dict[int, float] = {**at, **dict.fromkeys(self._padding, len(order))}
+        for waiver, (x, y) in zip(self._faithfulness, self._dominations, strict=True):
+            depth[waiver] = at[y] - 0.5 if at[y] < at[x] else len(order) + 1
+        return Ranking.from_order(sorted(depth, key=depth.__getitem__), self.constraints)
 
 
 class SmallestInventoryReduction(MuReduction):

@@ -51,14 +51,11 @@ def read_typology(
     if not _is_description(path, content, encoding):
         # Standard input cannot be read twice, so parse the content that is at hand.
         ignore = reading.pop("ignore", None) or ()
+        ignored = [ignore] if isinstance(ignore, str | int) else list(ignore)
+        sheet, sign = reading.pop("sheet", None), reading.pop("sign", None)
+        column = reading.pop("column", None)
         data = parse(
-            path,
-            content,
-            sheet=reading.pop("sheet", None),
-            sign=reading.pop("sign", None),
-            encoding=encoding,
-            column=reading.pop("column", None),
-            ignore=[ignore] if isinstance(ignore, str | int) else list(ignore),
+            path, content, sheet=sheet, sign=sign, encoding=encoding, column=column, ignore=ignored
         )
         return read(data, **(reading | {"encoding": encoding}))
     if unused := [option(name) for name, value in reading.items() if value]:
@@ -80,9 +77,8 @@ def _parse_features(path: FilePath, content: bytes, encoding: str | None) -> Fea
         entries = _table(_toml(decode(content, encoding)), "the description", _KEYS)
         if "features" not in entries:
             raise InputError('the description needs a line such as features = ["voice", "asp"]')
-        lists = {
-            key: _texts(entries[key], key) for key in entries.keys() - {"forms", "interactions"}
-        }
+        listed = [key for key in entries if key not in ("forms", "interactions")]
+        lists = {key: _texts(entries[key], key) for key in listed}
         interactions = _table(entries.get("interactions", {}), "interactions")
         return FeatureSystem(
             lists["features"],

@@ -15,6 +15,7 @@ import numpy as np
 
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.errors import InputError
+from otsolve.core.numerals import printable
 from otsolve.core.options import option
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableau, Tableaux
@@ -128,19 +129,18 @@ class FeatureSystem(Result):
     @cached_property
     def constraints(self) -> Constraints:
         """Faithfulness (73), simple markedness (75), then the interactions."""
+        faithfulness = [f"Ident({feature})" for feature in self._in_order(self.faithfulness)]
+        markedness = [f"*{feature}" for feature in self._in_order(self.markedness)]
+        markedness += [interaction.name for interaction in self.interactions]
         return Constraints(
-            [
-                Constraint(f"Ident({feature})", kind="F")
-                for feature in self._in_order(self.faithfulness)
-            ]
-            + [Constraint(f"*{feature}", kind="M") for feature in self._in_order(self.markedness)]
-            + [Constraint(interaction.name, kind="M") for interaction in self.interactions]
+            [Constraint(name, kind="F") for name in faithfulness]
+            + [Constraint(name, kind="M") for name in markedness]
         )
 
     @property
     def form_count(self) -> int:
         """The number of forms."""
-        return 2 ** len(self.features) if self.forms is None else len(self.forms)
+        return printable(2 ** len(self.features)) if self.forms is None else len(self.forms)
 
     @cached_property
     def gen(self) -> tuple[dict[str, str], ...]:
@@ -171,9 +171,7 @@ class FeatureSystem(Result):
         tableaux = []
         for forms in self.gen:
             values = np.array([list(text) for text in forms.values()])[:, faithful]
-            marks = np.array(
-                [self._markedness_violations(text) for text in forms.values()], np.bool_
-            )
+            marks = np.array(list(map(self._markedness_violations, forms.values())), np.bool_)
             for name, own in zip(forms, values, strict=True):
                 tableaux.append(Tableau(name, forms, np.hstack([values != own, marks])))
         return Tableaux(tableaux, self.constraints, file=self.file)

@@ -6,7 +6,6 @@ import numpy as np
 
 from otsolve.core.ercs import ERCSet
 from otsolve.learning.hypotheses import (
-    Hypothesis,
     RankingVector,
     StoredERCs,
     StratifiedHierarchy,
@@ -59,9 +58,8 @@ def make_learner(
         return learner(given, rng)
     name = canonical(learner, ONLINE)
     if name.startswith("edcd"):
-        return (Pooling if name == "edcd" else PoolingWithRandomTies)(
-            StratifiedHierarchy(given.constraints), rng
-        )
+        pooling = Pooling if name == "edcd" else PoolingWithRandomTies
+        return pooling(StratifiedHierarchy(given.constraints), rng)
     if name == "rvl":
         return RVolumeLearner(given, rng)
     if name == "rvl0":
@@ -72,9 +70,7 @@ def make_learner(
         values = [0] * given.size if initial is None else initial
         return ConstantSampling(RankingVector(given.constraints, name, values), rng)
     source, when = name.split("-")
-    hypothesis: Hypothesis
+    sampling = ConstantSampling if when == "constant" else ErrorDrivenSampling
     if source == "strata":
-        hypothesis = StratifiedHierarchy(given.constraints)
-    else:
-        hypothesis = StoredERCs(given) if source == "ercs" else UniformStoredERCs(given)
-    return (ConstantSampling if when == "constant" else ErrorDrivenSampling)(hypothesis, rng)
+        return sampling(StratifiedHierarchy(given.constraints), rng)
+    return sampling(StoredERCs(given) if source == "ercs" else UniformStoredERCs(given), rng)

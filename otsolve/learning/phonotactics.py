@@ -99,9 +99,8 @@ class OnlineModel:
         for tableau in problem.tableaux:
             checkpoint()
             for row in tableau.faithful[:1]:
-                by_form.setdefault(tableau.candidates[row], []).extend(
-                    erc for erc in tableau.ercs(row) if erc.l
-                )
+                informative = [erc for erc in tableau.ercs(row) if erc.l]
+                by_form.setdefault(tableau.candidates[row], []).extend(informative)
         self.forms = tuple(by_form)
         # A vector admits the same forms whether or not redundant ERCs are kept.
         every = [problem.given.with_rows(rows) for rows in by_form.values()]
@@ -162,9 +161,8 @@ class OnlineModel:
             checkpoint()
             if mistakes >= most:
                 return self._outcome("undecided", target, values)
-            mistakes += train_vector(
-                values, target.rows, rng.choice(pool, _ROWS_SHOWN_AT_ONCE), self._rule
-            )
+            shown = rng.choice(pool, _ROWS_SHOWN_AT_ONCE)
+            mistakes += train_vector(values, target.rows, shown, self._rule)
         wrong = target.forbidden.admitted(values)
         return self._outcome("overgenerates" if wrong else "learned", target, values)
 

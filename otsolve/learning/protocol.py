@@ -46,9 +46,8 @@ class BatchLearner(ABC):
 
     def predict(self, violations: Violations) -> int | Sequence[int]:
         marks = np.asarray(violations)
-        rows = np.unique(
-            self.predict_each(Batch.of(CandidateTable.stack([marks], marks.shape[1])))
-        ).tolist()
+        batch = Batch.of(CandidateTable.stack([marks], marks.shape[1]))
+        rows = np.unique(self.predict_each(batch)).tolist()
         return rows[0] if len(rows) == 1 else rows
 
 

@@ -103,14 +103,13 @@ class LearningRun(DiagnosedResult):
         return frame.assign(value=frame["constraint"].map(values)) if values else frame
 
     def _json_fields(self) -> dict[str, Any]:
-        diagnosis = self.inconsistency and self.inconsistency.to_json()
         return super()._json_fields() | {
             "worst_mu": self.ranking and self.ranking.worst_mu,
             "faithfulness": self.constraints.names_of(self.constraints.faithfulness),
             "failures": self.failures.origins if self.failures else (),
             "ercs": None if self.ercs is None else self.ercs.texts,
             "values": _named(self.values, self.constraints),
-            **(diagnosis or {"conflict": None, "repair": None}),
+            **self._conflict_json(),
         }
 
 

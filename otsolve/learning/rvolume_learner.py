@@ -59,7 +59,7 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
         while True:
             rival = self.condorcet_winner(violations)
             if rival is None:
-                rival = self._rival_that_beats(violations, winner, range(len(violations)))
+                rival = self._first_to_beat(violations, winner, range(len(violations)))
             assert rival is not None  # With no Condorcet winner, every candidate is beaten.
             row = _erc(violations, winner, rival)
             if not row.w | row.l:
@@ -78,7 +78,7 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
         """The first candidate that no other beats, or None if every candidate is beaten."""
         rivals = list(range(len(violations)))
         for candidate in range(len(violations)):
-            stronger = self._rival_that_beats(violations, candidate, rivals)
+            stronger = self._first_to_beat(violations, candidate, rivals)
             if stronger is None:
                 return candidate
             # Try this rival first next time, as it is likely to beat the next candidate too.
@@ -100,14 +100,9 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
         counts = self._counts([_erc(violations, row, other) for other in rows] for row in rows)
         return rows[counts.index(max(counts))]
 
-    def _rival_that_beats(
-        self, violations: Violations, row: int, rivals: Iterable[int]
-    ) -> int | None:
-        for rival in rivals:
-            if (
-                rival != row
-                and 2 * self._count_satisfying(_erc(violations, row, rival)) < self.viable
-            ):
+    def _first_to_beat(self, violations: Violations, row: int, rivals: Iterable[int]) -> int | None:
+        for rival in (rival for rival in rivals if rival != row):
+            if 2 * self._count_satisfying(_erc(violations, row, rival)) < self.viable:
                 return rival
         return None
 

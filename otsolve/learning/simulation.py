@@ -102,10 +102,8 @@ def run_trials(
         # Sizes vary fastest, so that a run that stops early has some trials of every size.
         for number in range(trials):
             for size in sizes:
-                names = (
-                    n for n in experiment.learners if Trial(n, size, number) not in log.mistakes
-                )
-                if missing := tuple(names):
+                trial = (Trial(name, size, number) for name in experiment.learners)
+                if missing := tuple(each.learner for each in trial if each not in log.mistakes):
                     yield Task(size, number, missing)
 
     def series() -> tuple[TrialSeries, ...]:

@@ -84,10 +84,8 @@ class Trainer:
         size = len(self._problem.constraints)
         batch = Batch.of(CandidateTable.stack([t.violations for t, _ in self._data], size))
         winners = np.array([winner for _, winner in self._data], np.int64)
-        passes_to_confirm = (
-            getattr(self._learner, "passes_to_confirm", None)
-            or _CORRECT_PASSES_PER_CONSTRAINT * size
-        )
+        own_passes = getattr(self._learner, "passes_to_confirm", None)
+        passes_to_confirm = own_passes or _CORRECT_PASSES_PER_CONSTRAINT * size
         order, correct_passes = batch.inputs, 0
         for shown in count(0, len(winners)):
             checkpoint(f"{self._mistakes:,} mistakes in {shown:,} tableaux")
@@ -117,11 +115,8 @@ class Trainer:
         return not self._ranking().failures(self._problem.ercs)
 
     def _values(self) -> tuple[float, ...] | None:
-        return (
-            from_units(self._hypothesis.values)
-            if isinstance(self._hypothesis, RankingVector)
-            else None
-        )
+        hypothesis = self._hypothesis
+        return from_units(hypothesis.values) if isinstance(hypothesis, RankingVector) else None
 
     def _mistake(self, step: int, tableau: Tableau, winner: int, guess: int) -> Mistake:
         pair = Pair(tableau.input, tableau.candidates[winner], tableau.candidates[guess])

@@ -14,7 +14,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.counting.uniform import UniformSampler
-from otsolve.learning.batches import Batch, Orders
+from otsolve.learning.batches import Batch
 from otsolve.learning.learners import make_learner
 from otsolve.learning.protocol import MakeLearner, train
 from otsolve.learning.trial_log import Trial
@@ -56,11 +56,9 @@ class Experiment:
 
     def run(self, tasks: list[Task]) -> dict[Trial, int]:
         """The mistakes in each trial, which depend on nothing but the seed and the trial."""
-        return {trial: mistakes for task in tasks for trial, mistakes in self._run(task).items()}
+        return {trial: count for task in tasks for trial, count in self._run(*task).items()}
 
-    def _run(self, task: Task) -> dict[Trial, int]:
-        size, number, names = task
-
+    def _run(self, size: int, number: int, names: tuple[str, ...]) -> dict[Trial, int]:
         def generator(*key: int) -> np.random.Generator:
             sequence = np.random.SeedSequence(self.seed, spawn_key=(size, number, *key))
             return np.random.default_rng(sequence)
@@ -79,9 +77,8 @@ class Experiment:
     def _blocks(self, given: ERCSet, rng: np.random.Generator) -> Iterator[tuple[Batch, Indices]]:
         """The trial's tableaux and their winners, in blocks that fit the processor's cache."""
         size, length = given.size, self.length(given.size)
-        target: Orders = (
-            self._targets.draw(1, rng) if given.rows else rng.permutation(size)[np.newaxis]
-        ).astype(np.int32)
+        order = self._targets.draw(1, rng) if given.rows else rng.permutation(size)[np.newaxis]
+        target = order.astype(np.int32)
         block = 1 + _CELLS_PER_BLOCK // (2 * size)
         winners = None if self.data is None else self._batch.optimal(target)
         for start in range(0, length, block):
@@ -131,7 +128,8 @@ def chained_tableaux(size: int) -> Tableaux:
     Tableaux
 
     Examples
-    --------    >>> [tableau.violations.tolist() for tableau in chained_tableaux(3)]
+    --------
+    >>> [tableau.violations.tolist() for tableau in chained_tableaux(3)]
     [[[0, 1, 0], [1, 0, 0]], [[0, 0, 1], [0, 1, 0]]]
     """
     marks = np.eye(size, dtype=np.int64)

@@ -62,14 +62,10 @@ def on_cores(
     for done, task in enumerate(tasks):
         spent = time.monotonic() - began
         task_seconds = spent / max(1, done)
-        slow = (
-            spent > _SECONDS_TO_MEASURE_SPEED
-            and task_seconds * (count - done) > _MIN_SECONDS_FOR_POOL
-        )
-        if workers > 1 and slow:
-            yield from _on_pool(
-                workers, work, _jobs(chain([task], tasks), _SECONDS_PER_JOB / task_seconds)
-            )
+        is_long = task_seconds * (count - done) > _MIN_SECONDS_FOR_POOL
+        if workers > 1 and spent > _SECONDS_TO_MEASURE_SPEED and is_long:
+            jobs = _jobs(chain([task], tasks), _SECONDS_PER_JOB / task_seconds)
+            yield from _on_pool(workers, work, jobs)
             return
         yield work([task])
         if not done:  # The first task also loads the kernels.

@@ -305,3 +305,15 @@ def test_a_run_as_a_table_and_what_it_proves():
     unfinished = otsolve.learn(PATER, "gla", max_mistakes=50)
     assert (run.proved, unfinished.proved) == (True, False)
     assert "Gave up: no convergence in 50 mistakes." in unfinished.notes
+
+
+@pytest.mark.parametrize("learner", ["bcd", "lfcd"])
+def test_a_biased_learner_asks_about_a_doubtful_class(cli, tmp_path, learner):
+    path = tmp_path / "data.csv"
+    path.write_text("input,output,frequency,Fill,Onset\nx,a,1,0,1\nx,b,0,1,0\n")
+    asked = cli("learn", path, "-l", learner, code=2).output
+    assert "is 'Fill' faithfulness?" in asked
+    assert "--faith Fill" in asked
+    assert cli("learn", path, "-l", learner, "--faith", "Fill", "--json")["mu"] == 1
+    assert cli("learn", path, "-l", learner, "--faith", "none", "--json")["mu"] == 0
+    assert cli("learn", path, "-l", "rcd", "--json")["converged"]
