@@ -15,8 +15,8 @@ from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import inventories
 from otsolve.restrictive.mu.arrangements import optimal_arrangements
-from otsolve.restrictive.objectives import Objective, choose_objective, measure_of, most_restrictive
-from otsolve.restrictive.optima import Method
+from otsolve.restrictive.objectives import Objective, choose_objective, measure_of
+from otsolve.restrictive.optima import Method, minimise
 from otsolve.restrictive.strata import stratify
 
 
@@ -219,7 +219,8 @@ def solve(
 def _least_cost(
     problem: Problem, blank: Solution, all: bool, method: Method, check: bool, seed: int | None
 ) -> Solution:
-    optimum = most_restrictive(problem, blank.objective, method=method, check=check, seed=seed)
+    measure = measure_of(problem, blank.objective)
+    optimum = minimise(problem, measure, method=method, check=check, seed=seed)
     assert optimum is not None
     cost, bound = optimum.cost, optimum.bound
     # The bound on the tie-break says nothing of the optima until the first count is proved.

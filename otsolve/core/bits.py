@@ -1,6 +1,8 @@
 """Sets of small integers as Python ints, bit ``i`` standing for member ``i``."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +26,11 @@ def mask_of(indices: Iterable[int]) -> int:
     for index in indices:
         mask |= 1 << int(index)
     return mask
+
+
+def union(masks: Iterable[int]) -> int:
+    """The union of sets."""
+    return reduce(or_, masks, 0)
 
 
 def to_words(masks: Sequence[int], size: int) -> NDArray[np.uint64]:

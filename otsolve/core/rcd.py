@@ -6,6 +6,7 @@ exactly if all the constraints get placed. Sets of rows and of constraints are i
 tests a whole column.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from otsolve.core.bits import members
@@ -38,7 +39,7 @@ def run_rcd(ercs: ERCSet, allowed: int | None = None, live: int | None = None) -
     (1, 2, 4)
     """
     w_rows, l_rows = ercs.w_rows, ercs.l_rows
-    waiting = list(range(ercs.size) if allowed is None else members(allowed))
+    waiting: Iterable[int] = range(ercs.size) if allowed is None else members(allowed)
     live = all_rows(ercs) if live is None else live
     rounds: list[int] = []
     while True:

@@ -13,8 +13,8 @@ class SATSolver:
 
     The solver first tries to make the literals of ``prefer`` true.
 
-    >>> satisfier = SATSolver([[1, 2], [-1]])
-    >>> satisfier.model() == {-1, 2}, satisfier.model([-2])
+    >>> solver = SATSolver([[1, 2], [-1]])
+    >>> solver.model() == {-1, 2}, solver.model([-2])
     (True, None)
     """
 

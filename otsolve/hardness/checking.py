@@ -22,7 +22,7 @@ from otsolve.hardness.instances import Instance
 from otsolve.hardness.manifests import MANIFEST, PROBLEM, manifest_of, parse_manifest
 from otsolve.hardness.source_solvers import cyclic_order, satisfies, satisfying_assignment
 from otsolve.restrictive import inventories
-from otsolve.restrictive.optima import least_mu
+from otsolve.restrictive.optima import minimise
 
 Answer = Literal["yes", "no", "unknown"]
 _FAULTS_LISTED = 10
@@ -198,7 +198,7 @@ def _decide_target(result: InstanceCheck, problem: Problem, seed: int | None) ->
     checkpoint("Deciding the target")
     to, threshold = result.instance.to, result.instance.threshold
     if to == "mu":
-        optimum = least_mu(problem, goal=threshold, seed=seed)
+        optimum = minimise(problem, goal=(threshold, threshold), seed=seed)
         assert optimum
         ranking, bound, stopped = optimum.ranking, optimum.lower_bound, optimum.stopped
     elif to == "language":

@@ -5,14 +5,13 @@ try to keep faithfulness low, and guarantee nothing about how well they do it.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, reduce
+from collections.abc import Callable, Iterator
+from functools import cache
 from math import inf
-from operator import or_
 
 import numpy as np
 
-from otsolve.core.bits import from_matrix, mask_of, members, to_matrix
+from otsolve.core.bits import from_matrix, mask_of, members, to_matrix, union
 from otsolve.core.ercs import ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
@@ -165,11 +164,6 @@ def generalisations(data: Tableaux | ERCSet) -> dict[int, int]:
         violating = marks[marks[:, column] > least]
         within[column, faithfulness] = (violating >= violating[:, [column]]).all(axis=0)
     return dict(zip(faithfulness, from_matrix(within), strict=True))
-
-
-def union(masks: Iterable[int]) -> int:
-    """The union of sets."""
-    return reduce(or_, masks, 0)
 
 
 def _markedness_first(ercs: ERCSet, choose: _Choice) -> Ranking | None:

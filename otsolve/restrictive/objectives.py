@@ -8,7 +8,6 @@ from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.restrictive import inventories
 from otsolve.restrictive.measures import Cost, Measure, more_specific
-from otsolve.restrictive.optima import Method, Optimum, minimise
 
 Objective = Literal["mu", "specific", "language"]
 
@@ -45,21 +44,3 @@ def cost(problem: Problem, ranking: Ranking, objective: Objective) -> Cost:
     """
     measure = measure_of(problem, objective)
     return measure.cost(measure.score(ranking))
-
-
-def most_restrictive(
-    problem: Problem,
-    objective: Objective,
-    *,
-    goal: tuple[int, int] | None = None,
-    method: Method = "auto",
-    check: bool = False,
-    seed: int | None = None,
-) -> Optimum | None:
-    """Return the fitting ranking of least :func:`cost`, or None if no ranking fits.
-
-    The options are those of :func:`~otsolve.restrictive.optima.minimise`. To ask whether any
-    ranking beats the cost ``(a, b)``, give the goal ``(a, b - 1)``.
-    """
-    measure = measure_of(problem, objective)
-    return minimise(problem, measure, goal=goal, method=method, check=check, seed=seed)

@@ -55,27 +55,9 @@ class Optimum:
         return self.cost == self.bound
 
 
-def least_mu(
-    data: Problem | ERCSet,
-    *,
-    goal: int | None = None,
-    method: Method = "auto",
-    check: bool = False,
-    seed: int | None = None,
-) -> Optimum | None:
-    """:func:`minimise` μ_PT alone, leaving its ties unbroken.
-
-    >>> optimum = least_mu(ERCSet(["WeL"], ["Max", "Dep", "NoCoda"]))
-    >>> print(optimum.ranking, optimum.mu, optimum.proved)
-    Max >> NoCoda >> Dep 1 True
-    """
-    target = None if goal is None else (goal, goal)
-    return minimise(data, PLAIN_MU, goal=target, method=method, check=check, seed=seed)
-
-
 def minimise(
     data: Problem | ERCSet,
-    measure: Measure,
+    measure: Measure = PLAIN_MU,
     *,
     goal: tuple[int, int] | None = None,
     method: Method = "auto",
@@ -86,7 +68,12 @@ def minimise(
 
     At a limit this returns the best that is known, with ``stopped`` set. With a ``goal`` it may
     return as soon as the cost is at most that, or is proved greater. ``check`` solves the problem
-    again with the other engine, and raises ``CheckFailed`` if the two disagree.
+    again with the other engine, and raises ``CheckFailed`` if the two disagree. To ask whether
+    any ranking beats the cost ``(a, b)``, give the goal ``(a, b - 1)``.
+
+    >>> optimum = minimise(ERCSet(["WeL"], ["Max", "Dep", "NoCoda"]))
+    >>> print(optimum.ranking, optimum.mu, optimum.proved)
+    Max >> NoCoda >> Dep 1 True
     """
     if method not in get_args(Method):
         raise InputError(f"the method is 'auto', 'search' or 'cpsat', not {method!r}")
@@ -94,7 +81,7 @@ def minimise(
     if (start := fitting_ranking(ercs)) is None:
         return None
     first = _run_engine(data, ercs, start, measure, method, goal, seed)
-    if broken := first.ranking.failures(ercs.informative()):
+    if broken := first.ranking.failures(set(ercs)):
         raise CheckFailed(f"the ranking found breaks the ERC {broken[0].text(ercs.size)}")
     if first.bound > first.cost or first.ranking.worst_mu != first.mu:
         raise CheckFailed(f"the ranking found contradicts the bound {tuple(first.bound)}")

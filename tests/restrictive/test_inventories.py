@@ -211,9 +211,9 @@ def test_a_rich_base_of_strings_has_few_distinct_tableaux():
 def test_the_portfolio_takes_over_when_one_worker_runs_out_of_time(monkeypatch):
     workers, minimize = [], solving.minimize
 
-    def recorded(model, **options):
+    def recorded(model, follow, **options):
         workers.append(options["num_workers"])
-        return minimize(model, **options)
+        return minimize(model, follow, **options)
 
     monkeypatch.setattr(solving, "minimize", recorded)
     monkeypatch.setitem(search._ONE_WORKER, "max_deterministic_time", 0.0)
@@ -227,7 +227,7 @@ def test_ties_among_many_fs_are_broken_by_the_engine_for_mu(monkeypatch):
     ercs = families.phonotactic(60, seed=3)
     marks = (to_matrix([row.l, row.w], ercs.size) for row in ercs)
     tableaux = [Tableau(f"w{i}", [f"w{i}", f"l{i}"], rows, [1, 0]) for i, rows in enumerate(marks)]
-    monkeypatch.delattr(search.InventorySearch, "_minimise")  # CP-SAT is slow to prove this.
+    monkeypatch.delattr(search.InventorySearch, "_run_cpsat")  # CP-SAT is slow to prove this.
     solution = otsolve.solve(Tableaux(tableaux, ercs.constraints), objective="language")
     assert (solution.status, solution.mu) == ("optimal", otsolve.solve(ercs).mu)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from ortools.sat.python.cp_model import CpSolver
 
 from benchmarks.families import phonotactic
 from otsolve import ERC, Constraint, ERCSet
@@ -24,7 +25,7 @@ from otsolve.restrictive.mu.best_sets import best_sets
 from otsolve.restrictive.mu.incumbent import Incumbent
 from otsolve.restrictive.mu.need_graph import NeedGraph
 from otsolve.restrictive.mu.presolve import presolve
-from otsolve.restrictive.optima import least_mu
+from otsolve.restrictive.optima import minimise
 from otsolve.restrictive.strata import stratify
 from tests.oracles import naive, naive_mu
 from tests.strategies import erc_sets
@@ -50,7 +51,7 @@ def tangled(fs, ms, seed):
 
 @given(erc_sets(max_size=7), st.sampled_from(["search", "cpsat"]))
 def test_every_refinement_fits_and_has_the_least_mu(ercs, method):
-    optimum, least = least_mu(ercs, method=method), naive_mu.least_mu(ercs)
+    optimum, least = minimise(ercs, method=method), naive_mu.least_mu(ercs)
     if least is None:
         assert optimum is None
         return
@@ -63,17 +64,23 @@ def test_every_refinement_fits_and_has_the_least_mu(ercs, method):
 @pytest.mark.parametrize("seed", range(4))
 def test_both_engines_agree_with_every_order_of_eight(seed):
     ercs = tangled(4, 4, seed)
-    assert least_mu(ercs, check=True).mu == naive_mu.least_mu(ercs)
+    assert minimise(ercs, check=True).mu == naive_mu.least_mu(ercs)
+
+
+def one_worker():
+    solver = CpSolver()
+    solver.parameters.num_workers = 1
+    return solver
 
 
 @given(erc_sets(), st.sampled_from(["stages", "pairs"]))
 def test_the_public_models_need_no_presolve(ercs, by):
     encoded, least = to_cpsat(ercs, by), naive_mu.least_mu(ercs)
-    outcome = minimize(encoded.model, num_workers=1)
-    assert outcome.status == ("infeasible" if least is None else "optimal")
-    assert outcome.objective == least
+    solver = one_worker()
+    assert solver.solve(encoded.model).name == ("INFEASIBLE" if least is None else "OPTIMAL")
     if least is not None:
-        order = encoded.order(outcome.value)
+        assert solver.objective_value == least
+        order = encoded.order(solver.value)
         assert order in naive.fitting(ercs)
         assert naive.mu(order, ercs.constraints) == least
 
@@ -81,7 +88,13 @@ def test_the_public_models_need_no_presolve(ercs, by):
 @pytest.mark.parametrize("by", ["stages", "pairs"])
 def test_ms_do_not_free_each_other_in_a_circle(by):
     encoded = to_cpsat(ERCSet(["WWL", "WLW"], classes(1, 2)), by)
-    assert minimize(encoded.model, num_workers=1).objective == 2
+    solver = one_worker()
+    assert (solver.solve(encoded.model).name, solver.objective_value) == ("OPTIMAL", 2)
+
+
+def test_cpsat_finding_no_ranking_fails_the_check():
+    with pytest.raises(CheckFailed, match="INFEASIBLE"):
+        minimize(to_cpsat(ERCSet(["WL", "LW"], classes(1, 1))).model, lambda *_: "", num_workers=1)
 
 
 @given(erc_sets(consistent=True), st.data())
@@ -97,7 +110,7 @@ def test_the_search_holds_its_bounds_from_the_narrowest_beam(seed, monkeypatch):
     monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
     ercs = tangled(9, 12, seed)
     least = naive_mu.least_mu_by_sets(ercs)
-    assert least_mu(ercs).mu == least
+    assert minimise(ercs).mu == least
     known = Incumbent(presolve(ercs, keep_ties=seed % 2), 0, 1000)
     search.solve_by_search(known)
     assert known.lower == known.upper == least
@@ -123,23 +136,23 @@ def test_the_search_takes_more_than_a_word_of_fs():
     """Seventy Fs with an M each, and a pair that is worth placing first though it starts badly."""
     rows = [ERC(1 << f, 1 << 72 + f) for f in range(70)]
     rows += [ERC(1 << f, 0b111 << 142) for f in (70, 71)]
-    optimum = least_mu(ERCSet(rows, classes(72, 73)))
+    optimum = minimise(ERCSet(rows, classes(72, 73)))
     assert optimum.proved
     assert optimum.mu == 2 * 73 + 70 * 71 // 2
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_cpsat_confirms_the_search(seed):
-    optimum = least_mu(phonotactic(30, seed), check=True)
+    optimum = minimise(phonotactic(30, seed), check=True)
     assert (optimum.method, optimum.checked_by, optimum.proved) == ("search", "cpsat", True)
 
 
 def test_a_wrong_engine_fails_the_check(monkeypatch):
     ercs = ERCSet(["WeeLeee", "eWeeLLL", "eeWeLLL"], classes(3, 4))
     monkeypatch.setattr(best_first, "solve_by_best_first", lambda known: known.prove(known.upper))
-    assert least_mu(ercs).mu == 10
+    assert minimise(ercs).mu == 10
     with pytest.raises(CheckFailed, match=r"10\) by search, but \(9, 9\) by cpsat"):
-        least_mu(ercs, check=True)
+        minimise(ercs, check=True)
 
 
 @pytest.mark.parametrize("method", ["search", "cpsat"])
@@ -151,7 +164,7 @@ def test_a_stop_keeps_a_ranking_as_good_as_the_heuristics(method):
             interrupted.set()
 
     with limits(interrupted=interrupted, on_progress=interrupt_the_engine):
-        optimum = least_mu(ercs, method=method)
+        optimum = minimise(ercs, method=method)
     assert optimum.stopped == "interrupted"
     assert not optimum.ranking.failures(ercs)
     assert 0 < optimum.lower_bound < optimum.mu <= min(bcd(ercs).mu, lfcd(ercs).mu)
@@ -166,14 +179,14 @@ def test_a_goal_is_decided_where_one_class_of_ms_outweighs_the_rest(triples, ord
     pad = (1 << padding) - 1 << fs + 6
     rows = [ERC(1 << f | 1 << fs + x, 1 << fs + y | pad) for f, (x, y) in enumerate(arcs)]
     goal = triples * (6 + padding)
-    optimum = least_mu(ERCSet(rows, classes(fs, 6 + padding)), goal=goal)
+    optimum = minimise(ERCSet(rows, classes(fs, 6 + padding)), goal=(goal, goal))
     assert optimum.method == "cpsat"
     assert (optimum.mu <= goal, optimum.lower_bound > goal) == (orderable, not orderable)
 
 
 @given(erc_sets(consistent=True) | st.integers(0, 99).map(lambda seed: tangled(3, 3, seed)))
 def test_all_optimal_arrangements(ercs):
-    count, listed = arrangements.optimal_arrangements(ercs, least_mu(ercs).ranking)
+    count, listed = arrangements.optimal_arrangements(ercs, minimise(ercs).ranking)
     expected = naive_mu.optimal_arrangements(ercs)
     assert count == len(listed) == len(expected)
     assert {naive_mu.arrangement(ranking.order, ercs.constraints) for ranking in listed} == expected
@@ -182,12 +195,12 @@ def test_all_optimal_arrangements(ercs):
 
 def test_an_arrangement_may_need_its_fs_out_of_column_order():
     ercs = ERCSet(["LWe", "WeL"], classes(2, 1))
-    _, (listed,) = arrangements.optimal_arrangements(ercs, least_mu(ercs).ranking)
+    _, (listed,) = arrangements.optimal_arrangements(ercs, minimise(ercs).ranking)
     assert listed.order == (1, 0, 2)
 
 
 def test_arrangements_past_the_limit_are_still_counted(monkeypatch):
     monkeypatch.setattr(arrangements, "MOST_LISTED", 5)
     ercs = ERCSet([ERC(1 << f, 1 << 8 + f) for f in range(8)], classes(8, 8))
-    count, listed = arrangements.optimal_arrangements(ercs, least_mu(ercs).ranking)
+    count, listed = arrangements.optimal_arrangements(ercs, minimise(ercs).ranking)
     assert (count, len(listed)) == (factorial(8), 5)

@@ -14,7 +14,7 @@ from otsolve.formats.loading import load
 from otsolve.restrictive import optima
 from otsolve.restrictive.measures import Cost, Measure, more_specific
 from otsolve.restrictive.mu import best_first
-from otsolve.restrictive.objectives import choose_objective, cost, most_restrictive
+from otsolve.restrictive.objectives import choose_objective, cost, measure_of
 from tests.oracles import naive, naive_mu
 
 
@@ -81,10 +81,11 @@ def test_strata_cost_as_much_as_their_worst_refinement(seed, objective):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_goal_is_decided(seed, method):
     problem = load(random_tableaux(seed))
-    value, tie_break = least = most_restrictive(problem, "specific").cost
-    assert most_restrictive(problem, "specific", goal=least, method=method).cost == least
+    measure = measure_of(problem, "specific")
+    value, tie_break = least = optima.minimise(problem, measure).cost
+    assert optima.minimise(problem, measure, goal=least, method=method).cost == least
     goal = value, tie_break - 1
-    assert most_restrictive(problem, "specific", goal=goal, method=method).bound > goal
+    assert optima.minimise(problem, measure, goal=goal, method=method).bound > goal
 
 
 def many_fs(size, seed):

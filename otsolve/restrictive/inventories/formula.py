@@ -66,9 +66,8 @@ class InventoryFormula:
         for (a, b), literal in self._pairs.items():
             high, low = (a, b) if literal in true else (b, a)
             graph[low].append(high)
-        middle = (
-            c for leader in TopologicalSorter(graph).static_order() for c in self._blocks[leader]
-        )
+        leaders = TopologicalSorter(graph).static_order()
+        middle = (c for leader in leaders for c in self._blocks[leader])
         return [*members(self._top), *middle, *members(self._bottom)]
 
     def literals_of(self, order: Order) -> list[int]:
@@ -147,14 +146,9 @@ class InventoryFormula:
 
     def _mu_weights(self) -> Counter[int]:
         faithfulness = self._exclusions.basis.constraints.faithfulness
-        return Counter(
-            {
-                self._above(f, m): len(block)
-                for f in members(faithfulness & ~self._bottom)
-                for m, block in self._blocks.items()
-                if not faithfulness >> m & 1
-            }
-        )
+        fs = members(faithfulness & ~self._bottom)
+        ms = [m for m in self._blocks if not faithfulness >> m & 1]
+        return Counter({self._above(f, m): len(self._blocks[m]) for f in fs for m in ms})
 
     def _forbid_cycles(self) -> None:
         """Make the graph of compared pairs chordal, and forbid a cycle in each of its triangles.

@@ -4,12 +4,10 @@ A SAT solver finds an inclusion-minimal inventory to start from, and CP-SAT prov
 """
 
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from otsolve.core.errors import CheckFailed, Stopped
 from otsolve.core.limits import checkpoint, cores
 from otsolve.core.rankings import Ranking
 from otsolve.restrictive.heuristics import bcd
@@ -17,17 +15,11 @@ from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.formula import InventoryFormula
 from otsolve.restrictive.inventories.rich_base import FormSet, Order
 from otsolve.restrictive.inventories.sat_search import EvaluatedOrder, SATSearch, evaluate_model
-from otsolve.restrictive.optima import least_mu
+from otsolve.restrictive.optima import minimise
 
 _BCD_EFFORT = 200
-# The model is only clauses, and already simplified, so CP-SAT's own presolve just costs time.
-_NO_PRESOLVE: dict[str, Any] = {
-    "cp_model_presolve": False,
-    "cp_model_probing_level": 0,
-    "symmetry_level": 0,
-    "linearization_level": 0,
-    "core_minimization_level": 1,
-}
+# The model is only clauses, so linear programs just cost time.
+_SETTINGS: dict[str, Any] = {"linearization_level": 0, "core_minimization_level": 1}
 # One worker gives the same ranking on every run, but gives none until it has a proof.
 _ONE_WORKER: dict[str, Any] = {
     "num_workers": 1,
@@ -107,54 +99,36 @@ class InventorySearch:
         while self.best and self.size_bound < self.best.size:
             if goal is not None and not self.size_bound <= goal < self.best.size:
                 return
-            formula, offset = InventoryFormula(self.exclusions), self.exclusions.unavoidable.sum()
-            self._minimise(formula, int(offset), formula.size, self._raise_size_bound, goal=goal)
-
-    def _raise_size_bound(self, bound: int) -> None:
-        self._size_bound = max(self._size_bound, bound)
-
-    def _raise_mu_bound(self, bound: int) -> None:
-        self.mu_bound = max(self.mu_bound, bound)
+            self._run_cpsat(for_mu=False, goal=goal)
 
     def minimise_mu(self) -> None:
         """Find the least μ_PT among the rankings with as few forms as ``best``."""
         self._bound_mu()
         while self.best and self.mu_bound < self._cost(self.best)[1]:
-            formula = InventoryFormula(self.exclusions, with_mu=True)
-            spare = self.best.size - int(self.exclusions.unavoidable.sum())
-            self._minimise(formula, 0, formula.mu, self._raise_mu_bound, spare_forms=spare)
+            self._run_cpsat(for_mu=True)
 
     def _bound_mu(self) -> None:
         """Bound μ_PT below by the data alone, and above by the best language. Often they meet."""
         assert self.best
-        if lower := least_mu(self.exclusions.basis):
-            self._raise_mu_bound(lower.lower_bound)
+        if lower := minimise(self.exclusions.basis):
+            self.mu_bound = lower.lower_bound
             self._evaluate(lower.ranking.order)
         if self.mu_bound == self._cost(self.best)[1]:
             return
-        if upper := least_mu(self.exclusions.base.language(self.best.order)):
+        if upper := minimise(self.exclusions.base.language(self.best.order)):
             self._keep_if_better(EvaluatedOrder(upper.ranking.order, self.best.forms))
 
-    def _minimise(
-        self,
-        formula: InventoryFormula,
-        offset: int,
-        costs: Counter[int],
-        raise_bound: Callable[[int], None],
-        *,
-        goal: int | None = None,
-        spare_forms: int | None = None,
-    ) -> None:
-        """Run CP-SAT once on ``offset`` plus the ``costs`` of the true literals.
+    def _run_cpsat(self, for_mu: bool, goal: int | None = None) -> None:
+        """Minimise the number of forms or, with no more of them than ``best`` has, μ_PT.
 
         The formula is a relaxation, so callers repeat this until the bound meets ``best``.
-        ``spare_forms`` is the most forms to allow beyond the unavoidable ones.
         """
         from ortools.sat.python.cp_model import CpModel, LinearExpr
 
-        from otsolve.encoding.solving import Outcome, minimize
+        from otsolve.encoding.solving import NO_PRESOLVE, Values, minimize
 
-        model = CpModel()
+        assert self.best
+        formula, model = InventoryFormula(self.exclusions, with_mu=for_mu), CpModel()
         variables = [model.new_bool_var("") for _ in range(formula.variables)]
         # A negative literal indexes this list from its end.
         literals: list[Any] = [None, *variables, *(~v for v in reversed(variables))]
@@ -167,31 +141,28 @@ class InventorySearch:
                 checkpoint(str(self))
             model.add_bool_or([literals[i] for i in clause])
         model.add_bool_and(literals[i] for i in formula.excluding(self._banned))
-        if spare_forms is not None:
-            model.add(total(formula.size) <= spare_forms)
-        assert self.best
+        size = total(formula.size) + int(self.exclusions.unavoidable.sum())
+        if for_mu:
+            model.add(size <= self.best.size)
         for literal in formula.literals_of(self.best.order):
             model.add_hint(variables[abs(literal) - 1], literal > 0)
-        model.minimize(total(costs) + offset)
+        model.minimize(total(formula.mu) if for_mu else size)
         missed = np.empty(0, np.int64)
 
-        def follow(outcome: Outcome) -> str:
+        def follow(values: Values | None, bound: int) -> str:
             nonlocal missed
-            if outcome.values:
-                true = {v if value else -v for v, value in enumerate(outcome.values, 1)}
+            if values:
+                true = {v if value else -v for v, value in enumerate(values, 1)}
                 found, missed = evaluate_model(self.exclusions, formula, true)
                 self._keep_if_better(found)
-            raise_bound(outcome.bound or 0)
+            if for_mu:
+                self.mu_bound = max(self.mu_bound, bound)
+            else:
+                self._size_bound = max(self._size_bound, bound)
             return str(self)
 
-        settings = _NO_PRESOLVE | self._strategy
-        outcome = minimize(model, seed=self._seed, goal=goal, follow=follow, **settings)
-        if outcome.status == "infeasible":
-            raise CheckFailed("CP-SAT found no ranking, though one is known")
-        follow(outcome)
-        if outcome.stopped:
-            raise Stopped(outcome.stopped)
+        settings = NO_PRESOLVE | _SETTINGS | self._strategy
+        if not minimize(model, follow, seed=self._seed, goal=goal, **settings):
+            self._strategy = _PORTFOLIO | {"num_workers": max(4, cores())}
         if len(missed):
             self.exclusions.refine(missed)
-        if outcome.status != "optimal":
-            self._strategy = _PORTFOLIO | {"num_workers": max(4, cores())}

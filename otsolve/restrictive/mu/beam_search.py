@@ -11,7 +11,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.limits import cores, supervise
+from otsolve.core.limits import cores
+from otsolve.core.threads import StopFlag, map_in_threads
 from otsolve.restrictive.mu.blocks import BOUND, COST, LEFT, SET, SIZE, extend, tighten_bounds
 from otsolve.restrictive.mu.lower_bounds import BoundTable
 from otsolve.restrictive.mu.need_graph import NeedGraph
@@ -70,7 +71,6 @@ class BeamSearch:
     ) -> None:
         self._graph, self._table, self._limit, self._width = graph, table, limit, width
         self._progress = progress
-        self._stop = np.zeros(1, np.int64)
         self._least_dropped = limit
 
     def run(self) -> Layers:
@@ -109,17 +109,19 @@ class BeamSearch:
         self._least_dropped = min(self._least_dropped, int(states[order[count:], BOUND].min()))
         return order[:count]
 
-    def _tighten_bounds(self, states: States, remaining: Remaining) -> None:
+    def _tighten_bounds(self, states: States, remaining: Remaining, _: StopFlag) -> None:
         tighten_bounds(states, *self._table, self._limit, remaining)
 
-    def _successors(self, states: States, remaining: Remaining) -> tuple[list[States], int]:
+    def _successors(
+        self, states: States, remaining: Remaining, stop: StopFlag
+    ) -> tuple[list[States], int]:
         """The successors grouped by size, and the least bound of a state that was cut short."""
         found: list[States] = []
         least, room, effort = self._limit, 64 * len(states) + 1024, self._graph.fs + self._width
-        while len(states) and not self._stop[0]:
+        while len(states) and not stop[0]:
             out = np.empty((room, states.shape[1]), np.int64)
             done, count, cut = extend(
-                self._graph, states, remaining, self._limit, effort, out, self._stop
+                self._graph, states, remaining, self._limit, effort, out, stop
             )
             sizes = out[:count, SIZE]
             found += [out[:count][sizes == size] for size in np.bincount(sizes).nonzero()[0]]
@@ -128,22 +130,15 @@ class BeamSearch:
         return found, least
 
     def _in_chunks(
-        self, work: Callable[[States, Remaining], T], states: States, remaining: Remaining
+        self, work: Callable[[States, Remaining, StopFlag], T], states: States, remaining: Remaining
     ) -> list[T]:
         """Do ``work`` on one chunk of the states after another, on every core if they are many."""
         threads = max(1, min(cores(), len(states) // _MIN_STATES_PER_THREAD))
         chunk = max(1, min(_STATES_PER_CHUNK, -(-len(states) // threads)))
-        begins = iter(range(0, len(states), chunk))
-        results = {}
-
-        def job() -> None:
-            for begin in begins:
-                if not self._stop[0]:
-                    rows = slice(begin, begin + chunk)
-                    results[begin] = work(states[rows], remaining[rows])
-
-        supervise([job] * threads, lambda: self._stop.fill(1), lambda: self._progress)
-        return [results[begin] for begin in sorted(results)]
+        chunks = [slice(begin, begin + chunk) for begin in range(0, len(states), chunk)]
+        return map_in_threads(
+            lambda rows, stop: work(states[rows], remaining[rows], stop), chunks, self._progress
+        )
 
 
 def _distinct(states: States) -> States:

@@ -44,13 +44,12 @@ def is_small(reduced: ReducedProblem) -> bool:
 
 def solve_by_best_first(known: Incumbent, allowed: Callable[[int], bool] | None = None) -> None:
     """Make ``known`` optimal, or raise ``Stopped``. Only ``allowed`` sets of Fs are tried."""
-    for state in _final_states(known, known.upper - 1, allowed):
-        order = []
+    if state := next(_final_states(known, known.upper - 1, allowed), None):
+        known.upper, order = state.score, []
         while state.parents:
             order.append((state.fs ^ state.parents[0].fs).bit_length() - 1)
             state = state.parents[0]
-        known.offer(reversed(order))
-        break
+        known.order = tuple(reversed(order))
     known.prove(known.upper)
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from otsolve.core.jit import atomic_read
+from otsolve.core.jit import is_set
 from otsolve.restrictive.mu.need_graph import NeedGraph, bare_kernel, inlined, kernel
 
 _EXCLUDED, _PLACED, _UNDECIDED = range(3)
@@ -42,12 +42,10 @@ def _release(graph: NeedGraph, node: Any, met: Any, unmet: Any, queue: Any, top:
 def _exclude_unreachable(graph: NeedGraph, status: Any, met: Any, unmet: Any, queue: Any) -> bool:
     """Exclude the nodes that nothing could free. Return False if one is already placed."""
     done, top = 0, 0
-    for need in range(len(met)):
-        met[need] = 0
+    met[:] = 0
     for node in range(len(status)):
-        unmet[node] = (
-            graph.first_need[node + 1] - graph.first_need[node] + (status[node] == _EXCLUDED)
-        )
+        unmet[node] = graph.first_need[node + 1] - graph.first_need[node]
+        unmet[node] += status[node] == _EXCLUDED
         queue[top] = node
         top += unmet[node] == 0
     while done < top:
@@ -72,8 +70,7 @@ def _propagate(graph: NeedGraph, status: Any, met: Any, unmet: Any, queue: Any) 
         unmet[node] = graph.first_need[node + 1] - graph.first_need[node]
         queue[top] = node
         top += status[node] == _PLACED
-    for need in range(len(met)):
-        met[need] = 0
+    met[:] = 0
     while done < top:
         node = queue[done]
         done += 1
@@ -183,19 +180,16 @@ def best_sets(
     fs, nodes, needs = graph.fs, len(graph.weights), len(graph.low)
     statuses = np.empty((nodes + 1, nodes), np.int32)
     multiplier_stack = np.empty((nodes + 1, needs + 1), np.float64)
-    for need in range(needs):
-        multiplier_stack[0, need] = 0.0
+    statuses[0], multiplier_stack[0] = _UNDECIDED, 0.0
     # The fee is the last multiplier. Coordinate descent would be stuck if it started at 0.
     multiplier_stack[0, needs] = 1 + enough / k
     met, unmet = np.zeros(needs, np.int32), np.zeros(nodes, np.int32)
     queue, open_fs = np.zeros(2 * nodes + 1, np.uint32), np.zeros(fs, np.uint32)
     rows, terms = np.zeros((needs + 1, 2), np.uint32), np.zeros(needs + len(graph.ws), np.uint32)
     profit, load = np.zeros(nodes + 1, np.float64), np.zeros(nodes + 1, np.float64)
-    for node in range(nodes):
-        statuses[0, node] = _UNDECIDED
     depth, steps, found = 0, 0, 0
     while depth >= 0:
-        if steps == max_steps or atomic_read(stop, 0):
+        if steps == max_steps or is_set(stop):
             return -1, steps
         status, multipliers = statuses[depth], multiplier_stack[depth]
         steps += 1

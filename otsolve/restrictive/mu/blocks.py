@@ -6,14 +6,14 @@ of blocks, since an F that the next M does not need is better placed after that 
 The kernels backtrack on these arrays. ``met[need]`` counts the placed nodes that meet a need,
 ``unmet[node]`` counts a node's needs that none meets, and ``trail`` is a stack of the placed nodes.
 ``barred[node]`` is 0 for an F that may join the block, 1 for an M or an F already tried on this
-branch, and 2 for an F that is a block by itself. A nonzero ``stop[0]`` asks a kernel to return.
+branch, and 2 for an F that is a block by itself. ``stop`` is a stop flag.
 """
 
 from typing import Any
 
 import numpy as np
 
-from otsolve.core.jit import atomic_read, lowest_bit
+from otsolve.core.jit import is_set, lowest_bit
 from otsolve.restrictive.mu.need_graph import NeedGraph, bare_kernel, kernel
 
 # A state is a row: μ_PT so far, the weight of the Ms left, a bound on the final μ_PT, the number
@@ -137,7 +137,7 @@ def extend(
                     if depth >= 0:
                         _undo(graph, met, unmet, trail, tops[depth + 1], tops[depth])
                     continue
-                if atomic_read(stop, 0):
+                if is_set(stop):
                     return index, complete, cut
                 f = choices[depth, tried[depth]]
                 tried[depth] += 1

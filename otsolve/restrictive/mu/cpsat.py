@@ -2,21 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal
 
-from otsolve.core.errors import CheckFailed, Stopped
 from otsolve.core.limits import checkpoint, cores
 from otsolve.encoding.cpsat import RankingModel, to_cpsat
-from otsolve.encoding.solving import Outcome, minimize
+from otsolve.encoding.solving import NO_PRESOLVE, Values, minimize, value_of
 from otsolve.restrictive.mu.incumbent import Incumbent
 from otsolve.restrictive.mu.presolve import ReducedProblem
 
-# The model by pairs is nearly all transitivity, which presolve and probing only slow down.
-_NO_PRESOLVE: dict[str, Any] = {
-    "cp_model_presolve": False,
-    "cp_model_probing_level": 0,
-    "symmetry_level": 0,
-}
+# Core-guided search alone, without linear programs.
+_CORE_GUIDED = NO_PRESOLVE | {"optimize_with_core": True, "linearization_level": 0}
+# The workers beyond these two search the neighbourhood of the best solution.
+_PORTFOLIO = NO_PRESOLVE | {"subsolvers": ["core", "default_lp"], "num_workers": max(3, cores())}
 
 
 def solve_by_cpsat(known: Incumbent, seed: int | None) -> None:
@@ -28,12 +26,7 @@ def solve_by_cpsat(known: Incumbent, seed: int | None) -> None:
     if known.reduced.has_majority_class and not known.reduced.measure.specifics:
         _free_majority_class(known, weights, seed)
     if not known.settled:
-        # The workers beyond these two search the neighbourhood of the best solution.
-        workers: dict[str, Any] = {
-            "subsolvers": ["core", "default_lp"],
-            "num_workers": max(3, cores()),
-        }
-        _minimize(known, "pairs", weights, seed=seed, goal=known.goal, **workers, **_NO_PRESOLVE)
+        _minimize(known, "pairs", weights, seed=seed, goal=known.goal, **_PORTFOLIO)
 
 
 def _free_majority_class(known: Incumbent, weights: Sequence[int], seed: int | None) -> None:
@@ -43,16 +36,11 @@ def _free_majority_class(known: Incumbent, weights: Sequence[int], seed: int | N
     """
     heaviest = max(weights)
     alone = [int(weight == heaviest) for weight in weights]
-    workers: dict[str, Any] = {
-        "optimize_with_core": True,
-        "linearization_level": 0,
-        "num_workers": 1,
-    }
 
     def implied(fewest: int) -> int:
         return sum(weights) + heaviest * (fewest - 1)
 
-    _minimize(known, "pairs", alone, implied, seed=seed, **workers, **_NO_PRESOLVE)
+    _minimize(known, "pairs", alone, implied, seed=seed, num_workers=1, **_CORE_GUIDED)
 
 
 def _count_specifics(encoded: RankingModel, reduced: ReducedProblem) -> None:
@@ -82,15 +70,10 @@ def _minimize(
     if known.reduced.measure.specifics:
         _count_specifics(encoded, known.reduced)
 
-    def follow(outcome: Outcome) -> str:
-        if outcome.values is not None:
-            known.offer(encoded.order(outcome.value))
-        known.prove(implied(outcome.bound or 0))
+    def follow(values: Values | None, bound: int) -> str:
+        if values is not None:
+            known.offer(encoded.order(partial(value_of, values)))
+        known.prove(implied(bound))
         return str(known)
 
-    outcome = minimize(encoded.model, follow=follow, **settings)
-    if outcome.status == "infeasible":
-        raise CheckFailed("CP-SAT finds no ranking, though constraint demotion does")
-    follow(outcome)
-    if outcome.stopped:
-        raise Stopped(outcome.stopped)
+    minimize(encoded.model, follow, **settings)

@@ -37,9 +37,9 @@ class Incumbent:
     @property
     def settled(self) -> bool:
         """Whether the optimum is proved, or known to be on one side of the goal."""
-        if self.goal is not None and not self.lower <= self.goal < self.upper:
-            return True
-        return self.lower >= self.upper
+        if self.goal is None:
+            return self.lower >= self.upper
+        return not self.lower <= self.goal < self.upper
 
     def offer(self, order: Iterable[int]) -> None:
         """Place the Fs of ``order``, the first free one each time, and keep that if it is best."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.limits import cores, supervise
+from otsolve.core.threads import StopFlag, map_in_threads
 from otsolve.restrictive.mu.best_sets import best_sets
 from otsolve.restrictive.mu.need_graph import NeedGraph
 
@@ -40,7 +40,7 @@ class _Stage:
     def minimum(self) -> int:
         return int(self.lefts[0]) if len(self.lefts) else self.threshold
 
-    def extend(self, graph: NeedGraph, effort: int, stop: NDArray[np.int64]) -> None:
+    def extend(self, graph: NeedGraph, effort: int, stop: StopFlag) -> None:
         """Raise ``threshold`` for as long as a listing takes about ``effort`` steps or fewer."""
         total, room = int(graph.weights.sum()), min(4 * effort, _MOST_SETS)
         sets, freed = np.empty((room, graph.fs), np.uint8), np.empty(room, np.int64)
@@ -97,15 +97,11 @@ class StageBounds:
 
     def extend(self, effort: int, progress: str) -> None:
         """Lengthen every list as far as about ``effort`` steps allow."""
-        waiting, stop = iter(self._stages[1:]), np.zeros(1, np.int64)
-
-        def work() -> None:
-            for stage in waiting:
-                stage.extend(self._graph, effort, stop)
-
-        supervise([work] * cores(), lambda: stop.fill(1), lambda: progress)
+        graph, stages = self._graph, self._stages[1:]
+        map_in_threads(lambda stage, stop: stage.extend(graph, effort, stop), stages, progress)
 
     def table(self) -> BoundTable:
+        """The lists as they stand, packed for the kernel."""
         first_word = np.cumsum([0, *(-(-len(stage.sets) // 64) for stage in self._stages)])
         sets = np.zeros((self._graph.fs, 64 * first_word[-1]), np.uint8)
         lefts = np.zeros(64 * first_word[-1], np.int64)
@@ -113,6 +109,5 @@ class StageBounds:
             sets[:, begin : begin + len(stage.sets)] = stage.sets.T
             lefts[begin : begin + len(stage.sets)] = stage.lefts
         containing = np.packbits(sets, axis=1, bitorder="little").view("<i8")
-        return BoundTable(
-            containing, lefts, first_word, np.array([s.threshold for s in self._stages])
-        )
+        thresholds = np.array([stage.threshold for stage in self._stages])
+        return BoundTable(containing, lefts, first_word, thresholds)

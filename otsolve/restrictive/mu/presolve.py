@@ -7,12 +7,11 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise
 
-from otsolve.core.bits import mask_of, members, transpose
+from otsolve.core.bits import mask_of, members, transpose, union
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import run_rcd
-from otsolve.restrictive.heuristics import union
 from otsolve.restrictive.measures import PLAIN_MU, Measure
 
 _MOST_ORDERED = 200
@@ -40,10 +39,6 @@ class ReducedProblem:
         return len(self.columns)
 
     @property
-    def ms(self) -> int:
-        return len(self.weights) - self.fs
-
-    @property
     def has_few_ms(self) -> bool:
         """Whether it is simpler to order the Ms, with any Fs that must wait, than the Fs."""
         ordered = sum(map(bool, self.needs))
@@ -62,8 +57,9 @@ class ReducedProblem:
 
     @cached_property
     def ercs(self) -> ERCSet:
-        rows = (ERC(ws, 1 << node) for node, needs in enumerate(self.needs) for ws in needs)
-        return ERCSet(rows, _constraints(self.fs, self.ms))
+        size = len(self.needs)
+        rows = (ERC(ws, 1 << node, size=size) for node, own in enumerate(self.needs) for ws in own)
+        return ERCSet(rows, _constraints(self.fs, size))
 
     def weight(self, nodes: int) -> int:
         return sum(self.weights[node] for node in members(nodes))
@@ -77,8 +73,8 @@ class ReducedProblem:
 
 
 @cache
-def _constraints(fs: int, ms: int) -> Constraints:
-    return Constraints(Constraint(str(i), kind="F" if i < fs else "M") for i in range(fs + ms))
+def _constraints(fs: int, size: int) -> Constraints:
+    return Constraints(Constraint(str(i), kind="F" if i < fs else "M") for i in range(size))
 
 
 def presolve(
@@ -116,13 +112,7 @@ def presolve(
         extra = counted[g] & ~counted[f]
         return not extra or (extra == 1 << columns[g] and not specific >> columns[f] & 1)
 
-    # Where the data cannot tell Ident from Ident/Onset, the names break the tie.
-    by_name = sorted((constraints.names[column], f) for f, column in enumerate(columns))
-    named_generally = {
-        f
-        for (name, f), (longer, _) in pairwise(by_name)
-        if longer.startswith(name) and not longer.removeprefix(name).isdigit()
-    }
+    named_generally = _named_generally([constraints.names[column] for column in columns])
     size = None
     while size != len(needs):
         size = len(needs)
@@ -135,7 +125,7 @@ def presolve(
         fixed_prices = {
             f: measure.price(1 << columns[f])
             for f in fs
-            if all(times_counted[column] == 1 for column in members(counted[f]))
+            if not needs[f] and all(times_counted[c] == 1 for c in members(counted[f]))
         }
         needs |= _independent_fs_in_order(needs, weights, fixed_prices)
     number = {node: i for i, node in enumerate(sorted(needs))}
@@ -149,6 +139,15 @@ def presolve(
         ),
         measure.restricted(kept),
     )
+
+
+def _named_generally(names: list[str]) -> set[int]:
+    """The Fs whose names begin another's. If the data tie Ident with Ident/Onset, Ident goes."""
+    return {
+        f
+        for (name, f), (longer, _) in pairwise(sorted((name, f) for f, name in enumerate(names)))
+        if longer.startswith(name) and not longer.removeprefix(name).isdigit()
+    }
 
 
 def _minimal(sets: set[int]) -> frozenset[int]:
@@ -220,21 +219,13 @@ def _independent_fs_in_order(
 ) -> Needs:
     """Chain the Fs that only free Ms of their own, by falling weight per price (Smith's rule).
 
-    ``prices`` has the Fs whose price does not depend on which others are placed.
+    ``prices`` has the free Fs whose price does not depend on which others are placed.
     """
     uses = Counter(w for own in needs.values() for need in own for w in members(need))
+    only_need = {frozenset({1 << f}): f for f in prices if uses[f] == 1}
     gains = {}
     for m, weight in weights.items():
-        need, *others = needs[m]
-        f = need.bit_length() - 1
-        if (
-            f in prices
-            and not others
-            and need == 1 << f
-            and not needs[f]
-            and uses[f] == 1
-            and not uses[m]
-        ):
+        if (f := only_need.get(needs[m])) is not None and not uses[m]:
             gains[f] = Fraction(weight, prices[f])
     queue = sorted(gains, key=lambda f: -gains[f])
     return {later: frozenset({1 << earlier}) for earlier, later in pairwise(queue)}

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
-from otsolve.core.bits import mask_of, members
+from otsolve.core.bits import members, union
 from otsolve.core.limits import checkpoint
 from otsolve.restrictive.measures import PLAIN_MU
 from otsolve.restrictive.mu import best_first
@@ -103,7 +103,7 @@ def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
         reduced, columns=tuple(columns), weights=weights, needs=tuple(needs), measure=PLAIN_MU
     )
     first = Incumbent.start(plain, columns)
-    first.offer(_with_specifics_first(known.order, charged))
+    first.offer(dict.fromkeys(s for f in known.order for s in members(charged[f])))
     try:
         solve_by_search(first)
     finally:
@@ -116,13 +116,9 @@ def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
 
     @cache
     def allowed(placed: int) -> bool:
-        counted = mask_of(s for f in members(placed) for s in members(charged[f]))
+        counted = union(charged[f] for f in members(placed))
         return counted in steps or any(
             not before & ~counted and not counted & ~after for before, after in blocks
         )
 
     return allowed
-
-
-def _with_specifics_first(order: tuple[int, ...], charged: list[int]) -> list[int]:
-    return list(dict.fromkeys(s for f in order for s in members(charged[f])))
