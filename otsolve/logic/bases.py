@@ -1,7 +1,6 @@
 """Compute the bases of an ERC set, and the ERCs of the data that support each basis row."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,12 +14,6 @@ from otsolve.logic.entailment import ercs_of, strongest_first
 from otsolve.logic.rcd import columns_of, dominated_by, rcd_without
 
 _BATCH = 2048
-
-
-class _BasisRow(NamedTuple):
-    w: int
-    l: int
-    skeletal_l: int
 
 
 def most_informative_basis(source: Source) -> ERCSet:
@@ -47,8 +40,7 @@ def most_informative_basis(source: Source) -> ERCSet:
     >>> most_informative_basis(["WLe", "eWL", "WWL"]).texts
     ('WLL', 'eWL')
     """
-    ercs = ercs_of(source)
-    return ercs.with_rows([ERC(w, l) for w, l, _ in _reduce(ercs)])
+    return _basis(source, skeletal=False)
 
 
 def skeletal_basis(source: Source) -> ERCSet:
@@ -73,32 +65,27 @@ def skeletal_basis(source: Source) -> ERCSet:
     >>> skeletal_basis(["WLL", "eWL", "WWL"]).texts
     ('WLe', 'eWL')
     """
-    ercs = ercs_of(source)
-    return ercs.with_rows([ERC(w, l) for w, _, l in _reduce(ercs)])
+    return _basis(source, skeletal=True)
 
 
-def _reduce(ercs: ERCSet) -> list[_BasisRow]:
-    ercs = ercs.informative()
+def _basis(source: Source, skeletal: bool) -> ERCSet:
+    ercs = ercs_of(source).informative()
     if not is_consistent(ercs):
         raise InputError("no ranking satisfies these ERCs, so they have no basis")
     # The kernel runs RCD over all rows once for each row, so feed it batches, strongest first.
     rest = sorted(ercs, key=strongest_first) if len(ercs) > _BATCH else list(ercs)
-    basis: list[_BasisRow] = []
+    basis: list[ERC] = []
     while rest:
+        from otsolve.logic.basis_kernel import compute_bases  # Without rows, Numba is not needed.
+
         batch = max(_BATCH, 2 * len(basis))
-        basis = _reduce_batch(ercs.size, [*basis, *rest[:batch]])
-        del rest[:batch]
-    return basis
-
-
-def _reduce_batch(size: int, rows: list[ERC | _BasisRow]) -> list[_BasisRow]:
-    from otsolve.logic.basis_kernel import (
-        compute_bases,  # Numba is imported only if there are rows.
-    )
-
-    ws, ls = to_words([row.w for row in rows], size), to_words([row.l for row in rows], size)
-    found = compute_bases(size, ws, ls, np.array([0, len(rows)], np.int64))
-    return list(map(_BasisRow, *map(from_words, (found.ws, found.ls, found.skeletal_ls))))
+        rows, rest = basis + rest[:batch], rest[batch:]
+        ws = to_words([row.w for row in rows], ercs.size)
+        ls = to_words([row.l for row in rows], ercs.size)
+        found = compute_bases(ercs.size, ws, ls, np.array([0, len(rows)], np.int64))
+        ls = found.skeletal_ls if skeletal else found.ls
+        basis = list(map(ERC, from_words(found.ws), from_words(ls)))
+    return ercs.with_rows(basis)
 
 
 def supports(ercs: ERCSet, entailed: ERCSet) -> Iterator[ERCSet]:

@@ -17,10 +17,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.jit import bare_kernel, inlined, is_set, lowest_bit
+from otsolve.core.jit import is_set, lowest_bit
+from otsolve.core.rcd_kernels import Words, compiler, is_free, next_stratum, place, place_free
 from otsolve.core.threads import StopFlag, run_in_thread, stop_flag
 
-Words = NDArray[np.uint64]
 Indices = NDArray[np.int64]
 
 _ONE = np.uint64(1)
@@ -50,11 +50,12 @@ class _Columns(NamedTuple):
     """For each constraint, the rows that mark it L."""
     order: Indices
     """The constraints in the order of a fitting ranking, so that RCD takes few passes."""
-    blocked: Indices
-    """Starts with the constraints that are not yet placed."""
-    live: Words
-    """The rows that no placed W satisfies."""
-    scratch: Words
+    waiting: Indices
+    """The constraints in a run of RCD, with those that it has placed moved to the front."""
+    satisfied: Words
+    """The rows in which some placed constraint is W. The others are the residue."""
+    covered: Words
+    """The rows that are satisfied, or have all the Ws of the residue's fusion."""
 
 
 def compute_bases(size: int, ws: Words, ls: Words, starts: Indices) -> BasisArrays:
@@ -90,20 +91,12 @@ def compute_bases(size: int, ws: Words, ls: Words, starts: Indices) -> BasisArra
     return BasisArrays(rows[0], rows[1], rows[2], found.starts, depths)
 
 
-@inlined
+@compiler.inlined
 def _bit(index: int) -> np.uint64:
     return _ONE << np.uint64(index & 63)
 
 
-@inlined
-def _intersects(columns: Words, constraint: int, rows: Words) -> bool:
-    shared = np.uint64(0)
-    for word in range(len(rows)):
-        shared |= columns[constraint, word] & rows[word]
-    return bool(shared)
-
-
-@inlined
+@compiler.inlined
 def _is_repeat(sets: Words, start: int, at: int) -> bool:
     """Return whether row ``at`` equals one of the rows from ``start`` up to it."""
     for row in range(start, at):
@@ -115,7 +108,7 @@ def _is_repeat(sets: Words, start: int, at: int) -> bool:
     return False
 
 
-@inlined
+@compiler.inlined
 def _transpose(sets: Words, start: int, end: int, columns: Words) -> None:
     columns[:] = 0
     for row in range(end - start):
@@ -126,69 +119,65 @@ def _transpose(sets: Words, start: int, end: int, columns: Words) -> None:
                 marks &= marks - _ONE
 
 
-@inlined
+@compiler.inlined
 def _rcd(columns: _Columns, depths: Indices) -> None:
     """Run RCD, and write each constraint's stratum to ``depths`` and the order to ``columns``."""
-    depths[:] = -1
-    columns.live[:] = ~np.uint64(0)
-    placed = 0
-    for depth in range(len(depths)):
-        first = placed
-        for constraint in range(len(depths)):
-            if depths[constraint] < 0 and not _intersects(columns.l, constraint, columns.live):
-                depths[constraint], columns.order[placed] = depth, constraint
-                placed += 1
-        if placed == first:
-            return
-        for position in range(first, placed):
-            for word in range(len(columns.live)):
-                columns.live[word] &= ~columns.w[columns.order[position], word]
+    w, l, order, _, satisfied, _ = columns
+    for constraint in range(len(order)):
+        order[constraint] = constraint
+    satisfied[:] = 0
+    start = 0
+    for depth in range(len(order)):
+        end = next_stratum(l, order, start, len(order), satisfied)
+        for position in range(start, end):
+            depths[order[position]] = depth
+            place(w, order[position], satisfied)
+        start = end
 
 
-@inlined
-def _residue(columns: _Columns, excluded: Words) -> int:
-    """Run RCD without placing ``excluded``, and return how many constraints stay blocked."""
-    columns.live[:] = ~np.uint64(0)
-    candidates, count = columns.order, len(columns.order)
-    while True:
-        blocked = 0
-        for position in range(count):
-            constraint = candidates[position]
-            is_excluded = excluded[constraint >> 6] & _bit(constraint)
-            if is_excluded or _intersects(columns.l, constraint, columns.live):
-                columns.blocked[blocked] = constraint
-                blocked += 1
-            else:
-                for word in range(len(columns.live)):
-                    columns.live[word] &= ~columns.w[constraint, word]
-        if blocked == count:
-            return count
-        candidates, count = columns.blocked, blocked
-
-
-@inlined
-def _fuse_residue(columns: _Columns, blocked: int, found: BasisArrays, at: int) -> bool:
-    """Write the fusion of the live rows to row ``at``, and return whether it is a basis row."""
-    lacking_a_w = columns.scratch
-    lacking_a_w[:] = 0
-    found.ws[at], found.ls[at], found.skeletal_ls[at] = 0, 0, 0
-    for constraint in columns.blocked[:blocked]:
-        if _intersects(columns.l, constraint, columns.live):
-            found.ls[at, constraint >> 6] |= _bit(constraint)
+@compiler.inlined
+def _rcd_without(columns: _Columns, excluded: Words) -> int:
+    """Run RCD without placing ``excluded``, and return how many constraints it places."""
+    w, l, order, waiting, satisfied, _ = columns
+    satisfied[:] = 0
+    start, allowed, last = 0, 0, len(order)
+    for constraint in order:
+        if excluded[constraint >> 6] & _bit(constraint):
+            last -= 1
+            waiting[last] = constraint
         else:
+            waiting[allowed] = constraint
+            allowed += 1
+    while True:
+        end = place_free(w, l, waiting, start, allowed, satisfied)
+        if end == start:
+            return end
+        start = end
+
+
+@compiler.inlined
+def _fuse_residue(columns: _Columns, placed: int, found: BasisArrays, at: int) -> bool:
+    """Write the fusion of the residue to row ``at``, and return whether it is a basis row."""
+    w, l, _, waiting, satisfied, covered = columns
+    covered[:] = ~np.uint64(0)
+    found.ws[at], found.ls[at], found.skeletal_ls[at] = 0, 0, 0
+    for constraint in waiting[placed:]:
+        if is_free(l, constraint, satisfied):
             found.ws[at, constraint >> 6] |= _bit(constraint)
-            for word in range(len(lacking_a_w)):
-                lacking_a_w[word] |= columns.live[word] & ~columns.w[constraint, word]
+            for word in range(len(covered)):
+                covered[word] &= satisfied[word] | w[constraint, word]
+        else:
+            found.ls[at, constraint >> 6] |= _bit(constraint)
     is_critical = False
-    for constraint in columns.blocked[:blocked]:
+    for constraint in waiting[placed:]:
         loses = found.ls[at, constraint >> 6] & _bit(constraint)
-        if loses and not _intersects(columns.l, constraint, lacking_a_w):
+        if loses and is_free(l, constraint, covered):
             found.skeletal_ls[at, constraint >> 6] |= _bit(constraint)
             is_critical = True
     return is_critical
 
 
-@bare_kernel
+@compiler.bare_kernel
 def _fuse_sets(
     ws: Words, ls: Words, starts: Indices, columns: _Columns, found: BasisArrays, stop: StopFlag
 ) -> None:
@@ -204,6 +193,6 @@ def _fuse_sets(
                 return
             if _is_repeat(ws, start, row):
                 continue
-            if _fuse_residue(columns, _residue(columns, ws[row]), found, at):
+            if _fuse_residue(columns, _rcd_without(columns, ws[row]), found, at):
                 at += not _is_repeat(found.ws, found.starts[index], at)
         found.starts[index + 1] = at

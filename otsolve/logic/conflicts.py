@@ -1,6 +1,8 @@
 """Find a minimal set of ERCs that no ranking satisfies."""
 
-from otsolve.core.bits import mask_of, members
+from bisect import bisect_left
+
+from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import is_consistent, run_rcd
 
@@ -16,19 +18,17 @@ def minimal_conflict(ercs: ERCSet) -> ERCSet | None:
     outcome = run_rcd(ercs)
     if outcome.placed == ercs.constraints.everything:
         return None
+    live = dict.fromkeys(ercs.rows[row] for row in members(outcome.live) if ercs.rows[row].l)
     # Rows with few Ws go first, for a conflict that is short and easy to read.
-    candidates = ercs.with_rows(ercs.rows[row] for row in members(outcome.live)).informative()
-    order = sorted(range(len(candidates)), key=lambda row: candidates.rows[row].w.bit_count())
-    needed = 0
-    while is_consistent(candidates, needed):
+    ordered = ercs.with_rows(sorted(live, key=lambda row: row.w.bit_count()))
+    needed, last = 0, len(ordered)
+
+    def prefix_conflicts(last: int) -> bool:
+        return not is_consistent(ordered, needed | (2 << last) - 1)
+
+    while is_consistent(ordered, needed):
         # The last row of the shortest inconsistent prefix belongs to every conflict within it.
-        low, high = 0, len(order) - 1
-        while low < high:
-            middle = (low + high) // 2
-            if is_consistent(candidates, needed | mask_of(order[: middle + 1])):
-                low = middle + 1
-            else:
-                high = middle
-        needed |= 1 << order[low]
-        order = order[:low]
-    return ercs.with_rows(candidates.rows[row] for row in members(needed))
+        last = bisect_left(range(last), True, key=prefix_conflicts)
+        needed |= 1 << last
+    conflict = {ordered.rows[row] for row in members(needed)}
+    return ercs.with_rows(filter(conflict.__contains__, live))

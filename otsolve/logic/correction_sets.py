@@ -7,7 +7,7 @@ highest, which breaks those of the rows that mark it L. That disjunction is adde
 the solver chooses again. Its optimum is the lower bound, and local search over rankings gives the
 upper bound.
 
-Many conflicting groups on a few constraints are MaxSAT's worst case, so those are selector tried as
+Many conflicting groups on a few constraints are MaxSAT's worst case, so those are first tried as
 a shortest path problem over the prefixes of rankings.
 """
 
@@ -168,12 +168,11 @@ class CorrectionSetSearch:
             return self._cost(column[1] & live) / (1 + (live & ~column[2]).bit_count())
 
         while blocked:
-            free = next((c for c in blocked if not c[1] & live), None) or min(
-                blocked, key=loss_ratio
-            )
-            blocked.remove(free)
-            order.append(free)
-            live &= free[2] & ~free[1]
+            free = next((column for column in blocked if not column[1] & live), None)
+            _, l_rows, non_w_rows = column = free or min(blocked, key=loss_ratio)
+            blocked.remove(column)
+            order.append(column)
+            live &= non_w_rows & ~l_rows
         return order
 
     def _broken_by(self, order: Iterable[Column]) -> int:
@@ -194,9 +193,8 @@ class CorrectionSetSearch:
                 _, l_rows, non_w_rows = column
                 broken, undecided, costs = self._broken_by(order), self._every_row, []
                 for below in [*order, column]:
-                    costs.append(
-                        self._cost(broken & (non_w_rows | ~undecided) | l_rows & undecided)
-                    )
+                    still_broken = broken & (non_w_rows | ~undecided)
+                    costs.append(self._cost(still_broken | l_rows & undecided))
                     undecided &= below[2] & ~below[1]
                 least = min(costs)
                 places = [place for place, there in enumerate(costs) if there == least]
@@ -210,11 +208,8 @@ class CorrectionSetSearch:
         blocked, live = rcd_without(self._columns, 0, self._every_row ^ self._rows_of(dropped))
         while blocked:
             core, core_rows = self._minimal_core(blocked, live)
-            losses = [
-                l_rows & core_rows
-                for _, l_rows, _ in core
-                if not l_rows & core_rows & self._given_rows
-            ]
+            losses = [l_rows & core_rows for _, l_rows, _ in core]
+            losses = [rows for rows in losses if not rows & self._given_rows]
             yield [self._groups_of(rows) for rows in losses]
             cheapest = self._groups_of(min(losses, key=self._cost))
             blocked, live = rcd_without(blocked, 0, live & ~self._rows_of(cheapest))

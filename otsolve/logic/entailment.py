@@ -4,7 +4,7 @@ To test an ERC, run RCD on the premises without placing the ERC's Ws. The ERC is
 if none of its Ls gets placed.
 """
 
-from otsolve.core.bits import members
+from otsolve.core.bits import members, union
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Variation
@@ -182,9 +182,8 @@ def irredundant(source: Source) -> ERCSet:
     if conflict := minimal_conflict(ercs):
         return conflict
     columns, kept = columns_of(ercs), all_rows(ercs)
-    for index in sorted(
-        range(len(ercs)), key=lambda i: (strongest_first(ercs.rows[i]), i), reverse=True
-    ):
+    order = sorted(range(len(ercs)), key=lambda index: strongest_first(ercs.rows[index]))
+    for index in reversed(order):
         checkpoint()
         row, others = ercs.rows[index], kept ^ 1 << index
         if not row.l & ~dominated_by(columns, row.w, others):
@@ -214,9 +213,8 @@ def fuse(source: Source) -> ERC:
     >>> fuse(["WLe", "eWL"]).text(3)
     'WLL'
     """
-    w = l = 0
-    for row in ercs_of(source):
-        w, l = w | row.w, l | row.l
+    ercs = ercs_of(source)
+    w, l = union(row.w for row in ercs), union(row.l for row in ercs)
     return ERC(w & ~l, l)
 
 
