@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
+from math import factorial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,10 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint, cores
 from otsolve.core.threads import map_in_threads, slices
+from otsolve.counting.densities import UNIFORM
 from otsolve.counting.exact import count_rankings
-from otsolve.counting.searches import search_without_rows
+from otsolve.counting.presolve import ReducedERCs
+from otsolve.counting.searches import MemoSearch
 
 _SETS_WORTH_A_THREAD = 64
 _SETS_PER_CALL = 1024
@@ -73,7 +76,8 @@ def _count_small(
     rows = [np.ascontiguousarray(side).view(np.int64).ravel() for side in (ws, ls)]
 
     def count_part(part: slice, _: object = None) -> list[int | None]:
-        search = search_without_rows(size, most_rows)
+        # The empty rows only make room for those of the sets.
+        search = MemoSearch(ReducedERCs((UNIFORM,) * size, ((0, 0),) * most_rows), factorial(size))
         return search.count_sets_of(rows[0], rows[1], starts[part.start : part.stop + 1])
 
     if sets < _SETS_WORTH_A_THREAD:

@@ -14,7 +14,7 @@ References
 Guarniero, Johansen and Lee (2017), "The iterated auxiliary particle filter".
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import lgamma, log, log1p, sqrt
 from statistics import NormalDist
 
@@ -92,7 +92,7 @@ def estimate_rankings(ercs: ERCSet, rng: np.random.Generator, error: float = 0.0
             more = min(len(logs) // 4, _PILOT_SWEEPS * 4)
             logs += sampler.sweeps(more, particles, f"Estimating: within {estimate.error:.1%}")
         except Stopped as stop:
-            return Estimate(estimate.log, estimate.low, estimate.high, stop.reason)
+            return replace(estimate, stopped=stop.reason)
     return estimate
 
 
@@ -111,10 +111,8 @@ class _ParticleFilter:
 
     def __init__(self, basis: ERCSet, rng: np.random.Generator) -> None:
         self._rng, self._size = rng, basis.size
-        self._ws = to_matrix(basis.w_rows, len(basis))
-        self._marks = Marks(
-            *_by_constraint(self._ws), *_by_constraint(to_matrix(basis.l_rows, len(basis)))
-        )
+        self._ws, ls = to_matrix(basis.w_rows, len(basis)), to_matrix(basis.l_rows, len(basis))
+        self._marks = Marks(*_by_constraint(self._ws), *_by_constraint(ls))
         self._guides = np.zeros((basis.size + 1, len(basis)))
         # Slopes are capped so that no constraint's odds overflow a float.
         self._steepest = 600 / (self._ws.T @ self._ws.sum(axis=1)).clip(1)
@@ -180,7 +178,6 @@ def _slopes(features: np.ndarray, targets: Numbers) -> Numbers:
     centred -= centred.mean(axis=1, keepdims=True)
     slopes = np.zeros(len(features))
     normal = centred @ centred.T + _RIDGE * np.eye(len(centred))
-    slopes[varying] = np.linalg.solve(
-        normal, centred @ (targets - targets.mean()).astype(np.float32)
-    )
+    deviations = (targets - targets.mean()).astype(np.float32)
+    slopes[varying] = np.linalg.solve(normal, centred @ deviations)
     return slopes

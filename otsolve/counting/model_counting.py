@@ -41,12 +41,12 @@ def count_models(ercs: ERCSet) -> int:
 def _enumerated(ercs: ERCSet, most: int | None) -> int | None:
     """Count the models one by one, or return None if there are more than ``most``."""
     encoding = OrderEncoding(ercs.size)
-    satisfier = SATSolver(encoding.formula(ercs))
+    solver = SATSolver(encoding.formula(ercs))
     models = 0
-    while (model := satisfier.model()) is not None:
+    while (model := solver.model()) is not None:
         if models == most:
             return None
         models += 1
         checkpoint(f"Enumerating models: {models:,}")
-        satisfier.add([encoding.above(low, high) for high, low in pairwise(encoding.order(model))])
+        solver.add([encoding.above(low, high) for high, low in pairwise(encoding.order(model))])
     return models

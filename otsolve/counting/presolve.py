@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from itertools import pairwise
 from math import factorial, prod
 
-from otsolve.core.bits import mask_of, members, transpose
+from otsolve.core.bits import mask_of, members, transpose, union
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rcd import all_rows
@@ -67,19 +67,14 @@ class ReducedERCs:
         def renumbered(elements: int) -> int:
             return mask_of(position[element] for element in members(elements & inside))
 
-        return ReducedERCs(
-            tuple(self.densities[element] for element in kept),
-            tuple(
-                (renumbered(w), renumbered(l)) for w, l in self.rows if w & inside and l & inside
-            ),
-        )
+        rows = [(renumbered(w), renumbered(l)) for w, l in self.rows if w & inside and l & inside]
+        return ReducedERCs(tuple(self.densities[element] for element in kept), tuple(rows))
 
     @cached_property
     def copies(self) -> list[list[int]]:
         """The groups of elements that have identical columns."""
-        ws, ls = (
-            transpose([row[side] for row in self.rows], len(self.densities)) for side in (0, 1)
-        )
+        ws = transpose([w for w, _ in self.rows], len(self.densities))
+        ls = transpose([l for _, l in self.rows], len(self.densities))
         groups: dict[Row, list[int]] = defaultdict(list)
         for element, column in enumerate(zip(ws, ls, strict=True)):
             groups[column].append(element)
@@ -90,9 +85,8 @@ class ReducedERCs:
         densities = list(self.densities)
         for group in self.copies:
             densities[group[0]] = Density.first_of(sum(self.densities[e].degree + 1 for e in group))
-        return ReducedERCs(tuple(densities), self.rows).restricted(
-            [group[0] for group in self.copies]
-        )
+        firsts = [group[0] for group in self.copies]
+        return ReducedERCs(tuple(densities), self.rows).restricted(firsts)
 
     def series_parts(self) -> list["ReducedERCs"]:
         """Split into parts that each outrank all later ones, so that their counts multiply.
@@ -111,12 +105,12 @@ class ReducedERCs:
                 break
             if above | below_all == ercs.constraints.everything:
                 cuts.append(above)
-        return [
-            ReducedERCs(
-                self.densities, tuple(row for row in self.rows if not row[0] & higher)
-            ).restricted(list(members(through & ~higher)))
-            for higher, through in pairwise([*cuts, ercs.constraints.everything])
-        ]
+        parts = []
+        for higher, through in pairwise([*cuts, ercs.constraints.everything]):
+            rows = tuple((w, l) for w, l in self.rows if not w & higher)
+            rest = ReducedERCs(self.densities, rows)
+            parts.append(rest.restricted(list(members(through & ~higher))))
+        return parts
 
     def topological_order(self) -> list[int]:
         """The elements, each after its parents."""
@@ -146,18 +140,14 @@ class ReducedERCs:
         for child, parents in enumerate(self.parents):
             for parent in members(parents):
                 neighbours[parent] |= 1 << child
-        in_disjunction = 0
-        for w, l in self.rows:
-            in_disjunction |= w | l if w.bit_count() > 1 else 0
+        in_disjunction = union(w | l for w, l in self.rows if w.bit_count() > 1)
         kept = set(range(len(densities)))
         leaves = list(kept)
         for leaf in leaves:
             if neighbours[leaf].bit_count() == 1 and not in_disjunction >> leaf & 1:
                 neighbour = neighbours[leaf].bit_length() - 1
-                is_below = self.parents[leaf] >> neighbour & 1
-                densities[neighbour] *= (
-                    densities[leaf].after() if is_below else densities[leaf].before()
-                )
+                is_below, own = self.parents[leaf] >> neighbour & 1, densities[leaf]
+                densities[neighbour] *= own.after() if is_below else own.before()
                 neighbours[neighbour] ^= 1 << leaf
                 neighbours[leaf] = 0
                 kept.remove(leaf)
@@ -171,9 +161,8 @@ class ReducedERCs:
         Each is L in no row, and no two are W in the same row.
         """
         rows_of: dict[int, list[int]] = defaultdict(list)
-        barred = chosen = 0
-        for w, l in self.rows:
-            barred |= l
+        barred, chosen = union(l for _, l in self.rows), 0
+        for w, _ in self.rows:
             for element in members(w):
                 rows_of[element].append(w)
         for element in sorted(rows_of, key=lambda element: len(rows_of[element])):
@@ -182,8 +171,7 @@ class ReducedERCs:
             too_many_copies = len(density.ways) == 1 and density.degree >= _MOST_COPIES_IN_A_SOURCE
             if not barred >> element & 1 and not too_many_copies:
                 chosen |= 1 << element
-                for w in rows_of[element]:
-                    barred |= w
+                barred |= union(rows_of[element])
         return chosen
 
     def bound(self) -> int:

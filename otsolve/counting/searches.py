@@ -1,7 +1,7 @@
 """Run the counting kernels on every core, and enlarge their memo as it fills."""
 
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from math import factorial, inf
 
 import numpy as np
@@ -80,9 +80,8 @@ class MemoSearch:
         else:
             helpers = range(1, 1 if small else min(cores(), _MOST_THREADS))
             works = [self.work, *map(self._new_work, helpers)]
-            outcomes = supervise(
-                [partial(self._count, work) for work in works], self.halt, self._progress
-            )
+            jobs = [partial(self._count, work) for work in works]
+            outcomes = supervise(jobs, self.halt, lambda: f"Counting: {self.states:,} states")
         for status, volume in outcomes:
             if status == layout.DONE:
                 return self.residues.decode(volume, factorial(self.reduced.size))
@@ -100,9 +99,6 @@ class MemoSearch:
     def halt(self) -> None:
         """Ask every thread to return."""
         self.memo.control[layout.HALT] = 1
-
-    def _progress(self) -> str:
-        return f"Counting: {self.states:,} states"
 
     def count(self, expected_states: float = 0, most_states: float = inf) -> int:
         """Return the count. The memo is sized for ``expected_states``, and grows as needed."""
@@ -177,11 +173,6 @@ class MemoSearch:
         self.memo = self.memo._replace(table=table)
 
 
-def search_without_rows(size: int, rows: int) -> MemoSearch:
-    """A search over single constraints, with room for ``rows`` rows that are given later."""
-    return MemoSearch(ReducedERCs((UNIFORM,) * size, ((0, 0),) * rows), factorial(size))
-
-
 def _allocate(wanted: int, least: int) -> Words:
     """An array of ``wanted`` words, or if the system refuses that, of no fewer than ``least``."""
     while wanted >= least:
@@ -205,20 +196,16 @@ def _new_memo(
             contents.extend(key)
         return places[key]
 
+    @cache
+    def describe(density: Density, is_source: bool) -> tuple[int, ...]:
+        """An element's row of ``SharedMemo.densities``."""
+        if is_source:
+            return density.degree, 0, place(density.before()), 0, place(density.anywhere())
+        return density.degree, place(density), 0, place(density.after()), 0
+
     place(UNIFORM)  # layout.ONE
     kinds = [(density, bool(sources >> i & 1)) for i, density in enumerate(reduced.densities)]
-    described = {
-        (density, is_source): (
-            density.degree,
-            0,
-            place(density.before()),
-            0,
-            place(density.anywhere()),
-        )
-        if is_source
-        else (density.degree, place(density), 0, place(density.after()), 0)
-        for density, is_source in set(kinds)
-    }
+    densities = np.array([describe(*kind) for kind in kinds], np.int64).reshape(-1, 5)
     longest = 1 + sum(w.degree + 1 if is_source else len(w.ways) - 1 for w, is_source in kinds)
     nonuniform = mask_of(i for i, density in enumerate(reduced.densities) if density != UNIFORM)
     arena = np.empty(len(contents) + (_FIRST_SLOTS + 4 * longest) * (residues.lanes + 8), np.int64)
@@ -230,7 +217,7 @@ def _new_memo(
         arena=arena,
         control=control,
         special=to_words([sources, nonuniform], 64 * words).view(np.int64).ravel(),
-        densities=np.array([described[kind] for kind in kinds], np.int64).reshape(-1, 5),
+        densities=densities,
         numbers=residues.table,
         longest=longest,
     )

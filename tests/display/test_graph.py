@@ -140,6 +140,14 @@ def test_a_stop_while_drawing_keeps_the_graph_and_writes_nothing(monkeypatch, tm
     assert not list(tmp_path.iterdir())
 
 
+def test_a_failure_of_graphviz_is_named(monkeypatch):
+    monkeypatch.setattr(layout, "_DOT", "raise SystemExit(3)")
+    with pytest.raises(
+        otsolve.Stopped, match="Graphviz could not lay the picture out: exit code 3"
+    ):
+        otsolve.graph(["WL"]).plot()
+
+
 def test_a_graph_as_a_figure_and_as_a_table():
     found = otsolve.graph(["WLe", "eWL"])
     heights = {text.get_text(): text.get_position()[1] for text in found.plot().findobj(Text)}

@@ -10,7 +10,7 @@ from otsolve.counting.kernels.intrinsics import read, single, words_in, write
 from otsolve.counting.kernels.residues import MODULI
 
 Words = NDArray[np.int64]
-Set = Any  # a machine.WideSet
+Set = Any  # an intrinsics.WideSet
 
 DONE, HALTED, TABLE_FULL, ARENA_FULL, STACK_FULL = range(5)
 HALT, ARENA_USED, STATES, CONTROLS = 0, 8, 16, 24  # a cache line apart

@@ -59,8 +59,8 @@ class ResidueSystem:
 
 
 def residues_for(bound: int, largest: int) -> ResidueSystem:
-    # A bit is set aside because the moduli fall a little short of 2⁶².
     """A system with enough moduli for the integers up to ``bound``."""
+    # A bit is set aside because the moduli fall a little short of 2⁶².
     return _cached(-(-(bound.bit_length() + 1) // _BITS), largest | 31)
 
 

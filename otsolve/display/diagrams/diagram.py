@@ -54,9 +54,7 @@ def _hasse(digraph: nx.DiGraph) -> Diagram:
         by_neighbours[frozenset(digraph.pred[node]), frozenset(digraph.succ[node])].append(node)
     unranked = by_neighbours.pop((frozenset(), frozenset()), [])
     is_large = len(digraph) - len(unranked) > _MAX_SEPARATE_BOXES
-    boxes = (
-        list(by_neighbours.values()) if is_large else [[n] for n in digraph if digraph.degree[n]]
-    )
+    boxes = [*by_neighbours.values()] if is_large else [[n] for n in digraph if digraph.degree[n]]
     positions = {node: position for position, box in enumerate(boxes) for node in box}
     nodes = [
         Node(("or",), True) if "disjunction" in digraph.nodes[box[0]] else Node(_lines(box))
@@ -68,9 +66,9 @@ def _hasse(digraph: nx.DiGraph) -> Diagram:
         upper, lower = edge[::-1] if edge in upward else edge
         dashed = "disjunction" in attributes
         edges.append(Edge(positions[upper], positions[lower], dashed, arrow=not dashed))
-    captions = _caption("Unranked", unranked) + [_SHARED_BOXES.split()] * (
-        len(nodes) < len(positions)
-    )
+    captions = _caption("Unranked", unranked)
+    if len(nodes) < len(positions):
+        captions.append(_SHARED_BOXES.split())
     return Diagram(nodes, list(dict.fromkeys(edges)), captions)
 
 
@@ -114,13 +112,10 @@ def _lattice(digraph: nx.DiGraph) -> Diagram:
 
 def _torder(digraph: nx.DiGraph) -> Diagram:
     """Name the mappings that have no edge in a caption."""
-    lines = {
-        node: tuple(attributes["label"].split("\n")) for node, attributes in digraph.nodes.items()
-    }
+    lines = {node: tuple(label.split("\n")) for node, label in digraph.nodes(data="label")}
     alone = dict.fromkeys(n for n in digraph if len(lines[n]) == 1 and not digraph.degree[n])
-    positions = {
-        node: position for position, node in enumerate(n for n in digraph if n not in alone)
-    }
+    drawn = [node for node in digraph if node not in alone]
+    positions = {node: position for position, node in enumerate(drawn)}
     edges = [Edge(positions[a], positions[b]) for a, b in digraph.edges]
     captions = _caption("In no implication", [lines[node][0] for node in alone])
-    return Diagram([Node(lines[node]) for node in positions], edges, captions)
+    return Diagram([Node(lines[node]) for node in drawn], edges, captions)

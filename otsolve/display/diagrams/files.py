@@ -40,18 +40,12 @@ def _graphml(digraph: nx.DiGraph) -> bytes:
     """Name the nodes by their labels, and keep the attributes for which GraphML has a type."""
 
     def plain(attributes: dict[str, Any]) -> dict[str, Any]:
-        return {
-            key: value for key, value in attributes.items() if isinstance(value, str | int | float)
-        }
+        return {key: v for key, v in attributes.items() if isinstance(v, str | int | float)}
 
     labels = dict(digraph.nodes(data="label"))
     copy: nx.DiGraph = nx.DiGraph()
-    copy.add_nodes_from(
-        (labels[node], plain(attributes)) for node, attributes in digraph.nodes.items()
-    )
-    copy.add_edges_from(
-        (labels[a], labels[b], plain(attributes)) for a, b, attributes in digraph.edges.data()
-    )
+    copy.add_nodes_from((labels[node], plain(data)) for node, data in digraph.nodes.data())
+    copy.add_edges_from((labels[a], labels[b], plain(data)) for a, b, data in digraph.edges.data())
     document = io.BytesIO()
     nx.write_graphml(copy, document)
     return document.getvalue()

@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from otsolve.core.processes import run_python
+from otsolve.core.errors import Stop, Stopped
+from otsolve.core.processes import ChildFailed, run_python
 from otsolve.display.diagrams.diagram import Diagram
 
 Point: TypeAlias = tuple[float, float]
@@ -46,7 +47,10 @@ def lay_out(diagram: Diagram, sizes: Sequence[Point]) -> Layout:
     if not diagram.nodes:
         return Layout(0, 0, [], [])
     request = _dot_source(diagram, sizes).encode()
-    answer = json.loads(run_python(_DOT, request, "Laying out the picture"))
+    try:
+        answer = json.loads(run_python(_DOT, request, "Laying out the picture"))
+    except ChildFailed as failure:
+        raise Stopped(Stop.GAVE_UP, f"Graphviz could not lay the picture out: {failure}") from None
     _, _, width, height = map(float, answer["bb"].split(","))
     centres = [_point(node["pos"]) for node in answer["objects"]]
     if diagram.is_lattice:
