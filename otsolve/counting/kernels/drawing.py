@@ -6,11 +6,9 @@ that begin with that step.
 
 import numpy as np
 
-from otsolve.counting.kernels import inlined, kernel
+from otsolve.counting.kernels import inlined, kernel, layout
 from otsolve.counting.kernels.intrinsics import empty, first, montgomery, single
 from otsolve.counting.kernels.layout import (
-    DEGREE,
-    DONE,
     SharedMemo,
     Words,
     Workspace,
@@ -30,9 +28,8 @@ def _to_digits(memo: SharedMemo, radix_inverses: Words, number: Words, degree: i
     numbers = memo.numbers
     for lane in range(len(number)):
         modulus, inverse = numbers[MODULI, lane], numbers[INVERSES, lane]
-        digit = montgomery(
-            times(numbers, number[lane], FACTORIAL, degree, lane), 1, modulus, inverse
-        )
+        count = times(numbers, number[lane], FACTORIAL, degree, lane)
+        digit = montgomery(count, 1, modulus, inverse)
         for lower in range(lane):
             digit = plus(digit, modulus - number[lower] % modulus, modulus)
             digit = montgomery(digit, radix_inverses[lower, lane], modulus, inverse)
@@ -121,12 +118,12 @@ def draw_orders(
                     _to_digits(memo, radix_inverses, totals[step], degree_of(memo, unplaced) - 1)
                 element = choices[_choose(memo, totals, steps, random_words, used)]
                 unplaced &= ~single(like, element)
-                copy = _random_below(memo.densities[element, DEGREE] + 1, random_words, used)
+                copy = _random_below(memo.densities[element, layout.DEGREE] + 1, random_words, used)
                 for pick in range(top, len(order)):
                     copy -= groups[order[pick]] == element
                     if copy < 0:
                         break
             order[top], order[pick] = order[pick], order[top]
         if used[0] > len(random_words):
-            return DONE, sample
-    return DONE, len(orders)
+            return layout.DONE, sample
+    return layout.DONE, len(orders)

@@ -106,9 +106,8 @@ def bucket(typing: Any, members: Any, buckets: Any) -> Any:
 
 def _set_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.bitcast(
-        builder.gep(array.data, [arguments[1]]), signature.args[2].llvm.as_pointer()
-    )
+    address = builder.gep(array.data, [arguments[1]])
+    return builder.bitcast(address, signature.args[2].llvm.as_pointer())
 
 
 @intrinsic

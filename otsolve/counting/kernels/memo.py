@@ -6,21 +6,9 @@ wastes a slot and does no harm.
 """
 
 from otsolve.core.jit import atomic_add, atomic_read
-from otsolve.counting.kernels import bare_kernel, inlined
+from otsolve.counting.kernels import bare_kernel, inlined, layout
 from otsolve.counting.kernels.intrinsics import bucket, empty, words_in, write
-from otsolve.counting.kernels.layout import (
-    ARENA_USED,
-    LIMIT,
-    NEW_STATES,
-    NEXT,
-    STATES,
-    Set,
-    SharedMemo,
-    Words,
-    Workspace,
-    cell_of,
-    key_of,
-)
+from otsolve.counting.kernels.layout import Set, SharedMemo, Words, Workspace, cell_of, key_of
 
 _MOST_PROBES = 64
 _CLAIM_BITS = 16
@@ -73,12 +61,12 @@ def move_slots(width: tuple[int, ...], old: Words, new: Words, start: int, end: 
 def allocate(memo: SharedMemo, work: Workspace, size: int) -> int:
     """The offset of ``size`` free words, or 0 if the arena is full. Threads reserve in chunks."""
     registers = work.registers
-    if registers[NEXT] + size > registers[LIMIT]:
-        start = atomic_add(memo.control, ARENA_USED, size + _CHUNK)
+    if registers[layout.NEXT] + size > registers[layout.LIMIT]:
+        start = atomic_add(memo.control, layout.ARENA_USED, size + _CHUNK)
         if start + size + _CHUNK > len(memo.arena):
             return 0
-        registers[NEXT], registers[LIMIT] = start, start + size + _CHUNK
-        atomic_add(memo.control, STATES, registers[NEW_STATES])
-        registers[NEW_STATES] = 0
-    registers[NEXT] += size
-    return registers[NEXT] - size
+        registers[layout.NEXT], registers[layout.LIMIT] = start, start + size + _CHUNK
+        atomic_add(memo.control, layout.STATES, registers[layout.NEW_STATES])
+        registers[layout.NEW_STATES] = 0
+    registers[layout.NEXT] += size
+    return registers[layout.NEXT] - size

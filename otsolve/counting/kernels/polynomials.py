@@ -5,26 +5,9 @@ Indices are cast to unsigned, so that Numba does not test them for being negativ
 
 import numpy as np
 
-from otsolve.counting.kernels import inlined
+from otsolve.counting.kernels import inlined, layout, residues
 from otsolve.counting.kernels.intrinsics import first, montgomery, single, size_of
-from otsolve.counting.kernels.layout import (
-    DEGREE,
-    SCRATCH,
-    Set,
-    SharedMemo,
-    Words,
-    Workspace,
-    cell_of,
-    get,
-)
-from otsolve.counting.kernels.residues import (
-    INTEGERS,
-    INVERSES,
-    MODULI,
-    NUMBER,
-    RECIPROCAL,
-    ROWS_PER_INTEGER,
-)
+from otsolve.counting.kernels.layout import Set, SharedMemo, Words, Workspace, cell_of, get
 
 
 @inlined
@@ -61,24 +44,25 @@ def multiply(memo: SharedMemo, a: int, b: int, product: int) -> None:
     arena[product] = 0
     lengthen(arena, product, arena[a] + arena[b] - 1, lanes)
     for lane in range(lanes):
-        modulus, inverse = numbers[MODULI, lane], numbers[INVERSES, lane]
+        modulus, inverse = numbers[residues.MODULI, lane], numbers[residues.INVERSES, lane]
         for i in range(arena[a]):
             factor = arena[a + 1 + i * lanes + lane]
             if factor:
                 for j in range(arena[b]):
                     to = np.uint64(product + 1 + (i + j) * lanes + lane)
                     other = arena[np.uint64(b + 1 + j * lanes + lane)]
-                    arena[to] = plus(
-                        arena[to], montgomery(factor, other, modulus, inverse), modulus
-                    )
+                    term = montgomery(factor, other, modulus, inverse)
+                    arena[to] = plus(arena[to], term, modulus)
 
 
 @inlined
 def times(numbers: Words, residue: int, kind: int, n: int, lane: int) -> int:
     """A residue times n, 1/n or n!, as ``kind`` is NUMBER, RECIPROCAL or FACTORIAL."""
     column = np.uint64(lane)
-    factor = numbers[np.uint64(INTEGERS + n * ROWS_PER_INTEGER + kind), column]
-    return montgomery(residue, factor, numbers[MODULI, column], numbers[INVERSES, column])
+    factor = numbers[np.uint64(residues.INTEGERS + n * residues.ROWS_PER_INTEGER + kind), column]
+    return montgomery(
+        residue, factor, numbers[residues.MODULI, column], numbers[residues.INVERSES, column]
+    )
 
 
 @inlined
@@ -94,17 +78,17 @@ def integrate(memo: SharedMemo, density: int, degree: int, integral: int) -> Non
             at = 1 + j * lanes + lane
             value = arena[np.uint64(density + at)]
             if j + 1 < length:
-                carried = times(
-                    numbers, arena[np.uint64(integral + at + lanes)], NUMBER, j + 1, lane
-                )
-                value = plus(value, carried, numbers[MODULI, lane])
-            arena[np.uint64(integral + at)] = times(numbers, value, RECIPROCAL, degree - j, lane)
+                higher = arena[np.uint64(integral + at + lanes)]
+                carried = times(numbers, higher, residues.NUMBER, j + 1, lane)
+                value = plus(value, carried, numbers[residues.MODULI, lane])
+            value = times(numbers, value, residues.RECIPROCAL, degree - j, lane)
+            arena[np.uint64(integral + at)] = value
 
 
 @inlined
 def scratch(memo: SharedMemo, work: Workspace, which: int) -> int:
     """The offset of one of this thread's three temporary polynomials."""
-    return work.registers[SCRATCH] + which * (1 + len(work.moduli))
+    return work.registers[layout.SCRATCH] + which * (1 + len(work.moduli))
 
 
 @inlined
@@ -125,6 +109,6 @@ def degree_of(memo: SharedMemo, state: Set) -> int:
     """The number of constraints that a state stands for."""
     degree, nonuniform = size_of(state), state & get(memo.special, 1, state)
     while nonuniform:
-        degree += memo.densities[first(nonuniform), DEGREE]
+        degree += memo.densities[first(nonuniform), layout.DEGREE]
         nonuniform &= ~single(state, first(nonuniform))
     return degree

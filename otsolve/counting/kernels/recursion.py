@@ -3,21 +3,9 @@
 import numpy as np
 
 from otsolve.core.jit import atomic_read, prefetch
-from otsolve.counting.kernels import bare_kernel, inlined
+from otsolve.counting.kernels import bare_kernel, inlined, layout
 from otsolve.counting.kernels.intrinsics import empty, size_of
 from otsolve.counting.kernels.layout import (
-    ARENA_FULL,
-    ARENA_USED,
-    DONE,
-    HALT,
-    HALTED,
-    LIMIT,
-    NEW_STATES,
-    NEXT,
-    SCRATCH,
-    STACK_FULL,
-    TABLE_FULL,
-    WORKER,
     Set,
     SharedMemo,
     Words,
@@ -56,13 +44,13 @@ def _evaluate(
         step -= stack[np.uint64(cell_of(step, like))]
     state, value = key_of(stack, entry, like), allocate(memo, work, 1 + arena[total] * lanes)
     if not value:
-        return ARENA_FULL
+        return layout.ARENA_FULL
     integrate(memo, total, degree_of(memo, state), value)
     if not remember(memo.table, state, value):
-        return TABLE_FULL
+        return layout.TABLE_FULL
     stack[cell_of(entry, like)] = value
-    work.registers[NEW_STATES] += 1
-    return DONE
+    work.registers[layout.NEW_STATES] += 1
+    return layout.DONE
 
 
 @bare_kernel
@@ -72,7 +60,12 @@ def evaluate_states(width: tuple[int, ...], memo: SharedMemo, work: Workspace, e
     The search is depth first. Each thread takes the steps in a different order, so that two seldom
     work on the same state.
     """
-    like, stack, frames, worker = empty(width), work.stack, work.frames, work.registers[WORKER]
+    like, stack, frames, worker = (
+        empty(width),
+        work.stack,
+        work.frames,
+        work.registers[layout.WORKER],
+    )
     depth = start = visited = 0
     while True:
         if visited < end - start:
@@ -89,15 +82,15 @@ def evaluate_states(width: tuple[int, ...], memo: SharedMemo, work: Workspace, e
                 prefetch(memo.arena, value)
                 prefetch(memo.arena, value + 8)
                 continue
-            if atomic_read(memo.control, HALT):
-                return HALTED
+            if atomic_read(memo.control, layout.HALT):
+                return layout.HALTED
             frames[depth, 0], frames[depth, 1], frames[depth, 2] = start, visited, entry
             depth, visited, start = depth + 1, 0, end
             end = push_steps(memo, work, start, state)
             if end < 0:
-                return STACK_FULL
+                return layout.STACK_FULL
         elif depth == 0:
-            return DONE
+            return layout.DONE
         else:
             depth -= 1
             status = _evaluate(memo, work, frames[depth, 2], start, end, like)
@@ -109,9 +102,9 @@ def evaluate_states(width: tuple[int, ...], memo: SharedMemo, work: Workspace, e
 @inlined
 def _begin(memo: SharedMemo, work: Workspace) -> bool:
     """Reserve the temporary polynomials; return False if the arena is full."""
-    work.registers[NEXT] = work.registers[LIMIT] = 0
-    work.registers[SCRATCH] = allocate(memo, work, 3 * (1 + len(work.moduli)))
-    return work.registers[SCRATCH] > 0
+    work.registers[layout.NEXT] = work.registers[layout.LIMIT] = 0
+    work.registers[layout.SCRATCH] = allocate(memo, work, 3 * (1 + len(work.moduli)))
+    return work.registers[layout.SCRATCH] > 0
 
 
 @bare_kernel
@@ -137,13 +130,14 @@ def count_sets(
     for i in range(len(starts) - 1):
         if forget_from:
             memo.table[:] = 0
-            memo.control[ARENA_USED] = forget_from
-        statuses[i] = DONE if _begin(memo, work) else ARENA_FULL
-        if statuses[i] == DONE and load_rows(work, ws, ls, starts[i], starts[i + 1], size, like):
+            memo.control[layout.ARENA_USED] = forget_from
+        statuses[i] = layout.DONE if _begin(memo, work) else layout.ARENA_FULL
+        first, last = starts[i], starts[i + 1]
+        if statuses[i] == layout.DONE and load_rows(work, ws, ls, first, last, size, like):
             count = list_edges(work, everything, like, gather_live(work, everything))
             end = push_step(memo, work, 0, like, everything, count)
             statuses[i] = evaluate_states(width, memo, work, end)
-            if statuses[i] == DONE:
+            if statuses[i] == layout.DONE:
                 # At t = 0 only the first coefficient is left.
                 value = term_of(memo, work, 0, like)
                 for lane in range(volumes.shape[1]):

@@ -3,16 +3,9 @@
 import numpy as np
 
 from otsolve.core.jit import prefetch
-from otsolve.counting.kernels import inlined
+from otsolve.counting.kernels import inlined, layout
 from otsolve.counting.kernels.intrinsics import bucket, first, read, single, size_of, write
 from otsolve.counting.kernels.layout import (
-    AFTER,
-    ANYWHERE,
-    AT,
-    BEFORE,
-    DISJUNCTIONS,
-    ONE,
-    PARENTS,
     Set,
     SharedMemo,
     Words,
@@ -53,8 +46,8 @@ def load_rows(
             if get(work.below, high, like) & single(like, middle):
                 put(work.below, high, get(work.below, high, like) | lower)
                 put(work.above, middle, get(work.above, middle, like) | single(like, high))
-    work.registers[DISJUNCTIONS] = disjunctions
-    write(work.registers, PARENTS, parents)
+    work.registers[layout.DISJUNCTIONS] = disjunctions
+    write(work.registers, layout.PARENTS, parents)
     return True
 
 
@@ -62,7 +55,7 @@ def load_rows(
 def gather_live(work: Workspace, state: Set) -> int:
     """List the disjunctions that no placed W has satisfied; return how many."""
     live = 0
-    for row in range(work.registers[DISJUNCTIONS]):
+    for row in range(work.registers[layout.DISJUNCTIONS]):
         w = get(work.disjunctions, 2 * row, state)
         put(work.live, 2 * live, w)
         put(work.live, 2 * live + 1, get(work.disjunctions, 2 * row + 1, state))
@@ -77,7 +70,10 @@ def list_edges(work: Workspace, elements: Set, joined: Set, live: int) -> int:
     ``joined`` is already known to be connected, and to include everything below its members.
     """
     put(work.edges, 0, joined)
-    count, parents = int(bool(joined)), elements & ~joined & read(work.registers, PARENTS, joined)
+    count, parents = (
+        int(bool(joined)),
+        elements & ~joined & read(work.registers, layout.PARENTS, joined),
+    )
     # Elements are in topological order, so the first parent left is below no other.
     while parents:
         edge = get(work.below, first(parents), joined) | single(joined, first(parents))
@@ -126,7 +122,7 @@ def _stable_part(work: Workspace, state: Set, movable: Set, live: int) -> tuple[
         put(work.live, 2 * outside, w)
         put(work.live, 2 * outside + 1, l)
         outside += bool(w & ~stable)
-    branches, parents = nothing, movable & read(work.registers, PARENTS, state)
+    branches, parents = nothing, movable & read(work.registers, layout.PARENTS, state)
     while parents:
         parent = single(state, first(parents))
         branches |= nothing if get(work.below, first(parents), state) & ~stable else parent
@@ -151,14 +147,14 @@ def push_step(
         element = single(rest, first(leaving))
         leaving &= ~element
         if element & sources:
-            when = BEFORE if element & placed else ANYWHERE
+            when = layout.BEFORE if element & placed else layout.ANYWHERE
         else:
-            when = AT if element & placed else AFTER
+            when = layout.AT if element & placed else layout.AFTER
         factor = memo.densities[first(element), np.int64(when)]
-        if factor != ONE:
+        if factor != layout.ONE:
             top = push(stack, top, element, factor)
     if top == step + 1:
-        top = push(stack, top, placed, ONE)
+        top = push(stack, top, placed, layout.ONE)
     push(stack, step, placed, step - top)
     return top
 
@@ -168,7 +164,7 @@ def push_steps(memo: SharedMemo, work: Workspace, top: int, state: Set) -> int:
     """Push every step that a state allows; return the new top, or −1 if they do not fit."""
     sources, live = get(memo.special, 0, state), gather_live(work, state)
     free = state & ~sources
-    parents = free & read(work.registers, PARENTS, state)
+    parents = free & read(work.registers, layout.PARENTS, state)
     while parents:
         lower = get(work.below, first(parents), state)
         free &= ~lower

@@ -112,7 +112,7 @@ def _lattice(digraph: nx.DiGraph) -> Diagram:
 
 def _torder(digraph: nx.DiGraph) -> Diagram:
     """Name the mappings that have no edge in a caption."""
-    lines = {node: tuple(label.split("\n")) for node, label in digraph.nodes(data="label")}
+    lines = {node: tuple(data["label"].split("\n")) for node, data in digraph.nodes.items()}
     alone = dict.fromkeys(n for n in digraph if len(lines[n]) == 1 and not digraph.degree[n])
     drawn = [node for node in digraph if node not in alone]
     positions = {node: position for position, node in enumerate(drawn)}

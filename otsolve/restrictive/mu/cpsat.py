@@ -14,7 +14,7 @@ from otsolve.restrictive.mu.presolve import ReducedProblem
 # Core-guided search alone, without linear programs.
 _CORE_GUIDED = NO_PRESOLVE | {"optimize_with_core": True, "linearization_level": 0}
 # The workers beyond these two search the neighbourhood of the best solution.
-_PORTFOLIO = NO_PRESOLVE | {"subsolvers": ["core", "default_lp"], "num_workers": max(3, cores())}
+_PORTFOLIO: dict[str, Any] = {"subsolvers": ["core", "default_lp"], "num_workers": max(3, cores())}
 
 
 def solve_by_cpsat(known: Incumbent, seed: int | None) -> None:
@@ -26,7 +26,7 @@ def solve_by_cpsat(known: Incumbent, seed: int | None) -> None:
     if known.reduced.has_majority_class and not known.reduced.measure.specifics:
         _free_majority_class(known, weights, seed)
     if not known.settled:
-        _minimize(known, "pairs", weights, seed=seed, goal=known.goal, **_PORTFOLIO)
+        _minimize(known, "pairs", weights, seed=seed, goal=known.goal, **_PORTFOLIO, **NO_PRESOLVE)
 
 
 def _free_majority_class(known: Incumbent, weights: Sequence[int], seed: int | None) -> None:
