@@ -1,7 +1,7 @@
 """The ``basis`` command: reduce the data to the fewest equivalent ERCs."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Unpack
+from typing import Any, Unpack
 
 from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
@@ -19,8 +19,8 @@ from otsolve.logic.repairs import REPAIR_SECONDS, DiagnosedResult, diagnose
 class Basis(DiagnosedResult):
     """The result of :func:`basis`. If no ranking fits, only ``inconsistency`` is filled in."""
 
-    view: ClassVar[str] = "basis"
-    json_fields: ClassVar[tuple[str, ...]] = ("skeletal", "readings", "order_type")
+    view = "basis"
+    json_fields = ("skeletal", "readings", "order_type")
 
     skeletal: bool
     """Whether this is the Skeletal Basis, and not the Most Informative Basis."""

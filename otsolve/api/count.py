@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import factorial, log, prod
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
@@ -11,20 +11,21 @@ from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import limits
-from otsolve.core.numerals import printable
-from otsolve.core.options import option
+from otsolve.core.numerals import count_text, printable
+from otsolve.core.options import check_choice, option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
 from otsolve.counting.exact import count_rankings, upper_bound
 from otsolve.counting.model_counting import count_models
-from otsolve.formats.loading import Given, Source, load
-from otsolve.formats.reading import ReadOptions
+from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.entailment import fitting_ranking
 
 if TYPE_CHECKING:
     from otsolve.counting.estimates import Estimate
+
+Method = Literal["recursive", "sat"]
 
 _METHODS = {"recursive": count_rankings, "sat": count_models}
 
@@ -33,7 +34,7 @@ _METHODS = {"recursive": count_rankings, "sat": count_models}
 class Count(Result):
     """The rankings that fit. What was not asked for, or not reached before a limit, is None."""
 
-    view: ClassVar[str] = "count"
+    view = "count"
 
     method: str
     """What ran: "recursive", "sat" or "approximate"."""
@@ -70,14 +71,13 @@ class Count(Result):
 
     def _json_fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {
-            "rankings": None if self.rankings is None else str(self.rankings),
+            "rankings": count_text(self.rankings),
             "volume": self.volume,
-            "out_of": self.out_of and str(self.out_of),
+            "out_of": count_text(self.out_of),
             "method": self.method,
             "checked": self.checked,
             "bounds": self.bounds and map(str, self.bounds),
             "example": self.example and self.example.names,
-            "conflict": self.conflict and self.conflict.origins,
         }
         if self.method == "approximate":
             fields["log_rankings"] = self.estimate and self.estimate.log
@@ -89,7 +89,7 @@ class Count(Result):
 def count(
     source: Source,
     *,
-    method: Literal["recursive", "sat"] = "recursive",
+    method: Method = "recursive",
     check: bool = False,
     approximate: bool = False,
     error: float = 0.05,
@@ -147,8 +147,7 @@ def count(
     ----------
     Riggle (2010), "Sampling Rankings", §2.2 and (12).
     """
-    if method not in _METHODS:
-        raise InputError(f"the method is 'recursive' or 'sat', not {method!r}")
+    check_choice("method", method, Method)
     if approximate and (check or method == "sat"):
         other = option("check", True) if check else option("method", "sat")
         raise InputError(f"an estimate cannot be combined with {other}")
@@ -173,8 +172,8 @@ def count(
             if example and result.rankings is None:
                 refinements = prod(factorial(len(stratum)) for stratum in example.strata)
                 result = replace(result, bounds=(printable(refinements), upper_bound(problem.ercs)))
-            notes = (f"The count gave up: {stop.detail}.",) if stop.detail else ()
-            return replace(result, stopped=stop.reason, notes=result.notes + notes)
+            result = replace(result, stopped=stop.reason)
+            return result._noting(f"The count gave up: {stop.detail}.") if stop.detail else result
 
 
 def _checked(result: Count, ercs: ERCSet) -> Count:

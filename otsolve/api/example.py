@@ -1,9 +1,9 @@
-"""The command ``example``: list, read or copy the bundled examples."""
+"""The ``example`` command: list, read or copy the bundled examples."""
 
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from otsolve.core.errors import InputError
 from otsolve.core.results import Result
@@ -19,13 +19,14 @@ if TYPE_CHECKING:
 class ExampleList(Result):
     """Examples by name, and the files that they were copied to, if any."""
 
-    view: ClassVar[str] = "example"
+    view = "example"
 
     names: tuple[str, ...] = tuple(PATHS)
     written: tuple[str, ...] = ()
 
     @property
     def descriptions(self) -> dict[str, str]:
+        """What each example is, by name."""
         paths = map(example_path, self.names)
         return {path.stem: DESCRIPTIONS[path.name] for path in paths}
 

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from contextvars import Context
 from dataclasses import dataclass, field, replace
 from math import inf, isfinite
-from typing import TYPE_CHECKING, Any, ClassVar, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
+from otsolve.api.outputs import IMAGE_FORMATS, check_output
 from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
+from otsolve.core.numerals import count_text, printable
 from otsolve.core.options import option
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Tableaux
-from otsolve.formats.files import FilePath, check_target
+from otsolve.core.results import dataframe
+from otsolve.formats.files import FilePath
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.languages.systems import OTSystem
 from otsolve.logic.bases import skeletal_basis
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_ERCS = 50
+_FRACTIONAL_COUNTS = "Some frequencies are not whole: χ² and its p-value assume counts of tokens."
 _PREDICTED = ("input", "output", "probability", "observed", "expected")
 
 
@@ -35,7 +38,7 @@ _PREDICTED = ("input", "output", "probability", "observed", "expected")
 class Fit(DiagnosedResult):
     """A sampling grammar, what it predicts, and how well that matches what is observed."""
 
-    view: ClassVar[str] = "fit"
+    view = "fit"
 
     kind: str
     """The kind of grammar that was asked for, such as ``"strata"``."""
@@ -68,14 +71,13 @@ class Fit(DiagnosedResult):
 
     @property
     def proved(self) -> bool:
+        """Whether the work finished, and any search proved its grammar best."""
         return super().proved and self.proved_best is not False
 
     def to_dataframe(self) -> Any:
         """A pandas table of :attr:`predicted`, with the expected number of tokens."""
-        import pandas as pd
-
         rows = [(*cell, cell.expected) for cell in self.predicted]
-        table = pd.DataFrame(rows, columns=[*Prediction._fields, "expected"])
+        table = dataframe(rows, [*Prediction._fields, "expected"])
         return table.astype({"probability": float})
 
     def plot(self, path: FilePath | None = None, axes: Sequence[tuple[str, str]] = ()) -> "Figure":
@@ -86,13 +88,13 @@ class Fit(DiagnosedResult):
         return self._call_view("plot", path, axes)
 
     def _json_fields(self) -> dict[str, Any]:
-        goodness, found = self.goodness, self.inconsistency
+        goodness = self.goodness
         return {
             "grammar": self.kind,
             "constraints": self.system.given.constraints.names,
             "ercs": None if self.ercs is None else self.ercs.texts,
             "strata": self.strata,
-            "rankings": str(self.rankings),
+            "rankings": count_text(self.rankings),
             "predicted": [{n: getattr(cell, n) for n in _PREDICTED} for cell in self.predicted],
             # JSON has no infinity; a p-value of 0 then tells it from a lack of data.
             "chi_square": self.chi_square if goodness and isfinite(goodness.chi_square) else None,
@@ -101,7 +103,7 @@ class Fit(DiagnosedResult):
             "r_squared": goodness and goodness.r_squared,
             "proved": self.proved_best,
             "tried": self.tried,
-            **(found.to_json() if found else {"conflict": None, "repair": None}),
+            **self._conflict_json(),
         }
 
 
@@ -172,16 +174,17 @@ def fit(
         system = OTSystem(problem)
         space = None if rankings is not None else _space(kind, system.given.size)
         problem.observations  # noqa: B018 - This raises an error for hidden structure.
-        result = Fit(kind, system, notes=_fractional_counts(problem.tableaux))
-        result = with_remarks(result, problem, uses_winners=False)
+        result = with_remarks(Fit(kind, system), problem, uses_winners=False)
+        if any(each.frequency % 1 for each in problem.tableaux.observations):
+            result = result._noting(_FRACTIONAL_COUNTS)
         required = problem
         if kind != "categorical":
             required = replace(problem, data=problem.given.with_rows([]))
         if found := diagnose(required):
             return replace(result, inconsistency=found)
         if plot is not None:
-            check_target(plot, problem.data.paths)
-            result._call_view("check_plot", plot, axes)
+            check_output(plot, IMAGE_FORMATS, problem.data.paths)
+            result._call_view("check_axes", axes)
         if rankings is not None:
             listed = RankingMultiset(rankings, problem.constraints).satisfying(system.given)
             result = _with_grammar(result, listed)
@@ -198,12 +201,12 @@ def fit(
             try:
                 result.plot(plot, axes)
             except Stopped as stop:
-                notes = (*result.notes, "No plot was written.")
-                return replace(result, stopped=stop.reason, notes=notes)
+                return replace(result, stopped=stop.reason)._noting("No plot was written.")
         return result
 
 
 def _with_best(result: Fit, space: GrammarSpace, best: BestGrammar) -> Fit:
+    """The result with the grammar that a search found."""
     given = result.system.given
     own = given.with_rows([ERC(w, l) for w, l in best.grammar if l])
     ercs = own + given if isinstance(space, ERCSets) else skeletal_basis(own + given)
@@ -229,14 +232,9 @@ def _space(grammar: str, size: int) -> GrammarSpace | None:
     )
 
 
-def _fractional_counts(tableaux: Tableaux) -> tuple[str, ...]:
-    if any(each.frequency % 1 for each in tableaux.observations):
-        return ("Some frequencies are not whole: χ² and its p-value assume counts of tokens.",)
-    return ()
-
-
 def _with_grammar(result: Fit, grammar: SamplingGrammar) -> Fit:
+    """The result with a grammar, its predictions and their goodness of fit."""
     rankings, shares = grammar.shares(result.system.table)
-    predicted = predictions(result.system, shares)
-    result = replace(result, grammar=grammar, rankings=rankings, predicted=predicted)
+    predicted = predictions(result.system, list(map(printable, shares)))
+    result = replace(result, grammar=grammar, rankings=printable(rankings), predicted=predicted)
     return replace(result, goodness=goodness_of(predicted))

@@ -3,18 +3,19 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, ClassVar, Literal, Unpack, get_args
+from typing import Any, Literal, Unpack
 
 import networkx as nx
 
+from otsolve.api.outputs import IMAGE_FORMATS, check_output, format_of
 from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
-from otsolve.core.options import option
+from otsolve.core.options import check_choice, option
 from otsolve.core.problems import Variation
-from otsolve.formats.files import FilePath, check_target, write_file
+from otsolve.core.results import dataframe
+from otsolve.formats.files import FilePath, write_file
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.languages.torders import torder
 from otsolve.logic.bases import skeletal_basis
@@ -23,15 +24,15 @@ from otsolve.logic.repairs import DiagnosedResult, diagnose
 
 Kind = Literal["hasse", "antimatroid", "torder"]
 
-_FORMATS = ("svg", "png", "pdf", "dot", "graphml")
+_FORMATS = (*IMAGE_FORMATS, "dot", "graphml")
 
 
 @dataclass(frozen=True)
 class Graph(DiagnosedResult):
     """The result of :func:`graph`. A notebook shows it as a picture."""
 
-    view: ClassVar[str] = "graph"
-    json_fields: ClassVar[tuple[str, ...]] = ("kind", "written", "nodes", "edges")
+    view = "graph"
+    json_fields = ("kind", "written", "nodes", "edges")
 
     kind: Kind
     """``hasse``, ``antimatroid`` or ``torder``."""
@@ -57,7 +58,7 @@ class Graph(DiagnosedResult):
 
     def save(self, path: FilePath) -> None:
         """Write an SVG, PNG, PDF, DOT or GraphML file, as the suffix says."""
-        write_file(path, self._draw("encode", _format_of(path)), self.paths)
+        write_file(path, self._draw("encode", format_of(path, _FORMATS)), self.paths)
 
     def to_svg(self) -> str:
         """Return the picture as an ``<svg>`` element, or raise ``InputError`` if too large."""
@@ -70,9 +71,7 @@ class Graph(DiagnosedResult):
 
     def to_dataframe(self) -> Any:
         """Return a pandas table of the edges, with the columns ``source`` and ``target``."""
-        import pandas as pd
-
-        return pd.DataFrame(self.edges, columns=["source", "target"])
+        return dataframe(self.edges, ["source", "target"])
 
     def _draw(self, function: str, *arguments: str) -> Any:
         if self.refuted:
@@ -93,14 +92,6 @@ class Graph(DiagnosedResult):
             names = self.digraph.graph.get("constraints", ())
             fields["sets"] = [[name for name in names if name in node] for node in self.digraph]
         return fields | self._conflict_json()
-
-
-def _format_of(path: FilePath) -> str:
-    suffix = Path(path).suffix.lower()[1:]
-    if suffix not in _FORMATS:
-        endings = ", ".join(f".{name}" for name in _FORMATS)
-        raise InputError(f"a graph's file name must end in one of {endings}", file=os.fspath(path))
-    return suffix
 
 
 def graph(
@@ -149,18 +140,12 @@ def graph(
     ----------
     Merchant and Riggle (2016), "OT grammars, beyond partial orders: ERC sets and antimatroids".
     """
-    if kind not in get_args(Kind):
-        raise InputError(f"the kind is 'hasse', 'antimatroid' or 'torder', not {kind!r}")
+    check_choice("kind", kind, Kind)
     if ranked_only and kind == "torder":
-        raise InputError(
-            f"{option('ranked_only')} leaves out constraints, and a T-order shows none"
-        )
-    if output is not None:
-        _format_of(output)
+        raise InputError(f"a T-order has no constraints for {option('ranked_only')} to leave out")
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
-        if output is not None:
-            check_target(output, problem.data.paths)
+        check_output(output, _FORMATS, problem.data.paths)
         uses_winners = kind != "torder"
         only_given = replace(problem, data=problem.given.with_rows([]))
         if found := diagnose(problem if uses_winners else only_given):
@@ -178,6 +163,6 @@ def graph(
                 result.save(output)
                 result = replace(result, written=os.fspath(output))
             except Stopped as stop:
-                note = f"No file was written ({stop})."
-                result = replace(result, stopped=stop.reason, notes=(note,))
+                result = replace(result, stopped=stop.reason)
+                result = result._noting(f"No file was written ({stop}).")
         return with_remarks(result, problem, uses_winners=uses_winners)

@@ -1,4 +1,4 @@
-"""The command ``learn``: run one learner on one set of data."""
+"""The ``learn`` command: run one learner on one set of data."""
 
 from math import inf
 from typing import TYPE_CHECKING, Unpack

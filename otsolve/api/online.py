@@ -1,13 +1,13 @@
-"""The command ``online``: does Magri's online model learn every inventory of a typology?"""
+"""The ``online`` command: does Magri's online model learn every inventory of a typology?"""
 
 import os
 from collections.abc import Iterable
-from typing import Unpack, get_args
+from typing import Unpack
 
 from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
-from otsolve.core.options import option
+from otsolve.core.options import check_choice, option
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
 from otsolve.learning.correctness import OnlineResult, train_on_typology
@@ -97,8 +97,7 @@ def online(
     Magri, "The OT online model of the acquisition of phonotactics", class 4, §1, §2 and §10.
     """
     rule, prove, seed = canonical(rule, RULES), prove or search is not None, seed or 0
-    if losers not in get_args(Losers):
-        raise InputError(f"{option('losers')} takes 'all' or 'min', not {losers!r}")
+    check_choice("losers", losers, Losers)
     if runs < 1 or (search or 0) < 0:
         raise InputError(f"{option('runs')} takes 1 or more, and {option('search')} 0 or more")
     with limits(time_limit, memory_limit):

@@ -7,20 +7,22 @@ from functools import cached_property
 from html import escape
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from otsolve.api.basis import basis
+from otsolve.api.outputs import check_output
 from otsolve.api.remarks import with_remarks
 from otsolve.api.solve import solve
 from otsolve.core.budgets import TimeBudget
 from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats.files import STANDARD_STREAM, FilePath, check_target, write_file
+from otsolve.formats.files import STANDARD_STREAM, FilePath, write_file
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
@@ -57,8 +59,8 @@ class Section:
 class Report(DiagnosedResult):
     """The result of :func:`report`. A notebook shows its page in a frame."""
 
-    view: ClassVar[str] = "report"
-    json_fields: ClassVar[tuple[str, ...]] = ("status", "unfinished", "written")
+    view = "report"
+    json_fields = ("status", "unfinished", "written")
 
     title: str
     """The heading of the page."""
@@ -149,12 +151,9 @@ def report(
     >>> made.status, made.html[:15]
     ('inconsistent', '<!DOCTYPE html>')
     """
-    if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
-        raise InputError("a report's name must end in .html", file=os.fspath(output))
     with limits(time_limit, memory_limit):
         problem = load(source, faith=faith, given=given, variation=variation, **reading)
-        if output is not None:
-            check_target(output, problem.data.paths)
+        check_output(output, ("html", "htm"), problem.data.paths)
         if objective:
             choose_objective(problem, objective)  # Refuse one that does not apply.
         inconsistency, budget = diagnose(problem), TimeBudget()
@@ -186,10 +185,9 @@ def _sections(
     from otsolve.api.graph import graph
 
     # Declaring the classes as they were inferred keeps solve from refusing a doubtful one.
-    declared = (replace(c, kind="F" if c.is_faithfulness else "M") for c in problem.constraints)
-    data = replace(problem.data, constraints=Constraints(declared))
-    data = replace(data, given=()) if isinstance(data, Tableaux) else data
-    options: dict[str, Any] = {"given": problem.given, "variation": problem.variation}
+    kinds = (replace(c, kind="F" if c.is_faithfulness else "M") for c in problem.constraints)
+    data = replace(problem.data, constraints=Constraints(kinds))
+    declared = replace(problem, data=data, given=ERCSet(problem.given, data.constraints))
 
     def run(command: str, title: str, compute: Callable[[], Any]) -> Section:
         section = Section(command, title)
@@ -209,22 +207,20 @@ def _sections(
         return section
 
     def picture() -> str:
-        hasse = graph(data, **options)
+        hasse = graph(declared)
         return hasse.to_svg() if hasse.edges else ""
 
     if consistent:
-        best = run(
-            "solve", "Ranking", lambda: solve(data, objective=objective, seed=seed, **options)
-        )
+        best = run("solve", "Ranking", lambda: solve(declared, objective=objective, seed=seed))
         yield best
         yield run("graph", "Hasse diagram", picture)
-        yield run("basis", "Basis", lambda: basis(data, **options))
+        yield run("basis", "Basis", lambda: basis(declared))
     yield Section("tableaux", "Tableaux")
     if consistent:
-        yield run("count", "r-volume", lambda: replace(count(data, **options), example=None))
+        yield run("count", "r-volume", lambda: replace(count(declared), example=None))
         yield run("learn", "BCD and LFCD", lambda: _comparison(problem, objective, best.content))
     if isinstance(data, Tableaux):
-        yield run("typology", "Typology", lambda: _typology(data, problem.given))
+        yield run("typology", "Typology", lambda: _typology(declared))
 
 
 def _comparison(problem: Problem, asked: Objective | None, solution: Any) -> Comparison:
@@ -243,16 +239,16 @@ def _comparison(problem: Problem, asked: Objective | None, solution: Any) -> Com
     return Comparison(objective, {name: (r, value(r)) for name, r in rankings.items() if r})
 
 
-def _typology(tableaux: Tableaux, given: Given) -> Result:
+def _typology(problem: Problem) -> Result:
     """Return a small typology in full, or the largest languages of a larger one."""
     from otsolve.api.typology import typology
     from otsolve.languages import all_winners
 
-    found = sum(1 for _ in islice(all_winners(tableaux, given=given), _MAX_LANGUAGES + 1))
+    found = sum(1 for _ in islice(all_winners(problem), _MAX_LANGUAGES + 1))
     if found > _MAX_LANGUAGES:
         raise InputError(
             f"there are more than {_MAX_LANGUAGES:,} languages, which otsolve typology can list "
             "or count"
         )
     top = _LANGUAGES_SHOWN_OF_MANY if found > _LANGUAGES_SHOWN_IN_FULL else _LANGUAGES_SHOWN_IN_FULL
-    return typology(tableaux, top=top, given=given)
+    return typology(problem, top=top)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from math import inf, log
-from typing import Any, ClassVar, Literal, Unpack
+from typing import Any, Literal, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,29 +14,34 @@ from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
+from otsolve.core.numerals import count_text
+from otsolve.core.options import check_choice
 from otsolve.core.problems import Variation
-from otsolve.core.results import Result
-from otsolve.formats.loading import Given, Source, load
-from otsolve.formats.reading import ReadOptions
+from otsolve.core.results import Result, dataframe
+from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.logic.conflicts import minimal_conflict
 
-MOST_PLACES = 10**8
+_MOST_PLACES = 10**8
+"""A sample has a place for each constraint in each of its rankings."""
 _STATES_BEFORE_WALKING = 10**7
 _PLACES_PER_BATCH = 1 << 16
 _STEPS_PER_BATCH = 1 << 25
 
+Method = Literal["exact", "walk"]
 Draw = Callable[[int, np.random.Generator], NDArray[Any]]
+"""Draws so many rankings, each as a row of columns from the top."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sample(Result):
     """Random rankings, and the method that drew them."""
 
-    view: ClassVar[str] = "sample"
+    view = "sample"
+    json_fields = ("method", "burn_in", "steps")
 
     rankings: tuple[tuple[str, ...], ...] = ()
     """Each ranking, as the constraints' names from the top."""
-    method: Literal["exact", "walk"] | None = None
+    method: Method | None = None
     """Whether the draws are exactly uniform or from a random walk."""
     population: int | None = None
     """The number of rankings that fit, where the exact method has counted them."""
@@ -52,9 +57,7 @@ class Sample(Result):
 
     def to_dataframe(self) -> Any:
         """A pandas table with a row for each ranking and a column for each position, from 1."""
-        import pandas as pd
-
-        return pd.DataFrame(self.rankings).rename(columns=lambda position: position + 1)
+        return dataframe(self.rankings).rename(columns=lambda position: position + 1)
 
     def to_json(self) -> dict[str, Any]:
         """The object that ``--json`` prints."""
@@ -62,20 +65,14 @@ class Sample(Result):
         return {"rankings": list(map(list, self.rankings))} | super().to_json()
 
     def _json_fields(self) -> dict[str, Any]:
-        return {
-            "method": self.method,
-            "population": None if self.population is None else str(self.population),
-            "burn_in": self.burn_in,
-            "steps": self.steps,
-            "conflict": self.conflict and self.conflict.origins,
-        }
+        return super()._json_fields() | {"population": count_text(self.population)}
 
 
 def sample(
     source: Source,
     n: int = 1,
     *,
-    method: Literal["exact", "walk"] | None = None,
+    method: Method | None = None,
     burn_in: int | None = None,
     steps: int | None = None,
     given: Given = None,
@@ -120,13 +117,14 @@ def sample(
     ----------
     Riggle (2010), "Sampling Rankings", (19) and (20).
     """
-    if method not in ("exact", "walk", None):
-        raise InputError(f"the method is 'exact' or 'walk', not {method!r}")
+    if method is not None:
+        check_choice("method", method, Method)
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
         ercs, size = problem.ercs, problem.ercs.size
-        if not 0 <= n * max(size, 1) <= MOST_PLACES:
-            raise InputError(f"n must be from 0 to {MOST_PLACES // max(size, 1):,} here, not {n:,}")
+        most = _MOST_PLACES // max(size, 1)
+        if not 0 <= n <= most:
+            raise InputError(f"n must be from 0 to {most:,} here, not {n:,}")
         if conflict := minimal_conflict(ercs):
             return with_remarks(Sample(conflict=conflict), problem)
         rankings: list[tuple[str, ...]] = []

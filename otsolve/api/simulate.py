@@ -1,12 +1,15 @@
-"""The command ``simulate``: count the mistakes of online learners on random target rankings."""
+"""The ``simulate`` command: count the mistakes of online learners on random target rankings."""
 
+import os
 import re
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import nullcontext
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Unpack
 
+from otsolve.api.outputs import IMAGE_FORMATS, check_output
 from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
@@ -39,6 +42,7 @@ def simulate(
     tableaux: int | None = None,
     figure: int = 1,
     given: Given = None,
+    output: FilePath | None = None,
     journal: FilePath | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -70,6 +74,8 @@ def simulate(
         Which of Riggle's figures supplies the defaults.
     given : optional
         With ``source``, rankings that every target obeys and learners that store ERCs know.
+    output : path, optional
+        A ``.svg``, ``.png`` or ``.pdf`` file that gets :meth:`Simulation.plot`.
     journal : path, optional
         A file that keeps each trial as it finishes. Trials found there are not run again.
     workers : int, optional
@@ -109,12 +115,14 @@ def simulate(
         raise InputError(
             f"give only one of {option('workers')}, {option('scheduler')} and an executor"
         )
+    if output and journal and os.path.realpath(output) == os.path.realpath(journal):
+        raise InputError("the plot and the journal need different names")
     learners = _learners(learner or FIGURES[figure][0])
     with limits(time_limit, memory_limit):
         problem = None if source is None else load(source, given=given, **reading)
         if problem is None:
-            if given:
-                raise InputError("given rankings need a file of tableaux")
+            if given or any(reading.values()):
+                raise InputError("given rankings and reading options need a file of tableaux")
             experiment = Experiment(learners, seed or 0, tableaux)
             sizes = _sizes(FIGURES[figure][1] if constraints is None else constraints)
         else:
@@ -126,17 +134,20 @@ def simulate(
                 raise InputError("the given rankings contradict each other", file=problem.file)
             experiment = Experiment(learners, seed or 0, tableaux, problem.tableaux, problem.given)
             sizes = [len(problem.constraints)]
+        check_output(output, IMAGE_FORMATS, problem.data.paths if problem else ())
         with nullcontext(executor) if scheduler is None else dask_executor(scheduler) as pool:
             result = run_trials(experiment, sizes, trials, journal, workers, pool)
+    if output is not None and result.results:
+        result.plot(output)
+        result = replace(result, output=os.fspath(output))
     return with_remarks(result, problem, uses_winners=False) if problem else result
 
 
 def _learners(chosen: Any) -> dict[str, str | MakeLearner]:
     """The learners by name, from one or several classes or comma-separated names."""
     learners: dict[str, str | MakeLearner] = {}
-    for entry in (
-        chosen if isinstance(chosen, Iterable) and not isinstance(chosen, str) else [chosen]
-    ):
+    several = isinstance(chosen, Iterable) and not isinstance(chosen, str)
+    for entry in chosen if several else [chosen]:
         parts = re.findall(r"[^,\s]+", entry) or [entry] if isinstance(entry, str) else [entry]
         for part in parts:
             learner = canonical(part, ONLINE) if isinstance(part, str) else part
@@ -151,10 +162,6 @@ def _sizes(constraints: int | str | Iterable[int]) -> list[int]:
     >>> _sizes("8, 2-4")
     [2, 3, 4, 8]
     """
-    error = InputError(
-        f"the constraints are numbers from 1 to {MAX_CONSTRAINTS}, such as 12, 2-12 or 4,8,16, "
-        f"not {constraints!r}"
-    )
     text = str(constraints)
     if not isinstance(constraints, str | Integral) and isinstance(constraints, Iterable):
         text = ",".join(map(str, constraints))
@@ -162,6 +169,7 @@ def _sizes(constraints: int | str | Iterable[int]) -> list[int]:
     for part in text.split(","):
         span = re.fullmatch(r"\s*(\d{1,9})(?:\s*(?:-|–|…|\.\.\.?)\s*(\d{1,9}))?\s*", part)
         if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]) <= MAX_CONSTRAINTS:
-            raise error
+            allowed = f"numbers from 1 to {MAX_CONSTRAINTS}, such as 12, 2-12 or 4,8,16"
+            raise InputError(f"the constraints are {allowed}, not {constraints!r}")
         sizes.update(range(int(span[1]), int(span[2] or span[1]) + 1))
     return sorted(sizes)

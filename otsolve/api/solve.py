@@ -1,16 +1,18 @@
 """The ``solve`` command: the most restrictive ranking that fits the data."""
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, Unpack
+from typing import Any, Literal, Unpack
 
 from otsolve.api.remarks import with_remarks
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import limits
+from otsolve.core.numerals import count_text, printable
 from otsolve.core.options import option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
+from otsolve.core.results import dataframe
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import inventories
@@ -24,8 +26,8 @@ from otsolve.restrictive.strata import stratify
 class Solution(DiagnosedResult):
     """The answer of :func:`solve`. Fields that do not apply to it are None."""
 
-    view: ClassVar[str] = "solve"
-    json_fields: ClassVar[tuple[str, ...]] = (
+    view = "solve"
+    json_fields = (
         *("status", "objective", "strata", "mu", "lower_bound", "specific", "specific_bound"),
         *("faithfulness", "more_specific", "method", "checked_by"),
     )
@@ -89,28 +91,24 @@ class Solution(DiagnosedResult):
 
     def to_dataframe(self) -> Any:
         """A pandas table of each constraint's stratum and class; empty if no ranking fits."""
-        import pandas as pd
-
         rows = [
             (name, number, "F" if name in self.faithfulness else "M")
             for number, stratum in enumerate(self.strata or (), 1)
             for name in stratum
         ]
-        return pd.DataFrame(rows, columns=["constraint", "stratum", "class"])
+        return dataframe(rows, ["constraint", "stratum", "class"])
 
     def _json_fields(self) -> dict[str, Any]:
         optional = ("inventory", "inventory_bound", "unobserved", "unavoidable", "mappings")
-        fields = super()._json_fields() | dict.fromkeys((*optional, "conflict", "repair"))
+        fields = super()._json_fields() | dict.fromkeys(optional) | self._conflict_json()
         fields["ranking"] = self.ranking and self.ranking.names
-        if self.inconsistency:
-            fields |= self.inconsistency.to_json()
         if self.language:
             fields |= _inventory_json(self.language.inventory)
             fields["inventory_bound"] = self.language.size_bound
             fields["unavoidable"] = self.language.unavoidable
         if self.arrangements is not None:
             fields["arrangements"] = map(_ranking_json, self.arrangements)
-            fields["arrangement_count"] = str(self.arrangement_count)
+            fields["arrangement_count"] = count_text(self.arrangement_count)
         if self.minimal_inventories is not None:
             fields["inventories"] = map(_inventory_json, self.minimal_inventories)
         return fields
@@ -219,6 +217,7 @@ def solve(
 def _least_cost(
     problem: Problem, blank: Solution, all: bool, method: Method, check: bool, seed: int | None
 ) -> Solution:
+    """Fill in the solution for the objective ``mu`` or ``specific``."""
     measure = measure_of(problem, blank.objective)
     optimum = minimise(problem, measure, method=method, check=check, seed=seed)
     assert optimum is not None
@@ -226,8 +225,10 @@ def _least_cost(
     # The bound on the tie-break says nothing of the optima until the first count is proved.
     if cost.value > bound.value and optimum.measure.specifics:
         bound = bound._replace(tie_break=0)
-    step = 1 if blank.objective == "mu" else -1
-    (_, specific), (mu_bound, specific_bound) = cost[::step], bound[::step]
+    if blank.objective == "mu":
+        specific, (mu_bound, specific_bound) = cost.tie_break, bound
+    else:
+        specific, (specific_bound, mu_bound) = cost.value, bound
     solution = replace(
         blank,
         ranking=optimum.ranking,
@@ -244,12 +245,13 @@ def _least_cost(
         count, listed = optimal_arrangements(problem.ercs, optimum.ranking, optimum.measure)
     except Stopped as stop:
         return replace(solution, stopped=stop.reason)
-    return replace(solution, arrangements=listed, arrangement_count=count)
+    return replace(solution, arrangements=listed, arrangement_count=printable(count))
 
 
 def _smallest_language(
     problem: Problem, blank: Solution, all: bool, check: bool, seed: int | None
 ) -> Solution:
+    """Fill in the solution for the objective ``language``."""
     try:
         smallest = inventories.smallest_inventory(problem, seed=seed)
     except Stopped as stop:

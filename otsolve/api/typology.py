@@ -3,15 +3,17 @@
 import os
 from collections import abc, deque
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack, get_args
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
+from otsolve.api.outputs import IMAGE_FORMATS, check_output
 from otsolve.api.remarks import with_remarks
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
-from otsolve.core.options import option
-from otsolve.core.results import Result
-from otsolve.formats.files import FilePath, check_target
+from otsolve.core.numerals import count_text
+from otsolve.core.options import check_choice, option
+from otsolve.core.results import Result, dataframe
+from otsolve.formats.files import FilePath
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.languages.attestation import AttestedSource, Comparison, read_attestation
 from otsolve.languages.counting import count_languages
@@ -25,7 +27,7 @@ from otsolve.languages.redundant_constraints import (
 )
 from otsolve.languages.systems import TIE, Mapping, OTSystem
 from otsolve.languages.top_languages import TopLanguages
-from otsolve.languages.writing import check_suffix, partial_path, table_layout, write_entries
+from otsolve.languages.writing import partial_path, table_layout, write_entries
 from otsolve.logic.conflicts import minimal_conflict
 
 if TYPE_CHECKING:
@@ -43,7 +45,7 @@ _FORMULAS = 20
 class Typology(Result):
     """The languages or inventories of a constraint set, largest first."""
 
-    view: ClassVar[str] = "typology"
+    view = "typology"
 
     by: By
     """Whether the entries are languages or inventories."""
@@ -82,17 +84,18 @@ class Typology(Result):
 
     @property
     def proved(self) -> bool:
+        """Whether the work finished, and any fitted copies are proved best."""
         return super().proved and self.copies_proved is not False
 
     def to_dataframe(self) -> Any:
         """A pandas table with a row for each kept entry, and the columns of the CSV file."""
-        import pandas as pd
-
         space = RankingSpace(self.system, copies_by_column(self.copies or {}, self.constraints))
         header, cells = table_layout(space, self.by)
-        table = pd.DataFrame(map(cells, self.languages or self.inventories), columns=header)
-        for column in range(header.index("volume"))[self.by == "inventory" :]:
-            table.isetitem(column, table.iloc[:, column].map(int))
+        entries = self.languages or self.inventories
+        table = dataframe(map(cells, entries), header)
+        for column, name in enumerate(header[: header.index("volume")]):
+            if name != "inventory":  # The file has its counts as text.
+                table.isetitem(column, [getattr(entry, name) for entry in entries])
         return table
 
     def plot(self, path: FilePath | None = None) -> "Figure":
@@ -107,7 +110,7 @@ class Typology(Result):
     def _json_fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {"by": self.by, "count": self.count, "exact": self.exact}
         if self.conflict is not None:
-            return fields | {"languages": [], "conflict": self.conflict.origins}
+            return fields | {"languages": []}
         if self.copies or self.rankings is not None:
             fields |= {"copies": self.copies, "copies_proved": self.copies_proved}
         if self.rankings is None:
@@ -117,7 +120,7 @@ class Typology(Result):
             entry["formula"] = formula_text(formula, self.constraints)
         return fields | {
             "constraints": self.constraints.names,
-            "rankings": str(self.rankings),
+            "rankings": count_text(self.rankings),
             "listed": self.listed,
             "languages": entries,
             **{
@@ -198,8 +201,7 @@ def typology(
     ----------
     Riggle (2010), "Sampling Rankings", §4.1–4.3.
     """
-    if by not in get_args(By):
-        raise InputError(f"a typology is by 'language' or 'inventory', not {by!r}")
+    check_choice("by", by, By)
     if top is not None and top < 1:
         raise InputError(f"{option('top')} must be at least 1, not {top}")
     if count_only and (output or plot or attested or copies or fit_copies or formulas):
@@ -208,17 +210,13 @@ def typology(
         raise InputError(f"give {option('copies')} or {option('fit_copies')}, not both")
     if formulas and by == "inventory":
         raise InputError(f"{option('formulas', True)} is for languages, not inventories")
-    if output is not None:
-        check_suffix(output)
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, **reading)
         system = OTSystem(problem)
         result = with_remarks(Typology(by, 1, False, system), problem, uses_winners=False)
         tables = [attested] if isinstance(attested, str | os.PathLike) else []
-        for target in filter(None, (output, plot)):
-            check_target(target, [*problem.data.paths, *tables])
-        if plot is not None:
-            result._call_view("check_plot", plot)
+        check_output(output, ("csv", "jsonl"), [*problem.data.paths, *tables])
+        check_output(plot, IMAGE_FORMATS, [*problem.data.paths, *tables])
         if (conflict := minimal_conflict(system.given)) is not None:
             return replace(result, count=0, exact=True, conflict=conflict)
         if count_only:
@@ -229,9 +227,7 @@ def typology(
         weights = copies_by_column(copies or {}, problem.constraints)
         if fit_copies is not None:
             if attestation is None:
-                raise InputError(
-                    f"{option('fit_copies')} needs frequencies: give them with {option('attested')}"
-                )
+                raise InputError(f"{option('fit_copies')} needs {option('attested')} frequencies")
             patterns = attestation.analyses()
             weights, proved, stopped = best_copies(patterns, system.given, fit_copies, seed)
             result = replace(result, copies_proved=proved, stopped=stopped)
@@ -255,7 +251,7 @@ def typology(
     if plot is not None and result.listed:
         result.plot(plot if found.complete else (plot := partial_path(plot)))
         if not found.complete:
-            result = replace(result, notes=(*result.notes, f"The unfinished plot is in {plot}."))
+            result = result._noting(f"The unfinished plot is in {plot}.")
     return result
 
 
@@ -286,35 +282,29 @@ def _with_losing_forms(result: Typology) -> Typology:
 
 
 def _with_entries(result: Typology, found: TopLanguages) -> Typology:
-    inventories, notes, kept = found.inventories, result.notes, _kept(result.system)
+    """The result with the largest languages or inventories, once the search has ended."""
+    inventories, kept = found.inventories, _kept(result.system)
     count, exact, entries = found.size.size, not found.size.stopped, found.listed
     if result.by == "inventory":
         count, exact, entries = len(inventories), found.complete, len(inventories)
         if not exact:
-            notes += ("Each inventory's figures are lower bounds.",)
+            result = result._noting("Each inventory's figures are lower bounds.")
     if result.shown is None and entries > kept:
         more = f"{option('top')} keeps more, and {option('output')} writes all"
-        notes += (f"Only the largest {kept:,} are kept; {more}.",)
-    return replace(
-        result,
-        count=count,
-        exact=exact,
-        languages=found.largest,
-        inventories=inventories[: result.shown or kept],
-        listed=found.listed,
-        notes=notes,
-        stopped=found.stopped,
-    )
+        result = result._noting(f"Only the largest {kept:,} are kept; {more}.")
+    result = replace(result, count=count, exact=exact, listed=found.listed, stopped=found.stopped)
+    return replace(result, languages=found.largest, inventories=inventories[: result.shown or kept])
 
 
 def _with_formulas(result: Typology) -> Typology:
-    formulas, notes, stopped = [], result.notes, result.stopped
+    """The result with the volumes of its largest languages as formulas."""
+    formulas = []
     try:
         whole = volume_formula(result.system.given)
         for language in result.languages[: result.shown or _FORMULAS]:
             formulas.append(volume_formula(language.ercs) / whole)
     except InputError as error:
-        notes += (f"The formulas end before language {len(formulas) + 1}: {error}.",)
+        result = result._noting(f"The formulas end before language {len(formulas) + 1}: {error}.")
     except Stopped as stop:
-        stopped = stop.reason
-    return replace(result, formulas=tuple(formulas), notes=notes, stopped=stopped)
+        result = replace(result, stopped=stop.reason)
+    return replace(result, formulas=tuple(formulas))

@@ -28,7 +28,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        return import_module(f"{commands.__name__}.{cmd_name}").command
+        return getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
 
 
 @click.group(

@@ -1,42 +1,36 @@
-"""The options that commands share, and the wrapper that runs a command."""
+"""The options that commands share, and the decorator that makes a command."""
 
-import functools
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
 
 import click
+from click.core import ParameterSource
 
-import otsolve
+Decorator = Callable[[Any], Any]
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-_POSITIVE = click.FloatRange(min=0, min_open=True)
-
-
-def _stacked(*decorators: Decorator) -> Decorator:
-    return lambda function: functools.reduce(lambda f, add: add(f), reversed(decorators), function)
+FILE = click.Path(allow_dash=True)
+POSITIVE = click.FloatRange(min=0, min_open=True)
+OBJECTIVES = ["specific", "mu", "language"]
 
 
-faith = click.option(
-    "--faith",
-    metavar="NAME",
-    multiple=True,
-    help="Declare the faithfulness constraints, by name or by a prefix such as 'id*'. Repeatable.",
-)
-given = click.option(
-    "--given",
-    metavar="TEXT_OR_FILE",
-    multiple=True,
-    help='Consider only rankings with "A >> B", or with a file\'s ERCs or a priori rankings.',
-)
-variation = click.option(
-    "--variation",
-    type=click.Choice(["refuse", "top", "skip"]),
-    default="refuse",
-    help="Where an input has several winners, keep the most frequent or leave the input out.",
-)
-seed = click.option(
-    "--seed", type=click.IntRange(min=0), metavar="N", help="Seed for the random choices."
-)
+def choice(flag: str, choices: Sequence[str], help: str) -> Decorator:
+    """An option that takes one of a few words."""
+    return click.option(flag, type=click.Choice(choices), help=help)
+
+
+def number(flag: str, help: str, least: int = 1) -> Decorator:
+    """An option that takes a whole number."""
+    return click.option(flag, type=click.IntRange(min=least), metavar="N", help=help)
+
+
+def repeatable(*names: str, help: str, **settings: Any) -> Decorator:
+    """An option that can be given several times."""
+    return click.option(*names, multiple=True, help=f"{help} Repeatable.", **settings)
+
+
+def output(help: str, metavar: str = "OUT", required: bool = False) -> Decorator:
+    """The option that names a file to write."""
+    return click.option("-o", "--output", metavar=metavar, required=required, help=help)
 
 
 def _roles(context: click.Context, _: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
@@ -51,77 +45,81 @@ def _roles(context: click.Context, _: click.Parameter, texts: tuple[str, ...]) -
     return columns
 
 
-READING = {
-    "winners": click.option("--winners", metavar="FILE", help="Observed pairs, as from Praat."),
-    "classes": click.option("--classes", metavar="FILE", help="Rows of a name and then F or M."),
-    "sheet": click.option(
-        "--sheet", metavar="NAME", help="A sheet, a table's number, or a Praat object."
-    ),
-    "sign": click.option(
-        "--sign", type=click.Choice(["positive", "negative"]), help="The sign of a violation."
-    ),
-    "encoding": click.option("--encoding", metavar="NAME", help="A text encoding, as cp1250."),
-    "column": click.option(
+FAITH = repeatable(
+    "--faith", metavar="NAME", help="A faithfulness constraint, a prefix such as 'id*', or none."
+)
+VARIATION = choice(
+    "--variation",
+    ["refuse", "top", "skip"],
+    "Where an input has several winners, keep the most frequent or leave the input out.",
+)
+SEED = number("--seed", "Seed for the random choices.", least=0)
+READING = (
+    click.option("--winners", metavar="FILE", help="Observed pairs, as from Praat."),
+    click.option("--classes", metavar="FILE", help="Rows of a name and then F or M."),
+    click.option("--sheet", metavar="NAME", help="A sheet, a table's number, or a Praat object."),
+    choice("--sign", ["positive", "negative"], "The sign of a violation."),
+    click.option("--encoding", metavar="NAME", help="A text encoding, as cp1250."),
+    repeatable(
         "--column",
         metavar="ROLE=COLUMN",
-        multiple=True,
         callback=_roles,
-        help="The title or number of the input, output, hidden or frequency column. Repeatable.",
+        help="The title or number of the input, output, hidden or frequency column.",
     ),
-    "ignore": click.option(
-        "--ignore", metavar="COLUMN", multiple=True, help="Leave out a column. Repeatable."
+    repeatable("--ignore", metavar="COLUMN", help="Leave out a column."),
+    repeatable(
+        "--given",
+        metavar="TEXT_OR_FILE",
+        help='Consider only rankings with "A >> B", or with a file\'s ERCs or a priori rankings.',
     ),
-}
+)
+SOURCE = (
+    click.argument("source", metavar="[FILE]", required=False, type=FILE),
+    repeatable("-e", "--erc", metavar="ROW", help="An ERC, in place of FILE."),
+    *READING,
+)
+_LIMITS_AND_OUTPUT = (
+    click.option("--time-limit", type=POSITIVE, metavar="SECONDS", help="Stop after so long."),
+    click.option("--memory-limit", type=POSITIVE, metavar="GB", help="Stop at this size."),
+    choice("--format", ["text", "markdown", "latex", "html"], "How to write the summary."),
+    click.option("--json", is_flag=True, help="Print one JSON object instead."),
+)
 
 
-def source(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Add FILE, ``-e`` and the reading options; the function gets them as ``source``."""
+def command(*shared: Decorator, example: str) -> Callable[[Callable[..., Any]], click.Command]:
+    """Make a command of a function that returns a result.
 
-    @click.argument("file", required=False, type=click.Path(allow_dash=True))
-    @click.option("-e", "--erc", metavar="ROW", multiple=True, help="An ERC, in place of FILE.")
-    @_stacked(*READING.values())
-    @functools.wraps(function)
-    def with_source(file: str | None, erc: tuple[str, ...], **rest: Any) -> Any:
-        if (file is None) == (not erc):
-            raise click.UsageError("give either FILE or ERCs with -e")
-        reading = {name: rest.pop(name) for name in READING}
-        data = otsolve.read(erc if file is None else file, **reading)
-        return function(source=data, **rest)
-
-    return with_source
-
-
-def answer(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the output and limit options; print the result and exit with its code.
-
-    Goes directly under ``click.command``, so that reading counts against the limits too.
+    The function gets only the options that were typed, so every default is that of the Python
+    API. ``shared`` options are listed after its own, and ``example`` ends the help.
     """
 
-    @functools.wraps(function)
-    def answering(
-        as_json: bool,
-        medium: str,
-        time_limit: float | None,
-        memory_limit: float | None,
-        **rest: Any,
-    ) -> None:
-        from otsolve.cli.running import run  # --help has no need of it
+    def build(function: Callable[..., Any]) -> click.Command:
+        made = click.command(cls=_Command, epilog=f"Try: {example}")(function)
+        for add_option in (*shared, *_LIMITS_AND_OUTPUT):
+            add_option(made)
+        return made
 
-        run(lambda: function(**rest), "json" if as_json else medium, time_limit, memory_limit)
+    return build
 
-    # click lists options in reverse order of attachment, and these belong last.
-    own = vars(answering).pop("__click_params__", [])
-    _stacked(
-        click.option("--time-limit", type=_POSITIVE, metavar="SECONDS", help="Stop after so long."),
-        click.option("--memory-limit", type=_POSITIVE, metavar="GB", help="Stop at this size."),
-        click.option(
-            "--format",
-            "medium",
-            type=click.Choice(["text", "markdown", "latex", "html"]),
-            default="text",
-            help="How to write the summary.",
-        ),
-        click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead."),
-    )(answering)
-    vars(answering)["__click_params__"] += own
-    return answering
+
+class _Command(click.Command):
+    """A command that runs under the limits, prints its result and exits with its code."""
+
+    callback: Callable[..., Any]
+
+    def invoke(self, ctx: click.Context) -> NoReturn:
+        from otsolve.cli.running import run  # --help has no need of it.
+
+        typed = {
+            name: value
+            for name, value in ctx.params.items()
+            if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT
+        }
+        if "erc" in ctx.params and ("erc" in typed) == ("source" in typed):
+            ctx.fail("give either FILE or ERCs with -e")
+        if "erc" in typed:
+            typed["source"] = typed.pop("erc")
+        format = typed.pop("format", "text")
+        medium = "json" if typed.pop("json", False) else format
+        limits = typed.pop("time_limit", None), typed.pop("memory_limit", None)
+        run(lambda: self.callback(**typed), medium, *limits)

@@ -45,15 +45,21 @@ def run(
             monitor.watching(),
         ):
             result = work()
-    except InputError as error:
-        _fail(error, ExitCode.BAD_INPUT)
-    except CheckFailed as error:
-        _fail(error, ExitCode.CHECK_FAILED)
+    except (InputError, CheckFailed) as error:
+        say(f"Error: {error}")
+        sys.exit(ExitCode.BAD_INPUT if isinstance(error, InputError) else ExitCode.CHECK_FAILED)
     except Stopped as stop:
-        _say_nothing_is_known(str(stop), medium)
+        _say_nothing_is_known(stop, medium)
         sys.exit(ExitCode.STOPPED)
     if result is None:
         sys.exit(ExitCode.ANSWERED)
+    _print(result, medium)
+    if result.stopped:
+        sys.exit(ExitCode.STOPPED)
+    sys.exit(ExitCode.NO if result.refuted else ExitCode.ANSWERED)
+
+
+def _print(result: Result, medium: str) -> None:
     if medium == "json":
         text = json.dumps(result.to_json())
         # Printing it whole would take two more copies of what may be very long.
@@ -64,20 +70,13 @@ def run(
         click.echo(render(result, "terminal"))
     else:  # A document is UTF-8, whatever the terminal is.
         click.echo(render(result, medium).encode())
-    if result.stopped:
-        sys.exit(ExitCode.STOPPED)
-    sys.exit(ExitCode.NO if result.refuted else ExitCode.ANSWERED)
 
 
-def _fail(error: Exception, code: ExitCode) -> NoReturn:
-    say(f"Error: {error}")
-    sys.exit(code)
-
-
-def _say_nothing_is_known(reason: str, medium: str) -> None:
-    say(f"Stopped before any answer: {reason}.")
+def _say_nothing_is_known(stop: Stopped, medium: str) -> None:
+    say(f"Stopped before any answer: {stop}.")
     if medium == "json":
-        click.echo(json.dumps({"stopped": reason, "notes": []}))
+        notes = [f"{stop.detail}."] if stop.detail else []
+        click.echo(json.dumps({"stopped": stop.reason, "notes": notes}))
 
 
 @contextmanager
@@ -97,6 +96,7 @@ class _Monitor:
     def __init__(self, medium: str) -> None:
         self._medium = medium
         self._progress = "Working"
+        self._logged_at = time.monotonic()
         self._finished = threading.Event()
 
     def set_progress(self, progress: str) -> None:
@@ -116,7 +116,7 @@ class _Monitor:
         if self._finished.wait(_QUIET_SECONDS):
             return
         with ExitStack() as stack:
-            show = self._spinner(stack) if sys.stderr.isatty() else self._log_lines()
+            show = _spinner(stack) if sys.stderr.isatty() else self._log
             try:
                 while not self._finished.wait(_TICK_SECONDS):
                     show(self._progress)
@@ -126,34 +126,24 @@ class _Monitor:
                     threading.Timer(_SECONDS_TO_CLEAN_UP, os._exit, [ExitCode.STOPPED]).start()
                     try:
                         stack.close()
-                        _say_nothing_is_known(str(stop), self._medium)
+                        _say_nothing_is_known(stop, self._medium)
                     finally:
                         exit_now(ExitCode.STOPPED)
 
-    @staticmethod
-    def _spinner(stack: ExitStack) -> Callable[[str], None]:
-        from rich.console import Console
-        from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+    def _log(self, progress: str) -> None:
+        """Print a line of progress now and then, where there is no terminal for a spinner."""
+        if time.monotonic() > self._logged_at + _SECONDS_BETWEEN_LOG_LINES:
+            self._logged_at = time.monotonic()
+            say(progress)
 
-        columns = SpinnerColumn("line"), TextColumn("{task.description}", markup=False)
-        bar = Progress(
-            *columns,
-            TimeElapsedColumn(),
-            console=Console(stderr=True),
-            transient=True,
-            redirect_stdout=False,
-        )
-        task = stack.enter_context(bar).add_task("")
-        return lambda progress: bar.update(task, description=progress)
 
-    @staticmethod
-    def _log_lines() -> Callable[[str], None]:
-        last = time.monotonic()
+def _spinner(stack: ExitStack) -> Callable[[str], None]:
+    """Show a spinner until the stack is closed, and return a function that sets its text."""
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-        def show(progress: str) -> None:
-            nonlocal last
-            if time.monotonic() > last + _SECONDS_BETWEEN_LOG_LINES:
-                last = time.monotonic()
-                say(progress)
-
-        return show
+    text = TextColumn("{task.description}", markup=False)
+    columns = SpinnerColumn("line"), text, TimeElapsedColumn()
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = stack.enter_context(bar).add_task("")
+    return lambda progress: bar.update(task, description=progress)

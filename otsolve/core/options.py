@@ -4,6 +4,9 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any, get_args
+
+from otsolve.core.errors import InputError
 
 _on_command_line = ContextVar("on_command_line", default=False)
 _FLAGS = {"inputs": "input"}
@@ -27,6 +30,13 @@ def option(keyword: str, value: object = None) -> str:
         value = [f"{key}={item}" for key, item in value.items()]
     values = value if isinstance(value, list) else [value]
     return " ".join(f"{flag} {_quoted(str(each))}" for each in values)
+
+
+def check_choice(keyword: str, value: object, choices: Any) -> None:
+    """Raise ``InputError`` unless an option has one of the values of a ``Literal`` type."""
+    if value not in get_args(choices):
+        *others, last = map(repr, get_args(choices))
+        raise InputError(f"{keyword} is {', '.join(others)} or {last}, not {value!r}")
 
 
 def _quoted(word: str) -> str:

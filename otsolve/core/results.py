@@ -1,9 +1,9 @@
 """What all answers share: their common fields, their JSON, and ways to be shown."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, is_dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, is_dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from otsolve.core.errors import Stop
 from otsolve.core.numerals import printable
@@ -78,6 +78,10 @@ class Result(Displayed):
         """Whether the answer is no: inconsistent data, or a claim that fails."""
         return self.conflict is not None
 
+    def _noting(self, note: str) -> Self:
+        """The same result with one more note."""
+        return replace(self, notes=(*self.notes, note))
+
     def _json_fields(self) -> dict[str, Any]:
         """The fields of this kind of result, as values that :func:`json_value` takes."""
         return {name: getattr(self, name) for name in self.json_fields}
@@ -85,6 +89,7 @@ class Result(Displayed):
     def to_json(self) -> dict[str, Any]:
         """The object that ``--json`` prints."""
         own = self._json_fields()
+        own.setdefault("conflict", self.conflict and self.conflict.origins)
         shared = ("proved", "read", "warnings", "stopped", "notes")
         return json_value(own | {name: getattr(self, name) for name in shared if name not in own})
 
@@ -108,6 +113,13 @@ def json_value(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: json_value(item) for key, item in value.items()}
     return [json_value(item) for item in value]
+
+
+def dataframe(rows: Iterable[Sequence[object]], columns: Sequence[str] | None = None) -> Any:
+    """A pandas table. pandas is optional, so it is imported on first use."""
+    import pandas as pd
+
+    return pd.DataFrame(rows, columns=columns)
 
 
 def fraction_text(fraction: Fraction) -> str:

@@ -1,9 +1,9 @@
 """The blocks that views are made of. They hold plain text, which each medium escapes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,15 @@ class Facts:
     """Labelled values, one to a line."""
 
     items: Sequence[tuple[str, object]]
+
+    @classmethod
+    def of(cls, values: Mapping[str, object]) -> Self:
+        """The values by label, without those that are None."""
+        return cls([(label, value) for label, value in values.items() if value is not None])
+
+
+class Aside(str):
+    """A paragraph for whoever ran the command, which has no place in the text of a paper."""
 
 
 @dataclass(frozen=True)

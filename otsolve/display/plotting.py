@@ -1,23 +1,19 @@
 """The style that all plots share, and saving a plot as SVG, PNG or PDF."""
 
 import io
-import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from otsolve.core.errors import InputError
+from otsolve.api.outputs import IMAGE_FORMATS, format_of
 from otsolve.formats.files import FilePath, write_file
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 """Okabe and Ito's palette, which colour-blind readers can tell apart."""
-
-SUFFIXES = (".svg", ".png", ".pdf")
 
 _STYLE = {
     "axes.axisbelow": True,
@@ -52,14 +48,6 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def image_format(path: FilePath) -> str:
-    """Return the format that a file's suffix names, or raise ``InputError``."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"a plot's name must end in {', '.join(SUFFIXES)}", file=os.fspath(path))
-    return suffix[1:]
-
-
 def image(figure: Figure, kind: str = "svg", dpi: float = 150) -> bytes:
     """Return the figure as the contents of an SVG, PNG or PDF file."""
     buffer = io.BytesIO()
@@ -72,4 +60,11 @@ def image(figure: Figure, kind: str = "svg", dpi: float = 150) -> bytes:
 
 def save(figure: Figure, path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
     """Write the figure whole or not at all, and never over one of the ``inputs``."""
-    write_file(path, image(figure, image_format(path)), inputs)
+    write_file(path, image(figure, format_of(path, IMAGE_FORMATS)), inputs)
+
+
+def saved(figure: Figure, path: FilePath | None, inputs: Iterable[FilePath]) -> Figure:
+    """Return the figure, having saved it if there is a ``path``."""
+    if path is not None:
+        save(figure, path, inputs)
+    return figure

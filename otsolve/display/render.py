@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from otsolve.core.results import Displayed, Result
-from otsolve.display.blocks import Block, describe
+from otsolve.display.blocks import Aside, Block, describe
 
 
 def blocks_of(subject: Displayed) -> list[Block]:
@@ -17,15 +17,16 @@ def blocks_of(subject: Displayed) -> list[Block]:
         blocks += [f"Warning: {slip}", *(blocks_of(slip.rows) if slip.rows else ())]
     blocks += describe(subject)
     if subject.notes:
-        blocks.append(f"Note: {' '.join(subject.notes)}")
+        blocks.append(Aside(f"Note: {' '.join(subject.notes)}"))
     if subject.stopped:
         blocks.append(f"Stopped early ({subject.stopped}): this is what is known, unproved.")
     if subject.read:
-        blocks.append(f"Read: {subject.read}.")
+        blocks.append(Aside(f"Read: {subject.read}."))
     return blocks
 
 
 def render(subject: Displayed, medium: str = "text") -> str:
+    """Return a subject as text, in the medium that a module of ``media`` is named for."""
     module = import_module(f"otsolve.display.media.{medium}")
     return module.lay_out(blocks_of(subject))
 

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from statistics import NormalDist
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from otsolve.api.typology import Typology
 from otsolve.core.errors import InputError
 from otsolve.display.plotting import COLOURS, literal, new_figure
-
-if TYPE_CHECKING:
-    from otsolve.api.typology import Typology
-    from otsolve.languages.attestation import Comparison, Pattern
+from otsolve.languages.attestation import Comparison, Pattern
 
 _MOST_BARS = 20
 _FEW_PATTERNS = 8
@@ -22,7 +19,7 @@ _LONGEST_LABEL = 36
 _CONFIDENCE = 0.99
 
 
-def plot_volumes(typology: "Typology") -> Figure:
+def plot_volumes(typology: Typology) -> Figure:
     """Attested frequencies beside r-volumes or, with none attested, the volumes by rank.
 
     >>> import otsolve
@@ -51,7 +48,7 @@ def plot_volumes(typology: "Typology") -> Figure:
     return figure
 
 
-def _against_attested(comparison: "Comparison") -> Figure:
+def _against_attested(comparison: Comparison) -> Figure:
     patterns = comparison.patterns
     tokens = sum(pattern.attested for pattern in patterns)
     title = f"KL divergence {comparison.divergence:.3f} bits".replace("inf bits", "infinite")
@@ -75,7 +72,7 @@ def _against_attested(comparison: "Comparison") -> Figure:
     return figure
 
 
-def _paired_bars(axes: Axes, patterns: Sequence["Pattern"], tokens: float) -> None:
+def _paired_bars(axes: Axes, patterns: Sequence[Pattern], tokens: float) -> None:
     places = np.arange(len(patterns))
     shares = np.array([pattern.attested / tokens for pattern in patterns])
     axes.barh(places - 0.2, shares, 0.4, color=COLOURS[0], label="Attested")

@@ -64,7 +64,7 @@ class Simulation(Result):
     paths: tuple[str, ...] = field(default=(), compare=False)
     """The data's files and the journal, which a plot never replaces."""
     output: str | None = None
-    """The file in which the command line saved the plot."""
+    """The file in which the plot was saved."""
 
     @property
     def proved(self) -> bool:

@@ -1,1 +1,1 @@
-"""One module per command, each defining ``command``."""
+"""One module for each command, which defines a function of the same name."""

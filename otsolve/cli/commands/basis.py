@@ -1,27 +1,21 @@
-"""The options of ``otsolve basis``."""
+"""The command line of ``otsolve basis``."""
 
 from typing import Any
 
 import click
 
 import otsolve
-from otsolve.cli import options
+from otsolve.cli.options import POSITIVE, SOURCE, VARIATION, command
 
 
-@click.command("basis", epilog="Try: otsolve basis -e WeeeL -e WWWeL -e WLeWL -e WLWWe")
-@options.answer
-@options.source
+@command(*SOURCE, VARIATION, example="otsolve basis -e WeeeL -e WWWeL -e WLeWL -e WLWWe")
 @click.option("--skeletal", is_flag=True, help="Leave out the Ls that follow from other rows.")
 @click.option(
     "--repair-time",
-    type=click.FloatRange(min=0, min_open=True),
-    default=2.0,
-    show_default=True,
+    type=POSITIVE,
     metavar="SECONDS",
-    help="If no ranking fits, how long to look for the fewest winners to give up.",
+    help="If no ranking fits, how long to look for the fewest winners to give up; by default 2.",
 )
-@options.given
-@options.variation
-def command(**arguments: Any) -> object:
+def basis(**options: Any) -> object:
     """Reduce the data to the fewest equivalent ERCs."""
-    return otsolve.basis(**arguments)
+    return otsolve.basis(**options)

@@ -1,32 +1,18 @@
-"""The arguments of ``otsolve convert``."""
+"""The command line of ``otsolve convert``."""
 
 from typing import Any
 
 import click
 
 import otsolve
-from otsolve.cli import options
+from otsolve.cli.options import FAITH, SOURCE, VARIATION, command, output
 
-_FORMATS = [
-    "otsoft",
-    "maxent",
-    "xlsx",
-    "otworkplace",
-    "praat",
-    "pairs",
-    "collection",
-    "erc",
-    "apriori",
-    "dimacs",
-]
+_FORMATS_OF_TABLEAUX = ["otsoft", "maxent", "xlsx", "otworkplace", "praat", "pairs", "collection"]
+_FORMATS = [*_FORMATS_OF_TABLEAUX, "erc", "apriori", "dimacs"]
 
 
-@click.command("convert", epilog="Try: otsolve example korean | otsolve convert - -o korean.xlsx")
-@options.answer
-@options.source
-@click.option(
-    "-o", "--output", required=True, metavar="OUT", help="The file to write, or - to print it."
-)
+@command(*SOURCE, FAITH, VARIATION, example="otsolve example korean | otsolve convert - -o k.xlsx")
+@output("The file to write, or - to print it.", required=True)
 @click.option(
     "--to",
     type=click.Choice(_FORMATS, case_sensitive=False),
@@ -34,16 +20,13 @@ _FORMATS = [
     help=f"One of {', '.join(_FORMATS)}.",
 )
 @click.option("--ranking", metavar="TEXT", help='The ranking of a Praat grammar: "A >> B >> C".')
-@options.faith
-@options.given
-@options.variation
-def command(**arguments: Any) -> object:
+def convert(**options: Any) -> object:
     """Write the same data for another program.
 
     Without --to, the suffix of OUT decides: .txt or .tsv (OTSoft), .csv (maxent.ot), .xlsx,
     .OTGrammar, .PairDistribution or .Collection (Praat), .erc, or .cnf (DIMACS).
     """
-    conversion = otsolve.convert(**arguments)
+    conversion = otsolve.convert(**options)
     if conversion.path != "-":
         return conversion
     for note in conversion.notes:

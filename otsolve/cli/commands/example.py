@@ -1,6 +1,10 @@
+"""The command line of ``otsolve example``."""
+
 from typing import Any
 
 import click
+
+from otsolve.cli.options import output
 
 
 def _names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -9,18 +13,11 @@ def _names(context: click.Context, parameter: click.Parameter, typed: str) -> li
     return [name for name in PATHS if name.startswith(typed)]
 
 
-@click.command("example", epilog="Try: otsolve example dutch -o dutch.txt")
+@click.command(epilog="Try: otsolve example dutch -o dutch.txt")
 @click.argument("name", required=False, shell_complete=_names)
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(allow_dash=True),
-    default="-",
-    metavar="OUT",
-    help="Save it as this file, or in this folder. Without NAME, save all. Never replaces a file.",
-)
+@output("Save it as this file, or in this folder. Without NAME, save all. Never replaces a file.")
 @click.option("--json", "as_json", is_flag=True, help="Print the list as one JSON object.")
-def command(name: str | None, output: str, as_json: bool) -> None:
+def example(name: str | None, output: str | None, as_json: bool) -> None:
     """List the bundled examples, or print or save one."""
     from otsolve.api.example import ExampleList, copy_examples
     from otsolve.cli.running import run
@@ -28,7 +25,7 @@ def command(name: str | None, output: str, as_json: bool) -> None:
     from otsolve.formats.files import write_file
 
     def work() -> Any:
-        if output != "-":
+        if output is not None and output != "-":
             return copy_examples(name, output)
         if name is None:
             return ExampleList()

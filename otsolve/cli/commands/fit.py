@@ -1,49 +1,31 @@
+"""The command line of ``otsolve fit``."""
+
 from typing import Any
 
 import click
 
 import otsolve
-from otsolve.cli import options
+from otsolve.cli.options import POSITIVE, SEED, SOURCE, command, repeatable
 
 
-@click.command("fit", epilog="Try: otsolve example td-aave | otsolve fit - --grammar ercs:2")
-@options.answer
-@options.source
+@command(*SOURCE, SEED, example="otsolve example td-aave | otsolve fit - --grammar ercs:2")
 @click.option(
     "--grammar",
     metavar="KIND",
     help="categorical (the default): the ERCs of the inputs that do not vary. strata, partial "
     "or ercs:N: the best grammar of that kind. given: just what --given says.",
 )
-@click.option(
+@repeatable(
     "--ranking",
     "rankings",
     metavar="TEXT",
-    multiple=True,
-    help="Draw from these total orders instead. Repeatable, and repeats count.",
+    help="Draw from these total orders instead. Repeats count.",
 )
-@click.option(
-    "--effort",
-    type=click.FloatRange(min=0, min_open=True),
-    default=1.0,
-    metavar="TIMES",
-    help="Allow the search so many times its usual work.",
+@click.option("--effort", type=POSITIVE, metavar="TIMES", help="Scale the search's usual work.")
+@click.option("--plot", metavar="OUT", help="Draw the reachable rates as .svg, .png or .pdf.")
+@repeatable(
+    "--axis", "axes", nargs=2, metavar="INPUT OUTPUT", help="A variant to plot: across, then up."
 )
-@click.option(
-    "--plot",
-    metavar="OUT",
-    help="Draw the rates that each kind of grammar can reach to a .svg, .png or .pdf file.",
-)
-@click.option(
-    "--axis",
-    "axes",
-    nargs=2,
-    multiple=True,
-    metavar="INPUT OUTPUT",
-    help="A variant to plot: first the one across, then the one up.",
-)
-@options.given
-@options.seed
-def command(rankings: list[str], **arguments: Any) -> object:
+def fit(**options: Any) -> object:
     """Explain the frequencies of variants by a sampling grammar."""
-    return otsolve.fit(rankings=rankings or None, **arguments)
+    return otsolve.fit(**options)

@@ -1,35 +1,27 @@
+"""The command line of ``otsolve learn``."""
+
 from typing import Any
 
 import click
 
 import otsolve
-from otsolve.cli import options
+from otsolve.cli.options import FAITH, SEED, SOURCE, VARIATION, command, number, repeatable
+
+_EXAMPLE = "otsolve example riggle-steps | otsolve learn - -l rvl --trace"
 
 
-@click.command("learn", epilog="Try: otsolve example riggle-steps | otsolve learn - -l rvl --trace")
-@options.answer
-@options.source
-@click.option("-l", "--learner", metavar="NAME", default="rcd", help="By default rcd.")
+@command(*SOURCE, FAITH, VARIATION, SEED, example=_EXAMPLE)
+@click.option("-l", "--learner", metavar="NAME", help="By default rcd.")
 @click.option("--trace", is_flag=True, help="List each mistake and the state after it.")
 @click.option("--shuffle", is_flag=True, help="Show each pass of the data in a new order.")
-@click.option(
+@repeatable(
     "--initial",
     metavar="M,P,F|NAME=VALUE",
-    multiple=True,
     help="Where an update rule starts: markedness, positional and other faithfulness, or one "
-    "constraint. Repeatable. By default all are 0.",
+    "constraint. By default all are 0.",
 )
-@click.option(
-    "--max-mistakes",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Give up after so many. By default only the GLA does, after about 10,000.",
-)
-@options.faith
-@options.given
-@options.variation
-@options.seed
-def command(**arguments: Any) -> object:
+@number("--max-mistakes", "Give up after so many. By default only the GLA does, at about 10,000.")
+def learn(**options: Any) -> object:
     """Run a learner on the data.
 
     \b
@@ -42,4 +34,4 @@ def command(**arguments: Any) -> object:
     uniform-constant, uniform-error   Sample stored ERCs exactly uniformly
     demotion, magri, calibrated, gla  Update rules for ranking values
     """
-    return otsolve.learn(**arguments)
+    return otsolve.learn(**options)

@@ -1,38 +1,23 @@
-"""The options of ``otsolve report``."""
+"""The command line of ``otsolve report``."""
 
 from typing import Any
 
 import click
 
 import otsolve
-from otsolve.cli import options
+from otsolve.cli.options import FAITH, OBJECTIVES, SEED, SOURCE, VARIATION, choice, command, output
+
+_EXAMPLE = "otsolve example dutch | otsolve report - -o dutch.html"
 
 
-@click.command("report", epilog="Try: otsolve example dutch | otsolve report - -o dutch.html")
-@options.answer
-@options.source
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(dir_okay=False),
-    metavar="OUT.html",
-    help="The page to write.",
-)
+@command(*SOURCE, FAITH, VARIATION, SEED, example=_EXAMPLE)
+@output("The page to write.", "OUT.html", required=True)
 @click.option("--title", metavar="TEXT", help="The page's heading; by default the file's name.")
-@click.option(
-    "--objective",
-    type=click.Choice(["specific", "mu", "language"]),
-    help="As for solve, with its default.",
-)
-@options.faith
-@options.given
-@options.variation
-@options.seed
-def command(**arguments: Any) -> object:
+@choice("--objective", OBJECTIVES, "As for solve, with its default.")
+def report(**options: Any) -> object:
     """Put the whole analysis on one web page.
 
     It works offline, and lets a reader reorder the constraints. Each hard section gets a few
     seconds, or its share of --time-limit.
     """
-    return otsolve.report(**arguments)
+    return otsolve.report(**options)

@@ -5,12 +5,10 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli import options
+from otsolve.cli.options import FAITH, SOURCE, VARIATION, command, repeatable
 
 
-@click.command("show", epilog="Try: otsolve example dutch | otsolve show - --solve")
-@options.answer
-@options.source
+@command(*SOURCE, FAITH, VARIATION, example="otsolve example dutch | otsolve show - --solve")
 @click.option(
     "--ranking",
     metavar="TEXT_OR_FILE",
@@ -18,16 +16,11 @@ from otsolve.cli import options
 )
 @click.option("--solve", is_flag=True, help="Evaluate under the most restrictive ranking.")
 @click.option("--comparative", is_flag=True, help="Give W and L for each winner and loser.")
-@click.option(
-    "--input", "inputs", metavar="FORM", multiple=True, help="Show only this input. Repeatable."
-)
+@repeatable("--input", "inputs", metavar="FORM", help="Show only this input.")
 @click.option("--brief", is_flag=True, help="Leave out the constraints that decide nothing.")
-@options.faith
-@options.given
-@options.variation
-def command(**arguments: Any) -> object:
+def show(**options: Any) -> object:
     """Print tableaux, also as LaTeX, Markdown or HTML.
 
     Under a ranking they have the pointing hand, fatal marks and shading.
     """
-    return otsolve.show(**arguments)
+    return otsolve.show(**options)

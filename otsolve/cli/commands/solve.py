@@ -1,38 +1,23 @@
-"""The arguments of ``otsolve solve``."""
+"""The command line of ``otsolve solve``."""
 
 from typing import Any
 
 import click
 
 import otsolve
-from otsolve.cli import options
+from otsolve.cli.options import FAITH, OBJECTIVES, SEED, SOURCE, VARIATION, choice, command
 
 
-@click.command("solve", epilog="Try: otsolve example dutch | otsolve solve -")
-@options.answer
-@options.source
-@click.option(
+@command(*SOURCE, FAITH, VARIATION, SEED, example="otsolve example dutch | otsolve solve -")
+@choice(
     "--objective",
-    type=click.Choice(["specific", "mu", "language"]),
-    help="Keep faithfulness low, and general faithfulness lowest; least μ_PT; or fewest surface "
+    OBJECTIVES,
+    "Keep faithfulness low, and general faithfulness lowest; least μ_PT; or fewest surface "
     "forms. By default the data decide.",
 )
-@click.option(
-    "--all",
-    is_flag=True,
-    help="List every optimal arrangement of Fs among Ms, or every inclusion-minimal inventory.",
-)
-@click.option(
-    "--method",
-    type=click.Choice(["auto", "search", "cpsat"]),
-    default="auto",
-    help="The exact engine for specific and mu; by default the one that suits the problem.",
-)
+@click.option("--all", is_flag=True, help="List every optimal arrangement, or minimal inventory.")
+@choice("--method", ["auto", "search", "cpsat"], "The exact engine for specific and mu.")
 @click.option("--check", is_flag=True, help="Solve by a second route, and fail if they disagree.")
-@options.faith
-@options.given
-@options.variation
-@options.seed
-def command(**arguments: Any) -> object:
+def solve(**options: Any) -> object:
     """Find the most restrictive ranking, with proof."""
-    return otsolve.solve(**arguments)
+    return otsolve.solve(**options)

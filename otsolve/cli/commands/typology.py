@@ -1,9 +1,11 @@
+"""The command line of ``otsolve typology``."""
+
 from typing import Any
 
 import click
 
 import otsolve
-from otsolve.cli import options
+from otsolve.cli.options import SEED, SOURCE, choice, command, number, output, repeatable
 
 
 def _copies(context: click.Context, option: click.Parameter, values: list[str]) -> dict[str, int]:
@@ -16,40 +18,20 @@ def _copies(context: click.Context, option: click.Parameter, values: list[str]) 
     return copies
 
 
-@click.command("typology", epilog="Try: otsolve example gordon | otsolve typology -")
-@options.answer
-@options.source
-@click.option(
-    "--by",
-    type=click.Choice(["language", "inventory"]),
-    default="language",
-    help="Keep languages apart, or gather those with the same overt forms.",
-)
+@command(*SOURCE, SEED, example="otsolve example gordon | otsolve typology -")
+@choice("--by", ["language", "inventory"], "Keep languages apart, or gather them by overt forms.")
 @click.option("--count-only", is_flag=True, help="Only count them, which is far quicker.")
-@click.option("--top", type=click.IntRange(min=1), metavar="N", help="Show the N largest.")
-@click.option("-o", "--output", metavar="OUT", help="Write them all to a .csv or .jsonl file.")
+@number("--top", "Show the N largest.")
+@output("Write them all to a .csv or .jsonl file.")
 @click.option(
     "--attested",
     metavar="TABLE",
     help="Compare the volumes with a table of overt forms by input, and 'attested' counts.",
 )
 @click.option("--plot", metavar="OUT", help="Draw the volumes to a .svg, .png or .pdf file.")
-@click.option(
-    "--copies",
-    metavar="NAME=N",
-    multiple=True,
-    callback=_copies,
-    help="Let a constraint come in N copies. Repeatable.",
-)
-@click.option(
-    "--fit-copies",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Find the copies, up to N of each constraint, that best fit the attested frequencies.",
-)
+@repeatable("--copies", metavar="NAME=N", callback=_copies, help="Give a constraint N copies.")
+@number("--fit-copies", "Find the copies, up to N of each, that best fit the attested frequencies.")
 @click.option("--formulas", is_flag=True, help="Give each volume as a formula in the copies.")
-@options.given
-@options.seed
-def command(**arguments: Any) -> object:
+def typology(**options: Any) -> object:
     """List the predicted languages, with their r-volumes."""
-    return otsolve.typology(**arguments)
+    return otsolve.typology(**options)

@@ -5,31 +5,30 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli import options
+from otsolve.cli.options import (
+    FAITH,
+    OBJECTIVES,
+    SEED,
+    SOURCE,
+    VARIATION,
+    choice,
+    command,
+    repeatable,
+)
+
+_EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
 
 
-@click.command("verify", epilog='Try: otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"')
-@options.answer
-@options.source
-@click.option(
+@command(*SOURCE, FAITH, VARIATION, SEED, example=_EXAMPLE)
+@repeatable(
     "--claim",
-    "claims",
     metavar="TEXT_OR_FILE",
-    multiple=True,
     required=True,
     help='A ranking such as "A >> {B, C}", a count, or ERCs; or a file: OTSoft\'s results, strata, '
-    "ranking values, a Praat OTGrammar, an ERC table or otsolve's JSON. Repeat it to compare.",
+    "ranking values, a Praat OTGrammar, an ERC table or otsolve's JSON.",
 )
-@click.option(
-    "--restrictive",
-    is_flag=True,
-    help="Also fail a ranking that is less restrictive than another that fits.",
-)
-@click.option(
-    "--objective",
-    type=click.Choice(["specific", "mu", "language"]),
-    help="The measure of restrictiveness. The default is that of solve.",
-)
+@click.option("--restrictive", is_flag=True, help="Also require the most restrictive ranking.")
+@choice("--objective", OBJECTIVES, "The measure of restrictiveness. The default is that of solve.")
 @click.option(
     "--noise",
     type=float,
@@ -43,15 +42,9 @@ from otsolve.cli import options
 @click.option(
     "--tolerance",
     type=float,
-    default=0.05,
-    show_default=True,
     metavar="SHARE",
-    help="With noise, how far a winner's rate may fall below its share in the data.",
+    help="With noise, how far a winner's rate may fall below the observed one; by default 0.05.",
 )
-@options.faith
-@options.given
-@options.variation
-@options.seed
-def command(source: Any, claims: tuple[str, ...], **arguments: Any) -> object:
+def verify(source: Any, claim: tuple[str, ...], **options: Any) -> object:
     """Judge whether a ranking fits, and is restrictive."""
-    return otsolve.verify(source, *claims, **arguments)
+    return otsolve.verify(source, *claim, **options)

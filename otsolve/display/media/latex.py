@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from otsolve.display.blocks import Block, Cell, Facts, Heading, Table
+from otsolve.display.blocks import Aside, Block, Cell, Facts, Heading, Table
 from otsolve.display.cells import (
     FROWN,
     HAND,
@@ -75,6 +75,8 @@ def _lines(block: Block) -> Iterator[str]:
             if block.caption:
                 yield rf"\noindent {_text(block.caption)}\par\nopagebreak"
             yield from _longtable(block) or _tabulars(block)
+        case Aside():
+            yield f"% {one_line(block)}"
         case _:
             yield rf"\noindent {_text(block)}"
 

@@ -60,14 +60,14 @@ def _respelled(block: Block, spell: Callable[[object], str]) -> Block:
 
 
 def _fitted(block: Block, room: int) -> Iterator[str]:
+    """Yield a block as text that is no wider than ``room``, where that is possible."""
     match block:
         case Heading():
             yield text.lay_out([block])
         case Facts(items):
             indent = max((cell_len(label) + 1 for label, _ in items), default=0) + len(text.GAP)
-            rows = _with_column_wrapped(
-                [[label, str(value)] for label, value in items], 1, room - indent
-            )
+            rows = [[label, str(value)] for label, value in items]
+            rows = _with_column_wrapped(rows, 1, room - indent)
             yield text.lay_out([Facts([(label, value) for label, value in rows])])
         case Table():
             caption = _prose(block.caption, room) + "\n" if block.caption else ""

@@ -33,13 +33,11 @@ def _lines(block: Block) -> Iterator[str]:
 
 def gaps(table: Table) -> list[str]:
     """Return the separator before each column. In a tableau, ``|`` is dominance and ``:`` a tie."""
-    columns = range(1, len(table.header))
-    if not isinstance(table, Ruled):
-        return ["", *(GAP for _ in columns)]
-    return [
-        "",
-        *(GAP if c < table.labels else " : " if c in table.tied else " | " for c in columns),
-    ]
+    before = ["", *(GAP for _ in table.header[1:])]
+    if isinstance(table, Ruled):
+        for column in range(max(1, table.labels), len(before)):
+            before[column] = " : " if column in table.tied else " | "
+    return before
 
 
 def _aligned(rows: list[list[str]], before: list[str]) -> Iterator[str]:

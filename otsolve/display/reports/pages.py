@@ -39,13 +39,8 @@ def page(report: Report) -> str:
     brief = len(problem.constraints) > _MAX_COLUMNS_IN_FULL
     static = abridged(_static_tables(problem, ranking, brief), "the page's script shows the rest")
     sections = [
-        (
-            each.command,
-            each.title,
-            each.command == "graph" and each.content,
-            section_blocks(each, report),
-        )
-        for each in report.sections
+        (s.command, s.title, s.command == "graph" and s.content, section_blocks(s, report))
+        for s in report.sections
     ]
     if report.inconsistency:
         sections.insert(0, ("conflict", "Conflict", "", iter(blocks_of(report.inconsistency))))

@@ -1,45 +1,36 @@
 """Show the result of ``basis``: its rows in words and as a tableau, and their support."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from otsolve.api.basis import Basis
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.display.views.data import comparative_tableau
-from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.display.blocks import Block, Facts, Table
+from otsolve.display.views.data import numbered_tableau
+from otsolve.display.views.inconsistency import describe_if_consistent
+from otsolve.display.views.shares import counted
 from otsolve.logic.antimatroids import OrderType
 
 _MAX_COLUMNS = 16
 
 
-def grammar_text(kind: OrderType | None) -> str:
-    return "antimatroid (it includes either/or rankings)" if kind == "antimatroid" else str(kind)
+def grammar_facts(ercs: ERCSet, kind: OrderType | None) -> dict[str, object]:
+    """The kind of order that a basis describes, and the constraints that it leaves free."""
+    grammar = "antimatroid (it includes either/or rankings)" if kind == "antimatroid" else kind
+    return {"Grammar": grammar, "Unranked": ", ".join(_unranked(ercs)) or None}
 
 
-def unranked_names(ercs: ERCSet) -> list[str]:
+def _unranked(ercs: ERCSet) -> list[str]:
     columns = zip(ercs.constraints.names, ercs.w_rows, ercs.l_rows, strict=True)
     return [name for name, w, l in columns if not w | l]
 
 
-@describe.register
+@describe_if_consistent
 def _(basis: Basis) -> Iterator[Block]:
-    if basis.inconsistency:
-        yield from inconsistency_blocks(basis.inconsistency)
-    elif not basis.ercs:
+    if not (ercs := basis.ercs):
         yield "Every ranking fits, so the basis is empty."
-    else:
-        yield from _rows(basis, basis.ercs)
-
-
-def _rows(basis: Basis, ercs: ERCSet) -> Iterator[Block]:
-    unranked = unranked_names(ercs)
+        return
     name = "Skeletal basis" if basis.skeletal else "Most informative basis"
-    facts = [
-        (name, f"{len(ercs):,} row{'s' * (len(ercs) > 1)}"),
-        ("Grammar", grammar_text(basis.order_type)),
-    ]
-    yield Facts([*facts, ("Unranked", ", ".join(unranked))] if unranked else facts)
+    yield Facts.of({name: counted(len(ercs), "row"), **grammar_facts(ercs, basis.order_type)})
 
     numbers: dict[ERC, int] = {}
     cited = [
@@ -50,9 +41,8 @@ def _rows(basis: Basis, ercs: ERCSet) -> Iterator[Block]:
     rows = [[n, *cells] for n, cells in enumerate(zip(cited, basis.readings, strict=True), 1)]
     yield Table(["Row", "Support", "Reading"], rows, labels=3)
 
-    if ercs.size - len(unranked) <= _MAX_COLUMNS:
-        numbered = (replace(row, origin=str(n)) for n, row in enumerate(ercs, 1))
-        yield comparative_tableau(ercs.with_rows(numbered))
+    if ercs.size - len(_unranked(ercs)) <= _MAX_COLUMNS:
+        yield numbered_tableau(ercs)
     if numbers:
         pairs = ercs.with_rows(numbers)
         yield Table(["Support", "From"], list(enumerate(pairs.origins, 1)), labels=2)

@@ -17,29 +17,30 @@ def _from_log(log: float) -> str:
 
 @describe.register
 def _(result: Count) -> Iterator[Block]:
-    facts: list[tuple[str, object]] = []
-    volume = "Conditional r-volume" if result.conditional else "r-volume"
-    if estimate := result.estimate:
-        facts.append(("Rankings", f"about {_from_log(estimate.log)}"))
-        facts.append(("95% interval", f"{_from_log(estimate.low)} to {_from_log(estimate.high)}"))
-    elif result.bounds:
-        low, high = (_THREE_DIGITS.create_decimal(bound) for bound in result.bounds)
-        facts.append(("Rankings", f"between about {low:g} and {high:g}"))
-    else:
-        facts.append(("Rankings", result.rankings))
-    if result.out_of is not None:
-        given = " that satisfy the given rankings" if result.conditional else ""
-        facts.append(("Out of", f"{result.out_of}{given}"))
-    if result.log_volume is not None:
-        facts.append((volume, f"about {_from_log(result.log_volume)}"))
-    elif result.volume is not None:
-        facts.append((volume, volume_text(result.volume)))
-    if result.checked:
-        facts.append(("Checked", "the recursive and SAT counts agree"))
-    if result.example:
-        facts.append(("For example", result.example))
-    yield Facts(facts)
+    yield Facts(list(_facts(result)))
     if result.conflict:
         yield conflict_table(result.conflict)
     if result.bounds and result.method != "approximate":
         yield f"Try {option('approximate', True)} for an estimate."
+
+
+def _facts(result: Count) -> Iterator[tuple[str, object]]:
+    if estimate := result.estimate:
+        yield "Rankings", f"about {_from_log(estimate.log)}"
+        yield "95% interval", f"{_from_log(estimate.low)} to {_from_log(estimate.high)}"
+    elif result.bounds:
+        low, high = (_THREE_DIGITS.create_decimal(bound) for bound in result.bounds)
+        yield "Rankings", f"between about {low:g} and {high:g}"
+    else:
+        yield "Rankings", result.rankings
+    if result.out_of is not None:
+        yield "Out of", f"{result.out_of}{' that satisfy the given rankings' * result.conditional}"
+    volume = "Conditional r-volume" if result.conditional else "r-volume"
+    if result.log_volume is not None:
+        yield volume, f"about {_from_log(result.log_volume)}"
+    elif result.volume is not None:
+        yield volume, volume_text(result.volume)
+    if result.checked:
+        yield "Checked", "the recursive and SAT counts agree"
+    if result.example:
+        yield "For example", result.example

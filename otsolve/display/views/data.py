@@ -1,6 +1,7 @@
 """How tableaux, ERC sets and rankings print, and tables of them that other views share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
+from dataclasses import replace
 from decimal import Context
 from fractions import Fraction
 
@@ -27,6 +28,22 @@ def comparative_tableau(ercs: ERCSet, caption: str = "", *, every_column: bool =
     """The rows under their own labels, by default without the columns that are all e."""
     table = erc_table(ercs, brief=not every_column)
     return Table(table.header, table.rows, caption=caption)
+
+
+def numbered_tableau(ercs: ERCSet) -> Table:
+    """A comparative tableau whose rows are labelled 1, 2 and so on."""
+    numbered = (replace(row, origin=str(number)) for number, row in enumerate(ercs, 1))
+    return comparative_tableau(ercs.with_rows(numbered))
+
+
+def faithfulness_text(constraints: Constraints) -> str:
+    """The constraints that count as faithfulness."""
+    return ", ".join(constraints.names_of(constraints.faithfulness)) or "none"
+
+
+def the_rest(items: Sized, shown: int) -> list[Block]:
+    """A sentence on where to find the items past those shown, if there are any."""
+    return [f"The other {len(items) - shown:,} are in the JSON."] if len(items) > shown else []
 
 
 def conflict_table(conflict: ERCSet) -> Table:

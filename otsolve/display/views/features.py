@@ -7,25 +7,23 @@ from otsolve.learning.features import Conditions, FeatureSystem
 
 
 def conditions_text(conditions: Conditions) -> str:
-    return ", ".join(
-        name if holds else f"not {name}" for name, holds in conditions._asdict().items()
-    )
+    """Which of the conditions (124) of Magri's handout a feature typology meets."""
+    return ", ".join(f"{'not ' * (not met)}{name}" for name, met in conditions._asdict().items())
 
 
 @describe.register
 def _(system: FeatureSystem) -> Iterator[Block]:
     edges = ", ".join(f"{one}–{other}" for one, other in system.graph.edges)
     every = " (every string of 0 and 1, all candidates for each other)" * (system.forms is None)
-    yield Facts(
-        [
-            ("Features", ", ".join(system.features)),
-            ("Forms", f"{system.form_count:,}{every}"),
-            ("Constraints", ", ".join(system.constraints.names) or "none"),
-            ("Markedness graph", edges or "no edges"),
-            ("Factors", ", ".join("{" + ", ".join(f.features) + "}" for f in system.factors)),
-            ("Conditions (124)", conditions_text(system.conditions)),
-        ]
-    )
+    facts = {
+        "Features": ", ".join(system.features),
+        "Forms": f"{system.form_count:,}{every}",
+        "Constraints": ", ".join(system.constraints.names) or "none",
+        "Markedness graph": edges or "no edges",
+        "Factors": ", ".join("{" + ", ".join(f.features) + "}" for f in system.factors),
+        "Conditions (124)": conditions_text(system.conditions),
+    }
+    yield Facts.of(facts)
     if system.forms is not None:
         classes = [", ".join(_form(*pair) for pair in forms.items()) for forms in system.gen]
         yield Table(["Gen", "Candidates for each other"], list(enumerate(classes, 1)), labels=2)

@@ -2,19 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import isfinite
-from typing import TYPE_CHECKING
+from typing import Any
 
 from otsolve.api.fit import Fit
-from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.display.views.data import comparative_tableau, strata_table
-from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.display.blocks import Block, Facts, Table
+from otsolve.display.views.data import numbered_tableau, strata_table, the_rest
+from otsolve.display.views.inconsistency import describe_if_consistent
 from otsolve.display.views.shares import rankings_text, share_text
 from otsolve.formats.files import FilePath
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from otsolve.variation.goodness_of_fit import Prediction
 
 _TITLES = {
     "categorical": "the ERCs of the inputs that do not vary",
@@ -26,65 +23,47 @@ _TITLES = {
 _MOST_ROWS = 120
 
 
-@describe.register
+@describe_if_consistent
 def _(fit: Fit) -> Iterator[Block]:
-    if fit.inconsistency:
-        yield from inconsistency_blocks(fit.inconsistency)
-        return
     yield Facts(list(_facts(fit)))
     if fit.strata:
         yield strata_table(fit.strata)
     elif fit.ercs:
-        numbered = (replace(row, origin=str(n)) for n, row in enumerate(fit.ercs, 1))
-        yield comparative_tableau(fit.ercs.with_rows(numbered))
+        yield numbered_tableau(fit.ercs)
     elif fit.ercs is not None:
         yield "The grammar leaves every constraint free."
 
     cells = [cell for cell in fit.predicted if cell.observed or cell.probability]
     variants = Counter(cell.input for cell in cells)
-    rows = [
-        [
-            cell.input,
-            cell.output,
-            share_text(cell.probability),
-            *(
-                [
-                    f"{cell.observed / cell.tokens:.3f}",
-                    f"{cell.observed:.10g}",
-                    f"{cell.expected:.1f}",
-                ]
-                if cell.tokens
-                else [""] * 3
-            ),
-        ]
-        for cell in cells
-        if variants[cell.input] > 1
-    ]
+    rows = [_row(cell) for cell in cells if variants[cell.input] > 1]
     header = ["Input", "Output", "Probability", "Rate", "Observed", "Expected"]
     width = len(header) if fit.goodness else 3
     if rows:
         yield Table(header[:width], [row[:width] for row in rows[:_MOST_ROWS]], labels=2)
-    if len(rows) > _MOST_ROWS:
-        yield f"The other {len(rows) - _MOST_ROWS:,} variants are in the JSON."
+    yield from the_rest(rows, _MOST_ROWS)
     if fixed := list(variants.values()).count(1):
         yield f"Inputs with one output, as observed or unobserved: {fixed:,}."
 
 
-def check_plot(fit: Fit, path: FilePath, axes: Sequence[tuple[str, str]]) -> None:
-    """Refuse a bad name or bad axes for a plot, before any long work."""
-    from otsolve.display import plotting, rate_plots
+def _row(cell: Prediction) -> list[str]:
+    row = [cell.input, cell.output, share_text(cell.probability)]
+    if not cell.tokens:
+        return [*row, "", "", ""]
+    rate = cell.observed / cell.tokens
+    return [*row, f"{rate:.3f}", f"{cell.observed:.10g}", f"{cell.expected:.1f}"]
 
-    plotting.image_format(path)
+
+def check_axes(fit: Fit, axes: Sequence[tuple[str, str]]) -> None:
+    """Refuse bad axes for a plot, before any long work."""
+    from otsolve.display import rate_plots
+
     rate_plots.chosen_axes(fit.system, axes)
 
 
-def plot(fit: Fit, path: FilePath | None, axes: Sequence[tuple[str, str]]) -> "Figure":
-    from otsolve.display import plotting, rate_plots
+def plot(fit: Fit, path: FilePath | None, axes: Sequence[tuple[str, str]]) -> Any:
+    from otsolve.display import plotting, rate_plots  # matplotlib is slow to import.
 
-    figure = rate_plots.plot_reach(fit, axes)
-    if path is not None:
-        plotting.save(figure, path, fit.system.problem.data.paths)
-    return figure
+    return plotting.saved(rate_plots.plot_reach(fit, axes), path, fit.system.problem.data.paths)
 
 
 def _facts(fit: Fit) -> Iterator[tuple[str, object]]:

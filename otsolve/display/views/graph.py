@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from otsolve.api.graph import Graph
-from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.blocks import Block, Facts, Table
 from otsolve.display.diagrams import files
 from otsolve.display.diagrams.diagram import diagram_of
-from otsolve.display.views.basis import grammar_text, unranked_names
-from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.display.views.basis import grammar_facts
+from otsolve.display.views.data import the_rest
+from otsolve.display.views.inconsistency import describe_if_consistent
 from otsolve.logic.antimatroids import order_type
 from otsolve.logic.wording import in_words
 
@@ -16,26 +17,18 @@ _SHOWN = 60
 _TITLES = {"hasse": "Hasse diagram", "antimatroid": "Lattice of feasible sets", "torder": "T-order"}
 
 
-@describe.register
+@describe_if_consistent
 def _(graph: Graph) -> Iterator[Block]:
-    if graph.inconsistency:
-        yield from inconsistency_blocks(graph.inconsistency)
-        return
     nodes, edges = graph.digraph.number_of_nodes(), graph.digraph.number_of_edges()
-    facts = [("Graph", _TITLES[graph.kind]), ("Nodes", f"{nodes:,}"), ("Edges", f"{edges:,}")]
-    if graph.basis is not None:
-        facts.append(("Grammar", grammar_text(order_type(graph.basis))))
-        if unranked := unranked_names(graph.basis):
-            facts.append(("Unranked", ", ".join(unranked)))
+    facts = {"Graph": _TITLES[graph.kind], "Nodes": f"{nodes:,}", "Edges": f"{edges:,}"}
+    grammar = {} if graph.basis is None else grammar_facts(graph.basis, order_type(graph.basis))
+    yield Facts.of({**facts, **grammar, "Wrote": graph.written})
     if graph.written:
-        yield Facts([*facts, ("Wrote", graph.written)])
         return
-    yield Facts(facts)
     header, rows = _listing(graph)
     if rows:
         yield Table(header, rows[:_SHOWN], labels=len(header))
-    if len(rows) > _SHOWN:
-        yield f"The other {len(rows) - _SHOWN:,} are in the JSON."
+    yield from the_rest(rows, _SHOWN)
 
 
 def _listing(graph: Graph) -> tuple[list[str], list[list[str]]]:

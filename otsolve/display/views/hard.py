@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from otsolve.display.blocks import Block, Facts, describe
+from otsolve.display.views.shares import counted
 from otsolve.formats.dimacs import Formula
 from otsolve.hardness.checking import InstanceCheck
 from otsolve.hardness.instances import Instance
@@ -10,10 +11,6 @@ from otsolve.hardness.manifests import MANIFEST, PROBLEM
 from otsolve.hardness.random_sources import RandomSource
 
 _FAILURES_SHOWN = 5
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _question(instance: Instance) -> str:
@@ -32,22 +29,22 @@ def _fitting(result: InstanceCheck, value: int | None) -> str:
 
 @describe.register
 def _(instance: Instance) -> Iterator[Block]:
-    facts: list[tuple[str, object]] = []
+    yield Facts(list(_contents(instance)))
+
+
+def _contents(instance: Instance) -> Iterator[tuple[str, object]]:
     if isinstance(origin := instance.origin, RandomSource):
-        facts.append(("Drawn", f"{origin.kind} {origin.of}, seed {origin.seed}"))
+        yield "Drawn", f"{origin.kind} {origin.of}, seed {origin.seed}"
     if isinstance(source := instance.source, Formula):
-        size = f"{_count(source.variables, 'variable')}, {_count(len(source.clauses), 'clause')}"
-        facts.append(("Formula", size))
+        variables = counted(source.variables, "variable")
+        yield "Formula", f"{variables}, {counted(len(source.clauses), 'clause')}"
     n, m = len(instance.triples.elements), len(instance.triples.triples)
     rows, columns = instance.target.shape(n, m)
-    facts += [
-        ("Cyclic Ordering", f"{_count(n, 'element')}, {_count(m, 'triple')}"),
-        ("Tableaux", f"{_count(rows, 'candidate')}, {_count(columns, 'constraint')}"),
-        ("Question", _question(instance)),
-    ]
+    yield "Cyclic Ordering", f"{counted(n, 'element')}, {counted(m, 'triple')}"
+    yield "Tableaux", f"{counted(rows, 'candidate')}, {counted(columns, 'constraint')}"
+    yield "Question", _question(instance)
     if instance.folder is not None:
-        facts.append(("Wrote", f"{PROBLEM} and {MANIFEST} in {instance.folder}"))
-    yield Facts(facts)
+        yield "Wrote", f"{PROBLEM} and {MANIFEST} in {instance.folder}"
 
 
 @describe.register

@@ -1,9 +1,11 @@
 """Show inconsistent data: the conflict, and what to give up. Several commands share this."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
+from typing import Any
 
 from otsolve.display.blocks import Block, Table, describe
-from otsolve.display.views.data import conflict_table
+from otsolve.display.views.data import conflict_table, the_rest
 from otsolve.logic.repairs import Inconsistency
 
 _SHOWN = 25
@@ -14,16 +16,21 @@ def inconsistency_blocks(found: Inconsistency) -> Iterator[Block]:
     yield conflict_table(found.conflict)
     if found.give_up is None:
         yield f"The given rankings contradict each other, so giving up {found.unit}s cannot help."
-    else:
-        count = len(found.give_up)
-        these = f"this {found.unit}" if count == 1 else f"these {count} {found.unit}s"
-        quality = (
-            "No fewer will do"
-            if found.proved
-            else f"That is not proved to be the fewest; at least {found.lower_bound} must go"
-        )
-        caption = f"A ranking fits if you give up {these}. {quality}:"
-        rows = [[label] for label in found.give_up[:_SHOWN]]
-        yield Table([found.unit.capitalize()], rows, caption=caption)
-        if count > _SHOWN:
-            yield f"The other {count - _SHOWN} are in the JSON."
+        return
+    count = len(found.give_up)
+    these = f"this {found.unit}" if count == 1 else f"these {count} {found.unit}s"
+    unproved = f"That is not proved to be the fewest; at least {found.lower_bound} must go"
+    quality = "No fewer will do" if found.proved else unproved
+    caption = f"A ranking fits if you give up {these}. {quality}:"
+    rows = [[label] for label in found.give_up[:_SHOWN]]
+    yield Table([found.unit.capitalize()], rows, caption=caption)
+    yield from the_rest(found.give_up, _SHOWN)
+
+
+def describe_if_consistent(view: Callable[[Any], Iterable[Block]]) -> None:
+    """Register a result's view, which gives way to the inconsistency if no ranking fits."""
+
+    @describe.register
+    @wraps(view)
+    def _(result: Any) -> Iterable[Block]:
+        return inconsistency_blocks(result.inconsistency) if result.inconsistency else view(result)

@@ -3,9 +3,15 @@
 from collections.abc import Iterator, Sequence
 from math import factorial
 
-from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.display.views.data import comparative_tableau, strata_table
-from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.core.numerals import printable
+from otsolve.display.blocks import Block, Facts, Table
+from otsolve.display.views.data import (
+    comparative_tableau,
+    faithfulness_text,
+    strata_table,
+    the_rest,
+)
+from otsolve.display.views.inconsistency import describe_if_consistent
 from otsolve.learning.results import LearningRun, Mistake
 
 _ROWS_SHOWN = 25
@@ -17,15 +23,13 @@ _VERDICTS = {
 
 
 def value_texts(values: Sequence[float]) -> list[str]:
+    """Ranking values to three decimals, without trailing zeros."""
     return [f"{value:.3f}".rstrip("0").rstrip(".") for value in values]
 
 
-@describe.register
+@describe_if_consistent
 def _(run: LearningRun) -> Iterator[Block]:
-    if run.inconsistency:
-        yield from inconsistency_blocks(run.inconsistency)
-    if run.ranking is None:
-        return
+    assert run.ranking
     if run.trace:
         yield _trace_table(run.trace)
     constraints, ranking = run.constraints, run.ranking
@@ -35,8 +39,8 @@ def _(run: LearningRun) -> Iterator[Block]:
         promise = f" (never more than {bound})" if run.learner == "rvl" else ""
         facts.append(("Mistakes", f"{run.mistakes:,}{promise}"))
     ties = f" (up to {ranking.worst_mu} once ties are broken)" * (ranking.worst_mu > ranking.mu)
-    faithfulness = ", ".join(constraints.names_of(constraints.faithfulness)) or "none"
-    yield Facts([*facts, ("μ_PT", f"{ranking.mu}{ties}"), ("Faithfulness", faithfulness)])
+    facts += [("μ_PT", f"{ranking.mu}{ties}"), ("Faithfulness", faithfulness_text(constraints))]
+    yield Facts(facts)
     strata = strata_table(ranking)
     if run.values is not None:
         values = value_texts(sorted(set(run.values), reverse=True))
@@ -48,8 +52,7 @@ def _(run: LearningRun) -> Iterator[Block]:
     if run.failures:
         shown = run.failures.with_rows(run.failures.rows[:_ROWS_SHOWN])
         yield comparative_tableau(shown, "Rows that the strata do not satisfy:")
-        if len(run.failures) > _ROWS_SHOWN:
-            yield f"The other {len(run.failures) - _ROWS_SHOWN} are in the JSON."
+        yield from the_rest(run.failures, _ROWS_SHOWN)
 
 
 def _trace_table(trace: Sequence[Mistake]) -> Table:
@@ -57,7 +60,7 @@ def _trace_table(trace: Sequence[Mistake]) -> Table:
     states: list[Sequence[object]]
     if first.viable is not None:
         header: Sequence[str] = ["Its volume", "Rankings left"]
-        states = [[mistake.volume, f"{mistake.viable:,}"] for mistake in trace]
+        states = [[mistake.volume, f"{printable(mistake.viable):,}"] for mistake in trace]
     elif first.values is not None:
         header = first.ranking.constraints.names
         states = [value_texts(mistake.values or ()) for mistake in trace]

@@ -6,7 +6,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.display.blocks import Block, Facts, Heading, describe
-from otsolve.display.views.data import comparative_tableau
+from otsolve.display.views.data import comparative_tableau, faithfulness_text, the_rest
 from otsolve.display.views.features import conditions_text
 from otsolve.display.views.learn import value_texts
 from otsolve.learning.correctness import OnlineResult
@@ -24,12 +24,10 @@ def _(result: OnlineResult) -> Iterator[Block]:
         kind = "Undecided" if outcome.verdict == "undecided" else "Failure"
         yield Heading(f"{kind} {number}" + ", in one factor" * (result.factors > 1))
         yield from _outcome(outcome)
-    if len(missed) > _FAILURES_SHOWN:
-        yield f"The other {len(missed) - _FAILURES_SHOWN:,} are in the JSON."
+    yield from the_rest(missed, _FAILURES_SHOWN)
 
 
 def _summary(result: OnlineResult) -> Iterator[tuple[str, object]]:
-    constraints = result.constraints
     yield "Inventories", f"{result.inventories:,}"
     if result.runs is None:
         how = f"under every order of the data ({result.vectors:,} vectors visited)"
@@ -41,7 +39,7 @@ def _summary(result: OnlineResult) -> Iterator[tuple[str, object]]:
         yield "Search", _search(result)
     yield "Rule", result.rule
     yield "Losers", "all rows" if result.losers == "all" else "min(A_x)"
-    yield "Faithfulness", ", ".join(constraints.names_of(constraints.faithfulness)) or "none"
+    yield "Faithfulness", faithfulness_text(result.constraints)
     if result.features:
         yield "Conditions (124)", conditions_text(result.features.conditions)
     if result.factors > 1:
@@ -68,16 +66,13 @@ def _outcome(outcome: InventoryResult) -> Iterator[Block]:
     if outcome.verdict == "unfaithful":
         yield Facts([target, ("Cause", "no ranking maps all these forms to themselves")])
         return
-    language = (
-        ("Admits", ", ".join(outcome.reached) or "nothing")
-        if outcome.verdict == "undecided"
-        else ("Also admits", ", ".join(outcome.extra))
-    )
+    language = "Also admits", ", ".join(outcome.extra)
+    if outcome.verdict == "undecided":
+        language = "Admits", ", ".join(outcome.reached) or "nothing"
     yield Facts([target, language, ("At", _vector(outcome.constraints, outcome.vector))])
     if outcome.sequence:
         rows = ERCSet(outcome.sequence[:_ROWS_SHOWN], outcome.constraints)
         yield comparative_tableau(rows, "A shortest sequence of rows that leads there:")
-        if len(outcome.sequence) > _ROWS_SHOWN:
-            yield f"Its other {len(outcome.sequence) - _ROWS_SHOWN:,} rows are in the JSON."
+        yield from the_rest(outcome.sequence, _ROWS_SHOWN)
     elif outcome.sequence is not None:
         yield "That is the initial vector, before any row."

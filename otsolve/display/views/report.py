@@ -15,12 +15,8 @@ _RANKINGS = {
 
 @describe.register
 def _(report: Report) -> Iterator[Block]:
-    facts = [
-        ("Wrote", report.written),
-        ("Ranking", _RANKINGS[report.status]),
-        ("Unfinished or left out", ", ".join(report.unfinished)),
-    ]
-    yield Facts([(label, value) for label, value in facts if value])
+    facts = {"Wrote": report.written, "Ranking": _RANKINGS[report.status]}
+    yield Facts.of(facts | {"Unfinished or left out": ", ".join(report.unfinished) or None})
 
 
 def page(report: Report) -> str:

@@ -1,4 +1,4 @@
-"""Short text for numbers of rankings and for r-volumes, for use in wide tables."""
+"""Short text for counts and r-volumes."""
 
 from decimal import Decimal
 from fractions import Fraction
@@ -7,6 +7,11 @@ from otsolve.display.views.data import volume_text
 
 _LONGEST_NUMBER = 10**30
 _LONGEST_FRACTION = 10**6
+
+
+def counted(number: int, noun: str) -> str:
+    """A number of things, as in "1 row" and "1,024 rows"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def rankings_text(rankings: int) -> str:

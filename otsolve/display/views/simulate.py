@@ -1,14 +1,11 @@
 """Display the result of ``simulate``: a table or plot of each learner's mistakes."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Any
 
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.formats.files import FilePath
-from otsolve.learning.simulation import Simulation, TrialSeries
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from otsolve.learning.simulation import Simulation
 
 
 @describe.register
@@ -24,7 +21,7 @@ def _(simulation: Simulation) -> Iterator[Block]:
     drawn = "random binary tableaux" if simulation.random_tableaux else "tableaux from the file"
     caption = f"Mistakes on {drawn}: mean ± sd of {trials} trials, seed {simulation.seed}"
     learners = list(dict.fromkeys(series.learner for series in results))
-    cells = {(series.constraints, series.learner): _summary(series) for series in results}
+    cells = {(s.constraints, s.learner): f"{s.mean:.2f} ± {s.sd:.2f}" for s in results}
     rows = [
         [size, f"{length:,}", *(cells.get((size, learner), "") for learner in learners)]
         for size, length in sorted({(series.constraints, series.tableaux) for series in results})
@@ -34,14 +31,7 @@ def _(simulation: Simulation) -> Iterator[Block]:
         yield Facts([("Wrote", simulation.output)])
 
 
-def plot(simulation: Simulation, output: FilePath | None) -> "Figure":
-    from otsolve.display import mistake_plots, plotting
+def plot(simulation: Simulation, path: FilePath | None) -> Any:
+    from otsolve.display import mistake_plots, plotting  # matplotlib is slow to import.
 
-    figure = mistake_plots.plot_mistakes(simulation)
-    if output is not None:
-        plotting.save(figure, output, simulation.paths)
-    return figure
-
-
-def _summary(series: TrialSeries) -> str:
-    return f"{series.mean:.2f} ± {series.sd:.2f}"
+    return plotting.saved(mistake_plots.plot_mistakes(simulation), path, simulation.paths)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from otsolve.api.solve import Solution
 from otsolve.core.options import option
-from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.blocks import Block, Facts, Table
 from otsolve.display.views.data import strata_table
-from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.display.views.inconsistency import describe_if_consistent
 
 _OBJECTIVES = {
     "mu": "least μ_PT",
@@ -31,11 +31,8 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(names) or "none"
 
 
-@describe.register
+@describe_if_consistent
 def _(solution: Solution) -> Iterator[Block]:
-    if solution.inconsistency:
-        yield from inconsistency_blocks(solution.inconsistency)
-        return
     assert solution.ranking
     yield Facts(list(_facts(solution)))
     yield strata_table(solution.ranking)

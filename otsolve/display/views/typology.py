@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from math import isfinite
-from typing import TYPE_CHECKING
+from typing import Any
 
 from otsolve.api.typology import Typology
 from otsolve.core.options import option
@@ -15,9 +15,6 @@ from otsolve.languages.inventories import Inventory
 from otsolve.languages.listing import Language
 from otsolve.languages.redundant_constraints import formula_text
 from otsolve.languages.systems import Mapping, OTSystem
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SHOWN_IN_FULL = 20
 _SHOWN_OF_MANY = 10
@@ -65,20 +62,11 @@ def _(typology: Typology) -> Iterator[Block]:
         yield from _comparison(typology.comparison)
 
 
-def check_plot(typology: Typology, path: FilePath) -> None:
-    """Refuse a bad name for a plot, before any long work."""
-    from otsolve.display.plotting import image_format
+def plot(typology: Typology, path: FilePath | None) -> Any:
+    from otsolve.display import plotting, volume_plots  # matplotlib is slow to import.
 
-    image_format(path)
-
-
-def plot(typology: Typology, path: FilePath | None) -> "Figure":
-    from otsolve.display import plotting, volume_plots
-
-    figure = volume_plots.plot_volumes(typology)
-    if path is not None:
-        plotting.save(figure, path, typology.system.problem.data.paths)
-    return figure
+    inputs = typology.system.problem.data.paths
+    return plotting.saved(volume_plots.plot_volumes(typology), path, inputs)
 
 
 def _facts(typology: Typology) -> Iterator[tuple[str, object]]:
@@ -148,20 +136,20 @@ def _comparison(comparison: Comparison) -> Iterator[Block]:
     divergence = f"{comparison.divergence:.4f} bits"
     if not isfinite(comparison.divergence):
         divergence = f"infinite, since no ranking gives {unpredicted} of the attested patterns"
-    correlations = (
-        ("Correlation", comparison.correlation),
-        ("Correlation of logs", comparison.log_correlation),
-    )
+    facts = {
+        "Patterns": f"{len(attested):,} attested, {comparison.predicted:,} predicted",
+        "KL divergence": divergence,
+        "Correlation": _correlation(comparison.correlation),
+        "Correlation of logs": _correlation(comparison.log_correlation),
+    }
     yield Heading("Attested frequencies")
-    yield Facts(
-        [
-            ("Patterns", f"{len(attested):,} attested, {comparison.predicted:,} predicted"),
-            ("KL divergence", divergence),
-            *((name, "undefined" if r is None else f"{r:.3f}") for name, r in correlations),
-        ]
-    )
+    yield Facts.of(facts)
     rows = [
         [name, f"{count:,.10g}", f"{count / tokens:.3f}", share_text(volume)]
         for name, count, volume in attested
     ]
     yield Table(["Pattern", "Attested", "Share", "Volume"], rows)
+
+
+def _correlation(r: float | None) -> str:
+    return "undefined" if r is None else f"{r:.3f}"

@@ -1,0 +1,162 @@
+"""What all the commands share: their kinds of input, their options and their results' fields."""
+
+import ast
+import inspect
+import json
+import re
+from math import factorial
+from pathlib import Path
+
+import pytest
+from matplotlib.figure import Figure
+
+import otsolve
+from otsolve.cli.main import program
+from otsolve.core.numerals import printable
+from otsolve.formats.reading import ReadOptions
+
+HEADER = ["input", "output", "frequency", "NoCoda", "Ident"]
+ROWS = [
+    ["pa", "pa", 1, 0, 0],
+    ["pa", "pat", 0, 1, 1],
+    ["pat", "pa", 1, 0, 1],
+    ["pat", "pat", 0, 1, 0],
+]
+NEEDED = {
+    "basis": {},
+    "convert": {"output": "out.csv"},
+    "count": {},
+    "fit": {},
+    "graph": {},
+    "learn": {},
+    "online": {"prove": True},
+    "report": {},
+    "sample": {},
+    "show": {"solve": True},
+    "simulate": {"learner": "edcd", "trials": 2, "workers": 1},
+    "solve": {},
+    "typology": {},
+    "verify": {"claim": "NoCoda >> Ident"},
+}
+FLAG = re.compile(r"(?<![\w-])--[a-z]")
+
+each_command = pytest.mark.parametrize("name", NEEDED)
+
+
+def call(name, source, **options):
+    return getattr(otsolve, name)(source, **NEEDED[name], **options)
+
+
+def written(rows):
+    Path("data.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+    return "data.csv"
+
+
+@pytest.fixture(autouse=True)
+def file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return written([HEADER, *ROWS])
+
+
+def test_no_command_is_left_out():
+    assert set(program.list_commands(None)) == {*NEEDED, "example", "hard"}
+
+
+@each_command
+def test_every_kind_of_source_gives_the_same_answer(name, file):
+    data, records = otsolve.read(file), [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+    sources = [file, Path(file), data, data.to_dataframe(), records]
+    first, *others = (call(name, source).to_json() | {"read": None} for source in sources)
+    assert others == [first] * 4
+
+
+@each_command
+def test_ercs_are_taken_unless_tableaux_are_needed(name):
+    ercs = otsolve.ERCSet(["WL"], ["NoCoda", "Ident"])
+    if name in ("fit", "online", "simulate", "typology"):
+        with pytest.raises(otsolve.InputError, match="needs tableaux"):
+            call(name, ercs)
+    else:
+        assert call(name, ercs).conflict is None
+
+
+@each_command
+def test_reading_keywords_reach_the_reader(name):
+    file = written([["UR", *HEADER[1:], "Extra"], *([*row, 1] for row in ROWS)])
+    result = call(name, file, column={"input": "UR"}, ignore="Extra")
+    assert (result.read.inputs, result.read.constraints) == (2, 2)
+    assert str(result).endswith(f"Read: {result.read}.")
+    assert result.to_latex().splitlines()[-1] == f"% Read: {result.read}."
+
+
+@each_command
+def test_options_are_keywords(name):
+    options = {each.name for each in program.get_command(None, name).params}
+    keywords = set(inspect.signature(getattr(otsolve, name)).parameters)
+    assert options >= {*ReadOptions.__annotations__, "given", "time_limit", "memory_limit", "json"}
+    only_typed = {"file", "erc", "format", "json", "describe"}
+    assert options - only_typed <= keywords | set(ReadOptions.__annotations__)
+
+
+@each_command
+def test_shared_fields_and_views(name, file):
+    result = call(name, file)
+    assert isinstance(result, otsolve.Result)
+    assert (result.conflict, result.stopped, result.proved) == (None, None, name != "simulate")
+    fields = json.loads(json.dumps(result.to_json(), allow_nan=False))
+    assert fields.keys() >= {"conflict", "proved", "read", "warnings", "stopped", "notes"}
+    assert not FLAG.search(str(result) + result.to_markdown())
+    if name not in ("convert", "count", "report"):
+        assert len(result.to_dataframe().columns) > 0
+    if name in ("fit", "graph", "simulate", "typology"):
+        assert isinstance(result.plot(), Figure)
+
+
+@each_command
+def test_a_conflict_is_an_answer(name, file):
+    given = ["NoCoda >> Ident", "Ident >> NoCoda"]
+    if name in ("online", "simulate"):  # Their given rankings only choose the targets.
+        with pytest.raises(otsolve.InputError, match="contradict"):
+            call(name, file, given=given)
+    elif name != "convert":
+        result = call(name, file, given=given)
+        assert (sorted(result.conflict.texts), result.refuted) == (["LW", "WL"], True)
+        assert result.to_json()["conflict"] == list(result.conflict.origins)
+
+
+def test_no_message_outside_the_command_line_spells_a_flag():
+    package, found = Path(otsolve.__file__).parent, []
+    for path in set(package.rglob("*.py")) - set(package.glob("cli/**/*.py")):
+        nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = (n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)
+        found += [text for text in texts if isinstance(text, str) and FLAG.search(text)]
+    assert found == []
+
+
+def test_notes_are_comments_in_latex(file):
+    noted = otsolve.count(written([HEADER, *ROWS, ["pat", "pe", 0, 0, 1]]))
+    (line,) = (line for line in noted.to_latex().splitlines() if "would surface" in line)
+    assert line.startswith("% Note: ")
+
+
+def test_simulate_refuses_reading_options_without_a_file():
+    with pytest.raises(otsolve.InputError, match="need a file"):
+        otsolve.simulate(sheet=1)
+
+
+@pytest.mark.parametrize("name", ["count", "sample", "fit", "typology", "inventories"])
+def test_counts_of_any_length_print(name):
+    size = 1600
+    rows = [[1] + [0] * (size - 1), [0, 1] + [0] * (size - 2)]
+    tableau = otsolve.Tableau("a", ["b", "c"], rows, [1, 0])
+    data = otsolve.Tableaux([tableau], [f"C{n}" for n in range(size)])
+    by_inventory = name == "inventories"
+    result = otsolve.typology(data, by="inventory") if by_inventory else call(name, data)
+    half = str(printable(factorial(size) // 2))
+    assert len(half) > 4300
+    assert half in json.dumps(result.to_json())
+    assert all([str(result), repr(result), result.to_latex()])
+    if isinstance(result, otsolve.Typology):
+        assert half in repr(result.languages or result.inventories)
+        assert half in result.to_dataframe().to_csv()
