@@ -75,7 +75,7 @@ def _print(result: Result, medium: str) -> None:
 def _say_nothing_is_known(stop: Stopped, medium: str) -> None:
     say(f"Stopped before any answer: {stop}.")
     if medium == "json":
-        notes = [f"{stop.detail}."] if stop.detail else []
+        notes = [f"Stopped: {stop.detail}."] if stop.detail else []
         click.echo(json.dumps({"stopped": stop.reason, "notes": notes}))
 
 
