@@ -12,7 +12,7 @@ from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
-from otsolve.core.numerals import count_text, printable
+from otsolve.core.numerals import count_text
 from otsolve.core.options import option
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import dataframe
@@ -235,6 +235,6 @@ def _space(grammar: str, size: int) -> GrammarSpace | None:
 def _with_grammar(result: Fit, grammar: SamplingGrammar) -> Fit:
     """The result with a grammar, its predictions and their goodness of fit."""
     rankings, shares = grammar.shares(result.system.table)
-    predicted = predictions(result.system, list(map(printable, shares)))
-    result = replace(result, grammar=grammar, rankings=printable(rankings), predicted=predicted)
+    predicted = predictions(result.system, shares)
+    result = replace(result, grammar=grammar, rankings=rankings, predicted=predicted)
     return replace(result, goodness=goodness_of(predicted))

@@ -20,14 +20,6 @@ from otsolve.languages.top_languages import TopLanguages
 Entries = Sequence[Language] | Sequence[Inventory]
 
 
-def check_suffix(path: FilePath) -> str:
-    """The suffix of a file to write, which must name one of the two formats."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in (".csv", ".jsonl"):
-        raise InputError("languages are written to .csv or .jsonl", file=os.fspath(path))
-    return suffix
-
-
 def partial_path(path: FilePath) -> Path:
     """An unused name for an unfinished version of a file, such as ``all.partial.csv``."""
     path = Path(path)
@@ -42,7 +34,7 @@ def write_entries(path: FilePath, found: TopLanguages, space: RankingSpace, by: 
     The file gets the name ``path`` only if it is complete, and otherwise keeps a partial name.
     """
     batches: Iterable[Entries] = found.batches() if by == "language" else found.inventory_batches()
-    as_csv = check_suffix(path) == ".csv"
+    as_csv = Path(path).suffix.lower() == ".csv"
     chunks = _csv_chunks(batches, space, by) if as_csv else _json_chunks(batches)
     if os.path.exists(path) and not os.path.isfile(path):  # A pipe has no content to protect.
         write_file(path, chunks)
