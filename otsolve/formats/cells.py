@@ -19,6 +19,8 @@ HANDS_AFTER = tuple("☞☜☚👈✓✔")
 ITEM = r"(?:\(?(?:[a-zA-Z]|[ivx]{2,4}|\d{1,3})[.)])"
 """What numbers a candidate in print: ``a.``, ``(ii)`` or ``3.``."""
 SLASHED = re.compile(r"/[^/]+/")
+INPUT = re.compile(rf"{ITEM}?\s*/[^/]+/")
+HAND_FIRST = re.compile(rf"\s*+{ITEM}?\s*+{HAND}\s*")
 ERC_MARKS = frozenset("WLEwle")
 _LARGEST_EXACT = 2**53
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
@@ -130,6 +132,11 @@ def violations_or_nan(cell: str, separators: str = ",") -> float:
         return violations(cell, separators)
     except InputError:
         return nan
+
+
+def value_of(cell: str) -> float | None:
+    """The number in a row of weights or the like, if the cell has one."""
+    return float(_plain(cell).replace(",", ".")) if is_number(cell) else None
 
 
 def frequency(cell: str, separators: str = ",") -> float:

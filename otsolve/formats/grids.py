@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.formats.cells import HAND, ITEM, is_mark
+from otsolve.formats.cells import HAND_FIRST, is_mark
 
 MAX_CELLS = 40_000_000
 MAX_ROWS = 2_000_000
 ROWS_SAMPLED = 200
 """How many rows are looked at to decide what a table or a column holds."""
 _DELIMITERS = "\t;,|"
-_OPENS_WITH_HAND = re.compile(rf"\s*+{ITEM}?\s*+{HAND}")
 # A point that cannot group thousands, as in 0.125 and 2.5, settles what the file's others do.
 _DECIMAL_POINT = re.compile(r'\.(?:(?<=\D0\.)\d+|(?<=\d\.)(?:\d\d?|\d{4,}))(?![^\s"|%])')
 _LINES_SAMPLED = 40
@@ -41,7 +40,7 @@ class Row(NamedTuple):
     @property
     def has_hand(self) -> bool:
         """Whether the row opens with a winner's hand, as ``☞ pa`` and ``b. ☞ pa`` do."""
-        return bool(_OPENS_WITH_HAND.match(" ".join(self.cells[:4])))
+        return bool(HAND_FIRST.match(" ".join(self.cells[:4])))
 
 
 @dataclass
@@ -81,10 +80,12 @@ def filled_rows(records: Iterable[Iterable[str]], first: int = 1) -> list[Row]:
             cells.pop()
         if cells and not (cells[-1].startswith(("---", "===")) and not "".join(cells).strip("-=+")):
             rows.append(Row(number, cells))
-            width = max(width, len(cells))
-            check_size(len(rows), width)
+            if len(cells) > width:
+                check_size(len(rows), width := len(cells))
         if number % _ROWS_PER_CHECKPOINT == 0:
+            check_size(len(rows), width)
             checkpoint(f"Reading row {number:,}")
+    check_size(len(rows), width)
     return rows
 
 

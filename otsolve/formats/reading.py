@@ -17,11 +17,11 @@ from otsolve.formats.containers import workbooks
 from otsolve.formats.containers.documents import Document
 from otsolve.formats.files import FilePath, decode_and_name, located, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row, text_grid
-from otsolve.formats.layouts import read_grid, read_grids
 from otsolve.formats.markdown import markdown_grids
 from otsolve.formats.objects import object_grid
 from otsolve.formats.praat.markup import plain_text, without_markup
-from otsolve.formats.side_files import with_classes
+from otsolve.formats.tables.layouts import read_grid, read_grids
+from otsolve.formats.tables.side_files import with_classes
 from otsolve.formats.winners import WeightedPair, listed_pairs, with_winners
 
 Source: TypeAlias = str | os.PathLike[str] | Problem | Tableaux | ERCSet | Iterable[Any]

@@ -10,7 +10,7 @@ import pytest
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.formats.grids import text_grid
-from otsolve.formats.layouts import read_grid
+from otsolve.formats.tables.layouts import read_grid
 
 NUP = [("nup", {"nup": [1, 0], "nu": [0, 1]})]
 SLASHED_NUP = [("/nup/", NUP[0][1])]
@@ -156,9 +156,97 @@ def test_each_tableau_may_have_its_own_weights_and_harmony():
     assert (data.constraints.names, data.values) == (("Max", "Dep", "Onset"), {})
 
 
-def test_a_later_header_must_keep_the_columns_before_the_constraints():
-    with pytest.raises(InputError, match="row 4: this header lacks a column of row 1"):
-        read("/a/,Gloss,Max,Dep\n☞ a,fish,*,\nb,fish,,*\n/c/,Max,Dep,Onset\n☞ c,,*\nd,*,,*\n")
+def test_each_header_has_its_own_columns():
+    data = read("/a/,Gloss,Max,Dep\n☞ a,fish,*,\nb,fish,,*\n/c/,Max,Dep,Onset\n☞ c,,*\nd,*,,*\n")
+    assert data.constraints.names == ("Max", "Dep", "Onset")
+    assert [t.violations.tolist() for t in data] == [[[1, 0, 0], [0, 1, 0]], [[0, 1, 0], [1, 0, 1]]]
+
+
+# Each line is a column of one set of data, which the tables below choose from and title.
+COLUMNS = {
+    "input": "/pat/ /pat/ /pat/ /ap/ /ap/ /ap/ /ta/ /ta/",
+    "output": "pat pa pata ap a tap ta t",
+    "gloss": "dog dog dog eye eye eye sun sun",
+    "row": "1 2 3 4 5 6 7 8",
+    "wins": "0 1 0 0 0 1 1 0",
+    "counts": "0 70 0 0 0 35 12 0",
+    "few": "0 3 0 0 0 2 4 0",
+    "c1": "1 0 0 1 0 1 0 2",
+    "c2": "0 1 0 0 1 0 0 1",
+    "c3": "0 0 1 1 1 0 0 0",
+    "harmony": "3 1 2 5 3 3 0 7",
+    "negative": "-3 -1 -2 -5 -3 -3 0 -7",
+    "exp": "0.050 0.368 0.135 0.007 0.050 0.050 1.000 0.001",
+    "prob": "0.090 0.665 0.245 0.063 0.468 0.468 0.999 0.001",
+}
+WEIGHTS = {"c1": "3", "c2": "1", "c3": "2"}
+
+
+def course_table(titles, columns, has_weights):
+    columns = columns.split()
+    rows = [titles.split(","), *[[WEIGHTS.get(c, "") for c in columns]] * has_weights]
+    rows += zip(*(COLUMNS[c].split() for c in columns), strict=True)
+    return "".join(",".join(row) + "\n" for row in rows)
+
+
+PLAIN = "input output wins c1 c2 c3"
+
+
+@pytest.mark.parametrize(
+    ("titles", "columns", "has_weights"),
+    [
+        *((f"Input,Output,{t},NoCoda,Max,Dep", PLAIN, False) for t in ("Siegt", "N", "Count", "?")),
+        ("Input,Output,Grammatical,A,B,C", PLAIN, False),
+        ("Input,Output,A,B,C", "input output c1 c2 c3", False),
+        ("Input,Output,X,Y,Z", "input output c1 c2 c3", False),
+        ("Input,Output,F,G,H", "input output c1 c2 c3", False),
+        ("Input,Output,Freq,H,P,N", PLAIN, False),
+        ("Input,Output,Freq,Count,Z,H", PLAIN, False),
+        ("Eingabe,Kandidat,Häufigkeit,Koda,Treue,Einfügung", "input output few c1 c2 c3", False),
+        ("Entrée,Sortie,Effectif,*Coda,Max,Dep", "input output counts c1 c2 c3", False),
+        ("Entrada,Salida,NoCoda,Max,Dep,Ganador", "input output c1 c2 c3 wins", False),
+        ("Вход,Кандидат,Частота,Кода,Макс,Деп", PLAIN, False),
+        ("Candidate,UR,Winner,NoCoda,Max,Dep", "output input wins c1 c2 c3", False),
+        ("Winner,Input,Output,NoCoda,Max,Dep", "wins input output c1 c2 c3", False),
+        ("Nr,Sens,Mot,Forme,Freq,NoCoda,Max,Dep", f"row gloss {PLAIN}", False),
+        ("input,output,n,NoCoda,Max,Dep", "input output few c1 c2 c3", False),
+        ("Input,Output,Freq,H,NoCoda,Max,Dep", "input output wins harmony c1 c2 c3", False),
+        ("Input,Output,Freq,NoCoda,Max,Dep,H", f"{PLAIN} harmony", False),
+        ("Input,Output,Freq,NoCoda,Max,Dep,Wert", f"{PLAIN} harmony", True),
+        ("Input,Output,Freq,A,B,C,Wert,Exp,W", f"{PLAIN} negative exp prob", False),
+        ("Input,Output,Freq,Wert,NoCoda,Max,Dep", "input output wins harmony c1 c2 c3", True),
+        ("Input,Output,Siegt,Koda,Treue,Z,Tulos,Osuus", f"{PLAIN} negative prob", True),
+        ("Input,Output,NoCoda,Max,Dep,H,P", "input output c1 c2 c3 harmony prob", True),
+        ("Input,Output,A,B,C,Score,Observed", "input output c1 c2 c3 harmony wins", True),
+    ],
+)
+def test_tables_as_courses_keep_them(titles, columns, has_weights):
+    data = read(course_table(titles, columns, has_weights))
+    title_of = dict(zip(columns.split(), titles.split(","), strict=True))
+    assert data.constraints.names == tuple(map(title_of.get, WEIGHTS))
+    assert [(t.input, c) for t in data for c in t.candidates] == list(
+        zip(COLUMNS["input"].split(), COLUMNS["output"].split(), strict=True)
+    )
+    counts = next((COLUMNS[c].split() for c in ("wins", "counts", "few") if c in title_of), "0" * 8)
+    assert [f for t in data for f in t.frequencies] == list(map(float, counts))
+
+
+@pytest.mark.parametrize(
+    ("titles", "columns", "title"),
+    [
+        ("Input,Output,Anzahl,NoCoda,Max,Dep", "input output few c1 c2 c3", "Anzahl"),
+        ("Input,Output,N,Max,Dep", "input output c1 c2 c3", "N"),
+        ("Input,Output,Kontakt,NoCoda,Dep", "input output c2 c3 c3", "Kontakt"),
+        ("Input,Output,NoCoda,Max,Dep,Siegt", "input output c1 c2 c3 wins", "Siegt"),
+        ("Input,Output,NoCoda,Max,Dep,Anteil", "input output c1 c2 c3 prob", "Anteil"),
+        ("Input,Output,Freq,NoCoda,Max,Dep,Wert", f"{PLAIN} harmony", "Wert"),
+        ("Input,Output,Freq,A,B,C,Wert", f"{PLAIN} exp", "Wert"),
+        ("Input,Output,Wert,NoCoda,Max,Dep", "input output harmony c1 c2 c3", "Wert"),
+    ],
+)
+def test_a_column_with_two_readings_is_refused(titles, columns, title):
+    with pytest.raises(InputError, match=f"'{title}' could be .*column="):
+        read(course_table(titles, columns, False))
 
 
 def test_options_settle_the_roles():
@@ -259,12 +347,42 @@ def dressed(data, rng):
     return stream.getvalue()
 
 
-def test_dressed_tableaux_give_the_same_data_or_a_refusal():
+def with_parses(data):
+    """The same tableaux, in which each two candidates are parses of one overt form."""
+    tableaux = []
+    for t in data:
+        overt = [f"{t.candidates[row - row % 2]}a" for row in range(len(t.candidates))]
+        frequencies = [float(form == overt[t.observed[0]]) for form in overt]
+        tableaux.append(Tableau(t.input, t.candidates, t.violations, frequencies, overt))
+    return Tableaux(tableaux, data.constraints)
+
+
+def staircase(data, rng):
+    """Tableaux with parses as a staircase, under usual or unseen titles."""
+    usual = ["UR", "SR", "p", "HR"]
+    titles = [rng.choice(pair) for pair in zip(usual, rng.sample(UNSEEN, 4), strict=True)]
+    zero, is_input_alone = rng.choice(["", "0"]), rng.random() < 0.5
+    rows = [[*titles, *data.constraints.names]]
+    if rng.random() < 0.3:
+        rows.append([""] * 4 + [round(rng.uniform(1, 6), 2) for _ in data.constraints])
+    for t in data:
+        rows += [[t.input]] * is_input_alone
+        for row, parse in enumerate(t.candidates):
+            if row % 2 == 0:
+                input = "" if row or is_input_alone else t.input
+                rows.append([input, t.overt[row], int(t.frequencies[row])])
+            rows.append(["", "", "", parse, *(mark or zero for mark in t.violations[row])])
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("dress", [dressed, staircase])
+def test_dressed_tableaux_give_the_same_data_or_a_refusal(dress):
     same = 0
     for seed in range(600):
         rng = random.Random(seed)
         data = random_tableaux(rng)
-        text = dressed(data, rng)
+        data = with_parses(data) if dress is staircase else data
+        text = dress(data, rng)
         try:
             found = read(text)
         except InputError:

@@ -29,10 +29,10 @@ from otsolve.formats.claims.weights import refuse_if_ambiguous, refuse_weights, 
 from otsolve.formats.containers import workbooks
 from otsolve.formats.files import STANDARD_STREAM, FilePath, decode, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row, text_grid
-from otsolve.formats.layouts import read_grid
 from otsolve.formats.objects import object_grid
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.reading import grids_of
+from otsolve.formats.tables.layouts import read_grid
 from otsolve.grammars import Grammar
 
 ClaimSource: TypeAlias = (

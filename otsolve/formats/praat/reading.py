@@ -16,7 +16,7 @@ from otsolve.formats.grids import check_size
 from otsolve.formats.labels import OVERT_ARROW, constraints_of, overt_form
 from otsolve.formats.praat.markup import plain_text, read_label
 from otsolve.formats.praat.values import ValueStream
-from otsolve.formats.side_files import fixed_rankings
+from otsolve.formats.tables.side_files import fixed_rankings
 
 T = TypeVar("T")
 Pairs: TypeAlias = list[tuple[str, str, float]]

@@ -1,8 +1,8 @@
-"""Build tableaux from blocks of rows whose roles are known."""
+"""Build the tableaux of one table, following the roles of its rows and columns."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 from operator import itemgetter, ne
@@ -18,150 +18,162 @@ from otsolve.core.options import option
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats import cells
-from otsolve.formats.grids import ROWS_SAMPLED, Row
-from otsolve.formats.labels import (
-    DITTOS,
-    class_cells,
-    constraints_of,
-    distinct,
-    matched_names,
-    overt_form,
-)
-from otsolve.formats.tables.derived import Numbers, NumericTable, classify
-from otsolve.formats.tables.rows import Block
-from otsolve.formats.tables.titles import (
-    NUMBERED_NAME,
-    ColumnOptions,
-    ambiguous,
-    column_name,
-    kind_of_values,
-)
+from otsolve.formats.grids import Row
+from otsolve.formats.labels import DITTOS, class_cells, constraints_of, overt_form
+from otsolve.formats.tables.harmony import Numbers
+from otsolve.formats.tables.numbers import CONSTRAINT, DERIVED, FREQUENCY, Column, NumericColumns
+from otsolve.formats.tables.rows import Table
+from otsolve.formats.tables.titles import NUMBERED_NAME, column_name
 
-_HAND_FIRST = re.compile(rf"{cells.ITEM}?\s*{cells.HAND}\s*")
+_HAND = re.compile("|".join((cells.HAND, *cells.HANDS_AFTER)))
 _ITEM = re.compile(rf"^{cells.ITEM}\s+")
 _TABLEAUX_PER_CHECKPOINT = 1024
 
 
-class _Place(NamedTuple):
-    """Where a numeric column stands in one block."""
+class Part(NamedTuple):
+    """What one table gives to the data of its file."""
 
-    block: Block
-    column: int
-    rows: slice
-    """The block's candidates, among those of all blocks."""
+    table: Table
+    data: Tableaux
+    values: list[tuple[str, list[float | None]]]
+    """Each row of weights or the like: its kind, and its number for each constraint."""
+    derived: list[int]
+    """The columns that are worked out from the constraints."""
 
 
-def read_tableaux(blocks: Sequence[Block], options: ColumnOptions, notes: list[str]) -> Tableaux:
-    """The tableaux of all the blocks, whose columns are matched by name."""
-    places = _numeric_columns(blocks, options)
-    forms, overt, frequencies = _forms_and_frequencies(blocks)
-    groups = _groups(blocks, notes)
-    numbers = np.zeros((len(forms), len(places)))
-    for block, rows, positions, columns in _by_block(places, range(len(places))):
-        value = partial(cells.violations_or_nan, separators=block.separators)
-        numbers[rows, positions] = _numbers(block.candidates, columns, value)
-    values = _values(places, len(forms))
-    kept, has_harmony = _constraint_columns(places, numbers, values, groups, frequencies, options)
+def read_table(table: Table) -> Part:
+    """The tableaux of a table."""
+    notes = list(table.grid.notes)
+    labels, overt, hands = _forms(table)
+    groups = _groups(table, notes)
+    numeric = _numeric_columns(table, groups, bool(hands.any()))
+    numeric.assign_roles()
+    kept = numeric.having(CONSTRAINT)
     if not kept:
-        raise InputError("the header names no constraint", row=blocks[0].header.number)
-    for block, rows, positions, columns in _by_block(places, kept):
-        _check_hybrid(block, columns, numbers[rows, positions], frequencies[rows])
-    if "numbers" in values and (has_harmony or "weights" in values):
-        values.setdefault("weights", values.pop("numbers"))
-    marks: NDArray[Any] = numbers if len(kept) == len(places) else numbers[:, kept]
-    marks = marks.astype(np.float64 if np.any(marks != np.rint(marks)) else np.int64, copy=False)
+        raise InputError(
+            f"the header names no constraint; a list of winners goes with {option('winners')}",
+            row=table.header.number,
+        )
+    marks = _violations(table, kept)
+    frequencies, winners = hands.astype(np.float64), "the marks by the candidates"
+    for column in numeric.having(FREQUENCY):  # A hand counts 1 if there is no other frequency.
+        counts = _numbers(table, [column.position], cells.frequency)[:, 0]
+        frequencies = np.where(counts > 0, counts, hands)
+        winners = f"column {column_name(table.header, column.position)}"
+    positions = [column.position for column in kept]
+    is_hybrid = any(cells.split_hybrid(cell)[0] for column in kept for cell in column.sample)
     tableaux = []
     for input, members in groups:
-        labels, heard = [forms[row] for row in members], [overt[row] for row in members]
+        if is_hybrid:
+            _check_hybrid(table, members, positions, marks, frequencies)
+        forms, heard = [labels[row] for row in members], [overt[row] for row in members]
         is_run = members[-1] - members[0] < len(members)
         own = slice(members[0], members[-1] + 1) if is_run else members
-        tableaux.append(Tableau(input, labels, marks[own], frequencies[own].tolist(), heard))
+        tableaux.append(Tableau(input, forms, marks[own], frequencies[own].tolist(), heard))
         if len(tableaux) % _TABLEAUX_PER_CHECKPOINT == 0:
             checkpoint()
-    firsts = [places[position][0] for position in kept]
-    names = [_name(block.header, column) for block, column, _ in firsts]
     constraints = constraints_of(
-        names,
+        [_name(table.header, column.title) for column in kept],
         notes,
-        [block.abbreviations.cell(column) for block, column, _ in firsts],
-        [class_cells(block.classes, [column])[0] for block, column, _ in firsts],
+        list(map(table.abbreviations.cell, positions)),
+        class_cells(table.classes, positions),
     )
-    if absent := [n for n, p in zip(names, kept, strict=True) if len(places[p]) < len(blocks)]:
-        notes.append(f"Tables that omit a constraint count as not violating it: {listed(absent)}.")
-    derived = [found[0] for position, found in enumerate(places) if position not in kept]
-    return Tableaux(
-        tableaux,
-        constraints,
-        notes=dict.fromkeys(notes),
-        read=_reading(blocks, derived, has_winners=bool(frequencies.any())),
-        values={kind: row for kind, v in values.items() if (row := _one_value_each(v[:, kept]))},
+    reading = Reading(_layout(table), winners=winners if frequencies.any() else "")
+    derived = numeric.having(DERIVED)
+    return Part(
+        table,
+        Tableaux(tableaux, constraints, notes=notes, read=reading),
+        _values(table, positions, any(column.is_weighted_sum for column in derived)),
+        [column.position for column in derived],
     )
 
 
-def _numeric_columns(blocks: Sequence[Block], options: ColumnOptions) -> list[list[_Place]]:
-    """Each numeric column of the whole, with its place in every block that has it."""
-    found, stop = [], 0
-    for block in blocks:
-        header, columns = block.header, block.columns
-        first = next(b.header for b in blocks if b.columns is columns)
-        rows = slice(stop, stop := stop + len(block.candidates))
-        numeric = columns.numeric if header is first else _later_columns(block, first, options)
-        used = [c for c in numeric if header.cell(c) or any(r.cell(c) for r in block.candidates)]
-        if not any(map(header.cell, used)):
-            raise InputError(
-                f"the header names no constraint; a list of winners goes with {option('winners')}",
-                row=header.number,
-            )
-        found.append([_Place(block, column, rows) for column in used])
-    names = [distinct([_name(p.block.header, p.column) for p in own]) for own in found]
-    places: dict[str, list[_Place]] = {}
-    for own, keys in zip(found, matched_names(names), strict=True):
-        for place, key in zip(own, keys, strict=True):
-            places.setdefault(key, []).append(place)
-    return list(places.values())
+def _layout(table: Table) -> str:
+    if table.columns.input is None:
+        return "printed tableaux"
+    return "table with titles" if table.header.cell(table.columns.output) else "OTSoft table"
 
 
-def _by_block(
-    places: list[list[_Place]], positions: Iterable[int]
-) -> Iterable[tuple[Block, slice, list[int], list[int]]]:
-    """Each block and its rows, with those of the positions that it has, and their columns."""
-    found: dict[int, tuple[Block, slice, list[int], list[int]]] = {}
-    for position in positions:
-        for block, column, rows in places[position]:
-            _, _, own, columns = found.setdefault(rows.start, (block, rows, [], []))
-            own.append(position)
-            columns.append(column)
-    return found.values()
-
-
-def _later_columns(block: Block, first: Row, options: ColumnOptions) -> list[int]:
-    """The numeric columns under a further header, which may order and choose them otherwise."""
-    header, columns = block.header, block.columns
-    if header.cells[columns.output + 1 :] == first.cells[columns.output + 1 :]:
-        return columns.numeric
-    fixed = (*range(columns.output + 1, columns.start), columns.frequency, columns.hidden)
-    if any(header.cell(c).casefold() != first.cell(c).casefold() for c in fixed):
-        raise InputError(f"this header lacks a column of row {first.number}", row=header.number)
-    labels = {first.cell(c) for c in columns.left_out} - {""}
-    ignored = [c for c, role in options.roles(header).items() if role == "ignore"]
-    width = max(len(row.cells) for row in (header, *block.candidates))
-    return [
-        c
-        for c in range(columns.start, width)
-        if header.cell(c) not in labels and c not in (*ignored, *fixed)
-        if header.cell(c) or c not in columns.left_out
-    ]
-
-
-def _name(header: Row, column: int) -> str:
+def _name(header: Row, title: str) -> str:
     """A constraint's name, without the number that OTWorkplace's later sheets put before it."""
-    match = NUMBERED_NAME.match(header.cell(column))
-    return match[2] if match and "Cand#" in header.cells else header.cell(column)
+    match = NUMBERED_NAME.match(title)
+    return match[2] if match and "Cand#" in header.cells else title
 
 
-def _numbers(rows: Sequence[Row], columns: Sequence[int], value: Callable[[str], float]) -> Numbers:
-    """The values of a rectangle of cells, in one pass that parses each distinct text once."""
-    values = cells.Memo(value)
+def _forms(table: Table) -> tuple[list[str], list[str], NDArray[np.bool_]]:
+    """Each candidate's label, its overt form, and whether it has a hand."""
+    rows, columns = table.candidates, table.columns
+    typed = [row.cells[columns.output] for row in rows]
+    forms = list(map(_without_hand, typed)) if _HAND.search("\n".join(typed)) else typed
+    hands = np.fromiter(map(ne, typed, forms), bool)
+    for column in columns.pointers:
+        hands |= [bool(cells.HAND_FIRST.match(row.cell(column))) for row in rows]
+    if columns.input is None:
+        forms = [_ITEM.sub("", form) for form in forms]
+    overt = list(map(overt_form, forms))
+    if columns.hidden is not None:
+        forms = [row.cell(columns.hidden) or form for row, form in zip(rows, forms, strict=True)]
+    return forms, overt, hands
+
+
+def _without_hand(form: str) -> str:
+    if hand := cells.HAND_FIRST.match(form):
+        return form[hand.end() :]
+    return form[:-1].rstrip() if form.endswith(cells.HANDS_AFTER) else form
+
+
+def _groups(table: Table, notes: list[str]) -> list[tuple[str, list[int]]]:
+    """Each input with the positions of its candidates."""
+    columns, is_printed = table.columns, table.columns.input is None
+    # maxent.ot and hgR pool all rows with one input. OTSoft and OTWorkplace keep them apart.
+    is_pooled = _layout(table) == "table with titles"
+    is_pooled = is_pooled and not table.abbreviations.cells and "opt" not in table.header.cells
+    groups: list[tuple[str, list[int]]] = []
+    pools: dict[tuple[str, str], list[int]] = {}
+    members: list[int] = []
+    joined, key = [], ("", "")
+    for position, (row, input) in enumerate(zip(table.candidates, table.inputs, strict=True)):
+        is_first = position in table.starts
+        if is_first and not input and not is_printed:
+            raise InputError("the first candidate has no input", row=row.number, column=1)
+        previous, key = key, (row.cell(columns.tableau), input)
+        if is_first or (input and input not in DITTOS):
+            if is_pooled and key in pools:
+                members = pools[key]
+            elif not (is_first or is_printed) and key == previous:
+                joined.append(input)
+            else:
+                members = pools[key] = []
+                groups.append((input, members))
+        members.append(position)
+    if joined:
+        notes.append(f"Adjacent rows with one input form one tableau: {listed(joined)}.")
+    counts = Counter(input for input, _ in groups)
+    if len(counts) < len(groups) and columns.tableau is None and not is_printed:
+        repeated = listed(input for input, count in counts.items() if count > 1)
+        notes.append(f"An input that returns later heads a separate tableau: {repeated}.")
+    return groups
+
+
+def _numeric_columns(
+    table: Table, groups: list[tuple[str, list[int]]], has_hands: bool
+) -> NumericColumns:
+    header, rows = table.header, table.candidates
+    tableau = np.zeros(len(rows), dtype=np.int_)
+    members = list(chain.from_iterable(own for _, own in groups))
+    tableau[members] = np.repeat(np.arange(len(groups)), [len(own) for _, own in groups])
+    used = [c for c in table.columns.numeric if header.cell(c) or any(r.cell(c) for r in rows)]
+    numeric = NumericColumns(table, tableau, has_hands)
+    if used:
+        numbers = np.asfortranarray(_numbers(table, used, cells.violations_or_nan))
+        for c, own in zip(used, numbers.T, strict=True):
+            numeric.columns.append(Column(numeric, c, header.cell(c), own, table.chosen.get(c)))
+    return numeric
+
+
+def _numbers(table: Table, columns: Sequence[int], value: Callable[..., float]) -> Numbers:
+    """The values of the candidates' cells, in one pass that parses each distinct text once."""
+    rows, values = table.candidates, cells.Memo(partial(value, separators=table.grid.separators))
     width = max(columns) + 1
     pick = itemgetter(*columns) if len(columns) > 1 else itemgetter(slice(columns[0], width))
     padded = (c if len(c) >= width else c + [""] * (width - len(c)) for _, c in rows)
@@ -175,223 +187,41 @@ def _numbers(rows: Sequence[Row], columns: Sequence[int], value: Callable[[str],
         raise
 
 
-def _forms_and_frequencies(blocks: Sequence[Block]) -> tuple[list[str], list[str], Numbers]:
-    """Each candidate's label, overt form and frequency. A hand counts 1 if there is no other."""
-    labels: list[str] = []
-    overt: list[str] = []
-    frequencies = []
-    for block in blocks:
-        rows, columns = block.candidates, block.columns
-        typed = [row.cells[columns.output] for row in rows]
-        forms = list(map(_without_hand, typed))
-        hands = np.fromiter(map(ne, typed, forms), bool)
-        for column in columns.pointers:
-            hands |= [bool(_HAND_FIRST.match(row.cell(column))) for row in rows]
-        if columns.input is None:
-            forms = [_ITEM.sub("", form) for form in forms]
-        overt += map(overt_form, forms)
-        if columns.hidden is not None:
-            forms = [
-                row.cell(columns.hidden) or form for row, form in zip(rows, forms, strict=True)
-            ]
-        labels += forms
-        counts = np.zeros(len(rows))
-        if columns.frequency is not None:
-            value = partial(cells.frequency, separators=block.separators)
-            counts = _numbers(rows, [columns.frequency], value)[:, 0]
-        frequencies.append(np.where(counts > 0, counts, hands))
-    return labels, overt, np.concatenate(frequencies)
+def _violations(table: Table, constraints: list[Column]) -> NDArray[Any]:
+    """A row of violations for each candidate, as integers unless some are fractions."""
+    marks = np.array([column.numbers for column in constraints]).T
+    if np.isnan(marks).any():  # Parse again, to raise the error of the first bad cell.
+        _numbers(table, [column.position for column in constraints], cells.violations)
+    whole = marks.astype(np.int64, order="C")
+    return whole if np.array_equal(whole, marks) else np.ascontiguousarray(marks)
 
 
-def _without_hand(form: str) -> str:
-    if hand := _HAND_FIRST.match(form):
-        return form[hand.end() :]
-    return form[:-1].rstrip() if form.endswith(cells.HANDS_AFTER) else form
-
-
-def _groups(blocks: Sequence[Block], notes: list[str]) -> list[tuple[str, list[int]]]:
-    """Each input with the positions of its candidates, counted through all the blocks."""
-    groups: list[tuple[str, list[int]]] = []
-    pools: dict[tuple[str, str], list[int]] = {}
-    joined, position = [], 0
-    for block in blocks:
-        columns, members, previous = block.columns, None, ("", "")
-        is_printed, is_pooled = columns.input is None, _is_pooled(block)
-        for row, input in zip(block.candidates, block.inputs, strict=True):
-            key = (row.cell(columns.tableau) if input else "", input)
-            if members is not None and (not input or input in DITTOS):
-                key = ("", "")
-            elif not input and not is_printed:
-                raise InputError("the first candidate has no input", row=row.number, column=1)
-            elif is_pooled and key in pools:
-                members = pools[key]
-            elif key == previous and members is not None and not is_printed:
-                joined.append(input)
-            else:
-                members = pools[key] = []
-                groups.append((input, members))
-            members.append(position)
-            previous, position = key, position + 1
-    if joined:
-        notes.append(f"Adjacent rows with one input form one tableau: {listed(joined)}.")
-    counts = Counter(input for input, _ in groups)
-    if len(counts) < len(groups) and columns.tableau is None and not is_printed:
-        repeated = listed(input for input, count in counts.items() if count > 1)
-        notes.append(f"An input that returns later heads a separate tableau: {repeated}.")
-    return groups
-
-
-def _is_pooled(block: Block) -> bool:
-    """Whether all rows with one input form one tableau, as in maxent.ot and hgR.
-
-    OTSoft, which has no titles or two rows of them, and OTWorkplace keep them apart.
-    """
-    header, columns = block.header, block.columns
-    is_titled = columns.input is not None and bool(header.cell(columns.output))
-    return is_titled and not block.abbreviations.cells and header.cell(columns.frequency) != "opt"
-
-
-def _check_hybrid(block: Block, columns: list[int], marks: Numbers, frequencies: Numbers) -> None:
+def _check_hybrid(
+    table: Table, members: list[int], columns: list[int], marks: Numbers, frequencies: Numbers
+) -> None:
     """Check the W and L of a hybrid tableau, whose first row wins unless another is marked."""
-    sample = {row.cell(c) for row in block.candidates[:ROWS_SAMPLED] for c in columns}
-    if not any(cells.split_hybrid(cell)[0] for cell in sample):
-        return
-    starts = [
-        row
-        for row, input in enumerate(block.inputs)
-        if not row or input not in ("", block.inputs[row - 1])
+    winner = max(members, key=frequencies.__getitem__)
+    for member in members:
+        row = table.candidates[member]
+        for column, excess in zip(columns, marks[member] - marks[winner], strict=True):
+            if letter := cells.split_hybrid(row.cell(column))[0]:
+                frequencies[winner] = frequencies[winner] or 1
+                if not excess or (excess > 0) != (letter == "W"):
+                    cause = f"this {letter} disagrees with the violations of the winner"
+                    raise InputError(cause, row=row.number, column=column + 1)
+
+
+def _values(
+    table: Table, columns: list[int], has_harmony: bool
+) -> list[tuple[str, list[float | None]]]:
+    """The rows of values. Unlabelled numbers are the weights if they give the harmony."""
+    found = [item for rows in table.values.values() for item in rows.items()]
+    if any(kind == "weights" for kind, _ in found):
+        found = [(kind, row) for kind, row in found if kind != "numbers"]
+    return [
+        (
+            "weights" if kind == "numbers" and has_harmony else kind,
+            [cells.value_of(row.cell(column)) for column in columns],
+        )
+        for kind, row in found
     ]
-    for start, stop in zip(starts, [*starts[1:], len(marks)], strict=True):
-        rows = block.candidates[start:stop]
-        letters = np.array([[cells.split_hybrid(row.cell(c))[0] for c in columns] for row in rows])
-        if (letters != "").any():
-            winner = start + int(np.argmax(frequencies[start:stop]))
-            frequencies[winner] = frequencies[winner] or 1
-            signs = np.sign(np.nan_to_num(marks[start:stop] - marks[winner])).astype(int)
-            for row, c in np.argwhere(
-                (np.array(["", "W", "L"])[signs] != letters) & (letters != "")
-            ):
-                raise InputError(
-                    f"this {letters[row, c]} disagrees with the violations of the winner",
-                    row=rows[row].number,
-                    column=columns[c] + 1,
-                )
-
-
-def _values(places: list[list[_Place]], height: int) -> dict[str, Numbers]:
-    """Each kind of value, such as the weights, for every cell; NaN where the file gives none."""
-    values: dict[str, Numbers] = {}
-    for position, found in enumerate(places):
-        for block, column, rows in found:
-            for row in block.values:
-                labels = (
-                    c
-                    for c in row.cells[block.columns.start - 1 :: -1]
-                    if c and not cells.is_count(c)
-                )
-                kind = kind_of_values(next(labels, "")) or "numbers"
-                if kind not in values:
-                    values[kind] = np.full((height, len(places)), np.nan)
-                if cells.is_number(text := row.cell(column)):
-                    value = cells.violations_or_nan(text, separators="")
-                    values[kind][rows, position] = value
-    return values
-
-
-def _one_value_each(values: Numbers) -> tuple[float, ...]:
-    """A value for each constraint, 0 where it is blank; or nothing if the blocks disagree."""
-    low, high = np.nan_to_num(np.fmin.reduce(values)), np.nan_to_num(np.fmax.reduce(values))
-    return tuple(low.tolist()) if np.array_equal(low, high) and not np.isnan(values).all() else ()
-
-
-def _constraint_columns(
-    places: list[list[_Place]],
-    numbers: Numbers,
-    values: dict[str, Numbers],
-    groups: list[tuple[str, list[int]]],
-    frequencies: Numbers,
-    options: ColumnOptions,
-) -> tuple[list[int], bool]:
-    """The numeric columns that are constraints, and whether one of the others is the harmony."""
-    # Derived columns end each block, though a later block may bring more constraints.
-    order = sorted(
-        range(len(places)),
-        key=lambda p: min(column - len(block.header.cells) for block, column, _ in places[p]),
-    )
-    firsts = [places[position][0] for position in order]
-    tableau = np.zeros(len(numbers), dtype=np.int_)
-    members = list(chain.from_iterable(rows for _, rows in groups))
-    tableau[members] = np.repeat(np.arange(len(groups)), [len(rows) for _, rows in groups])
-    weights = values.get("weights", values.get("numbers"))
-    table = NumericTable(
-        [block.header.cell(column) for block, column, _ in firsts],
-        numbers if order == sorted(order) else numbers[:, order],
-        None if weights is None else weights[:, order],
-        tableau,
-        frequencies,
-        [any(cells.shows_decimals(r.cell(c)) for r in b.candidates[:20]) for b, c, _ in firsts],
-    )
-    declared = {
-        position
-        for position, (block, column, _) in enumerate(firsts)
-        if options.roles(block.header).get(column) == "constraint"
-        or any("*" in row.cell(column) for row in block.candidates[:100])
-    }
-    verdicts = dict(zip(order, classify(table, declared), strict=True))
-    has_harmony = "harmony" in verdicts.values()
-    for position, verdict in verdicts.items():
-        block, column, _ = places[position][0]
-        if not block.header.cell(column) and verdict in ("constraint", "doubtful"):
-            row = next(row for row in block.candidates if row.cell(column))
-            raise InputError(
-                f"{row.cell(column)[:40]!r} stands under no constraint's name; to leave the "
-                f"column out, say {option('ignore', column + 1)}",
-                row=row.number,
-                column=column + 1,
-            )
-        if verdict == "doubtful":
-            readings = "a constraint or a figure worked out from the others"
-            raise ambiguous(block.header, column, readings, "constraint", "ignore")
-        if verdict == "probability" and not (has_harmony or frequencies.any()):
-            readings = "observed or predicted probabilities"
-            raise ambiguous(block.header, column, readings, "frequency", "ignore")
-        if verdict == "constraint" and np.isnan(numbers[:, position]).any():
-            for block, column, _ in places[position]:  # Raise the error of the first bad cell.
-                _numbers(
-                    block.candidates,
-                    [column],
-                    partial(cells.violations, separators=block.separators),
-                )
-    return sorted(p for p, verdict in verdicts.items() if verdict == "constraint"), has_harmony
-
-
-def _reading(blocks: Sequence[Block], derived: Iterable[_Place], has_winners: bool) -> Reading:
-    header, columns = blocks[0].header, blocks[0].columns
-    if columns.input is None:
-        layout = "printed tableaux"
-    else:
-        layout = "table with titles" if header.cell(columns.output) else "OTSoft table"
-    winners = "the marks by the candidates"
-    if columns.frequency is not None:
-        winners = f"column {column_name(header, columns.frequency)}"
-    others = [(c, column_name(block.header, c)) for block, c, _ in derived]
-    others += [(c, column_name(b.header, c)) for b in blocks for c in b.columns.left_out]
-    return Reading(
-        layout,
-        winners=winners if has_winners else "",
-        left_out=(
-            *several("column", (name for _, name in sorted(others))),
-            *several("row", sorted(number for block in blocks for number in block.left_out)),
-        ),
-    )
-
-
-def several(noun: str, names: Iterable[object], most: int = 6) -> tuple[str, ...]:
-    """One entry for ``Reading.left_out``, or none.
-
-    >>> several("row", [4]), several("row", range(1, 9)), several("row", [])
-    (('row 4',), ('rows 1, 2, 3, 4, 5, 6 and 2 more',), ())
-    """
-    unique = list(dict.fromkeys(map(str, names)))
-    more = f" and {len(unique) - most:,} more" * (len(unique) > most)
-    return (f"{noun}{'s' * (len(unique) > 1)} {', '.join(unique[:most])}{more}",) * bool(unique)

@@ -1,9 +1,9 @@
-"""The role of each row of a table of tableaux: header, weights, input, candidate or caption."""
+"""The role of each row under a header: candidate, input, weights, caption and so on."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise, takewhile
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import pairwise, takewhile, zip_longest
 from typing import Literal
 
 import numpy as np
@@ -11,220 +11,182 @@ import numpy as np
 from otsolve.core.errors import InputError
 from otsolve.formats import cells
 from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row
-from otsolve.formats.labels import DITTOS, is_class_row, spelling
-from otsolve.formats.tables.columns import INPUT_TITLE, Columns
-from otsolve.formats.tables.derived import is_weighted_sum
-from otsolve.formats.tables.titles import kind_of_values, role_of
+from otsolve.formats.labels import DITTOS, is_class_row
+from otsolve.formats.tables.forms import find_columns
+from otsolve.formats.tables.harmony import is_weighted_sum
+from otsolve.formats.tables.titles import INPUT_TITLE, kind_of_values, names_values, role_of
 
 Role = Literal["header", "abbreviations", "classes", "values", "input", "candidate", "caption"]
 
 _CAPTION = re.compile(r"(?:[Tt]ableau|Table)\s*\(?\d|\(\d+[a-z]?\) |Source:|Note:|.*(?:>>|≫)")
-_INPUT = re.compile(rf"{cells.ITEM}?\s*/[^/]+/")
 _UNHAPPY = re.compile("[☹💣😞🙁]")
-_END = Row(0, [])
+_NO_ROW = Row(0, [])
 
 
-@dataclass
-class Block:
-    """A header and the rows under it, up to the next header, sorted by their roles."""
+class Table:
+    """A header and the rows that go with it, sorted by their roles.
 
-    header: Row
-    columns: Columns
-    separators: str
-    """As in :class:`~otsolve.formats.grids.Grid`."""
-    abbreviations: Row = _END
-    classes: Row = _END
-    values: list[Row] = field(default_factory=list)
-    """Rows with a number for each constraint, such as its weight."""
-    candidates: list[Row] = field(default_factory=list)
-    inputs: list[str] = field(default_factory=list)
-    """For each candidate, the input that it opens or repeats, or "" if it names none."""
-    left_out: list[int] = field(default_factory=list)
-    """The numbers of the rows that are no part of the data."""
+    ``headers`` has the numbers of the rows that repeat the header, and ``chosen`` the roles that
+    the user gave to columns. The rows ``above`` the header are titles or weights.
+    """
 
-    def label(self, row: Row) -> str:
-        """The text before the constraints."""
-        return " ".join(filter(None, row.cells[: self.columns.start]))
+    def __init__(
+        self,
+        grid: Grid,
+        above: list[Row],
+        rows: list[Row],
+        headers: set[int],
+        chosen: Mapping[int, str],
+    ) -> None:
+        self.grid, self.chosen, self._headers = grid, chosen, headers
+        self.header, *body = rows
+        sample = [r for r in body[:ROWS_SAMPLED] if not self._has_names(r)] or body[:1]
+        if not sample:
+            raise InputError("there are no candidates under the header", row=self.header.number)
+        width = max(max(len(row.cells) for row in rows), max(chosen, default=0) + 1)
+        self.columns = columns = find_columns(self.header, sample, width, chosen)
+        self._rows = body if columns.hidden is None else self._flattened(body, columns.hidden)
+        self._named = [
+            c
+            for c in columns.numeric
+            if self.header.cell(c) and role_of(self.header.cell(c)) != "frequency"
+        ]
+        self._spacing = min(b.number - a.number for a, b in pairwise(rows[:ROWS_SAMPLED]))
 
+        self.abbreviations = self.classes = _NO_ROW
+        self.candidates: list[Row] = []
+        self.inputs: list[str] = []
+        """For each candidate, the input that it opens or repeats, or "" if it names none."""
+        self.starts = {0}
+        """The candidates that come first under a header."""
+        self.values: dict[int, dict[str, Row]] = {}
+        """Rows of weights and the like by their kind, under the first candidate that they serve."""
+        self.left_out = [row.number for row in above if not self._has_numbers(row)]
+        for row in filter(self._has_numbers, above):
+            self._add_values(row)
+        self._sort_rows()
+        if len(self.candidates) in self.starts:
+            raise InputError("there are no candidates under the header", row=self.header.number)
+        if closing := self.values.pop(len(self.candidates), None):
+            self.values.setdefault(0, {}).update(closing)
 
-def find_blocks(grid: Grid, top: int, columns: Columns) -> list[Block]:
-    """Sort the rows of a grid, whose first header is at position ``top``, into blocks."""
-    header, body = grid.rows[top], grid.rows[top + 1 :]
-    block = Block(header, columns, grid.separators)
-    blocks = [block]
-    for row in grid.rows[:top]:
-        if _has_values(row, columns):
-            block.values.append(row)
-        else:
-            block.left_out.append(row.number)
-    if columns.hidden is not None:
-        body = _with_overt_forms(body, columns)
-    input = _corner(header, columns)
-    role_at = _Body(body, block, in_sheet=bool(grid.name)).role
-    start, output, last = max(columns.start, columns.input or 0), columns.output, len(body) - 1
-    for position, row in enumerate(body):
-        # For speed: in the body of a table, a row with a form and a mark is a candidate.
-        own = row.cells
-        is_plain = position < last and len(own) > start and own[output] and block.candidates
-        if is_plain and columns.input is not None and not cells.is_text(own[start]):
-            block.candidates.append(row)
-            block.inputs.append(own[columns.input] or input)
-            input = ""
-            continue
-        role = role_at(position, block)
-        if role == "candidate":
-            block.candidates.append(row)
-            block.inputs.append(row.cell(columns.input) or input)
-            input = ""
-        elif role == "header":
-            blocks.append(block := Block(row, columns, grid.separators))
-            input = _corner(row, columns)
-        elif role == "input":
-            input = row.cell(columns.input) or INPUT_TITLE.sub("", block.label(row))
-            block.values += [row] * _has_values(row, columns)
-        elif role == "abbreviations":
-            block.abbreviations = row
-        elif role == "classes":
-            block.classes = row
-        elif role == "values":
-            if block.candidates and columns.input is not None and body[-1].number > row.number:
-                # The tableaux that follow have weights of their own.
-                block = replace(block, values=[], candidates=[], inputs=[], left_out=[])
-                blocks.append(block)
-            block.values.append(row)
-        else:
-            block.left_out.append(row.number)
-    if not block.candidates and block.header is blocks[len(blocks) - 2].header and blocks[1:]:
-        blocks.pop()  # Those rows of values ended the table.
-        blocks[-1].values += block.values
-        blocks[-1].left_out += block.left_out
-    for block in blocks:
-        if not block.candidates:
-            raise InputError("there are no candidates under the header", row=block.header.number)
-    return blocks
+    def _sort_rows(self) -> None:
+        columns, header = self.columns, self.header
+        input, last = self._corner(header), len(self._rows) - 1
+        for position, row in enumerate(self._rows):
+            is_first = len(self.candidates) in self.starts
+            # For speed: amid a table, a row that has a form and ends in a count is a candidate.
+            is_amid = not is_first and position < last and columns.input is not None
+            is_plain = is_amid and row.cell(columns.output) and cells.is_count(row.cells[-1])
+            is_plain = is_plain and row.number not in self._headers
+            role = "candidate" if is_plain else self._role(position, header, is_first)
+            if role == "candidate":
+                self.candidates.append(row)
+                self.inputs.append(row.cell(columns.input) or input)
+                input = ""
+            elif role == "header":
+                header, input = row, self._corner(row)
+                self.starts.add(len(self.candidates))
+            elif role == "input":
+                input = row.cell(columns.input) or INPUT_TITLE.sub("", self._label(row))
+            elif role == "abbreviations":
+                self.abbreviations = row
+            elif role == "classes":
+                self.classes = row
+            elif role == "caption":
+                self.left_out.append(row.number)
+            if role in ("values", "input") and self._has_numbers(row):
+                self._add_values(row)
 
-
-def _corner(header: Row, columns: Columns) -> str:
-    """The input that a header holds above its candidates, as in print."""
-    if columns.input is not None:
-        return ""
-    parts = [
-        cell for cell in header.cells[: columns.output + 1] if not re.fullmatch(cells.ITEM, cell)
-    ]
-    corner = INPUT_TITLE.sub("", " ".join(filter(None, parts)))
-    return "" if role_of(corner) == "output" and "/" not in corner else corner
-
-
-def _with_overt_forms(body: list[Row], columns: Columns) -> list[Row]:
-    """Flatten a staircase: give each parse the cells of the overt form that stands above it."""
-    rows, overt = [], _END
-    width = max(columns.start, (columns.hidden or 0) + 1)
-    for row, below in pairwise([*body, _END]):
-        if row.cell(columns.output):
-            overt = row
-            is_step = not row.cell(columns.hidden) and len(row.cells) <= width
-            if is_step and below.cell(columns.hidden) and not below.cell(columns.output):
-                continue
-        elif row.cell(columns.hidden) and not row.cell(columns.input):
-            merged = [row.cell(c) or overt.cell(c) for c in range(width)]
-            row = Row(row.number, merged + row.cells[width:])
-            if columns.input is not None:  # Only the first parse opens the tableau.
-                overt = Row(0, [*merged[: columns.input], "", *merged[columns.input + 1 :]])
-        rows.append(row)
-    return rows
-
-
-class _Body:
-    """The rows under the first header, with what is known of them as a whole."""
-
-    def __init__(self, rows: list[Row], first: Block, in_sheet: bool) -> None:
-        self.rows, self.first, self.in_sheet = rows, first, in_sheet
-        self.columns = columns = first.columns
-        pairs = pairwise([first.header, *rows[:ROWS_SAMPLED]])
-        self.spacing = min(below.number - row.number for row, below in pairs)
-        positions = reversed(range(len(rows)))
-        self.last_form = next((p for p in positions if rows[p].cell(columns.output)), -1)
-        # If zeros are written out, and a bare row comes first, no bare row is a candidate.
-        marked = [row for row in rows[:ROWS_SAMPLED] if not self.is_bare(row)]
-        self.has_bare_inputs = (
-            self.is_bare(rows[0])
-            and not _corner(first.header, columns)
-            and any("0" in row.cells for row in marked)
-            and all(row.cell(c) for row in marked for c in columns.numeric)
-        )
-
-    def is_bare(self, row: Row) -> bool:
-        """Whether a row has no marks and no hand, and so need not be a candidate."""
-        return len(row.cells) <= self.columns.start and not row.has_hand
-
-    def role(self, position: int, block: Block) -> Role:
-        """The role of the row at this position, which would continue this block."""
-        row, columns = self.rows[position], self.columns
-        is_first = not block.candidates
-        if is_first and is_class_row(row, block.header):
+    def _role(self, position: int, header: Row, is_first: bool) -> Role:
+        """The role of a row. It ``is_first`` if no candidate parts it from the latest header."""
+        row = self._rows[position]
+        if is_first and is_class_row(row, header):
             return "classes"
-        if is_first and _abbreviates(row, block):
+        if is_first and self._abbreviates(row):
             return "abbreviations"
-        if _is_header(row, self.first):
+        if row.number in self._headers:
             return "header"
-        role = self._role_of_numbers(position, block)
-        if role is None and columns.input is None:
-            role = self._role_in_print(position, block)
-        return role or (
-            "candidate" if row.cell(columns.output) else self._role_of_rest(position, block)
-        )
+        if self._has_numbers(row) and (role := self._role_of_numbers(position, header, is_first)):
+            return role
+        if self.columns.input is None and (role := self._role_in_print(position, is_first)):
+            return role
+        return "candidate" if row.cell(self.columns.output) else self._role_of_rest(position)
 
-    def _below(self, position: int) -> Row:
-        return self.rows[position + 1] if position + 1 < len(self.rows) else _END
-
-    def _stands_apart(self, position: int) -> bool:
-        """Whether an empty row precedes this one, in a table that is not spaced throughout."""
-        gap = self.rows[position].number - self.rows[position - 1].number
-        return position > 0 and gap > self.spacing
-
-    def _role_of_numbers(self, position: int, block: Block) -> Role | None:
+    def _role_of_numbers(self, position: int, header: Row, is_first: bool) -> Role | None:
         """The role of a row whose numbers are weights or the like, and not violations."""
-        row, below, columns = self.rows[position], self._below(position), self.columns
-        form, label, is_first = row.cell(columns.output), block.label(row), not block.candidates
-        is_candidate = bool(form and row.cell(columns.input)) or row.cell(columns.frequency) == "1"
-        if is_candidate or row.has_hand or not _has_values(row, columns):
+        row, below, columns = self._rows[position], self._at(position + 1), self.columns
+        form, label = row.cell(columns.output), self._label(row)
+        if row.has_hand or (form and row.cell(columns.input)):
             return None
-        # A short label such as "mu" could as well be a form, so its row must look like weights.
-        is_named = any(len(c) > 2 and kind_of_values(c) for c in row.cells[: columns.start])
-        if is_named and (is_first or below is _END or not form):
+        if names_values(row) and (is_first or below is _NO_ROW or not form):
             return "values"
-        if columns.input is None and _INPUT.match(label):  # The weights stand beside the input.
-            opens = is_first and not _corner(block.header, columns)
-            opens = opens or any(_INPUT.match(block.label(r)) for r in block.values)
-            if opens and not _INPUT.match(block.label(below)):
-                return "input"
-        if is_first:
-            rest = self.rows[position + 1 : position + ROWS_SAMPLED]
-            return "values" if _is_values(row, rest, block) else None
-        is_repeat = bool(block.values) and not label and self._stands_apart(position)
-        return "values" if is_repeat and below.cell(columns.input) else None
+        if not label:
+            opens = bool(self.values and below.cell(columns.input)) and self._is_apart(position)
+            return "values" if is_first or opens else None
+        if columns.input is not None:  # It lacks an input or a form, and a new tableau follows.
+            rest = (r for r in self._rows[position + 1 : position + 9] if not names_values(r))
+            next_input = next(rest, _NO_ROW).cell(columns.input)
+            opens = next_input not in ("", row.cell(columns.input), *DITTOS)
+            return "values" if is_first and opens else None
+        is_input = cells.INPUT.match(label) and not cells.INPUT.match(self._label(below))
+        if is_input and not self._corner(header) and (is_first or self.values):
+            return "input"  # The weights stand beside it.
+        return "values" if is_first and self._is_weights_in_print(position) else None
 
-    def _role_in_print(self, position: int, block: Block) -> Role | None:
+    def _is_weights_in_print(self, position: int) -> bool:
+        """Whether the first row of a printed tableau holds weights, under an unknown label."""
+        rest = self._rows[position + 1 : position + ROWS_SAMPLED]
+        row, rest = self._rows[position], [*takewhile(lambda r: not self._has_names(r), rest)]
+        texts = [[r.cell(c) for c in self._named] for r in (row, *rest)]
+        count = len(list(takewhile(bool, texts[0])))
+        if not rest or count < 2 or any(texts[0][count:]):
+            return False
+        numbers = np.nan_to_num([list(map(cells.violations_or_nan, line)) for line in texts])
+        weights, marks, figures = numbers[0, :count], numbers[1:, :count], numbers[1:, count:]
+        is_heavy = weights.max() > np.abs(marks).max()
+        if is_heavy and any(is_weighted_sum(column, marks, weights) for column in figures.T):
+            return True
+        label = self._label(row)
+        is_unlike_marks = (np.any(weights % 1) and not np.any(marks % 1)) or (
+            weights.min() > 0
+            and (
+                (len(label) > 3 and label.istitle() and not self._label(rest[0])[:1].isupper())
+                or marks.max() <= 0 > marks.min()
+                or weights.max() >= 10 * max(1, marks.max())
+                or (weights.min() >= max(2, marks.max()) and count > 2)
+                or any("*" in text for line in texts for text in line)
+            )
+        )
+        if kind_of_values(label):
+            return bool(is_unlike_marks or not figures.size)
+        if is_unlike_marks:
+            raise InputError(
+                f"{label[:40]!r} could be a candidate or a row of weights; label the weights "
+                "'weights', or move the candidate down",
+                row=row.number,
+            )
+        return False
+
+    def _role_in_print(self, position: int, is_first: bool) -> Role | None:
         """The role of an input or caption that stands in the column of the candidates."""
-        row, below = self.rows[position], self._below(position)
-        label = block.label(row)
+        row, below = self._rows[position], self._at(position + 1)
+        label = self._label(row)
         if _UNHAPPY.search(label):
             raise InputError(
                 "this tableau shows a wrong winner; put the hand on the observed one alone",
                 row=row.number,
             )
-        if not self.is_bare(row):
+        if not self._is_bare(row):
             return None
-        if self.has_bare_inputs:
-            return "caption" if self.is_bare(below) else "input"
+        if self._has_bare_inputs:
+            return "caption" if self._is_bare(below) else "input"
         if self._is_input(row):
             return "input"
-        if not block.candidates:
-            return None
-        is_last = below is _END or _is_header(below, self.first) or self._is_input(below)
-        if is_last and (self._stands_apart(position) or _CAPTION.match(label)):
+        is_last = below is _NO_ROW or below.number in self._headers or self._is_input(below)
+        if is_last and not is_first and (self._is_apart(position) or _CAPTION.match(label)):
             return "caption"
-        if self._stands_apart(position):
+        if self._is_apart(position) and not is_first:
             raise InputError(
                 f"{label[:40]!r} could be an input or a candidate with no violations; put an "
                 "input between slashes, or take out the empty row above a candidate",
@@ -232,99 +194,104 @@ class _Body:
             )
         return None
 
-    def _is_input(self, row: Row) -> bool:
-        """Whether a row holds an input alone, perhaps with its number or gloss."""
-        label = self.first.label(row)
-        return self.is_bare(row) and bool(_INPUT.match(label) or INPUT_TITLE.match(label))
-
-    def _role_of_rest(self, position: int, block: Block) -> Role:
+    def _role_of_rest(self, position: int) -> Role:
         """A row with no candidate holds an input alone, or workings beside or under the data."""
-        row, below, columns = self.rows[position], self._below(position), self.columns
-        is_alone = row.cell(columns.input) and self.is_bare(row) and not row.cell(columns.frequency)
+        row, below, columns = self._rows[position], self._at(position + 1), self.columns
+        is_alone = row.cell(columns.input) and self._is_bare(row)
         if is_alone and below.cell(columns.output) and not below.cell(columns.input):
             return "input"
-        is_footer = position > self.last_form and (
-            self.in_sheet
-            or self._stands_apart(position)
-            or self.rows[position - 1].number in block.left_out[-1:]
-            or bool(block.values and not row.cell(columns.start))
+        is_footer = position > self._last_form and (
+            self.grid.name
+            or self._is_apart(position)
+            or self._rows[position - 1].number in self.left_out[-1:]
+            or (self.values and not any(map(row.cell, self._named[:1])))
         )
-        if is_footer or not any(
-            map(row.cell, (columns.input, columns.frequency, *columns.numeric))
-        ):
+        if is_footer or not any(map(row.cell, (columns.input, columns.start, *self._named))):
             return "caption"
         raise InputError("this row has no candidate", row=row.number, column=columns.output + 1)
 
-
-def _abbreviates(row: Row, block: Block) -> bool:
-    """Whether the row under a header belongs to it. A candidate must never pass for that."""
-    columns, header = block.columns, block.header
-    names = [row.cell(c) for c in columns.numeric if row.cell(c)]
-    form = row.cell(columns.output)
-    if not names or block.abbreviations is not _END:
-        return False
-    repeats = names == [header.cell(c) for c in columns.numeric]
-    if not form and not row.cell(columns.input):
-        is_numbering = names == [str(number) for number in range(1, len(columns.numeric) + 1)]
-        return repeats or is_numbering or 2 * sum(map(cells.is_count, names)) <= len(names)
-    is_titled = role_of(form) == "output" or form in ("", header.cell(columns.output))
-    return (is_titled or repeats) and not any(map(cells.is_mark, names))
-
-
-def _is_header(row: Row, first: Block) -> bool:
-    """A header, as against a candidate with a stray word, has a known name or a /form/."""
-    names = [cell for c in first.columns.numeric if (cell := row.cell(c))]
-    if row.cells == first.header.cells:
-        return True
-    if not names or not all(map(cells.is_text, names)):
-        return False
-    is_known = not set(map(spelling, names)).isdisjoint(map(spelling, first.header.cells))
-    return is_known or (
-        first.columns.input is None and bool(cells.SLASHED.search(first.label(row)))
-    )
-
-
-def _has_values(row: Row, columns: Columns) -> bool:
-    """Whether a row has a number, and no stars, under the constraints."""
-    filled = [cell for c in columns.numeric if (cell := row.cell(c))]
-    return bool(filled) and cells.is_number(filled[0]) and "*" not in "".join(filled)
-
-
-def _is_values(row: Row, below: Sequence[Row], block: Block) -> bool:
-    """Whether a row of numbers above the first candidate holds weights, whatever its label."""
-    columns, label = block.columns, block.label(row)
-    if not label:
-        return True
-    if columns.input is not None:  # It lacks an input or a form, and a new tableau follows.
-        opening = next((r for r in below if not any(map(kind_of_values, r.cells))), _END)
-        return opening.cell(columns.input) not in ("", row.cell(columns.input), *DITTOS)
-    rows = [row, *takewhile(lambda other: not _is_header(other, block), below)]
-    texts = [[r.cell(c) for c in columns.numeric] for r in rows if r.cell(columns.output)]
-    count = len(list(takewhile(bool, texts[0]))) if len(texts) > 1 else 0
-    if count < 2 or any(texts[0][count:]):
-        return False
-    numbers = np.nan_to_num([list(map(cells.violations_or_nan, line)) for line in texts])
-    weights, marks, rest = numbers[0, :count], numbers[1:, :count], numbers[1:, count:]
-    is_heavy = weights.max() > np.abs(marks).max()
-    if is_heavy and any(is_weighted_sum(column, marks, weights) for column in rest.T):
-        return True
-    is_title = len(label) > 3 and label.istitle() and not block.label(rows[1])[:1].isupper()
-    is_unlike_marks = (np.any(weights % 1) and not np.any(marks % 1)) or (
-        weights.min() > 0
-        and (
-            is_title
-            or marks.max() <= 0 > marks.min()
-            or weights.max() >= 10 * max(1, marks.max())
-            or (weights.min() >= max(2, marks.max()) and count > 2)
-            or any("*" in text for line in texts for text in line)
+    @cached_property
+    def _has_bare_inputs(self) -> bool:
+        """If zeros are written out, and a bare row comes first, no bare row is a candidate."""
+        marked = [row for row in self._rows[:ROWS_SAMPLED] if not self._is_bare(row)]
+        return (
+            self._is_bare(self._rows[0])
+            and not self._corner(self.header)
+            and any("0" in row.cells for row in marked)
+            and all(row.cell(c) for row in marked for c in self._named)
         )
-    )
-    if kind_of_values(label) and (is_unlike_marks or not rest.size):
-        return True
-    if is_unlike_marks:
-        raise InputError(
-            f"{label[:40]!r} could be a candidate or a row of weights; label the weights "
-            "'weights', or move the candidate down",
-            row=row.number,
-        )
-    return False
+
+    @cached_property
+    def _last_form(self) -> int:
+        output = self.columns.output
+        return max((p for p, row in enumerate(self._rows) if row.cell(output)), default=-1)
+
+    def _at(self, position: int) -> Row:
+        return self._rows[position] if position < len(self._rows) else _NO_ROW
+
+    def _label(self, row: Row) -> str:
+        """The text before the numbers."""
+        return " ".join(filter(None, row.cells[: self.columns.start]))
+
+    def _corner(self, header: Row) -> str:
+        """The input that a header holds above its candidates, as in print."""
+        parts = header.cells[: self.columns.output + 1] if self.columns.input is None else []
+        corner = " ".join(cell for cell in parts if cell and not re.fullmatch(cells.ITEM, cell))
+        corner = INPUT_TITLE.sub("", corner)
+        return "" if role_of(corner) == "output" and "/" not in corner else corner
+
+    def _is_apart(self, position: int) -> bool:
+        """Whether an empty row precedes this one, in a table that is not spaced throughout."""
+        return self._rows[position].number - self._rows[max(position - 1, 0)].number > self._spacing
+
+    def _is_bare(self, row: Row) -> bool:
+        """Whether a row has no marks and no hand, and so need not be a candidate."""
+        return len(row.cells) <= self.columns.start and not row.has_hand
+
+    def _is_input(self, row: Row) -> bool:
+        """Whether a row holds an input alone, perhaps with its number or gloss."""
+        label = self._label(row)
+        return self._is_bare(row) and bool(cells.INPUT.match(label) or INPUT_TITLE.match(label))
+
+    def _has_names(self, row: Row) -> bool:
+        return row.number in self._headers or is_class_row(row, self.header)
+
+    def _has_numbers(self, row: Row) -> bool:
+        """Whether a row has a number, and no stars, under the constraints."""
+        filled = [cell for cell in map(row.cell, self._named) if cell]
+        return any(map(cells.is_number, filled[:2])) and "*" not in "".join(filled)
+
+    def _abbreviates(self, row: Row) -> bool:
+        """Whether the row under a header belongs to it. A candidate must never pass for that."""
+        names, columns = [cell for cell in map(row.cell, self._named) if cell], self.columns
+        form, repeats = row.cell(columns.output), names == [*map(self.header.cell, self._named)]
+        if not names or self.abbreviations.cells not in ([], row.cells):
+            return False
+        if not form and not row.cell(columns.input):
+            is_numbering = names == [str(number) for number in range(1, len(self._named) + 1)]
+            return repeats or is_numbering or not self._has_numbers(row)
+        is_titled = role_of(form) == "output" or form in ("", self.header.cell(columns.output))
+        return (is_titled or repeats) and not any(map(cells.is_mark, names))
+
+    def _add_values(self, row: Row) -> None:
+        """File a row of numbers under the kind that the last words before them name."""
+        first = next(c for c in self._named if cells.is_number(row.cell(c)))
+        labels = (cell for cell in reversed(row.cells[:first]) if cell and not cells.is_count(cell))
+        kind = kind_of_values(next(labels, "")) or "numbers"
+        self.values.setdefault(len(self.candidates), {})[kind] = row
+
+    def _flattened(self, body: list[Row], hidden: int) -> list[Row]:
+        """A staircase as plain rows: each parse gets the cells of the overt form above it."""
+        rows, overt, output = [], _NO_ROW, self.columns.output
+        for row, below in pairwise([*body, _NO_ROW]):
+            is_step = row.cell(output) and not row.cell(hidden) and len(row.cells) <= hidden + 2
+            if is_step and below.cell(hidden) and not below.cell(output):
+                overt = row
+                continue
+            if row.cell(output) or row.cell(self.columns.input):
+                overt = Row(row.number, row.cells[:hidden])
+            elif row.cell(hidden):
+                pairs = zip_longest(row.cells, overt.cells, fillvalue="")
+                row = Row(row.number, [own or shared for own, shared in pairs])
+            rows.append(row)
+        return rows

@@ -12,18 +12,21 @@ from otsolve.formats.labels import folded
 
 NUMBERED_NAME = re.compile(r"(\d{1,6}):(.+)", re.DOTALL)
 """A constraint as OTWorkplace and Tesar's reports write it, such as ``2:WSP``."""
+INPUT_TITLE = re.compile(r"^input\s*:\s*(?=\S)", re.IGNORECASE)
 
 _TITLES = {
     "input": "input inputs ur urs underlying underlyingform underlyingrepresentation",
     "output": "output outputs candidate candidates cand sr surface surfaceform overt",
     "hidden": "hidden hr",
     "frequency": "frequency frequencies freq probability prob obsprob counts tokens observed "
-    "attested opt optimal optimum winner winners",
+    "attested opt optimal optimum winner winners wins häufigkeit gewinner sieger fréquence "
+    "gagnant frecuencia ganador frequência vencedor frequenza vincitore frequentie winnaar частота "
+    "победитель 频率 頻度 빈도",
     "tableau": "tableau",
     "remark": "note notes comment comments remark remarks gloss",
     "derived": "total totals sum eh exph eharmony maxent maxentvalue score penalty predicted "
     "expected error likelihood loglikelihood",
-    "weights": "weight weights wt wts w",
+    "weights": "weight weights wt wts w gewicht gewichte poids peso pesos",
     "ranking values": "rankingvalue rankingvalues ranking",
     "mu": "mu μ",
     "sigma": "sigma σ",
@@ -32,7 +35,7 @@ _TITLES = {
 _ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
 _VALUES = ("weights", "ranking values", "mu", "sigma", "numbers")
 _CHOICES = ("input", "output", "hidden", "frequency", "constraint")
-_FREQUENCY = re.compile(r"(?!\*).*(freq|prob|count|token).*|n|p|obs|percent|proportion|")
+_FREQUENCY = re.compile(r"(?!\*).*(freq|prob|count|token).*|[np]|obs|percent|proportion|win|")
 _CONSTRAINT = re.compile(
     r"(?:[Ss]tar|[Nn][Oo])(?:[A-Z]|[-_ ]\w)|(?i:nocoda|nonfin|onset|coda|agree|ft-?bin|ocp|wsp|swp"
     r"|troch|iamb|clash|lapse|complex|all-?f|af[lr]$|(?:c|con\w*)?[-_ ]?\d+$)"
@@ -52,6 +55,22 @@ def role_of(title: str) -> str | None:
 def kind_of_values(label: str) -> str | None:
     """The key in ``Tableaux.values`` for a row with this label, if it has one."""
     return role if (role := role_of(label)) in _VALUES else None
+
+
+def names_values(row: Row) -> bool:
+    """Whether a row is labelled as weights or the like. A short ``mu`` may be a form."""
+    return any(len(cell) > 2 and kind_of_values(cell) for cell in row.cells)
+
+
+def is_lettered(title: str, titles: Sequence[str]) -> bool:
+    """Whether a title is a letter that names a constraint, and not a count, a harmony or the like.
+
+    >>> [is_lettered(title, "ABGHNZ") for title in "AHNZ"]
+    [True, True, False, False]
+    """
+    if len(title) != 1 or not title.isalpha() or title in "NPnp":
+        return False
+    return title not in "FHWZfhwz" or not {chr(ord(title) + s) for s in (-1, 1)}.isdisjoint(titles)
 
 
 def suggests_constraint(title: str) -> bool:

@@ -3,21 +3,19 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
-from otsolve.core.constraints import Constraint
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.options import option
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats import erc_tables, side_files
-from otsolve.formats.cells import is_count, is_mark, is_number
+from otsolve.formats.cells import INPUT, is_count, is_mark, is_number, is_text
 from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row
-from otsolve.formats.labels import is_class_row, matched_names
-from otsolve.formats.tables.columns import find_columns
-from otsolve.formats.tables.reader import read_tableaux, several
-from otsolve.formats.tables.rows import Block, find_blocks
+from otsolve.formats.labels import is_class_row, spelling
+from otsolve.formats.tables import erc_tables, side_files
+from otsolve.formats.tables.joining import joined_ercs, joined_tableaux, several
+from otsolve.formats.tables.reader import read_table
+from otsolve.formats.tables.rows import Table
 from otsolve.formats.tables.titles import ColumnOptions, role_of, suggests_constraint
 
 _END_OF_TABLEAUX = "[end of tableaux]"
@@ -47,11 +45,11 @@ def read_grids(
     tables = [grid for grid in grids if len(grids) == 1 or grid.holds_marks] or grids[:1]
     skipped = (n for n, grid in enumerate(grids, 1) if not any(grid is t for t in tables))
     left_out = list(several("table", skipped))
-    notes = [note for grid in tables for note in grid.notes]
-    parts = [_read_table(grid, options, left_out) for grid in tables]
+    parts = [_tables_of(grid, options, left_out) for grid in tables]
     ercs = [part for part in parts if isinstance(part, ERCSet)]
-    blocks = [block for part in parts if isinstance(part, list) for block in part]
-    data = read_tableaux(blocks, options, notes) if blocks else _joined(ercs, notes)
+    read = [read_table(table) for part in parts if isinstance(part, list) for table in part]
+    notes = (note for grid in tables for note in grid.notes)
+    data = joined_tableaux(read) if read else joined_ercs(ercs, notes)
     if isinstance(data, Tableaux) and ercs:
         shown = {erc for t in data for winner in t.observed for erc in t.ercs(winner)}
         for part in ercs:
@@ -65,8 +63,8 @@ def read_grids(
     return replace(data, read=replace(reading, left_out=(*reading.left_out, *left_out)))
 
 
-def _read_table(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list[Block] | ERCSet:
-    """The ERCs of a grid, or the blocks of its tableaux."""
+def _tables_of(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list[Table] | ERCSet:
+    """The ERCs of a grid, or its tables of tableaux."""
     grid = replace(grid, rows=_data_rows(grid.rows, left_out))
     if not grid.rows:
         raise InputError("the file is empty")
@@ -86,8 +84,53 @@ def _read_table(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list
     names = [name for name in header.cells[2:] or header.cells[1:] if name]
     if names and all(map(is_count, names)) and header.cell(1) and not _numbers_columns(header):
         raise InputError("expected the constraints' names above the data", row=header.number)
-    grid.rows[top] = header = _completed(header, body)
-    return find_blocks(grid, top, find_columns(header, body, options))
+    header = _completed(header, body)
+    headers = _further_headers(header, body)
+    runs = [[header]]
+    for row in body:
+        is_new = row.number in headers and runs[-1][-1] is not runs[-1][0]
+        if is_new and _titles(row) != _titles(runs[-1][0]):
+            runs.append([])
+        runs[-1].append(row)
+    return [
+        Table(grid, grid.rows[:top] if run is runs[0] else [], run, headers, options.roles(run[0]))
+        for run in runs
+    ]
+
+
+def _further_headers(header: Row, body: Sequence[Row]) -> set[int]:
+    """The numbers of the rows that have names where the others have marks.
+
+    Such a row, as against a candidate with a stray word, repeats one of the header's names, or like
+    it holds an /input/.
+    """
+    counted = (
+        c for row in body[:ROWS_SAMPLED] for c, cell in enumerate(row.cells) if is_count(cell)
+    )
+    start = min((c for c in set(counted) if c and header.cell(c)), default=len(header.cells) - 1)
+    known = set(map(spelling, header.cells[1:]))
+    in_print = any(map(INPUT.match, header.cells[:start]))
+
+    def is_header(row: Row) -> bool:
+        if any(map(is_count, reversed(row.cells))):
+            return False
+        names = list(filter(is_text, row.cells[start:]))
+        has_input = in_print and any(map(INPUT.match, row.cells[:start]))
+        return bool(names) and (has_input or not known.isdisjoint(map(spelling, names)))
+
+    return {
+        row.number
+        for row in body
+        if row.cells == header.cells or (not is_count(row.cells[-1]) and is_header(row))
+    }
+
+
+def _titles(header: Row) -> list[str]:
+    """The cells of a header, without the input that it may hold in print."""
+    return [
+        "" if c == 0 or (c < 3 and INPUT.match(cell)) else cell
+        for c, cell in enumerate(header.cells)
+    ]
 
 
 def _data_rows(rows: list[Row], left_out: list[str]) -> list[Row]:
@@ -116,6 +159,10 @@ def _refuse_lists(grid: Grid) -> None:
         )
     if side_files.lists_classes(grid) and not is_class_row(rows[1], rows[0]):
         raise InputError(f"this lists classes of constraints; give it with {option('classes')}")
+    if len(rows[0].cells) == 2 and role_of(rows[0].cells[1]) in ("weights", "ranking values"):
+        raise InputError(
+            f"this lists values of constraints; verify takes it with {option('claim')}"
+        )
     if all(
         row.cells[0] and row.cell(1) and not is_mark(row.cells[1]) and len(row.cells) <= 3
         for row in rows
@@ -191,16 +238,3 @@ def _completed(header: Row, body: Sequence[Row]) -> Row:
         return Row(header.number, ["", *header.cells])
     is_second = not any(map(is_count, below.cells)) and not is_mark(below.cell(width - 1))
     return Row(header.number, header.cells + below.cells[width:]) if is_second else header
-
-
-def _joined(parts: Sequence[ERCSet], notes: list[str]) -> ERCSet:
-    """Tables of ERCs as one, over the constraints of them all."""
-    notes = list(dict.fromkeys([*notes, *(note for part in parts for note in part.notes)]))
-    if len(parts) == 1:
-        return replace(parts[0], notes=tuple(notes))
-    keys = chain(*matched_names([part.constraints.names for part in parts]))
-    found: dict[str, Constraint] = {}
-    for key, constraint in zip(keys, chain(*(part.constraints for part in parts)), strict=True):
-        found.setdefault(key, constraint)
-    whole = ERCSet([], found.values())
-    return ERCSet((r for p in parts for r in p.over(whole.constraints)), whole.constraints, notes)

@@ -1,0 +1,72 @@
+"""The arithmetic that shows a column to be a harmony or a probability, to within its rounding.
+
+A candidate's harmony is the sum of its violations times the constraints' weights. A spreadsheet
+for Maximum Entropy grammar goes on to its exponential, the sum Z of those, and a probability.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.float64]
+
+
+def _rounding(numbers: Numbers) -> float:
+    """Half a unit in the last decimal place that these numbers show; 0 if they are whole."""
+    places = next((p for p in range(7) if np.allclose(numbers, numbers.round(p), 0, 1e-12)), 7)
+    return 0.5 * 10.0**-places if places else 0.0
+
+
+def _error_bound(numbers: Numbers) -> Numbers:
+    """How far rounding may have moved each number, whether to decimal or significant places."""
+    rounding = _rounding(numbers)
+    return rounding + 1e-9 + np.abs(numbers) * (0.004 if rounding else 0.0)
+
+
+def is_weighted_sum(column: Numbers, marks: Numbers, weights: Numbers) -> bool:
+    """Whether a column is the marks times the weights, in either sign.
+
+    >>> is_weighted_sum(np.array([-2.46, -2.2]), np.array([[1, 0], [0, 2]]), np.array([2.5, 1.1]))
+    True
+    """
+    total, rounding = marks @ weights, _rounding(weights)
+    bound = _error_bound(column) + rounding * np.abs(marks).sum(axis=1)
+    if rounding and not _rounding(column):
+        bound += 0.5
+    return bool(column.any()) and any(np.all(np.abs(column - s * total) <= bound) for s in (1, -1))
+
+
+def spare_rows(column: Numbers, marks: Numbers, slack: float) -> int | None:
+    """How many more distinct rows some weights fit than any column would; None if none fit.
+
+    >>> marks = np.array([[1, 0], [0, 1], [1, 1]])
+    >>> spare_rows(np.array([3, 2, 5]), marks, 0), spare_rows(np.array([3, 2, 4]), marks, 0)
+    (1, None)
+    """
+    if not marks.any() or not column.any():
+        return None
+    weights, _, rank, _ = np.linalg.lstsq(marks, column)
+    if (
+        np.linalg.norm(marks @ weights - column)
+        > np.linalg.norm(_error_bound(column) + slack) + 1e-6
+    ):
+        return None
+    return len(np.unique(marks[marks.any(axis=1)], axis=0)) - int(rank)
+
+
+def is_probability(column: Numbers, tableau: NDArray[np.int_]) -> bool:
+    """Whether a column sums to 1 or 100, over each tableau that it covers or over them all."""
+    for groups in (tableau, np.zeros_like(tableau)):
+        sums, bounds = np.bincount(groups, column), np.bincount(groups, _error_bound(column))
+        if any(np.all((np.abs(sums - one) <= bounds) | (sums == 0)) for one in (1, 100)):
+            return bool(column.min() >= 0)
+    return False
+
+
+def is_exponential(column: Numbers, harmony: Numbers, tableau: NDArray[np.int_]) -> bool:
+    """Whether a column is the exponential of a harmony, or the probability that it gives."""
+    exponential = np.exp(-np.minimum(np.abs(harmony), 700))
+    probability = exponential / np.bincount(tableau, exponential)[tableau]
+    return bool(np.any(column % 1)) and any(
+        np.all(np.abs(column - due) <= _error_bound(column) + 2 * _rounding(harmony) * due)
+        for due in (exponential, probability)
+    )

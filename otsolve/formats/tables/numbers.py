@@ -1,0 +1,345 @@
+"""The role of each column of numbers: the frequencies, a constraint, or derived from the others.
+
+A column starts with all three roles, and each of ``RULES`` that applies to it narrows them, unless
+that would leave none. A column that ends with more than one is refused.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.errors import InputError
+from otsolve.core.options import option
+from otsolve.formats import cells
+from otsolve.formats.grids import ROWS_SAMPLED
+from otsolve.formats.labels import folded
+from otsolve.formats.tables import harmony, titles
+from otsolve.formats.tables.harmony import Numbers
+from otsolve.formats.tables.rows import Table
+
+FREQUENCY, CONSTRAINT, DERIVED = "frequency", "constraint", "ignore"
+_READINGS = {
+    FREQUENCY: "the frequencies",
+    CONSTRAINT: "a constraint",
+    DERIVED: "a figure worked out from the others",
+}
+_ROWS_FITTED = 1000
+
+
+@dataclass
+class NumericColumns:
+    """The columns of numbers of one table, and what is known of it as a whole."""
+
+    table: Table
+    tableau: NDArray[np.int_]
+    """The number of each candidate's tableau."""
+    has_hands: bool
+    columns: list["Column"] = field(default_factory=list)
+
+    def having(self, role: str) -> list["Column"]:
+        return [column for column in self.columns if column.role == role]
+
+    def assign_roles(self) -> None:
+        """Settle the columns from left to right, or refuse the first that stays in doubt."""
+        for column in self.columns:
+            roles = {column.role} if column.role else set(_READINGS)
+            for applies, allowed in RULES:
+                if len(roles) > 1 and roles & allowed and applies(column):
+                    roles &= allowed
+            if CONSTRAINT in roles and not column.title:
+                row = next(row for row in self.table.candidates if row.cell(column.position))
+                raise InputError(
+                    f"{row.cell(column.position)[:40]!r} stands under no constraint's name; to "
+                    f"leave the column out, say {option('ignore', column.position + 1)}",
+                    row=row.number,
+                    column=column.position + 1,
+                )
+            if len(roles) > 1:
+                left = [role for role in _READINGS if role in roles]
+                readings = " or ".join(_READINGS[role] for role in left)
+                raise titles.ambiguous(self.table.header, column.position, readings, *left)
+            (column.role,) = roles
+
+
+@dataclass(eq=False)
+class Column:
+    """A column of numbers, with the facts about it that the rules ask for."""
+
+    group: NumericColumns
+    position: int
+    title: str
+    numbers: Numbers
+    """NaN stands for a cell that is no number of violations, such as ``20%``."""
+    role: str | None
+
+    # Its place.
+
+    @cached_property
+    def earlier(self) -> list["Column"]:
+        return [c for c in self.group.columns if c.position < self.position]
+
+    @cached_property
+    def later(self) -> list["Column"]:
+        return [c for c in self.group.columns if c.position > self.position]
+
+    @property
+    def is_first(self) -> bool:
+        """Whether it is the first after the candidates."""
+        output = self.group.table.columns.output
+        return self.position > output and all(c.position < output for c in self.earlier)
+
+    @cached_property
+    def follows_derived(self) -> bool:
+        """Whether a derived column stands between it and the first constraint."""
+        roles = [c.role for c in self.earlier]
+        return CONSTRAINT in roles and DERIVED in roles[roles.index(CONSTRAINT) :]
+
+    @property
+    def precedes_parses(self) -> bool:
+        columns = self.group.table.columns
+        return columns.output < self.position < (columns.hidden or 0)
+
+    # Its title.
+
+    @cached_property
+    def is_named(self) -> bool:
+        """Whether its title is the usual kind of name for a constraint, or one of A, B, C."""
+        others = [c.title for c in self.group.columns]
+        return titles.suggests_constraint(self.title) or titles.is_lettered(self.title, others)
+
+    @property
+    def is_titled_as_figure(self) -> bool:
+        return titles.role_of(self.title) in ("derived", "frequency")
+
+    @property
+    def is_titled_as_frequency(self) -> bool:
+        """After the constraints, ``prob`` and ``observed`` may also be a model's figures."""
+        if folded(self.title) not in ("prob", "probability", "observed") or self.is_first:
+            return titles.role_of(self.title) == "frequency"
+        return all(c.is_whole for c in self.group.columns) and not self.group.has_hands
+
+    # Its cells.
+
+    @cached_property
+    def sample(self) -> set[str]:
+        return {row.cell(self.position) for row in self.group.table.candidates[:ROWS_SAMPLED]} - {
+            ""
+        }
+
+    @cached_property
+    def has_stars(self) -> bool:
+        return any("*" in cell for cell in self.sample if cells.is_mark(cell))
+
+    @cached_property
+    def is_padded(self) -> bool:
+        """Whether it shows two decimal places or more, as in ``0.00``, and some others do not."""
+        padded = (any(map(cells.shows_decimals, c.sample)) for c in self.group.columns if c.sample)
+        return any(map(cells.shows_decimals, self.sample)) and not all(padded)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return np.array_equal(self.numbers, np.rint(self.numbers)) and not self.is_padded
+
+    @cached_property
+    def is_computed(self) -> bool:
+        """Whether a number is finer than the halves and quarters that one might type."""
+        quarters = 4 * self.numbers
+        return bool(np.any(quarters > np.floor(quarters)))
+
+    @cached_property
+    def is_probability(self) -> bool:
+        is_percent = any(cell.endswith("%") for cell in self.sample)
+        return is_percent or (
+            not self.is_whole and harmony.is_probability(self.numbers, self.group.tableau)
+        )
+
+    @cached_property
+    def is_large(self) -> bool:
+        """Whether it reaches 10, and more than twice any other whole number."""
+        others = [c for c in self.group.columns if c is not self and c.is_whole]
+        largest = max((np.abs(c.numbers).max() for c in others), default=0)
+        return bool(self.numbers.max() > max(9, 2 * largest))
+
+    @cached_property
+    def marks_one_each(self) -> bool:
+        """Whether it has a single 1 in each tableau, as a column of winners does."""
+        sums = np.bincount(self.group.tableau, self.numbers)
+        return self.is_whole and self.numbers.min() == 0 and bool(np.all(sums == 1))
+
+    # Its relation to the weights.
+
+    @cached_property
+    def weight(self) -> float | None:
+        values = next(iter(self.group.table.values.values()), {})
+        row = values.get("weights") or values.get("numbers")
+        return cells.value_of(row.cell(self.position)) if row else None
+
+    @property
+    def lacks_weight(self) -> bool:
+        return self.weight is None and any(c.weight is not None for c in self.group.columns)
+
+    @cached_property
+    def terms(self) -> list["Column"]:
+        """The constraints that it would sum up: those before it, and any that follow."""
+        before = [c for c in self.earlier if c.role == CONSTRAINT]
+        after = [c for c in self.later if c.is_whole and not c.is_titled_as_figure]
+        return before + after if not before or any(c.is_named for c in after) else before
+
+    def _with_terms(self, rows: slice) -> tuple[Numbers, Numbers]:
+        """Its numbers in these rows, and those of the terms."""
+        found = np.nan_to_num(np.column_stack([c.numbers[rows] for c in (self, *self.terms)]))
+        return found[:, 0], found[:, 1:]
+
+    @cached_property
+    def is_weighted_sum(self) -> bool:
+        """Whether the table's first weights give it, in the rows that they serve."""
+        weights = np.array([c.weight or 0.0 for c in self.terms])
+        start, stop, *_ = *self.group.table.values, _ROWS_FITTED, _ROWS_FITTED
+        return weights.any() and harmony.is_weighted_sum(
+            *self._with_terms(slice(start, stop)), weights
+        )
+
+    @cached_property
+    def harmony_evidence(self) -> int:
+        """0 if it is no harmony by any weights, 1 if it could be one, and 2 if it surely is."""
+        if self.is_weighted_sum:
+            return 2 if self.weight is None or not self.is_whole else 1
+        shown, marks = map(np.abs, self._with_terms(slice(_ROWS_FITTED)))
+        is_titled = self.is_titled_as_figure or folded(self.title) in ("h", "harmony")
+        exceeds = np.all(shown >= marks.sum(axis=1)) and marks.any(axis=0).sum() > 1
+        excess = shown.max() / marks.max(initial=1)
+        # A harmony that is shown without decimals fits no weights exactly.
+        is_rounded = self.is_whole and excess > (1 if is_titled else 2)
+        spare = harmony.spare_rows(shown, marks, 0.5 * is_rounded)
+        if spare is None:
+            return 0
+        if self.is_named:
+            return int(spare > 1)
+        if not self.is_first and any(
+            harmony.is_exponential(c.numbers, self.numbers, self.group.tableau) for c in self.later
+        ):
+            return 2
+        if self.is_whole:
+            is_sure = is_titled and exceeds and excess > 1 and spare > 0
+            return (
+                2
+                if is_sure
+                else int(is_titled or exceeds or excess > 2 or (excess > 1 and spare > 1))
+            )
+        return 2 if (is_titled and self.is_computed) or (spare > 1 and exceeds) else 1
+
+
+def _could_be_frequencies(column: Column) -> bool:
+    """Whether a column whose title does not say so could hold the frequencies or winners."""
+    group, layout = column.group, column.group.table.columns
+    is_unlike_violations = column.is_large or column.is_probability
+    if layout.start not in (c.position for c in group.columns):
+        return False  # They have their own column, which is empty.
+    if any(c.is_titled_as_frequency for c in column.later):
+        return False
+    if group.has_hands:
+        return column.is_first and is_unlike_violations
+    if column.follows_derived and not column.is_whole:
+        return folded(column.title) == "observed"
+    if column.is_first and layout.input is not None:
+        return True
+    is_likely = (
+        is_unlike_violations
+        or titles.suggests_frequency(column.title)
+        or any(map(cells.is_winner_mark, column.sample))
+        or (column.marks_one_each and (group.tableau.any() or _others_have_stars(column)))
+    )
+    return column.is_probability or (is_likely and (column.is_first or not column.later))
+
+
+def _holds_frequencies(column: Column) -> bool:
+    """Whether a column that could hold the frequencies differs enough from a constraint."""
+    is_suggested = titles.suggests_frequency(column.title)
+    if not column.is_whole and all(map(cells.is_winner_mark, column.sample)):
+        return True
+    if not column.is_first:
+        return is_suggested and column.is_whole and column.is_large
+    if column.is_large or column.is_probability:
+        is_harmony = column.harmony_evidence and folded(column.title) in ("h", "harmony")
+        return is_suggested or not (column.group.has_hands or is_harmony)
+    is_set_apart = (
+        column.lacks_weight
+        or _others_have_stars(column)
+        or (
+            column.title.islower()
+            and not any(c.title.islower() for c in column.later if c.is_whole)
+        )
+        or (not column.is_whole and any(c.is_whole for c in column.later))
+    )
+    is_likely = is_suggested or column.marks_one_each
+    return column.precedes_parses or (is_likely and is_set_apart) or _marks_winners(column)
+
+
+def _others_have_stars(column: Column) -> bool:
+    return any(c.has_stars for c in column.group.columns)
+
+
+def _marks_winners(column: Column) -> bool:
+    """Whether 1s fall as those of winners do, and as a constraint's hardly would.
+
+    There is one in each of three tableaux or more. No rival harmonically bounds the candidates
+    that have them, these violate two constraints or more, and all the others have usual names.
+    """
+    tableau, others = column.group.tableau, [c for c in column.later if c.is_whole]
+    if not column.marks_one_each or tableau.max() < 2 or not all(c.is_named for c in others):
+        return False
+    marks = np.abs([c.numbers for c in others]).reshape(-1, len(tableau)).T
+    rows = np.flatnonzero(column.numbers)
+    winners = marks[rows[np.argsort(tableau[rows])]]
+    is_bounded = np.all(marks <= winners[tableau], axis=1) & (column.numbers == 0)
+    return bool(winners.any(axis=0).sum() > 1 and not is_bounded.any())
+
+
+def _is_figure(column: Column) -> bool:
+    """Whether a column is surely no constraint, though it is not the harmony."""
+    if column.follows_derived:
+        return column.is_titled_as_figure or column.lacks_weight or not column.is_whole
+    if column.is_named:
+        return False
+    if column.is_computed or column.is_padded or np.isnan(column.numbers).all():
+        is_beside = column.lacks_weight or column.precedes_parses
+        return column.is_titled_as_figure or column.is_probability or is_beside
+    winners = [c.numbers > 0 for c in column.group.having(FREQUENCY)]
+    return column.is_titled_as_figure and np.array_equal([column.numbers > 0], winners)
+
+
+def _could_be_figure(column: Column) -> bool:
+    return (
+        column.position < column.group.table.columns.output
+        or column.is_titled_as_figure
+        or column.follows_derived
+        or column.is_probability
+        or ((column.is_computed or column.is_padded) and not column.is_named)
+        or column.harmony_evidence > 0
+    )
+
+
+def _has_own_weight(column: Column) -> bool:
+    """A spreadsheet may also put a total in the row of weights, above a derived column."""
+    is_plain = column.weight is not None and not (column.is_computed or column.is_padded)
+    return is_plain and not (
+        column.is_titled_as_figure or column.follows_derived or column.is_weighted_sum
+    )
+
+
+RULES: list[tuple[Callable[[Column], bool], set[str]]] = [
+    (lambda c: c.has_stars, {CONSTRAINT}),
+    (lambda c: bool(c.group.having(FREQUENCY)), {CONSTRAINT, DERIVED}),
+    (lambda c: c.is_titled_as_frequency or (c.is_first and not c.title), {FREQUENCY}),
+    (lambda c: c.is_named and not c.is_computed, {CONSTRAINT}),
+    (_has_own_weight, {CONSTRAINT}),
+    (lambda c: c.harmony_evidence == 2, {DERIVED}),
+    (lambda c: c.is_named or not _could_be_frequencies(c), {CONSTRAINT, DERIVED}),
+    (_holds_frequencies, {FREQUENCY}),
+    (_is_figure, {FREQUENCY, DERIVED}),
+    (lambda c: not _could_be_figure(c), {FREQUENCY, CONSTRAINT}),
+]
+"""When each rule applies, and the roles that it allows. ``docs/tables.md`` has them in order."""
