@@ -198,7 +198,7 @@ class Column:
         """Whether the table's first weights give it, in the rows that they serve."""
         weights = np.array([c.weight or 0.0 for c in self.terms])
         start, stop, *_ = *self.group.table.values, _ROWS_FITTED, _ROWS_FITTED
-        return weights.any() and harmony.is_weighted_sum(
+        return any(weights) and harmony.is_weighted_sum(
             *self._with_terms(slice(start, stop)), weights
         )
 

@@ -26,7 +26,7 @@ _TITLES = {
     "remark": "note notes comment comments remark remarks gloss",
     "derived": "total totals sum eh exph eharmony maxent maxentvalue score penalty predicted "
     "expected error likelihood loglikelihood",
-    "weights": "weight weights wt wts w gewicht gewichte poids peso pesos",
+    "weights": "weight weights wt wts w",
     "ranking values": "rankingvalue rankingvalues ranking",
     "mu": "mu μ",
     "sigma": "sigma σ",
