@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import re
 
 import numpy as np
 import pytest
@@ -156,6 +157,11 @@ def test_each_tableau_may_have_its_own_weights_and_harmony():
     assert (data.constraints.names, data.values) == (("Max", "Dep", "Onset"), {})
 
 
+def test_figures_are_left_out_though_nothing_is_violated():
+    data = read("/a/,Max,Dep,H,Z\nweights,5.1,4.8\n☞ a,,,0.00,2.00\nb,,,0.00,2.00\n")
+    assert data.constraints.names == ("Max", "Dep")
+
+
 def test_each_header_has_its_own_columns():
     data = read("/a/,Gloss,Max,Dep\n☞ a,fish,*,\nb,fish,,*\n/c/,Max,Dep,Onset\n☞ c,,*\nd,*,,*\n")
     assert data.constraints.names == ("Max", "Dep", "Onset")
@@ -277,6 +283,23 @@ def test_constraints_that_look_derived_are_kept():
     rows = "i,a,1,1,0,1,0\ni,b,0,0,1,1,1\ni,c,0,1,1,2,0\ni,d,0,2,0,2,2\n"
     data = read("input,output,freq,Max-C,Max-V,Max,Harmony\n" + rows)
     assert data.constraints.names == ("Max-C", "Max-V", "Max", "Harmony")
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("Input,Output,Max,Dep,Probability\ni,a,1,0,0.3\ni,b,0,1,0.7\n", "Probability"),
+        ("Input,Output,G,Max,Dep\ni,a,1,1,0\ni,b,0,0,1\n", "G"),
+        (f"{HEADER},Uniq,Wert,P\ni,a,1,1,0,2,7,0.50\ni,b,0,0,1,2,7,0.50\n", "Uniq"),
+        ("/pat/,A,B,Onset\npa,1,2,\npat,,,\n☞ pata,1,,1\n", "pa"),
+        ("/pat/,Siegt,Max,Dep\npa,1,1,\npata,,,1\n", "Siegt"),
+        (f"{HEADER},Max score\n,,,3,2\ni,a,1,1,0,3\ni,b,0,0,1,2\n", "Max score"),
+        (f"{HEADER},w*Max\n,,,3,2\ni,a,1,1,0,3\ni,b,0,0,1,0\n", "w*Max"),
+    ],
+)
+def test_a_small_table_that_leaves_a_doubt_is_refused(text, title):
+    with pytest.raises(InputError, match=re.escape(f"'{title}' could be")):
+        read(text)
 
 
 NAMES = ["Max", "Dep", "*Coda", "Onset", "Uniq", "Kontakt", "Sonority", "Count", "P", "Spread"]

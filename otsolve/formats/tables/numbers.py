@@ -135,9 +135,11 @@ class Column:
 
     @cached_property
     def is_padded(self) -> bool:
-        """Whether it shows two decimal places or more, as in ``0.00``, and some others do not."""
+        """Whether it shows two decimal places or more, as in ``0.00``, and so stands out."""
         padded = (any(map(cells.shows_decimals, c.sample)) for c in self.group.columns if c.sample)
-        return any(map(cells.shows_decimals, self.sample)) and not all(padded)
+        return any(map(cells.shows_decimals, self.sample)) and (
+            self.lacks_weight or not all(padded)
+        )
 
     @cached_property
     def is_whole(self) -> bool:
@@ -203,10 +205,29 @@ class Column:
         )
 
     @cached_property
+    def is_weighted_copy(self) -> bool:
+        """Whether it has no weight, and is one constraint's violations times that one's weight."""
+        return self.weight is None and any(
+            np.allclose(np.abs(self.numbers), np.abs(c.weight * c.numbers), atol=0.01)
+            for c in self.earlier
+            if c.weight and c.weight != 1 and self.numbers.any()
+        )
+
+    def _is_exponentiated(self) -> bool:
+        """Whether a later column follows from it. Any equal numbers would give even odds."""
+        tableau = self.group.tableau
+        varies = bool(np.diff(self.numbers)[np.diff(tableau) == 0].any())
+        return varies and any(
+            harmony.is_exponential(c.numbers, self.numbers, tableau) for c in self.later
+        )
+
+    @cached_property
     def harmony_evidence(self) -> int:
         """0 if it is no harmony by any weights, 1 if it could be one, and 2 if it surely is."""
         if self.is_weighted_sum:
-            return 2 if self.weight is None or not self.is_whole else 1
+            return 1 if self.is_whole and (self.is_named or self.weight is not None) else 2
+        if self.is_weighted_copy:
+            return 1
         shown, marks = map(np.abs, self._with_terms(slice(_ROWS_FITTED)))
         is_titled = self.is_titled_as_figure or folded(self.title) in ("h", "harmony")
         exceeds = np.all(shown >= marks.sum(axis=1)) and marks.any(axis=0).sum() > 1
@@ -218,10 +239,8 @@ class Column:
             return 0
         if self.is_named:
             return int(spare > 1)
-        if not self.is_first and any(
-            harmony.is_exponential(c.numbers, self.numbers, self.group.tableau) for c in self.later
-        ):
-            return 2
+        if not self.is_first and self._is_exponentiated():
+            return 2 if exceeds or not self.is_whole else 1
         if self.is_whole:
             is_sure = is_titled and exceeds and excess > 1 and spare > 0
             return (
@@ -229,7 +248,8 @@ class Column:
                 if is_sure
                 else int(is_titled or exceeds or excess > 2 or (excess > 1 and spare > 1))
             )
-        return 2 if (is_titled and self.is_computed) or (spare > 1 and exceeds) else 1
+        is_sure = (is_titled and self.is_computed) or (spare > 1 and exceeds)
+        return 2 if is_sure and not self.is_probability else 1
 
 
 def _could_be_frequencies(column: Column) -> bool:
@@ -250,7 +270,7 @@ def _could_be_frequencies(column: Column) -> bool:
         is_unlike_violations
         or titles.suggests_frequency(column.title)
         or any(map(cells.is_winner_mark, column.sample))
-        or (column.marks_one_each and (group.tableau.any() or _others_have_stars(column)))
+        or (column.marks_one_each and (group.tableau.any() or _others_are_named(column)))
     )
     return column.is_probability or (is_likely and (column.is_first or not column.later))
 
@@ -278,6 +298,11 @@ def _holds_frequencies(column: Column) -> bool:
     return column.precedes_parses or (is_likely and is_set_apart) or _marks_winners(column)
 
 
+def _others_are_named(column: Column) -> bool:
+    others = (c for c in column.group.columns if c is not column and c.is_whole)
+    return all(c.is_named or c.has_stars for c in others)
+
+
 def _others_have_stars(column: Column) -> bool:
     return any(c.has_stars for c in column.group.columns)
 
@@ -289,7 +314,7 @@ def _marks_winners(column: Column) -> bool:
     that have them, these violate two constraints or more, and all the others have usual names.
     """
     tableau, others = column.group.tableau, [c for c in column.later if c.is_whole]
-    if not column.marks_one_each or tableau.max() < 2 or not all(c.is_named for c in others):
+    if not column.marks_one_each or tableau.max() < 2 or not _others_are_named(column):
         return False
     marks = np.abs([c.numbers for c in others]).reshape(-1, len(tableau)).T
     rows = np.flatnonzero(column.numbers)
@@ -322,6 +347,11 @@ def _could_be_figure(column: Column) -> bool:
     )
 
 
+def _is_named_constraint(column: Column) -> bool:
+    is_product = column.lacks_weight and (column.is_weighted_sum or column.is_weighted_copy)
+    return column.is_named and not column.is_computed and not is_product
+
+
 def _has_own_weight(column: Column) -> bool:
     """A spreadsheet may also put a total in the row of weights, above a derived column."""
     is_plain = column.weight is not None and not (column.is_computed or column.is_padded)
@@ -334,7 +364,7 @@ RULES: list[tuple[Callable[[Column], bool], set[str]]] = [
     (lambda c: c.has_stars, {CONSTRAINT}),
     (lambda c: bool(c.group.having(FREQUENCY)), {CONSTRAINT, DERIVED}),
     (lambda c: c.is_titled_as_frequency or (c.is_first and not c.title), {FREQUENCY}),
-    (lambda c: c.is_named and not c.is_computed, {CONSTRAINT}),
+    (_is_named_constraint, {CONSTRAINT}),
     (_has_own_weight, {CONSTRAINT}),
     (lambda c: c.harmony_evidence == 2, {DERIVED}),
     (lambda c: c.is_named or not _could_be_frequencies(c), {CONSTRAINT, DERIVED}),

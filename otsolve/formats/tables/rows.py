@@ -145,8 +145,7 @@ class Table:
         numbers = np.nan_to_num([list(map(cells.violations_or_nan, line)) for line in texts])
         weights, marks, figures = numbers[0, :count], numbers[1:, :count], numbers[1:, count:]
         is_heavy = weights.max() > np.abs(marks).max()
-        if is_heavy and any(is_weighted_sum(column, marks, weights) for column in figures.T):
-            return True
+        has_harmony = is_heavy and any(is_weighted_sum(c, marks, weights) for c in figures.T)
         label = self._label(row)
         is_unlike_marks = (np.any(weights % 1) and not np.any(marks % 1)) or (
             weights.min() > 0
@@ -159,14 +158,14 @@ class Table:
             )
         )
         if kind_of_values(label):
-            return bool(is_unlike_marks or not figures.size)
-        if is_unlike_marks:
+            return bool(has_harmony or is_unlike_marks or not figures.size)
+        if has_harmony != is_unlike_marks:  # Either sign alone may come by chance.
             raise InputError(
                 f"{label[:40]!r} could be a candidate or a row of weights; label the weights "
                 "'weights', or move the candidate down",
                 row=row.number,
             )
-        return False
+        return bool(has_harmony)
 
     def _role_in_print(self, position: int, is_first: bool) -> Role | None:
         """The role of an input or caption that stands in the column of the candidates."""

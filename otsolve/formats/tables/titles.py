@@ -63,14 +63,13 @@ def names_values(row: Row) -> bool:
 
 
 def is_lettered(title: str, titles: Sequence[str]) -> bool:
-    """Whether a title is a letter that names a constraint, and not a count, a harmony or the like.
+    """Whether a title is a letter in a series. ``N`` and ``P`` may head frequencies even so.
 
-    >>> [is_lettered(title, "ABGHNZ") for title in "AHNZ"]
-    [True, True, False, False]
+    >>> [is_lettered(title, "ABHPQ") for title in "AHP"]
+    [True, False, False]
     """
-    if len(title) != 1 or not title.isalpha() or title in "NPnp":
-        return False
-    return title not in "FHWZfhwz" or not {chr(ord(title) + s) for s in (-1, 1)}.isdisjoint(titles)
+    is_letter = len(title) == 1 and title.isalpha() and not suggests_frequency(title)
+    return is_letter and any(chr(ord(title) + step) in titles for step in (-1, 1))
 
 
 def suggests_constraint(title: str) -> bool:
