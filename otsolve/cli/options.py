@@ -67,6 +67,7 @@ READING = (
         help="The title or number of the input, output, hidden or frequency column.",
     ),
     repeatable("--ignore", metavar="COLUMN", help="Leave out a column."),
+    click.option("--overt", is_flag=True, help="Let any parse of an observed form win."),
     repeatable(
         "--given",
         metavar="TEXT_OR_FILE",

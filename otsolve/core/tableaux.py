@@ -2,9 +2,9 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +17,9 @@ from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
 from otsolve.core.readings import Reading
 from otsolve.core.results import Displayed
+
+Framework = Literal["ot", "hg", "maxent"]
+"""Optimality Theory, Harmonic Grammar or MaxEnt."""
 
 _BOUNDARIES = str.maketrans("", "", ".+=-")
 
@@ -105,6 +108,13 @@ class Tableau(Displayed):
         if input not in forms:
             forms, input = [f.translate(_BOUNDARIES) for f in forms], input.translate(_BOUNDARIES)
         return tuple(row for row, form in enumerate(forms) if form == input)
+
+    def with_all_parses(self) -> "Tableau":
+        """The tableau with each observed form's frequency on every one of its parses."""
+        heard: dict[str, float] = {}
+        for form, frequency in zip(self.overt, self.frequencies, strict=True):
+            heard[form] = max(frequency, heard.get(form, 0))
+        return replace(self, frequencies=tuple(heard[form] for form in self.overt))
 
     def groups(self) -> tuple[tuple[int, ...], ...]:
         """The rows gathered by equal violations: each group wins or loses together."""
@@ -200,6 +210,8 @@ class Tableaux(Displayed):
     values: Mapping[str, tuple[float, ...]] = field(compare=False, repr=False)
     """Numbers that the file gives each constraint, under ``"weights"``, ``"ranking values"``,
     ``"mu"`` or ``"sigma"``; or under ``"numbers"`` if it does not say what they are."""
+    pruned_to: Framework | None = field(compare=False, repr=False)
+    """The theory whose contenders these are, if a system left the other candidates out."""
 
     def __init__(
         self,
@@ -211,6 +223,7 @@ class Tableaux(Displayed):
         paths: Iterable[str] = (),
         read: Reading | None = None,
         values: Mapping[str, tuple[float, ...]] | None = None,
+        pruned_to: Framework | None = None,
     ) -> None:
         tableaux, constraints = tuple(tableaux), Constraints(constraints)
         for tableau in tableaux:
@@ -227,6 +240,7 @@ class Tableaux(Displayed):
             paths=tuple(paths),
             read=read,
             values=dict(values or {}),
+            pruned_to=pruned_to,
         )
 
     def __repr__(self) -> str:

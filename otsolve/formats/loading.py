@@ -12,7 +12,7 @@ from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.ranking_syntax import DOMINATES
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Tableaux
+from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats.containers.workbooks import is_workbook
 from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_bytes
 from otsolve.formats.labels import distinct
@@ -38,6 +38,7 @@ def load(
     faith: Faith = None,
     given: Given = None,
     variation: Variation = "refuse",
+    framework: Framework = "ot",
     **reading: Unpack[ReadOptions],
 ) -> Problem:
     """Read a source, and apply the options that all commands share.
@@ -53,6 +54,8 @@ def load(
         What every ranking must satisfy besides the data.
     variation : {"refuse", "top", "skip"}
         What to do with an input that has several winners.
+    framework : {"ot", "hg", "maxent"}
+        The theory for which a system makes its candidates.
     **reading
         The options of :func:`otsolve.read`.
 

@@ -40,6 +40,7 @@ class ReadOptions(TypedDict, total=False):
     encoding: str | None
     column: Mapping[str, str | int] | None
     ignore: str | int | Iterable[str | int] | None
+    overt: bool
 
 
 def read(
@@ -52,6 +53,7 @@ def read(
     encoding: str | None = None,
     column: Mapping[str, str | int] | None = None,
     ignore: str | int | Iterable[str | int] | None = None,
+    overt: bool = False,
 ) -> Tableaux | ERCSet:
     """Read tableaux or ERCs from a file of any supported format, or from a Python table.
 
@@ -77,6 +79,8 @@ def read(
         ``"hidden"`` and ``"frequency"``. Needed only where the table leaves a role in doubt.
     ignore : str, int or list, optional
         The titles or numbers of columns to leave out.
+    overt : bool
+        Forget which parse of an observed form is marked, so that any of its parses may win.
 
     Returns
     -------
@@ -111,6 +115,8 @@ def read(
             data = _with_pairs(data, _read_pairs(read_bytes(winners), encoding))
         data = _described(data, winners=name_of(winners))
         data = replace(data, paths=(*data.paths, located(winners)))
+    if overt and isinstance(data, Tableaux):
+        data = replace(data, tableaux=tuple(tableau.with_all_parses() for tableau in data))
     if classes is not None:
         with naming(name_of(classes)):
             grid = grids_of(read_bytes(classes), encoding)[0]

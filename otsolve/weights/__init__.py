@@ -1,0 +1,1 @@
+"""Weighted constraints: Harmonic Grammar, MaxEnt and Stochastic OT, solved and fitted."""
