@@ -1,0 +1,106 @@
+"""Linear programs, solved in floating point by OR-Tools' simplex solver GLOP."""
+
+from collections.abc import Iterable
+from math import inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from otsolve.core.errors import Stop, Stopped
+from otsolve.core.limits import checkpoint, supervise
+
+_ROWS_BETWEEN_CHECKPOINTS = 1024
+_COEFFICIENTS_WORTH_A_THREAD = 50_000
+
+
+class LinearProgram:
+    """Minimise ``cost @ x``, with bounds on each variable and on each row ``a @ x``.
+
+    Rows, bounds and costs can change between solves, and each solve starts from the last one's
+    basis. Answers are subject to rounding, so a caller that claims a proof must check them.
+
+    Examples
+    --------
+    >>> program = LinearProgram([1, 1], lower=1)
+    >>> rows = program.add_rows([[1, -2]], lower=1)
+    >>> program.minimize().tolist()
+    [3.0, 1.0]
+    >>> rows = program.add_rows([[-1, 1]], lower=1)
+    >>> program.minimize() is None
+    True
+    >>> program.bound_rows(rows)  # Without bounds, a row has no effect.
+    >>> program.minimize().tolist()
+    [3.0, 1.0]
+    """
+
+    def __init__(self, cost: ArrayLike, lower: ArrayLike = 0, upper: ArrayLike = inf) -> None:
+        from ortools.linear_solver import pywraplp
+
+        self._solver = pywraplp.Solver.CreateSolver("GLOP")
+        # Presolve would discard the basis, and not tell infeasible from unbounded.
+        self._parameters = pywraplp.MPSolverParameters()
+        self._parameters.SetIntegerParam(self._parameters.PRESOLVE, self._parameters.PRESOLVE_OFF)
+        self._parameters.SetIntegerParam(self._parameters.LP_ALGORITHM, self._parameters.DUAL)
+        bounds = _pairs(lower, upper, np.size(cost))
+        self._variables = [self._solver.NumVar(low, high, "") for low, high in bounds]
+        self._rows: list[Any] = []
+        self.set_cost(cost)
+
+    def set_cost(self, cost: ArrayLike) -> None:
+        """Replace what is minimised."""
+        objective = self._solver.Objective()
+        for variable, each in zip(self._variables, np.asarray(cost, float).tolist(), strict=True):
+            objective.SetCoefficient(variable, each)
+
+    def add_rows(self, matrix: ArrayLike, lower: ArrayLike = -inf, upper: ArrayLike = inf) -> range:
+        """Require ``lower <= matrix @ x <= upper``, and return the numbers of the new rows."""
+        rows, first = np.asarray(matrix, float), len(self._rows)
+        for row, (low, high) in zip(rows, _pairs(lower, upper, len(rows)), strict=True):
+            self._rows.append(constraint := self._solver.Constraint(low, high))
+            columns = row.nonzero()[0]
+            for column, coefficient in zip(columns.tolist(), row[columns].tolist(), strict=True):
+                constraint.SetCoefficient(self._variables[column], coefficient)
+            if not len(self._rows) % _ROWS_BETWEEN_CHECKPOINTS:
+                checkpoint()
+        return range(first, len(self._rows))
+
+    def bound_rows(self, rows: Iterable[int], lower: float = -inf, upper: float = inf) -> None:
+        """Give these rows new bounds; by default none, which switches them off."""
+        for row in rows:
+            self._rows[row].SetBounds(float(lower), float(upper))
+
+    def minimize(self) -> NDArray[np.float64] | None:
+        """An optimal ``x``, or None if no ``x`` meets the bounds.
+
+        Raises ``Stopped`` at a limit, or if the program is unbounded or too ill-conditioned.
+        """
+        solver = self._solver
+        if len(self._rows) * len(self._variables) < _COEFFICIENTS_WORTH_A_THREAD:
+            checkpoint()
+            status = solver.Solve(self._parameters)
+        else:
+            (status,) = supervise([lambda: solver.Solve(self._parameters)], solver.InterruptSolve)
+        if status == solver.INFEASIBLE:
+            return None
+        if status != solver.OPTIMAL:
+            raise Stopped(Stop.GAVE_UP, "a linear program could not be solved in floating point")
+        return np.array([variable.solution_value() for variable in self._variables])
+
+    def duals(self) -> NDArray[np.float64]:
+        """For each row, how fast the least cost grows with its bound, at the optimum just found."""
+        return np.array([row.dual_value() for row in self._rows])
+
+    def basis(self) -> tuple[list[int], list[int]]:
+        """The rows, and the variables, whose bounds fix the optimum just found."""
+        basic = self._solver.BASIC
+        return (
+            [i for i, row in enumerate(self._rows) if row.basis_status() != basic],
+            [i for i, variable in enumerate(self._variables) if variable.basis_status() != basic],
+        )
+
+
+def _pairs(lower: ArrayLike, upper: ArrayLike, count: int) -> list[list[float]]:
+    bounds = np.empty((count, 2))
+    bounds[:, 0], bounds[:, 1] = lower, upper
+    return bounds.tolist()

@@ -1,0 +1,151 @@
+"""Harmonic Grammar and MaxEnt, in which the weighted violations of a candidate add up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import isfinite, lcm
+from numbers import Rational
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.core.constraints import Constraints
+from otsolve.core.errors import InputError
+from otsolve.grammars.grammar import Grammar, equal_shares
+
+_SAFE_INTEGER = 2**62
+
+
+def as_integers(numbers: Any) -> tuple[NDArray[Any], int]:
+    """An array times its least common denominator, and that denominator.
+
+    A float counts as the decimal that it prints as, so that 0.1 + 0.2 ties with 0.3. The
+    integers are Python's where the difference of two might overflow NumPy's.
+
+    >>> as_integers([0.1, Fraction(1, 4)])
+    (array([2, 5]), 20)
+    """
+    array, scale = np.asarray(numbers), 1
+    if array.dtype.kind not in "iu":
+        items = array.ravel().tolist()
+        exact = {x: Fraction(x if isinstance(x, Rational) else str(x)) for x in set(items)}
+        scale = lcm(*(each.denominator for each in exact.values()))
+        whole = {x: int(each * scale) for x, each in exact.items()}
+        array = np.array([whole[x] for x in items], object).reshape(array.shape)
+    return array.astype(np.int64 if _largest(array) < _SAFE_INTEGER else object), scale
+
+
+def exact_product(matrix: NDArray[Any], vector: NDArray[Any]) -> NDArray[Any]:
+    """``matrix @ vector`` for integers of any size."""
+    if (_largest(matrix) + 1) * (_largest(vector) + 1) * len(vector) < _SAFE_INTEGER:
+        return matrix.astype(np.int64, copy=False) @ vector.astype(np.int64, copy=False)
+    return matrix.astype(object) @ vector.astype(object)
+
+
+def _largest(integers: NDArray[Any]) -> int:
+    return max(int(integers.max(initial=0)), -int(integers.min(initial=0)))
+
+
+@dataclass(frozen=True)
+class WeightedGrammar(Grammar):
+    """A weight for each constraint. *Harmony* is minus the weighted sum of the violations."""
+
+    weights: Sequence[float] | Sequence[Fraction]
+    """The weight of each column. A negative one rewards its violations."""
+    constraints: Constraints
+
+    def __post_init__(self) -> None:
+        if len(self.weights) != len(self.constraints):
+            raise InputError(f"{len(self.weights)} weights for {len(self.constraints)} constraints")
+        for name, weight in self.by_name().items():
+            if not isfinite(weight):
+                raise InputError(f"the weight of {name!r} is {weight}")
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} = {weight:.6g}" for name, weight in self.by_name().items())
+
+    def by_name(self) -> dict[str, float]:
+        """Each constraint's weight, as a float."""
+        return dict(zip(self.constraints.names, map(float, self.weights), strict=True))
+
+    def penalties(self, table: CandidateTable) -> tuple[NDArray[Any], int]:
+        """Each row's weighted sum, exactly: integers, and their common denominator."""
+        marks, mark_scale = as_integers(table.violations)
+        weights, weight_scale = as_integers(np.array(self.weights, object))
+        return exact_product(marks, weights), mark_scale * weight_scale
+
+    def most_probable(self, table: CandidateTable) -> Indices:
+        return CandidateTable(self.penalties(table)[0][:, None], table.starts).optimal([0])
+
+    def constraint_values(self) -> dict[str, Sequence[float]]:
+        return {"Weight": list(map(float, self.weights))}
+
+    def candidate_values(self, table: CandidateTable) -> dict[str, Sequence[float]]:
+        sums, scale = self._float_penalties(table.violations)
+        with np.errstate(over="ignore"):
+            return {"Harmony": (0.0 - sums * scale).tolist()}
+
+    def _float_penalties(self, violations: NDArray[Any]) -> tuple[NDArray[np.float64], float]:
+        """The weighted sums divided by a power of 2, so that they cannot overflow; and that."""
+        weights = np.array(self.weights, float)
+        scale = 2.0 ** max(int(np.frexp(np.abs(weights).max(initial=0))[1]) - 1, 0)
+        return violations @ (weights / scale), scale
+
+
+@dataclass(frozen=True)
+class HarmonicGrammar(WeightedGrammar):
+    """Weights under which the candidate with the greatest harmony wins [1]_.
+
+    Harmonies are compared exactly, and candidates that tie share their input equally.
+
+    Examples
+    --------
+    Two violations of a light constraint outweigh one of a heavy constraint.
+
+    >>> grammar = HarmonicGrammar([3, 2], Constraints(["Ident", "*Voice"]))
+    >>> grammar.most_probable(CandidateTable.stack([[[0, 1], [1, 0]], [[0, 2], [1, 0]]], 2))
+    array([0, 3])
+
+    References
+    ----------
+    .. [1] Joe Pater (2009). Weighted constraints in generative linguistics. Cognitive Science 33.
+    """
+
+    @property
+    def is_categorical(self) -> bool:
+        return True
+
+    def probabilities(self, table: CandidateTable) -> list[Fraction]:
+        return equal_shares(table, self.most_probable(table))
+
+
+@dataclass(frozen=True)
+class MaxEnt(WeightedGrammar):
+    """Weights under which a candidate's probability is proportional to exp(harmony) [1]_.
+
+    Examples
+    --------
+    >>> grammar = MaxEnt([2, 1], Constraints(["Max", "NoCoda"]))
+    >>> [round(p, 2) for p in grammar.probabilities(CandidateTable.stack([[[1, 0], [0, 1]]], 2))]
+    [0.27, 0.73]
+
+    References
+    ----------
+    .. [1] Sharon Goldwater and Mark Johnson (2003). Learning OT constraint rankings using a
+       maximum entropy model.
+    """
+
+    def log_probabilities(self, table: CandidateTable) -> NDArray[np.float64]:
+        """The natural log of each row's probability, which stays finite where that rounds to 0."""
+        starts, owners = table.starts[:-1], table.input_of
+        # Violations that a whole tableau shares change nothing, but would cost precision.
+        marks = table.violations - np.minimum.reduceat(table.violations, starts)[owners]
+        sums, scale = self._float_penalties(marks)
+        with np.errstate(over="ignore"):
+            harmony = (np.minimum.reduceat(sums, starts)[owners] - sums) * scale
+        return harmony - np.log(np.add.reduceat(np.exp(harmony), starts))[owners]
+
+    def probabilities(self, table: CandidateTable) -> list[float]:
+        return np.exp(self.log_probabilities(table)).tolist()
