@@ -24,13 +24,13 @@ class LinearProgram:
     --------
     >>> program = LinearProgram([1, 1], lower=1)
     >>> rows = program.add_rows([[1, -2]], lower=1)
-    >>> program.minimize().tolist()
+    >>> program.minimize().round(9).tolist()
     [3.0, 1.0]
     >>> rows = program.add_rows([[-1, 1]], lower=1)
     >>> program.minimize() is None
     True
     >>> program.bound_rows(rows)  # Without bounds, a row has no effect.
-    >>> program.minimize().tolist()
+    >>> program.minimize().round(9).tolist()
     [3.0, 1.0]
     """
 
