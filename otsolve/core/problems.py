@@ -1,9 +1,9 @@
 """From the observed winners of tableaux to the ERC set that engines take."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,7 @@ class Problem:
     """Data, the rankings given beforehand, and what to do where an input has several winners.
 
     Winners are worked out on first use, so a question that needs none, such as the typology,
-    is not refused for variation or hidden structure.
+    is not refused for variation.
     """
 
     data: Tableaux | ERCSet
@@ -49,22 +49,29 @@ class Problem:
         return self.data
 
     @cached_property
+    def _by_input(self) -> dict[int, list[Observation]]:
+        """The observed forms of each tableau that has any."""
+        found: dict[int, list[Observation]] = {}
+        for each in () if isinstance(self.data, ERCSet) else self.data.observations:
+            found.setdefault(each.position, []).append(each)
+        return found
+
+    @cached_property
     def varying(self) -> tuple[int, ...]:
-        """The positions of the tableaux whose observed winners differ in their violations."""
-        if isinstance(self.data, ERCSet):
-            return ()
-        return tuple(i for i, t in enumerate(self.data) if _differ(t, t.observed))
+        """The positions of the tableaux with several observed overt forms that cannot tie.
+
+        Forms tie, and so win together, if they have parses with equal violations.
+        """
+        return tuple(i for i, forms in self._by_input.items() if not _tying(forms))
 
     @cached_property
     def observations(self) -> tuple[Observation, ...]:
-        """The observations that a ranking must fit: at most one for each input."""
-        tableaux = self.tableaux
-        if hidden := [i for i in self.varying if _has_hidden_structure(tableaux[i])]:
-            raise InputError(
-                f"hidden structure: several parses of one observed form are marked for "
-                f"{self._inputs(hidden)}; mark a single parse as the winner",
-                file=self.file,
-            )
+        """The observations that a ranking must fit: at most one for each input.
+
+        One holds if any of its parses is optimal. Of several forms that tie, the most frequent
+        stands for all, with only those of its parses under which they do tie.
+        """
+        self.tableaux  # noqa: B018 - This raises an error for ERCs.
         if self.varying and self.variation == "refuse":
             raise InputError(
                 f"variation: no single ranking gives the several winners of "
@@ -72,13 +79,46 @@ class Problem:
                 f"frequent, and {option('variation', 'skip')} leaves these inputs out",
                 file=self.file,
             )
-        skipped = set(self.varying) if self.variation == "skip" else set()
-        kept: dict[int, Observation] = {}
-        for each in tableaux.observations:
-            if each.position not in skipped:
-                rivals = kept.get(each.position, each), each
-                kept[each.position] = max(rivals, key=lambda rival: rival.frequency)
-        return tuple(kept.values())
+        kept = []
+        for forms in self._by_input.values():
+            if tying := _tying(forms):
+                kept.append(tying)
+            elif self.variation == "top":
+                kept.append(_most_frequent(forms))
+        return tuple(kept)
+
+    @cached_property
+    def hidden(self) -> tuple[Observation, ...]:
+        """The observations whose parses differ in their violations."""
+        if isinstance(self.data, ERCSet):
+            return ()
+        return tuple(each for each in self.observations if len(distinct_parses(each)) > 1)
+
+    @property
+    def has_hidden_structure(self) -> bool:
+        """Whether an observation leaves a choice of parses, so that no one ERC set says it all."""
+        return bool(self.hidden)
+
+    def require_parses(self) -> None:
+        """Refuse hidden structure, before an answer that needs one winner for each input."""
+        if self.hidden:
+            raise InputError(
+                "hidden structure: this needs one winner for each input, but the observed form "
+                f"has several parses for {self._inputs([each.position for each in self.hidden])}; "
+                "mark a single parse as the winner. otsolve solve can choose them",
+                file=self.file,
+            )
+
+    def with_parses(self, parses: Iterable[int]) -> Self:
+        """The problem in which each of :attr:`hidden` has only this parse, and any equal to it."""
+        if not self.hidden:
+            return self
+        tableaux = list(self.tableaux)
+        for each, row in zip(self.hidden, parses, strict=True):
+            marks, frequencies = each.tableau.violations, each.tableau.frequencies
+            kept = (marks == marks[row]).all(axis=1) * frequencies
+            tableaux[each.position] = replace(each.tableau, frequencies=tuple(kept.tolist()))
+        return replace(self, data=replace(self.tableaux, tableaux=tuple(tableaux)))
 
     @cached_property
     def observed_table(self) -> CandidateTable:
@@ -89,7 +129,10 @@ class Problem:
 
     @cached_property
     def preferences(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """By row of :attr:`observed_table` and constraint, the Ws and the Ls against the winner."""
+        """By row of :attr:`observed_table` and constraint, the Ws and the Ls against the winner.
+
+        For a form with several parses, the winner here is the first.
+        """
         table = self.observed_table
         winners = table.starts[:-1] + np.array([each.winner for each in self.observations], int)
         best = table.violations[winners[table.input_of]]
@@ -100,6 +143,7 @@ class Problem:
         """A row for each winner–loser pair of the data."""
         if isinstance(self.data, ERCSet):
             return self.data
+        self.require_parses()
         ws, ls = map(from_matrix, self.preferences)
         size, rows = len(self.constraints), []
         for each, start in zip(
@@ -115,7 +159,10 @@ class Problem:
 
     @cached_property
     def ercs(self) -> ERCSet:
-        """Everything a ranking must satisfy: the observed rows, then the given ones."""
+        """Everything a ranking must satisfy: the observed rows, then the given ones.
+
+        Hidden structure is refused, as each of its analyses has an ERC set of its own.
+        """
         return self.observed + self.given if self.given.rows else self.observed
 
     @cached_property
@@ -129,11 +176,16 @@ class Problem:
             notes.append(f"{done}, for variation: {self._inputs(self.varying)}.")
         is_tied = ~np.logical_or(*self.preferences).any(axis=1)  # True of the winner's row too.
         has_tie = np.bincount(self.observed_table.input_of[is_tied]) > 1
-        tied = compress(self.observations, has_tie)
-        if ties := [f"{each.input} → {form}" for each in tied for form in _tied_losers(each)]:
-            notes.append(
-                f"These have the winner's violations, and would surface too: {listed(ties)}."
-            )
+        ties = [
+            f"{each.input} → {form}"
+            for each, tied in zip(self.observations, has_tie.tolist(), strict=True)
+            if tied or len(each.parses) > 1
+            for form in _tied_losers(each)
+        ]
+        if ties:
+            whose = "an observed parse's" if self.hidden else "the winner's"
+            too = "with it" if self.hidden else "too"
+            notes.append(f"These have {whose} violations, and would surface {too}: {listed(ties)}.")
         return tuple(notes)
 
     @cached_property
@@ -171,20 +223,33 @@ class Problem:
         return listed((self.tableaux[i].input for i in positions), _INPUTS_NAMED)
 
 
-def _differ(tableau: Tableau, rows: tuple[int, ...]) -> bool:
-    return len({tableau.violations[row].tobytes() for row in rows}) > 1
+def distinct_parses(observation: Observation) -> list[int]:
+    """Return the first row of each group of parses that have equal violations."""
+    if len(observation.parses) == 1:
+        return [observation.winner]
+    first: dict[bytes, int] = {}
+    for row in observation.parses:
+        first.setdefault(observation.tableau.violations[row].tobytes(), row)
+    return list(first.values())
 
 
-def _has_hidden_structure(tableau: Tableau) -> bool:
-    parses: dict[str, tuple[int, ...]] = {}
-    for row in tableau.observed:
-        parses[tableau.overt[row]] = (*parses.get(tableau.overt[row], ()), row)
-    return any(_differ(tableau, rows) for rows in parses.values())
+def _most_frequent(forms: list[Observation]) -> Observation:
+    return max(forms, key=lambda form: form.frequency)
+
+
+def _tying(forms: list[Observation]) -> Observation | None:
+    """Return the one observation that makes all the forms of an input win, if there is one."""
+    if len(forms) == 1:
+        return forms[0]
+    top, marks = _most_frequent(forms), forms[0].tableau.violations
+    shared = set.intersection(*({marks[row].tobytes() for row in form.parses} for form in forms))
+    parses = tuple(row for row in top.parses if marks[row].tobytes() in shared)
+    return replace(top, parses=parses) if parses else None
 
 
 def _tied_losers(observation: Observation) -> list[str]:
-    tableau, winner = observation.tableau, observation.winner
-    equal = (tableau.violations == tableau.violations[winner]).all(axis=1).nonzero()[0]
+    tableau, marks = observation.tableau, observation.tableau.violations
+    equal = (marks == marks[list(observation.parses), None]).all(axis=2).any(axis=0).nonzero()[0]
     winning = {tableau.candidates[row] for row in tableau.observed}
-    forms = dict.fromkeys(tableau.candidates[row] for row in equal)
+    forms = dict.fromkeys(tableau.candidates[row] for row in equal.tolist())
     return [form for form in forms if form not in winning]

@@ -8,7 +8,7 @@ import numpy as np
 from otsolve.core.messages import listed
 from otsolve.core.options import option
 from otsolve.core.problems import Problem
-from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.core.tableaux import Observation, Tableau, Tableaux
 
 _BOUNDED_SHOWN = 3
 
@@ -57,20 +57,29 @@ def bounded_winners(problem: Problem) -> Iterator[Slip]:
     table, (ws, ls) = problem.observed_table, problem.preferences
     rivals = np.flatnonzero(ls.any(axis=1) & ~ws.any(axis=1))
     inputs, first = np.unique(table.input_of[rivals], return_index=True)
-    bounded = [problem.observations[input] for input in inputs]
-    for each, rival in zip(
-        bounded[:_BOUNDED_SHOWN], rivals[first] - table.starts[inputs], strict=False
-    ):
+    suspects = zip(inputs.tolist(), (rivals[first] - table.starts[inputs]).tolist(), strict=True)
+    found = [(problem.observations[input], rival) for input, rival in suspects]
+    bounded = [(each, rival) for each, rival in found if _other_parses_are_bounded(each)]
+    for each, rival in bounded[:_BOUNDED_SHOWN]:
         tableau, rows = each.tableau, [each.winner, rival]
         winner, loser = forms = [tableau.candidates[row] for row in rows]
         pair = Tableau(each.input, forms, tableau.violations[rows], [1, 0])
+        others = f" So is every other parse of {each.overt}." * (len(each.parses) > 1)
         yield Slip(
             f"For {each.input}, the winner {winner} is harmonically bounded by {loser}, which "
-            "is better on some constraint and worse on none. Is a violation missing?",
+            f"is better on some constraint and worse on none.{others} Is a violation missing?",
             Tableaux([pair], problem.constraints),
         )
-    if rest := [each.input for each in bounded[_BOUNDED_SHOWN:]]:
+    if rest := [each.input for each, _ in bounded[_BOUNDED_SHOWN:]]:
         yield Slip(f"The winners of {listed(rest)} are harmonically bounded too.")
+
+
+def _other_parses_are_bounded(observation: Observation) -> bool:
+    marks = observation.tableau.violations
+    return all(
+        ((marks <= marks[row]).all(axis=1) & (marks < marks[row]).any(axis=1)).any()
+        for row in observation.parses[1:]
+    )
 
 
 def uncertain_classes(problem: Problem) -> Iterator[Slip]:
