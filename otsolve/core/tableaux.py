@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -80,6 +80,29 @@ class Tableau(Displayed):
             overt=overt,
         )
 
+    @classmethod
+    def unchecked(
+        cls,
+        input: str,
+        candidates: tuple[str, ...],
+        violations: NDArray[np.int64],
+        frequencies: tuple[float, ...] | None = None,
+        overt: tuple[str, ...] | None = None,
+    ) -> Self:
+        """A tableau of parts that are known to be valid, which are neither checked nor copied.
+
+        This is for generating many tableaux quickly. ``violations`` must be read-only.
+        """
+        self = object.__new__(cls)
+        vars(self).update(
+            input=input,
+            candidates=candidates,
+            violations=violations,
+            frequencies=frequencies or (0.0,) * len(candidates),
+            overt=overt or candidates,
+        )
+        return self
+
     def __repr__(self) -> str:
         return f"<Tableau {self.input!r}: {len(self.candidates)} candidates>"
 
@@ -99,6 +122,8 @@ class Tableau(Displayed):
     @property
     def observed(self) -> tuple[int, ...]:
         """The rows of the observed winners."""
+        if not any(self.frequencies):  # As in nearly all of a rich base.
+            return ()
         return tuple(row for row, frequency in enumerate(self.frequencies) if frequency > 0)
 
     @cached_property
@@ -212,6 +237,8 @@ class Tableaux(Displayed):
     ``"mu"`` or ``"sigma"``; or under ``"numbers"`` if it does not say what they are."""
     pruned_to: Framework | None = field(compare=False, repr=False)
     """The theory whose contenders these are, if a system left the other candidates out."""
+    base_lengths: Mapping[str, int] = field(compare=False, repr=False)
+    """The number of segments in each input that a system added as the rich base."""
 
     def __init__(
         self,
@@ -224,6 +251,7 @@ class Tableaux(Displayed):
         read: Reading | None = None,
         values: Mapping[str, tuple[float, ...]] | None = None,
         pruned_to: Framework | None = None,
+        base_lengths: Mapping[str, int] | None = None,
     ) -> None:
         tableaux, constraints = tuple(tableaux), Constraints(constraints)
         for tableau in tableaux:
@@ -241,6 +269,7 @@ class Tableaux(Displayed):
             read=read,
             values=dict(values or {}),
             pruned_to=pruned_to,
+            base_lengths=base_lengths or {},
         )
 
     def __repr__(self) -> str:
@@ -262,14 +291,13 @@ class Tableaux(Displayed):
         return first
 
     def with_input(self, input: str) -> list[Tableau]:
-        """The tableaux that have this input, whose slashes can be left out."""
-        found = [t for t in self if t.input == input] or [
-            t for t in self if bare_form(t.input) == bare_form(input)
-        ]
-        if not found:
-            known = listed(tableau.input for tableau in self)
-            raise InputError(f"there is no input {input!r} among {known}", file=self.file)
-        return found
+        """The tableaux that have this input, whose slashes and spaces can be left out."""
+        for key in (str, bare_form, lambda form: bare_form(form).replace(" ", "")):
+            wanted = key(input)
+            if found := [tableau for tableau in self if key(tableau.input) == wanted]:
+                return found
+        known = listed(tableau.input for tableau in self)
+        raise InputError(f"there is no input {input!r} among {known}", file=self.file)
 
     @cached_property
     def table(self) -> CandidateTable:

@@ -75,7 +75,9 @@ def test_every_bundled_file_is_listed_and_readable(cli):
     assert {Path(entry["path"]) for entry in listed} == bundled
     for path in bundled:
         assert cli("example", path.stem).stdout_bytes == path.read_bytes()
-        if path.suffix == ".toml":
+        if path.stem.endswith("-system"):
+            assert "[constraints]" in path.read_text("utf-8")
+        elif path.suffix == ".toml":
             assert otsolve.learning.read_features(otsolve.examples.example_path(path.stem))
         else:
             assert len(otsolve.example(path.stem)) > 0

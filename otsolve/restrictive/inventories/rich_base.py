@@ -13,7 +13,6 @@ from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive.strata import stratify
 
 Order: TypeAlias = Sequence[int]
@@ -28,7 +27,7 @@ class Inventory:
     """The overt forms that surface under a ranking."""
 
     forms: tuple[str, ...]
-    """The surface forms, in the order of the file. All parses of a form count as one."""
+    """The surface forms, in the file's order or a system's shortest first. Parses count as one."""
     ranking: Ranking
     """Strata whose refinements all have the same mappings and μ_PT."""
     unobserved: tuple[str, ...]
@@ -53,7 +52,7 @@ class RichBase:
     def __init__(self, problem: Problem) -> None:
         if problem.variation == "skip" and (skipped := set(problem.varying)):
             kept = (t for position, t in enumerate(problem.tableaux) if position not in skipped)
-            problem = replace(problem, data=Tableaux(kept, problem.constraints))
+            problem = replace(problem, data=replace(problem.tableaux, tableaux=tuple(kept)))
         self.tableaux, self.given = problem.tableaux, problem.given
         self.table = table = self.tableaux.table
         self.distinct, self.distinct_row = _distinct_tableaux(table)
@@ -85,8 +84,11 @@ class RichBase:
         return np.bincount(self.table.form_of[rows], minlength=len(self.table.forms)) > 0
 
     def spelled(self, forms: FormSet) -> tuple[str, ...]:
-        """Return the forms as text, in the order of the file."""
-        return tuple(compress(self.table.forms, forms.tolist()))
+        """Return the forms as text: in the order of the file, or a system's shortest first."""
+        spelled = list(compress(self.table.forms, forms.tolist()))
+        if lengths := self.tableaux.base_lengths:
+            spelled.sort(key=lambda form: lengths.get(form, len(form)))
+        return tuple(spelled)
 
     def ercs_to_win(self, distinct_row: int) -> list[ERC]:
         """Return the ERCs under which a row of ``distinct`` wins."""

@@ -3,16 +3,35 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
+from otsolve.core.rankings import Ranking
 from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.rich_base import Inventory
 from otsolve.restrictive.inventories.sat_search import SATSearch
 from otsolve.restrictive.inventories.search import InventorySearch
+
+
+@dataclass(frozen=True)
+class BaseCheck:
+    """How long a generated rich base was, and what one segment less gave, if that was solved."""
+
+    length: int
+    """The number of segments in its longest inputs."""
+    shorter_ranking: Ranking | None = None
+    """The answer without the unobserved inputs of that length."""
+    same_ranking: bool | None = None
+    """Whether that answer has the same strata."""
+    same_outputs: bool | None = None
+    """Whether it gives the same output for every input, the longest included."""
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self)
 
 
 @dataclass(frozen=True)
@@ -29,6 +48,8 @@ class SmallestInventory:
     """Unobserved forms that surface under every fitting ranking."""
     stopped: Stop | None = None
     """Why the search ended early, if it did."""
+    base: BaseCheck | None = None
+    """If a system generated the rich base, its length and whether that mattered."""
 
 
 def smallest_inventory(
