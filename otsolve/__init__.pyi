@@ -19,6 +19,8 @@ from .api.fit import Fit as Fit
 from .api.fit import fit as fit
 from .api.graph import Graph as Graph
 from .api.graph import graph as graph
+from .api.harmonic import HarmonicSolution as HarmonicSolution
+from .api.harmonic import HarmonicTypology as HarmonicTypology
 from .api.learn import learn as learn
 from .api.online import online as online
 from .api.report import Report as Report

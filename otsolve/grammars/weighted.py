@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from math import isfinite, lcm
 from numbers import Rational
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,10 @@ from numpy.typing import NDArray
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
+from otsolve.core.tableaux import Framework
 from otsolve.grammars.grammar import Grammar, equal_shares
 
+THEORIES: dict[Framework, str] = {"ot": "OT", "hg": "Harmonic Grammar", "maxent": "MaxEnt"}
 _SAFE_INTEGER = 2**62
 
 
@@ -34,17 +37,18 @@ def as_integers(numbers: Any) -> tuple[NDArray[Any], int]:
         scale = lcm(*(each.denominator for each in exact.values()))
         whole = {x: int(each * scale) for x, each in exact.items()}
         array = np.array([whole[x] for x in items], object).reshape(array.shape)
-    return array.astype(np.int64 if _largest(array) < _SAFE_INTEGER else object), scale
+    return array.astype(np.int64 if largest(array) < _SAFE_INTEGER else object), scale
 
 
 def exact_product(matrix: NDArray[Any], vector: NDArray[Any]) -> NDArray[Any]:
     """``matrix @ vector`` for integers of any size."""
-    if (_largest(matrix) + 1) * (_largest(vector) + 1) * len(vector) < _SAFE_INTEGER:
+    if (largest(matrix) + 1) * (largest(vector) + 1) * len(vector) < _SAFE_INTEGER:
         return matrix.astype(np.int64, copy=False) @ vector.astype(np.int64, copy=False)
     return matrix.astype(object) @ vector.astype(object)
 
 
-def _largest(integers: NDArray[Any]) -> int:
+def largest(integers: NDArray[Any]) -> int:
+    """The greatest absolute value in an array."""
     return max(int(integers.max(initial=0)), -int(integers.min(initial=0)))
 
 
@@ -55,6 +59,8 @@ class WeightedGrammar(Grammar):
     weights: Sequence[float] | Sequence[Fraction]
     """The weight of each column. A negative one rewards its violations."""
     constraints: Constraints
+    framework: ClassVar[Framework]
+    """The theory that evaluates the weights."""
 
     def __post_init__(self) -> None:
         if len(self.weights) != len(self.constraints):
@@ -70,10 +76,14 @@ class WeightedGrammar(Grammar):
         """Each constraint's weight, as a float."""
         return dict(zip(self.constraints.names, map(float, self.weights), strict=True))
 
+    @cached_property
+    def _whole_weights(self) -> tuple[NDArray[Any], int]:
+        return as_integers(np.array(self.weights, object))
+
     def penalties(self, table: CandidateTable) -> tuple[NDArray[Any], int]:
         """Each row's weighted sum, exactly: integers, and their common denominator."""
         marks, mark_scale = as_integers(table.violations)
-        weights, weight_scale = as_integers(np.array(self.weights, object))
+        weights, weight_scale = self._whole_weights
         return exact_product(marks, weights), mark_scale * weight_scale
 
     def most_probable(self, table: CandidateTable) -> Indices:
@@ -113,6 +123,8 @@ class HarmonicGrammar(WeightedGrammar):
     .. [1] Joe Pater (2009). Weighted constraints in generative linguistics. Cognitive Science 33.
     """
 
+    framework = "hg"
+
     @property
     def is_categorical(self) -> bool:
         return True
@@ -136,6 +148,8 @@ class MaxEnt(WeightedGrammar):
     .. [1] Sharon Goldwater and Mark Johnson (2003). Learning OT constraint rankings using a
        maximum entropy model.
     """
+
+    framework = "maxent"
 
     def log_probabilities(self, table: CandidateTable) -> NDArray[np.float64]:
         """The natural log of each row's probability, which stays finite where that rounds to 0."""

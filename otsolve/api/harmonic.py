@@ -1,0 +1,276 @@
+"""``solve`` and ``typology`` under Harmonic Grammar, and data for a theory other than OT."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal
+
+from otsolve.api.outputs import check_output, format_of
+from otsolve.api.remarks import with_remarks
+from otsolve.core.errors import InputError, Stopped
+from otsolve.core.limits import limits
+from otsolve.core.options import option
+from otsolve.core.problems import Problem
+from otsolve.core.rcd import is_consistent
+from otsolve.core.results import Result, dataframe
+from otsolve.core.tableaux import Framework, Tableaux
+from otsolve.formats.files import STANDARD_STREAM, FilePath, name_of, write_file
+from otsolve.formats.labels import distinct
+from otsolve.formats.writers.tables import Cells, comma_text
+from otsolve.grammars.weighted import THEORIES, HarmonicGrammar
+from otsolve.weights.harmonic import WeightConflict, least_weights
+from otsolve.weights.harmonic_typology import harmonic_languages
+
+Loader = Callable[..., Problem]
+"""``load``, with every argument but ``framework`` filled in."""
+
+_SECONDS_FOR_A_REMARK = 2.0
+_MOST_CELLS_KEPT = 10_000_000
+_TABLE_FORMATS = ("csv", "jsonl")
+_GIVEN = "A given A >> B is taken to mean that A outweighs B by at least 1."
+
+
+def with_candidates_for(
+    framework: Framework, problem: Problem, load: Loader | None = None
+) -> Problem:
+    """The problem with every candidate that matters to a theory. A system is run again for it."""
+    pruned_to = problem.data.pruned_to if isinstance(problem.data, Tableaux) else None
+    if framework == "ot" or pruned_to in (None, "maxent", framework):
+        return problem
+    if load and problem.file != name_of(STANDARD_STREAM):
+        return with_candidates_for(framework, load(framework=framework))
+    raise InputError(
+        f"these tableaux hold only the contenders of {THEORIES[pruned_to]}, and other candidates "
+        f"matter here; give the system itself, with {option('framework', framework)}",
+        file=problem.file,
+    )
+
+
+def refuse_for_weights(**options: object) -> None:
+    """Raise ``InputError`` if any of these options, which are about rankings, is set."""
+    for keyword, value in options.items():
+        if value:
+            weights = option("framework", "hg")
+            raise InputError(f"{option(keyword)} is for rankings, and does not go with {weights}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class HarmonicSolution(Result):
+    """The answer of :func:`~otsolve.solve` under Harmonic Grammar.
+
+    If no weights fit, ``conflict`` holds pairs that show it, though any fewer would not.
+    """
+
+    view = "harmonic"
+    json_fields = ("status", "in_ot")
+
+    grammar: HarmonicGrammar | None
+    """The least weights."""
+    proof: WeightConflict | None
+    """If there are none, the differences and multipliers of the pairs in ``conflict``."""
+    in_ot: bool
+    """Whether some ranking fits the data."""
+
+    @property
+    def status(self) -> Literal["optimal", "inconsistent"]:
+        """Whether the weights are proved least, or do not exist."""
+        return "optimal" if self.grammar else "inconsistent"
+
+    @property
+    def weights(self) -> dict[str, Fraction] | None:
+        """Each constraint's weight, exactly."""
+        return _exact_weights(self.grammar) if self.grammar else None
+
+    @property
+    def total(self) -> Fraction | None:
+        """The sum of the weights."""
+        return sum(self.weights.values(), Fraction()) if self.weights is not None else None
+
+    def to_dataframe(self) -> Any:
+        """A pandas table of each constraint's weight; empty if no weights fit."""
+        weights = self.grammar.by_name() if self.grammar else {}
+        return dataframe(weights.items(), ["constraint", "weight"])
+
+    def _json_fields(self) -> dict[str, Any]:
+        return {
+            "framework": "hg",
+            **super()._json_fields(),
+            "weights": self.grammar and self.grammar.by_name(),
+            "exact_weights": self.weights,
+            "total": self.total and float(self.total),
+            "multipliers": self.proof and self.proof.multipliers,
+        }
+
+
+def _exact_weights(grammar: HarmonicGrammar) -> dict[str, Fraction]:
+    return dict(zip(grammar.constraints.names, map(Fraction, grammar.weights), strict=True))
+
+
+def solve_harmonic(problem: Problem) -> HarmonicSolution:
+    """The least weights that give a problem's winners, or the pairs that rule out any."""
+    found = least_weights(with_candidates_for("hg", problem))
+    proof = found if isinstance(found, WeightConflict) else None
+    solution = HarmonicSolution(
+        grammar=found if isinstance(found, HarmonicGrammar) else None,
+        proof=proof,
+        conflict=proof.pairs if proof else None,
+        in_ot=not proof and is_consistent(problem.ercs),
+        notes=(_GIVEN,) * bool(problem.given),
+    )
+    return with_remarks(solution, problem)
+
+
+def weights_fit(problem: Problem, load: Loader | None = None) -> bool | None:
+    """Whether weights give the winners. None if that does not apply, or is not soon known."""
+    with suppress(InputError, Stopped), limits(working_limit=_SECONDS_FOR_A_REMARK):
+        found = least_weights(with_candidates_for("hg", problem, load))
+        return isinstance(found, HarmonicGrammar)
+    return None
+
+
+@dataclass(frozen=True)
+class HarmonicLanguage:
+    """One winner for each input, with the least weights that give them all."""
+
+    grammar: HarmonicGrammar
+    """The least weights."""
+    in_ot: bool
+    """Whether some ranking gives the language too."""
+    _groups: tuple[int, ...] = field(repr=False)
+    _labels: "_Labels" = field(repr=False, compare=False)
+
+    @property
+    def winners(self) -> dict[str, tuple[str, ...]]:
+        """Each input's output, or its several outputs if they have equal violations."""
+        outputs = map(self._labels.outputs.__getitem__, self._groups)
+        return dict(zip(self._labels.inputs, outputs, strict=True))
+
+    @property
+    def weights(self) -> Mapping[str, Fraction]:
+        """Each constraint's weight, exactly."""
+        return _exact_weights(self.grammar)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"winners": self.winners, "weights": self.grammar.by_name(), "in_ot": self.in_ot}
+
+    def _cells(self) -> list[Any]:
+        outputs = map(" = ".join, self.winners.values())
+        return ["yes" if self.in_ot else "no", *outputs, *self.grammar.by_name().values()]
+
+
+@dataclass(frozen=True)
+class _Labels:
+    """The names that all the languages of a typology share."""
+
+    tableaux: Tableaux
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        return distinct([tableau.input for tableau in self.tableaux])
+
+    @cached_property
+    def outputs(self) -> list[tuple[str, ...]]:
+        forms = [form for tableau in self.tableaux for form in tableau.candidates]
+        groups = self.tableaux.table.group_rows
+        return [tuple(dict.fromkeys(forms[row] for row in rows)) for rows in groups]
+
+    @property
+    def header(self) -> list[str]:
+        return ["in_ot", *self.inputs, *self.tableaux.constraints.names]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HarmonicTypology(Result):
+    """The languages that weights predict. Those that OT lacks come first."""
+
+    view = "harmonic"
+    json_fields = ("count", "ot_count", "exact", "languages")
+
+    count: int
+    """How many there are; a lower bound unless ``exact``."""
+    ot_count: int
+    """How many of them some ranking gives. These are all the languages of OT."""
+    languages: tuple[HarmonicLanguage, ...] = field(repr=False)
+    """Those that were kept."""
+    written: str | None = None
+    """The file that was written."""
+    shown: int | None = None
+    """How many languages the summary shows, if the caller chose."""
+    _labels: _Labels = field(repr=False, compare=False)
+
+    @property
+    def exact(self) -> bool:
+        """Whether the counts are the whole numbers."""
+        return not self.stopped
+
+    def to_dataframe(self) -> Any:
+        """A pandas table with a row for each kept language, and the columns of the CSV file."""
+        rows = ([each.in_ot, *each._cells()[1:]] for each in self.languages)
+        return dataframe(rows, self._labels.header)
+
+    def _json_fields(self) -> dict[str, Any]:
+        return {"framework": "hg", **super()._json_fields()}
+
+
+def harmonic_typology(
+    problem: Problem,
+    count_only: bool = False,
+    top: int | None = None,
+    output: FilePath | None = None,
+) -> HarmonicTypology:
+    """Every language that some weights give. A file is written only if the search ends."""
+    tableaux = with_candidates_for("hg", problem).tableaux
+    check_output(output, _TABLE_FORMATS, tableaux.paths)
+    labels, counts = _Labels(tableaux), [0, 0]
+    most = 0 if count_only else top or 1 + _MOST_CELLS_KEPT // (10 * len(labels.header))
+    kept: tuple[list[HarmonicLanguage], ...] = [], []
+
+    def languages() -> Iterator[HarmonicLanguage]:
+        for groups, vertex, in_ot in harmonic_languages(tableaux.table, problem.given):
+            counts[in_ot] += 1
+            if output or counts[in_ot] <= most:
+                grammar = HarmonicGrammar(vertex.weights, tableaux.constraints)
+                yield (language := HarmonicLanguage(grammar, in_ot, groups, labels))
+                if counts[in_ot] <= most:
+                    kept[in_ot].append(language)
+
+    stopped, notes = None, [_GIVEN] * bool(problem.given)
+    try:
+        if output is None:
+            for _ in languages():
+                pass
+        else:
+            write_file(output, _lines(languages(), labels, output), tableaux.paths)
+    except Stopped as stop:
+        stopped = stop.reason
+        notes += ["The file was not written."] * bool(output)
+    if not (count_only or top) and sum(counts) > most:
+        notes.append(f"Only {most:,} are kept; {option('output')} writes all.")
+    conflict = None
+    if not (sum(counts) or stopped):
+        unobserved = replace(problem, data=replace(tableaux, tableaux=()))
+        conflict = solve_harmonic(unobserved).conflict
+    result = HarmonicTypology(
+        count=sum(counts),
+        ot_count=counts[True],
+        languages=(*kept[False], *kept[True])[:most],
+        written=name_of(output) if output and not stopped else None,
+        shown=top,
+        _labels=labels,
+        conflict=conflict,
+        stopped=stopped,
+        notes=tuple(notes),
+    )
+    return with_remarks(result, problem, uses_winners=False)
+
+
+def _lines(languages: Iterator[HarmonicLanguage], labels: _Labels, path: FilePath) -> Iterator[str]:
+    if format_of(path, _TABLE_FORMATS) == "jsonl":
+        yield from (json.dumps(each.to_json(), ensure_ascii=False) + "\n" for each in languages)
+        return
+    header: Cells = labels.header
+    yield "\ufeff" + comma_text([header])  # The byte order mark tells Excel that this is UTF-8.
+    yield from (comma_text([each._cells()]) for each in languages)

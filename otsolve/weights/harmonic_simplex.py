@@ -1,0 +1,155 @@
+"""The dual simplex method in integers, for the least weights that meet linear requirements.
+
+A *requirement* is a row ``[*a, -m]`` that stands for ``a @ weights >= m``. Nothing is rounded,
+so neither huge counts nor nearly equal rows can give a false answer. More requirements can be
+imposed on a solution, which then moves on from where it is: a typology relies on that.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import lcm
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.limits import checkpoint
+from otsolve.grammars.weighted import exact_product, largest
+
+Integers = NDArray[Any]
+
+_SAFE_FACTOR = 2**30
+_MOST_ROWS_PRICED = 256
+
+
+class Vertex(NamedTuple):
+    """The least weights, from 1 up, for the requirements imposed so far.
+
+    Of several with the least sum, it is the one with the lightest first constraint, then second,
+    and so on. That lexicographic rule also keeps the method from cycling [1]_.
+
+    Examples
+    --------
+    >>> requirements = np.array([[1, -2, -1], [-1, 1, -1]])
+    >>> vertex = Vertex.start(2).impose(requirements[:1])
+    >>> vertex.weights
+    (Fraction(3, 1), Fraction(1, 1))
+    >>> vertex.impose(requirements).refutation(requirements)
+    {0: 1, 1: 1}
+
+    References
+    ----------
+    .. [1] George Dantzig, Alex Orden and Philip Wolfe (1955). The generalized simplex method for
+       minimizing a linear form under linear inequality restraints.
+    """
+
+    vectors: Integers
+    """For each tight requirement, the direction that loosens it alone, followed by 0. The last
+    row is the point itself: the weights' numerators, followed by their denominator."""
+    tight: tuple[int, ...]
+    """The row number of each tight requirement; ``~c`` for the bound on constraint ``c``."""
+    unmet: int | None = None
+    """If no weights meet the requirements, the number of one that contradicts the tight ones."""
+
+    @classmethod
+    def start(cls, size: int) -> Self:
+        """Every weight at 1."""
+        vectors = np.eye(size + 1, dtype=np.int64)
+        vectors[-1] = 1
+        return cls(vectors, tuple(~c for c in range(size)))
+
+    @property
+    def feasible(self) -> bool:
+        return self.unmet is None
+
+    @property
+    def weights(self) -> tuple[Fraction, ...]:
+        *numerators, denominator = self.vectors[-1].tolist()
+        return tuple(Fraction(numerator, denominator) for numerator in numerators)
+
+    def impose(self, requirements: Integers) -> "Vertex":
+        """The vertex for these requirements, which must begin with those imposed before."""
+        if len(requirements) <= _MOST_ROWS_PRICED:
+            return self._meet(requirements, range(len(requirements)))
+        # Looking at every row would cost more than a pivot, so meet the worst few at a time.
+        vertex, few = self, _MOST_ROWS_PRICED // 4
+        while vertex.feasible:
+            slack = exact_product(requirements, vertex.vectors[-1])
+            if not len(unmet := (slack < 0).nonzero()[0]):
+                break
+            worst = unmet[slack[unmet].argsort()[:few]]
+            vertex = vertex._meet(requirements[worst], worst.tolist())
+        return vertex
+
+    def _meet(self, rows: Integers, numbers: Sequence[int]) -> "Vertex":
+        """Pivot until these rows are met, and every weight is at least 1."""
+        vertex = self
+        while vertex.feasible and len(rows):
+            point = vertex.vectors[-1]
+            if point[lightest := int(point.argmin())] < point[-1]:
+                vertex = vertex._pivot(_bound(lightest, len(self.tight)), ~lightest)
+                continue
+            slack = exact_product(rows, point)
+            if slack[worst := int(slack.argmin())] >= 0:
+                break
+            checkpoint("Finding the least weights")
+            vertex = vertex._pivot(rows[worst], numbers[worst])
+        return vertex
+
+    def _pivot(self, row: Integers, number: int) -> "Vertex":
+        """Move along the cheapest direction that helps an unmet row, until the row is tight."""
+        vectors = self.vectors
+        gains = exact_product(vectors, row)
+        if not len(helpful := (gains > 0).nonzero()[0]):
+            return self._replace(unmet=number)
+        if max(largest(vectors), largest(gains)) >= _SAFE_FACTOR:
+            vectors, gains = vectors.astype(object), gains.astype(object)
+        else:
+            vectors, gains = vectors.astype(np.int64), gains.astype(np.int64)
+        pivot = helpful[_cheapest(vectors[helpful], gains[helpful].tolist())]
+        gain, gains[pivot] = gains[pivot], 0
+        changed = gains.nonzero()[0]
+        moved = gain * vectors[changed] - gains[changed, None] * vectors[pivot]
+        vectors[changed] = moved // np.gcd.reduce(moved, axis=1)[:, None]
+        return Vertex(vectors, (*self.tight[:pivot], number, *self.tight[pivot + 1 :]))
+
+    def duals(self, requirements: Integers) -> dict[int, Fraction]:
+        """Multipliers under which the tight requirements add up to a bound on the weights' sum."""
+        return self._in_terms_of_tight(requirements, [1] * len(self.tight) + [0])
+
+    def refutation(self, requirements: Integers) -> dict[int, int]:
+        """If infeasible, whole multipliers under which some rows add up to no positive entry."""
+        assert self.unmet is not None
+        unmet = _bound(~self.unmet, len(self.tight)) if self.unmet < 0 else requirements[self.unmet]
+        terms = self._in_terms_of_tight(requirements, (-unmet).tolist()) | {self.unmet: Fraction(1)}
+        scale = lcm(*(each.denominator for each in terms.values()))
+        return {row: int(terms[row] * scale) for row in sorted(terms) if row >= 0}
+
+    def _in_terms_of_tight(self, requirements: Integers, target: list[int]) -> dict[int, Fraction]:
+        directions = self.vectors[:-1].astype(object)
+        amounts = directions @ np.array(target, object)
+        return {
+            row: Fraction(amount, direction[~row] if row < 0 else direction @ requirements[row])
+            for row, direction, amount in zip(self.tight, directions, amounts, strict=True)
+            if amount
+        }
+
+
+def _bound(constraint: int, size: int) -> Integers:
+    """The requirement that a weight is at least 1."""
+    row = np.zeros(size + 1, np.int64)
+    row[constraint], row[-1] = 1, -1
+    return row
+
+
+def _cheapest(directions: Integers, gains: list[int]) -> int:
+    """The direction with the least sum for a unit of gain; of several, the least as a list."""
+    costs, best = directions.sum(axis=1).tolist(), 0
+    for rival in range(1, len(gains)):
+        excess = costs[rival] * gains[best] - costs[best] * gains[rival]
+        if not excess:
+            differences = directions[rival] * gains[best] - directions[best] * gains[rival]
+            excess = differences[differences.nonzero()[0][0]]
+        if excess < 0:
+            best = rival
+    return best
