@@ -1,13 +1,16 @@
 """The ``learn`` command: run one learner on one set of data."""
 
+from collections.abc import Sequence
 from math import inf
 from typing import TYPE_CHECKING, Unpack
 
 from otsolve.api.remarks import with_remarks
+from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
 from otsolve.core.options import option
-from otsolve.core.problems import Variation
+from otsolve.core.problems import Problem, Variation
+from otsolve.core.tableaux import Observation
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
 from otsolve.learning.initial_vectors import (
     ConstraintClasses,
@@ -16,8 +19,10 @@ from otsolve.learning.initial_vectors import (
     mistake_limit,
     positional_constraints,
 )
-from otsolve.learning.names import BATCH, ONLINE, RULES, canonical, name_of
+from otsolve.learning.names import BATCH, ONLINE, RULES, STOCHASTIC, canonical, name_of
+from otsolve.learning.observations import observations_of
 from otsolve.learning.results import LearningRun
+from otsolve.learning.schedules import Plasticity, Schedule
 from otsolve.logic.repairs import diagnose
 from otsolve.restrictive import heuristics
 
@@ -33,6 +38,9 @@ def learn(
     shuffle: bool = False,
     initial: Initial = None,
     max_mistakes: int | None = None,
+    noise: float | None = None,
+    plasticity: Plasticity = None,
+    tableaux: int | None = None,
     faith: Faith = None,
     given: Given = None,
     variation: Variation = "refuse",
@@ -45,6 +53,10 @@ def learn(
 
     An online learner sees the observed tableaux pass after pass. It has converged once it gets
     a whole pass right and every refinement of its strata fits the data.
+
+    The GLA and EDCD see data drawn by frequency instead, if ``noise``, ``plasticity`` or
+    ``tableaux`` is set. They also do so on hidden structure, where they use robust interpretive
+    parsing, and the GLA does on data that vary. It then learns a grammar of Stochastic OT.
 
     Parameters
     ----------
@@ -60,10 +72,19 @@ def learn(
         Show each pass in a new random order, not in the file's.
     initial : optional
         Where an update rule starts: three values, for markedness, positional and other
-        faithfulness, or values by name. By default all are 0.
+        faithfulness, or values by name. By default all are 0, or 100 on drawn data.
     max_mistakes : int, optional
         Stop after this many mistakes. By default only the GLA and your own learners stop, after
-        10,000 plus the number of constraints times the spread of the initial values.
+        10,000 plus the number of constraints times the spread of the initial values. On drawn data
+        there is no such default.
+    noise : float, optional
+        The standard deviation of the noise that each evaluation adds to each ranking value. By
+        default 2 for the GLA, and 0 for EDCD.
+    plasticity : float, list or str, optional
+        The size of an update, in each of some equally long stages. By default 1, 0.1, 0.01 and
+        0.001 for the GLA, and 1 for EDCD.
+    tableaux : int, optional
+        How many data to draw; by default 400,000.
     seed : int, optional
         By default 0, so that a run can be repeated.
     faith, given, variation, time_limit, memory_limit : optional
@@ -82,17 +103,27 @@ def learn(
     ((('C1',), ('C2',), ('C3',)), 2)
     >>> learn(["WLWee", "eWLWe", "eeWLW", "eeeWL"], "gla", max_mistakes=100).status
     'unfinished'
+    >>> data = {"pat": {"pa": {"frequency": 3, "Max": 1}, "pat": {"frequency": 1, "NoCoda": 1}}}
+    >>> max_io, no_coda = learn(data, "gla").grammar.values
+    >>> round(no_coda - max_io)
+    2
 
     References
     ----------
     Riggle (2010), "Sampling Rankings", §3.
     Magri, "The OT online model of the acquisition of phonotactics", class 4, (17).
+    Boersma and Hayes (2001), "Empirical tests of the Gradual Learning Algorithm".
+    Tesar and Smolensky (2000), "Learnability in Optimality Theory".
     """
     if isinstance(learner, str):
         learner = canonical(learner, BATCH + ONLINE)
     name = name_of(learner)
-    if initial and learner not in RULES:
+    settings = {"noise": noise, "plasticity": plasticity, "tableaux": tableaux}
+    chosen = [keyword for keyword, value in settings.items() if value is not None]
+    if initial and learner not in RULES and not chosen:
         raise InputError(f"{name} has no ranking values; those that do are {', '.join(RULES)}")
+    if chosen and learner not in STOCHASTIC:
+        raise InputError(f"{option(chosen[0])} goes with {', '.join(STOCHASTIC)}, not {name}")
     if max_mistakes is not None and max_mistakes < 1:
         raise InputError(f"{option('max_mistakes', max_mistakes)} must be 1 or more")
     with limits(time_limit, memory_limit):
@@ -100,9 +131,23 @@ def learn(
         constraints = problem.constraints
         positional = positional_constraints(problem.data) if initial else 0
         classes = ConstraintClasses.of(constraints, positional)
-        values = initial_vector(initial, constraints, classes, (0, 0, 0))
-        if inconsistency := diagnose(problem):
+        varies = bool(problem.varying) and problem.variation == "refuse"
+        keeps_variation = varies and (learner == "gla" or bool(noise))
+        is_drawn = learner in STOCHASTIC and bool(chosen or keeps_variation or problem.hidden)
+        values = initial_vector(initial, constraints, classes, (100 * is_drawn,) * 3)
+        if not is_drawn:
+            _refuse_hidden_structure(problem, name)
+        # Drawn data need not be consistent: how a learner copes with them is the question.
+        must_fit = Problem(problem.given.with_rows([]), problem.given) if is_drawn else problem
+        if inconsistency := diagnose(must_fit):
             run = LearningRun(name, constraints, "inconsistent", inconsistency=inconsistency)
+        elif is_drawn:
+            from otsolve.learning.stochastic import StochasticTrainer
+
+            schedule = Schedule.of(name, noise, plasticity, tableaux)
+            observed = _observations(problem, keeps_variation)
+            trainer = StochasticTrainer(observed, problem.given, name, values, schedule)
+            run = trainer.run(seed or 0, trace, max_mistakes)
         elif learner in BATCH:
             if learner != "rcd":
                 problem.require_classes()
@@ -113,4 +158,21 @@ def learn(
             must_converge = isinstance(learner, str) and learner != "gla"
             limit = max_mistakes or (inf if must_converge else mistake_limit(values))
             run = Trainer(problem, learner, values, seed or 0, trace).run(shuffle, limit)
-    return with_remarks(run, problem, uses_classes=learner in ("bcd", "lfcd") or bool(initial))
+    uses_classes = learner in ("bcd", "lfcd") or bool(initial)
+    return with_remarks(run, problem, uses_winners=not keeps_variation, uses_classes=uses_classes)
+
+
+def _refuse_hidden_structure(problem: Problem, learner: str) -> None:
+    if problem.hidden:
+        raise InputError(
+            f"hidden structure: {learner} needs one winner for each input, but the observed form "
+            f"of {problem.hidden[0].input!r} has several parses; the learners that choose among "
+            f"them are {', '.join(STOCHASTIC)}",
+            file=problem.file,
+        )
+
+
+def _observations(problem: Problem, keeps_variation: bool) -> Sequence[Observation]:
+    if isinstance(problem.data, ERCSet):
+        return observations_of(problem.data)
+    return problem.data.observations if keeps_variation else problem.observations

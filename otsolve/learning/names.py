@@ -8,6 +8,8 @@ from otsolve.core.errors import InputError
 
 BATCH = ("rcd", "bcd", "lfcd")
 RULES = ("demotion", "magri", "calibrated", "gla")
+STOCHASTIC = ("gla", "edcd", "edcd-lots")
+"""The learners that take evaluation noise and hidden structure."""
 SAMPLERS = tuple(
     f"{source}-{when}" for source in ("strata", "ercs", "uniform") for when in ("constant", "error")
 )

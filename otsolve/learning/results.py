@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.rankings import Ranking
 from otsolve.logic.repairs import DiagnosedResult
 
-LearningStatus = Literal["converged", "stalled", "unfinished", "inconsistent"]
+if TYPE_CHECKING:
+    from otsolve.grammars import RankingValues
+
+LearningStatus = Literal["converged", "stalled", "finished", "unfinished", "inconsistent"]
 
 
 class Mistake(NamedTuple):
@@ -54,7 +57,8 @@ class LearningRun(DiagnosedResult):
     """The constraints of the data."""
     status: LearningStatus
     """``converged``, ``inconsistent``, ``unfinished``, or ``stalled`` if the learner stopped
-    making mistakes although its strata do not fit the data."""
+    making mistakes although its strata do not fit the data. ``finished`` means that it saw
+    all the data that were to be drawn, and that they vary or its strata do not fit them."""
     ranking: Ranking | None = None
     """The final strata, or None if the data are inconsistent."""
     mistakes: int | None = None
@@ -67,6 +71,18 @@ class LearningRun(DiagnosedResult):
     """The final ranking values of an update rule, in column order."""
     trace: tuple[Mistake, ...] | None = None
     """Every mistake, if a trace was asked for."""
+    noise: float | None = None
+    """The evaluation noise, if the data were drawn at random."""
+    tableaux: int | None = None
+    """How many data were drawn at random, if they were."""
+
+    @property
+    def grammar(self) -> "RankingValues | None":
+        """The ranking values with their noise, for :func:`otsolve.verify` and ``show``."""
+        from otsolve.grammars import RankingValues
+
+        values = self.values
+        return None if values is None else RankingValues(values, self.constraints, self.noise or 0)
 
     @property
     def converged(self) -> bool:
@@ -85,7 +101,8 @@ class LearningRun(DiagnosedResult):
 
     @property
     def refuted(self) -> bool:
-        return self.status in ("stalled", "inconsistent")
+        fails = self.status == "finished" and bool(self.failures)
+        return fails or self.status in ("stalled", "inconsistent")
 
     @property
     def proved(self) -> bool:
@@ -109,6 +126,8 @@ class LearningRun(DiagnosedResult):
             "failures": self.failures.origins if self.failures else (),
             "ercs": None if self.ercs is None else self.ercs.texts,
             "values": _named(self.values, self.constraints),
+            "noise": self.noise,
+            "tableaux": self.tableaux,
             **self._conflict_json(),
         }
 

@@ -5,9 +5,8 @@ from itertools import count
 
 import numpy as np
 
-from otsolve.core.bits import to_matrix
 from otsolve.core.candidates import CandidateTable
-from otsolve.core.ercs import ERC, ERCSet, Pair
+from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
@@ -18,6 +17,7 @@ from otsolve.learning.batches import Batch
 from otsolve.learning.hypotheses import RankingVector, StoredERCs
 from otsolve.learning.learners import make_learner
 from otsolve.learning.names import name_of
+from otsolve.learning.observations import observations_of
 from otsolve.learning.protocol import MakeLearner, train
 from otsolve.learning.results import LearningRun, LearningStatus, Mistake
 from otsolve.learning.rvolume_learner import RVolumeLearner
@@ -44,7 +44,9 @@ class Trainer:
         self._rng, own_rng = np.random.default_rng(seed).spawn(2)
         self._learner = make_learner(learner, problem.given, own_rng, initial)
         self._hypothesis = getattr(self._learner, "hypothesis", None)
-        self._data = _observations(problem)
+        data = problem.data
+        observed = observations_of(data) if isinstance(data, ERCSet) else problem.observations
+        self._data = [(o.tableau, o.winner) for o in (*observed, *observations_of(problem.given))]
         self._trace: list[Mistake] | None = [] if trace else None
         self._known = problem.given
         self._mistakes = 0
@@ -125,19 +127,3 @@ class Trainer:
             share = volume(self._known.with_rows(tableau.ercs(guess)), self._known)
             self._known, viable = self._learner.hypothesis.ercs, self._learner.viable
         return Mistake(step, pair, self._ranking(), self._values(), share, viable)
-
-
-def _observations(problem: Problem) -> list[tuple[Tableau, int]]:
-    """Each observed tableau with its winner's row, followed by the given ERCs as tableaux."""
-    size = len(problem.constraints)
-    if isinstance(problem.data, ERCSet):
-        return [(_as_tableau(row, size), 1) for row in problem.ercs]
-    observed = [(each.tableau, each.winner) for each in problem.observations]
-    return observed + [(_as_tableau(row, size), 1) for row in problem.given]
-
-
-def _as_tableau(row: ERC, size: int) -> Tableau:
-    """An ERC as two candidates. The loser is first, so that guessing the first is a mistake."""
-    label = str(row.origin) or row.text(size)
-    pair = row.origin if isinstance(row.origin, Pair) else Pair(label, "winner", "loser")
-    return Tableau(pair.input, [pair.loser, pair.winner], to_matrix([row.w, row.l], size))

@@ -18,9 +18,21 @@ _EXAMPLE = "otsolve example riggle-steps | otsolve learn - -l rvl --trace"
     "--initial",
     metavar="M,P,F|NAME=VALUE",
     help="Where an update rule starts: markedness, positional and other faithfulness, or one "
-    "constraint. By default all are 0.",
+    "constraint. By default all are equal.",
 )
 @number("--max-mistakes", "Give up after so many. By default only the GLA does, at about 10,000.")
+@click.option(
+    "--noise",
+    type=float,
+    metavar="SD",
+    help="Draw data by frequency, and evaluate with this noise. For the GLA, 2 is usual.",
+)
+@click.option(
+    "--plasticity",
+    metavar="X,Y,...",
+    help="The size of an update in each stage of drawn data; for the GLA, 1,0.1,0.01,0.001.",
+)
+@number("--tableaux", "How many data to draw; by default 400,000.")
 def learn(**options: Any) -> object:
     """Run a learner on the data.
 
@@ -33,5 +45,8 @@ def learn(**options: Any) -> object:
     ercs-constant, ercs-error         Sample stored ERCs by Riggle's walk
     uniform-constant, uniform-error   Sample stored ERCs exactly uniformly
     demotion, magri, calibrated, gla  Update rules for ranking values
+
+    The GLA learns Stochastic OT from data that vary. On hidden structure, the GLA and EDCD use
+    robust interpretive parsing.
     """
     return otsolve.learn(**options)

@@ -18,6 +18,7 @@ _ROWS_SHOWN = 25
 _VERDICTS = {
     "converged": "converged",
     "stalled": "did not converge: its mistakes ceased, but its strata do not fit the data",
+    "finished": "finished",
     "unfinished": "did not converge before it was stopped",
 }
 
@@ -33,7 +34,10 @@ def _(run: LearningRun) -> Iterator[Block]:
     if run.trace:
         yield _trace_table(run.trace)
     constraints, ranking = run.constraints, run.ranking
-    facts = [("Learner", f"{run.learner}, {_VERDICTS[run.status]}")]
+    misfit = ", but its strata do not fit the data" * (run.status == "finished" and run.refuted)
+    facts = [("Learner", f"{run.learner}, {_VERDICTS[run.status]}{misfit}")]
+    if run.tableaux is not None:
+        facts.append(("Data", f"{run.tableaux:,} drawn by frequency, with noise {run.noise:g}"))
     if run.mistakes is not None:
         bound = factorial(len(constraints)).bit_length() - 1
         promise = f" (never more than {bound})" if run.learner == "rvl" else ""
