@@ -1,6 +1,6 @@
 """The ``basis`` command: reduce the data to the fewest equivalent ERCs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from otsolve.api.remarks import with_remarks
@@ -10,6 +10,8 @@ from otsolve.core.limits import limits
 from otsolve.core.problems import Variation
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.logic import wording
+from otsolve.logic.agreement import shared_basis
+from otsolve.logic.analyses import Analysis, AnalysisSearch, Parse
 from otsolve.logic.antimatroids import OrderType, order_type
 from otsolve.logic.bases import most_informative_basis, skeletal_basis, supports
 from otsolve.logic.repairs import REPAIR_SECONDS, DiagnosedResult, diagnose
@@ -20,16 +22,25 @@ class Basis(DiagnosedResult):
     """The result of :func:`basis`. If no ranking fits, only ``inconsistency`` is filled in."""
 
     view = "basis"
-    json_fields = ("skeletal", "readings", "order_type")
+    json_fields = ("skeletal", "readings", "order_type", "analyses", "parses")
 
     skeletal: bool
     """Whether this is the Skeletal Basis, and not the Most Informative Basis."""
     ercs: ERCSet | None = None
-    """The rows of the basis."""
+    """The rows of the basis. With several analyses, those that hold under all of them."""
     support: tuple[ERCSet, ...] = ()
-    """For each row, a minimal set of winner–loser pairs or given ERCs that entails it."""
+    """For each row, a minimal set of winner–loser pairs or given ERCs that entails it.
+
+    With several analyses it is empty, as each has its own.
+    """
     order_type: OrderType | None = None
     """The narrowest kind of order that describes the rankings that fit."""
+    analyses: int | None = None
+    """The ways to parse the observed forms that some ranking gives; None if over 1,000."""
+    parses: tuple[Parse, ...] = ()
+    """If this is the basis of one analysis, the parse of each observed form."""
+    by_analysis: tuple["Basis", ...] = ()
+    """With several analyses, the basis of each."""
 
     @property
     def readings(self) -> tuple[str, ...]:
@@ -42,12 +53,17 @@ class Basis(DiagnosedResult):
         table = (ERCSet() if self.ercs is None else self.ercs).to_dataframe()
         return table.set_axis(list(self.readings)).rename_axis("ERC")
 
+    def _own_json(self) -> dict[str, Any]:
+        fields = self._json_fields()
+        return {key: fields[key] for key in ("ercs", "readings", "order_type", "support", "parses")}
+
     def _json_fields(self) -> dict[str, Any]:
         return {
             "ercs": None if self.ercs is None else self.ercs.texts,
             "constraints": None if self.ercs is None else self.ercs.constraints.names,
             **super()._json_fields(),
             "support": [rows.origins for rows in self.support],
+            "by_analysis": [each._own_json() for each in self.by_analysis],
             **self._conflict_json(),
         }
 
@@ -56,6 +72,7 @@ def basis(
     source: Source,
     *,
     skeletal: bool = False,
+    analysis: int | None = None,
     given: Given = None,
     variation: Variation = "refuse",
     repair_time: float = REPAIR_SECONDS,
@@ -66,6 +83,8 @@ def basis(
     """Return the Most Informative Basis of the data, with the pairs that support each row.
 
     A basis is a smallest set of ERCs that admits exactly the rankings that the data admit.
+    Hidden structure can have several analyses, each with a basis of its own. The result then has
+    the ERCs that hold under all of them, which may also admit rankings that do not fit.
 
     Parameters
     ----------
@@ -73,6 +92,8 @@ def basis(
     skeletal : bool
         Leave out the Ls that follow from other rows. By default every entailed L is kept, which
         gives the most informative basis.
+    analysis : int, optional
+        Take only this analysis, as :func:`otsolve.count` numbers them.
     given : ranking text, path or ERCs, optional
         Rankings to assume beside the data.
     variation : {"refuse", "top", "skip"}
@@ -100,14 +121,34 @@ def basis(
     """
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
-        if found := diagnose(problem, repair_time=repair_time):
-            return with_remarks(Basis(skeletal, inconsistency=found), problem)
-        skeleton = skeletal_basis(problem.ercs)
-        rows = skeleton if skeletal else most_informative_basis(skeleton)
-        kind, support, stopped = order_type(skeleton), [], None
-        try:
-            for pairs in supports(problem.ercs, rows):
-                support.append(pairs)
-        except Stopped as stop:
-            stopped = stop.reason
-        return with_remarks(Basis(skeletal, rows, tuple(support), kind, stopped=stopped), problem)
+        search = AnalysisSearch(problem)
+        if not search.first:
+            found = diagnose(problem, repair_time=repair_time)
+            return with_remarks(Basis(skeletal, inconsistency=found, analyses=0), problem)
+        if analysis is not None or search.count() == 1:
+            result = _of_analysis(search.numbered(1 if analysis is None else analysis), skeletal)
+        else:
+            result = _of_skeleton(shared_basis(search), skeletal)
+            try:
+                own = tuple(_of_analysis(each, skeletal) for each in search.listed() or ())
+                result = replace(result, by_analysis=own, stopped=own[-1].stopped if own else None)
+            except Stopped as stop:
+                result = replace(result, stopped=stop.reason)
+        return with_remarks(replace(result, analyses=search.count()), problem)
+
+
+def _of_skeleton(skeleton: ERCSet, skeletal: bool) -> Basis:
+    rows = skeleton if skeletal else most_informative_basis(skeleton)
+    return Basis(skeletal, rows, order_type=order_type(skeleton))
+
+
+def _of_analysis(analysis: Analysis, skeletal: bool) -> Basis:
+    result = _of_skeleton(skeletal_basis(analysis.ercs), skeletal)
+    assert result.ercs is not None
+    support, stopped = [], None
+    try:
+        for pairs in supports(analysis.problem.ercs, result.ercs):
+            support.append(pairs)
+    except Stopped as stop:
+        stopped = stop.reason
+    return replace(result, support=tuple(support), parses=analysis.parses, stopped=stopped)

@@ -8,26 +8,39 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 import numpy as np
 
 from otsolve.api.remarks import with_remarks
-from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.numerals import count_text, printable
 from otsolve.core.options import check_choice, option
-from otsolve.core.problems import Problem, Variation
+from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import rcd_strata
 from otsolve.core.results import Result
+from otsolve.counting.analyses import count_by_sat, count_fitting
 from otsolve.counting.exact import count_rankings, upper_bound
-from otsolve.counting.model_counting import count_models
 from otsolve.formats.loading import Given, ReadOptions, Source, load
-from otsolve.logic.conflicts import minimal_conflict
-from otsolve.logic.entailment import fitting_ranking
+from otsolve.logic.analyses import MOST_LISTED, AnalysisSearch, Parse
+from otsolve.logic.conflicts import conflict_of
 
 if TYPE_CHECKING:
     from otsolve.counting.estimates import Estimate
 
 Method = Literal["recursive", "sat"]
 
-_METHODS = {"recursive": count_rankings, "sat": count_models}
+
+@dataclass(frozen=True)
+class AnalysisShare:
+    """An analysis of hidden structure, with the rankings that give it."""
+
+    rankings: int
+    """Their number."""
+    share: Fraction
+    """Their share of all the rankings that fit."""
+    parses: tuple[Parse, ...]
+    """The parse of each observed form."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"rankings": count_text(self.rankings), "share": self.share, "parses": self.parses}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +67,10 @@ class Count(Result):
     """If a limit came before the count, proved bounds on it."""
     example: Ranking | None = None
     """Strata whose every refinement fits."""
+    analyses: int | None = None
+    """The ways to parse the observed forms that some ranking gives; None if over 1,000."""
+    by_analysis: tuple[AnalysisShare, ...] = ()
+    """With hidden structure, how the rankings divide among the analyses."""
 
     @property
     def volume(self) -> Fraction | None:
@@ -78,6 +95,8 @@ class Count(Result):
             "checked": self.checked,
             "bounds": self.bounds and map(str, self.bounds),
             "example": self.example and self.example.names,
+            "analyses": self.analyses,
+            "by_analysis": self.by_analysis,
         }
         if self.method == "approximate":
             fields["log_rankings"] = self.estimate and self.estimate.log
@@ -101,6 +120,8 @@ def count(
     **reading: Unpack[ReadOptions],
 ) -> Count:
     """Count the rankings that fit the data, and give their r-volume.
+
+    With hidden structure, a ranking fits if it makes some parse of each observed form optimal.
 
     Parameters
     ----------
@@ -153,51 +174,77 @@ def count(
         raise InputError(f"an estimate cannot be combined with {other}")
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
-        example = fitting_ranking(problem.ercs)
+        search = AnalysisSearch(problem)
+        example = search.first and rcd_strata(search.first.ercs)
         result = Count(
             method="approximate" if approximate else method,
             conditional=any(row.l for row in problem.given),
             example=example,
-            conflict=None if example else minimal_conflict(problem.ercs),
+            conflict=None if example else conflict_of(problem),
             rankings=None if example else 0,
         )
         result = with_remarks(result, problem)
         try:
+            result = replace(result, analyses=search.count())
             if approximate:
-                return _estimated(result, problem, error, seed) if example else result
-            result = replace(result, rankings=_METHODS[method](problem.ercs))
+                return _estimated(result, search, error, seed) if example else result
+            result = _counted(result, search, method)
             result = replace(result, out_of=count_rankings(problem.given))
-            return _checked(result, problem.ercs) if check else result
+            return _checked(result, search) if check else result
         except Stopped as stop:
             if example and result.rankings is None:
                 refinements = prod(factorial(len(stratum)) for stratum in example.strata)
-                result = replace(result, bounds=(printable(refinements), upper_bound(problem.ercs)))
+                result = replace(
+                    result, bounds=(printable(refinements), upper_bound(search.forced))
+                )
             result = replace(result, stopped=stop.reason)
             return result._noting(f"The count gave up: {stop.detail}.") if stop.detail else result
 
 
-def _checked(result: Count, ercs: ERCSet) -> Count:
+def _counted(result: Count, search: AnalysisSearch, method: str) -> Count:
+    """Add the exact count, and by the recursive method the shares of the analyses."""
+    if method == "sat":
+        return replace(result, rankings=count_by_sat(search.problem))
+    total, counts = count_fitting(search)
+    shares = (
+        AnalysisShare(rankings, printable(Fraction(rankings, total)), analysis.parses)
+        for analysis, rankings in counts or ()
+        if search.problem.has_hidden_structure
+    )
+    return replace(result, rankings=total, by_analysis=tuple(shares))
+
+
+def _checked(result: Count, search: AnalysisSearch) -> Count:
     """Count again by the other method, and compare."""
-    (other,) = _METHODS.keys() - {result.method}
-    if (second := _METHODS[other](ercs)) != result.rankings:
+    other = "recursive" if result.method == "sat" else "sat"
+    second = _counted(result, search, other)
+    if second.rankings != result.rankings:
         raise CheckFailed(
             f"the {result.method} method counts {result.rankings} rankings "
-            f"and the {other} method {second}"
+            f"and the {other} method {second.rankings}"
         )
-    return replace(result, checked=True)
+    return replace(second, checked=True)
 
 
-def _estimated(result: Count, problem: Problem, error: float, seed: int | None) -> Count:
+def _estimated(result: Count, search: AnalysisSearch, error: float, seed: int | None) -> Count:
     """Add an estimate. The given rankings are counted exactly if that is quick."""
-    from otsolve.counting.estimates import estimate_rankings
+    from otsolve.counting.estimates import Estimate, estimate_rankings
 
-    rng = np.random.default_rng(seed)
+    if (analyses := search.listed()) is None:
+        raise InputError(
+            f"an estimate is limited to {MOST_LISTED:,} analyses of hidden structure; without "
+            f"{option('approximate', True)} the count has no such limit"
+        )
+    rng, given = np.random.default_rng(seed), search.problem.given
     try:
-        out_of = count_rankings(problem.given, most_states=1e6)
+        out_of = count_rankings(given, most_states=1e6)
         log_out_of = log(out_of)
     except Stopped:
-        out_of, log_out_of = None, estimate_rankings(problem.given, rng, error).log
-    estimate = estimate_rankings(problem.ercs, rng, error)
+        out_of, log_out_of = None, estimate_rankings(given, rng, error).log
+    # The ends of the intervals add. As the errors are independent, that is wider than need be.
+    parts = [estimate_rankings(analysis.ercs, rng, error) for analysis in analyses]
+    middle, low, high = np.logaddexp.reduce([(p.log, p.low, p.high) for p in parts]).tolist()
+    estimate = Estimate(middle, low, high, parts[-1].stopped)
     return replace(
         result,
         estimate=estimate,

@@ -18,6 +18,8 @@ from otsolve.core.results import dataframe
 from otsolve.formats.files import FilePath, write_file
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.languages.torders import torder
+from otsolve.logic.agreement import shared_basis
+from otsolve.logic.analyses import Analysis, AnalysisSearch, Parse
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.digraphs import hasse_graph, lattice_graph
 from otsolve.logic.repairs import DiagnosedResult, diagnose
@@ -32,7 +34,7 @@ class Graph(DiagnosedResult):
     """The result of :func:`graph`. A notebook shows it as a picture."""
 
     view = "graph"
-    json_fields = ("kind", "written", "nodes", "edges")
+    json_fields = ("kind", "written", "nodes", "edges", "analyses", "parses")
 
     kind: Kind
     """``hasse``, ``antimatroid`` or ``torder``."""
@@ -44,6 +46,12 @@ class Graph(DiagnosedResult):
     """The files that were read, which :meth:`save` never replaces."""
     written: str | None = None
     """The file that :func:`graph` wrote."""
+    analyses: int | None = None
+    """The ways to parse the observed forms that some ranking gives; None if over 1,000."""
+    parses: tuple[Parse, ...] = ()
+    """If this is the graph of one analysis, the parse of each observed form."""
+    by_analysis: tuple["Graph", ...] = ()
+    """With several analyses, the graph of each. This one has what they all agree on."""
 
     @property
     def nodes(self) -> list[str]:
@@ -91,7 +99,8 @@ class Graph(DiagnosedResult):
         elif self.kind == "antimatroid":
             names = self.digraph.graph.get("constraints", ())
             fields["sets"] = [[name for name in names if name in node] for node in self.digraph]
-        return fields | self._conflict_json()
+        own = [{"nodes": g.nodes, "edges": g.edges, "parses": g.parses} for g in self.by_analysis]
+        return fields | {"by_analysis": own} | self._conflict_json()
 
 
 def graph(
@@ -100,6 +109,7 @@ def graph(
     kind: Kind = "hasse",
     output: FilePath | None = None,
     ranked_only: bool = False,
+    analysis: int | None = None,
     given: Given = None,
     variation: Variation = "refuse",
     time_limit: float | None = None,
@@ -117,6 +127,9 @@ def graph(
         A file to write, ending in ``.svg``, ``.png``, ``.pdf``, ``.dot`` or ``.graphml``.
     ranked_only : bool
         Leave out the constraints that can go anywhere. Each of them doubles a lattice.
+    analysis : int, optional
+        Take only this analysis of hidden structure, as :func:`otsolve.count` numbers them. By
+        default the graph has the rankings that hold under every analysis.
     given : ranking text, path or ERCs, optional
         Rankings to assume beside the data.
     variation : {"refuse", "top", "skip"}
@@ -143,21 +156,38 @@ def graph(
     check_choice("kind", kind, Kind)
     if ranked_only and kind == "torder":
         raise InputError(f"a T-order has no constraints for {option('ranked_only')} to leave out")
+    if analysis is not None and kind == "torder":
+        raise InputError(f"a T-order uses no winners, so it has no {option('analysis')}")
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
         check_output(output, _FORMATS, problem.data.paths)
         uses_winners = kind != "torder"
         only_given = replace(problem, data=problem.given.with_rows([]))
-        if found := diagnose(problem if uses_winners else only_given):
-            result = Graph(kind, nx.freeze(nx.DiGraph()), inconsistency=found)
+        search = AnalysisSearch(problem if uses_winners else only_given)
+        if not search.first:
+            found = diagnose(search.problem)
+            result = Graph(kind, nx.freeze(nx.DiGraph()), inconsistency=found, analyses=0)
             return with_remarks(result, problem, uses_winners=uses_winners)
-        if kind == "torder":
-            basis, digraph = None, torder(problem.tableaux, given=problem.given)
-        else:
-            basis = skeletal_basis(problem.ercs)
+
+        def of_basis(basis: ERCSet) -> Graph:
             basis = basis.without_idle_columns() if ranked_only else basis
             digraph = hasse_graph(basis) if kind == "hasse" else lattice_graph(basis)
-        result = Graph(kind, nx.freeze(digraph), basis, paths=problem.data.paths)
+            return Graph(kind, nx.freeze(digraph), basis, paths=problem.data.paths)
+
+        def of_analysis(one: Analysis) -> Graph:
+            return replace(of_basis(skeletal_basis(one.ercs)), parses=one.parses)
+
+        if kind == "torder":
+            digraph = torder(problem.tableaux, given=problem.given)
+            result = Graph(kind, nx.freeze(digraph), paths=problem.data.paths)
+        elif analysis is not None or search.count() == 1:
+            one = search.numbered(1 if analysis is None else analysis)
+            result = replace(of_analysis(one), analyses=search.count())
+        else:
+            own = tuple(map(of_analysis, search.listed() or ()))
+            result = replace(
+                of_basis(shared_basis(search)), analyses=search.count(), by_analysis=own
+            )
         if output is not None:
             try:
                 result.save(output)

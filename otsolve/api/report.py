@@ -84,7 +84,7 @@ class Report(DiagnosedResult):
         if found := self.inconsistency or self.sections[0].content:
             ranking = found.ranking
         else:
-            ranking = fitting_ranking(self.problem.ercs)
+            ranking = fitting_ranking(self.problem)
         return ranking or Ranking((self.problem.constraints.everything,), self.problem.constraints)
 
     @property
@@ -218,6 +218,7 @@ def _sections(
     yield Section("tableaux", "Tableaux")
     if consistent:
         yield run("count", "r-volume", lambda: replace(count(declared), example=None))
+    if consistent and not problem.has_hidden_structure:  # These learners need the parses.
         yield run("learn", "BCD and LFCD", lambda: _comparison(problem, objective, best.content))
     if isinstance(data, Tableaux):
         yield run("typology", "Typology", lambda: _typology(declared))

@@ -15,11 +15,12 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
 from otsolve.core.numerals import count_text
-from otsolve.core.options import check_choice
+from otsolve.core.options import check_choice, option
 from otsolve.core.problems import Variation
 from otsolve.core.results import Result, dataframe
 from otsolve.formats.loading import Given, ReadOptions, Source, load
-from otsolve.logic.conflicts import minimal_conflict
+from otsolve.logic.analyses import AnalysisSearch
+from otsolve.logic.conflicts import conflict_of
 
 _MOST_PLACES = 10**8
 """A sample has a place for each constraint in each of its rankings."""
@@ -37,7 +38,7 @@ class Sample(Result):
     """Random rankings, and the method that drew them."""
 
     view = "sample"
-    json_fields = ("method", "burn_in", "steps")
+    json_fields = ("method", "burn_in", "steps", "analyses")
 
     rankings: tuple[tuple[str, ...], ...] = ()
     """Each ranking, as the constraints' names from the top."""
@@ -49,6 +50,8 @@ class Sample(Result):
     """The walk's steps before the first ranking."""
     steps: int | None = None
     """The walk's steps between two rankings."""
+    analyses: int | None = None
+    """The ways to parse the observed forms that some ranking gives; None if over 1,000."""
 
     @property
     def proved(self) -> bool:
@@ -91,7 +94,8 @@ def sample(
         The number of rankings.
     method : {"exact", "walk"}, optional
         Exactly uniform draws from the counter's memo, or Riggle's random walk, which only tends
-        to uniform. By default the first, unless the memo passes ten million states.
+        to uniform. By default the first, unless the memo passes ten million states. The walk
+        cannot pass from one analysis of hidden structure to another, so it needs there to be one.
     burn_in, steps : int, optional
         The walk's steps before the first ranking and between two. For k constraints the
         defaults are k³ ln k and k³ / 2.
@@ -121,16 +125,21 @@ def sample(
         check_choice("method", method, Method)
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
-        ercs, size = problem.ercs, problem.ercs.size
+        search, size = AnalysisSearch(problem), len(problem.constraints)
         most = _MOST_PLACES // max(size, 1)
         if not 0 <= n <= most:
             raise InputError(f"n must be from 0 to {most:,} here, not {n:,}")
-        if conflict := minimal_conflict(ercs):
-            return with_remarks(Sample(conflict=conflict), problem)
+        if not search.first:
+            return with_remarks(Sample(conflict=conflict_of(problem), analyses=0), problem)
         rankings: list[tuple[str, ...]] = []
         facts: dict[str, Any] = {}
         try:
-            draw, batch, facts = _exact(ercs, method) or _walk(ercs, burn_in, steps)
+            ercs = search.first.ercs
+            if search.count() == 1:
+                draw, batch, facts = _exact(ercs, method) or _walk(ercs, burn_in, steps)
+            else:
+                draw, batch, facts = _among_analyses(search, method)
+            facts["analyses"] = search.count()
             names, rng = np.array(ercs.constraints.names, object), np.random.default_rng(seed)
             while len(rankings) < n:
                 rankings += map(tuple, names[draw(min(batch, n - len(rankings)), rng)].tolist())
@@ -150,6 +159,20 @@ def _exact(ercs: ERCSet, method: str | None) -> tuple[Draw, int, dict[str, Any]]
             return sampler.draw, batch, {"method": "exact", "population": sampler.rankings}
     checkpoint()  # The time limit or Ctrl-C, unlike a full memo, is no reason to walk.
     return None
+
+
+def _among_analyses(search: AnalysisSearch, method: str | None) -> tuple[Draw, int, dict[str, Any]]:
+    """Return the exact sampler for several analyses, its batch size and the result's fields."""
+    from otsolve.counting.analyses import sampler_of
+
+    if method == "walk":
+        raise InputError(
+            "the walk cannot pass from one analysis of hidden structure to another, so use "
+            f"{option('method', 'exact')}"
+        )
+    sampler = sampler_of(search)
+    batch = 1 + _PLACES_PER_BATCH // len(search.problem.constraints)
+    return sampler.draw, batch, {"method": "exact", "population": sampler.rankings}
 
 
 def _walk(ercs: ERCSet, burn_in: int | None, steps: int | None) -> tuple[Draw, int, dict[str, Any]]:

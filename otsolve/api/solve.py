@@ -9,14 +9,15 @@ from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.numerals import count_text, printable
 from otsolve.core.options import option
-from otsolve.core.problems import Problem, Variation
+from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
-from otsolve.core.rcd import is_consistent, rcd_strata
+from otsolve.core.rcd import rcd_strata
 from otsolve.core.results import dataframe
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.logic.analyses import AnalysisSearch, Parse
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import inventories
-from otsolve.restrictive.mu.arrangements import optimal_arrangements
+from otsolve.restrictive.analyses import all_optima, minimal_inventories, smallest_inventory
 from otsolve.restrictive.objectives import Objective, choose_objective, measure_of
 from otsolve.restrictive.optima import Method, minimise
 from otsolve.restrictive.strata import stratify
@@ -29,7 +30,7 @@ class Solution(DiagnosedResult):
     view = "solve"
     json_fields = (
         *("status", "objective", "strata", "mu", "lower_bound", "specific", "specific_bound"),
-        *("faithfulness", "more_specific", "method", "checked_by"),
+        *("faithfulness", "more_specific", "method", "checked_by", "analyses", "parses"),
     )
 
     objective: Objective
@@ -50,6 +51,13 @@ class Solution(DiagnosedResult):
     """The engine that found the ranking."""
     checked_by: str | None = None
     """The second engine, if one confirmed the answer."""
+    analyses: int | None = None
+    """The ways to parse the observed forms that some ranking gives; None if there are over 1,000.
+
+    Data without hidden structure have one, if any ranking fits.
+    """
+    parses: tuple[Parse, ...] = ()
+    """The structure that the ranking assigns to each observed form that has any."""
     language: "inventories.SmallestInventory | None" = None
     """The inventory, what the unobserved inputs map to, and the forms that cannot be excluded."""
     arrangements: tuple[Ranking, ...] | None = None
@@ -144,6 +152,9 @@ def solve(
 ) -> Solution:
     """Find a ranking that fits the data and is provably best by a measure of restrictiveness.
 
+    An observed form that has several parses holds if any of them is optimal. The ranking is then
+    the best under any choice of parses.
+
     Parameters
     ----------
     source : path, Tableaux, ERCSet or list of ERC strings
@@ -174,7 +185,8 @@ def solve(
     Returns
     -------
     Solution
-        If no ranking fits, its ``conflict`` is a minimal set of rows that contradict each other.
+        If no ranking fits, its ``conflict`` is a minimal set of rows, or of overt forms, that
+        contradict each other.
 
     Raises
     ------
@@ -204,22 +216,41 @@ def solve(
         names = problem.constraints.names
         pairs = tuple((names[s], names[g]) for s, g in measure_of(problem, objective).pairs())
         blank = Solution(objective=objective, constraints=problem.constraints, more_specific=pairs)
-        if not is_consistent(problem.ercs):
-            solution = replace(blank, inconsistency=diagnose(problem))
+        search = AnalysisSearch(problem)
+        if not search.first:
+            solution = replace(blank, inconsistency=diagnose(problem), analyses=0)
         elif objective == "language":
-            solution = _smallest_language(problem, blank, all, check, seed)
+            solution = _with_parses(_smallest_language(search, blank, all, check, seed), search)
         else:
             problem.require_classes()
-            solution = _least_cost(problem, blank, all, method, check, seed)
+            solution = _with_parses(_least_cost(search, blank, all, method, check, seed), search)
         return with_remarks(solution, problem, uses_classes=True)
 
 
+def _with_parses(solution: Solution, search: AnalysisSearch) -> Solution:
+    """Add the parses that the ranking assigns, and the number of analyses."""
+    assert solution.ranking
+    analysis = search.under(solution.ranking.order)
+    if broken := solution.ranking.failures(set(analysis.ercs)):
+        raise CheckFailed(f"the ranking found breaks the ERC {broken[0]}")
+    solution = replace(solution, parses=analysis.parses)
+    try:
+        return replace(solution, analyses=search.count())
+    except Stopped as stop:
+        return replace(solution, stopped=stop.reason)
+
+
 def _least_cost(
-    problem: Problem, blank: Solution, all: bool, method: Method, check: bool, seed: int | None
+    search: AnalysisSearch,
+    blank: Solution,
+    all: bool,
+    method: Method,
+    check: bool,
+    seed: int | None,
 ) -> Solution:
     """Fill in the solution for the objective ``mu`` or ``specific``."""
-    measure = measure_of(problem, blank.objective)
-    optimum = minimise(problem, measure, method=method, check=check, seed=seed)
+    measure = measure_of(search.problem, blank.objective)
+    optimum = minimise(search, measure, method=method, check=check, seed=seed)
     assert optimum is not None
     cost, bound = optimum.cost, optimum.bound
     # The bound on the tie-break says nothing of the optima until the first count is proved.
@@ -242,24 +273,23 @@ def _least_cost(
     if not all or solution.stopped:
         return solution
     try:
-        count, listed = optimal_arrangements(problem.ercs, optimum.ranking, optimum.measure)
+        count, listed = all_optima(search, optimum)
     except Stopped as stop:
         return replace(solution, stopped=stop.reason)
-    return replace(solution, arrangements=listed, arrangement_count=printable(count))
+    return replace(solution, arrangements=listed, arrangement_count=count and printable(count))
 
 
 def _smallest_language(
-    problem: Problem, blank: Solution, all: bool, check: bool, seed: int | None
+    search: AnalysisSearch, blank: Solution, all: bool, check: bool, seed: int | None
 ) -> Solution:
     """Fill in the solution for the objective ``language``."""
     try:
-        smallest = inventories.smallest_inventory(problem, seed=seed)
+        smallest = smallest_inventory(search, seed=seed)
     except Stopped as stop:
-        ranking = stratify(problem.ercs, rcd_strata(problem.ercs).order)
+        assert search.first
+        ranking = stratify(search.first.ercs, rcd_strata(search.first.ercs).order)
         return replace(blank, ranking=ranking, lower_bound=0, stopped=stop.reason)
     ranking, size = smallest.inventory.ranking, len(smallest.inventory.forms)
-    if broken := ranking.failures(problem.ercs):
-        raise CheckFailed(f"the ranking found breaks {broken[0].origin}")
     solution = replace(
         blank,
         ranking=ranking,
@@ -272,7 +302,7 @@ def _smallest_language(
         return solution
     minimal = []
     try:
-        for found in inventories.minimal_inventories(problem):
+        for found in minimal_inventories(search):
             minimal.append(found)  # One at a time, so that a limit keeps those found.
     except Stopped as stop:
         solution = replace(solution, stopped=stop.reason)

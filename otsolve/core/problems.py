@@ -15,7 +15,7 @@ from otsolve.core.ercs import ERC, ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
 from otsolve.core.options import option
-from otsolve.core.tableaux import Observation, Tableau, Tableaux
+from otsolve.core.tableaux import Observation, Tableaux
 
 Variation = Literal["refuse", "top", "skip"]
 _INPUTS_NAMED = 12
@@ -164,6 +164,17 @@ class Problem:
         Hidden structure is refused, as each of its analyses has an ERC set of its own.
         """
         return self.observed + self.given if self.given.rows else self.observed
+
+    @cached_property
+    def certain(self) -> ERCSet:
+        """What a ranking must satisfy whatever the parses: all but the ERCs of :attr:`hidden`."""
+        if not self.hidden:
+            return self.ercs
+        open = {each.position for each in self.hidden}
+        rows = [
+            row for each in self.observations if each.position not in open for row in each.ercs()
+        ]
+        return self.given.with_rows([*rows, *self.given])
 
     @cached_property
     def notes(self) -> tuple[str, ...]:

@@ -1,4 +1,5 @@
 from .cnf import OrderEncoding as OrderEncoding
+from .cnf import SelectorEncoding as SelectorEncoding
 from .cnf import dimacs as dimacs
 from .cnf import to_cnf as to_cnf
 from .cpsat import RankingModel as RankingModel

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, count
 from typing import TYPE_CHECKING
 
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.core.problems import Problem, distinct_parses
 
 if TYPE_CHECKING:
     from pysat.formula import CNF
@@ -71,17 +73,77 @@ class OrderEncoding:
         return tuple(sorted(range(self.size), key=outranked_by.__getitem__))
 
 
-def to_cnf(ercs: ERCSet) -> "CNF":
+class SelectorEncoding:
+    """A SAT encoding of tableaux in which an observed form may have several parses.
+
+    Each parse has a *selector*, a variable that switches its ERCs on, and each form needs one of
+    its selectors. Parses with equal violations share theirs. Two others cannot both be optimal,
+    so there is still one model for each ranking that fits.
+
+    Attributes
+    ----------
+    pairs : OrderEncoding
+        The first variables, which give the ranking.
+    selectors : list of list of int
+        For each of the problem's observations, the variables of its distinct parses.
+    variables : int
+        The number of variables.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem, self.pairs = problem, OrderEncoding(len(problem.constraints))
+        fresh = count(self.pairs.variables + 1)
+        self.selectors = [[next(fresh) for _ in distinct_parses(o)] for o in problem.observations]
+        self.variables = next(fresh) - 1
+
+    def clauses(self) -> Iterator[list[int]]:
+        """Yield the clauses for the order, the given rankings and what each selector implies."""
+        yield from self.pairs.formula(self._problem.given)
+        for selectors, parses in zip(self.selectors, needs_of_parses(self._problem), strict=True):
+            for selector, needs in zip(selectors, parses, strict=True):
+                for low, ws in needs:
+                    yield [-selector, *(self.pairs.above(high, low) for high in members(ws))]
+
+    def formula(self) -> Iterator[list[int]]:
+        """Yield the clauses whose models are the rankings that give every observed form."""
+        yield from self.clauses()
+        yield from self.selectors
+
+
+def needs_of(ercs: Iterable[ERC]) -> list[tuple[int, int]]:
+    """Return each L of the ERCs with the set of its Ws, without repeats."""
+    return list(dict.fromkeys((low, row.w) for row in ercs for low in members(row.l)))
+
+
+def needs_of_parses(problem: Problem) -> Iterator[list[list[tuple[int, int]]]]:
+    """For each observation, yield the needs of each of its distinct parses."""
+    for each in problem.observations:
+        checkpoint("Encoding the parses")
+        yield [needs_of(each.tableau.ercs(row)) for row in distinct_parses(each)]
+
+
+def _encoded(data: ERCSet | Problem) -> tuple[int, Iterator[list[int]]]:
+    """Return the number of variables and the clauses. Only hidden structure gets selectors."""
+    if isinstance(data, Problem) and data.has_hidden_structure:
+        selected = SelectorEncoding(data)
+        return selected.variables, selected.formula()
+    ercs = data.ercs if isinstance(data, Problem) else data
+    encoding = OrderEncoding(ercs.size)
+    return encoding.variables, encoding.formula(ercs.informative())
+
+
+def to_cnf(ercs: ERCSet | Problem) -> "CNF":
     """Return a formula with one model for each ranking that fits.
 
     Parameters
     ----------
-    ercs : ERCSet
+    ercs : ERCSet or Problem
 
     Returns
     -------
     pysat.formula.CNF
-        Its variables are those of :class:`OrderEncoding`.
+        Its variables are those of :class:`OrderEncoding` or, for hidden structure, of
+        :class:`SelectorEncoding`.
 
     Examples
     --------
@@ -90,33 +152,36 @@ def to_cnf(ercs: ERCSet) -> "CNF":
     """
     from pysat.formula import CNF
 
-    encoding = OrderEncoding(ercs.size)
-    formula = CNF()
+    formula, (variables, clauses) = CNF(), _encoded(ercs)
     # Set directly, as the constructor would miss a variable that stands in no clause.
-    formula.clauses, formula.nv = list(encoding.formula(ercs.informative())), encoding.variables
+    formula.clauses, formula.nv = list(clauses), variables
     return formula
 
 
-def dimacs(ercs: ERCSet) -> str:
+def dimacs(ercs: ERCSet | Problem) -> str:
     """Return the formula of :func:`to_cnf` as DIMACS text.
 
     Parameters
     ----------
-    ercs : ERCSet
+    ercs : ERCSet or Problem
 
     Returns
     -------
     str
         Comments at the top say what each variable means.
     """
-    encoding = OrderEncoding(ercs.size)
     names = [json.dumps(name) for name in ercs.constraints.names]
+    encoding, (variables, formula) = OrderEncoding(len(names)), _encoded(ercs)
     legend = [
         f"c {encoding.above(a, b)}: {names[a]} >> {names[b]}\n"
-        for b in range(ercs.size)
+        for b in range(len(names))
         for a in range(b)
     ]
-    clauses = [
-        " ".join(map(str, [*clause, 0])) + "\n" for clause in encoding.formula(ercs.informative())
-    ]
-    return "".join([*legend, f"p cnf {encoding.variables} {len(clauses)}\n", *clauses])
+    if isinstance(ercs, Problem) and ercs.has_hidden_structure:
+        parses = ((each.input, row) for each in ercs.observations for row in distinct_parses(each))
+        legend += [
+            f"c {selector}: candidate {row + 1} of {json.dumps(input)} is optimal\n"
+            for selector, (input, row) in enumerate(parses, encoding.variables + 1)
+        ]
+    clauses = [" ".join(map(str, [*clause, 0])) + "\n" for clause in formula]
+    return "".join([*legend, f"p cnf {variables} {len(clauses)}\n", *clauses])

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from typing import Any, Literal
@@ -13,9 +13,12 @@ from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.encoding.cnf import OrderEncoding
+from otsolve.core.problems import Problem
+from otsolve.encoding.cnf import OrderEncoding, needs_of, needs_of_parses
 
 Value = Callable[[Any], int]
+Need = tuple[int, int, tuple[Any, ...]]
+"""An L, the set of Ws of which one must outrank it, and any literal that waives this."""
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,21 @@ class RankingModel:
     """μ_PT as a linear expression."""
     above: Callable[[int, int], Any]
     """From the columns of an F and an M to a literal that is true if the F outranks the M."""
+    selectors: Sequence[Sequence[Any]] = ()
+    """With hidden structure, for each observation a Boolean for each of its distinct parses."""
 
 
 def to_cpsat(
-    ercs: ERCSet, by: Literal["stages", "pairs"] = "stages", weights: Sequence[int] | None = None
+    ercs: ERCSet | Problem,
+    by: Literal["stages", "pairs"] = "stages",
+    weights: Sequence[int] | None = None,
 ) -> RankingModel:
     """A CP-SAT model that minimises μ_PT over the rankings that fit; infeasible if none does.
 
     Parameters
     ----------
-    ercs : ERCSet
+    ercs : ERCSet or Problem
+        With hidden structure, a selector for each parse switches its ERCs on.
     by : {"stages", "pairs"}
         By stages, a Boolean says that a constraint is placed once t faithfulness constraints are.
         By pairs, a Boolean says that one constraint outranks another, which suits problems with
@@ -65,16 +73,28 @@ def to_cpsat(
         raise InputError(f"a model is by 'stages' or by 'pairs', not {by!r}")
     marks = list(members(ercs.constraints.markedness))
     weight = dict(zip(marks, [1] * len(marks) if weights is None else weights, strict=True))
-    needs = list(dict.fromkeys((low, row.w) for row in ercs for low in members(row.l)))
+    model, selectors = CpModel(), []
+    needs: list[Need] = []
+    if isinstance(ercs, Problem) and ercs.has_hidden_structure:
+        for parses in needs_of_parses(ercs):
+            selectors.append([model.new_bool_var("") for _ in parses])
+            model.add_exactly_one(selectors[-1])
+            for selector, own in zip(selectors[-1], parses, strict=True):
+                needs += [(low, ws, (~selector,)) for low, ws in own]
+        rows = ercs.given
+    else:
+        rows = ercs.ercs if isinstance(ercs, Problem) else ercs
+    needs += [(low, ws, ()) for low, ws in needs_of(rows)]
     build = _by_stages if by == "stages" else _by_pairs
-    return build(list(members(ercs.constraints.faithfulness)), weight, needs)
+    encoded = build(model, list(members(ercs.constraints.faithfulness)), weight, needs)
+    return replace(encoded, selectors=selectors)
 
 
 def _by_stages(
-    faith: list[int], weight: dict[int, int], needs: list[tuple[int, int]]
+    model: CpModel, faith: list[int], weight: dict[int, int], needs: list[Need]
 ) -> RankingModel:
-    """``placed[c][k]`` is true if c is above the (k + 1)th F. A need is an L and its Ws."""
-    model, size, stages = CpModel(), len(faith) + len(weight), range(len(faith) + 1)
+    """``placed[c][k]`` is true if c is above the (k + 1)th F."""
+    size, stages = len(faith) + len(weight), range(len(faith) + 1)
     placed = []
     for _ in range(size):
         checkpoint("Building the model")
@@ -90,7 +110,7 @@ def _by_stages(
     group_size = Counter(group.values())
     level = {m: model.new_int_var(1, group_size[group[m]], "") for m in weight}
     justifies: dict[tuple[int, int], Any] = {}
-    for low, ws in needs:
+    for low, ws, waiver in needs:
         checkpoint()
         cyclic = [high for high in members(ws) if group[high] == group[low]]
         for high in cyclic:
@@ -103,7 +123,7 @@ def _by_stages(
         # The F of a stage comes before its Ms, so only the stage before can free that F.
         lag = low not in weight
         for stage in stages[lag:]:
-            clause = [~placed[low][stage], *(placed[high][stage - lag] for high in others)]
+            clause = [*waiver, ~placed[low][stage], *(placed[high][stage - lag] for high in others)]
             model.add_bool_or([*clause, *(placed[high][stage] for high in cyclic)])
             if cyclic:
                 model.add_bool_or([*clause, *(justifies[high, low] for high in cyclic)])
@@ -128,14 +148,18 @@ def _by_stages(
     return RankingModel(model, order, mu, outranks)
 
 
-def _components(size: int, weight: dict[int, int], needs: list[tuple[int, int]]) -> dict[int, int]:
+def _components(size: int, weight: dict[int, int], needs: list[Need]) -> dict[int, int]:
     """Number the strongly connected components of "M is a W for M", in topological order."""
     import networkx as nx
 
     graph: nx.DiGraph[int] = nx.DiGraph()
     graph.add_nodes_from(range(size))
     graph.add_edges_from(
-        (high, low) for low, ws in needs if low in weight for high in members(ws) if high in weight
+        (high, low)
+        for low, ws, _ in needs
+        if low in weight
+        for high in members(ws)
+        if high in weight
     )
     components = nx.condensation(graph)
     return {
@@ -146,11 +170,10 @@ def _components(size: int, weight: dict[int, int], needs: list[tuple[int, int]])
 
 
 def _by_pairs(
-    faith: list[int], weight: dict[int, int], needs: list[tuple[int, int]]
+    model: CpModel, faith: list[int], weight: dict[int, int], needs: list[Need]
 ) -> RankingModel:
     """Order the Ms and Ls pair by pair. Any other F goes just above the first that needs it."""
-    model = CpModel()
-    ordered = sorted({*weight, *(low for low, _ in needs)})
+    ordered = sorted({*weight, *(low for low, _, _ in needs)})
     index = {constraint: i for i, constraint in enumerate(ordered)}
     encoding = OrderEncoding(len(ordered))
     pairs = [model.new_bool_var("") for _ in range(encoding.variables)]
@@ -168,8 +191,8 @@ def _by_pairs(
             unordered[high, low] = model.new_bool_var("")
         return unordered[high, low]
 
-    for low, ws in needs:
-        model.add_bool_or([above(high, low) for high in members(ws)])
+    for low, ws, waiver in needs:
+        model.add_bool_or([*waiver, *(above(high, low) for high in members(ws))])
     serving, counted = list(unordered), [m for m in weight if weight[m]]
     for f, low in serving:
         checkpoint()

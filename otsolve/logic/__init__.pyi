@@ -1,8 +1,12 @@
+from .analyses import Analysis as Analysis
+from .analyses import Parse as Parse
+from .analyses import analyses_of as analyses_of
 from .antimatroids import Circuit as Circuit
 from .antimatroids import all_grammars as all_grammars
 from .antimatroids import feasible_sets as feasible_sets
 from .antimatroids import from_circuits as from_circuits
 from .antimatroids import from_feasible_sets as from_feasible_sets
+from .antimatroids import join as join
 from .antimatroids import order_type as order_type
 from .antimatroids import rooted_circuits as rooted_circuits
 from .bases import most_informative_basis as most_informative_basis

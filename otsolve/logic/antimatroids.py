@@ -276,3 +276,36 @@ def all_grammars(size: int) -> Iterator[ERCSet]:
             yield from families(family, subset + 1)
 
     return (_basis_of(family, columns) for family in families(frozenset({0}), 1))
+
+
+def join(first: ERCSet, second: ERCSet) -> ERCSet:
+    """Return the skeletal basis of all the ERCs that two consistent sets both entail.
+
+    That is the least grammar that has the rankings of both, and it may have others too.
+
+    Parameters
+    ----------
+    first, second : ERCSet
+        Over the same constraints.
+
+    Examples
+    --------
+    >>> join(ERCSet(["WLe", "eWL"]), ERCSet(["LWe", "WeL"])).texts
+    ('WeL', 'eWL')
+
+    References
+    ----------
+    Merchant (2008), "Discovering underlying forms: contrast pairs and ranking".
+    """
+    stems: list[dict[int, list[int]]] = []
+    for basis in map(skeletal_basis, (first, second)):
+        stems.append({})
+        for w, root in _resolvents([(r.w, c) for r in basis for c in members(r.l)], basis):
+            stems[-1].setdefault(root, []).append(w)
+    # Both sets put a constraint below some W exactly if the Ws include a stem from each.
+    rows: set[ERC] = set()
+    for root, own in stems[0].items():
+        for w in own:
+            checkpoint()
+            rows.update(ERC(w | other, 1 << root) for other in stems[1].get(root, ()))
+    return skeletal_basis(first.with_rows(rows))

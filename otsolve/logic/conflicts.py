@@ -4,7 +4,19 @@ from bisect import bisect_left
 
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
+from otsolve.core.problems import Problem
 from otsolve.core.rcd import is_consistent, run_rcd
+from otsolve.logic.analyses import AnalysisSearch
+from otsolve.logic.overt_conflicts import OvertDiagnosis
+
+
+def conflict_of(problem: Problem) -> ERCSet | None:
+    """Return a minimal conflict, or None. With hidden structure it is one of overt forms."""
+    if not problem.has_hidden_structure:
+        return minimal_conflict(problem.ercs)
+    if AnalysisSearch(problem).first:
+        return None
+    return minimal_conflict(problem.given) or OvertDiagnosis(problem).conflict()
 
 
 def minimal_conflict(ercs: ERCSet) -> ERCSet | None:

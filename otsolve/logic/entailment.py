@@ -4,6 +4,8 @@ To test an ERC, run RCD on the premises without placing the ERC's Ws. The ERC is
 if none of its Ls gets placed.
 """
 
+from collections.abc import Iterable
+
 from otsolve.core.bits import members, union
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
@@ -11,6 +13,7 @@ from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.formats.loading import Given, Source, load
+from otsolve.logic.analyses import analyses_of
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.rcd import columns_of, dominated_by
 
@@ -40,6 +43,16 @@ def ercs_of(source: Source, *, given: Given = None, variation: Variation = "refu
     return load(source, given=given, variation=variation).ercs
 
 
+def _alternatives(source: Source) -> Iterable[ERCSet]:
+    """Return the ERC set of the data or, for hidden structure, that of each analysis."""
+    if isinstance(source, ERCSet):
+        return [source]
+    problem = load(source)
+    if problem.has_hidden_structure:
+        return (analysis.ercs for analysis in analyses_of(problem))
+    return [problem.ercs]
+
+
 def fitting_ranking(source: Source) -> Ranking | None:
     """Return the ranking that Recursive Constraint Demotion finds.
 
@@ -57,9 +70,11 @@ def fitting_ranking(source: Source) -> Ranking | None:
     >>> print(fitting_ranking(["WeL", "eWL"]))
     {C1, C2} >> C3
     """
-    ercs = ercs_of(source)
-    rounds, placed, _ = run_rcd(ercs)
-    return Ranking(rounds, ercs.constraints) if placed == ercs.constraints.everything else None
+    for ercs in _alternatives(source):
+        rounds, placed, _ = run_rcd(ercs)
+        if placed == ercs.constraints.everything:
+            return Ranking(rounds, ercs.constraints)
+    return None
 
 
 def is_consistent(source: Source) -> bool:
@@ -100,7 +115,11 @@ def counterexample(premises: Source, conclusion: Given) -> Ranking | None:
     >>> print(counterexample(["WWL"], "C1 >> C3"))
     C2 >> C3 >> C1
     """
-    ercs = ercs_of(premises)
+    found = (_counterexample(ercs, conclusion) for ercs in _alternatives(premises))
+    return next(filter(None, found), None)
+
+
+def _counterexample(ercs: ERCSet, conclusion: Given) -> Ranking | None:
     columns, everything = columns_of(ercs), ercs.constraints.everything
     for row in _rows_over(ercs, conclusion):
         checkpoint()

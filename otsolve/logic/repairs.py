@@ -11,9 +11,11 @@ from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Displayed, Result
 from otsolve.formats.loading import Source, load
+from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.correction_sets import CorrectionSetSearch
 from otsolve.logic.entailment import fitting_ranking
+from otsolve.logic.overt_conflicts import OvertDiagnosis, label
 
 REPAIR_SECONDS = 2.0
 
@@ -25,9 +27,12 @@ class Inconsistency(Displayed):
     view: ClassVar[str] = "inconsistency"
 
     conflict: ERCSet
-    """Rows that no ranking satisfies together, though one does if any is dropped."""
+    """Rows that no ranking satisfies together, though one does if any is dropped.
+
+    With hidden structure it is a set of overt forms, which its ``origins`` name.
+    """
     unit: str
-    """What is given up: a ``winner`` of tableaux, or a ``row`` of an ERC table."""
+    """What is given up: a ``winner``, an overt ``form``, or a ``row`` of an ERC table."""
     give_up: tuple[str, ...] | None = None
     """The winners or rows to give up. None if the given rankings contradict each other."""
     lower_bound: int | None = None
@@ -96,6 +101,8 @@ def diagnose(
     unit = "row" if isinstance(problem.data, ERCSet) else "winner"
     if conflict := minimal_conflict(problem.given):
         return Inconsistency(conflict, unit)
+    if problem.has_hidden_structure:
+        return None if AnalysisSearch(problem).first else _among_forms(problem, repair_time)
     if (conflict := minimal_conflict(problem.ercs)) is None:
         return None
     labels, groups = _observations(problem)
@@ -107,6 +114,15 @@ def diagnose(
     give_up = tuple(labels[index] for index in sorted(dropped))
     ranking = fitting_ranking(problem.given + rest)
     return Inconsistency(conflict, unit, give_up, search.lower_bound, ranking)
+
+
+def _among_forms(problem: Problem, repair_time: float) -> Inconsistency:
+    search = OvertDiagnosis(problem)
+    conflict = search.conflict()
+    with suppress(Stopped), limits(repair_time):
+        search.minimize()
+    give_up = tuple(label(problem.observations[index]) for index in sorted(search.best))
+    return Inconsistency(conflict, "form", give_up, search.lower_bound, search.ranking)
 
 
 def _observations(problem: Problem) -> tuple[list[str], list[list[ERC]]]:

@@ -1,13 +1,16 @@
 """Find a ranking of least cost: presolve, choose an engine, and check its answer."""
 
+import heapq
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Literal, get_args
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import CheckFailed, InputError, Stop, Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
+from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
@@ -56,7 +59,7 @@ class Optimum:
 
 
 def minimise(
-    data: Problem | ERCSet,
+    data: Problem | ERCSet | AnalysisSearch,
     measure: Measure = PLAIN_MU,
     *,
     goal: tuple[int, int] | None = None,
@@ -71,12 +74,22 @@ def minimise(
     again with the other engine, and raises ``CheckFailed`` if the two disagree. To ask whether
     any ranking beats the cost ``(a, b)``, give the goal ``(a, b - 1)``.
 
+    With hidden structure the optimum is over all analyses, and ``check`` uses one CP-SAT model
+    with a selector for each parse.
+
     >>> optimum = minimise(ERCSet(["WeL"], ["Max", "Dep", "NoCoda"]))
     >>> print(optimum.ranking, optimum.mu, optimum.proved)
     Max >> NoCoda >> Dep 1 True
     """
     if method not in get_args(Method):
         raise InputError(f"the method is 'auto', 'search' or 'cpsat', not {method!r}")
+    if isinstance(data, Problem) and data.has_hidden_structure:
+        data = AnalysisSearch(data)
+    if isinstance(data, AnalysisSearch):
+        if data.problem.has_hidden_structure:
+            best = _over_analyses(data, measure, method, goal, seed)
+            return _confirmed(best, data.problem, seed) if best and check else best
+        data = data.problem
     ercs = data if isinstance(data, ERCSet) else data.ercs
     if (start := fitting_ranking(ercs)) is None:
         return None
@@ -95,6 +108,65 @@ def minimise(
             f"but {tuple(second.cost)} by {other}"
         )
     return replace(first, stopped=second.stopped, checked_by=None if second.stopped else other)
+
+
+def _over_analyses(
+    search: AnalysisSearch,
+    measure: Measure,
+    method: Method,
+    goal: tuple[int, int] | None,
+    seed: int | None,
+) -> Optimum | None:
+    """Branch and bound, best first. The optimum of a partial analysis bounds all that extend it.
+
+    If that optimum gives every observed form, it is a solution. If not, the search branches on a
+    form that it misses. So the analyses need not all be visited.
+    """
+    if not (search.first and search.root):
+        return None
+    best = minimise(search.first.ercs, measure, method=method, seed=seed)
+    assert best
+    arrivals, stopped = count(0, -1), best.stopped  # Among equal bounds, the newest goes first.
+    queue = [(Cost(0, 0) if search.root.open else best.bound, next(arrivals), search.root)]
+    try:
+        while not stopped and queue and queue[0][0] < best.cost:
+            bound, _, node = queue[0]
+            if goal is not None and not bound <= goal < best.cost:
+                break
+            relaxed = minimise(search.ercs(node), measure, method=method, seed=seed)
+            assert relaxed
+            order, children = relaxed.ranking.order, []
+            if not (failing := search.failing(order)):
+                found = replace(relaxed, ranking=stratify(search.under(order).ercs, order))
+                best = min(best, found, key=lambda optimum: optimum.cost)
+            if stopped := relaxed.stopped:
+                children = [node]
+            elif failing and relaxed.cost < best.cost:
+                children = list(search.branches(node, failing))
+            heapq.heappop(queue)
+            for child in children:
+                heapq.heappush(queue, (max(bound, relaxed.bound), next(arrivals), child))
+    except Stopped as stop:
+        stopped = stop.reason
+    bound = min(best.cost, queue[0][0]) if queue else best.cost
+    stopped = None if bound == best.cost else stopped
+    return replace(best, lower_bound=bound.value, tie_break_bound=bound.tie_break, stopped=stopped)
+
+
+def _confirmed(best: Optimum, problem: Problem, seed: int | None) -> Optimum:
+    from otsolve.restrictive.selector_model import least_cost  # OR-Tools is slow to import.
+
+    if best.stopped:
+        return best
+    try:
+        least = least_cost(problem, best.measure, seed)
+    except Stopped as stop:
+        return replace(best, stopped=stop.reason)
+    if not best.bound <= least <= best.cost:
+        raise CheckFailed(
+            f"the least cost is {tuple(best.cost)} by branching, but {tuple(least)} with selectors"
+        )
+    return replace(best, checked_by="selectors")
 
 
 def _run_engine(

@@ -16,6 +16,7 @@ from otsolve.cli.options import POSITIVE, SOURCE, VARIATION, command
     metavar="SECONDS",
     help="If no ranking fits, how long to look for the fewest winners to give up; by default 2.",
 )
+@click.option("--analysis", type=int, metavar="N", help="Only this analysis of hidden structure.")
 def basis(**options: Any) -> object:
     """Reduce the data to the fewest equivalent ERCs."""
     return otsolve.basis(**options)

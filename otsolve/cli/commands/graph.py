@@ -17,6 +17,7 @@ from otsolve.cli.options import SOURCE, VARIATION, choice, command, output
 )
 @output("Write a .svg, .png, .pdf, .dot or .graphml file.")
 @click.option("--ranked-only", is_flag=True, help="Leave out constraints that can go anywhere.")
+@click.option("--analysis", type=int, metavar="N", help="Only this analysis of hidden structure.")
 def graph(**options: Any) -> object:
     """Draw the Hasse diagram, the antimatroid or the T-order."""
     return otsolve.graph(**options)

@@ -108,12 +108,16 @@ def _script_tables(problem: Problem) -> Iterator[tuple[int, dict[str, Any]]]:
             part = slice(first, first + _ERCS_TO_A_TABLE)
             yield len(texts[part]), {"input": "", "labels": labels[part], "rows": texts[part]}
         return
-    for tableau in problem.data:
+    forms: dict[int, list[tuple[int, ...]]] = {}
+    for each in problem.data.observations:
+        forms.setdefault(each.position, []).append(each.parses)
+    for position, tableau in enumerate(problem.data):
         table = {
             "input": tableau.input,
             "labels": tableau.candidates,
             "rows": tableau.violations.tolist(),
             "frequencies": tableau.frequencies,
+            "forms": forms.get(position, []),
             "counted": has_frequencies(tableau),
         }
         yield len(tableau.candidates), table

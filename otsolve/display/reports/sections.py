@@ -29,6 +29,8 @@ def section_blocks(section: Section, report: Report) -> Iterator[Block]:
     match section.command:
         case "graph" if content == "":
             yield "The data force no constraint above another."
+        case "graph" if content and report.problem.has_hidden_structure:
+            yield "These rankings hold under every analysis of the hidden structure."
         case "tableaux" if found and found.ranking:
             yield "These are under a ranking that fits the rest of the data."
         case "learn" if content:

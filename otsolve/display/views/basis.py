@@ -1,14 +1,18 @@
 """Show the result of ``basis``: its rows in words and as a tableau, and their support."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from otsolve.api.basis import Basis
 from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, Table
-from otsolve.display.views.data import numbered_tableau
+from otsolve.display.views.analyses import ANALYSES_SHOWN, analyses_text, difference_blocks
+from otsolve.display.views.data import numbered_tableau, the_rest
 from otsolve.display.views.inconsistency import describe_if_consistent
 from otsolve.display.views.shares import counted
+from otsolve.logic.analyses import Parse
 from otsolve.logic.antimatroids import OrderType
+from otsolve.logic.wording import in_words
 
 _MAX_COLUMNS = 16
 
@@ -24,8 +28,35 @@ def _unranked(ercs: ERCSet) -> list[str]:
     return [name for name, w, l in columns if not w | l]
 
 
+def agreement_blocks(
+    shared: ERCSet, own: Sequence[tuple[ERCSet, Sequence[Parse]]]
+) -> Iterator[Block]:
+    """What all the analyses agree on, and the further rows of the basis of each."""
+    if agreed := [in_words(erc, shared.constraints) for erc in shared]:
+        rows = [[reading] for reading in agreed]
+        yield Table(["Ranking"], rows, caption="Every analysis requires:")
+    else:
+        yield "No ranking condition holds under every analysis."
+    further = [
+        [number, reading]
+        for number, (ercs, _) in enumerate(own[:ANALYSES_SHOWN], 1)
+        for erc in ercs
+        if (reading := in_words(erc, ercs.constraints)) not in agreed
+    ]
+    if further:
+        yield Table(["Analysis", "Ranking"], further, labels=2, caption="Each also requires:")
+    yield from the_rest(own, ANALYSES_SHOWN)
+    yield from difference_blocks([parses for _, parses in own])
+    yield f"A ranking fits if it obeys one analysis. {option('analysis', 1)} shows the first alone."
+
+
 @describe_if_consistent
 def _(basis: Basis) -> Iterator[Block]:
+    if basis.analyses != 1 and not basis.parses:
+        yield Facts.of({"Analyses": analyses_text(basis.analyses)})
+        own = [(each.ercs or ERCSet(), each.parses) for each in basis.by_analysis]
+        yield from agreement_blocks(basis.ercs or ERCSet(), own)
+        return
     if not (ercs := basis.ercs):
         yield "Every ranking fits, so the basis is empty."
         return

@@ -5,8 +5,10 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from otsolve.api.count import Count
 from otsolve.core.options import option
-from otsolve.display.blocks import Block, Facts, describe
-from otsolve.display.views.data import conflict_table, volume_text
+from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.views.analyses import ANALYSES_SHOWN, analyses_text, difference_blocks
+from otsolve.display.views.data import conflict_table, the_rest, volume_text
+from otsolve.display.views.shares import rankings_text, share_text
 
 _THREE_DIGITS = Context(prec=3, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
@@ -20,6 +22,14 @@ def _(result: Count) -> Iterator[Block]:
     yield Facts(list(_facts(result)))
     if result.conflict:
         yield conflict_table(result.conflict)
+    if len(shares := result.by_analysis) > 1:
+        rows = [
+            [number, rankings_text(each.rankings), share_text(each.share)]
+            for number, each in enumerate(shares[:ANALYSES_SHOWN], 1)
+        ]
+        yield Table(["Analysis", "Rankings", "Share"], rows)
+        yield from the_rest(shares, ANALYSES_SHOWN)
+        yield from difference_blocks([each.parses for each in shares])
     if result.bounds and result.method != "approximate":
         yield f"Try {option('approximate', True)} for an estimate."
 
@@ -40,6 +50,8 @@ def _facts(result: Count) -> Iterator[tuple[str, object]]:
         yield volume, f"about {_from_log(result.log_volume)}"
     elif result.volume is not None:
         yield volume, volume_text(result.volume)
+    if analyses := analyses_text(result.analyses, result.stopped) or len(result.by_analysis):
+        yield "Analyses", analyses
     if result.checked:
         yield "Checked", "the recursive and SAT counts agree"
     if result.example:

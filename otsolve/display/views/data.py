@@ -12,6 +12,7 @@ from otsolve.core.results import fraction_text
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.display.blocks import Block, Table, describe
 from otsolve.display.tableaux import erc_table, tableau_table
+from otsolve.logic.overt_conflicts import OvertConflict
 
 _APPROXIMATE = Context(prec=4)
 
@@ -47,7 +48,12 @@ def the_rest(items: Sized, shown: int) -> list[Block]:
 
 
 def conflict_table(conflict: ERCSet) -> Table:
-    """A minimal conflict as a comparative tableau."""
+    """A minimal conflict as a comparative tableau, or as a list of overt forms."""
+    if isinstance(conflict, OvertConflict):
+        rows = [[each.input, each.overt, len(each.parses)] for each in conflict.observations]
+        given = ", under the given rankings" * bool(conflict.given.informative())
+        caption = f"No ranking fits the data. A minimal set of forms that conflict{given}:"
+        return Table(["Input", "Overt form", "Parses"], rows, labels=2, caption=caption)
     return comparative_tableau(conflict, "No ranking fits the data. A minimal conflict:")
 
 
@@ -71,6 +77,11 @@ def _(tableau: Tableau) -> Iterator[Block]:
 @describe.register
 def _(ercs: ERCSet) -> Iterator[Block]:
     yield comparative_tableau(ercs, every_column=True)
+
+
+@describe.register
+def _(conflict: OvertConflict) -> Iterator[Block]:
+    yield conflict_table(conflict)
 
 
 @describe.register

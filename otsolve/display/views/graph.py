@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from otsolve.api.graph import Graph
+from otsolve.core.ercs import ERCSet
 from otsolve.display.blocks import Block, Facts, Table
 from otsolve.display.diagrams import files
 from otsolve.display.diagrams.diagram import diagram_of
-from otsolve.display.views.basis import grammar_facts
+from otsolve.display.views.analyses import analyses_text
+from otsolve.display.views.basis import agreement_blocks, grammar_facts
 from otsolve.display.views.data import the_rest
 from otsolve.display.views.inconsistency import describe_if_consistent
 from otsolve.logic.antimatroids import order_type
@@ -22,13 +24,24 @@ def _(graph: Graph) -> Iterator[Block]:
     nodes, edges = graph.digraph.number_of_nodes(), graph.digraph.number_of_edges()
     facts = {"Graph": _TITLES[graph.kind], "Nodes": f"{nodes:,}", "Edges": f"{edges:,}"}
     grammar = {} if graph.basis is None else grammar_facts(graph.basis, order_type(graph.basis))
+    is_shared = graph.basis is not None and graph.analyses != 1 and not graph.parses
+    if is_shared:
+        facts["Analyses"] = f"{analyses_text(graph.analyses)}; this is what they all agree on"
     yield Facts.of({**facts, **grammar, "Wrote": graph.written})
     if graph.written:
+        return
+    if is_shared and graph.kind == "hasse":
+        yield from _agreement(graph)
         return
     header, rows = _listing(graph)
     if rows:
         yield Table(header, rows[:_SHOWN], labels=len(header))
     yield from the_rest(rows, _SHOWN)
+
+
+def _agreement(graph: Graph) -> Iterator[Block]:
+    own = [(each.basis or ERCSet(), each.parses) for each in graph.by_analysis]
+    return agreement_blocks(graph.basis or ERCSet(), own)
 
 
 def _listing(graph: Graph) -> tuple[list[str], list[list[str]]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from otsolve.api.solve import Solution
 from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, Table
+from otsolve.display.views.analyses import analyses_text, parse_blocks
 from otsolve.display.views.data import strata_table
 from otsolve.display.views.inconsistency import describe_if_consistent
 
@@ -23,6 +24,7 @@ _CLAIMS = {
 _ROUTES = {
     "search": "search over sets of faithfulness constraints",
     "cpsat": "CP-SAT",
+    "selectors": "CP-SAT, with a selector for each parse",
     "listing": "listing every minimal inventory",
 }
 
@@ -36,6 +38,7 @@ def _(solution: Solution) -> Iterator[Block]:
     assert solution.ranking
     yield Facts(list(_facts(solution)))
     yield strata_table(solution.ranking)
+    yield from parse_blocks(solution.parses)
     if solution.language and (mappings := solution.language.inventory.mappings):
         rows = [[input, ", ".join(forms)] for input, forms in mappings]
         yield Table(["Unobserved input", "Output"], rows, labels=2)
@@ -50,7 +53,8 @@ def _what_was_proved(solution: Solution) -> str:
             f"Proved: {fits}. No constraint is taken as faithfulness, so every ranking that fits "
             f"is optimal. Name the faithfulness constraints with {option('faith')}."
         )
-    claim = f"no ranking that fits {_CLAIMS[solution.objective]}"
+    parsed = "" if solution.analyses == 1 else ", with any parses,"
+    claim = f"no ranking that fits{parsed} {_CLAIMS[solution.objective]}"
     if not _attains_bound(solution):
         return f"Proved: {fits}. Not proved: that {claim}."
     text = f"Proved: {fits}, and {claim}."
@@ -94,13 +98,16 @@ def _facts(solution: Solution) -> Iterator[tuple[str, object]]:
     yield "Faithfulness", _listed(solution.faithfulness)
     if uses_specifics:
         yield "More specific", "; ".join(f"{s} than {g}" for s, g in solution.more_specific)
+    if solution.parses:
+        yield "Analyses", analyses_text(solution.analyses, solution.stopped) or 1
     if solution.checked_by:
         yield "Confirmed by", _ROUTES[solution.checked_by]
 
 
 def _all_optima(solution: Solution) -> Iterator[Block]:
     if (arrangements := solution.arrangements) is not None:
-        caption = f"Optimal arrangements of the Fs among the Ms: {solution.arrangement_count}"
+        count = solution.arrangement_count or f"at least {len(arrangements)}"
+        caption = f"Optimal arrangements of the Fs among the Ms: {count}"
         if solution.arrangement_count != len(arrangements):
             caption += f", of which these are the first {len(arrangements)}"
         yield Table(["", "Ranking"], list(enumerate(arrangements, 1)), labels=2, caption=caption)

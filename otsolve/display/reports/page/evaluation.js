@@ -33,7 +33,10 @@ function rowsWhere(table, test) {
 function evaluateTableau(table, order) {
   const places = eliminations(table.rows, order);
   const outcome = rowsWhere(table, (row) => places[row] === Infinity);
-  const failing = rowsWhere(table, (row) => table.frequencies[row] > 0 && places[row] < Infinity);
+  // An observed form is lost only if all its parses are, and the one that lasts longest shows it.
+  const failing = table.forms
+    .map((parses) => parses.reduce((best, row) => (places[row] > places[best] ? row : best)))
+    .filter((row) => places[row] < Infinity);
   return { places, outcome, failing };
 }
 

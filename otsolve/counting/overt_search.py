@@ -1,0 +1,133 @@
+"""Count and draw the rankings that give the observed overt forms, without listing analyses.
+
+A ranking is built from the top. Each constraint removes the candidates that are not best on it,
+and a tableau is *settled* once all its survivors are parses of the observed form, whichever of
+them goes on to win. What can follow depends only on the survivors of the unsettled tableaux, so
+that is the key of a memo. Only the constraints that tell some survivors apart are *active*, and
+tableaux that share no active constraint are independent.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from math import factorial
+from random import Random
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import from_matrix, members, to_matrix
+from otsolve.core.limits import checkpoint
+from otsolve.core.numerals import printable
+from otsolve.core.problems import Problem, distinct_parses
+
+State: TypeAlias = frozenset[int]
+"""The numbers of the sets of survivors of the unsettled tableaux."""
+
+_SETTLED, _FAILED = -1, -2
+
+
+class OvertSearch:
+    """The number of ``rankings`` that fit, and exactly uniform draws from them.
+
+    >>> from otsolve import Tableau, Tableaux
+    >>> from otsolve.formats.loading import load
+    >>> tableau = Tableau("x", "abc", [[0, 1, 1], [1, 0, 1], [1, 1, 0]], [1, 1, 0], "yyz")
+    >>> OvertSearch(load(Tableaux([tableau], "ABC"))).rankings
+    4
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self._size = size = len(problem.constraints)
+        self._numbers: dict[tuple[bytes, bytes], int] = {}
+        self._survivors: list[tuple[NDArray[Any], NDArray[np.bool_]]] = []
+        """The violations of each set of survivors, and which of them are parses."""
+        self._active: list[int] = []
+        self._steps: dict[tuple[int, int], int] = {}
+        self._memo: dict[State, Fraction] = {}
+        start = set()
+        for each in problem.hidden:
+            marks = each.tableau.violations
+            is_parse = (marks == marks[distinct_parses(each), None]).all(axis=2).any(axis=0)
+            start.add(self._number(marks.astype(float), is_parse))
+        for erc in problem.certain.informative():  # An ERC is a tableau of a winner and a loser.
+            marks = to_matrix([erc.l, erc.w], size).astype(float)
+            start.add(self._number(marks, np.array([True, False])))
+        self._start = None if _FAILED in start else frozenset(start - {_SETTLED})
+        self.rankings = printable(int(self._volume(self._start) * factorial(size)))
+
+    def _number(self, marks: NDArray[Any], is_parse: NDArray[np.bool_]) -> int:
+        """Number a set of survivors. Sets that differ only by marks common to all are the same."""
+        if is_parse.all():
+            return _SETTLED
+        if not is_parse.any():
+            return _FAILED
+        marks = marks - marks.min(axis=0) if not (marks % 1).any() else marks
+        key = marks.tobytes(), is_parse.tobytes()
+        if key not in self._numbers:
+            self._numbers[key] = len(self._survivors)
+            self._survivors.append((marks, is_parse))
+            self._active += from_matrix((marks != marks[0]).any(axis=0)[None])
+        return self._numbers[key]
+
+    def _after(self, state: State, constraint: int) -> State | None:
+        """Return the state once a constraint is placed, or None if an observed form then loses."""
+        after = []
+        for number in state:
+            if self._active[number] >> constraint & 1:
+                if (step := (number, constraint)) not in self._steps:
+                    marks, is_parse = self._survivors[number]
+                    best = marks[:, constraint] == marks[:, constraint].min()
+                    self._steps[step] = self._number(marks[best], is_parse[best])
+                if (number := self._steps[step]) == _FAILED:
+                    return None
+            if number != _SETTLED:
+                after.append(number)
+        return frozenset(after)
+
+    def _components(self, state: State) -> Iterable[tuple[int, list[int]]]:
+        """Split a state into independent parts, each with the set of its active constraints."""
+        parts: dict[int, list[int]] = {}
+        for number in state:
+            active, numbers = self._active[number], [number]
+            for other in [other for other in parts if other & active]:
+                active, numbers = active | other, parts.pop(other) + numbers
+            parts[active] = numbers
+        return parts.items()
+
+    def _volume(self, state: State | None) -> Fraction:
+        """Return the share of the orders of the unplaced constraints that settle every tableau."""
+        if state is None:
+            return Fraction(0)
+        volume = Fraction(1)
+        for active, numbers in self._components(state):
+            if (part := frozenset(numbers)) not in self._memo:
+                checkpoint(f"Counting: {len(self._memo):,} states")
+                total = Fraction(0)
+                for constraint in members(active):
+                    if (after := self._after(part, constraint)) is not None:
+                        total += self._volume(after)
+                self._memo[part] = total / active.bit_count()
+            volume *= self._memo[part]
+        return volume
+
+    def draw(self, n: int, rng: np.random.Generator) -> NDArray[np.int64]:
+        """Return ``n`` rankings, each a row of column positions from the top."""
+        random = Random(int(rng.integers(2**63)))
+        return np.array([self._draw_one(random) for _ in range(n)], np.int64)
+
+    def _draw_one(self, random: Random) -> list[int]:
+        """Choose each next constraint in proportion to the ways to finish the ranking."""
+        checkpoint()
+        state, order, rest = self._start, [], list(range(self._size))
+        while state:
+            random_way = random.randrange(int(self._volume(state) * factorial(len(rest))))
+            for constraint in rest:
+                after = self._after(state, constraint)
+                random_way -= int(self._volume(after) * factorial(len(rest) - 1))
+                if random_way < 0:
+                    break
+            state = after
+            order.append(constraint)
+            rest.remove(constraint)
+        return order + random.sample(rest, len(rest))
