@@ -1,7 +1,6 @@
 """Rows of text cells: the common form of delimited text, sheets and Python tables."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +18,11 @@ ROWS_SAMPLED = 200
 _DELIMITERS = "\t;,|"
 # A point that cannot group thousands, as in 0.125 and 2.5, settles what the file's others do.
 _DECIMAL_POINT = re.compile(r'\.(?:(?<=\D0\.)\d+|(?<=\d\.)(?:\d\d?|\d{4,}))(?![^\s"|%])')
+_SPACES = (  # What str.strip removes, apart from line ends.
+    " \t\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
+    + "".join(map(chr, range(0x2000, 0x200B)))
+)
+_RULES = frozenset(["---", "==="])
 _LINES_SAMPLED = 40
 _ROWS_PER_CHECKPOINT = 4096
 
@@ -41,6 +45,13 @@ class Row(NamedTuple):
     def has_hand(self) -> bool:
         """Whether the row opens with a winner's hand, as ``☞ pa`` and ``b. ☞ pa`` do."""
         return bool(HAND_FIRST.match(" ".join(self.cells[:4])))
+
+
+def column_cells(rows: Sequence[Row], column: int | None) -> list[str]:
+    """The :meth:`Row.cell` of each row."""
+    if column is None:
+        return [""] * len(rows)
+    return [cells[column] if column < len(cells) else "" for _, cells in rows]
 
 
 @dataclass
@@ -71,14 +82,21 @@ def check_size(rows: int, columns: int) -> None:
 
 
 def filled_rows(records: Iterable[Iterable[str]], first: int = 1) -> list[Row]:
-    """Number the records, and drop those that are blank or only a rule of dashes."""
+    """Number and trim the records, and drop those that are blank or only a rule of dashes."""
+    return _numbered(map(_trimmed, records), first)
+
+
+def _trimmed(record: Iterable[str]) -> list[str]:
+    return list(map(str.strip, record))
+
+
+def _numbered(records: Iterable[list[str]], first: int = 1) -> list[Row]:
     rows: list[Row] = []
     width = 0
-    for number, record in enumerate(records, first):
-        cells = list(map(str.strip, record))
+    for number, cells in enumerate(records, first):
         while cells and not cells[-1]:
             cells.pop()
-        if cells and not (cells[-1].startswith(("---", "===")) and not "".join(cells).strip("-=+")):
+        if cells and (cells[-1][:3] not in _RULES or "".join(cells).strip("-=+")):
             rows.append(Row(number, cells))
             if len(cells) > width:
                 check_size(len(rows), width := len(cells))
@@ -102,7 +120,7 @@ def text_grid(text: str) -> Grid:
     ditto = text.find('\n"\t') if delimiter == "\t" else -1
     has_ditto = ditto > 0 and text.count('"', 0, ditto) % 2 == 0  # Or else it closes a cell.
     try:
-        rows = filled_rows(unquoted if has_ditto else _quoted_records(text, delimiter))
+        rows = filled_rows(unquoted) if has_ditto else _numbered(_records(text, lines, delimiter))
     except InputError as error:
         if delimiter != "\t" or error.row is None:
             raise
@@ -127,13 +145,22 @@ def _delimiter(lines: Sequence[str]) -> str:
     return max(_DELIMITERS, key=evidence)
 
 
-def _quoted_records(text: str, delimiter: str) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
+def _records(text: str, lines: list[str], delimiter: str) -> Iterator[list[str]]:
+    """The trimmed cells of each record. Trimming is slow, and most files need none."""
+    spaces = [space for space in _SPACES if space != delimiter and space in text]
+    is_padded = text != text.strip("".join(spaces)) or any(
+        space + edge in text or edge + space in text
+        for space in spaces
+        for edge in (delimiter, "\n", '"')
+    )
+    ended = (line + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=True)
     start = 1
     try:
         for record in reader:
-            yield record
-            start = reader.line_num + 1
+            end = reader.line_num
+            yield _trimmed(record) if is_padded or end > start else record
+            start = end + 1
     except csv.Error as error:
         raise InputError(f"a quoted cell is not closed properly ({error})", row=start) from None
 

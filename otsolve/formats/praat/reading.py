@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
@@ -11,16 +11,18 @@ from otsolve.core.limits import checkpoint
 from otsolve.core.messages import listed
 from otsolve.core.options import option
 from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.formats import cells
+from otsolve.formats import bulk, cells
 from otsolve.formats.grids import check_size
 from otsolve.formats.labels import OVERT_ARROW, constraints_of, overt_form
-from otsolve.formats.praat.markup import plain_text, read_label
-from otsolve.formats.praat.values import ValueStream
+from otsolve.formats.praat.markup import may_have_markup, plain_text, read_label
+from otsolve.formats.praat.values import ValueStream, labels_of
 from otsolve.formats.tables.side_files import fixed_rankings
 
 T = TypeVar("T")
 Pairs: TypeAlias = list[tuple[str, str, float]]
 """Rows of an input, an output and a frequency."""
+_Block: TypeAlias = list[tuple[str, list[re.Match[str]]]]
+"""Inputs, each with the rows of its candidates, not yet converted."""
 
 BINARY_SIGNATURE = b"ooBinaryFile"
 _HEADER = re.compile(r'\s*(?:File type\s*=\s*)?"ooTextFile[^"]*"', re.IGNORECASE)
@@ -141,11 +143,9 @@ def _grammar(values: ValueStream, version: int) -> OTGrammar:
         higher = values.count("a constraint's number", 1, len(names))
         lower = values.count("a constraint's number", 1, len(names))
         fixed.append((higher - 1, lower - 1))
-    tableaux, rows = [], 0
-    for _ in range(values.count("the number of tableaux")):
-        tableaux.append(_tableau(values, len(names)))
-        check_size(rows := rows + len(tableaux[-1].candidates), len(names))
-        checkpoint()
+    tableaux = [
+        t for block in _blocks(values, len(names)) for t in _built(values, block, len(names))
+    ]
     meaning = "ranking values" if strategy == "OptimalityTheory" else "weights"
     numbers = {meaning: tuple(map(_WEIGHT.get(strategy, float), rankings))}
     given = fixed_rankings(fixed, constraints)
@@ -153,19 +153,40 @@ def _grammar(values: ValueStream, version: int) -> OTGrammar:
     return OTGrammar(data, strategy, tuple(rankings))
 
 
-def _tableau(values: ValueStream, constraints: int) -> Tableau:
-    input = read_label(values.string("an input"))
-    forms, rows = [], []
-    for _ in range(values.count(f"the number of candidates of {input!r}", least=1)):
-        forms.append(values.string("a candidate"))
-        rows.append(values.number_row("the candidate's violations"))
+def _blocks(values: ValueStream, constraints: int) -> Iterator[_Block]:
+    """The tableaux, a few at a time."""
+    block: _Block = []
+    rows = converted = 0
+    try:
+        for _ in range(values.count("the number of tableaux")):
+            input = read_label(values.string("an input"))
+            count = values.count(f"the number of candidates of {input!r}", least=1)
+            block.append((input, values.rows(count, "a candidate", "the candidate's violations")))
+            check_size(rows := rows + count, constraints)
+            if (rows - converted) * constraints >= bulk.CELLS_PER_BLOCK:
+                yield block
+                block, converted = [], rows
+                checkpoint()
+    except InputError:
+        yield block  # A fault in these rows comes earlier in the file.
+        raise
+    yield block
+
+
+def _built(values: ValueStream, block: _Block, constraints: int) -> Iterator[Tableau]:
+    rows = [row for _, own in block for row in own]
     marks = values.matrix(rows, constraints, "violation counts")
-    labels = list(map(read_label, forms))
-    overt = (
-        plain_text(overt_form(form)) if OVERT_ARROW.strip() in form else label
-        for form, label in zip(forms, labels, strict=True)
-    )
-    return Tableau(input, labels, marks, overt=overt)
+    labels = overt = forms = labels_of(rows)
+    if may_have_markup("".join(forms)):  # The arrow after an overt form is markup too.
+        labels = list(map(read_label, forms))
+        overt = [
+            plain_text(overt_form(form)) if OVERT_ARROW.strip() in form else label
+            for form, label in zip(forms, labels, strict=True)
+        ]
+    start = 0
+    for input, own in block:
+        span = slice(start, start := start + len(own))
+        yield Tableau(input, labels[span], marks[span], overt=overt[span])
 
 
 def _pairs(values: ValueStream) -> Pairs:

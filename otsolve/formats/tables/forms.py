@@ -8,7 +8,7 @@ from itertools import dropwhile, pairwise
 
 from otsolve.core.errors import InputError
 from otsolve.formats import cells
-from otsolve.formats.grids import Row
+from otsolve.formats.grids import Row, column_cells
 from otsolve.formats.labels import DITTOS, folded
 from otsolve.formats.tables.titles import (
     INPUT_TITLE,
@@ -96,8 +96,7 @@ def find_columns(header: Row, sample: list[Row], width: int, chosen: Mapping[int
     """Give roles as the user has ``chosen``, then by title, and then by contents and position."""
     sample = _without_values(header, sample)
     table = [
-        _Column(c, header.cell(c), [row.cell(c) for row in sample], chosen.get(c))
-        for c in range(width)
+        _Column(c, header.cell(c), column_cells(sample, c), chosen.get(c)) for c in range(width)
     ]
     for column in _having(table, None):
         if _holds_pointers(column, header, sample):
@@ -146,16 +145,17 @@ def _without_values(header: Row, rows: list[Row]) -> list[Row]:
 
 def _holds_pointers(column: _Column, header: Row, sample: Sequence[Row]) -> bool:
     """Whether a column has only hands and numbering. Forms too can look like ``(a)``."""
-    found = [row.cell(column.position) for row in sample if len(row.cells) > 1]
-    if not all(map(_POINTER.fullmatch, found)):
+    pairs = zip(column.sample, sample, strict=True)
+    if not all(_POINTER.fullmatch(cell) for cell, row in pairs if cell and len(row.cells) > 1):
         return False
+    found = [row.cell(column.position) for row in sample if len(row.cells) > 1]
     if column.position and column.title and not role_of(column.title):
         # Under a constraint's name, a tick means no violation.
-        return any(re.search(cells.HAND, cell) and not cells.is_count(cell) for cell in found)
+        return any(re.search(cells.HAND, cell) and not cells.is_count(cell) for cell in set(found))
     is_otsoft = column.position < 2 and not header.cell(0)
     is_otsoft = is_otsoft and all(cells.is_mark(row.cell(2)) for row in sample)
     is_lettered = list(map(folded, found[:2])) in (["a", "b"], ["1", "2"]) and not is_otsoft
-    return is_lettered or any(re.search(cells.HAND, cell) for cell in found)
+    return is_lettered or any(re.search(cells.HAND, cell) for cell in set(found))
 
 
 def _assign_by_title(table: list[_Column]) -> None:

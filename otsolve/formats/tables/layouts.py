@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
@@ -10,7 +11,7 @@ from otsolve.core.options import option
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.cells import INPUT, is_count, is_mark, is_number, is_text
-from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, column_cells
 from otsolve.formats.labels import is_class_row, spelling
 from otsolve.formats.tables import erc_tables, side_files
 from otsolve.formats.tables.joining import joined_ercs, joined_tableaux, several
@@ -86,12 +87,11 @@ def _tables_of(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list[
         raise InputError("expected the constraints' names above the data", row=header.number)
     header = _completed(header, body)
     headers = _further_headers(header, body)
-    runs = [[header]]
-    for row in body:
-        is_new = row.number in headers and runs[-1][-1] is not runs[-1][0]
-        if is_new and _titles(row) != _titles(runs[-1][0]):
-            runs.append([])
-        runs[-1].append(row)
+    rows, starts = [header, *body], [0]
+    for position in (p for p, row in enumerate(body, 1) if headers and row.number in headers):
+        if position > starts[-1] + 1 and _titles(rows[position]) != _titles(rows[starts[-1]]):
+            starts.append(position)
+    runs = [rows[start:end] for start, end in pairwise([*starts, len(rows)])]
     return [
         Table(grid, grid.rows[:top] if run is runs[0] else [], run, headers, options.roles(run[0]))
         for run in runs
@@ -104,10 +104,9 @@ def _further_headers(header: Row, body: Sequence[Row]) -> set[int]:
     Such a row, as against a candidate with a stray word, repeats one of the header's names, or like
     it holds an /input/.
     """
-    counted = (
-        c for row in body[:ROWS_SAMPLED] for c, cell in enumerate(row.cells) if is_count(cell)
-    )
-    start = min((c for c in set(counted) if c and header.cell(c)), default=len(header.cells) - 1)
+    sample, last = body[:ROWS_SAMPLED], len(header.cells) - 1
+    titled = (c for c in range(1, last) if header.cells[c])
+    start = next((c for c in titled if any(map(is_count, column_cells(sample, c)))), last)
     known = set(map(spelling, header.cells[1:]))
     in_print = any(map(INPUT.match, header.cells[:start]))
 
@@ -138,7 +137,10 @@ def _data_rows(rows: list[Row], left_out: list[str]) -> list[Row]:
     kept = []
     for row in rows:
         first = row.cells[0]
-        if first and first.casefold() == _END_OF_TABLEAUX:
+        if not first:
+            kept.append(row)
+            continue
+        if first.casefold() == _END_OF_TABLEAUX:
             left_out += [f"OT-Help's options after row {row.number}"] * (row is not rows[-1])
             break
         if row is rows[-1] and _TOTAL.fullmatch(first) and is_number(row.cell(1) or "0"):

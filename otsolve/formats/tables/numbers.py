@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from otsolve.core.errors import InputError
 from otsolve.core.options import option
 from otsolve.formats import cells
-from otsolve.formats.grids import ROWS_SAMPLED
+from otsolve.formats.grids import ROWS_SAMPLED, column_cells
 from otsolve.formats.labels import folded
 from otsolve.formats.tables import harmony, titles
 from otsolve.formats.tables.harmony import Numbers
@@ -41,6 +41,11 @@ class NumericColumns:
 
     def having(self, role: str) -> list["Column"]:
         return [column for column in self.columns if column.role == role]
+
+    def release(self) -> None:
+        """Empty the columns. They refer to each other, and would keep all the cells in memory."""
+        for column in self.columns:
+            vars(column).clear()
 
     def assign_roles(self) -> None:
         """Settle the columns from left to right, or refuse the first that stays in doubt."""
@@ -125,9 +130,7 @@ class Column:
 
     @cached_property
     def sample(self) -> set[str]:
-        return {row.cell(self.position) for row in self.group.table.candidates[:ROWS_SAMPLED]} - {
-            ""
-        }
+        return set(column_cells(self.group.table.candidates[:ROWS_SAMPLED], self.position)) - {""}
 
     @cached_property
     def has_stars(self) -> bool:
@@ -142,14 +145,17 @@ class Column:
         )
 
     @cached_property
+    def has_integers(self) -> bool:
+        return bool((self.numbers == np.rint(self.numbers)).all())
+
+    @cached_property
     def is_whole(self) -> bool:
-        return np.array_equal(self.numbers, np.rint(self.numbers)) and not self.is_padded
+        return self.has_integers and not self.is_padded
 
     @cached_property
     def is_computed(self) -> bool:
         """Whether a number is finer than the halves and quarters that one might type."""
-        quarters = 4 * self.numbers
-        return bool(np.any(quarters > np.floor(quarters)))
+        return not self.has_integers and bool(np.any(4 * self.numbers > np.floor(4 * self.numbers)))
 
     @cached_property
     def is_probability(self) -> bool:

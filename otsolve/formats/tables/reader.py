@@ -4,22 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain
-from operator import itemgetter, ne
+from itertools import chain, product
+from operator import ne
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.core.candidates import Indices
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.messages import listed
 from otsolve.core.options import option
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.formats import cells
-from otsolve.formats.grids import Row
-from otsolve.formats.labels import DITTOS, class_cells, constraints_of, overt_form
+from otsolve.formats import bulk, cells
+from otsolve.formats.grids import Row, column_cells
+from otsolve.formats.labels import DITTOS, OVERT_ARROW, class_cells, constraints_of, overt_form
 from otsolve.formats.tables.harmony import Numbers
 from otsolve.formats.tables.numbers import CONSTRAINT, DERIVED, FREQUENCY, Column, NumericColumns
 from otsolve.formats.tables.rows import Table
@@ -28,6 +29,7 @@ from otsolve.formats.tables.titles import NUMBERED_NAME, column_name
 _HAND = re.compile("|".join((cells.HAND, *cells.HANDS_AFTER)))
 _ITEM = re.compile(rf"^{cells.ITEM}\s+")
 _TABLEAUX_PER_CHECKPOINT = 1024
+_ROWS_TRANSPOSED = 256
 
 
 class Part(NamedTuple):
@@ -66,9 +68,12 @@ def read_table(table: Table) -> Part:
     for input, members in groups:
         if is_hybrid:
             _check_hybrid(table, members, positions, marks, frequencies)
-        forms, heard = [labels[row] for row in members], [overt[row] for row in members]
-        is_run = members[-1] - members[0] < len(members)
-        own = slice(members[0], members[-1] + 1) if is_run else members
+        own: slice | list[int] = members
+        if members[-1] - members[0] < len(members):
+            own = slice(members[0], members[-1] + 1)
+            forms, heard = labels[own], overt[own]
+        else:
+            forms, heard = [labels[row] for row in members], [overt[row] for row in members]
         tableaux.append(Tableau(input, forms, marks[own], frequencies[own].tolist(), heard))
         if len(tableaux) % _TABLEAUX_PER_CHECKPOINT == 0:
             checkpoint()
@@ -80,12 +85,14 @@ def read_table(table: Table) -> Part:
     )
     reading = Reading(_layout(table), winners=winners if frequencies.any() else "")
     derived = numeric.having(DERIVED)
-    return Part(
+    part = Part(
         table,
         Tableaux(tableaux, constraints, notes=notes, read=reading),
         _values(table, positions, any(column.is_weighted_sum for column in derived)),
         [column.position for column in derived],
     )
+    numeric.release()
+    return part
 
 
 def _layout(table: Table) -> str:
@@ -104,13 +111,14 @@ def _forms(table: Table) -> tuple[list[str], list[str], NDArray[np.bool_]]:
     """Each candidate's label, its overt form, and whether it has a hand."""
     rows, columns = table.candidates, table.columns
     typed = [row.cells[columns.output] for row in rows]
-    forms = list(map(_without_hand, typed)) if _HAND.search("\n".join(typed)) else typed
+    text = "\n".join(typed)
+    forms = list(map(_without_hand, typed)) if _HAND.search(text) else typed
     hands = np.fromiter(map(ne, typed, forms), bool)
     for column in columns.pointers:
         hands |= [bool(cells.HAND_FIRST.match(row.cell(column))) for row in rows]
     if columns.input is None:
         forms = [_ITEM.sub("", form) for form in forms]
-    overt = list(map(overt_form, forms))
+    overt = list(map(overt_form, forms)) if OVERT_ARROW.strip() in text else forms
     if columns.hidden is not None:
         forms = [row.cell(columns.hidden) or form for row, form in zip(rows, forms, strict=True)]
     return forms, overt, hands
@@ -132,11 +140,13 @@ def _groups(table: Table, notes: list[str]) -> list[tuple[str, list[int]]]:
     pools: dict[tuple[str, str], list[int]] = {}
     members: list[int] = []
     joined, key = [], ("", "")
-    for position, (row, input) in enumerate(zip(table.candidates, table.inputs, strict=True)):
+    numbers = column_cells(table.candidates, columns.tableau)
+    for position, input in enumerate(table.inputs):
         is_first = position in table.starts
         if is_first and not input and not is_printed:
+            row = table.candidates[position]
             raise InputError("the first candidate has no input", row=row.number, column=1)
-        previous, key = key, (row.cell(columns.tableau), input)
+        previous, key = key, (numbers[position], input)
         if is_first or (input and input not in DITTOS):
             if is_pooled and key in pools:
                 members = pools[key]
@@ -165,35 +175,62 @@ def _numeric_columns(
     used = [c for c in table.columns.numeric if header.cell(c) or any(r.cell(c) for r in rows)]
     numeric = NumericColumns(table, tableau, has_hands)
     if used:
-        numbers = np.asfortranarray(_numbers(table, used, cells.violations_or_nan))
+        numbers = _numbers(table, used, cells.violations_or_nan)
         for c, own in zip(used, numbers.T, strict=True):
             numeric.columns.append(Column(numeric, c, header.cell(c), own, table.chosen.get(c)))
     return numeric
 
 
 def _numbers(table: Table, columns: Sequence[int], value: Callable[..., float]) -> Numbers:
-    """The values of the candidates' cells, in one pass that parses each distinct text once."""
+    """The values of the candidates' cells, with each column contiguous in memory."""
     rows, values = table.candidates, cells.Memo(partial(value, separators=table.grid.separators))
+    numbers = np.empty((len(rows), len(columns)), order="F")
     width = max(columns) + 1
-    pick = itemgetter(*columns) if len(columns) > 1 else itemgetter(slice(columns[0], width))
-    padded = (c if len(c) >= width else c + [""] * (width - len(c)) for _, c in rows)
-    try:
-        block = map(values.__getitem__, chain.from_iterable(map(pick, padded)))
-        return np.fromiter(block, np.float64, len(rows) * len(columns)).reshape(len(rows), -1)
-    except InputError as error:
-        error.row, error.column = next(
-            (row.number, c + 1) for row in rows for c in columns if row.cell(c) not in values
-        )
-        raise
+    step = 1 + bulk.CELLS_PER_BLOCK // width
+    for first in range(0, len(rows), step):
+        checkpoint()
+        block = rows[first : first + step]
+        octets, ends = _joined(block, width)
+        starts = np.append(0, ends[:-1] + 1)
+        spans = (each.reshape(-1, width).T[columns, :].ravel() for each in (starts, ends - starts))
+        try:
+            found = bulk.cell_values(octets, next(spans), next(spans), values.__getitem__)
+        except InputError:
+            for row, column in product(block, columns):
+                try:
+                    values[row.cell(column)]
+                except InputError as error:
+                    error.row, error.column = row.number, column + 1
+                    raise error from None
+            raise
+        numbers[first : first + step] = found.reshape(len(columns), -1).T
+    return numbers
+
+
+def _joined(rows: list[Row], width: int) -> tuple[NDArray[np.uint8], Indices]:
+    """The first cells of each row as bytes, and the position of the zero byte after each cell."""
+    even = [c if len(c) == width else c[:width] + [""] * (width - len(c)) for _, c in rows]
+    text, count = "\0".join(map("\0".join, even)), len(rows) * width
+    octets = bulk.encoded(text)
+    (ends,) = (octets == 0).nonzero()
+    if len(ends) == count - 1 + bulk.PADDING:
+        return octets, ends[:count]
+    # A Python string may hold a zero itself.
+    return _joined([Row(n, [cell.replace("\0", "\1") for cell in c]) for n, c in rows], width)
 
 
 def _violations(table: Table, constraints: list[Column]) -> NDArray[Any]:
     """A row of violations for each candidate, as integers unless some are fractions."""
-    marks = np.array([column.numbers for column in constraints]).T
-    if np.isnan(marks).any():  # Parse again, to raise the error of the first bad cell.
+    columns = [column.numbers for column in constraints]
+    is_whole = all(column.has_integers for column in constraints)
+    if not is_whole and any(np.isnan(column).any() for column in columns):
+        # Parse again, to raise the error of the first bad cell.
         _numbers(table, [column.position for column in constraints], cells.violations)
-    whole = marks.astype(np.int64, order="C")
-    return whole if np.array_equal(whole, marks) else np.ascontiguousarray(marks)
+    marks = np.empty((len(table.candidates), len(columns)), np.int64 if is_whole else np.float64)
+    step = max(_ROWS_TRANSPOSED, bulk.CELLS_PER_BLOCK // len(columns))
+    for first in range(0, len(marks), step):
+        marks[first : first + step].T[:] = [column[first : first + step] for column in columns]
+    return marks
 
 
 def _check_hybrid(

@@ -1,6 +1,7 @@
 """The role of each row under a header: candidate, input, weights, caption and so on."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise, takewhile, zip_longest
@@ -10,7 +11,7 @@ import numpy as np
 
 from otsolve.core.errors import InputError
 from otsolve.formats import cells
-from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, column_cells
 from otsolve.formats.labels import DITTOS, is_class_row
 from otsolve.formats.tables.forms import find_columns
 from otsolve.formats.tables.harmony import is_weighted_sum
@@ -73,16 +74,27 @@ class Table:
     def _sort_rows(self) -> None:
         columns, header = self.columns, self.header
         input, last = self._corner(header), len(self._rows) - 1
-        for position, row in enumerate(self._rows):
-            is_first = len(self.candidates) in self.starts
-            # For speed: amid a table, a row that has a form and ends in a count is a candidate.
-            is_amid = not is_first and position < last and columns.input is not None
-            is_plain = is_amid and row.cell(columns.output) and cells.is_count(row.cells[-1])
-            is_plain = is_plain and row.number not in self._headers
-            role = "candidate" if is_plain else self._role(position, header, is_first)
+        inputs, output = column_cells(self._rows, columns.input), columns.output
+        is_count = cells.Memo(cells.is_count)
+        # For speed: amid a table, a row that has a form and ends in a count is a candidate.
+        doubtful = [
+            position
+            for position, (number, own) in enumerate(self._rows[:last])
+            if not (output < len(own) and own[output] and is_count[own[-1]])
+            or number in self._headers
+            or columns.input is None
+        ] + [last]
+        position = 0
+        while position <= last:
+            row, is_first = self._rows[position], len(self.candidates) in self.starts
+            end = doubtful[bisect_left(doubtful, position)]
+            if is_first or end == position:
+                role, end = self._role(position, header, is_first), position + 1
+            else:
+                role = "candidate"
             if role == "candidate":
-                self.candidates.append(row)
-                self.inputs.append(row.cell(columns.input) or input)
+                self.candidates += self._rows[position:end]
+                self.inputs += [inputs[position] or input, *inputs[position + 1 : end]]
                 input = ""
             elif role == "header":
                 header, input = row, self._corner(row)
@@ -97,6 +109,7 @@ class Table:
                 self.left_out.append(row.number)
             if role in ("values", "input") and self._has_numbers(row):
                 self._add_values(row)
+            position = end
 
     def _role(self, position: int, header: Row, is_first: bool) -> Role:
         """The role of a row. It ``is_first`` if no candidate parts it from the latest header."""

@@ -21,10 +21,9 @@ _DENIALS = ("0", "0.0", "0,0", "-", "no", "false")
 def is_a_priori(header: Row, body: Sequence[Row]) -> bool:
     """Whether the rows are labelled with the constraints of the header, or most of them are."""
     names = {name.casefold() for name in header.cells[1:] if name and not is_count(name)}
-    labelled = sum(row.cells[0].casefold() in names for row in body)
     # Tableaux too may have the candidates a and b under the constraints A and B.
     corner = header.cell(0)
-    if not header.cell(1) or 2 * labelled <= len(body):
+    if not header.cell(1) or 2 * sum(r.cells[0].casefold() in names for r in body) <= len(body):
         return False
     return not (role_of(corner) or SLASHED.search(corner) or any(row.has_hand for row in body))
 
