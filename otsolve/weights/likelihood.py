@@ -1,0 +1,143 @@
+"""Observed frequencies as arrays, and their log-likelihood under any grammar."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.core.problems import Problem
+from otsolve.core.tableaux import Tableaux
+from otsolve.grammars import Grammar, MaxEnt, RankingValues
+from otsolve.weights.quadrature import StochasticOT
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Frequencies:
+    """How often each *outcome* was heard: a candidate, or all the marked parses of one form.
+
+    Outcomes are numbered in the order of their first rows.
+
+    >>> from otsolve import Tableau
+    >>> parses = Tableau("in", "abc", [[0], [1], [2]], [5, 5, 1], overt="xxy")
+    >>> frequencies = Frequencies.of(Tableaux([parses], "C"))
+    >>> frequencies.outcome_of.tolist(), frequencies.counts.tolist()
+    ([0, 0, 1], [5.0, 1.0])
+    """
+
+    table: CandidateTable
+    outcome_of: Indices
+    """For each row, the number of its outcome."""
+    counts: Floats
+    """For each outcome, its tokens."""
+
+    @classmethod
+    def of(cls, tableaux: Tableaux) -> Self:
+        """The frequencies of :attr:`Tableaux.observations`."""
+        table = tableaux.table
+        marked = np.fromiter(chain.from_iterable(t.frequencies for t in tableaux), float)
+        keys = np.arange(len(table))
+        for start, tableau in zip(table.starts.tolist(), tableaux, strict=False):
+            if len(set(tableau.overt)) < len(tableau.overt):
+                first: dict[tuple[str, bool], int] = {}
+                for row, form in enumerate(tableau.overt, start):
+                    keys[row] = first.setdefault((form, marked[row] > 0), row)
+        firsts, outcome_of = np.unique(keys, return_inverse=True)
+        counts = np.zeros(len(firsts))
+        np.maximum.at(counts, outcome_of, marked)  # Each parse carries its form's frequency.
+        return cls(table, outcome_of, counts)
+
+    @cached_property
+    def first_rows(self) -> Indices:
+        """For each outcome, its first row."""
+        return np.unique(self.outcome_of, return_index=True)[1]
+
+    @cached_property
+    def input_of(self) -> Indices:
+        """For each outcome, the number of its input."""
+        return self.table.input_of[self.first_rows]
+
+    @cached_property
+    def tokens(self) -> Floats:
+        """For each input, the tokens of all its outcomes."""
+        return np.bincount(self.input_of, self.counts, self.table.input_count).astype(float)
+
+    @cached_property
+    def observed_rows(self) -> Indices:
+        """The rows of the outcomes that were heard."""
+        return np.flatnonzero(self.counts[self.outcome_of])
+
+    @cached_property
+    def hidden_inputs(self) -> Indices:
+        """The inputs with an observed form whose parses differ in their violations."""
+        rows, marks = self.observed_rows, self.table.violations
+        differs = (marks[rows] != marks[self.first_rows[self.outcome_of[rows]]]).any(axis=1)
+        return np.flatnonzero(np.bincount(self.table.input_of[rows[differs]]))
+
+    def with_ties_pooled(self) -> Self:
+        """The frequencies with outcomes joined wherever they have rows with equal violations."""
+        labels, previous = self.outcome_of, None
+        while not np.array_equal(labels, previous):  # type: ignore[arg-type]
+            previous = labels
+            for part_of in self.table.group_of, self.outcome_of:
+                least = np.full(len(labels), len(labels))
+                np.minimum.at(least, part_of, labels)
+                labels = least[part_of]
+        labels = np.unique(labels, return_inverse=True)[1]
+        counts = np.bincount(labels[self.first_rows], self.counts).astype(float)
+        return replace(self, outcome_of=labels, counts=counts)
+
+    def by_outcome(self, probabilities: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
+        """The sum of the rows' probabilities for each outcome. Fractions stay exact."""
+        shares = np.asarray(probabilities)
+        sums = np.zeros(len(self.counts), shares.dtype)
+        np.add.at(sums, self.outcome_of, shares)
+        return sums
+
+    def log_likelihood(self, grammar: Grammar, probabilities: Sequence[Any] | None = None) -> float:
+        """Σ tokens × ln(probability). Pass the grammar's ``probabilities`` if they are known."""
+        rows = self.observed_rows
+        if not len(rows):
+            return 0.0
+        with np.errstate(divide="ignore", over="ignore"):
+            if isinstance(grammar, MaxEnt):  # Its probabilities may be too small for a float.
+                logs = grammar.log_probabilities(self.table)[rows]
+            elif probabilities is not None:
+                logs = np.log(np.array(probabilities, float)[rows])
+            elif isinstance(grammar, RankingValues) and grammar.noise:
+                integrated = StochasticOT(grammar.values, grammar.constraints, grammar.noise)
+                logs = np.log(integrated.probabilities_of(self.table, rows))
+            else:
+                logs = np.log(np.array(grammar.probabilities(self.table), float)[rows])
+            totals = np.full(len(self.counts), -np.inf)
+            np.logaddexp.at(totals, self.outcome_of[rows], logs)
+            heard = self.counts > 0
+            return min(float(self.counts[heard] @ totals[heard]), 0.0)
+
+    def mean_error(self, probabilities: Sequence[Any]) -> float | None:
+        """The mean of |observed rate − probability| over the outcomes of the observed inputs."""
+        tokens, predicted = self.tokens[self.input_of], self.by_outcome(probabilities).astype(float)
+        used = tokens > 0
+        errors = np.abs(self.counts[used] / tokens[used] - predicted[used])
+        return float(errors.mean()) if used.any() else None
+
+
+def log_likelihood(problem: Problem, grammar: Grammar) -> float:
+    """The natural log of the chance of the observed tokens; ``-inf`` if one has no chance.
+
+    A form's frequency is counted once, and its chance is that of all its marked parses. Ranking
+    values with noise are integrated and not sampled, so a rare variant keeps its small chance.
+
+    >>> from otsolve import Tableau
+    >>> from otsolve.formats.loading import load
+    >>> problem = load(Tableaux([Tableau("in", "ab", [[0], [1]], [3, 1])], "C"))
+    >>> round(log_likelihood(problem, MaxEnt([0], problem.constraints)), 4)
+    -2.7726
+    """
+    return Frequencies.of(problem.tableaux).log_likelihood(grammar)

@@ -1,0 +1,243 @@
+"""The probabilities of Stochastic OT by numerical integration, with their gradient.
+
+Each constraint's *point* is its ranking value plus normal noise. A candidate wins if the order of
+the points satisfies its ERCs. Let F(S, x) be the chance that the ERC set S holds and that all the
+constraints marked in it have points below x. The highest of those must be L in no row, and it
+settles the rows in which it is W, leaving a smaller set T. So
+
+    F(S, x) = Σ over such c of ∫ up to x of  density of c at t × P(the others that T no longer
+              marks are below t) × F(T, t) dt.
+
+These are integrals in one variable, however many constraints there are, and candidates share the
+sets that they reach. All are taken on one grid, in units of the noise.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from math import erfc, pi, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import from_matrix, members, to_matrix, union
+from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.core.errors import Stop, Stopped
+from otsolve.core.limits import checkpoint
+from otsolve.grammars import RankingValues
+
+Floats = NDArray[np.float64]
+Rows = frozenset[tuple[int, int]]
+"""An ERC set, as the Ws and the Ls of each row."""
+
+_MARGIN = 6.5
+_WIDEST_GAP = 56.0
+"""Across so many standard deviations, the chance of a reversal is too small for a float."""
+_FINE_STEP = 1 / 12
+_MOST_TERMS = 100_000
+_TERMS_AT_ONCE = 5_000
+
+
+@dataclass(frozen=True)
+class StochasticOT(RankingValues):
+    """Ranking values with noise, whose probabilities are integrated to about six places.
+
+    Examples
+    --------
+    >>> from otsolve import Constraints
+    >>> grammar = StochasticOT([100, 102], Constraints(["Max", "NoCoda"]))
+    >>> [round(p, 5) for p in grammar.probabilities(CandidateTable.stack([[[1, 0], [0, 1]]], 2))]
+    [0.76025, 0.23975]
+    """
+
+    noise: float = 2.0
+
+    @property
+    def is_estimated(self) -> bool:
+        return False
+
+    def probabilities(self, table: CandidateTable) -> list[float]:
+        if not self.noise:
+            return list(map(float, super().probabilities(table)))
+        shares = self.probabilities_of(table, np.arange(len(table)))
+        return (shares / np.bincount(table.input_of, shares)[table.input_of]).tolist()
+
+    def probabilities_of(self, table: CandidateTable, rows: Indices) -> Floats:
+        """The probabilities of some rows only."""
+        values, wanted = np.array(self.values, float) / self.noise, winning_conditions(table, rows)
+        chances: dict[Rows, float] = {}
+        waiting = list(dict.fromkeys(wanted))
+        while waiting:  # A batch at a time, to bound the memory.
+            integrals = Integrals(waiting, len(values), _TERMS_AT_ONCE)
+            found = integrals.chances(values, _FINE_STEP)[0].tolist()
+            chances.update(zip(waiting, found, strict=False))
+            del waiting[: len(found)]
+        ties = np.bincount(table.group_of)[table.group_of[rows]]
+        return np.minimum([chances[each] for each in wanted], 1) / ties
+
+
+def winning_conditions(table: CandidateTable, rows: Indices) -> list[Rows]:
+    """For each of these rows, the ERCs under which it wins."""
+    starts, inputs = table.starts.tolist(), table.input_of.tolist()
+    known: dict[tuple[bytes, int], Rows] = {}
+    conditions = []
+    for input, own in groupby(rows.tolist(), inputs.__getitem__):
+        marks = table.violations[starts[input] : starts[input + 1]]
+        tableau = marks.tobytes()
+        for row in own:
+            if (key := (tableau, row - starts[input])) not in known:
+                checkpoint()
+                winner = table.violations[row]
+                ercs = zip(from_matrix(marks > winner), from_matrix(marks < winner), strict=True)
+                known[key] = _simplified(ercs)
+            conditions.append(known[key])
+    return conditions
+
+
+def _simplified(ercs: Iterable[tuple[int, int]]) -> Rows:
+    """The rows that no single other row entails; just ``(0, 1)`` if no ranking satisfies them."""
+    rows = unexplained = {(w, l) for w, l in ercs if l}
+    while unexplained:  # Recursive Constraint Demotion.
+        demoted = _marked(unexplained)[1]
+        rest = {(w, l) for w, l in unexplained if not w & ~demoted}
+        if len(rest) == len(unexplained):
+            return frozenset({(0, 1)})
+        unexplained = rest
+    kept: list[tuple[int, int]] = []
+    for w, l in sorted(rows, key=lambda row: row[0].bit_count() - row[1].bit_count()):
+        if all(other_w & ~w or l & ~other_l for other_w, other_l in kept):
+            kept.append((w, l))
+    return frozenset(kept)
+
+
+def _marked(rows: Iterable[tuple[int, int]]) -> tuple[int, int]:
+    """The constraints that are W in some row, and those that are L in some row."""
+    ws = ls = 0
+    for w, l in rows:
+        ws, ls = ws | w, ls | l
+    return ws, ls
+
+
+class _Term(NamedTuple):
+    """The constraints that lead from one ERC set to the same smaller one."""
+
+    rest: Rows
+    highest: int
+    """The constraints, any of which may be the highest."""
+    settled: int
+    """Those marked in the set and not in ``rest``."""
+
+
+def _terms(rows: Rows) -> list[_Term]:
+    ws, ls = _marked(rows)
+    leading: dict[Rows, int] = {}
+    for constraint in members(ws & ~ls):
+        rest = frozenset([row for row in rows if not row[0] >> constraint & 1])
+        leading[rest] = leading.get(rest, 0) | 1 << constraint
+    return [
+        _Term(rest, highest, (ws | ls) & ~union(_marked(rest)))
+        for rest, highest in leading.items()
+    ]
+
+
+class _Level:
+    """The terms of all the ERC sets with one number of rows, which depend only on smaller sets."""
+
+    def __init__(self, terms: dict[Rows, list[_Term]], numbers: dict[Rows, int], size: int) -> None:
+        flat = [term for own in terms.values() for term in own]
+        self.sets = np.array([numbers[rows] for rows in terms])
+        self.owner = np.repeat(np.arange(len(terms)), [len(own) for own in terms.values()])
+        self.rest = np.array([numbers[term.rest] for term in flat])
+        self.highest = to_matrix([term.highest for term in flat], size).astype(float)
+        self.settled = to_matrix([term.settled for term in flat], size).astype(float)
+
+
+class Integrals:
+    """The chances that some ERC sets hold, as a function of the ranking values.
+
+    With ``enough``, only the first sets are taken, until they have so many terms.
+    """
+
+    def __init__(self, wanted: Sequence[Rows], size: int, enough: int | None = None) -> None:
+        terms: dict[Rows, list[_Term]] = {frozenset(): []}
+        taken, self.term_count = [], 0
+        for first in wanted:
+            taken.append(first)
+            stack = [first]
+            while stack:
+                if (rows := stack.pop()) not in terms:
+                    checkpoint()
+                    terms[rows] = _terms(rows)
+                    stack += [term.rest for term in terms[rows]]
+                    self.term_count += len(terms[rows])
+                    if self.term_count > _MOST_TERMS:
+                        why = f"Stochastic OT needs over {_MOST_TERMS:,} integrals on these data"
+                        raise Stopped(Stop.GAVE_UP, why)
+            if enough and self.term_count >= enough:
+                break
+        numbers = {rows: number for number, rows in enumerate(terms)}
+        self._set_count, self._wanted = len(terms), np.array([numbers[s] for s in taken], int)
+        self._levels = [
+            _Level({rows: terms[rows] for rows in sets}, numbers, size)
+            for _, sets in groupby(sorted(filter(terms.get, terms), key=len), len)
+        ]
+
+    def chances(self, values: Floats, step: float) -> tuple[Floats, Callable[[Floats], Floats]]:
+        """The chance of each set, and a function that gives the gradient of a weighted sum of them.
+
+        The gradient is taken by reverse-mode differentiation of the sums on the grid.
+        """
+        z = _grid_offsets(values, step)
+        tails = np.fromiter(map(erfc, (z / -sqrt(2)).ravel().tolist()), float, z.size)
+        below = np.maximum(tails.reshape(z.shape) / 2, 1e-300)
+        log_below, hazard = np.log(below), np.exp(-z * z / 2) / sqrt(2 * pi) / below
+        held = np.zeros((self._set_count, z.shape[1]))  # F(S, x), by set and grid point.
+        held[0] = 1
+        saved = []
+        for level in self._levels:
+            checkpoint()
+            all_below = np.exp(level.settled @ log_below)
+            density = all_below * (level.highest @ hazard)
+            integrand = _row_sums(density * held[level.rest], level.owner, len(level.sets))
+            held[level.sets] = _integral(integrand, step)
+            saved.append((level, all_below, density))
+
+        def gradient(coefficients: Floats) -> Floats:
+            effect = np.zeros_like(held)  # The derivative of the weighted sum by each of `held`.
+            np.add.at(effect[:, -1], self._wanted, coefficients)
+            by_log_below, by_hazard = np.zeros_like(z), np.zeros_like(z)
+            for level, all_below, density in reversed(saved):
+                by_term = _integral(effect[level.sets, ::-1], step)[level.owner, ::-1]
+                by_density = by_term * held[level.rest]
+                by_log_below += level.settled.T @ (by_density * density)
+                by_hazard += level.highest.T @ (by_density * all_below)
+                rests, position = np.unique(level.rest, return_inverse=True)
+                effect[rests] += _row_sums(by_term * density, position, len(rests))
+            return (hazard * (by_hazard * (z + hazard) - by_log_below)).sum(axis=1)
+
+        return np.maximum(held[self._wanted, -1], 0), gradient
+
+
+def _grid_offsets(values: Floats, step: float) -> Floats:
+    """By constraint and grid point, how far the point lies above the constraint's value."""
+    order = values.argsort()
+    narrowed = np.zeros(len(values))
+    narrowed[order[1:]] = np.minimum(np.diff(values[order]), _WIDEST_GAP).cumsum()
+    return np.arange(-_MARGIN, narrowed.max(initial=0) + _MARGIN, step) - narrowed[:, None]
+
+
+def _row_sums(rows: Floats, targets: Indices, count: int) -> Floats:
+    """An array of ``count`` rows, to which each row is added at its target."""
+    width = rows.shape[1]
+    cells = (targets[:, None] * width + np.arange(width)).ravel()
+    return np.bincount(cells, rows.ravel(), count * width).reshape(count, width)  # type: ignore[return-value]
+
+
+def _integral(rows: Floats, step: float) -> Floats:
+    """Each row's running integral: the trapezoid rule, with Euler and Maclaurin's corrections."""
+    total = rows.cumsum(axis=1) - rows / 2
+    for shift, coefficient in (1, 41 / 720), (2, -11 / 1440):
+        total[:, :-shift] -= coefficient * rows[:, shift:]
+        total[:, shift:] += coefficient * rows[:, :-shift]
+    return total * step

@@ -1,0 +1,90 @@
+"""Find the candidates whose probability MaxEnt can drive to 0, so that no finite weights are best.
+
+Statisticians call this *separation*. It needs a direction for the weights that leaves the observed
+candidates of each input tied, favours no rival, and penalises some. Linear programs find it.
+
+References
+----------
+Albert and Anderson (1984), "On the existence of maximum likelihood estimates in logistic
+regression models", Biometrika 71.
+"""
+
+from fractions import Fraction
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from otsolve.encoding.linear import LinearProgram
+from otsolve.grammars.weighted import as_integers, exact_product
+from otsolve.weights.likelihood import Floats
+from otsolve.weights.newton import Mask, Objective
+
+_ROWS_AT_ONCE = 40
+_ZERO = 1e-9
+_LARGEST_DENOMINATOR = 10**6
+
+
+class Separation(NamedTuple):
+    """Rows that lose all their probability as the weights grow in one direction."""
+
+    vanishing: Mask
+    direction: Floats
+    """The one with the least sum, in the objective's units."""
+    exact: bool
+    """Whether that was confirmed in exact fractions."""
+
+
+def find_separation(objective: Objective) -> Separation | None:
+    """All the rows that can be driven to 0, or None if there are none."""
+    size, observed = len(objective.scale), objective.counts > 0
+    # A variable raises a weight that has no prior or, if weights can be negative, lowers it.
+    moves = np.eye(size)[objective.precision == 0]
+    moves = np.vstack([moves, -moves]) if objective.negative else moves
+    rows = objective.marks @ moves.T
+    lengths = np.abs(rows).max(axis=1, initial=0)
+    rows /= np.where(lengths > 0, lengths, 1)[:, None]
+
+    vanishing = np.zeros(len(rows), bool)
+    while not (observed | vanishing).all():
+        # Rows already found need not stay behind: an earlier direction can outweigh this one.
+        lower, upper = np.where(vanishing, -inf, 0), np.where(observed, 0, inf)
+        best = _minimize(-rows[~vanishing].sum(axis=0), 1, rows, lower, upper)
+        if best is None or not (found := ~(vanishing | observed) & (rows @ best > _ZERO)).any():
+            break
+        vanishing |= found
+    if not vanishing.any():
+        return None
+    least = _minimize(np.ones(len(moves)), inf, rows, vanishing * 1.0, np.where(vanishing, inf, 0))
+    if least is None:
+        return None
+    direction = least @ moves
+    direction[np.abs(direction) < _ZERO] = 0
+    return Separation(vanishing, direction, _is_exact(objective, direction, vanishing))
+
+
+def _minimize(
+    cost: Floats, most: float, rows: Floats, lower: Floats, upper: Floats
+) -> Floats | None:
+    """Solve a linear program with few variables, adding its many rows only as they are broken."""
+    program = LinearProgram(cost / max(1, np.abs(cost).max(initial=0)), 0, most)
+    added = np.zeros(len(rows), bool)
+    while (point := program.minimize()) is not None:
+        sums = rows @ point
+        excess = np.where(added, 0, np.maximum(lower - sums, sums - upper))
+        if not len(broken := np.flatnonzero(excess > _ZERO)):
+            return point
+        worst = broken[np.argsort(-excess[broken])[:_ROWS_AT_ONCE]]
+        program.add_rows(rows[worst], lower[worst], upper[worst])
+        added[worst] = True
+    return None
+
+
+def _is_exact(objective: Objective, direction: Floats, vanishing: Mask) -> bool:
+    """Whether nearby fractions penalise just the vanishing rows, and leave the others tied."""
+    fractions = [
+        Fraction(each).limit_denominator(_LARGEST_DENOMINATOR) / largest
+        for each, largest in zip(direction.tolist(), objective.largest, strict=True)
+    ]
+    sums = exact_product(objective.table.violations, as_integers(np.array(fractions, object))[0])
+    return bool((sums[vanishing] > 0).all() and not sums[~vanishing].any())

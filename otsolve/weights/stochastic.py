@@ -1,0 +1,142 @@
+"""Fit the ranking values of Stochastic OT by maximum likelihood.
+
+The likelihood can have several local maxima, so the best of a few climbs is not proved best.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from otsolve.core.errors import Stop, Stopped
+from otsolve.core.limits import checkpoint
+from otsolve.core.problems import Problem
+from otsolve.weights.likelihood import Floats, Frequencies
+from otsolve.weights.quadrature import Integrals, StochasticOT, winning_conditions
+
+Objective = Callable[[Floats], tuple[float, Callable[[], Floats]]]
+"""Gives the value at a point, and a function for the gradient there."""
+
+MEAN_VALUE = 100.0
+NOISE = 2.0
+
+_GRID_STEP = 1 / 3
+_CLIMBS = 4
+_TERMS_FOR_RESTARTS = 100_000
+"""No new climb starts once so many terms have been integrated."""
+_MOST_STEPS = 300
+_LONGEST_STEP = 2.0
+_LEAST_GAIN = 1e-7
+"""A climb ends after three steps in a row that each gain less log-likelihood for each token."""
+
+
+@dataclass(frozen=True)
+class StochasticFit:
+    """The best ranking values found."""
+
+    grammar: StochasticOT
+    """The values, whose mean is 100, for noise 2."""
+    log_likelihood: float
+    """``-inf`` if some observed form wins under no ranking; the values then fit the others."""
+    climbs: int
+    """The number of starting points."""
+    stopped: Stop | None = None
+
+
+def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None) -> StochasticFit:
+    """Find ranking values under which the observed frequencies are most likely.
+
+    The first climb starts from equal values, and the others from random ones. Their number grows
+    with ``effort``. At a limit, the result has the best values so far.
+
+    Examples
+    --------
+    >>> from otsolve import Tableau, Tableaux
+    >>> from otsolve.formats.loading import load
+    >>> data = Tableaux([Tableau("in", "ab", [[0, 1], [1, 0]], [76025, 23975])], "AB")
+    >>> [round(value, 2) for value in best_stochastic(load(data)).grammar.values]
+    [101.0, 99.0]
+    """
+    frequencies, size = Frequencies.of(problem.tableaux), len(problem.constraints)
+    likelihood, rng = _Likelihood(frequencies, size), np.random.default_rng(seed or 0)
+    best, values, climbs, stopped = -inf, np.zeros(size), 0, None
+    try:
+        while not climbs or (
+            climbs < _CLIMBS * effort and likelihood.work < _TERMS_FOR_RESTARTS * effort
+        ):
+            start = rng.normal(0, 1, size) * likelihood.matters * bool(climbs)
+            climbs += 1
+            for reached, point in _climb(likelihood, start):
+                if reached > best:
+                    best, values = reached, point
+    except Stopped as stop:
+        if best == -inf:
+            raise
+        stopped = stop.reason
+    values = MEAN_VALUE + NOISE * (values - values.sum() / max(size, 1))
+    grammar = StochasticOT(tuple(values.tolist()), problem.constraints, NOISE)
+    if stopped:  # There is no time left for the finer grid.
+        total = likelihood.total(best)
+        return StochasticFit(grammar, total, climbs, stopped)
+    return StochasticFit(grammar, frequencies.log_likelihood(grammar), climbs)
+
+
+class _Likelihood:
+    """The mean log-likelihood of the tokens that some ranking gives, for noise 1."""
+
+    def __init__(self, frequencies: Frequencies, size: int) -> None:
+        table, rows = frequencies.table, frequencies.observed_rows
+        conditions = winning_conditions(table, rows)
+        self._integrals = Integrals(conditions, size)
+        possible = np.array([all(w for w, _ in ercs) for ercs in conditions], bool)
+        self._shares = possible / np.bincount(table.group_of)[table.group_of[rows]]
+        outcomes, self._outcome_of = np.unique(frequencies.outcome_of[rows], return_inverse=True)
+        explained = np.bincount(self._outcome_of, possible) > 0
+        counts = frequencies.counts[outcomes] * explained
+        self._tokens = counts.sum() if explained.all() else None
+        self._rates = counts / (counts.sum() or 1)
+        marked = {w | l for ercs in conditions for w, l in ercs if w}
+        self.matters = np.array([any(m >> c & 1 for m in marked) for c in range(size)])
+        """For each constraint, whether its value affects the likelihood."""
+        self.work = 0
+
+    def total(self, mean: float) -> float:
+        return -inf if self._tokens is None else min(float(mean * self._tokens), 0.0)
+
+    def __call__(self, values: Floats) -> tuple[float, Callable[[], Floats]]:
+        self.work += self._integrals.term_count
+        chances, gradient = self._integrals.chances(values, _GRID_STEP)
+        heard = np.maximum(np.bincount(self._outcome_of, chances * self._shares), 1e-250)
+        slopes = (self._rates / heard)[self._outcome_of] * self._shares
+        return float(self._rates @ np.log(heard)), lambda: gradient(slopes)
+
+
+def _climb(objective: Objective, point: Floats) -> Iterator[tuple[float, Floats]]:
+    """Yield ever better values and points, by BFGS with backtracking.
+
+    SciPy's version takes longer to import than most fits take.
+    """
+    value, gradient = objective(point)
+    yield value, point
+    slope, inverse, small_gains = gradient(), 10 * np.eye(len(point)), 0
+    for _ in range(_MOST_STEPS):
+        checkpoint(f"Fitting ranking values; the log-likelihood of a token is {value:.6g}")
+        step = inverse @ slope
+        step /= max(1, np.abs(step).max(initial=0) / _LONGEST_STEP)
+        while True:
+            if step @ slope < _LEAST_GAIN / 1000:
+                return
+            reached, gradient = objective(point + step)
+            if reached >= value + 1e-4 * (step @ slope):
+                break
+            step /= 3
+        small_gains = small_gains + 1 if reached - value < _LEAST_GAIN else 0
+        point, value = point + step, reached
+        yield value, point
+        if small_gains == 3:
+            return
+        change = slope - (slope := gradient())
+        if (curvature := step @ change) > 0:
+            projection = np.eye(len(point)) - np.outer(step, change) / curvature
+            inverse = projection @ inverse @ projection.T + np.outer(step, step) / curvature
