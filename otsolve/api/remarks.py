@@ -11,16 +11,21 @@ R = TypeVar("R", bound=Result)
 
 
 def with_remarks(
-    result: R, problem: Problem, *, uses_winners: bool = True, uses_classes: bool = False
+    result: R,
+    problem: Problem,
+    *,
+    uses_winners: bool = True,
+    uses_classes: bool = False,
+    fits: bool = False,
 ) -> R:
     """The result with what was read, the likely slips in the data, and the routine notes.
 
     An answer says nothing of the observed winners, or of the constraints' classes, unless it
-    rests on them.
+    rests on them. If the caller knows that a ranking ``fits``, no winner can be bounded.
     """
     found = [
         *(slips.unmarked_winners(problem) if uses_winners else ()),
-        *(slips.bounded_winners(problem) if uses_winners else ()),
+        *(slips.bounded_winners(problem) if uses_winners and not fits else ()),
         *slips.unviolated_constraints(problem),
         *(slips.uncertain_classes(problem) if uses_classes else ()),
     ]

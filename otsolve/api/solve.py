@@ -224,7 +224,7 @@ def solve(
         else:
             problem.require_classes()
             solution = _with_parses(_least_cost(search, blank, all, method, check, seed), search)
-        return with_remarks(solution, problem, uses_classes=True)
+        return with_remarks(solution, problem, uses_classes=True, fits=bool(search.first))
 
 
 def _with_parses(solution: Solution, search: AnalysisSearch) -> Solution:

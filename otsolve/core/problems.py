@@ -124,6 +124,8 @@ class Problem:
     def observed_table(self) -> CandidateTable:
         """The candidates of the observed inputs, input ``i`` being that of observation ``i``."""
         tableaux = [each.tableau for each in self.observations]
+        if len(tableaux) == len(self.tableaux):
+            return self.tableaux.table
         overt = (form for tableau in tableaux for form in tableau.overt)
         return CandidateTable.stack([t.violations for t in tableaux], len(self.constraints), overt)
 
@@ -185,15 +187,9 @@ class Problem:
         if self.varying:
             done = "Left out" if self.variation == "skip" else "Kept the first most frequent winner"
             notes.append(f"{done}, for variation: {self._inputs(self.varying)}.")
-        is_tied = ~np.logical_or(*self.preferences).any(axis=1)  # True of the winner's row too.
-        has_tie = np.bincount(self.observed_table.input_of[is_tied]) > 1
-        ties = [
-            f"{each.input} → {form}"
-            for each, tied in zip(self.observations, has_tie.tolist(), strict=True)
-            if tied or len(each.parses) > 1
-            for form in _tied_losers(each)
-        ]
-        if ties:
+        if ties := [
+            f"{each.input} → {form}" for each in self._may_tie() for form in _tied_losers(each)
+        ]:
             whose = "an observed parse's" if self.hidden else "the winner's"
             too = "with it" if self.hidden else "too"
             notes.append(f"These have {whose} violations, and would surface {too}: {listed(ties)}.")
@@ -229,6 +225,18 @@ class Problem:
                 f"not, {otherwise}",
                 file=self.file,
             )
+
+    def _may_tie(self) -> list[Observation]:
+        """The observations in whose tableau a parse and another row have the same checksum."""
+        table, observations = self.observed_table, self.observations
+        weights = np.cumprod(np.full(len(self.constraints) + 1, 1_000_003, np.int64))
+        sums = table.violations.astype(np.int64, copy=False) @ weights[1:] + table.input_of
+        starts = zip(observations, table.starts.tolist(), strict=False)
+        parses = np.array([start + row for each, start in starts for row in each.parses], np.int64)
+        own = np.sort(sums[parses])
+        is_tied = own.take(own.searchsorted(sums), mode="clip") == sums
+        is_tied[parses] = False
+        return [observations[input] for input in np.unique(table.input_of[is_tied]).tolist()]
 
     def _inputs(self, positions: tuple[int, ...] | list[int]) -> str:
         return listed((self.tableaux[i].input for i in positions), _INPUTS_NAMED)

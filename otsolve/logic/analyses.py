@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import from_matrix, to_matrix
+from otsolve.core.bits import from_matrix, from_words, to_matrix
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import CheckFailed, InputError
 from otsolve.core.limits import checkpoint
@@ -150,9 +150,13 @@ class AnalysisSearch:
             ls.append((rivals < own).reshape(certain.size, -1))
             sizes += [rivals.shape[2]] * len(rows)
         self._starts = np.cumsum(sizes).tolist()
-        self._ws, self._ls = np.concatenate(ws, axis=1), np.concatenate(ls, axis=1)
-        """By constraint and row, the Ws and the Ls."""
-        columns = zip(from_matrix(self._ls), from_matrix(~self._ws), strict=True)
+        marked = np.stack([np.concatenate(side, axis=1) for side in (ws, ls)])
+        self._has_l = marked[1].any(axis=0)
+        self._octets = np.zeros((2, (certain.size + 7) // 8, marked.shape[2]), np.uint8)
+        """The Ws and the Ls as bits, by byte and then by row."""
+        for c in range(certain.size):
+            self._octets[:, c // 8] |= marked[:, c].view(np.uint8) * np.uint8(1 << c % 8)
+        columns = zip(from_matrix(marked[1]), from_matrix(~marked[0]), strict=True)
         self._columns: list[Column] = [(1 << c, *rows) for c, rows in enumerate(columns)]
 
     def _rows(self, parse: int) -> int:
@@ -248,12 +252,15 @@ class AnalysisSearch:
         """Return what a ranking must satisfy to give the parses chosen at a node."""
         if not node.chosen:
             return self._certain
-        rows = np.flatnonzero(to_matrix([node.rows], self._starts[-1])[0] & self._ls.any(axis=0))
-        ws, ls = (from_matrix(side.take(rows, axis=1).T) for side in (self._ws, self._ls))
-        merged: dict[int, int] = {}  # ERCs with the same Ws are merged, which leaves far fewer.
-        for w, l in zip(ws, ls, strict=True):
-            merged[w] = merged.get(w, 0) | l
-        return self._certain.with_rows(ERC(w, l, "", self._certain.size) for w, l in merged.items())
+        needed = to_matrix([node.rows], self._starts[-1])[0] & self._has_l
+        ws, ls = self._octets.compress(needed, axis=2)
+        # ERCs with the same Ws are merged, which leaves far fewer.
+        order = np.lexsort(ws)
+        ws, ls = ws.take(order, axis=1), ls.take(order, axis=1)
+        firsts = np.flatnonzero(np.diff(ws, prepend=~ws[:, :1]).any(axis=0))
+        merged = from_words(ws[:, firsts].T), from_words(np.bitwise_or.reduceat(ls, firsts, 1).T)
+        size = self._certain.size
+        return self._certain.with_rows(ERC(w, l, "", size) for w, l in zip(*merged, strict=True))
 
     @property
     def forced(self) -> ERCSet:
@@ -271,6 +278,8 @@ class AnalysisSearch:
         parses = [parse for parse in self._winning(order) if parse is not None]
         if len(parses) < len(self._parses_of):
             raise CheckFailed("the ranking found does not give every observed form")
+        if self.first and self.first.rows == tuple(self._row_of[parse] for parse in parses):
+            return self.first
         rows = self.root.rows
         for parse in parses:
             rows |= self._rows(parse)
