@@ -1,14 +1,16 @@
 """The ``solve`` command: the most restrictive ranking that fits the data."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Unpack
+from functools import partial
+from typing import Any, Literal, Unpack, overload
 
+from otsolve.api.harmonic import HarmonicSolution, refuse_for_weights, solve_harmonic, weights_fit
 from otsolve.api.remarks import with_remarks
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.numerals import count_text, printable
-from otsolve.core.options import option
+from otsolve.core.options import check_choice, option
 from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
@@ -31,6 +33,7 @@ class Solution(DiagnosedResult):
     json_fields = (
         *("status", "objective", "strata", "mu", "lower_bound", "specific", "specific_bound"),
         *("faithfulness", "more_specific", "method", "checked_by", "analyses", "parses"),
+        "weights_fit",
     )
 
     objective: Objective
@@ -58,6 +61,8 @@ class Solution(DiagnosedResult):
     """
     parses: tuple[Parse, ...] = ()
     """The structure that the ranking assigns to each observed form that has any."""
+    weights_fit: bool | None = None
+    """If no ranking fits, whether the weights of Harmonic Grammar would; None if unknown."""
     language: "inventories.SmallestInventory | None" = None
     """The inventory, what the unobserved inputs map to, and the forms that cannot be excluded."""
     arrangements: tuple[Ranking, ...] | None = None
@@ -107,13 +112,14 @@ class Solution(DiagnosedResult):
         return dataframe(rows, ["constraint", "stratum", "class"])
 
     def _json_fields(self) -> dict[str, Any]:
-        optional = ("inventory", "inventory_bound", "unobserved", "unavoidable", "mappings")
+        optional = ("inventory", "inventory_bound", "unobserved", "unavoidable", "mappings", "base")
         fields = super()._json_fields() | dict.fromkeys(optional) | self._conflict_json()
         fields["ranking"] = self.ranking and self.ranking.names
         if self.language:
             fields |= _inventory_json(self.language.inventory)
             fields["inventory_bound"] = self.language.size_bound
             fields["unavoidable"] = self.language.unavoidable
+            fields["base"] = self.language.base
         if self.arrangements is not None:
             fields["arrangements"] = map(_ranking_json, self.arrangements)
             fields["arrangement_count"] = count_text(self.arrangement_count)
@@ -135,9 +141,14 @@ def _inventory_json(found: "inventories.Inventory") -> dict[str, Any]:
     }
 
 
+@overload
+def solve(source: Source, *, framework: Literal["ot"] = "ot", **options: Any) -> Solution: ...
+@overload
+def solve(source: Source, *, framework: Literal["hg"], **options: Any) -> HarmonicSolution: ...
 def solve(
     source: Source,
     *,
+    framework: Literal["ot", "hg"] = "ot",
     objective: Objective | None = None,
     all: bool = False,
     method: Method = "auto",
@@ -149,7 +160,7 @@ def solve(
     memory_limit: float | None = None,
     seed: int | None = None,
     **reading: Unpack[ReadOptions],
-) -> Solution:
+) -> Solution | HarmonicSolution:
     """Find a ranking that fits the data and is provably best by a measure of restrictiveness.
 
     An observed form that has several parses holds if any of them is optimal. The ranking is then
@@ -159,6 +170,8 @@ def solve(
     ----------
     source : path, Tableaux, ERCSet or list of ERC strings
         The data.
+    framework : {"ot", "hg"}
+        With ``hg``, find the least weights of Harmonic Grammar, and return a HarmonicSolution.
     objective : {"specific", "mu", "language"}, optional
         ``mu`` minimises μ_PT [1]_, the pairs of a faithfulness constraint (F) above a markedness
         constraint (M). ``specific`` also counts a pair when a more general F is above the M.
@@ -207,8 +220,13 @@ def solve(
     .. [1] Alan Prince and Bruce Tesar (2004). Learning phonotactic distributions.
     .. [2] Giorgio Magri. The OT online model of the acquisition of phonotactics, problem (39).
     """
+    check_choice("framework", framework, Literal["ot", "hg"])
     with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation, **reading)
+        loader = partial(load, source, faith=faith, given=given, variation=variation, **reading)
+        problem = loader(framework=framework)
+        if framework == "hg":  # That answer is always checked exactly.
+            refuse_for_weights(objective=objective, all=all, method=method != "auto")
+            return solve_harmonic(problem)
         objective = choose_objective(problem, objective)
         if objective == "language" and method not in ("auto", "cpsat"):
             others = f"{option('objective', 'specific')} or {option('objective', 'mu')}"
@@ -219,6 +237,7 @@ def solve(
         search = AnalysisSearch(problem)
         if not search.first:
             solution = replace(blank, inconsistency=diagnose(problem), analyses=0)
+            solution = replace(solution, weights_fit=weights_fit(problem, loader))
         elif objective == "language":
             solution = _with_parses(_smallest_language(search, blank, all, check, seed), search)
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -187,9 +187,7 @@ class Problem:
         if self.varying:
             done = "Left out" if self.variation == "skip" else "Kept the first most frequent winner"
             notes.append(f"{done}, for variation: {self._inputs(self.varying)}.")
-        if ties := [
-            f"{each.input} → {form}" for each in self._may_tie() for form in _tied_losers(each)
-        ]:
+        if ties := self._ties():
             whose = "an observed parse's" if self.hidden else "the winner's"
             too = "with it" if self.hidden else "too"
             notes.append(f"These have {whose} violations, and would surface {too}: {listed(ties)}.")
@@ -226,8 +224,8 @@ class Problem:
                 file=self.file,
             )
 
-    def _may_tie(self) -> list[Observation]:
-        """The observations in whose tableau a parse and another row have the same checksum."""
+    def _ties(self) -> list[str]:
+        """The unobserved mappings that tie with a parse. A checksum of each row finds suspects."""
         table, observations = self.observed_table, self.observations
         weights = np.cumprod(np.full(len(self.constraints) + 1, 1_000_003, np.int64))
         sums = table.violations.astype(np.int64, copy=False) @ weights[1:] + table.input_of
@@ -236,7 +234,15 @@ class Problem:
         own = np.sort(sums[parses])
         is_tied = own.take(own.searchsorted(sums), mode="clip") == sums
         is_tied[parses] = False
-        return [observations[input] for input in np.unique(table.input_of[is_tied]).tolist()]
+        suspects: dict[int, list[int]] = {}
+        for row in np.flatnonzero(is_tied).tolist():
+            input = table.input_of[row]
+            suspects.setdefault(input, []).append(row - table.starts[input])
+        return [
+            f"{observations[input].input} → {form}"
+            for input, rows in suspects.items()
+            for form in _tied_losers(observations[input], rows)
+        ]
 
     def _inputs(self, positions: tuple[int, ...] | list[int]) -> str:
         return listed((self.tableaux[i].input for i in positions), _INPUTS_NAMED)
@@ -250,6 +256,12 @@ def distinct_parses(observation: Observation) -> list[int]:
     for row in observation.parses:
         first.setdefault(observation.tableau.violations[row].tobytes(), row)
     return list(first.values())
+
+
+def is_bounded(violations: NDArray[Any], row: int) -> bool:
+    """Return whether some one row is better than this on a constraint, and worse on none."""
+    no_worse = violations[~(violations > violations[row]).any(axis=1)]
+    return bool((no_worse < violations[row]).any())
 
 
 def _most_frequent(forms: list[Observation]) -> Observation:
@@ -266,9 +278,14 @@ def _tying(forms: list[Observation]) -> Observation | None:
     return replace(top, parses=parses) if parses else None
 
 
-def _tied_losers(observation: Observation) -> list[str]:
+def _tied_losers(observation: Observation, rows: list[int]) -> list[str]:
+    """Return the unobserved forms among these rows that tie with a parse."""
     tableau, marks = observation.tableau, observation.tableau.violations
-    equal = (marks == marks[list(observation.parses), None]).all(axis=2).any(axis=0).nonzero()[0]
+    own = {marks[row].tobytes() for row in observation.parses}
     winning = {tableau.candidates[row] for row in tableau.observed}
-    forms = dict.fromkeys(tableau.candidates[row] for row in equal.tolist())
-    return [form for form in forms if form not in winning]
+    tied = [row for row in rows if marks[row].tobytes() in own]
+    if len(own) > 1:  # Many parses can never win, so what ties with them does not matter.
+        tied = [row for row in tied if not is_bounded(marks, row)]
+    return [
+        form for form in dict.fromkeys(tableau.candidates[r] for r in tied) if form not in winning
+    ]

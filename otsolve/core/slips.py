@@ -7,7 +7,7 @@ import numpy as np
 
 from otsolve.core.messages import listed
 from otsolve.core.options import option
-from otsolve.core.problems import Problem
+from otsolve.core.problems import Problem, is_bounded
 from otsolve.core.tableaux import Observation, Tableau, Tableaux
 
 _BOUNDED_SHOWN = 3
@@ -30,9 +30,9 @@ class Slip:
 def unviolated_constraints(problem: Problem) -> Iterator[Slip]:
     """A column with no marks can decide nothing, so its marks were probably left out."""
     if isinstance(problem.data, Tableaux) and problem.data.tableaux:
-        counts = np.count_nonzero(problem.data.table.violations, axis=0)
+        is_violated = problem.data.table.violations.any(axis=0)
         names = [
-            name for column, name in enumerate(problem.constraints.names) if not counts[column]
+            name for column, name in enumerate(problem.constraints.names) if not is_violated[column]
         ]
         if names:
             yield Slip(f"No candidate violates {listed(names)}.")
@@ -42,7 +42,8 @@ def unmarked_winners(problem: Problem) -> Iterator[Slip]:
     """Inputs without a winner, except in phonotactic data, where they are the rich base."""
     if not isinstance(problem.data, Tableaux):
         return
-    unmarked = [tableau.input for tableau in problem.data if not tableau.observed]
+    marked = {each.position for each in problem.data.observations}
+    unmarked = [tableau.input for i, tableau in enumerate(problem.data) if i not in marked]
     if len(unmarked) == len(problem.data):
         yield Slip("No candidate is marked as a winner, so the data rule out no ranking.")
     elif unmarked and not problem.is_phonotactic:
@@ -76,10 +77,7 @@ def bounded_winners(problem: Problem) -> Iterator[Slip]:
 
 def _other_parses_are_bounded(observation: Observation) -> bool:
     marks = observation.tableau.violations
-    return all(
-        ((marks <= marks[row]).all(axis=1) & (marks < marks[row]).any(axis=1)).any()
-        for row in observation.parses[1:]
-    )
+    return all(is_bounded(marks, row) for row in observation.parses[1:])
 
 
 def uncertain_classes(problem: Problem) -> Iterator[Slip]:

@@ -129,6 +129,8 @@ class AnalysisSearch:
         bounds = np.cumsum([0, *map(len, distinct)]).tolist()
         self._parses_of = [list(range(start, end)) for start, end in pairwise(bounds)]
         self._certain = problem.certain.informative() if distinct else problem.ercs
+        self._children: dict[tuple[int, ...], Node | None] = {}
+        """The first branches taken, since one command may walk the tree several times."""
         if distinct:
             self._compare(distinct)
 
@@ -196,9 +198,13 @@ class AnalysisSearch:
         parses = next(p for p in node.open if forms is None or self._form_of[p[0]] in forms)
         rest = [other for other in node.open if other is not parses]
         for parse in parses:
-            if child := self._propagated(
-                node.rows | self._rows(parse), [*node.chosen, parse], rest
-            ):
+            if (chosen := (*node.chosen, parse)) in self._children:
+                child = self._children[chosen]
+            else:
+                child = self._propagated(node.rows | self._rows(parse), list(chosen), rest)
+                if len(self._children) < MOST_LISTED:
+                    self._children[chosen] = child
+            if child:
                 yield child
 
     def __iter__(self) -> Iterator[Analysis]:

@@ -23,7 +23,8 @@ def smallest_inventory(
     try:
         for analysis in search:
             found = inventories.smallest_inventory(analysis.problem, seed=seed)
-            best = min(best or found, found, key=_size_and_mu)
+            if best is None or _size_and_mu(found) < _size_and_mu(best):
+                best, parsed = found, analysis.problem
             unavoidable.intersection_update(found.unavoidable)
             if found.stopped and search.problem.has_hidden_structure:
                 raise Stopped(found.stopped)
@@ -34,7 +35,8 @@ def smallest_inventory(
         observed = len({each.overt for each in search.problem.observations})
         return SmallestInventory(best.inventory, observed, 0, (), stop.reason)
     assert best
-    return replace(best, unavoidable=tuple(f for f in best.unavoidable if f in unavoidable))
+    best = replace(best, unavoidable=tuple(f for f in best.unavoidable if f in unavoidable))
+    return inventories.with_base_check(parsed, best, seed=seed)
 
 
 def _size_and_mu(found: SmallestInventory) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from otsolve.cli.options import FAITH, OBJECTIVES, SEED, SOURCE, VARIATION, choi
 
 
 @command(*SOURCE, FAITH, VARIATION, SEED, example="otsolve example dutch | otsolve solve -")
+@choice("--framework", ["ot", "hg"], "Rank the constraints, or weight them as in Harmonic Grammar.")
 @choice(
     "--objective",
     OBJECTIVES,

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from otsolve.api.solve import Solution
 from otsolve.core.options import option
-from otsolve.display.blocks import Block, Facts, Table
+from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.analyses import analyses_text, parse_blocks
 from otsolve.display.views.data import strata_table
-from otsolve.display.views.inconsistency import describe_if_consistent
+from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.display.views.inventories import forms_text, inventory_facts, mapping_blocks
 
 _OBJECTIVES = {
     "mu": "least μ_PT",
@@ -33,15 +34,21 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(names) or "none"
 
 
-@describe_if_consistent
+@describe.register
 def _(solution: Solution) -> Iterator[Block]:
+    if solution.inconsistency:
+        yield from inconsistency_blocks(solution.inconsistency)
+        if solution.weights_fit:
+            yield f"Weights do fit: {option('framework', 'hg')} finds them."
+        elif solution.weights_fit is False:
+            yield "No weights fit either."
+        return
     assert solution.ranking
     yield Facts(list(_facts(solution)))
     yield strata_table(solution.ranking)
     yield from parse_blocks(solution.parses)
-    if solution.language and (mappings := solution.language.inventory.mappings):
-        rows = [[input, ", ".join(forms)] for input, forms in mappings]
-        yield Table(["Unobserved input", "Output"], rows, labels=2)
+    if solution.language:
+        yield from mapping_blocks(solution.language)
     yield _what_was_proved(solution)
     yield from _all_optima(solution)
 
@@ -82,13 +89,7 @@ def _facts(solution: Solution) -> Iterator[tuple[str, object]]:
     yield "Objective", _OBJECTIVES[solution.objective]
     yield "Status", "optimal (proved)" if proved else "feasible (not proved optimal)"
     if language := solution.language:
-        forms, unobserved = language.inventory.forms, language.inventory.unobserved
-        yield "Surface forms", f"{len(forms)} (lower bound {language.size_bound})"
-        yield "Inventory", _listed(forms)
-        yield "Unobserved, admitted", _listed(unobserved)
-        if unobserved:
-            so_far = " (so far)" if language.stopped else ""
-            yield "No ranking excludes", _listed(language.unavoidable) + so_far
+        yield from inventory_facts(language)
     counts = [("μ_PT", f"{solution.mu} (lower bound {solution.lower_bound})")]
     uses_specifics = solution.specific is not None and solution.more_specific
     if uses_specifics or solution.objective == "specific":
@@ -113,6 +114,8 @@ def _all_optima(solution: Solution) -> Iterator[Block]:
         yield Table(["", "Ranking"], list(enumerate(arrangements, 1)), labels=2, caption=caption)
     if (minimal := solution.minimal_inventories) is not None:
         caption = f"Inclusion-minimal inventories: {'at least ' * bool(solution.stopped)}"
-        rows = [[len(found.forms), _listed(found.unobserved), found.ranking] for found in minimal]
+        rows = [
+            [len(found.forms), forms_text(found.unobserved), found.ranking] for found in minimal
+        ]
         header = ["Forms", "Unobserved forms", "Ranking"]
         yield Table(header, rows, labels=3, caption=f"{caption}{len(minimal)}")
