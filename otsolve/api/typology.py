@@ -1,23 +1,29 @@
 """The ``typology`` command: the languages that a constraint set predicts, and their volumes."""
 
+import json
 import os
 from collections import abc, deque
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from math import inf
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
+from otsolve.api.harmonic import HarmonicTypology, harmonic_typology, refuse_for_weights
 from otsolve.api.outputs import IMAGE_FORMATS, check_output
 from otsolve.api.remarks import with_remarks
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import InputError, Stopped
-from otsolve.core.limits import limits
-from otsolve.core.numerals import count_text
+from otsolve.core.errors import InputError, Stop, Stopped
+from otsolve.core.limits import limits, seconds_left
+from otsolve.core.numerals import count_text, printable
 from otsolve.core.options import check_choice, option
 from otsolve.core.results import Result, dataframe
 from otsolve.formats.files import FilePath
 from otsolve.formats.loading import Given, ReadOptions, Source, load
-from otsolve.languages.attestation import AttestedSource, Comparison, read_attestation
-from otsolve.languages.counting import count_languages
+from otsolve.languages.attestation import Attestation, AttestedSource, Comparison, read_attestation
+from otsolve.languages.best_first import largest_languages
+from otsolve.languages.counting import QUICK_STEPS, TypologySize, count_languages
 from otsolve.languages.inventories import Inventory, count_inventories
+from otsolve.languages.lines import json_formatter
 from otsolve.languages.listing import Language, RankingSpace
 from otsolve.languages.redundant_constraints import (
     best_copies,
@@ -35,10 +41,15 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 By = Literal["language", "inventory"]
+Framework = Literal["ot", "hg"]
 
 _MOST_KEPT = 200_000
 _MOST_CELLS_KEPT = 10_000_000
 _FORMULAS = 20
+_LARGEST = 10
+_LISTED_FOR_EACH_SOUGHT = 100
+"""Up to so many languages for each one that is wanted, it is quicker to list them all."""
+_LANGUAGES_PER_CHUNK = 2048
 
 
 @dataclass(frozen=True)
@@ -81,16 +92,29 @@ class Typology(Result):
     """The file that was written: ``output`` or, if the work was stopped, a partial file."""
     shown: int | None = None
     """How many entries the summary shows, if the caller chose."""
+    largest_proved: bool = True
+    """Whether it is proved that no entry that was left out is larger than one that was kept."""
+    rest_at_most: Fraction | None = None
+    """If only the largest languages were sought, a volume that none of the others exceeds."""
+    number: int | None = None
+    """The number of the language that was asked for in full, counting from 1."""
+    support: tuple[str, ...] | None = None
+    """If it was asked for, a smallest set of inputs whose winners tell all the languages apart."""
+
+    @property
+    def language(self) -> Language | None:
+        """The language that was asked for in full."""
+        return self.languages[self.number - 1] if self.number else None
 
     @property
     def proved(self) -> bool:
-        """Whether the work finished, and any fitted copies are proved best."""
-        return super().proved and self.copies_proved is not False
+        """Whether the count is exact, and the largest entries and any fitted copies are proved."""
+        best = self.largest_proved and self.copies_proved is not False
+        return super().proved and self.exact and best
 
     def to_dataframe(self) -> Any:
         """A pandas table with a row for each kept entry, and the columns of the CSV file."""
-        space = RankingSpace(self.system, copies_by_column(self.copies or {}, self.constraints))
-        header, cells = table_layout(space, self.by)
+        header, cells = table_layout(self._space(), self.by)
         entries = self.languages or self.inventories
         table = dataframe(map(cells, entries), header)
         for column, name in enumerate(header[: header.index("volume")]):
@@ -99,8 +123,31 @@ class Typology(Result):
         return table
 
     def plot(self, path: FilePath | None = None) -> "Figure":
-        """Draw the volumes, beside any attested frequencies, and save them to ``path`` if given."""
+        """Draw the volumes beside any attested frequencies, or the Hasse diagram of ``language``.
+
+        The figure is saved to ``path`` if that is given.
+        """
         return self._call_view("plot", path)
+
+    def json_chunks(self) -> abc.Iterator[str]:
+        """Yield the text of :meth:`to_json` in pieces, without building it whole."""
+        if len(self.languages) <= _LANGUAGES_PER_CHUNK or self.formulas or self.number:
+            yield json.dumps(self.to_json())
+            return
+        fields = replace(self, languages=()).to_json()
+        del fields["languages"]
+        yield json.dumps(fields)[:-1] + ', "languages": ['
+        format_all = json_formatter(self._space(), ", ", ensure_ascii=True)
+        for first in range(0, len(self.languages), _LANGUAGES_PER_CHUNK):
+            text = format_all(self.languages[first : first + _LANGUAGES_PER_CHUNK])
+            yield ", " * (first > 0) + text.removesuffix(", ")
+        yield "]}"
+
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() + (self._call_view("diagram_svg") if self.number else "")
+
+    def _space(self) -> RankingSpace:
+        return RankingSpace(self.system, copies_by_column(self.copies or {}, self.constraints))
 
     @property
     def constraints(self) -> Constraints:
@@ -113,8 +160,13 @@ class Typology(Result):
             return fields | {"languages": []}
         if self.copies or self.rankings is not None:
             fields |= {"copies": self.copies, "copies_proved": self.copies_proved}
+        if self.support is not None:
+            fields["support"] = self.support
         if self.rankings is None:
             return fields
+        if self.language:
+            readings = {"number": self.number, "readings": self.language.readings}
+            fields["language"] = self.language.to_json() | readings
         entries = [entry.to_json() for entry in self.languages or self.inventories]
         for entry, formula in zip(entries, self.formulas, strict=False):
             entry["formula"] = formula_text(formula, self.constraints)
@@ -122,6 +174,8 @@ class Typology(Result):
             "constraints": self.constraints.names,
             "rankings": count_text(self.rankings),
             "listed": self.listed,
+            "largest_proved": self.largest_proved,
+            "rest_at_most": self.rest_at_most,
             "languages": entries,
             **{
                 name: [mapping._asdict() for mapping in getattr(self, name)]
@@ -134,9 +188,13 @@ class Typology(Result):
 def typology(
     source: Source,
     *,
+    framework: Framework = "ot",
     by: By = "language",
     count_only: bool = False,
     top: int | None = None,
+    exhaustive: bool = False,
+    language: int | None = None,
+    support: bool = False,
     output: FilePath | None = None,
     plot: FilePath | None = None,
     attested: AttestedSource = None,
@@ -148,19 +206,31 @@ def typology(
     memory_limit: float | None = None,
     seed: int | None = None,
     **reading: Unpack[ReadOptions],
-) -> Typology:
-    """Every language that some ranking gives, with its basis, a ranking and its exact r-volume.
+) -> Typology | HarmonicTypology:
+    """The languages that rankings give, each with its basis, a ranking and its exact r-volume.
+
+    Up to 200,000 languages are all listed. Of more, only the largest are sought, and the count is a
+    lower bound unless it is quick to find. ``exact`` and ``largest_proved`` say what is proved.
 
     Parameters
     ----------
     source : path or tableaux
         Observed winners play no part.
+    framework : {"ot", "hg"}
+        With ``hg``, the languages of Harmonic Grammar, which have weights and no volumes.
     by : {"language", "inventory"}
         Keep languages apart, or gather those that have the same overt forms.
     count_only : bool
         Only count, which is far quicker and need not visit each language.
     top : int, optional
-        Keep and show so many of the largest. By default up to 200,000 are kept.
+        Keep and show so many of the largest. By default all are kept, or ten of very many.
+    exhaustive : bool
+        Visit every language however many there are, and keep the largest 200,000 or ``top``.
+        ``output``, ``attested`` and ``by="inventory"`` visit them all too.
+    language : int, optional
+        Show the language with this number in full. ``plot`` then gets its Hasse diagram.
+    support : bool
+        Find the fewest inputs whose winners tell all the languages apart.
     output : path, optional
         A ``.csv`` or ``.jsonl`` file that gets every language. If the work is stopped, this file
         is left as it was, and what was found goes to a name such as ``all.partial.csv``.
@@ -186,13 +256,13 @@ def typology(
 
     Returns
     -------
-    Typology
+    Typology or HarmonicTypology
 
     Examples
     --------
     >>> import otsolve
-    >>> for language in typology(otsolve.example("finnish")).languages:
-    ...     print(language.volume, *language.inventory)
+    >>> for each in typology(otsolve.example("finnish")).languages:
+    ...     print(each.volume, *each.inventory)
     1/2 ruotsi-a suome-a
     1/3 ruotsi-i suome-e
     1/6 ruotsi-a suome-e
@@ -202,16 +272,33 @@ def typology(
     Riggle (2010), "Sampling Rankings", §4.1–4.3.
     """
     check_choice("by", by, By)
-    if top is not None and top < 1:
-        raise InputError(f"{option('top')} must be at least 1, not {top}")
+    check_choice("framework", framework, Framework)
+    for name, number in ("top", top), ("language", language):
+        if number is not None and number < 1:
+            raise InputError(f"{option(name)} must be at least 1, not {number}")
+    if count_only and (language or support):
+        raise InputError(f"{option('count_only', True)} finds no languages to show or tell apart")
     if count_only and (output or plot or attested or copies or fit_copies or formulas):
         raise InputError(f"{option('count_only', True)} finds no volumes to write, plot or compare")
     if copies and fit_copies:
         raise InputError(f"give {option('copies')} or {option('fit_copies')}, not both")
-    if formulas and by == "inventory":
-        raise InputError(f"{option('formulas', True)} is for languages, not inventories")
+    for name, asked in ("formulas", formulas), ("language", language), ("support", support):
+        if asked and by == "inventory":
+            raise InputError(f"{option(name)} is for languages, not inventories")
     with limits(time_limit, memory_limit):
-        problem = load(source, given=given, **reading)
+        problem = load(source, given=given, framework=framework, **reading)
+        if framework == "hg":
+            refuse_for_weights(
+                by=by != "language",
+                plot=plot,
+                attested=attested,
+                copies=copies,
+                fit_copies=fit_copies,
+                formulas=formulas,
+                language=language,
+                support=support,
+            )
+            return harmonic_typology(problem, count_only, top, output)
         system = OTSystem(problem)
         result = with_remarks(Typology(by, 1, False, system), problem, uses_winners=False)
         tables = [attested] if isinstance(attested, str | os.PathLike) else []
@@ -238,19 +325,22 @@ def typology(
             return result
         space = RankingSpace(system, weights)
         result = replace(_with_losing_forms(result), rankings=space.rankings, shown=top)
-        found = TopLanguages(space, by, top or _kept(system), attestation)
-        if output is None:
-            deque(found.batches(), maxlen=0)
+        if language:
+            top = max(top or _LARGEST, language)
+        if exhaustive or output is not None or attestation or by == "inventory":
+            result = _with_every_language(result, space, top, attestation, output)
         else:
-            result = replace(result, written=write_entries(output, found, space, by))
-        result = _with_entries(result, found)
-        if attestation and found.complete:
-            result = replace(result, comparison=attestation.compare())
+            result = _with_largest(result, space, top, _FORMULAS if formulas else _LARGEST)
+        if language:
+            result = _with_language(result, language)
         if formulas:
             result = _with_formulas(result)
-    if plot is not None and result.listed:
-        result.plot(plot if found.complete else (plot := partial_path(plot)))
-        if not found.complete:
+        if support and not result.stopped:
+            result = _with_support(result)
+    if plot is not None and result.listed and (result.number or not language):
+        finished = not result.stopped or (result.listed == result.count and result.exact)
+        result.plot(plot if finished else (plot := partial_path(plot)))
+        if not finished:
             result = result._noting(f"The unfinished plot is in {plot}.")
     return result
 
@@ -281,19 +371,89 @@ def _with_losing_forms(result: Typology) -> Typology:
     )
 
 
-def _with_entries(result: Typology, found: TopLanguages) -> Typology:
-    """The result with the largest languages or inventories, once the search has ended."""
-    inventories, kept = found.inventories, _kept(result.system)
+def _with_largest(result: Typology, space: RankingSpace, top: int | None, default: int) -> Typology:
+    """The result with all the languages if they are few, and otherwise with the largest."""
+    half = max(seconds_left() / 2, 1e-6)
+    with limits(half if half < inf else None):
+        size = count_languages(space.system.problem, QUICK_STEPS)
+    sought = top or default
+    most = _LISTED_FOR_EACH_SOUGHT * sought
+    can_list = not size.stopped and size.size <= max(most, _kept(space.system))
+    if can_list and (top is None or size.size <= most):
+        return _with_every_language(result, space, top, size=size)
+    languages, rest, stopped = largest_languages(space, sought)
+    proved = bool(languages) and languages[-1].rankings >= rest
+    if can_list and not (proved or stopped):
+        return _with_every_language(result, space, top, size=size)
+    if not rest:  # The search has met every language.
+        size = TypologySize(len(languages), None)
+    if size.stopped is Stop.GAVE_UP:
+        result = result._noting(f"{option('count_only', True)} goes on until the count is exact.")
+    if not (proved or stopped):
+        result = result._noting(f"A larger {option('top')} searches longer for the largest.")
+    return replace(
+        result,
+        count=max(size.size, len(languages), 1),
+        exact=not size.stopped,
+        languages=languages,
+        listed=len(languages),
+        largest_proved=proved,
+        rest_at_most=printable(Fraction(rest, space.rankings)),
+        stopped=stopped or (None if size.stopped is Stop.GAVE_UP else size.stopped),
+    )
+
+
+def _with_every_language(
+    result: Typology,
+    space: RankingSpace,
+    top: int | None,
+    attestation: Attestation | None = None,
+    output: FilePath | None = None,
+    size: TypologySize | None = None,
+) -> Typology:
+    """The result of a pass over all the languages, with the largest or the inventories."""
+    kept = top or _kept(result.system)
+    found = TopLanguages(space, result.by, kept, attestation, size)
+    if output is None:
+        deque(found.batches(), maxlen=0)
+    else:
+        result = replace(result, written=write_entries(output, found, space, result.by))
+    if attestation and found.complete:
+        result = replace(result, comparison=attestation.compare(top or 0))
+    inventories = found.inventories
     count, exact, entries = found.size.size, not found.size.stopped, found.listed
     if result.by == "inventory":
         count, exact, entries = len(inventories), found.complete, len(inventories)
         if not exact:
             result = result._noting("Each inventory's figures are lower bounds.")
-    if result.shown is None and entries > kept:
+    if top is None and entries > kept:
         more = f"{option('top')} keeps more, and {option('output')} writes all"
         result = result._noting(f"Only the largest {kept:,} are kept; {more}.")
     result = replace(result, count=count, exact=exact, listed=found.listed, stopped=found.stopped)
-    return replace(result, languages=found.largest, inventories=inventories[: result.shown or kept])
+    result = replace(result, languages=found.largest, inventories=inventories[:kept])
+    return replace(result, largest_proved=found.complete)
+
+
+def _with_language(result: Typology, number: int) -> Typology:
+    """The result with one language chosen, unless a limit left its number in doubt."""
+    if result.exact and number > result.count:
+        raise InputError(f"there is no language {number:,}: the last is {result.count:,}")
+    if number > len(result.languages) or (result.stopped and not result.largest_proved):
+        return result._noting(f"Language {number:,} was not reached.")
+    return replace(result, number=number)
+
+
+def _with_support(result: Typology) -> Typology:
+    """The result with a minimum support."""
+    from otsolve.languages.support import minimum_support  # It imports OR-Tools.
+
+    try:
+        inputs = minimum_support(result.system, result.count)
+    except Stopped as stop:
+        return replace(result, stopped=stop.reason)._noting(
+            "The search for a support did not finish."
+        )
+    return replace(result, support=tuple(result.system.inputs[input] for input in inputs))
 
 
 def _with_formulas(result: Typology) -> Typology:

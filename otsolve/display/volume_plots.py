@@ -40,7 +40,8 @@ def plot_volumes(typology: Typology) -> Figure:
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         else:
             axes.loglog(ranks, volumes)
-        among = "found" if typology.stopped else f"of {typology.count:,}"
+        among = f"of {'' if typology.exact else 'at least '}{typology.count:,}"
+        among = among if typology.largest_proved else "found"
         whole = len(volumes) == typology.count and not typology.stopped
         axes.set_title(
             f"All {len(volumes):,}" if whole else f"The largest {len(volumes):,} {among}"

@@ -6,31 +6,37 @@ from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC
 from otsolve.core.errors import InputError
-from otsolve.core.ranking_syntax import parse_chains
+from otsolve.core.ranking_syntax import parse_statements
 from otsolve.core.rankings import quoted
 
 
 def parse_dominations(text: str, constraints: Constraints) -> list[ERC]:
     """An ERC for each pair of constraints in neighbouring strata. Not all need be named.
 
-    >>> [erc.text(4) for erc in parse_dominations("A >> {B, C}", Constraints("ABCD"))]
-    ['WLee', 'WeLe']
+    Alternatives before the first ``>>`` give an ERC with several Ws.
+
+    >>> [erc.text(4) for erc in parse_dominations("A >> {B, C}; B or C >> D", Constraints("ABCD"))]
+    ['WLee', 'WeLe', 'eWWL']
     """
-    chains = parse_chains(text, constraints)
-    if any(len(chain) < 2 for chain in chains):
-        raise InputError("each statement of a given ranking needs two sides, as in A >> B")
-    return [
-        domination(high, low, constraints)
-        for chain in chains
-        for upper, lower in pairwise(chain)
-        for high in members(upper)
-        for low in members(lower)
-    ]
+    rows = []
+    for strata, either in parse_statements(text, constraints):
+        if len(strata) < 2:
+            raise InputError("each statement of a given ranking needs two sides, as in A >> B")
+        for depth, (upper, lower) in enumerate(pairwise(strata)):
+            highs = [upper] if either and not depth else [1 << high for high in members(upper)]
+            rows += [_outranking(ws, low, constraints) for ws in highs for low in members(lower)]
+    return rows
 
 
 def domination(high: int, low: int, constraints: Constraints) -> ERC:
     """The ERC that puts one column above another."""
-    above, below = constraints.names[high], constraints.names[low]
-    if high == low:
-        raise InputError(f"{above!r} cannot dominate itself")
-    return ERC(1 << high, 1 << low, f"{quoted(above)} >> {quoted(below)}")
+    return _outranking(1 << high, low, constraints)
+
+
+def _outranking(ws: int, low: int, constraints: Constraints) -> ERC:
+    """The ERC that puts some constraint of the set ``ws`` above one column."""
+    below = constraints.names[low]
+    if ws >> low & 1:
+        raise InputError(f"{below!r} cannot dominate itself")
+    above = " or ".join(map(quoted, constraints.names_of(ws)))
+    return ERC(ws, 1 << low, f"{above} >> {quoted(below)}")

@@ -10,3 +10,4 @@ from .systems import Mapping as Mapping
 from .systems import all_winners as all_winners
 from .torders import implications as implications
 from .torders import torder as torder
+from .typohedra import typohedron as typohedron

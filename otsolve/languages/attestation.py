@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from math import inf, isfinite, log2
 from typing import Any, NamedTuple, TypeAlias
 
@@ -27,7 +28,7 @@ from otsolve.formats.files import FilePath, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.reading import grids_of
 from otsolve.languages.inventories import InventoryKeys
-from otsolve.languages.listing import Language
+from otsolve.languages.listing import Language, row_bytes
 from otsolve.languages.systems import OTSystem
 from otsolve.logic.bases import skeletal_basis
 
@@ -37,7 +38,8 @@ AttestedSource: TypeAlias = "FilePath | Mapping[Any, float] | None"
 _COUNT_TITLES = ("attested", "frequency", "count")
 # All but the first are columns of the CSV that a typology writes, which can be read back.
 _OTHER_TITLES = ("name", "inventory", "languages", "rankings", "volume", "ranking", "ercs")
-_UNATTESTED_KEPT = 20
+_UNATTESTED_IN_PATTERNS = 20
+_UNATTESTED_KEPT = 10_000
 
 
 class Pattern(NamedTuple):
@@ -57,6 +59,8 @@ class Comparison:
 
     patterns: tuple[Pattern, ...]
     """Those attested, most frequent first; then the twenty largest of the rest."""
+    unattested: tuple[Pattern, ...]
+    """Those predicted and never seen, largest first: up to 10,000, or ``top`` if that is more."""
     predicted: int
     """The number of patterns with some volume."""
     divergence: float
@@ -70,6 +74,7 @@ class Comparison:
         return vars(self) | {
             "divergence": self.divergence if isfinite(self.divergence) else None,
             "patterns": [pattern._asdict() for pattern in self.patterns],
+            "unattested": [pattern._asdict() for pattern in self.unattested],
         }
 
 
@@ -83,6 +88,7 @@ class Attestation:
         self._system, self._inputs = system, inputs
         self._inventories = InventoryKeys(system)
         self._first_parse = np.array(system.first_parse, np.int64)
+        self._overt_mapping = cache(system.overt_mapping)
         self.counts: dict[bytes, float] = {}
         self._names: dict[bytes, str] = {}
         self._rankings: Counter[bytes] = Counter()
@@ -130,11 +136,11 @@ class Attestation:
         if self._inputs is None:
             keys = self._inventories.of_languages(winners)
         else:
-            keys = list(map(bytes, self._first_parse[winners[:, self._inputs]]))
+            keys = row_bytes(self._first_parse[winners[:, self._inputs]])
         for key, language in zip(keys, languages, strict=True):
             self._rankings[key] += language.rankings
 
-    def compare(self) -> Comparison:
+    def compare(self, top: int = 0) -> Comparison:
         """The comparison, once every language has been added."""
         counts, rankings = self.counts, self._rankings
         tokens, total = sum(counts.values()), rankings.total()
@@ -149,9 +155,16 @@ class Attestation:
             for key, count in counts.items()
         )
         shown = sorted(counts, key=lambda key: (-counts[key], -rankings[key]))
-        shown += heapq.nlargest(_UNATTESTED_KEPT, keys[len(counts) :], rankings.__getitem__)
+        unseen = heapq.nlargest(
+            max(top, _UNATTESTED_KEPT), keys[len(counts) :], rankings.__getitem__
+        )
+        unattested = tuple(self._pattern(key, total) for key in unseen)
         return Comparison(
-            patterns=tuple(self._pattern(key, total) for key in shown),
+            patterns=(
+                *(self._pattern(key, total) for key in shown),
+                *unattested[:_UNATTESTED_IN_PATTERNS],
+            ),
+            unattested=unattested,
             predicted=len(rankings),
             divergence=max(0.0, divergence),
             correlation=_correlation(shares, volumes),
@@ -162,7 +175,7 @@ class Attestation:
         if self._inputs is None:
             forms = self._inventories.forms(key)
         else:
-            forms = [self._system.overt_mapping(group).output for group in _groups(key)]
+            forms = [self._overt_mapping(group).output for group in _groups(key)]
         volume = printable(Fraction(self._rankings[key], total))
         return Pattern(self._names.get(key, ", ".join(forms)), self.counts.get(key, 0), volume)
 

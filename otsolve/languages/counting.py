@@ -1,7 +1,7 @@
 """Count the languages of a typology, by whichever of two methods finishes first."""
 
 import threading
-from math import factorial, prod
+from math import factorial, inf, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,13 @@ from otsolve.core.problems import Problem
 from otsolve.languages.memo_counting import MemoCounter
 from otsolve.languages.survivors import TooManyStates, build_automaton
 from otsolve.languages.systems import OTSystem
+
+QUICK_STEPS = 160
+"""Enough steps for a count of about three seconds."""
+
+_SLOW_TO_ENUMERATE = 10_000_000
+_FAR_AHEAD = 20
+_PAUSE_SECONDS = 0.05
 
 
 class TypologySize(NamedTuple):
@@ -32,7 +39,7 @@ def memo_counter(system: OTSystem, possible: np.ndarray) -> MemoCounter:
     return MemoCounter(build_automaton(tableaux, system.given), bound)
 
 
-def count_languages(problem: Problem) -> TypologySize:
+def count_languages(problem: Problem, steps: float = inf) -> TypologySize:
     """Count the languages that the problem's tableaux and given rankings allow.
 
     Enumeration and a memoised count run in two threads. The memoised count is far quicker on
@@ -41,6 +48,9 @@ def count_languages(problem: Problem) -> TypologySize:
     Parameters
     ----------
     problem : Problem
+    steps : int, optional
+        Give up after each method has taken so many steps, of some 20 ms each. Unlike a time
+        limit, this gives the same answer on any machine.
 
     Returns
     -------
@@ -59,12 +69,17 @@ def count_languages(problem: Problem) -> TypologySize:
     found = [search.skip(), 0]  # The lower bound from each method.
     if search.finished:
         return TypologySize(found[0], None)
-    done = threading.Event()
+    done, memo_ended = threading.Event(), threading.Event()
     answers = []
 
     def by_enumeration() -> None:
-        while not (search.finished or done.is_set()):
-            found[0] += search.skip()
+        taken = 0
+        while not (search.finished or done.is_set()) and taken < steps:
+            if found[1] < max(_SLOW_TO_ENUMERATE, _FAR_AHEAD * found[0]):
+                found[0] += search.skip()
+                taken += 1
+            elif memo_ended.wait(_PAUSE_SECONDS):  # The memo is far ahead, so spare this core.
+                return
         if search.finished:
             answers.append(found[0])
             done.set()
@@ -72,19 +87,22 @@ def count_languages(problem: Problem) -> TypologySize:
     def by_memo() -> None:
         try:
             with limits(interrupted=done):
-                counter = memo_counter(system, search.possible)
-                while not counter.finished:
+                counter, taken = memo_counter(system, search.possible), 0
+                while not counter.finished and taken < steps:
                     checkpoint()
                     counter.advance()
-                    found[1] = printable(counter.count)
+                    found[1], taken = printable(counter.count), taken + 1
+            if counter.finished:
+                answers.append(printable(counter.count))
+                done.set()
         except (TooManyStates, Stopped):  # supervise() reports any limit.
-            return
-        answers.append(printable(counter.count))
-        done.set()
+            pass
+        finally:
+            memo_ended.set()
 
     try:
         supervise([by_enumeration, by_memo], done.set, lambda: f"At least {max(found):,} languages")
     except Stopped as stop:
         if not answers:
             return TypologySize(max(found), stop.reason)
-    return TypologySize(answers[0], None)
+    return TypologySize(answers[0], None) if answers else TypologySize(max(found), Stop.GAVE_UP)

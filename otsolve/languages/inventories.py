@@ -15,7 +15,7 @@ from otsolve.core.numerals import printable
 from otsolve.core.problems import Problem
 from otsolve.core.results import fraction_text
 from otsolve.languages.counting import TypologySize
-from otsolve.languages.listing import Language
+from otsolve.languages.listing import Language, row_bytes
 from otsolve.languages.systems import OTSystem
 
 _BATCH = 4096
@@ -81,7 +81,7 @@ class InventoryKeys:
         words = np.zeros((len(winners), self._by_group.shape[1]), np.uint64)
         for groups in winners.T:
             words |= self._by_group[groups]
-        return list(map(bytes, words))
+        return row_bytes(words)
 
 
 def count_inventories(problem: Problem) -> TypologySize:

@@ -1,13 +1,16 @@
 """List the languages of a typology, each with its ERCs, a ranking and its r-volume."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise, repeat
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,18 +18,21 @@ from numpy.typing import NDArray
 
 from otsolve.core.bits import to_words, unpacked
 from otsolve.core.ercs import ERCSet
-from otsolve.core.limits import checkpoint
+from otsolve.core.limits import checkpoint, cores, limits
 from otsolve.core.numerals import printable
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import fraction_text
-from otsolve.counting.batches import count_packed
 from otsolve.formats.loading import Given, Source, load
-from otsolve.languages.enumeration import Words, packed
+from otsolve.languages.enumeration import LanguageArrays, Words, packed
 from otsolve.languages.systems import OTSystem
-from otsolve.logic.basis_kernel import BasisArrays, compute_bases
+from otsolve.languages.volumes import count_bases
+from otsolve.logic.bases import skeletal_basis
+from otsolve.logic.basis_kernel import compute_bases
+from otsolve.logic.wording import in_words
 
 _CELLS_PER_BATCH = 1 << 17
-_LETTERS = np.frombuffer(b"eWL", np.uint8)
+_MOST_THREADS = 8
+_POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +42,13 @@ class RankingSpace:
     system: OTSystem
     copies: Sequence[int]
 
-    def count(self, ws: Words, ls: Words, starts: NDArray[np.int64]) -> list[int]:
-        """The number of rankings of each ERC set. Set i has the rows from ``starts[i]`` on."""
+    def count(self, ws: Words, ls: Words, starts: NDArray[np.int64]) -> tuple[list[int], int]:
+        """The number of rankings of each ERC set and the work done, as in ``count_bases``."""
         size = sum(self.copies)
         if size > len(self.copies):
             bits = (unpacked(side, len(self.copies)) for side in (ws, ls))
             ws, ls = (packed(side.repeat(self.copies, axis=1)) for side in bits)
-        return count_packed(size, ws, ls, starts)
+        return count_bases(size, ws, ls, starts)
 
     @cached_property
     def form_lists(self) -> list[list[str]]:
@@ -55,7 +61,7 @@ class RankingSpace:
         given = self.system.given
         ws = to_words([row.w for row in given], given.size)
         ls = to_words([row.l for row in given], given.size)
-        return printable(self.count(ws, ls, np.array([0, len(given)], np.int64))[0])
+        return printable(self.count(ws, ls, np.array([0, len(given)], np.int64))[0][0])
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +112,12 @@ class Language:
         return self._space.system.given.with_rows(self.texts)
 
     @property
+    def readings(self) -> tuple[str, ...]:
+        """The Skeletal Basis in words, such as ``A or B ≫ C``. ``given`` takes them as they are."""
+        ercs = skeletal_basis(self.ercs)
+        return tuple(in_words(row, ercs.constraints) for row in ercs)
+
+    @property
     def strata(self) -> list[list[str]]:
         """The strata of :attr:`ranking` as names."""
         depths = memoryview(self._depths).cast("H").tolist()
@@ -130,44 +142,77 @@ class Language:
         }
 
 
-def language_batches(space: RankingSpace) -> Iterator[tuple[NDArray[np.int64], list[Language]]]:
-    """Yield the languages in the order of the search, beside an array of their groups."""
+def largest_first(languages: Iterable[Language]) -> list[Language]:
+    """Sort by volume, and then by winners, so that every search numbers languages alike."""
+    ordered = sorted(languages, key=attrgetter("_groups"))
+    ordered.sort(key=attrgetter("rankings"), reverse=True)
+    return ordered
+
+
+def languages_of(space: RankingSpace, found: LanguageArrays) -> list[Language]:
+    """The languages with these winners and ERCs."""
     size = space.system.given.size
-    for winners, bases in _reduced_batches(space.system):
-        checkpoint()
-        rankings = space.count(bases.ws, bases.skeletal_ls, bases.starts)
-        letters, cuts = _letters(bases.ws, bases.ls, size), (bases.starts * (size + 1)).tolist()
-        texts = [letters[start:end] for start, end in pairwise(cuts)]
-        groups = map(bytes, winners.astype(np.uintc))
-        depths = map(bytes, bases.depths.astype(np.ushort))
-        yield winners, list(map(Language, rankings, repeat(space), groups, depths, texts))
+    bases = compute_bases(size, found.ws, found.ls, found.starts)
+    rankings, _ = space.count(bases.ws, bases.skeletal_ls, bases.starts)
+    letters, cuts = _letters(bases.ws, bases.ls, size), (bases.starts * (size + 1)).tolist()
+    texts = [letters[start:end] for start, end in pairwise(cuts)]
+    groups = row_bytes(found.winners.astype(np.uintc))
+    depths = row_bytes(bases.depths.astype(np.ushort))
+    return list(map(Language, rankings, repeat(space), groups, depths, texts))
 
 
-def _reduced_batches(system: OTSystem) -> Iterator[tuple[NDArray[np.int64], BasisArrays]]:
-    """Yield winners and their bases. A second thread finds each batch ahead of the caller."""
-    search, size = system.search(), system.given.size
-    batches = search.batches(1 + _CELLS_PER_BATCH // (system.table.input_count + size))
+def language_arrays(
+    languages: Sequence[Language],
+) -> tuple[list[int], NDArray[np.uintc], NDArray[np.ushort], list[str]]:
+    """The languages' rankings, groups, depths of constraints, and ERCs each ending in a space."""
+    groups = np.frombuffer(b"".join([each._groups for each in languages]), np.uintc)
+    depths = np.frombuffer(b"".join([each._depths for each in languages]), np.ushort)
+    shape = len(languages), -1
+    rankings, letters = [each.rankings for each in languages], [each._letters for each in languages]
+    return rankings, groups.reshape(shape), depths.reshape(shape), letters
 
-    def reduced() -> tuple[NDArray[np.int64], BasisArrays]:
-        found = next(batches)
-        return found.winners, compute_bases(size, found.ws, found.ls, found.starts)
 
-    if search.finished:
-        return
-    current = reduced()
-    with ThreadPoolExecutor(1) as helper:
-        while not search.finished:
-            ahead = helper.submit(copy_context().run, reduced)
-            yield current
-            current = ahead.result()
-    yield current
+def row_bytes(matrix: NDArray[Any]) -> list[bytes]:
+    """Each row of a matrix as bytes."""
+    if not matrix.size:
+        return [b""] * len(matrix)
+    return np.ascontiguousarray(matrix).view(f"V{matrix[0].nbytes}").ravel().tolist()
+
+
+def language_batches(space: RankingSpace) -> Iterator[tuple[NDArray[np.int64], list[Language]]]:
+    """Yield the languages in the order of the search, beside an array of their groups.
+
+    The search runs in this thread, while a thread for each core finds the bases and volumes.
+    """
+    system = space.system
+    search = system.search()
+    size = 1 + _CELLS_PER_BATCH // (system.table.input_count + system.given.size)
+    threads, abandoned = min(cores(), _MOST_THREADS), threading.Event()
+    pending: deque[tuple[NDArray[np.int64], Future[list[Language]]]] = deque()
+
+    def complete(found: LanguageArrays) -> list[Language]:
+        with limits(interrupted=abandoned):
+            return languages_of(space, found)
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            for found in search.batches(size):
+                checkpoint()
+                pending.append((found.winners, pool.submit(copy_context().run, complete, found)))
+                while pending and (search.finished or len(pending) > threads):
+                    winners, job = pending.popleft()
+                    while not wait([job], _POLL_SECONDS).done:
+                        checkpoint()
+                    yield winners, job.result()
+        finally:
+            abandoned.set()
 
 
 def _letters(ws: Words, ls: Words, size: int) -> str:
     """The rows as text, each followed by a space."""
     w, l = (unpacked(side, size).view(np.uint8) for side in (ws, ls))
     letters = np.full((len(ws), size + 1), ord(" "), np.uint8)
-    letters[:, :size] = _LETTERS[w + 2 * l]
+    letters[:, :size] = ord("e") - w * (ord("e") - ord("W")) - l * (ord("e") - ord("L"))
     return letters.tobytes().decode("ascii")
 
 

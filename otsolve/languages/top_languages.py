@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from otsolve.core.errors import CheckFailed, Stop, Stopped
-from otsolve.core.limits import checkpoint, limits, seconds_left
+from otsolve.core.limits import checkpoint, working_clock
 from otsolve.core.numerals import printable
 from otsolve.languages.attestation import Attestation
-from otsolve.languages.counting import TypologySize, count_languages
+from otsolve.languages.counting import QUICK_STEPS, TypologySize, count_languages
 from otsolve.languages.inventories import Inventory, InventoryKeys
-from otsolve.languages.listing import Language, RankingSpace, language_batches
+from otsolve.languages.listing import Language, RankingSpace, language_batches, largest_first
 
-_LISTED_BEFORE_COUNTING = 5000
-_SECONDS_TO_COUNT = 2.0
+_SECONDS_BEFORE_COUNTING = 1.0
+_UNITS = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60}
 _INVENTORIES_AT_ONCE = 4096
 _BY_RANKINGS = attrgetter("rankings")
 
@@ -22,19 +22,26 @@ class TopLanguages:
     """The ``top`` largest languages, or every inventory, among the languages seen so far."""
 
     def __init__(
-        self, space: RankingSpace, by: str, top: int, attestation: Attestation | None
+        self,
+        space: RankingSpace,
+        by: str,
+        top: int,
+        attestation: Attestation | None,
+        size: TypologySize | None = None,
     ) -> None:
         self._space, self._top, self._attestation = space, top, attestation
         self._keys = InventoryKeys(space.system) if by == "inventory" else None
         self._largest: list[Language] = []
         self._threshold = 0
         self._inventories: dict[bytes, Inventory] = {}
-        self._size: TypologySize | None = None
+        self._size = size
+        self._began = 0.0
         self.listed = self._rankings = 0
         self.stopped: Stop | None = None
 
     def batches(self) -> Iterator[list[Language]]:
         """Yield all the languages, recording each. At a limit, set ``stopped`` and end."""
+        self._began = working_clock.now()
         try:
             for winners, languages in language_batches(self._space):
                 self.listed += len(languages)
@@ -56,18 +63,26 @@ class TopLanguages:
             raise CheckFailed(f"the languages have {found} rankings, not {expected}")
 
     def _progress(self) -> str:
-        if self._size is None and self.listed > _LISTED_BEFORE_COUNTING:
-            checkpoint()
-            with limits(working_limit=min(_SECONDS_TO_COUNT, seconds_left() / 4)):
-                self._size = count_languages(self._space.system.problem)
+        """Say how far the pass has come and, after a while, how long the rest will take."""
+        now = working_clock.now()
+        seconds = now - self._began
+        if self._size is None and seconds > _SECONDS_BEFORE_COUNTING:
+            self._size = count_languages(self._space.system.problem, QUICK_STEPS)
+            self._began += working_clock.now() - now
         if self._size is None:
             return f"Listed {self.listed:,} languages"
         count, stopped = self.size
-        return f"Listed {self.listed:,} of {'at least ' * bool(stopped)}{count:,} languages"
+        bound = "at least " if stopped else ""
+        left = duration_text(int(1000 * seconds) * (count - self.listed) // (1000 * self.listed))
+        return (
+            f"Listed {self.listed:,} of {bound}{count:,} languages; {bound or 'about '}{left} left"
+        )
 
     def _keep_largest(self, languages: list[Language]) -> None:
-        self._largest += [language for language in languages if language.rankings > self._threshold]
-        if len(self._largest) > 1.25 * self._top:
+        self._largest += [
+            language for language in languages if language.rankings >= self._threshold
+        ]
+        if len(self._largest) > 2 * self._top:
             self._largest = list(self.largest)
             self._threshold = self._largest[-1].rankings
 
@@ -86,12 +101,12 @@ class TopLanguages:
         """The number of languages, which may be known though they were not all listed."""
         if self.complete:
             return TypologySize(self.listed, None)
-        count, stopped = self._size or TypologySize(0, self.stopped)
+        count, stopped = self._size or TypologySize(0, self.stopped or Stop.GAVE_UP)
         return TypologySize(max(count, self.listed), stopped)
 
     @property
     def largest(self) -> tuple[Language, ...]:
-        return tuple(sorted(self._largest, key=_BY_RANKINGS, reverse=True)[: self._top])
+        return tuple(largest_first(self._largest)[: self._top])
 
     @property
     def inventories(self) -> tuple[Inventory, ...]:
@@ -108,3 +123,13 @@ class TopLanguages:
                     checkpoint(f"Wrote {first:,} of {len(inventories):,} inventories")
         except Stopped as stop:
             self.stopped = stop.reason
+
+
+def duration_text(seconds: int) -> str:
+    """A length of time, in the largest unit of which it has at least two.
+
+    >>> duration_text(90), duration_text(20_000)
+    ('90 s', '5 hours')
+    """
+    units = (f"{seconds // n:,} {unit}" for unit, n in _UNITS.items() if seconds >= 2 * n)
+    return next(units, f"{seconds} s")

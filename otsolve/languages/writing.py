@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import count
@@ -14,10 +14,9 @@ from otsolve.core.rankings import quoted
 from otsolve.formats.files import FilePath, write_file
 from otsolve.formats.writers.tables import Cells, comma_text
 from otsolve.languages.inventories import Inventory
+from otsolve.languages.lines import csv_formatter, json_formatter
 from otsolve.languages.listing import Language, RankingSpace
 from otsolve.languages.top_languages import TopLanguages
-
-Entries = Sequence[Language] | Sequence[Inventory]
 
 
 def partial_path(path: FilePath) -> Path:
@@ -33,9 +32,8 @@ def write_entries(path: FilePath, found: TopLanguages, space: RankingSpace, by: 
 
     The file gets the name ``path`` only if it is complete, and otherwise keeps a partial name.
     """
-    batches: Iterable[Entries] = found.batches() if by == "language" else found.inventory_batches()
     as_csv = Path(path).suffix.lower() == ".csv"
-    chunks = _csv_chunks(batches, space, by) if as_csv else _json_chunks(batches)
+    chunks = _csv_chunks(found, space, by) if as_csv else _json_chunks(found, space, by)
     if os.path.exists(path) and not os.path.isfile(path):  # A pipe has no content to protect.
         write_file(path, chunks)
         return os.fspath(path)
@@ -61,17 +59,25 @@ def _has_content(path: Path) -> bool:
     return path.exists() and path.stat().st_size > 0
 
 
-def _json_chunks(batches: Iterable[Entries]) -> Iterator[str]:
+def _json_chunks(found: TopLanguages, space: RankingSpace, by: str) -> Iterator[str]:
+    if by == "language":
+        yield from map(
+            json_formatter(space, "\n", ensure_ascii=False), filter(None, found.batches())
+        )
+        return
     encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-    for entries in batches:
-        yield "".join([encode(entry.to_json()) + "\n" for entry in entries])
+    for inventories in found.inventory_batches():
+        yield "".join([encode(inventory.to_json()) + "\n" for inventory in inventories])
 
 
-def _csv_chunks(batches: Iterable[Entries], space: RankingSpace, by: str) -> Iterator[str]:
+def _csv_chunks(found: TopLanguages, space: RankingSpace, by: str) -> Iterator[str]:
     header, cells = table_layout(space, by)
     yield "\ufeff" + comma_text([header])  # The byte order mark tells Excel that this is UTF-8.
-    for entries in batches:
-        yield comma_text([cells(entry) for entry in entries])
+    if by == "language":
+        yield from map(csv_formatter(space), filter(None, found.batches()))
+        return
+    for inventories in found.inventory_batches():
+        yield comma_text(map(cells, inventories))
 
 
 def table_layout(space: RankingSpace, by: str) -> tuple[list[str], Callable[..., Cells]]:

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import otsolve
 from otsolve import Constraint, Constraints, ERCSet, InputError, Ranking, Tableau, Tableaux
+from otsolve.core.ranking_syntax import parse_chains
 from otsolve.formats.loading import load
-from otsolve.formats.ranking_text import parse_chains
 from tests import strategies
 
 PAT = Tableaux([Tableau("pat", ["pa", "pat"], [[1, 0], [0, 1]], [1, 0])], ["Max", "NoCoda"])

@@ -91,3 +91,25 @@ def overt_patterns(tableaux, given=()):
         pairs = zip(tableaux, language, strict=True)
         found[tuple(frozenset(t.overt[row] for row in rows) for t, rows in pairs)] += len(orders)
     return found
+
+
+def smallest_support(tableaux, given=()):
+    """The size of the smallest set of inputs on which all the languages differ."""
+    found = languages(tableaux, given)
+    for size in range(len(tableaux) + 1):
+        for inputs in combinations(range(len(tableaux)), size):
+            if len({tuple(language[i] for i in inputs) for language in found}) == len(found):
+                return size
+
+
+def swaps(tableaux, given=()):
+    """Each (language, language, X, Y) in which a ranking with X just above Y is swapped."""
+    found = languages(tableaux, given)
+    owner = {tuple(o): forms(tableaux, key) for key, orders in found.items() for o in orders}
+    return {
+        (language, owner[swapped], order[at], order[at + 1])
+        for order, language in owner.items()
+        for at in range(len(order) - 1)
+        for swapped in [(*order[:at], order[at + 1], order[at], *order[at + 2 :])]
+        if owner.get(swapped, language) != language
+    }

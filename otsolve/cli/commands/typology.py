@@ -19,9 +19,17 @@ def _copies(context: click.Context, option: click.Parameter, values: list[str]) 
 
 
 @command(*SOURCE, SEED, example="otsolve example gordon | otsolve typology -")
+@choice("--framework", ["ot", "hg"], "The languages of rankings, or of Harmonic Grammar's weights.")
 @choice("--by", ["language", "inventory"], "Keep languages apart, or gather them by overt forms.")
 @click.option("--count-only", is_flag=True, help="Only count them, which is far quicker.")
 @number("--top", "Show the N largest.")
+@click.option("--exhaustive", is_flag=True, help="Visit every language, however many there are.")
+@number(
+    "--language", "Show language N in full: its rankings, its tableaux and, by --plot, its diagram."
+)
+@click.option(
+    "--support", is_flag=True, help="Find the fewest inputs that tell the languages apart."
+)
 @output("Write them all to a .csv or .jsonl file.")
 @click.option(
     "--attested",

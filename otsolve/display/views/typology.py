@@ -1,20 +1,26 @@
 """A typology: its largest languages with their grammars, and its fit to attested frequencies."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from math import isfinite
 from typing import Any
 
+import otsolve
 from otsolve.api.typology import Typology
 from otsolve.core.options import option
-from otsolve.display.blocks import Block, Facts, Heading, Table, describe
-from otsolve.display.views.data import comparative_tableau
-from otsolve.display.views.shares import rankings_text, share_text
+from otsolve.display.blocks import Aside, Block, Facts, Heading, Table, describe
+from otsolve.display.tableaux import tableau_table
+from otsolve.display.views.data import comparative_tableau, numbered_tableau
+from otsolve.display.views.shares import counted, rankings_text, share_text
 from otsolve.formats.files import FilePath
+from otsolve.grammars import StrictRanking
 from otsolve.languages.attestation import Comparison
 from otsolve.languages.inventories import Inventory
 from otsolve.languages.listing import Language
 from otsolve.languages.redundant_constraints import formula_text
 from otsolve.languages.systems import Mapping, OTSystem
+from otsolve.logic.bases import skeletal_basis
 
 _SHOWN_IN_FULL = 20
 _SHOWN_OF_MANY = 10
@@ -22,6 +28,7 @@ _WIDEST_WINNERS = 70
 _LANGUAGES_ABREAST = 5
 _MOST_INPUTS = 40
 _MOST_NAMED = 30
+_MOST_COLUMNS = 16
 
 
 @describe.register
@@ -31,17 +38,24 @@ def _(typology: Typology) -> Iterator[Block]:
         yield comparative_tableau(typology.conflict, caption)
         return
     yield Facts(list(_facts(typology)))
+    if typology.support is not None:
+        yield from _support(typology)
+    if typology.language:
+        yield from _one_language(typology, typology.language)
+        return
     kept = len(typology.languages or typology.inventories)
     shown = typology.shown or (kept if kept <= _SHOWN_IN_FULL else _SHOWN_OF_MANY)
     languages, inventories = typology.languages[:shown], typology.inventories[:shown]
     caption = ""
     if min(shown, kept) < typology.count or typology.stopped:
-        among = " among those found" if typology.stopped else ""
+        among = "" if typology.largest_proved else " among those found"
         more = f"{option('top')} shows more, and {option('output')} writes all"
         caption = f"The largest {min(shown, kept)}{among} ({more}):"
     if languages:
         yield from _winners(languages, typology.system, caption)
-        yield from _grammars(languages, "Strata that give each language:")
+        if typology.rest_at_most and not typology.largest_proved:
+            yield f"No other language has a volume above {share_text(typology.rest_at_most)}."
+        yield from _grammars(languages, "each language")
     if inventories:
         rows = [
             [number, ", ".join(entry.forms), f"{entry.languages:,}", *_size(entry)]
@@ -49,7 +63,7 @@ def _(typology: Typology) -> Iterator[Block]:
         ]
         yield Table(["#", "Inventory", "Languages", "Rankings", "Volume"], rows, 2, caption)
         largest = [inventory.largest for inventory in inventories]
-        yield from _grammars(largest, "Strata that give each inventory's largest language:")
+        yield from _grammars(largest, "each inventory's largest language")
     if typology.formulas:
         constraints = typology.constraints
         formulas = [formula_text(formula, constraints) for formula in typology.formulas[:shown]]
@@ -59,14 +73,51 @@ def _(typology: Typology) -> Iterator[Block]:
     yield from _named("Harmonically bounded", typology.bounded)
     yield from _named("Excluded by the given rankings", typology.excluded)
     if typology.comparison:
-        yield from _comparison(typology.comparison)
+        yield from _comparison(typology.comparison, typology.shown or _SHOWN_IN_FULL)
 
 
 def plot(typology: Typology, path: FilePath | None) -> Any:
     from otsolve.display import plotting, volume_plots  # matplotlib is slow to import.
 
     inputs = typology.system.problem.data.paths
-    return plotting.saved(volume_plots.plot_volumes(typology), path, inputs)
+    if typology.language is None:
+        return plotting.saved(volume_plots.plot_volumes(typology), path, inputs)
+    return plotting.saved(otsolve.graph(typology.language.ercs).plot(), path, inputs)
+
+
+def diagram_svg(typology: Typology) -> str:
+    """The Hasse diagram of the chosen language, for a notebook."""
+    return otsolve.graph(typology.language.ercs).to_svg() if typology.language else ""
+
+
+def _support(typology: Typology) -> Iterator[Block]:
+    if not (support := typology.support):
+        yield "With only one language, no input is needed to tell the languages apart."
+        return
+    caption = (
+        f"The winners of {len(support):,} of the {len(typology.system.inputs):,} inputs tell all "
+        "the languages apart, and it is proved that no fewer do:"
+    )
+    yield Table(["Support"], [[input] for input in support], caption=caption)
+
+
+def _one_language(typology: Typology, language: Language) -> Iterator[Block]:
+    """A language's size, basis and tableaux."""
+    ranking, problem = language.ranking, typology.system.problem
+    rankings, volume = _size(language)
+    among = "" if typology.largest_proved else " among those found"
+    yield Heading(f"Language {typology.number}{among}")
+    yield Facts.of({"Rankings": rankings, "Volume": volume, "Strata": ranking})
+    if readings := language.readings:
+        rows = list(enumerate(readings, 1))
+        yield Table(["Row", "Reading"], rows, 2, "It needs exactly these rankings:")
+        basis = skeletal_basis(language.ercs)
+        if basis.without_idle_columns().size <= _MOST_COLUMNS:
+            yield numbered_tableau(basis)
+        yield Aside(f"{option('plot')} draws them as a Hasse diagram.")
+    for tableau in problem.tableaux:
+        unobserved = replace(tableau, frequencies=None)
+        yield tableau_table(unobserved, problem.constraints, StrictRanking(ranking))
 
 
 def _facts(typology: Typology) -> Iterator[tuple[str, object]]:
@@ -110,12 +161,21 @@ def _winners(languages: Sequence[Language], system: OTSystem, caption: str) -> I
         yield Table(["Input", *(f"#{number}" for number in numbers)], table)
 
 
-def _grammars(languages: Sequence[Language], caption: str) -> Iterator[Block]:
+def _grammars(languages: Sequence[Language], whose: str) -> Iterator[Block]:
+    """One reading to a row, with the ``;`` that lets a language's rows be pasted as one text."""
     numbered = list(enumerate(languages, 1))
-    yield Table(["#", "Ranking"], [[n, str(each.ranking)] for n, each in numbered], 2, caption)
-    columns = ", ".join(languages[0].ercs.constraints.names)
-    bases = [[n, " ".join(each.texts) or "none"] for n, each in numbered]
-    yield Table(["#", "ERCs"], bases, 2, f"Most informative bases, over {columns}:")
+    rows = [
+        ["" if place else number, reading + ";" * (place < len(readings) - 1)]
+        for number, language in numbered
+        for readings in [language.readings]
+        for place, reading in enumerate(readings)
+    ]
+    if not rows:
+        yield "Every ranking gives this language."
+        return
+    yield Table(["#", "Needs"], rows, 2, f"The rankings that {whose} needs:")
+    strata = [[number, str(language.ranking)] for number, language in numbered]
+    yield Table(["#", "Ranking"], strata, 2, f"Strata that give {whose}:")
 
 
 def _named(title: str, mappings: Sequence[Mapping]) -> Iterator[Block]:
@@ -129,7 +189,7 @@ def _named(title: str, mappings: Sequence[Mapping]) -> Iterator[Block]:
         yield Table(["Input", "Forms"], rows, labels=2, caption=f"{title}:")
 
 
-def _comparison(comparison: Comparison) -> Iterator[Block]:
+def _comparison(comparison: Comparison, shown: int) -> Iterator[Block]:
     attested = [pattern for pattern in comparison.patterns if pattern.attested]
     tokens = sum(pattern.attested for pattern in attested)
     unpredicted = sum(not pattern.volume for pattern in attested)
@@ -149,6 +209,13 @@ def _comparison(comparison: Comparison) -> Iterator[Block]:
         for name, count, volume in attested
     ]
     yield Table(["Pattern", "Attested", "Share", "Volume"], rows)
+    if unseen := comparison.predicted - len(attested) + unpredicted:
+        rest = share_text(1 - sum((pattern.volume for pattern in attested), Fraction()))
+        caption = f"Predicted and never seen: {counted(unseen, 'pattern')}, with a volume of {rest}"
+        if unseen > shown:
+            caption += f". The largest {shown} ({option('top')} shows more)"
+        rows = [[name, share_text(volume)] for name, _, volume in comparison.unattested[:shown]]
+        yield Table(["Pattern", "Volume"], rows, caption=f"{caption}:")
 
 
 def _correlation(r: float | None) -> str:

@@ -1,0 +1,123 @@
+import json
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import otsolve
+from otsolve import ERC, ERCSet, Stop, Tableau, Tableaux
+from otsolve.api import typology as typologies
+from otsolve.core.bits import to_words
+from otsolve.counting import count_rankings
+from otsolve.formats.loading import load
+from otsolve.languages import all_languages, best_first, count_languages, top_languages
+from otsolve.languages.listing import RankingSpace, largest_first
+from otsolve.languages.systems import OTSystem
+from otsolve.languages.volumes import count_bases
+from tests.languages.test_typology import chain, random_tableaux, systems
+from tests.oracles import naive_typology
+
+
+def largest(tableaux, top, rows=None):
+    system = OTSystem(load(tableaux, given=rows))
+    return best_first.largest_languages(RankingSpace(system, [1] * system.given.size), top)
+
+
+@given(systems(), st.integers(1, 6))
+def test_the_largest_match_brute_force(system, top):
+    tableaux, rows = system
+    if sizes := sorted(map(len, naive_typology.languages(tableaux, rows).values()), reverse=True):
+        found = largest(tableaux, top, rows)
+        assert [each.rankings for each in found.languages] == sizes[:top]
+        assert max(sizes[top:], default=0) <= found.rest <= found.languages[-1].rankings
+        assert found.languages == otsolve.typology(tableaux, given=rows).languages[:top]
+
+
+def test_a_search_out_of_work_gives_true_languages_and_a_true_bound(monkeypatch):
+    tableaux = random_tableaux(2, size=14, inputs=14)
+    everything = largest_first(all_languages(tableaux))
+    assert largest(tableaux, 25).languages == tuple(everything[:25])
+    monkeypatch.setattr(best_first, "_WORK_PER_LANGUAGE", 0)
+    found = largest(tableaux, 5)
+    assert len(set(found.languages) & set(everything)) == 5
+    assert found.rest > found.languages[-1].rankings
+    assert found.rest >= max(each.rankings for each in set(everything) - set(found.languages))
+
+
+def test_a_typology_too_large_to_search_says_what_is_unproved(monkeypatch):
+    monkeypatch.setattr(best_first, "_WORK_PER_LANGUAGE", 1000)
+    result = otsolve.typology(chain(30))
+    assert (result.count, result.exact, len(result.languages)) == (2**29, True, 10)
+    assert (result.largest_proved, result.proved, result.stopped) == (False, False, None)
+    assert "among those found" in str(result)
+    assert "No other language has a volume above" in str(result)
+
+
+def test_a_slow_count_is_a_bound_that_depends_only_on_the_steps(monkeypatch):
+    tableaux = random_tableaux(0, size=18, inputs=22)
+    bounds = {count_languages(load(tableaux), steps=2) for _ in range(3)}
+    ((bound, stopped),) = bounds
+    assert stopped is Stop.GAVE_UP
+    monkeypatch.setattr(typologies, "QUICK_STEPS", 2)
+    result = otsolve.typology(tableaux, top=1)
+    assert (result.count, result.exact, result.proved, result.stopped) == (
+        bound,
+        False,
+        False,
+        None,
+    )
+    assert f"at least {bound:,}" in str(result)
+
+
+def test_exhaustive_visits_every_language():
+    quick, whole = (otsolve.typology(chain(12), top=3, exhaustive=e) for e in (False, True))
+    assert (quick.listed, whole.listed, quick.count) == (3, 2**11, 2**11)
+    assert quick.languages == whole.languages
+    assert quick.proved
+
+
+@pytest.mark.parametrize(
+    ("size", "rows"), [(8, 6), (22, 12), (40, 10), (70, 9), (20, 70), (36, 18)]
+)
+def test_counts_of_bases_agree_with_the_general_count(size, rows):
+    rng = np.random.default_rng(size)
+    sets = [[ERC(1 << c, 1 << c + 1) for c in range(0, size - 1, 2)][:rows]]
+    for _ in range(5):
+        order = rng.permutation(size).tolist()
+        picks = [sorted(rng.choice(size, 4, replace=False)) for _ in range(rows)]
+        bits = [[1 << order[place] for place in pick] for pick in picks]
+        sets.append([ERC(a | c, b | d) for a, b, c, d in bits])
+    flat = [row for each in sets for row in each]
+    ws, ls = to_words([row.w for row in flat], size), to_words([row.l for row in flat], size)
+    counts, _ = count_bases(size, ws, ls, np.cumsum([0, *map(len, sets)]))
+    assert counts == [count_rankings(ERCSet(each, map(str, range(size)))) for each in sets]
+
+
+def test_streamed_json_is_the_json(monkeypatch):
+    monkeypatch.setattr(typologies, "_LANGUAGES_PER_CHUNK", 3)
+    tableaux = [Tableau(f'"ɛ\\{t.input}', ["ŋ", '\n"'], t.violations) for t in chain(5)]
+    result = otsolve.typology(Tableaux(tableaux, ['a"', "b, c", "σ", "\\", "e"]))
+    chunks = list(result.json_chunks())
+    assert len(chunks) > 5
+    assert json.loads("".join(chunks)) == result.to_json()
+
+
+def test_a_long_listing_says_how_long_it_will_take(monkeypatch):
+    monkeypatch.setattr(top_languages, "_SECONDS_BEFORE_COUNTING", 0)
+    lines = []
+    with otsolve.limits(on_progress=lines.append):
+        otsolve.typology(chain(15), exhaustive=True)
+    assert any("of 16,384 languages; about" in line and line.endswith("left") for line in lines)
+
+
+def test_74_constraints(shared, monkeypatch):
+    monkeypatch.setattr(typologies, "QUICK_STEPS", 2)
+    result = otsolve.typology(shared / "real/otsoft/Vesik_Fin_LFCD.txt")
+    assert (result.largest_proved, result.exact) == (True, False)
+    assert [each.volume for each in result.languages[:3]] == [
+        Fraction(7, 48),
+        Fraction(1, 7),
+        Fraction(1, 23),
+    ]
