@@ -1,6 +1,7 @@
 """Reading: time and memory by size and format, beside general-purpose readers and Praat."""
 
 import sys
+import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,14 +19,26 @@ CASES = [
     *((suffix, 100_000) for suffix in (".csv", ".OTGrammar")),
     (".xlsx", 25_000),
 ]
-_OURS = "import otsolve, sys; print(sum(t.violations.sum() for t in otsolve.read(sys.argv[1])))"
-_PANDAS = "import pandas, sys; pandas.read_csv(sys.argv[1], sep={!r}, skiprows=2, header=None)"
-_PRAAT = "import parselmouth, sys; parselmouth.read(sys.argv[1])"
+_PATH = "import sys; path = sys.argv[1]; "
+_OURS = "import otsolve; data = otsolve.read(path)"
+_SUM = "; print(sum(t.violations.sum() for t in data))"
+_PANDAS = "import pandas; pandas.read_csv(path, sep={!r}, skiprows=2, header=None)"
+_PRAAT = "import parselmouth; parselmouth.read(path)"
 _PEERS = {
     ".txt": ("pandas", _PANDAS.format("\t")),
     ".csv": ("pandas", _PANDAS.format(",")),
     ".OTGrammar": ("Praat", _PRAAT),
 }
+
+
+def in_process(script: str, path) -> float:
+    """The least CPU time of three runs of a script here, where its imports are already done."""
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        exec(script, {"path": str(path)})
+        times.append(time.process_time() - start)
+    return min(times)
 
 
 def random_tableaux(candidates: int) -> Tableaux:
@@ -44,19 +57,22 @@ def run(settings: Settings) -> Iterator[Block]:
     for suffix, candidates in CASES:
         tableaux, path = random_tableaux(candidates), settings.scratch / f"{candidates}{suffix}"
         otsolve.convert(tableaux, path)
-        ours = measuring.run([sys.executable, "-c", _OURS, path], timeout=60)
+        ours = measuring.run([sys.executable, "-c", _PATH + _OURS + _SUM, path], timeout=60)
         assert int(ours.output) == sum(t.violations.sum() for t in tableaux), path
-        beside = ""
+        beside, alone = "", f"{in_process(_OURS, path):.3f} s"
         if suffix in _PEERS:
             name, script = _PEERS[suffix]
-            peer = measuring.run([sys.executable, "-c", script, path], timeout=60)
-            beside = f"{name}: {peer}" if peer.code == 0 else ""
+            peer = measuring.run([sys.executable, "-c", _PATH + script, path], timeout=60)
+            if peer.code == 0:
+                beside = f"{name}: {peer}"
+                alone += f"; {name} {in_process(script, path):.3f} s"
         size = f"{path.stat().st_size / 2**20:.1f}"
-        rows.append([suffix, f"{candidates:,}", size, ours, beside])
+        rows.append([suffix, f"{candidates:,}", size, ours, beside, alone])
     yield Table(
-        ["Format", "Candidates", "File (MB)", "otsolve.read", "For comparison"],
+        ["Format", "Candidates", "File (MB)", "otsolve.read", "For comparison", "In process"],
         rows,
         caption=f"Random tableaux of {CONSTRAINTS} constraints, read in a fresh Python process "
-        "with imports included, and checked by the sum of their violations. pandas only splits "
-        "the cells; it finds no layout and builds no tableaux.",
+        "with imports included, and checked by the sum of their violations. The last column is CPU "
+        "time without imports. pandas only splits the cells; it finds no layout and builds no "
+        "tableaux.",
     )

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import compress, count, islice, zip_longest
 from typing import NamedTuple
 
 from otsolve.core.errors import InputError
@@ -39,7 +39,7 @@ class Row(NamedTuple):
     @property
     def first_filled(self) -> int:
         """The position of the first cell that is not blank."""
-        return next((column for column, cell in enumerate(self.cells) if cell), 0)
+        return next(compress(count(), self.cells), 0)
 
     @property
     def has_hand(self) -> bool:
@@ -52,6 +52,12 @@ def column_cells(rows: Sequence[Row], column: int | None) -> list[str]:
     if column is None:
         return [""] * len(rows)
     return [cells[column] if column < len(cells) else "" for _, cells in rows]
+
+
+def transposed(rows: Sequence[Row], width: int) -> list[tuple[str, ...]]:
+    """The cells of each of the first ``width`` columns."""
+    columns = list(islice(zip_longest(*(row.cells for row in rows), fillvalue=""), width))
+    return columns + [("",) * len(rows)] * (width - len(columns))
 
 
 @dataclass

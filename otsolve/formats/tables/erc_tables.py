@@ -1,14 +1,16 @@
 """Read tables of W, L and e: comparative tableaux, bare ERCs, and reports in several blocks."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, compress
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.readings import Reading
 from otsolve.formats.cells import ERC_MARKS, is_count, is_mark, split_hybrid
-from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, column_cells
 from otsolve.formats.labels import class_cells, constraints_of, folded, is_class_row
 from otsolve.formats.tables.titles import NUMBERED_NAME, role_of
 
@@ -43,26 +45,25 @@ def holds_ercs(header: Row, body: Sequence[Row]) -> bool:
     """Whether the marks under a header are letters, and not violations."""
     labels = _label_count(header, body)
     sample = [row for row in body[:60] if not is_class_row(row, header)]
-    marks = [cell for row in sample for cell in row.cells[labels:] if cell]
+    marks = set().union(*(row.cells[labels:] for row in sample)) - {""}
     counts = set(filter(is_count, marks))
-    if any(all(split_hybrid(cell)) for cell in set(marks)):
+    if any(all(split_hybrid(cell)) for cell in marks):
         return False
     if counts and any(role_of(title) == "output" for title in header.cells):
         return False
     # Workings beside tableaux may hold letters too, but under no name.
-    named = [
-        row.cell(c) for row in sample for c in range(labels, len(header.cells)) if header.cells[c]
-    ]
-    return not sample or sum(c in ERC_MARKS for c in named) > sum(c in counts for c in named)
+    titles = header.cells[labels:]
+    named = Counter(chain.from_iterable(compress(row.cells[labels:], titles) for row in sample))
+    return not sample or sum(named[c] for c in ERC_MARKS) > sum(named[c] for c in counts)
 
 
 def _label_count(header: Row, body: Sequence[Row]) -> int:
     """How many columns stand before the constraints, if this is a table of ERCs."""
     sample = [row for row in body[:ROWS_SAMPLED] if not is_class_row(row, header)]
     for column, title in enumerate(header.cells):
-        cells = [row.cell(column) for row in sample]
-        texts = sum(bool(cell) and cell not in ERC_MARKS for cell in cells)
+        cells = column_cells(sample, column)
         if column == 0:
+            texts = sum(bool(cell) and cell not in ERC_MARKS for cell in cells)
             holds_labels = texts > sum(cell in ERC_MARKS for cell in cells)
         else:
             holds_labels = len(cells) > 1 and not any(map(is_mark, cells))

@@ -8,7 +8,7 @@ from itertools import dropwhile, pairwise
 
 from otsolve.core.errors import InputError
 from otsolve.formats import cells
-from otsolve.formats.grids import Row, column_cells
+from otsolve.formats.grids import Row, transposed
 from otsolve.formats.labels import DITTOS, folded
 from otsolve.formats.tables.titles import (
     INPUT_TITLE,
@@ -51,12 +51,12 @@ class _Column:
 
     position: int
     title: str
-    sample: list[str]
+    sample: Sequence[str]
     role: str | None
 
     @cached_property
     def filled(self) -> list[str]:
-        return [cell for cell in self.sample if cell]
+        return list(filter(None, self.sample))
 
     @cached_property
     def has_words(self) -> bool:
@@ -96,7 +96,8 @@ def find_columns(header: Row, sample: list[Row], width: int, chosen: Mapping[int
     """Give roles as the user has ``chosen``, then by title, and then by contents and position."""
     sample = _without_values(header, sample)
     table = [
-        _Column(c, header.cell(c), column_cells(sample, c), chosen.get(c)) for c in range(width)
+        _Column(c, header.cell(c), own, chosen.get(c))
+        for c, own in enumerate(transposed(sample, width))
     ]
     for column in _having(table, None):
         if _holds_pointers(column, header, sample):
@@ -148,7 +149,7 @@ def _holds_pointers(column: _Column, header: Row, sample: Sequence[Row]) -> bool
     pairs = zip(column.sample, sample, strict=True)
     if not all(_POINTER.fullmatch(cell) for cell, row in pairs if cell and len(row.cells) > 1):
         return False
-    found = [row.cell(column.position) for row in sample if len(row.cells) > 1]
+    found = [cell for cell, row in zip(column.sample, sample, strict=True) if len(row.cells) > 1]
     if column.position and column.title and not role_of(column.title):
         # Under a constraint's name, a tick means no violation.
         return any(re.search(cells.HAND, cell) and not cells.is_count(cell) for cell in set(found))

@@ -4,14 +4,20 @@ A candidate's harmony is the sum of its violations times the constraints' weight
 for Maximum Entropy grammar goes on to its exponential, the sum Z of those, and a probability.
 """
 
+from contextlib import AbstractContextManager, nullcontext
+
 import numpy as np
 from numpy.typing import NDArray
 
 Numbers = NDArray[np.float64]
 
+_CELLS_WITHOUT_THREADS = 4096
+
 
 def _rounding(numbers: Numbers) -> float:
     """Half a unit in the last decimal place that these numbers show; 0 if they are whole."""
+    if (numbers == np.rint(numbers)).all():
+        return 0.0
     places = next((p for p in range(7) if np.allclose(numbers, numbers.round(p), 0, 1e-12)), 7)
     return 0.5 * 10.0**-places if places else 0.0
 
@@ -28,7 +34,7 @@ def is_weighted_sum(column: Numbers, marks: Numbers, weights: Numbers) -> bool:
     >>> is_weighted_sum(np.array([-2.46, -2.2]), np.array([[1, 0], [0, 2]]), np.array([2.5, 1.1]))
     True
     """
-    total, rounding = marks @ weights, _rounding(weights)
+    total, rounding = (marks * weights).sum(axis=1), _rounding(weights)
     bound = _error_bound(column) + rounding * np.abs(marks).sum(axis=1)
     if rounding and not _rounding(column):
         bound += 0.5
@@ -44,13 +50,19 @@ def spare_rows(column: Numbers, marks: Numbers, slack: float) -> int | None:
     """
     if not marks.any() or not column.any():
         return None
-    weights, _, rank, _ = np.linalg.lstsq(marks, column)
-    if (
-        np.linalg.norm(marks @ weights - column)
-        > np.linalg.norm(_error_bound(column) + slack) + 1e-6
-    ):
+    with _on_one_thread() if marks.size > _CELLS_WITHOUT_THREADS else nullcontext():
+        weights, _, rank, _ = np.linalg.lstsq(marks, column)
+        error = np.linalg.norm(marks @ weights - column)
+    if error > np.linalg.norm(_error_bound(column) + slack) + 1e-6:
         return None
     return len(np.unique(marks[marks.any(axis=1)], axis=0)) - int(rank)
+
+
+def _on_one_thread() -> AbstractContextManager[object]:
+    """Waking the threads of the linear algebra library costs more than reading a whole file."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
 
 
 def is_probability(column: Numbers, tableau: NDArray[np.int_]) -> bool:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from otsolve.core.errors import InputError
 from otsolve.core.options import option
 from otsolve.formats import cells
-from otsolve.formats.grids import ROWS_SAMPLED, column_cells
+from otsolve.formats.grids import ROWS_SAMPLED, transposed
 from otsolve.formats.labels import folded
 from otsolve.formats.tables import harmony, titles
 from otsolve.formats.tables.harmony import Numbers
@@ -38,6 +38,11 @@ class NumericColumns:
     """The number of each candidate's tableau."""
     has_hands: bool
     columns: list["Column"] = field(default_factory=list)
+
+    @cached_property
+    def samples(self) -> list[tuple[str, ...]]:
+        """The first candidates' cells in each column of the table."""
+        return transposed(self.table.candidates[:ROWS_SAMPLED], self.columns[-1].position + 1)
 
     def having(self, role: str) -> list["Column"]:
         return [column for column in self.columns if column.role == role]
@@ -112,10 +117,10 @@ class Column:
     @cached_property
     def is_named(self) -> bool:
         """Whether its title is the usual kind of name for a constraint, or one of A, B, C."""
-        others = [c.title for c in self.group.columns]
-        return titles.suggests_constraint(self.title) or titles.is_lettered(self.title, others)
+        others = (c.title for c in self.group.columns)
+        return titles.suggests_constraint(self.title) or titles.is_lettered(self.title, [*others])
 
-    @property
+    @cached_property
     def is_titled_as_figure(self) -> bool:
         return titles.role_of(self.title) in ("derived", "frequency")
 
@@ -130,11 +135,11 @@ class Column:
 
     @cached_property
     def sample(self) -> set[str]:
-        return set(column_cells(self.group.table.candidates[:ROWS_SAMPLED], self.position)) - {""}
+        return set(self.group.samples[self.position]) - {""}
 
     @cached_property
     def has_stars(self) -> bool:
-        return any("*" in cell for cell in self.sample if cells.is_mark(cell))
+        return any(cells.is_mark(cell) for cell in self.sample if "*" in cell)
 
     @cached_property
     def is_padded(self) -> bool:

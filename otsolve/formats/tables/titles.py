@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from otsolve.core.class_names import class_by_name
 from otsolve.core.errors import InputError
@@ -43,6 +44,7 @@ _CONSTRAINT = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def role_of(title: str) -> str | None:
     """The role that a title usually marks.
 
@@ -72,6 +74,7 @@ def is_lettered(title: str, titles: Sequence[str]) -> bool:
     return is_letter and any(chr(ord(title) + step) in titles for step in (-1, 1))
 
 
+@lru_cache(maxsize=4096)
 def suggests_constraint(title: str) -> bool:
     """Whether a title is the usual sort of name for a constraint.
 
