@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Observation
 from otsolve.grammars.grammar import Grammar, equal_shares
 
 
@@ -41,3 +42,9 @@ class StrictRanking(Grammar):
 
     def probabilities(self, table: CandidateTable) -> list[Fraction]:
         return equal_shares(table, self.most_probable(table))
+
+
+def best_parse(observation: Observation, ranking: Ranking) -> int:
+    """The row of the parse that beats an observed form's others, with ties in column order."""
+    marks, order = observation.tableau.violations, list(ranking.order)
+    return min(observation.parses, key=lambda row: marks[row, order].tolist())

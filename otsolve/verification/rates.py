@@ -1,6 +1,7 @@
 """Compare the probability that a grammar gives each winner with its share in the data."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Observation
 from otsolve.grammars import Grammar
-from otsolve.verification.verdicts import Failure
+from otsolve.verification.verdicts import Failure, comparison
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Rate:
 def winner_rates(
     problem: Problem, grammar: Grammar, tolerance: float
 ) -> tuple[list[Rate], list[Failure]]:
-    """Each winner's rate and, for each that falls short, the pair with its likeliest loser.
+    """Each winner's rate and, for each that falls short, the pair with the loser most in excess.
 
     Candidates with equal violations count as one.
 
@@ -54,22 +55,40 @@ def winner_rates(
             for rate, erc in zip(rates, data, strict=True)
             if rate.falls_short(tolerance)
         ]
-    table, rates, failures = problem.observed_table, [], []
-    by_input = np.split(np.array(grammar.group_probabilities(table)), table.starts[1:-1])
-    for each, own in zip(problem.observations, by_input, strict=False):
-        rates.append(Rate(str(each), _observed_share(each), own[each.winner].item()))
+    observations, rates, failures = observations_for(problem, grammar), [], []
+    tableaux = {each.position: each.tableau for each in observations}
+    table = CandidateTable.stack([t.violations for t in tableaux.values()], len(problem.constraints))
+    spans = dict(zip(tableaux, pairwise(table.starts.tolist()), strict=True))
+    chance_of, group_of = list(grammar.group_probabilities(table)), table.group_of.tolist()
+    heard: dict[int, list[Observation]] = {}
+    for each in problem.tableaux.observations:
+        heard.setdefault(each.position, []).append(each)
+    for each in observations:
+        rows, forms = slice(*spans[each.position]), heard[each.position]
+        chances, groups = chance_of[rows], group_of[rows]
+        own = {groups[row]: chances[row] for row in each.parses}
+        total = sum(form.frequency for form in forms)
+        shares = [(form.frequency / total, {groups[row] for row in form.parses}) for form in forms]
+        observed = sum(share for share, its in shares if not its.isdisjoint(own))
+        rates.append(Rate(str(each), observed, sum(own.values())))
         if rates[-1].falls_short(tolerance):
-            losers = zip(each.ercs(), np.delete(own, each.winner).tolist(), strict=True)
-            erc, chance = max(losers, key=lambda loser: loser[1] * bool(loser[0].w | loser[0].l))
-            failures.append(_failure(str(erc.origin), erc, chance))
+            loser = max(
+                (row for row, group in enumerate(groups) if group not in own),
+                key=lambda row: chances[row] - sum(n for n, its in shares if groups[row] in its),
+            )
+            erc = comparison(each.tableau, max(each.parses, key=chances.__getitem__), loser)
+            failures.append(_failure(str(erc.origin), erc, chances[loser]))
     return rates, failures
 
 
-def _observed_share(observation: Observation) -> float:
-    tableau = observation.tableau
-    marks = tableau.violations[observation.winner].tobytes()
-    equals = (row for row in tableau.observed if tableau.violations[row].tobytes() == marks)
-    return sum(tableau.frequencies[row] for row in equals) / sum(tableau.frequencies)
+def takes_variation(problem: Problem, grammar: Grammar) -> bool:
+    """Whether the data vary, and the grammar is to be held to all the variants."""
+    return bool(problem.varying) and problem.variation == "refuse" and not grammar.is_categorical
+
+
+def observations_for(problem: Problem, grammar: Grammar) -> tuple[Observation, ...]:
+    """The observed forms that a grammar must give."""
+    return (problem.tableaux if takes_variation(problem, grammar) else problem).observations
 
 
 def _failure(pair: str, erc: ERC, chance: float) -> Failure:

@@ -6,10 +6,12 @@ from fractions import Fraction
 from typing import Any, ClassVar
 
 from otsolve import languages
-from otsolve.core.ercs import ERC
+from otsolve.core.bits import from_matrix
+from otsolve.core.ercs import ERC, Pair
 from otsolve.core.errors import Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Tableau
 from otsolve.counting.exact import count_rankings
 from otsolve.formats.claims.kinds import CountClaim, Quantity
 from otsolve.logic.conflicts import minimal_conflict
@@ -30,6 +32,13 @@ class Failure:
 
     def __str__(self) -> str:
         return self.pair
+
+
+def comparison(tableau: Tableau, winner: int, loser: int) -> ERC:
+    """The ERC of one row of a tableau against another."""
+    better, worse = tableau.violations[[winner, loser]], tableau.violations[[loser, winner]]
+    w, l = from_matrix(better < worse)
+    return ERC(w, l, Pair(tableau.input, tableau.candidates[winner], tableau.candidates[loser]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from sys import float_info
 from typing import Any, Literal, Self
 
 from otsolve.core.constraints import Constraints
@@ -30,7 +31,10 @@ class GrammarClaim(Claim):
     stochastic: bool = False
     """Whether it has ranking values that were learned for evaluation with noise."""
     unlabelled: bool = False
-    """Whether it has numbers that do not say whether they are ranking values or weights."""
+    """Whether it has numbers that do not say whether they are ranking values or weights, or
+    weights that name no theory."""
+    may_be_strata: bool = False
+    """Whether its numbers run 1, 2, 3, and so could as well count strata from the top."""
     arguments: ERCSet | None = None
     """The ranking arguments printed with the strata."""
     outputs: tuple[str, ...] | None = None
@@ -46,13 +50,22 @@ class GrammarClaim(Claim):
         cls, named: Iterable[tuple[str, float]], constraints: Constraints, **fields: Any
     ) -> Self:
         """The claim that these ranking values fit. Every constraint needs exactly one."""
-        values: dict[int, float] = {}
-        for name, value in named:
-            if (position := constraints.position(str(name))) in values:
-                raise InputError(f"{name!r} has two ranking values")
-            values[position] = float(value)
-        order = Ranking.from_order(sorted(values), constraints).order  # Refuses any left out.
-        return cls(RankingValues(tuple(values[c] for c in order), constraints), **fields)
+        values = tuple(map(float, by_column(named, constraints, "ranking values")))
+        return cls(RankingValues(values, constraints), **fields)
+
+
+def by_column(named: Iterable[tuple[str, Any]], constraints: Constraints, what: str) -> tuple[Any, ...]:
+    """Named numbers in column order. Every constraint needs exactly one of ``what`` they are."""
+    numbers: dict[int, Any] = {}
+    for name, number in named:
+        if (position := constraints.position(str(name))) in numbers:
+            raise InputError(f"{name!r} has two {what}")
+        if not abs(number) <= float_info.max:
+            raise InputError(f"the number for {name!r} is {number}")
+        numbers[position] = number if isinstance(number, Fraction) else float(number)
+    if missing := [name for c, name in enumerate(constraints.names) if c not in numbers]:
+        raise InputError(f"the list of {what} leaves out {', '.join(map(repr, missing))}")
+    return tuple(numbers[c] for c in range(len(constraints)))
 
 
 @dataclass(frozen=True)

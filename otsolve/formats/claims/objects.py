@@ -1,10 +1,11 @@
 """Claims as JSON or as Python objects: otsolve's own results, lists of strata, and dicts."""
 
+import re
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from fractions import Fraction
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
@@ -18,9 +19,12 @@ from otsolve.formats.claims.kinds import (
     NoRankingClaim,
     Quantity,
 )
-from otsolve.formats.claims.weights import refuse_weights, says_weights
+from otsolve.formats.claims.weights import framework_named, refuse_theory, says_weights, weights_claim
 from otsolve.formats.loading import Given, load
 from otsolve.formats.praat.markup import without_markup
+from otsolve.grammars import RankingValues
+
+_FRACTION = re.compile(r"-?\d{1,4000}/[1-9]\d{0,4000}")
 
 
 def basis_claim(rows: Given, constraints: Constraints) -> BasisClaim:
@@ -56,11 +60,10 @@ def read_object(value: Any, constraints: Constraints) -> list[Claim]:
 
 def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
     """The claims in the JSON of an otsolve command, which is recognised by its fields."""
-    labels = [str(key) for key, value in fields.items() if value]
-    if says_weights([*labels, str(fields.get("framework"))], constraints):
-        refuse_weights("this object")
-    if values := fields.get("values") or fields.get("ranking values"):
-        return [_values(values, constraints)]
+    if isinstance(fits := fields.get("fits"), list):
+        return _fitted(fits, constraints)
+    if claim := _numbers(fields, constraints):
+        return [claim]
     if strata := fields.get("strata") or fields.get("ranking"):
         return [_strata(strata, constraints)]
     if isinstance(samples := fields.get("rankings"), list) and samples:
@@ -77,7 +80,55 @@ def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
         if not all(map(_are_texts, (rows, names))):
             raise InputError("'ercs' and 'constraints' must be lists of strings")
         return [basis_claim(ERCSet(rows, names), constraints)]
-    raise InputError("found no 'strata', 'ranking', 'values', 'ercs' or exact count in this object")
+    raise InputError("found no 'strata', 'ranking', 'values', 'weights', 'ercs' or count here")
+
+
+def _fitted(fits: list[Any], constraints: Constraints) -> list[Claim]:
+    """Those of several fitted grammars that have weights or ranking values."""
+    claims: list[Claim] = [
+        replace(claim, label=str(fit.get("grammar", "")))
+        for fit in fits
+        if isinstance(fit, Mapping) and (claim := _numbers(fit, constraints))
+    ]
+    if not claims:
+        raise InputError("none of these fits has 'weights' or 'values'")
+    return claims
+
+
+def _numbers(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClaim | None:
+    """The weights or ranking values in an object, if it has any."""
+    theory = str(fields.get("framework") or fields.get("grammar") or "")
+    tables = [str(key) for key, value in fields.items() if isinstance(value, Mapping)]
+    framework = framework_named([theory, *tables], constraints)
+    if fields.get("framework") and not framework and theory.lower() not in ("ot", "stochastic"):
+        refuse_theory(repr(theory))
+    values, noise = fields.get("values") or fields.get("ranking values"), fields.get("noise")
+    keys = [key for key in ("exact_weights", "weights") if fields.get(key)][:1]
+    keys = keys or [key for key in tables if says_weights([key], constraints)]
+    if keys or (framework and values):
+        if len(keys) > 1:
+            raise InputError(f"{keys[0]!r} and {keys[1]!r} both hold weights; call one 'weights'")
+        if noise:
+            refuse_theory("Noisy Harmonic Grammar")
+        named = _named(fields[keys[0]] if keys else values, "weights")
+        return weights_claim(named, constraints, framework, signed=bool(theory))
+    if framework:
+        raise InputError("this answer has no weights, which are all that can be checked of it")
+    if not values:
+        return None
+    claim = _values(values, constraints)
+    if noise and _is_number(noise):
+        return replace(claim, grammar=replace(cast(RankingValues, claim.grammar), noise=noise))
+    return replace(claim, stochastic=theory.lower() == "stochastic")
+
+
+def _named(numbers: Any, key: str) -> list[tuple[str, Any]]:
+    """The items of a dict of numbers, which may be fractions such as ``"3/2"``."""
+    if isinstance(numbers, Mapping):
+        items = [(name, Fraction(n) if _FRACTION.fullmatch(str(n)) else n) for name, n in numbers.items()]
+        if all(_is_number(number) for _, number in items):
+            return items
+    raise InputError(f"{key!r} must give each constraint's name a number")
 
 
 def _figures(fields: Mapping[str, Any]) -> dict[Quantity, Fraction]:
@@ -94,9 +145,7 @@ def _figures(fields: Mapping[str, Any]) -> dict[Quantity, Fraction]:
 
 
 def _values(values: Any, constraints: Constraints, unlabelled: bool = False) -> GrammarClaim:
-    if not (isinstance(values, Mapping) and all(map(_is_number, values.values()))):
-        raise InputError("'values' must give each constraint's name a number")
-    return GrammarClaim.from_values(values.items(), constraints, unlabelled=unlabelled)
+    return GrammarClaim.from_values(_named(values, "values"), constraints, unlabelled=unlabelled)
 
 
 def _strata(strata: Any, constraints: Constraints) -> GrammarClaim:

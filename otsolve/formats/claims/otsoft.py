@@ -1,4 +1,4 @@
-"""Read OTSoft's result text: strata, failure, GLA ranking values, and factorial typologies."""
+"""Read OTSoft's result text: strata, failure, ranking values, weights and factorial typologies."""
 
 import re
 from dataclasses import replace
@@ -10,16 +10,18 @@ from otsolve.core.options import option
 from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim, NoRankingClaim
 from otsolve.formats.claims.ranking_arguments import read_arguments
 from otsolve.formats.claims.strata import excerpt, headed_strata
-from otsolve.formats.claims.weights import refuse_weights
+from otsolve.formats.claims.weights import framework_named, weights_claim
 
 _TITLE = re.compile(
-    r"^\W*(Results? of (?:Applying|Factorial Typology)|\d+\. (?:Result|Ranking Values Found)\s*$)",
+    r"^\W*(Results? of (?:Applying|Factorial Typology)|\d+\. (?:Result|(?:Ranking Values|Weights) Found)\s*$)",
     re.MULTILINE,
 )
 _HEADING = re.compile(r"^\d+\. (\S.*?)\s*$", re.MULTILINE)
-_WEIGHTED = re.compile(r"Results? of Applying (Maximum Entropy|(?:Noisy )?Harmonic Grammar)")
+_METHOD = re.compile(r"Results? of Applying (.*?)(?: to |$)", re.MULTILINE)
 _FAILURE = re.compile(r"There is no ranking|No ranking was found|constraints won't work")
 _VALUE = re.compile(r"^\s*(\S.*?)\s+(-?[\d,]*\d[.,]\d+)\s*$", re.MULTILINE)
+# MaxEnt's results give the weight before the name, and in one section twice.
+_WEIGHT_FIRST = re.compile(r"^[ \t]*(-?[\d,]*\d[.,]\d+)(?:[ \t]*\1)?[ \t]+(\S.*?)\s*$", re.MULTILINE)
 _LANGUAGES = re.compile(r"There (?:were|was) (\d+) different output pattern")
 _OUTPUT_SET = re.compile(r"^\s*OUTPUT SET (#\d+):", re.MULTILINE)
 _MAPPING = re.compile(r"-->\s+>?(.*?)\s*(?:\(actual\))?\s*$", re.MULTILINE)
@@ -32,8 +34,7 @@ def is_otsoft_result(text: str) -> bool:
 
 def read_otsoft_result(text: str, constraints: Constraints) -> list[Claim]:
     """One claim, or for a typology its count and then each grammar that it lists."""
-    if theory := _WEIGHTED.search(text):
-        refuse_weights(f"OTSoft's {theory[1]} result")
+    framework = framework_named(_METHOD.findall(text), constraints)
     if count := _LANGUAGES.search(text):
         return [CountClaim({"languages": Fraction(count[1])}), *_grammars(text, constraints)]
     notes = []
@@ -41,9 +42,12 @@ def read_otsoft_result(text: str, constraints: Constraints) -> list[Claim]:
         given = option("given")
         notes.append(f"OTSoft was given a priori rankings; they count here only through {given}.")
     claim: Claim
-    if values := _section(text, "Ranking Values Found"):
-        named = [(name, _number(value)) for name, value in _VALUE.findall(values) if _is_name(name)]
-        claim = GrammarClaim.from_values(named, constraints, stochastic=True)
+    values = _section(text, "Ranking Values Found")
+    weights = _section(text, "Weights Found") or _section(text, "Constraints and weights")
+    if weights or (values and framework):
+        claim = weights_claim(_named_numbers(weights or values), constraints, framework, signed=True)
+    elif values:
+        claim = GrammarClaim.from_values(_named_numbers(values), constraints, stochastic=True)
     elif _FAILURE.search(text):
         claim = NoRankingClaim()
         if "exactly the same violations" in text:
@@ -56,10 +60,8 @@ def read_otsoft_result(text: str, constraints: Constraints) -> list[Claim]:
                 claim = replace(claim, arguments=read_arguments("\n".join(lines), constraints))
             except InputError as error:
                 notes.append(f"The ranking arguments were not checked: {error.cause}.")
-    elif _section(text, "Weights Found"):
-        refuse_weights("this OTSoft result")
     else:
-        raise InputError("found no strata or ranking values in this OTSoft result; is it cut off?")
+        raise InputError("found no strata, values or weights in this OTSoft result; is it cut off?")
     return [replace(claim, notes=tuple(notes))]
 
 
@@ -72,8 +74,9 @@ def _section(text: str, title: str) -> str:
     return ""
 
 
-def _is_name(label: str) -> bool:
-    return not label.startswith("Log likelihood")
+def _named_numbers(section: str) -> list[tuple[str, float]]:
+    lines = [(name, n) for n, name in _WEIGHT_FIRST.findall(section)] or _VALUE.findall(section)
+    return [(name, _number(n)) for name, n in lines if not name.startswith("Log likelihood")]
 
 
 def _number(text: str) -> float:

@@ -13,19 +13,21 @@ from typing import Any, TypeAlias
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.ranking_syntax import DOMINATES, parse_chains
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
-from otsolve.core.tableaux import Tableaux
+from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats import markdown, praat
 from otsolve.formats.cells import ERC_MARKS
 from otsolve.formats.claims import otsoft, strata, tables
 from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim
+from otsolve.formats.claims.maxent_programs import r_vector, read_maxent_weights
 from otsolve.formats.claims.objects import are_ercs, basis_claim, read_object
 from otsolve.formats.claims.ranking_arguments import has_disjunction, read_arguments
 from otsolve.formats.claims.summaries import read_summary
-from otsolve.formats.claims.weights import refuse_if_ambiguous, refuse_weights, says_weights
+from otsolve.formats.claims.weights import in_framework, refuse_theory, says_weights, weights_claim
 from otsolve.formats.containers import workbooks
 from otsolve.formats.files import STANDARD_STREAM, FilePath, decode, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row, text_grid
@@ -33,7 +35,7 @@ from otsolve.formats.objects import object_grid
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.reading import grids_of
 from otsolve.formats.tables.layouts import read_grid
-from otsolve.grammars import Grammar
+from otsolve.grammars import Grammar, WeightedGrammar
 
 ClaimSource: TypeAlias = (
     "FilePath | Grammar | Ranking | ERCSet | Result | int | Fraction | Iterable[Any]"
@@ -49,14 +51,19 @@ _PUNCTUATED = re.compile(r"[>≫»⪢{\[,=\n]")
 _COMMENT = re.compile(r"^[ \t]*#(?: .*|[,;\t]*)$", re.MULTILINE)
 # Vesik's GLA prints its settings, then its values, and then those again, rounded.
 _GLA_RESULTS = re.compile(r"^-+ RESULTS -+\s*$(.*?)(?:^rounded:|\Z)", re.MULTILINE | re.DOTALL)
-_GRAMMAR_TOOL_WEIGHTS = "|weights| after optimization"
+_PRAAT_FRAMEWORKS: dict[str, Framework] = {
+    **dict.fromkeys(["HarmonicGrammar", "LinearOT", "PositiveHG", "ExponentialHG"], "hg"),
+    **dict.fromkeys(["MaximumEntropy", "ExponentialMaximumEntropy"], "maxent"),
+}
 _OTSOFT_GLA_VALUES = "MostRecentRankingValues"
 
 
 def read_claims(
-    source: ClaimSource, constraints: Constraints, called: str = "the claim"
+    source: ClaimSource, constraints: Constraints, called: str = "the claim", weighted: bool = False
 ) -> list[Claim]:
     """What a file, a text or an object claims; several things, if it lists several rankings.
+
+    ``weighted`` says that numbers are to be weights, so that 1, 2, 3 cannot be strata.
 
     >>> (claim,) = read_claims("Max = 102, Dep = 98", Constraints(["Dep", "Max"]))
     >>> print(claim.grammar, claim.grammar.values)
@@ -66,30 +73,55 @@ def read_claims(
         isinstance(source, str) and _is_path(source, constraints)
     ):
         label = name_of(source)
-        with naming(label):
+        with naming(called := label):
             claims = _in_file(source, constraints)
     else:
         with naming(called):
             claims = _in_object(source, constraints)
         label = _shortened(source if isinstance(source, str) else _label(source, claims[0]))
+    if not weighted and any(isinstance(c, GrammarClaim) and c.may_be_strata for c in claims):
+        raise InputError(tables.STRATA_OR_VALUES, file=called)
     return [replace(c, label=f"{label}, {c.label}" if c.label else label) for c in claims]
 
 
-def claims_about(problem: Problem, source: ClaimSource, called: str = "the claim") -> list[Claim]:
-    """Read claims. One that names the data's own file means the numbers that were read there."""
+def claims_about(
+    problem: Problem,
+    source: ClaimSource,
+    framework: Framework | None = None,
+    called: str = "the claim",
+) -> list[Claim]:
+    """Read claims, and settle which theory evaluates their numbers.
+
+    One that names the data's own file means the numbers that were read there.
+    """
     is_own = isinstance(source, str | os.PathLike) and name_of(source) == problem.file
     if is_own and isinstance(problem.data, Tableaux) and problem.data.values:
+        # Only the file itself has the strategy of a Praat grammar.
+        if "weights" in problem.data.values and source != STANDARD_STREAM:
+            with suppress(InputError):
+                return _settled(_own_praat_grammar(problem), problem, framework)
         source, called = problem.data, problem.file
-    return read_claims(source, problem.constraints, called)
+    claims = read_claims(source, problem.constraints, called, framework in ("hg", "maxent"))
+    return _settled(claims, problem, framework)
 
 
-def read_grammar(source: ClaimSource, problem: Problem) -> Grammar:
-    """The one grammar in a claim of any format, unless it has numbers that may be weights."""
-    claim = _only_grammar(claims_about(problem, source, "the ranking"))
-    if problem.variation == "refuse":  # Varying data can be shown, though no ranking fits them.
-        problem = replace(problem, variation="top")
-    refuse_if_ambiguous(problem, claim)
-    return claim.grammar
+def _own_praat_grammar(problem: Problem) -> list[Claim]:
+    claim = _praat_grammar(decode(read_bytes(problem.file)), problem.constraints)
+    return [replace(claim, label=problem.file)]
+
+
+def _settled(claims: list[Claim], problem: Problem, framework: Framework | None) -> list[Claim]:
+    for claim in claims:
+        if framework in ("hg", "maxent") and not isinstance(claim, GrammarClaim):
+            raise InputError(f"{option('framework', framework)} needs weights", file=claim.label)
+    return [in_framework(c, problem, framework) if isinstance(c, GrammarClaim) else c for c in claims]
+
+
+def read_grammar(
+    source: ClaimSource, problem: Problem, framework: Framework | None = None
+) -> GrammarClaim:
+    """The one grammar in a claim of any format."""
+    return _only_grammar(claims_about(problem, source, framework, "the ranking"))
 
 
 def _only_grammar(claims: list[Claim]) -> GrammarClaim:
@@ -108,6 +140,8 @@ def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
     claim = _only_grammar(read_claims(source, constraints, "the ranking"))
     if ranking := claim.grammar.as_ranking():
         return ranking
+    if isinstance(claim.grammar, WeightedGrammar):
+        raise InputError("this has weights, not a ranking", file=claim.label)
     raise InputError("this grammar has no ranking")
 
 
@@ -130,6 +164,8 @@ def _label(source: object, claim: Claim) -> str:
     if isinstance(source, Tableaux) and source.file:
         return source.file
     if isinstance(claim, GrammarClaim):
+        if isinstance(claim.grammar, WeightedGrammar):
+            return str(claim.grammar)
         return str(claim.grammar.as_ranking() or type(claim.grammar).__name__)
     return "the claim"
 
@@ -163,9 +199,8 @@ def _in_object(source: Any, constraints: Constraints) -> list[Claim]:
         return _in_text(_tabbed(object_grid(source)), constraints)
     if hasattr(source, "to_dict"):  # A pandas Series, whose name is its heading.
         name, source = str(getattr(source, "name", "")), source.to_dict()
-        if says_weights([name], constraints):
-            refuse_weights("this series")
-        source = {name: source} if name == "ranking values" else source
+        is_labelled = name == "ranking values" or says_weights([name], constraints)
+        source = {name: source} if is_labelled else source
     if isinstance(source, Mapping | Iterable) and not isinstance(source, set | frozenset):
         return read_object(source, constraints)
     raise InputError(f"expected a ranking, a count or a basis, not {type(source).__name__}")
@@ -184,20 +219,23 @@ def _in_file(path: FilePath, constraints: Constraints) -> list[Claim]:
 
 
 def _from_gla(claim: Claim) -> Claim:
-    if isinstance(claim, GrammarClaim):
-        return replace(claim, stochastic=True, unlabelled=False)
+    if isinstance(claim, GrammarClaim) and claim.grammar.as_ranking():
+        return replace(claim, stochastic=True, unlabelled=False, may_be_strata=False)
     return claim
 
 
 def _in_tableaux(tableaux: Tableaux, constraints: Constraints) -> GrammarClaim:
     """The numbers that stand in a table of tableaux, in a row over the constraints."""
     values = tableaux.values
-    if "weights" in values and "ranking values" not in values:
-        refuse_weights("this table")
-    if not (numbers := values.get("ranking values") or values.get("numbers")):
-        raise InputError("this holds tableaux, and no ranking values to take as the claim")
-    named = zip(without_markup(tableaux.constraints.names, constraints.names), numbers, strict=True)
-    return GrammarClaim.from_values(named, constraints, unlabelled="ranking values" not in values)
+    kind = next((key for key in ("ranking values", "weights", "numbers") if key in values), None)
+    if not kind:
+        raise InputError("this holds tableaux, and no weights or ranking values to take as the claim")
+    names = without_markup(tableaux.constraints.names, constraints.names)
+    named = zip(names, values[kind], strict=True)
+    if kind == "weights":
+        is_tool = tableaux.read and tableaux.read.format.startswith("MaxEnt Grammar Tool")
+        return weights_claim(named, constraints, "maxent" if is_tool else None)
+    return GrammarClaim.from_values(named, constraints, unlabelled=kind == "numbers")
 
 
 def _tabbed(grid: Grid) -> str:
@@ -214,8 +252,8 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
     text = without_markup(text, constraints.names)
     if _HTML.match(text):
         raise InputError("this is a web page; give the plain text, such as OTSoft's DraftOutput")
-    if _GRAMMAR_TOOL_WEIGHTS in text:
-        refuse_weights("the MaxEnt Grammar Tool's output")
+    if weights := read_maxent_weights(text, constraints):
+        return [weights]
     if otsoft.is_otsoft_result(text):
         return otsoft.read_otsoft_result(text, constraints)
     if results := _GLA_RESULTS.search(text):
@@ -232,6 +270,8 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
         return [CountClaim({"volume": Fraction(bare)})]
     if (words := bare.replace(",", " ").split()) and are_ercs(words, constraints):
         return read_object(words, constraints)
+    if (named := r_vector(text)) and all(constraints.matching(name) for name, _ in named):
+        return [GrammarClaim.from_values(named, constraints, unlabelled=True)]
     return [_in_lines(text, constraints)]
 
 
@@ -306,11 +346,13 @@ def _parsed_json(text: str) -> Any:
 
 
 def _praat_grammar(text: str, constraints: Constraints) -> GrammarClaim:
-    """Read the ranking values. The disharmonies hold the noise of Praat's last evaluation."""
+    """Read the ranking values or weights. The disharmonies hold the noise of Praat's last evaluation."""
     grammar = praat.parse_praat(text).grammar
     if grammar is None:
         raise InputError("this Praat file holds no OTGrammar")
-    if grammar.strategy != "OptimalityTheory":
-        refuse_weights(f"a Praat grammar with the strategy {grammar.strategy}")
-    named = zip(grammar.tableaux.constraints.names, grammar.rankings, strict=True)
-    return GrammarClaim.from_values(named, constraints)
+    names, values = grammar.tableaux.constraints.names, grammar.tableaux.values
+    if grammar.strategy == "OptimalityTheory":
+        return GrammarClaim.from_values(zip(names, grammar.rankings, strict=True), constraints)
+    if not (framework := _PRAAT_FRAMEWORKS.get(grammar.strategy)):
+        refuse_theory(f"Praat's strategy {grammar.strategy}")
+    return weights_claim(zip(names, values["weights"], strict=True), constraints, framework, signed=True)

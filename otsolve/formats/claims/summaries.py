@@ -17,6 +17,7 @@ from otsolve.formats.claims.kinds import (
 )
 from otsolve.formats.claims.ranking_arguments import read_arguments
 from otsolve.formats.claims.strata import excerpt, numbered_strata
+from otsolve.formats.claims.weights import weights_claim
 
 _NO_RANKING = "No ranking fits the data."
 _EMPTY_BASIS = "Every ranking fits, so the basis is empty."
@@ -25,6 +26,9 @@ _STRATA = re.compile(r"^Stratum +Constraints *\n\d+ .*(?:\n(?:\d+ | +\S).*)*", r
 _BASIS = re.compile(r"^Row\s+Support\s+Reading *((?:\n.+)+)", re.MULTILINE)
 _WRAP = re.compile(r" *\n +")
 _READING = re.compile(r"^\d+\s+(?:\?|\d+(?:, \d+)*)\s+(.*)", re.MULTILINE)
+_HARMONIC = re.compile(r"^Framework: +Harmonic Grammar *$|^No weights fit the data\.", re.MULTILINE)
+_WEIGHTS = re.compile(r"^Constraint +Weight *((?:\n.+)+)", re.MULTILINE)
+_WEIGHT = re.compile(r"^(.*\S) +(\d+(?:/[1-9]\d*)?) *$", re.MULTILINE)
 _COUNT = re.compile(r"^(Rankings|Languages|Inventories): +(.*\S)", re.MULTILINE)
 
 
@@ -34,6 +38,11 @@ def read_summary(text: str, constraints: Constraints) -> Claim | None:
     >>> read_summary("Rankings:  1,572\nOut of:  5,040", Constraints("ABCDEFG")).figures
     {'rankings': Fraction(1572, 1)}
     """
+    if _HARMONIC.search(text):
+        if not (table := _WEIGHTS.search(text)):
+            raise InputError("this answer has no weights, which are all that can be checked of it")
+        named = [(name, Fraction(weight)) for name, weight in _WEIGHT.findall(table[1])]
+        return weights_claim(named, constraints, "hg")
     if count := _COUNT.search(text):
         if not re.fullmatch(r"[\d,]*\d", count[2]):
             raise InputError(f"only an exact count can be checked, not {count[2]!r}")

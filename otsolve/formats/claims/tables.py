@@ -1,4 +1,4 @@
-"""Read tables that give each constraint a number: its ranking value or its stratum."""
+"""Read tables that give each constraint a number: its ranking value, weight or stratum."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from otsolve.core.errors import InputError
 from otsolve.formats.cells import is_count, violations
 from otsolve.formats.claims.kinds import GrammarClaim
 from otsolve.formats.claims.strata import counts_from_one, from_numbered
-from otsolve.formats.claims.weights import refuse_weights, says_weights
+from otsolve.formats.claims.weights import framework_named, says_weights, weights_claim
 from otsolve.formats.files import in_row
 from otsolve.formats.grids import Row, text_grid
 
@@ -19,11 +19,15 @@ _TITLES = {
     "stratum": re.compile(r"stratum|strata"),
     "ranking": re.compile(r"ranking"),
     "rank": re.compile(r"rank|level|tier|position|order"),
-    "weight": re.compile(r"(.* )?weights?( .*)?"),
+    "weight": re.compile(r"(.* )?weights?( .*)?|wt?s?"),
 }
 _NAME_TITLE = re.compile(r"constraints?( names?)?|names?|abbreviation|abbr")
 _NAME_AND_NUMBER = re.compile(r"\s*(.*?[^\s,;|:=])(?:\s*[:=]\s*| +)([-+−]?\d[\d.,e+-]*?)[,;]?\s*")
 _NEXT_ASSIGNMENT = re.compile(r"(?<=\d)[,;]\s*(?=[^=:]+[=:]\s*[-+−]?\d)")
+STRATA_OR_VALUES = (
+    "the numbers could be strata, with the lowest on top, or ranking values, with the highest "
+    "on top; head their column 'stratum', 'ranking value' or 'weight'"
+)
 
 
 class Title(NamedTuple):
@@ -68,7 +72,7 @@ def find_title(rows: Sequence[Row]) -> Title | None:
 
 
 def read_table(rows: Sequence[Row], constraints: Constraints) -> GrammarClaim:
-    r"""Ranking values, the highest on top; or, if the header says so, strata, the lowest on top.
+    r"""Ranking values, the highest on top; or, if a heading says so, weights or strata.
 
     >>> print(read_table(rows_of("a,90\nb,100.5\nc,90"), Constraints("ABC")).grammar)
     B >> {A, C}
@@ -76,10 +80,13 @@ def read_table(rows: Sequence[Row], constraints: Constraints) -> GrammarClaim:
     {A, C} >> B
     """
     title = find_title(rows)
+    if title and rows[title.row].cells[title.column] in constraints.names:
+        title = None
     kind = title.kind if title else None
-    cells = (cell for row in rows for cell in row.cells)
-    if kind not in ("ranking value", "stratum") and says_weights(cells, constraints):
-        refuse_weights("this table")
+    cells = [cell for row in rows for cell in row.cells]
+    weighted = kind not in ("ranking value", "stratum") and says_weights(cells, constraints)
+    if weighted and title:
+        title = _weights_title(rows[title.row], title)
     if title:
         header, body, column = rows[title.row], rows[title.row + 1 :], title.column
         named = (i for i, cell in enumerate(header.cells) if _NAME_TITLE.fullmatch(_words(cell)))
@@ -88,27 +95,32 @@ def read_table(rows: Sequence[Row], constraints: Constraints) -> GrammarClaim:
         body, names = _transposed(rows), None
         column = _only_numbers(body)
     entries = [entry for row in body if (entry := _entry(row, column, names, constraints))]
-    if _are_strata([number for _, number in entries], kind):
+    values = [(constraints.names[c], number) for c, number in entries]
+    if weighted:
+        return weights_claim(values, constraints, framework_named(cells, constraints))
+    numbers = [number for _, number in entries]
+    ordinal = len(set(numbers)) > 1 and counts_from_one(sorted(numbers))
+    if kind == "stratum" or (kind == "rank" and ordinal):
         return GrammarClaim.from_ranking(
             from_numbered(((n, 1 << c) for c, n in entries), constraints)
         )
-    values = [(constraints.names[c], number) for c, number in entries]
-    return GrammarClaim.from_values(values, constraints, unlabelled="ranking" not in str(kind))
-
-
-def _are_strata(numbers: list[float], kind: str | None) -> bool:
-    """Whether the numbers are strata. A vague heading is trusted only if the numbers agree."""
-    if kind in ("ranking value", "value", "stratum"):
-        return kind == "stratum"
-    ordinal = len(set(numbers)) > 1 and counts_from_one(sorted(numbers))
-    if kind == "rank" and ordinal:
-        return True
-    if kind != "rank" and (not ordinal or numbers == sorted(numbers, reverse=True)):
-        return False
-    raise InputError(
-        "the numbers could be strata, with the lowest on top, or ranking values, with the highest "
-        "on top; head their column 'stratum' or 'ranking value'"
+    if kind == "rank":
+        raise InputError(STRATA_OR_VALUES)
+    # A vague heading is trusted only if the numbers agree with it.
+    in_doubt = kind in (None, "ranking") and ordinal and numbers != sorted(numbers, reverse=True)
+    return GrammarClaim.from_values(
+        values, constraints, unlabelled="ranking" not in str(kind), may_be_strata=in_doubt
     )
+
+
+def _weights_title(header: Row, title: Title) -> Title:
+    """The column of weights in a table that speaks of them, which may have other numbers too."""
+    words = list(map(_words, header.cells))
+    columns = [i for i, cell in enumerate(words) if _TITLES["weight"].fullmatch(cell)]
+    plain = [i for i in columns if re.fullmatch("(final )?weights?", words[i])]
+    if len(columns := plain or columns) > 1 or (not columns and title.kind == "rank"):
+        raise InputError("head exactly one column 'weight'", row=header.number)
+    return title._replace(column=columns[0]) if columns else title
 
 
 def _words(cell: str) -> str:
@@ -129,7 +141,7 @@ def _only_numbers(rows: Sequence[Row]) -> int:
     row = next(row for row in reversed(rows) if len(row.cells) > 1 and numbers_in(row))
     if len(columns := numbers_in(row)) > 1:
         raise InputError(
-            "several columns hold numbers; head the right one 'ranking value' or 'stratum'",
+            "several columns hold numbers; head the right one 'ranking value', 'stratum' or 'weight'",
             row=row.number,
         )
     return columns[0]

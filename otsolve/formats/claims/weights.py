@@ -1,30 +1,56 @@
-"""Refuse weights, which would give a wrong verdict if they were read as an order."""
+"""Tell weights from ranking values, and decide which theory evaluates a claim's numbers."""
 
 import re
 from collections.abc import Iterable
-from typing import NoReturn, cast
-
-import numpy as np
+from dataclasses import replace
+from typing import Any, NoReturn
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
 from otsolve.core.problems import Problem
-from otsolve.core.tableaux import Tableaux
-from otsolve.formats.claims.kinds import GrammarClaim
-from otsolve.grammars import RankingValues
-
-_SAYS_WEIGHTS = re.compile(
-    r"(?<![a-z])(weights?|maxent|maximum entropy|harmonic grammar|n?hg)(?![a-z])|^wt?s?$",
-    re.IGNORECASE,
-)
+from otsolve.core.tableaux import Framework, Tableaux
+from otsolve.formats.claims.kinds import GrammarClaim, by_column
+from otsolve.grammars import Grammar, HarmonicGrammar, MaxEnt, RankingValues, WeightedGrammar
+from otsolve.grammars.weighted import THEORIES
 
 
-def refuse_weights(what: str) -> NoReturn:
-    """Raise the error for a claim that holds weights. ``what`` names the claim's kind."""
-    raise InputError(
-        f"{what} has weights, not a ranking. Weights add up, so their order does not say who "
-        "wins, and otsolve cannot judge Harmonic Grammar or MaxEnt"
-    )
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{pattern.replace(' ', '[-_ ]?')})(?![a-z])", re.IGNORECASE)
+
+
+_LACKING = {
+    "Noisy Harmonic Grammar": _words("noisy (harmonic grammar|hg)|nhg"),
+    "Harmonic Serialism": _words("harmonic serialism|serial (harmonic grammar|hg|maxent)"),
+}
+_NAMES: dict[Framework, re.Pattern[str]] = {
+    "maxent": _words("maxent|maximum entropy"),
+    "hg": _words("harmonic grammar|hg"),
+}
+_WEIGHTS = _words("weights?|^wt?s?$")
+
+
+def refuse_theory(name: str) -> NoReturn:
+    """Raise the error for a theory that otsolve cannot evaluate."""
+    raise InputError(f"otsolve has OT, Stochastic OT, Harmonic Grammar and MaxEnt, but not {name}")
+
+
+def _other_than_names(labels: Iterable[str], constraints: Constraints) -> list[str]:
+    names = {name.casefold() for c in constraints for name in (c.name, c.abbreviation)}
+    return [label for label in labels if label.casefold() not in names]
+
+
+def framework_named(labels: Iterable[str], constraints: Constraints) -> Framework | None:
+    """The theory of weights that some label names. One that otsolve lacks is refused.
+
+    >>> framework_named(["MaxEnt Harmonic Grammar"], Constraints(["Max"]))
+    'maxent'
+    """
+    text = "\n".join(_other_than_names(labels, constraints))
+    for name, pattern in _LACKING.items():
+        if pattern.search(text):
+            refuse_theory(name)
+    return next((framework for framework, name in _NAMES.items() if name.search(text)), None)
 
 
 def says_weights(labels: Iterable[str], constraints: Constraints) -> bool:
@@ -34,32 +60,100 @@ def says_weights(labels: Iterable[str], constraints: Constraints) -> bool:
     ...  for label in ("final_weights", "weight-to-stress")]
     [True, False]
     """
-    names = {name.casefold() for c in constraints for name in (c.name, c.abbreviation)}
-    return any(_SAYS_WEIGHTS.search(text) and text.casefold() not in names for text in labels)
+    labels = _other_than_names(labels, constraints)
+    return bool(framework_named(labels, constraints)) or any(map(_WEIGHTS.search, labels))
 
 
-def refuse_if_ambiguous(problem: Problem, claim: GrammarClaim, remedy: str = "") -> None:
+def weights_claim(
+    named: Iterable[tuple[str, Any]],
+    constraints: Constraints,
+    framework: Framework | None,
+    *,
+    signed: bool = False,
+) -> GrammarClaim:
+    """The claim that these weights fit, under a theory that may not yet be known.
+
+    Some write every weight as a negative number. Such signs are reversed unless ``signed`` says
+    that the source is known to reward violations with them.
+    """
+    weights = by_column(named, constraints, "weights")
+    notes: tuple[str, ...] = ()
+    if not signed and min(weights, default=0) < 0 >= max(weights):
+        weights = tuple(abs(weight) for weight in weights)
+        notes = ("No weight is positive, so their signs were reversed.",)
+    kind = MaxEnt if framework == "maxent" else HarmonicGrammar
+    return GrammarClaim(kind(weights, constraints), unlabelled=not framework, notes=notes)
+
+
+def in_framework(
+    claim: GrammarClaim, problem: Problem, framework: Framework | None
+) -> GrammarClaim:
+    """The claim with its numbers under the theory that the user, its file or the data imply.
+
+    Weights that name no theory are MaxEnt's if the data vary, and otherwise Harmonic Grammar's.
+    """
+    grammar, notes = claim.grammar, claim.notes
+    if isinstance(grammar, WeightedGrammar):
+        if framework == "ot":
+            cause = "this has weights, not a ranking, and their order does not say who wins"
+            raise InputError(f"{cause}; leave out {option('framework', 'ot')}", file=claim.label)
+        if not (framework or claim.unlabelled):
+            return claim
+        if not framework:
+            varies = problem.varying and problem.variation == "refuse"
+            framework, other = ("maxent", "hg") if varies else ("hg", "maxent")
+            notes += (
+                f"Weights that name no theory are taken as those of {THEORIES[framework]}; "
+                f"{option('framework', other)} takes them otherwise.",
+            )
+        numbers, signed = grammar.weights, True
+    elif framework in (None, "ot"):
+        if not framework:
+            _refuse_if_ambiguous(problem, claim)
+        return claim
+    elif claim.unlabelled and isinstance(grammar, RankingValues):
+        numbers, signed = grammar.values, False
+    else:
+        raise InputError(f"{option('framework', framework)} needs weights", file=claim.label)
+    named = zip(grammar.constraints.names, numbers, strict=True)
+    made = weights_claim(named, grammar.constraints, framework, signed=signed)
+    return replace(made, label=claim.label, notes=notes + made.notes)
+
+
+def _refuse_if_ambiguous(problem: Problem, claim: GrammarClaim) -> None:
     """Refuse unlabelled numbers that fit the data as ranking values or as weights, but not both.
 
     ERCs have no violations to weigh, so for them numbers are always ranking values.
-    ``remedy`` names an option that says so too, if the command has one.
     """
-    if not (claim.unlabelled and isinstance(problem.data, Tableaux)):
+    numbers = claim.grammar
+    if not (
+        claim.unlabelled and isinstance(numbers, RankingValues) and isinstance(problem.data, Tableaux)
+    ):
         return
-    numbers = cast(RankingValues, claim.grammar)
-    weights = np.array(numbers.values, float)
-    if (weights <= 0).all():  # Some write weights as negative numbers.
-        weights = -weights
-    as_weights = True
-    for each in problem.observations:
-        margins = each.tableau.violations - each.tableau.violations[each.winner]
-        as_weights &= bool((margins[margins.any(axis=1)] @ weights > 1e-9).all())
-    if as_weights == bool(numbers.as_ranking().failures(problem.observed)):
+    if problem.varying and problem.variation == "refuse":
+        doubt = "the data vary"
+    else:
+        named = zip(numbers.constraints.names, numbers.values, strict=True)
+        as_weights = _gives_winners(weights_claim(named, numbers.constraints, "hg").grammar, problem)
+        if problem.has_hidden_structure:
+            as_ranking = _gives_winners(numbers, problem)
+        else:
+            as_ranking = not numbers.as_ranking().failures(problem.observed)
+        if as_weights == as_ranking:
+            return
         readings = ["weights", "ranking values"]
         fits, fails = readings if as_weights else reversed(readings)
-        raise InputError(
-            f"these numbers do not say what they are, and they fit the data as {fits} but not as "
-            f"{fails}. If they are ranking values, head them 'ranking value'"
-            f"{remedy and ' or say '}{remedy}; otsolve cannot judge weights",
-            file=claim.label,
-        )
+        doubt = f"they fit the data as {fits} but not as {fails}"
+    ot, hg, maxent = (option("framework", each) for each in THEORIES)
+    raise InputError(
+        f"these numbers do not say what they are, and {doubt}. Say {ot} for ranking values, and "
+        f"{hg} or {maxent} for weights",
+        file=claim.label,
+    )
+
+
+def _gives_winners(grammar: Grammar, problem: Problem) -> bool:
+    table = problem.observed_table
+    starts = zip(problem.observations, table.starts.tolist(), strict=False)
+    parses = [start + row for each, start in starts for row in each.parses]
+    return {*table.group_of[grammar.most_probable(table)]} <= {*table.group_of[parses]}
