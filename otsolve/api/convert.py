@@ -1,15 +1,24 @@
 """The ``convert`` command: write data in another program's format."""
 
 import logging
+import os
+from dataclasses import replace
+from functools import partial
 from typing import Unpack
 
+from otsolve.api.harmonic import candidates_needed, solve_harmonic, with_candidates_for
 from otsolve.api.remarks import with_remarks
+from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
+from otsolve.core.options import option
 from otsolve.core.problems import Variation
-from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Framework
+from otsolve.formats.claims.reading import ClaimSource, read_grammar
+from otsolve.formats.claims.weights import check_framework
 from otsolve.formats.files import FilePath, check_target, write_file
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
-from otsolve.formats.writers.conversion import Conversion, Format, convert_problem
+from otsolve.formats.writers.conversion import Conversion, Format, convert_problem, holds_grammar
+from otsolve.grammars import Grammar
 
 
 def convert(
@@ -17,7 +26,8 @@ def convert(
     output: FilePath,
     *,
     to: Format | None = None,
-    ranking: Ranking | str | None = None,
+    ranking: "ClaimSource | None" = None,
+    framework: Framework | None = None,
     faith: Faith = None,
     given: Given = None,
     variation: Variation = "refuse",
@@ -38,8 +48,12 @@ def convert(
     to : str, optional
         ``otsoft``, ``maxent``, ``xlsx``, ``otworkplace``, ``praat``, ``pairs``, ``collection``,
         ``erc``, ``apriori`` or ``dimacs``. By default the suffix of ``output`` decides.
-    ranking : Ranking or str, optional
-        The ranking that a Praat grammar is to have; by default one that fits, if any does.
+    ranking : Ranking, Grammar, text or path, optional
+        The ranking, ranking values or weights that a Praat grammar is to have, in any form that
+        :func:`verify` takes; by default a ranking that fits, if any does.
+    framework : {"ot", "hg", "maxent"}, optional
+        The theory of those numbers, as in :func:`verify`. Without them, ``hg`` gives a Praat
+        grammar the least weights that fit.
     faith, given, variation, time_limit, memory_limit
         As for every command. Tableaux keep all their frequencies unless ``variation`` is set.
     **reading
@@ -57,10 +71,25 @@ def convert(
     ...     convert(["WeeL", "WLWL"], f"{folder}/riggle.cnf").format
     'dimacs'
     """
+    check_framework(framework)
     with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation, **reading)
+        loader = partial(load, source, faith=faith, given=given, variation=variation, **reading)
+        problem = loader(framework=framework or "ot")
         check_target(output, problem.data.paths)
-        conversion, content = convert_problem(problem, output, to, ranking)
+        grammar: Grammar | None = None
+        notes: tuple[str, ...] = ()
+        if ranking is not None:
+            if isinstance(ranking, str | os.PathLike) and os.path.isfile(ranking):
+                check_target(output, [ranking])
+            claim = read_grammar(ranking, problem, framework)
+            grammar, notes = claim.grammar, claim.notes
+            problem = with_candidates_for(candidates_needed(grammar), problem, loader)
+        elif framework in ("hg", "maxent") and holds_grammar(problem, output, to):
+            if framework == "maxent" or not (grammar := solve_harmonic(problem).grammar):
+                cause = "no weights fit the data" if framework == "hg" else "MaxEnt needs weights"
+                raise InputError(f"{cause}; give some with {option('ranking')}", file=problem.file)
+        conversion, content = convert_problem(problem, output, to, grammar)
+        conversion = replace(conversion, notes=notes + conversion.notes)
         uses_winners = conversion.format in ("erc", "dimacs") or problem.variation != "refuse"
         conversion = with_remarks(conversion, problem, uses_winners=uses_winners)
         write_file(output, content, problem.data.paths)
@@ -72,7 +101,8 @@ def write(
     path: FilePath,
     *,
     to: Format | None = None,
-    ranking: Ranking | str | None = None,
+    ranking: "ClaimSource | None" = None,
+    framework: Framework | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Conversion:
     """Save tableaux or ERCs as :func:`convert` does, and log a warning for each of its notes.
@@ -83,7 +113,7 @@ def write(
         Anything that :func:`read` takes.
     path : path
         The file to write.
-    to, ranking, **reading
+    to, ranking, framework, **reading
         As for :func:`convert`.
 
     Returns
@@ -99,7 +129,7 @@ def write(
     ...     otsolve.read(write(ercs, f"{folder}/codas.xlsx").path) == ercs
     True
     """
-    conversion = convert(data, path, to=to, ranking=ranking, **reading)
+    conversion = convert(data, path, to=to, ranking=ranking, framework=framework, **reading)
     for note in conversion.notes:
         logging.getLogger("otsolve").warning("%s: %s", conversion.path, note)
     return conversion

@@ -20,7 +20,8 @@ from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats.files import STANDARD_STREAM, FilePath, name_of, write_file
 from otsolve.formats.labels import distinct
 from otsolve.formats.writers.tables import Cells, comma_text
-from otsolve.grammars.weighted import THEORIES, HarmonicGrammar
+from otsolve.grammars import Grammar
+from otsolve.grammars.weighted import THEORIES, HarmonicGrammar, WeightedGrammar
 from otsolve.weights.harmonic import WeightConflict, least_weights
 from otsolve.weights.harmonic_typology import harmonic_languages
 
@@ -47,6 +48,13 @@ def with_candidates_for(
         f"matter here; give the system itself, with {option('framework', framework)}",
         file=problem.file,
     )
+
+
+def candidates_needed(grammar: Grammar) -> Framework:
+    """The theory whose contenders include every candidate to which a grammar gives a chance."""
+    if not isinstance(grammar, WeightedGrammar):
+        return "ot"
+    return grammar.framework if min(grammar.weights, default=1) > 0 else "maxent"
 
 
 def refuse_for_weights(**options: object) -> None:

@@ -1,10 +1,13 @@
 """The ``show`` command: the data as tableaux, ready for a paper."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from math import isfinite
 from typing import Any, ClassVar, Unpack
 
 from otsolve.api import solve as solutions
+from otsolve.api.harmonic import candidates_needed, solve_harmonic, with_candidates_for
 from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
@@ -13,13 +16,15 @@ from otsolve.core.options import option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
-from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.core.tableaux import Framework, Tableau, Tableaux
 from otsolve.formats.claims.reading import ClaimSource, read_grammar
+from otsolve.formats.claims.weights import check_framework
 from otsolve.formats.loading import Faith, Given, Source, load
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.reading import ReadOptions
-from otsolve.grammars import Grammar, StrictRanking
+from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
 from otsolve.grammars.grammar import table_of
+from otsolve.grammars.strict_ranking import best_parse
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,8 @@ class ShowResult(Result):
     """What evaluates it."""
     brief: bool = False
     """Whether constraints that decide nothing are left out."""
+    solution: Result | None = field(default=None, repr=False)
+    """The answer of ``solve``, if the grammar was to come from it."""
 
     @property
     def ranking(self) -> Ranking | None:
@@ -41,11 +48,13 @@ class ShowResult(Result):
         return self.grammar.as_ranking() if self.grammar else None
 
     def to_dataframe(self) -> Any:
-        """The data as a pandas table; under a grammar, with each candidate's ``probability``."""
+        """The data as a pandas table; under a grammar, with ``probability`` and any ``harmony``."""
         frame = self.data.to_dataframe()
         if self.grammar and isinstance(self.data, Tableaux):
-            shares = list(map(float, self.grammar.probabilities(self.data.table)))
-            frame.insert(frame.shape[1], "probability", shares, allow_duplicates=True)
+            columns = dict(self.grammar.candidate_values(self.data.table))
+            columns["probability"] = list(map(float, self.grammar.probabilities(self.data.table)))
+            for title, column in columns.items():
+                frame.insert(frame.shape[1], title.lower(), column, allow_duplicates=True)
         return frame
 
     def _json_fields(self) -> dict[str, Any]:
@@ -54,6 +63,8 @@ class ShowResult(Result):
             "strata": self.ranking,
             "conflict": self.conflict and self.conflict.origins,
         }
+        if isinstance(self.grammar, WeightedGrammar):
+            common |= {"framework": self.grammar.framework, "weights": self.grammar.by_name()}
         if isinstance(self.data, ERCSet):
             return common | {"ercs": self.data.texts, "labels": self.data.origins}
         return common | {"tableaux": map(self._tableau_json, self.data)}
@@ -67,6 +78,9 @@ class ShowResult(Result):
             "violations": tableau.violations.tolist(),
             "optimal": grammar and grammar.most_probable(table).tolist(),
         }
+        if isinstance(grammar, WeightedGrammar):
+            harmony = grammar.candidate_values(table)["Harmony"]
+            entry["harmony"] = [each if isfinite(each) else None for each in harmony]
         if grammar and not grammar.is_categorical:
             entry["probabilities"] = list(map(float, grammar.probabilities(table)))
         return entry
@@ -77,6 +91,7 @@ def show(
     ranking: "ClaimSource | None" = None,
     *,
     solve: bool = False,
+    framework: Framework | None = None,
     comparative: bool = False,
     inputs: str | Iterable[str] = (),
     brief: bool = False,
@@ -95,12 +110,15 @@ def show(
         The data, in any form that :func:`~otsolve.read` takes.
     ranking : Ranking, Grammar, text or path, optional
         Orders the columns, and adds the pointing hand, fatal marks and shading. It can be in
-        any form that :func:`otsolve.verify` takes. A probabilistic grammar adds a column of
-        probabilities, and the hand marks the most probable candidate.
+        any form that :func:`otsolve.verify` takes. Weights add a column of harmony. A
+        probabilistic grammar adds one of probabilities, and the hand marks the most probable.
     solve : bool
-        Use the ranking that :func:`otsolve.solve` finds for all the data.
+        Use the ranking or weights that :func:`otsolve.solve` finds for all the data.
+    framework : {"ot", "hg", "maxent"}, optional
+        The theory of the numbers, as in :func:`otsolve.verify`; or the one to solve.
     comparative : bool
-        Give a row of W and L for each winner–loser pair.
+        Give a row of W and L for each winner–loser pair. Of a form's several parses, the winner
+        is the one that the ranking prefers.
     inputs : str or list of str, optional
         Show only these. Slashes around an input can be left out.
     brief : bool
@@ -123,20 +141,39 @@ def show(
     """
     if solve and ranking is not None:
         raise InputError(f"give {option('ranking')} or {option('solve', True)}, not both")
+    check_framework(framework)
+    if framework in ("hg", "maxent") and ranking is None and not (solve and framework == "hg"):
+        raise InputError(f"{option('framework', framework)} needs weights, as {option('ranking')}")
+    shown = [inputs] if isinstance(inputs, str) else list(inputs)
     with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation, **reading)
-        chosen = _chosen(problem, [inputs] if isinstance(inputs, str) else list(inputs))
-        data = chosen.observed if comparative else chosen.data
-        if solve:
-            found = solutions.solve(problem)
-            remarks = {each.name: getattr(found, each.name) for each in fields(Result)}
-            best = StrictRanking(found.ranking) if found.ranking else None
-            return ShowResult(data, best, brief, **remarks)
-        grammar = None if ranking is None else read_grammar(ranking, problem)
-        if grammar and not grammar.as_ranking() and isinstance(data, ERCSet):
+        loader = partial(load, source, faith=faith, given=given, variation=variation, **reading)
+        problem = loader(framework=framework or "ot")
+        grammar: Grammar | None = None
+        found: Result
+        if solve and framework == "hg":
+            found = weighted = solve_harmonic(problem)
+            grammar = weighted.grammar
+        elif solve:
+            found = ranked = solutions.solve(problem)
+            grammar = StrictRanking(ranked.ranking) if ranked.ranking else None
+        else:
+            notes: tuple[str, ...] = ()
+            if ranking is not None:
+                claim = read_grammar(ranking, problem, framework)
+                grammar, notes = claim.grammar, claim.notes
+                problem = with_candidates_for(candidates_needed(grammar), problem, loader)
+            found = with_remarks(Result(notes=notes), problem, uses_winners=False)
+        solution = found if solve else None
+        remarks = {each.name: getattr(found, each.name) for each in fields(Result)}
+        chosen, strata = _chosen(problem, shown), grammar.as_ranking() if grammar else None
+        if grammar and not strata and (comparative or isinstance(chosen.data, ERCSet)):
             raise InputError("only a ranking can evaluate ERCs, and this grammar has none")
-        result = with_remarks(ShowResult(data, grammar, brief), problem, uses_winners=False)
-        return replace(result, notes=chosen.notes) if comparative else result
+        if not comparative or (found.conflict and chosen.hidden):
+            return ShowResult(chosen.data, grammar, brief, solution, **remarks)
+        remarks["notes"] = found.notes if solve else chosen.notes
+        if strata:
+            chosen = chosen.with_parses([best_parse(each, strata) for each in chosen.hidden])
+        return ShowResult(chosen.observed, grammar, brief, solution, **remarks)
 
 
 def _chosen(problem: Problem, inputs: list[str]) -> Problem:

@@ -1,27 +1,29 @@
 """The ``verify`` command: check a grammar, a count or a basis against the data."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from typing import Any, ClassVar, Unpack
 
+from otsolve.api.harmonic import candidates_needed, with_candidates_for
 from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.options import option
-from otsolve.core.problems import Problem, Variation
+from otsolve.core.problems import Variation
 from otsolve.core.results import Result
+from otsolve.core.tableaux import Framework
 from otsolve.formats.claims.kinds import Claim, GrammarClaim
 from otsolve.formats.claims.reading import ClaimSource, claims_about
-from otsolve.formats.claims.weights import refuse_if_ambiguous
+from otsolve.formats.claims.weights import check_framework, refuse_theory
 from otsolve.formats.loading import Faith, Given, Source, load
 from otsolve.formats.reading import ReadOptions
-from otsolve.grammars import RankingValues
+from otsolve.grammars import RankingValues, WeightedGrammar
+from otsolve.grammars.ranking_values import USUAL_NOISE
 from otsolve.restrictive.objectives import Objective, choose_objective
 from otsolve.verification.claims import judge_claim, uses_winners
 from otsolve.verification.grammars import Criteria, GrammarJudge, GrammarVerdict
 from otsolve.verification.verdicts import Verdict
-
-USUAL_NOISE = 2.0
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ def verify(
     source: Source,
     claim: ClaimSource,
     *more: ClaimSource,
+    framework: Framework | None = None,
     restrictive: bool = False,
     objective: Objective | None = None,
     noise: float | None = None,
@@ -81,22 +84,26 @@ def verify(
     source : path, Tableaux, ERCSet, table or list of ERC strings
         The data, in any form that :func:`~otsolve.read` takes.
     claim, *more
-        Ranking text; the path of OTSoft's results, a list of strata, a table of ranking values,
-        a Praat OTGrammar or otsolve's JSON; a Ranking, a list of strata or a dict of ranking
-        values; any :class:`~otsolve.grammars.Grammar`; a count or an r-volume; ERCs said to be a
-        basis; or a result of otsolve.
+        Ranking text; the path of a list of strata, a table of ranking values or weights, or the
+        output of OTSoft, Praat, the MaxEnt Grammar Tool, maxent.ot or otsolve; a Ranking, a list
+        of strata or a dict of numbers; any :class:`~otsolve.grammars.Grammar`; a count or an
+        r-volume; ERCs said to be a basis; or a result of otsolve.
+    framework : {"ot", "hg", "maxent"}, optional
+        Whether numbers are ranking values, or weights of Harmonic Grammar or of MaxEnt. By
+        default the claim says. Weights that name no theory are MaxEnt's if the data vary.
     restrictive : bool
         Also refute a ranking unless all its refinements are as restrictive as any that fits.
     objective : {"specific", "mu", "language"}, optional
         The measure of restrictiveness, as in :func:`~otsolve.solve` and with the same default.
     noise : float, optional
         Also evaluate ranking values under Stochastic OT [1]_, with this standard deviation.
-        The default is 2 for the output of a GLA, and otherwise 0, for no such evaluation.
+        The default is 2 for the output of a GLA and for data that vary, and otherwise
+        0, for no such evaluation.
     tolerance : float
         How far a winner's probability may fall below its share in the data.
     faith, given, variation
         Which constraints are faithfulness, rankings fixed beforehand, and what to do where an
-        input has several winners.
+        input has several winners. A probabilistic grammar is by default held to them all.
     time_limit, memory_limit : float, optional
         Seconds and gigabytes. Without a time limit, the share of refinements and the searches
         for a better ranking get a few seconds each, and the verdict lists under ``unproved``
@@ -115,7 +122,8 @@ def verify(
     ------
     InputError
         If a claim cannot be read, names an unknown constraint or leaves one out. Also if it
-        has weights, or unlabelled numbers that would get another verdict as weights.
+        is of a theory that otsolve lacks, or has unlabelled numbers whose verdict depends on
+        ``framework``.
 
     Examples
     --------
@@ -136,16 +144,27 @@ def verify(
         raise InputError(f"the noise is a standard deviation from 0 up, not {noise}")
     if not 0 <= tolerance <= 1:
         raise InputError(f"the tolerance is a share from 0 to 1, not {tolerance}")
+    check_framework(framework)
     with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation, **reading)
-        read = [each for one in (claim, *more) for each in claims_about(problem, one)]
-        if noise and not any(isinstance(getattr(c, "grammar", None), RankingValues) for c in read):
+        loader = partial(load, source, faith=faith, given=given, variation=variation, **reading)
+        problem = loader(framework=framework or "ot")
+        ranked = noise is not None  # Any noise says that unlabelled numbers are ranking values.
+        read = [c for one in (claim, *more) for c in claims_about(problem, one, framework, ranked)]
+        grammars = [each.grammar for each in read if isinstance(each, GrammarClaim)]
+        if noise and not any(isinstance(grammar, RankingValues) for grammar in grammars):
+            if any(isinstance(grammar, WeightedGrammar) for grammar in grammars):
+                refuse_theory("Noisy Harmonic Grammar")
             raise InputError("noise needs ranking values, and no claim has any")
-        claims = [_with_noise(each, problem, noise, seed) for each in read]
+        for grammar in grammars:
+            problem = with_candidates_for(candidates_needed(grammar), problem, loader)
+        varies = bool(problem.varying) and problem.variation == "refuse"
+        claims = [_with_noise(each, noise, seed, varies) for each in read]
         if restrictive:
+            if varies or any(isinstance(grammar, WeightedGrammar) for grammar in grammars):
+                raise InputError(f"{option('restrictive', True)} needs a ranking and its winners")
             problem.require_classes()
-        criteria = Criteria(choose_objective(problem, objective), restrictive, tolerance)
-        judge = GrammarJudge(problem, criteria)
+        objective = "mu" if varies else choose_objective(problem, objective)
+        judge = GrammarJudge(problem, Criteria(objective, restrictive, tolerance))
         verdicts: list[Verdict] = []
         stopped = None
         try:
@@ -164,16 +183,15 @@ def verify(
             notes=tuple(note for verdict in verdicts for note in verdict.notes),
         )
     ranked = any(isinstance(v, GrammarVerdict) and v.ranking for v in verdicts)
-    winners = any(map(uses_winners, claims))
+    winners = not varies and any(map(uses_winners, claims))
     return with_remarks(result, problem, uses_winners=winners, uses_classes=ranked)
 
 
-def _with_noise(claim: Claim, problem: Problem, noise: float | None, seed: int | None) -> Claim:
-    """Apply ``noise`` and ``seed`` to ranking values. Any noise says that they are not weights."""
+def _with_noise(claim: Claim, noise: float | None, seed: int | None, varies: bool) -> Claim:
+    """Apply ``noise`` and ``seed`` to ranking values."""
     if not (isinstance(claim, GrammarClaim) and isinstance(values := claim.grammar, RankingValues)):
         return claim
     if noise is None:
-        refuse_if_ambiguous(problem, claim, remedy=option("noise", 0))
-        noise = USUAL_NOISE if claim.stochastic else values.noise
+        noise = values.noise or USUAL_NOISE * (claim.stochastic or varies)
     seed = values.seed if seed is None else seed
     return replace(claim, grammar=replace(values, noise=noise, seed=seed))

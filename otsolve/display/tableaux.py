@@ -13,7 +13,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
 from otsolve.display.blocks import Cell
 from otsolve.display.cells import FROWN, HAND, Ruled
-from otsolve.grammars import Grammar, StrictRanking
+from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
 from otsolve.grammars.grammar import table_of
 
 MOST_STARS = 5
@@ -27,7 +27,7 @@ def tableau_table(
 ) -> Ruled:
     """A tableau whose hand marks the observed winners or, under a grammar, the most probable.
 
-    An observed winner that the grammar never gives gets a frown. The grammar's strata, if any,
+    An observed form that the grammar never gives gets a frown. The grammar's strata or weights
     order the columns. Under strict ranking, ``!`` follows each fatal violation and cells that no
     longer matter are shaded. ``brief`` keeps the columns with a fatal violation or, without
     strict ranking, those that tell two candidates apart.
@@ -36,6 +36,8 @@ def tableau_table(
     ranking = grammar.as_ranking() if grammar else None
     marks, table = tableau.violations, table_of(tableau)
     order = ranking.order if ranking else range(len(constraints))
+    if isinstance(grammar, WeightedGrammar):
+        order = Ranking.from_values(map(float, grammar.weights), constraints).order
     winners = grammar.most_probable(table).tolist() if grammar else tableau.observed
     cells: list[Sequence[object]]
     if grammar and ranking and grammar.is_categorical:
@@ -52,8 +54,10 @@ def tableau_table(
     if grammar and not grammar.is_categorical:
         numbers["Probability"] = list(map(float, grammar.probabilities(table)))
     chances = numbers.get("Probability", [0.0] * len(marks))
+    given = {tableau.overt[row] for row in tableau.observed if chances[row] or row in winners}
     pointers = [
-        FROWN * (f > 0 and not p) for f, p in zip(tableau.frequencies, chances, strict=True)
+        FROWN * (frequency > 0 and form not in given)
+        for frequency, form in zip(tableau.frequencies, tableau.overt, strict=True)
     ]
     for row in winners:
         pointers[row] = HAND
@@ -61,7 +65,8 @@ def tableau_table(
     if has_frequencies(tableau):
         header.append("Frequency")
         labels.append([f"{f:.10g}" if f else "" for f in tableau.frequencies])
-    cells += [[f"{number:.4g}" for number in column] for column in numbers.values()]
+    for title, column in numbers.items():
+        cells.append([f"{number:.{4 if title == 'Probability' else 7}g}" for number in column])
     rows: list[Sequence[object]] = []
     for title, values in (grammar.constraint_values() if grammar else {}).items():
         before, after = [""] * (len(header) - 2), [""] * len(numbers)

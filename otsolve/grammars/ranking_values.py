@@ -20,6 +20,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.grammars.grammar import Grammar
 from otsolve.grammars.strict_ranking import StrictRanking
 
+USUAL_NOISE = 2.0
 TRIALS = 10_000  # A multiple of 8, so that a set of trials fills whole bytes.
 _ALL_TRIALS = (1 << TRIALS) - 1
 _TRIALS_AT_ONCE = 1_000

@@ -1,24 +1,37 @@
 """Check a grammar of any kind: its strata, if it has any, and its probabilities."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from math import factorial, inf
+from functools import cached_property, reduce
+from math import factorial, inf, isfinite, prod
+from operator import and_
 from typing import Any
 
 from otsolve.core.budgets import TimeBudget
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
+from otsolve.core.variants import counted_tableaux
+from otsolve.counting.analyses import count_fitting
 from otsolve.counting.exact import count_rankings
 from otsolve.formats.claims.kinds import GrammarClaim
-from otsolve.grammars import Grammar, RankingValues
+from otsolve.grammars import Grammar, HarmonicGrammar, RankingValues, WeightedGrammar
+from otsolve.logic.analyses import analyses_of
+from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import Inconsistency, diagnose
 from otsolve.restrictive.objectives import Objective
-from otsolve.verification import refinements
+from otsolve.verification import parses, refinements, weights
 from otsolve.verification.bases import BasisVerdict, judge_basis
-from otsolve.verification.rates import Rate, winner_rates
-from otsolve.verification.restrictiveness import Restrictiveness, RestrictivenessJudge
-from otsolve.verification.verdicts import Verdict
+from otsolve.verification.rates import Rate, observations_for, takes_variation, winner_rates
+from otsolve.verification.restrictiveness import (
+    SEARCH_SECONDS,
+    Restrictiveness,
+    RestrictivenessJudge,
+)
+from otsolve.verification.verdicts import Failure, Verdict
+from otsolve.weights.harmonic import WeightConflict, least_weights
 
 COUNTING_STATES = 300_000
 REPAIR_SECONDS = 1.0
@@ -38,11 +51,21 @@ class GrammarVerdict(Verdict, Restrictiveness):
     """Whether a grammar fits and, for a ranking, how restrictive it is and what the data force.
 
     ``consistent`` says that every refinement of its strata fits, and that every winner is
-    probable enough. Fields about strata are None for a grammar that has none.
+    probable enough or, in Harmonic Grammar, the most harmonic. Fields about strata are None for a grammar that has none.
     """
 
     json_fields = (
-        *("share", "refinement", "noise", "mu", "worst_mu", "best_mu", "lower_bound", "specific"),
+        *(
+            "framework",
+            "share",
+            "refinement",
+            "noise",
+            "mu",
+            "worst_mu",
+            "best_mu",
+            "lower_bound",
+            "specific",
+        ),
         *("best_specific", "overgenerated", "best_refinement", "arguments", "unproved"),
     )
 
@@ -66,6 +89,12 @@ class GrammarVerdict(Verdict, Restrictiveness):
     """Why restrictiveness is no part of the verdict; empty if it is a part."""
     arguments: BasisVerdict | None = None
     """The verdict on ranking arguments that came with the strata. It decides nothing."""
+    log_likelihood: float | None = None
+    """For MaxEnt, and for noise on data that vary: the natural log of the data's probability."""
+    best_log_likelihood: float | None = None
+    """The greatest that the same kind of grammar reaches or approaches; with noise, that found."""
+    least_weights: HarmonicGrammar | WeightConflict | None = None
+    """If weights fail in Harmonic Grammar, the least that fit, or the proof that none do."""
     unproved: tuple[str, ...] = ()
     """The fields whose search was cut short."""
 
@@ -79,6 +108,11 @@ class GrammarVerdict(Verdict, Restrictiveness):
         """Whether it fails to fit or, with ``restrictive``, to be the most restrictive."""
         beaten = bool(self.better or self.best_refinement)
         return not self.consistent or (self.criteria.restrictive and beaten)
+
+    @property
+    def framework(self) -> str:
+        """``hg`` or ``maxent`` for weights, and otherwise ``ot``."""
+        return self.grammar.framework if isinstance(self.grammar, WeightedGrammar) else "ot"
 
     @property
     def noise(self) -> float:
@@ -143,7 +177,13 @@ class GrammarVerdict(Verdict, Restrictiveness):
 
     def _json_fields(self) -> dict[str, Any]:
         constraints = (self.ranking or self.grammar).constraints
+        least, likelihood = self.least_weights, self.log_likelihood
         return super()._json_fields() | {
+            "log_likelihood": likelihood
+            if likelihood is not None and isfinite(likelihood)
+            else None,
+            "best_log_likelihood": self.best_log_likelihood,
+            "least_weights": least.by_name() if isinstance(least, HarmonicGrammar) else None,
             "strata": self.ranking,
             "rates": [vars(rate) for rate in self.rates] or None,
             "faithfulness": constraints.names_of(constraints.faithfulness),
@@ -164,47 +204,96 @@ class GrammarJudge:
 
     def __call__(self, claim: GrammarClaim) -> GrammarVerdict:
         problem, grammar = self.problem, claim.grammar
+        varies = takes_variation(problem, grammar)
+        ranking = None if varies else grammar.as_ranking()
         verdict = GrammarVerdict(
             claim=claim.label,
             consistent=True,
             grammar=grammar,
             criteria=self.criteria,
-            pairs=len(problem.observed),
-            inconsistency=self._inconsistency,
+            pairs=self._pairs(grammar),
         )
-        if ranking := grammar.as_ranking():
+        if not (varies or isinstance(grammar, WeightedGrammar)):
+            verdict = replace(verdict, inconsistency=self._inconsistency)
+        if isinstance(grammar, HarmonicGrammar):
+            return self._with_harmony(verdict, grammar)
+        if ranking:
             # The classes of the constraints are the data's, whatever the grammar had.
             verdict = self._with_strata(
                 verdict, claim, Ranking(ranking.levels, problem.constraints)
             )
         elif problem.given:
-            note = "The given rankings were not checked, as this grammar has no ranking."
+            note = "The given rankings were not checked, as this grammar has no one ranking."
             verdict = replace(verdict, notes=(note,))
         if not (ranking and grammar.is_categorical):
             rates, too_rare = winner_rates(problem, grammar, self.criteria.tolerance)
             known = {failure.pair for failure in verdict.failures}
             failures = (*verdict.failures, *(each for each in too_rare if each.pair not in known))
             verdict = replace(verdict, rates=tuple(rates), failures=failures)
+        if varies or isinstance(grammar, WeightedGrammar):
+            verdict = self._with_likelihood(verdict)
         return replace(verdict, consistent=not verdict.failures)
+
+    def _pairs(self, grammar: Grammar) -> int:
+        if isinstance(self.problem.data, ERCSet):
+            return len(self.problem.data)
+        observations = observations_for(self.problem, grammar)
+        return sum(len(each.tableau.candidates) - 1 for each in observations)
+
+    def _with_harmony(self, verdict: GrammarVerdict, grammar: HarmonicGrammar) -> GrammarVerdict:
+        problem, budget, least = self.problem, TimeBudget(), None
+        by_weight = Ranking.from_values(map(float, grammar.weights), problem.constraints)
+        broken = weights.harmonic_failures(problem, grammar)
+        broken += refinements.failures(by_weight, problem.given)
+        if broken:
+            with budget.allot("least_weights", SEARCH_SECONDS), suppress(InputError):
+                least = least_weights(problem)
+        return replace(
+            verdict,
+            consistent=not broken,
+            failures=tuple(broken),
+            pairs=verdict.pairs + len(problem.given),
+            least_weights=least,
+            conflict=least.pairs if isinstance(least, WeightConflict) else None,
+            unproved=tuple(budget.unproved),
+            stopped=budget.stopped,
+        )
+
+    def _with_likelihood(self, verdict: GrammarVerdict) -> GrammarVerdict:
+        data = counted_tableaux(self.problem)
+        return replace(verdict, log_likelihood=weights.log_likelihood(data, verdict.grammar))
+
+    def _refinements(
+        self, ranking: Ranking, budget: TimeBudget
+    ) -> tuple[tuple[Failure, ...], Ranking | None, Fraction | None]:
+        """The pairs that strata get wrong, finer strata that fit, and the share that do."""
+        problem, refinement, share = self.problem, None, None
+        if not problem.has_hidden_structure:
+            broken = refinements.failures(ranking, problem.ercs)
+            open_rows = refinements.within_strata(ranking, (failure.erc for failure in broken))
+            if broken and (refinement := refinements.fitting_refinement(ranking, open_rows)):
+                with budget.allot("share", share=0.3):
+                    states = inf if budget.limited else COUNTING_STATES
+                    count = count_rankings(open_rows, most_states=states)
+                    share = Fraction(count, factorial(open_rows.size))
+        elif broken := parses.failures(ranking, problem):
+            within = parses.among_refinements(ranking, problem)
+            if refinement := fitting_ranking(within):
+                with budget.allot("share", SEARCH_SECONDS, share=0.3):
+                    orders = prod(factorial(level.bit_count()) for level in ranking.levels)
+                    share = Fraction(int(count_fitting(within).rankings), orders)
+        return broken, refinement, share if refinement else Fraction(not broken)
 
     def _with_strata(
         self, verdict: GrammarVerdict, claim: GrammarClaim, ranking: Ranking
     ) -> GrammarVerdict:
         problem, budget = self.problem, TimeBudget()
-        broken = refinements.failures(ranking, problem.ercs)
-        open_rows = refinements.within_strata(ranking, (failure.erc for failure in broken))
-        refinement = refinements.fitting_refinement(ranking, open_rows) if broken else None
-        share: Fraction | None = None if refinement else Fraction(not broken)
-        if refinement:
-            with budget.allot("share", share=0.3):
-                states = inf if budget.limited else COUNTING_STATES
-                count = count_rankings(open_rows, most_states=states)
-                share = Fraction(count, factorial(open_rows.size))
+        broken, refinement, share = self._refinements(ranking, budget)
         forced, arguments, restrictiveness = None, None, Restrictiveness()
         if not self._inconsistency:
-            with budget.allot("unforced"):
+            with budget.allot("unforced", SEARCH_SECONDS if problem.hidden else inf):
                 forced = self._forced
-            if claim.arguments:
+            if claim.arguments and not problem.hidden:
                 with budget.allot("arguments"):
                     arguments = judge_basis(problem, claim.arguments, "its ranking arguments")
             restrictiveness = self._restrictiveness(ranking, not broken, budget)
@@ -212,7 +301,7 @@ class GrammarJudge:
             verdict,
             failures=broken,
             ranking=ranking,
-            pairs=len(problem.ercs),
+            pairs=verdict.pairs + len(problem.given),
             share=share,
             refinement=refinement,
             forced=forced,
@@ -229,7 +318,8 @@ class GrammarJudge:
 
     @cached_property
     def _forced(self) -> tuple[int, ...]:
-        return refinements.forced_dominations(self.problem.ercs)
+        each = (refinements.forced_dominations(a.ercs) for a in analyses_of(self.problem))
+        return reduce(lambda some, others: tuple(map(and_, some, others)), each)
 
     @cached_property
     def _restrictiveness(self) -> RestrictivenessJudge:

@@ -57,7 +57,9 @@ def winner_rates(
         ]
     observations, rates, failures = observations_for(problem, grammar), [], []
     tableaux = {each.position: each.tableau for each in observations}
-    table = CandidateTable.stack([t.violations for t in tableaux.values()], len(problem.constraints))
+    table = CandidateTable.stack(
+        [t.violations for t in tableaux.values()], len(problem.constraints)
+    )
     spans = dict(zip(tableaux, pairwise(table.starts.tolist()), strict=True))
     chance_of, group_of = list(grammar.group_probabilities(table)), table.group_of.tolist()
     heard: dict[int, list[Observation]] = {}

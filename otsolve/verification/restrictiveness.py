@@ -11,7 +11,8 @@ from otsolve.core.errors import Stop, Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
-from otsolve.restrictive import inventories
+from otsolve.logic.analyses import analyses_of, analysis_under
+from otsolve.restrictive import analyses, inventories
 from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
 from otsolve.restrictive.objectives import Objective, measure_of
 from otsolve.restrictive.optima import Optimum, minimise
@@ -57,7 +58,9 @@ class _Minimum:
         """Search once. If that ends unproved, try the claim's own order, and raise ``Stopped``."""
         known = self.known or self._search()
         if fits and not known.proved:
-            known = self._keep(replace(known, ranking=stratify(self.problem.ercs, claim.order)))
+            analysis = analysis_under(self.problem, claim.order)
+            assert analysis
+            known = self._keep(replace(known, ranking=stratify(analysis.ercs, claim.order)))
         if not known.proved:
             raise Stopped(known.stopped or Stop.GAVE_UP)
 
@@ -115,7 +118,7 @@ class RestrictivenessJudge:
             surplus = replace(surplus, stopped=Stop.TIME)  # Unless the search below ends.
             with budget.allot("overgenerated", seconds if self._by_language else SEARCH_SECONDS):
                 admitted = inventories.admitted_forms(self._problem, claim)
-                surplus = inventories.overgeneration(self._problem, claim)
+                surplus = _overgeneration(self._problem, claim)
                 _raise_if(surplus.stopped)
         with budget.allot("better", seconds):
             rival = self._rival(claim, fits, surplus)
@@ -144,7 +147,7 @@ class RestrictivenessJudge:
             _raise_if(surplus.stopped)
             if known and claim.worst_mu <= known.lower_bound:
                 return None
-        self._smallest = found = self._smallest or inventories.smallest_inventory(self._problem)
+        self._smallest = found = self._smallest or analyses.smallest_inventory(self._problem)
         rival = found.inventory
         if not fits or (len(rival.forms) == found.size_bound and rival.ranking.mu < claim.worst_mu):
             return rival.ranking
@@ -164,6 +167,18 @@ class RestrictivenessJudge:
         if self._by_language:
             return len(inventories.admitted_forms(self._problem, ranking)), ranking.worst_mu
         return self._objective.cost(ranking)
+
+
+def _overgeneration(problem: Problem, claim: Ranking) -> inventories.Overgeneration:
+    """A smaller inventory under some analysis, if possible one that lies inside the claim's."""
+    best = inventories.Overgeneration()
+    for analysis in analyses_of(problem):
+        found = inventories.overgeneration(analysis.problem, claim)
+        if found.subset or (found.witness and not best.witness):
+            best = found
+        if found.subset or found.stopped:
+            return replace(best, stopped=found.stopped)
+    return best
 
 
 def _raise_if(stopped: Stop | None) -> None:

@@ -12,9 +12,10 @@ from otsolve.core.errors import Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
+from otsolve.counting.analyses import count_fitting
 from otsolve.counting.exact import count_rankings
 from otsolve.formats.claims.kinds import CountClaim, Quantity
-from otsolve.logic.conflicts import minimal_conflict
+from otsolve.logic.conflicts import conflict_of, minimal_conflict
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 
@@ -91,7 +92,7 @@ class NoRankingVerdict(Verdict):
 
 def judge_no_ranking(problem: Problem, label: str) -> NoRankingVerdict:
     """Check the claim that no ranking fits the data."""
-    found, fitting = diagnose(problem), fitting_ranking(problem.ercs)
+    found, fitting = diagnose(problem), fitting_ranking(problem)
     return NoRankingVerdict(
         claim=label, consistent=not fitting, inconsistency=found, better=fitting
     )
@@ -125,7 +126,7 @@ def judge_count(problem: Problem, claim: CountClaim) -> CountVerdict:
             raise Stopped(stopped)
         counts = {what: Fraction(count)}
     else:
-        conflict, rankings = minimal_conflict(problem.ercs), count_rankings(problem.ercs)
+        conflict, rankings = conflict_of(problem), count_fitting(problem).rankings
         volume = Fraction(rankings, count_rankings(problem.given) or 1)
         counts = {"rankings": Fraction(rankings), "volume": volume}
     actual = {what: counts[what] for what in claim.figures}

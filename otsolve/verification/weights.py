@@ -1,6 +1,6 @@
 """Check weights: the pairs that Harmonic Grammar gets wrong, and the likelihood of the data."""
 
-from fractions import Fraction
+from decimal import Context
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux
 from otsolve.grammars import Grammar, HarmonicGrammar, MaxEnt
 from otsolve.verification.verdicts import Failure, comparison
+
+_DIGITS = Context(prec=10)
 
 
 def harmonic_failures(problem: Problem, grammar: HarmonicGrammar) -> list[Failure]:
@@ -26,7 +28,7 @@ def harmonic_failures(problem: Problem, grammar: HarmonicGrammar) -> list[Failur
         best, parses = min(each.parses, key=own.__getitem__), {groups[row] for row in each.parses}
         for row, penalty in enumerate(own):
             if penalty <= own[best] and groups[row] not in parses:
-                ours, theirs = (f"{float(Fraction(-n, scale)):.10g}" for n in (own[best], penalty))
+                ours, theirs = (f"{_DIGITS.divide(-n, scale):g}" for n in (own[best], penalty))
                 reason = f"the winner's harmony is {ours}, and the loser's {theirs}"
                 if penalty == own[best]:
                     reason = f"they tie, with a harmony of {ours}"

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, SOURCE, VARIATION, command, output
+from otsolve.cli.options import FAITH, SOURCE, VARIATION, choice, command, output
 
 _FORMATS_OF_TABLEAUX = ["otsoft", "maxent", "xlsx", "otworkplace", "praat", "pairs", "collection"]
 _FORMATS = [*_FORMATS_OF_TABLEAUX, "erc", "apriori", "dimacs"]
@@ -19,7 +19,12 @@ _FORMATS = [*_FORMATS_OF_TABLEAUX, "erc", "apriori", "dimacs"]
     metavar="FORMAT",
     help=f"One of {', '.join(_FORMATS)}.",
 )
-@click.option("--ranking", metavar="TEXT", help='The ranking of a Praat grammar: "A >> B >> C".')
+@click.option(
+    "--ranking",
+    metavar="TEXT_OR_FILE",
+    help='A Praat grammar\'s ranking, as "A >> B >> C", or values or weights that verify reads.',
+)
+@choice("--framework", ["ot", "hg", "maxent"], "The theory of the numbers; hg alone finds weights.")
 def convert(**options: Any) -> object:
     """Write the same data for another program.
 

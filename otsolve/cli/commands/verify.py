@@ -25,7 +25,10 @@ _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
     metavar="TEXT_OR_FILE",
     required=True,
     help='A ranking such as "A >> {B, C}", a count, or ERCs; or a file: OTSoft\'s results, strata, '
-    "ranking values, a Praat OTGrammar, an ERC table or otsolve's JSON.",
+    "ranking values, weights, a Praat OTGrammar, an ERC table or otsolve's JSON.",
+)
+@choice(
+    "--framework", ["ot", "hg", "maxent"], "The theory of the claim's numbers, if it names none."
 )
 @click.option("--restrictive", is_flag=True, help="Also require the most restrictive ranking.")
 @choice("--objective", OBJECTIVES, "The measure of restrictiveness. The default is that of solve.")
@@ -43,8 +46,8 @@ _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
     "--tolerance",
     type=float,
     metavar="SHARE",
-    help="With noise, how far a winner's rate may fall below the observed one; by default 0.05.",
+    help="With noise or MaxEnt, how far a winner's rate may fall below the observed one; by default 0.05.",
 )
 def verify(source: Any, claim: tuple[str, ...], **options: Any) -> object:
-    """Judge whether a ranking fits, and is restrictive."""
+    """Judge whether a ranking or weights fit the data."""
     return otsolve.verify(source, *claim, **options)

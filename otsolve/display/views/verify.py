@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from math import inf
 
 from otsolve.api.verify import Comparison
 from otsolve.core.bits import mask_of
@@ -10,8 +11,10 @@ from otsolve.core.options import option
 from otsolve.core.rankings import Ranking
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table, volume_text
+from otsolve.display.views.harmonic import conflict_blocks, weights_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.grammars.ranking_values import TRIALS, RankingValues
+from otsolve.grammars.weighted import THEORIES, HarmonicGrammar, WeightedGrammar
 from otsolve.logic.wording import in_words
 from otsolve.restrictive.optima import Optimum
 from otsolve.verification.bases import BasisVerdict
@@ -22,7 +25,8 @@ _ROWS_SHOWN = 12
 _NAMES_SHOWN = 8
 _FORMS_SHOWN = 40
 _COLUMNS = (
-    *("Claim", "Verdict", "Failing pairs", "Refinements that fit", "Lowest rate"),
+    *("Claim", "Verdict", "Framework", "Failing pairs", "Refinements that fit", "Lowest rate"),
+    *("Log-likelihood", "Below the best by"),
     *("Specific count", "Least specific count", "μ_PT", "Worst μ_PT", "Least μ_PT"),
     *("Overgenerated", "Counted"),
 )
@@ -86,6 +90,10 @@ def _(verdict: GrammarVerdict) -> Iterator[Block]:
         yield _first_rows(["Winner", "Observed", "Rate"], rows, "Rates of the winners, worst first")
     if verdict.inconsistency:
         yield from inconsistency_blocks(verdict.inconsistency)
+    if isinstance(verdict.least_weights, HarmonicGrammar):
+        yield weights_table(verdict.least_weights, "The least weights that fit:")
+    elif verdict.least_weights:
+        yield from conflict_blocks(verdict.least_weights)
     if verdict.refinement:
         yield strata_table(verdict.refinement, "A refinement that fits:")
     yield from _rivals(verdict)
@@ -123,6 +131,8 @@ def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
     yield "Verdict", _outcome(verdict)
     if ranking:
         yield "Proved", _proof(verdict)
+    if isinstance(verdict.grammar, WeightedGrammar):
+        yield "Framework", THEORIES[verdict.grammar.framework]
     yield "Pairs that fail", f"{len(verdict.failures):,} of {verdict.pairs:,}"
     if verdict.rates:
         short = sum(rate.falls_short(verdict.criteria.tolerance) for rate in verdict.rates)
@@ -130,6 +140,7 @@ def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
         yield "Winners too rare", f"{short:,} of {len(verdict.rates):,}{setting}"
     elif isinstance(verdict.grammar, RankingValues):
         yield "Ranking values", f"read as an order; {option('noise', 2)} tries Stochastic OT"
+    yield from _likelihood(verdict)
     if not ranking:
         return
     yield "Refinements that fit", _share(verdict)
@@ -152,6 +163,19 @@ def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
     if verdict.arguments:
         same = verdict.arguments.consistent
         yield "Ranking arguments", "equivalent to the data" if same else "differ from the data"
+
+
+def _likelihood(verdict: GrammarVerdict) -> Iterator[tuple[str, str]]:
+    own, best = verdict.log_likelihood, verdict.best_log_likelihood
+    if own is None:
+        return
+    is_estimated = verdict.grammar.is_estimated
+    never = " (some observed form won no trial)" * (is_estimated and own == -inf)
+    yield "Log-likelihood", f"{own:.6f}{never}"
+    if best is not None:
+        is_proved = not (is_estimated or "best_log_likelihood" in verdict.unproved)
+        yield "Best log-likelihood", f"{best:.6f} ({'proved' if is_proved else 'the best found'})"
+        yield "Below the best by", f"{max(best - own, 0):.6f}"
 
 
 def _faithfulness(ranking: Ranking) -> tuple[str, str]:

@@ -54,7 +54,9 @@ class GrammarClaim(Claim):
         return cls(RankingValues(values, constraints), **fields)
 
 
-def by_column(named: Iterable[tuple[str, Any]], constraints: Constraints, what: str) -> tuple[Any, ...]:
+def by_column(
+    named: Iterable[tuple[str, Any]], constraints: Constraints, what: str
+) -> tuple[Any, ...]:
     """Named numbers in column order. Every constraint needs exactly one of ``what`` they are."""
     numbers: dict[int, Any] = {}
     for name, number in named:

@@ -41,6 +41,8 @@ def r_vector(text: str) -> list[tuple[str, float]]:
         numbers, names = list(re.finditer(r"\S+", line)), heading.split()
         if len(names) != len(numbers):  # Some name has a space in it.
             ends = [number.end() for number in numbers]
-            names = [heading[start:end].strip() for start, end in zip([0, *ends], ends, strict=False)]
+            names = [
+                heading[start:end].strip() for start, end in zip([0, *ends], ends, strict=False)
+            ]
         named += [(name, float(number[0])) for name, number in zip(names, numbers, strict=True)]
     return named

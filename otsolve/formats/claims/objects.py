@@ -19,7 +19,12 @@ from otsolve.formats.claims.kinds import (
     NoRankingClaim,
     Quantity,
 )
-from otsolve.formats.claims.weights import framework_named, refuse_theory, says_weights, weights_claim
+from otsolve.formats.claims.weights import (
+    framework_named,
+    refuse_theory,
+    says_weights,
+    weights_claim,
+)
 from otsolve.formats.loading import Given, load
 from otsolve.formats.praat.markup import without_markup
 from otsolve.grammars import RankingValues
@@ -125,7 +130,9 @@ def _numbers(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClai
 def _named(numbers: Any, key: str) -> list[tuple[str, Any]]:
     """The items of a dict of numbers, which may be fractions such as ``"3/2"``."""
     if isinstance(numbers, Mapping):
-        items = [(name, Fraction(n) if _FRACTION.fullmatch(str(n)) else n) for name, n in numbers.items()]
+        items = [
+            (name, Fraction(n) if _FRACTION.fullmatch(str(n)) else n) for name, n in numbers.items()
+        ]
         if all(_is_number(number) for _, number in items):
             return items
     raise InputError(f"{key!r} must give each constraint's name a number")

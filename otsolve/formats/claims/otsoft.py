@@ -21,7 +21,9 @@ _METHOD = re.compile(r"Results? of Applying (.*?)(?: to |$)", re.MULTILINE)
 _FAILURE = re.compile(r"There is no ranking|No ranking was found|constraints won't work")
 _VALUE = re.compile(r"^\s*(\S.*?)\s+(-?[\d,]*\d[.,]\d+)\s*$", re.MULTILINE)
 # MaxEnt's results give the weight before the name, and in one section twice.
-_WEIGHT_FIRST = re.compile(r"^[ \t]*(-?[\d,]*\d[.,]\d+)(?:[ \t]*\1)?[ \t]+(\S.*?)\s*$", re.MULTILINE)
+_WEIGHT_FIRST = re.compile(
+    r"^[ \t]*(-?[\d,]*\d[.,]\d+)(?:[ \t]*\1)?[ \t]+(\S.*?)\s*$", re.MULTILINE
+)
 _LANGUAGES = re.compile(r"There (?:were|was) (\d+) different output pattern")
 _OUTPUT_SET = re.compile(r"^\s*OUTPUT SET (#\d+):", re.MULTILINE)
 _MAPPING = re.compile(r"-->\s+>?(.*?)\s*(?:\(actual\))?\s*$", re.MULTILINE)
@@ -45,7 +47,9 @@ def read_otsoft_result(text: str, constraints: Constraints) -> list[Claim]:
     values = _section(text, "Ranking Values Found")
     weights = _section(text, "Weights Found") or _section(text, "Constraints and weights")
     if weights or (values and framework):
-        claim = weights_claim(_named_numbers(weights or values), constraints, framework, signed=True)
+        claim = weights_claim(
+            _named_numbers(weights or values), constraints, framework, signed=True
+        )
     elif values:
         claim = GrammarClaim.from_values(_named_numbers(values), constraints, stochastic=True)
     elif _FAILURE.search(text):

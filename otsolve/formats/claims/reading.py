@@ -88,40 +88,43 @@ def claims_about(
     problem: Problem,
     source: ClaimSource,
     framework: Framework | None = None,
+    ranked: bool = False,
     called: str = "the claim",
 ) -> list[Claim]:
     """Read claims, and settle which theory evaluates their numbers.
 
-    One that names the data's own file means the numbers that were read there.
+    With ``ranked``, numbers that do not say what they are count as ranking values.
     """
+    weighted, claims = framework in ("hg", "maxent"), []
+    for claim in _claims_or_own(problem, source, called, weighted):
+        if isinstance(claim, GrammarClaim):
+            default = "ot" if ranked and claim.grammar.as_ranking() else None
+            claim = in_framework(claim, problem, framework or default)
+        elif weighted:
+            raise InputError(f"{option('framework', framework)} needs weights", file=claim.label)
+        claims.append(claim)
+    return claims
+
+
+def _claims_or_own(
+    problem: Problem, source: ClaimSource, called: str, weighted: bool
+) -> list[Claim]:
+    """A claim that names the data's own file means the numbers that were read there."""
     is_own = isinstance(source, str | os.PathLike) and name_of(source) == problem.file
     if is_own and isinstance(problem.data, Tableaux) and problem.data.values:
-        # Only the file itself has the strategy of a Praat grammar.
-        if "weights" in problem.data.values and source != STANDARD_STREAM:
-            with suppress(InputError):
-                return _settled(_own_praat_grammar(problem), problem, framework)
+        if "weights" in problem.data.values and os.path.isfile(problem.file):
+            with suppress(InputError):  # Only a Praat file itself has the grammar's strategy.
+                claim = _praat_grammar(decode(read_bytes(problem.file)), problem.constraints)
+                return [replace(claim, label=problem.file)]
         source, called = problem.data, problem.file
-    claims = read_claims(source, problem.constraints, called, framework in ("hg", "maxent"))
-    return _settled(claims, problem, framework)
-
-
-def _own_praat_grammar(problem: Problem) -> list[Claim]:
-    claim = _praat_grammar(decode(read_bytes(problem.file)), problem.constraints)
-    return [replace(claim, label=problem.file)]
-
-
-def _settled(claims: list[Claim], problem: Problem, framework: Framework | None) -> list[Claim]:
-    for claim in claims:
-        if framework in ("hg", "maxent") and not isinstance(claim, GrammarClaim):
-            raise InputError(f"{option('framework', framework)} needs weights", file=claim.label)
-    return [in_framework(c, problem, framework) if isinstance(c, GrammarClaim) else c for c in claims]
+    return read_claims(source, problem.constraints, called, weighted)
 
 
 def read_grammar(
     source: ClaimSource, problem: Problem, framework: Framework | None = None
 ) -> GrammarClaim:
     """The one grammar in a claim of any format."""
-    return _only_grammar(claims_about(problem, source, framework, "the ranking"))
+    return _only_grammar(claims_about(problem, source, framework, called="the ranking"))
 
 
 def _only_grammar(claims: list[Claim]) -> GrammarClaim:
@@ -229,7 +232,9 @@ def _in_tableaux(tableaux: Tableaux, constraints: Constraints) -> GrammarClaim:
     values = tableaux.values
     kind = next((key for key in ("ranking values", "weights", "numbers") if key in values), None)
     if not kind:
-        raise InputError("this holds tableaux, and no weights or ranking values to take as the claim")
+        raise InputError(
+            "this holds tableaux, and no weights or ranking values to take as the claim"
+        )
     names = without_markup(tableaux.constraints.names, constraints.names)
     named = zip(names, values[kind], strict=True)
     if kind == "weights":
@@ -355,4 +360,6 @@ def _praat_grammar(text: str, constraints: Constraints) -> GrammarClaim:
         return GrammarClaim.from_values(zip(names, grammar.rankings, strict=True), constraints)
     if not (framework := _PRAAT_FRAMEWORKS.get(grammar.strategy)):
         refuse_theory(f"Praat's strategy {grammar.strategy}")
-    return weights_claim(zip(names, values["weights"], strict=True), constraints, framework, signed=True)
+    return weights_claim(
+        zip(names, values["weights"], strict=True), constraints, framework, signed=True
+    )

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
-from otsolve.core.options import option
+from otsolve.core.options import check_choice, option
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats.claims.kinds import GrammarClaim, by_column
@@ -33,6 +33,13 @@ _WEIGHTS = _words("weights?|^wt?s?$")
 def refuse_theory(name: str) -> NoReturn:
     """Raise the error for a theory that otsolve cannot evaluate."""
     raise InputError(f"otsolve has OT, Stochastic OT, Harmonic Grammar and MaxEnt, but not {name}")
+
+
+def check_framework(framework: object) -> None:
+    """Refuse a value of the option ``framework`` that is no theory of otsolve's."""
+    if framework is not None and framework not in THEORIES:
+        framework_named([str(framework)], Constraints(()))
+        check_choice("framework", framework, Framework)
 
 
 def _other_than_names(labels: Iterable[str], constraints: Constraints) -> list[str]:
@@ -127,14 +134,18 @@ def _refuse_if_ambiguous(problem: Problem, claim: GrammarClaim) -> None:
     """
     numbers = claim.grammar
     if not (
-        claim.unlabelled and isinstance(numbers, RankingValues) and isinstance(problem.data, Tableaux)
+        claim.unlabelled
+        and isinstance(numbers, RankingValues)
+        and isinstance(problem.data, Tableaux)
     ):
         return
     if problem.varying and problem.variation == "refuse":
         doubt = "the data vary"
     else:
         named = zip(numbers.constraints.names, numbers.values, strict=True)
-        as_weights = _gives_winners(weights_claim(named, numbers.constraints, "hg").grammar, problem)
+        as_weights = _gives_winners(
+            weights_claim(named, numbers.constraints, "hg").grammar, problem
+        )
         if problem.has_hidden_structure:
             as_ranking = _gives_winners(numbers, problem)
         else:

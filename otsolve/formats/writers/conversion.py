@@ -15,13 +15,14 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.core.variants import counted_tableaux
 from otsolve.encoding.cnf import dimacs
 from otsolve.formats.containers.workbooks import workbook_bytes
 from otsolve.formats.files import STANDARD_STREAM, FilePath, naming
-from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.writers import tables
 from otsolve.formats.writers.losses import losses
 from otsolve.formats.writers.praat import praat_text
+from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
 
 Format: TypeAlias = Literal[
     "otsoft",
@@ -36,6 +37,7 @@ Format: TypeAlias = Literal[
     "dimacs",
 ]
 
+_WITH_GRAMMAR = ("praat", "collection")
 _BY_SUFFIX: dict[str, Format] = {
     ".txt": "otsoft",
     ".tsv": "otsoft",
@@ -66,20 +68,26 @@ class Conversion(Result):
 
 
 def convert_problem(
-    problem: Problem, output: FilePath, to: Format | None, ranking: Ranking | str | None
+    problem: Problem, output: FilePath, to: Format | None, grammar: Grammar | None
 ) -> tuple[Conversion, str | bytes]:
     """The description and the content of the file ``output``, which is not yet written."""
     suffix = os.path.splitext(output)[1].lower()
-    format = _choose_format(to, output, suffix, problem)
+    format = _choose_format(problem, output, to)
     notes: list[str] = []
     with naming(problem.file):
         data = _data_to_write(problem, format, notes)
-        content = _content(data, format, suffix, _ranking(ranking, format, problem, notes), notes)
+        content = _content(data, format, suffix, _grammar(grammar, format, problem, notes), notes)
     notes += losses(problem, format, isinstance(data, ERCSet))
     return Conversion(path=os.fspath(output), format=format, data=data, notes=tuple(notes)), content
 
 
-def _choose_format(to: Format | None, output: FilePath, suffix: str, problem: Problem) -> Format:
+def holds_grammar(problem: Problem, output: FilePath, to: Format | None) -> bool:
+    """Whether the file will have a ranking or weights beside the data."""
+    return _choose_format(problem, output, to) in _WITH_GRAMMAR
+
+
+def _choose_format(problem: Problem, output: FilePath, to: Format | None) -> Format:
+    suffix = os.path.splitext(output)[1].lower()
     choices = ", ".join(get_args(Format))
     format = to or ("otsoft" if output == STANDARD_STREAM else _BY_SUFFIX.get(suffix))
     if format is None:
@@ -93,31 +101,34 @@ def _choose_format(to: Format | None, output: FilePath, suffix: str, problem: Pr
     return "erc" if to is None and is_table and isinstance(problem.data, ERCSet) else format
 
 
-def _ranking(
-    ranking: Ranking | str | None, format: Format, problem: Problem, notes: list[str]
-) -> Ranking | None:
-    """The ranking that a Praat grammar is to have, if any."""
-    if format not in ("praat", "collection"):
-        if ranking is not None:
+def _grammar(
+    grammar: Grammar | None, format: Format, problem: Problem, notes: list[str]
+) -> Grammar | None:
+    """The ranking or the numbers that a Praat grammar is to have, if any."""
+    if format not in _WITH_GRAMMAR:
+        if grammar is not None:
             raise InputError(f"only a Praat grammar holds a ranking, not the format {format}")
         return None
-    if ranking is None:
-        return _fitting_ranking(problem, notes)
-    if isinstance(ranking, Ranking):
-        ranking = Ranking.from_names(ranking.strata, problem.constraints)
-    else:
-        ranking = Ranking.parse(
-            without_markup(ranking, problem.constraints.names), problem.constraints
-        )
-    if broken := problem.given.with_rows(ranking.failures(problem.given)):
+    if grammar is None:
+        fitting = _fitting_ranking(problem, notes)
+        return StrictRanking(fitting) if fitting else None
+    ranking = grammar.as_ranking()
+    if not ranking and not isinstance(grammar, WeightedGrammar):
+        raise InputError("a Praat grammar holds a ranking, ranking values or weights")
+    if not ranking and isinstance(problem.data, ERCSet):
+        raise InputError("weights need tableaux of violations, not ERCs")
+    if ranking and (broken := problem.given.with_rows(ranking.failures(problem.given))):
         notes.append(f"The ranking does not obey the given {listed(broken.origins)}.")
-    return ranking
+    return grammar
 
 
 def _fitting_ranking(problem: Problem, notes: list[str]) -> Ranking | None:
     """RCD's strata for the winners and the given rankings, or failing that for the latter."""
     varies = problem.varying and problem.variation == "refuse"
-    if not varies and is_consistent(problem.ercs):
+    if not varies and problem.has_hidden_structure:
+        ercs = problem.given
+        cause = "The data have hidden structure"
+    elif not varies and is_consistent(problem.ercs):
         ercs = problem.ercs
         cause = "" if problem.observed.informative() else "The data rule out no ranking"
     else:
@@ -147,19 +158,10 @@ def _data_to_write(problem: Problem, format: Format, notes: list[str]) -> Tablea
         notes.append("Each ERC becomes a tableau of a winner and a loser.")
         data = _as_tableaux(data)
     elif problem.variation != "refuse":
-        winners = {each.position: each.winner for each in problem.observations}
-        data = replace(
-            data, tableaux=tuple(_one_winner(t, winners.get(i)) for i, t in enumerate(data))
-        )
+        data = counted_tableaux(problem)
     if not data.tableaux:
         raise InputError("there are no tableaux to write")
     return replace(data, given=problem.given.rows)
-
-
-def _one_winner(tableau: Tableau, winner: int | None) -> Tableau:
-    """The tableau with every frequency but the winner's set to 0."""
-    kept = (f if row == winner else 0.0 for row, f in enumerate(tableau.frequencies))
-    return replace(tableau, frequencies=tuple(kept))
 
 
 def _as_tableaux(ercs: ERCSet) -> Tableaux:
@@ -175,7 +177,7 @@ def _as_tableaux(ercs: ERCSet) -> Tableaux:
 
 
 def _content(
-    data: Tableaux | ERCSet, format: Format, suffix: str, ranking: Ranking | None, notes: list[str]
+    data: Tableaux | ERCSet, format: Format, suffix: str, grammar: Grammar | None, notes: list[str]
 ) -> str | bytes:
     rows: Iterable[tables.Cells]
     if isinstance(data, ERCSet):
@@ -184,7 +186,7 @@ def _content(
         lay_out = tables.a_priori_rows if format == "apriori" else tables.erc_rows
         rows = lay_out(data)
     elif format == "praat" or format == "pairs" or format == "collection":
-        return praat_text(data, format, ranking, notes)
+        return praat_text(data, format, grammar, notes)
     elif format == "maxent":
         rows = tables.maxent_rows(data, notes)
     elif format == "otworkplace":

@@ -1,19 +1,20 @@
 """Write tableaux as Praat text files, in the layout that Praat itself saves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from otsolve.core.bits import members
 from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
-from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.cells import Memo, number_text
 from otsolve.formats.labels import OVERT_ARROW, changed, distinct
 from otsolve.formats.praat.markup import MarkedUpLabel, escaped
 from otsolve.formats.writers.tables import candidate_labels, input_labels
+from otsolve.grammars import Grammar, RankingValues, WeightedGrammar
 
 _LEAST_MARK, _GREATEST_MARK = -32768, 32767
+_STRATEGIES = {"hg": "HarmonicGrammar", "maxent": "MaximumEntropy"}
 _UNRANKED = 100
 _RANKING_STEP = 20  # Ten times Praat's usual evaluation noise, so that noise keeps the order.
 
@@ -29,7 +30,7 @@ class _Spelled(NamedTuple):
 def praat_text(
     tableaux: Tableaux,
     objects: Literal["praat", "pairs", "collection"],
-    ranking: Ranking | None,
+    evaluator: Grammar | None,
     notes: list[str],
 ) -> str:
     """An OTGrammar, a PairDistribution of the frequencies, or a Collection of both."""
@@ -38,7 +39,7 @@ def praat_text(
         _Spelled(t, _string(t.input if input == t.input else input), _forms(t, notes))
         for t, input in zip(tableaux, inputs, strict=True)
     ]
-    grammar, pairs = _grammar(tableaux, labelled, ranking), _pairs(labelled)
+    grammar, pairs = _grammar(tableaux, labelled, evaluator, notes), _pairs(labelled)
     if objects == "collection":
         kind = "Collection"
         lines = [
@@ -78,18 +79,32 @@ def _forms(tableau: Tableau, notes: list[str]) -> list[str]:
     ]
 
 
+def _numbers(grammar: Grammar | None, size: int, notes: list[str]) -> tuple[str, Sequence[float]]:
+    """The decision strategy, and each constraint's ranking value or weight."""
+    if isinstance(grammar, WeightedGrammar):
+        notes.append("In Praat, evaluate these weights with a noise of 0.")
+        return _STRATEGIES[grammar.framework], list(map(float, grammar.weights))
+    if isinstance(grammar, RankingValues):
+        if grammar.noise:
+            notes.append(f"In Praat, evaluate these values with a noise of {grammar.noise:g}.")
+        if grammar.noise or len(set(grammar.values)) == size:
+            return "OptimalityTheory", list(map(float, grammar.values))
+        notes.append("Praat adds up the marks of tied constraints, so the values were spaced out.")
+    values, ranking = [_UNRANKED] * size, grammar.as_ranking() if grammar else None
+    # Praat adds up the marks of tied constraints, so a stratum is written in column order.
+    for height, position in enumerate(reversed(ranking.order if ranking else ())):
+        values[position] += height * _RANKING_STEP
+    return "OptimalityTheory", values
+
+
 def _grammar(
-    tableaux: Tableaux, labelled: list[_Spelled], ranking: Ranking | None
+    tableaux: Tableaux, labelled: list[_Spelled], grammar: Grammar | None, notes: list[str]
 ) -> Iterator[str]:
     names = tableaux.constraints.names
-    values = [_UNRANKED] * len(names)
-    if ranking is not None:
-        # Praat adds up the marks of tied constraints, so a stratum is written in column order.
-        for height, position in enumerate(reversed(ranking.order)):
-            values[position] += height * _RANKING_STEP
-    yield from ("<OptimalityTheory>", "0 ! leak", f"{len(names)} constraints")
+    strategy, values = _numbers(grammar, len(names), notes)
+    yield from (f"<{strategy}>", "0 ! leak", f"{len(names)} constraints")
     for number, (name, value) in enumerate(zip(names, values, strict=True), 1):
-        yield f"constraint [{number}]: {_string(name)} {value} {value} 1"
+        yield f"constraint [{number}]: {_string(name)} {value!r} {value!r} 1"
     simple = (erc for erc in tableaux.given if erc.w.bit_count() == 1)
     fixed = dict.fromkeys((erc.w.bit_length(), low + 1) for erc in simple for low in members(erc.l))
     yield f"\n{len(fixed)} fixed rankings"
