@@ -11,14 +11,15 @@ from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
 from otsolve.core.options import option
-from otsolve.core.problems import Variation
+from otsolve.core.problems import Problem, Variation
 from otsolve.core.tableaux import Framework
 from otsolve.formats.claims.reading import ClaimSource, read_grammar
 from otsolve.formats.claims.weights import check_framework
 from otsolve.formats.files import FilePath, check_target, write_file
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
 from otsolve.formats.writers.conversion import Conversion, Format, convert_problem, holds_grammar
-from otsolve.grammars import Grammar
+from otsolve.grammars import Grammar, StrictRanking
+from otsolve.logic.entailment import fitting_ranking
 
 
 def convert(
@@ -84,16 +85,26 @@ def convert(
             claim = read_grammar(ranking, problem, framework)
             grammar, notes = claim.grammar, claim.notes
             problem = with_candidates_for(candidates_needed(grammar), problem, loader)
-        elif framework in ("hg", "maxent") and holds_grammar(problem, output, to):
-            if framework == "maxent" or not (grammar := solve_harmonic(problem).grammar):
-                cause = "no weights fit the data" if framework == "hg" else "MaxEnt needs weights"
-                raise InputError(f"{cause}; give some with {option('ranking')}", file=problem.file)
+        elif holds_grammar(problem, output, to):
+            grammar = _fitting_grammar(problem, framework)
         conversion, content = convert_problem(problem, output, to, grammar)
         conversion = replace(conversion, notes=notes + conversion.notes)
         uses_winners = conversion.format in ("erc", "dimacs") or problem.variation != "refuse"
         conversion = with_remarks(conversion, problem, uses_winners=uses_winners)
         write_file(output, content, problem.data.paths)
     return conversion
+
+
+def _fitting_grammar(problem: Problem, framework: Framework | None) -> Grammar | None:
+    """The grammar to write where the writer's own choice, by RCD, will not do."""
+    if framework == "hg" and (weights := solve_harmonic(problem).grammar):
+        return weights
+    if framework in ("hg", "maxent"):
+        cause = "no weights fit the data" if framework == "hg" else "MaxEnt needs weights"
+        raise InputError(f"{cause}; give some with {option('ranking')}", file=problem.file)
+    varies = problem.varying and problem.variation == "refuse"
+    ranking = None if varies or not problem.has_hidden_structure else fitting_ranking(problem)
+    return StrictRanking(ranking) if ranking else None
 
 
 def write(

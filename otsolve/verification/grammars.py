@@ -51,7 +51,8 @@ class GrammarVerdict(Verdict, Restrictiveness):
     """Whether a grammar fits and, for a ranking, how restrictive it is and what the data force.
 
     ``consistent`` says that every refinement of its strata fits, and that every winner is
-    probable enough or, in Harmonic Grammar, the most harmonic. Fields about strata are None for a grammar that has none.
+    probable enough or, in Harmonic Grammar, the most harmonic. Fields about strata are None for a
+    grammar that has none, and for data that vary.
     """
 
     json_fields = (

@@ -200,8 +200,8 @@ def test_a_doubtful_class_is_asked_for_before_judging_restrictiveness():
 
 def test_weights_are_never_read_as_an_order(cli, cases):
     gang = cases / "gang.csv"
-    refusal = cli("verify", gang, "--claim", cases / "gang-weights.csv", code=2)
-    assert "has weights, not a ranking" in refusal.stderr
+    verdict = cli("verify", gang, "--claim", cases / "gang-weights.csv", code=1)
+    assert "the winner's harmony is -4, and the loser's -3" in verdict.stdout
     numbers = {"A": 3, "B": 2, "C": 2}
     for claim in (numbers, list(numbers.items()), "A=3, B=2, C=2", "name,value\nA,3\nB,2\nC,2"):
         with pytest.raises(InputError, match="as ranking values but not as weights"):
@@ -228,8 +228,8 @@ def test_the_numbers_in_a_table_are_its_claim(cases):
 
     assert judged("ranking values", 3, 2, 2).consistent
     assert not judged("ranking values", 1, 2, 2).consistent
-    with pytest.raises(InputError, match="has weights"):
-        judged("weights", 5, 2, 2)
+    assert judged("weights", 5, 2, 2).consistent
+    assert not judged("weights", 3, 2, 2).consistent
     with pytest.raises(InputError, match="do not say what they are"):
         judged("numbers", 3, 2, 2)
     with pytest.raises(InputError, match="no ranking values to take"):

@@ -46,7 +46,7 @@ _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
     "--tolerance",
     type=float,
     metavar="SHARE",
-    help="With noise or MaxEnt, how far a winner's rate may fall below the observed one; by default 0.05.",
+    help="How far a winner's probability may fall below its observed share; by default 0.05.",
 )
 def verify(source: Any, claim: tuple[str, ...], **options: Any) -> object:
     """Judge whether a ranking or weights fit the data."""

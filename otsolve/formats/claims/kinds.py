@@ -63,7 +63,8 @@ def by_column(
         if (position := constraints.position(str(name))) in numbers:
             raise InputError(f"{name!r} has two {what}")
         if not abs(number) <= float_info.max:
-            raise InputError(f"the number for {name!r} is {number}")
+            cause = number if isinstance(number, float) else "too large"
+            raise InputError(f"the number for {name!r} is {cause}")
         numbers[position] = number if isinstance(number, Fraction) else float(number)
     if missing := [name for c, name in enumerate(constraints.names) if c not in numbers]:
         raise InputError(f"the list of {what} leaves out {', '.join(map(repr, missing))}")

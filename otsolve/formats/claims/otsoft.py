@@ -13,7 +13,8 @@ from otsolve.formats.claims.strata import excerpt, headed_strata
 from otsolve.formats.claims.weights import framework_named, weights_claim
 
 _TITLE = re.compile(
-    r"^\W*(Results? of (?:Applying|Factorial Typology)|\d+\. (?:Result|(?:Ranking Values|Weights) Found)\s*$)",
+    r"^\W*(Results? of (?:Applying|Factorial Typology)"
+    r"|\d+\. (?:Result|(?:Ranking Values|Weights) Found)\s*$)",
     re.MULTILINE,
 )
 _HEADING = re.compile(r"^\d+\. (\S.*?)\s*$", re.MULTILINE)

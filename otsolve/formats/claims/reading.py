@@ -351,7 +351,7 @@ def _parsed_json(text: str) -> Any:
 
 
 def _praat_grammar(text: str, constraints: Constraints) -> GrammarClaim:
-    """Read the ranking values or weights. The disharmonies hold the noise of Praat's last evaluation."""
+    """Read the values or weights. The disharmonies hold the noise of Praat's last evaluation."""
     grammar = praat.parse_praat(text).grammar
     if grammar is None:
         raise InputError("this Praat file holds no OTGrammar")

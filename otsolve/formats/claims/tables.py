@@ -141,7 +141,7 @@ def _only_numbers(rows: Sequence[Row]) -> int:
     row = next(row for row in reversed(rows) if len(row.cells) > 1 and numbers_in(row))
     if len(columns := numbers_in(row)) > 1:
         raise InputError(
-            "several columns hold numbers; head the right one 'ranking value', 'stratum' or 'weight'",
+            "several columns hold numbers; head one 'ranking value', 'stratum' or 'weight'",
             row=row.number,
         )
     return columns[0]

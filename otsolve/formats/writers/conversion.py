@@ -125,10 +125,7 @@ def _grammar(
 def _fitting_ranking(problem: Problem, notes: list[str]) -> Ranking | None:
     """RCD's strata for the winners and the given rankings, or failing that for the latter."""
     varies = problem.varying and problem.variation == "refuse"
-    if not varies and problem.has_hidden_structure:
-        ercs = problem.given
-        cause = "The data have hidden structure"
-    elif not varies and is_consistent(problem.ercs):
+    if not (varies or problem.has_hidden_structure) and is_consistent(problem.ercs):
         ercs = problem.ercs
         cause = "" if problem.observed.informative() else "The data rule out no ranking"
     else:
