@@ -32,6 +32,7 @@ from otsolve.verification.restrictiveness import (
 )
 from otsolve.verification.verdicts import Failure, Verdict
 from otsolve.weights.harmonic import WeightConflict, least_weights
+from otsolve.weights.likelihood import log_likelihood
 
 COUNTING_STATES = 300_000
 REPAIR_SECONDS = 1.0
@@ -178,12 +179,10 @@ class GrammarVerdict(Verdict, Restrictiveness):
 
     def _json_fields(self) -> dict[str, Any]:
         constraints = (self.ranking or self.grammar).constraints
-        least, likelihood = self.least_weights, self.log_likelihood
+        least = self.least_weights
         return super()._json_fields() | {
-            "log_likelihood": likelihood
-            if likelihood is not None and isfinite(likelihood)
-            else None,
-            "best_log_likelihood": self.best_log_likelihood,
+            "log_likelihood": _finite(self.log_likelihood),
+            "best_log_likelihood": _finite(self.best_log_likelihood),
             "least_weights": least.by_name() if isinstance(least, HarmonicGrammar) else None,
             "strata": self.ranking,
             "rates": [vars(rate) for rate in self.rates] or None,
@@ -195,6 +194,11 @@ class GrammarVerdict(Verdict, Restrictiveness):
             "better_strata": self.better,
             "unforced": None if self.forced is None else self.unforced,
         }
+
+
+def _finite(number: float | None) -> float | None:
+    """JSON has no infinity."""
+    return number if number is not None and isfinite(number) else None
 
 
 class GrammarJudge:
@@ -261,8 +265,21 @@ class GrammarJudge:
         )
 
     def _with_likelihood(self, verdict: GrammarVerdict) -> GrammarVerdict:
-        data = counted_tableaux(self.problem)
-        return replace(verdict, log_likelihood=weights.log_likelihood(data, verdict.grammar))
+        problem = replace(self.problem, data=counted_tableaux(self.problem))
+        budget, own, best = TimeBudget(), None, None
+        with budget.allot("log_likelihood", SEARCH_SECONDS, share=0.5):
+            own = log_likelihood(problem, verdict.grammar)
+        with budget.allot("best_log_likelihood", SEARCH_SECONDS):
+            best, ended = weights.best_log_likelihood(problem, verdict.grammar)
+            if not ended:
+                budget.unproved.append("best_log_likelihood")
+        return replace(
+            verdict,
+            log_likelihood=own,
+            best_log_likelihood=best if own is None or best is None else max(best, own),
+            unproved=(*verdict.unproved, *budget.unproved),
+            stopped=verdict.stopped or budget.stopped,
+        )
 
     def _refinements(
         self, ranking: Ranking, budget: TimeBudget

@@ -1,13 +1,13 @@
-"""Check weights: the pairs that Harmonic Grammar gets wrong, and the likelihood of the data."""
+"""Check weights: the pairs that Harmonic Grammar gets wrong, and the best likelihood to be had."""
 
 from decimal import Context
 
-import numpy as np
-
 from otsolve.core.problems import Problem
-from otsolve.core.tableaux import Tableaux
-from otsolve.grammars import Grammar, HarmonicGrammar, MaxEnt
+from otsolve.grammars import Grammar, HarmonicGrammar, MaxEnt, RankingValues
 from otsolve.verification.verdicts import Failure, comparison
+from otsolve.weights.likelihood import Frequencies
+from otsolve.weights.maxent import best_maxent
+from otsolve.weights.stochastic import best_stochastic
 
 _DIGITS = Context(prec=10)
 
@@ -37,17 +37,18 @@ def harmonic_failures(problem: Problem, grammar: HarmonicGrammar) -> list[Failur
     return failures
 
 
-def log_likelihood(tableaux: Tableaux, grammar: Grammar) -> float:
-    """The natural log of the probability of the frequencies. A form's parses add their chances."""
-    table, observations = tableaux.table, tableaux.observations
-    if not observations:
-        return 0.0
-    with np.errstate(divide="ignore", over="ignore"):
-        if isinstance(grammar, MaxEnt):
-            logs = grammar.log_probabilities(table)
-        else:
-            logs = np.log(np.array(grammar.probabilities(table), float))
-        rows = [table.starts[each.position] + row for each in observations for row in each.parses]
-        starts = np.cumsum([0, *(len(each.parses) for each in observations[:-1])])
-        forms = np.logaddexp.reduceat(logs[rows], starts)
-        return float(forms @ [each.frequency for each in observations])
+def best_log_likelihood(problem: Problem, grammar: Grammar) -> tuple[float | None, bool]:
+    """The best fit of a grammar of the same kind, and whether the search for it ended well.
+
+    MaxEnt's weights may be negative if one of this grammar's is. It has no best on hidden
+    structure, where its likelihood is not concave.
+    """
+    if not problem.tableaux.observations:
+        return None, True
+    if isinstance(grammar, MaxEnt) and not len(Frequencies.of(problem.tableaux).hidden_inputs):
+        weights = best_maxent(problem, negative=min(grammar.weights) < 0)
+        return weights.log_likelihood, weights.proved
+    if isinstance(grammar, RankingValues):
+        values = best_stochastic(problem)
+        return values.log_likelihood, not values.stopped
+    return None, True

@@ -23,7 +23,8 @@ GANG = {
 }
 
 
-def systems(counts=st.integers(0, 3)):
+def systems(values=range(4)):
+    counts = st.sampled_from(values)
     rows = st.lists(st.tuples(counts, counts, counts), min_size=1, max_size=3)
     return st.lists(rows, min_size=1, max_size=3)
 
@@ -64,7 +65,7 @@ def test_least_weights_or_a_minimal_conflict(system, unit):
     check_against_brute_force(system, unit)
 
 
-@given(systems(st.sampled_from([0, 1, 10**9, 10**9 + 1, 2**63 - 2, 2**63 - 1, -(2**62)])))
+@given(systems([0, 1, 10**9, 10**9 + 1, 2**63 - 2, 2**63 - 1, -(2**62)]))
 def test_huge_counts_are_exact(system):
     check_against_brute_force(system)
 
@@ -105,7 +106,7 @@ def test_duplicate_columns_and_inputs_without_frequencies():
 
 
 @settings(max_examples=30)
-@given(systems(st.integers(0, 2)))
+@given(systems(range(3)))
 def test_typology_against_brute_force(system):
     expected = {}
     for winners in product(*(sorted({rows.index(row) for row in rows}) for rows in system)):

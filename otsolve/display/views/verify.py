@@ -136,7 +136,8 @@ def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
     yield "Pairs that fail", f"{len(verdict.failures):,} of {verdict.pairs:,}"
     if verdict.rates:
         short = sum(rate.falls_short(verdict.criteria.tolerance) for rate in verdict.rates)
-        setting = f" (noise {verdict.noise:g}, {TRIALS:,} trials)" if verdict.noise else ""
+        trials = f", {TRIALS:,} trials" * verdict.grammar.is_estimated
+        setting = f" (noise {verdict.noise:g}{trials})" if verdict.noise else ""
         yield "Winners too rare", f"{short:,} of {len(verdict.rates):,}{setting}"
     elif isinstance(verdict.grammar, RankingValues):
         yield "Ranking values", f"read as an order; {option('noise', 2)} tries Stochastic OT"
@@ -169,13 +170,11 @@ def _likelihood(verdict: GrammarVerdict) -> Iterator[tuple[str, str]]:
     own, best = verdict.log_likelihood, verdict.best_log_likelihood
     if own is None:
         return
-    is_estimated = verdict.grammar.is_estimated
-    never = " (some observed form won no trial)" * (is_estimated and own == -inf)
-    yield "Log-likelihood", f"{own:.6f}{never}"
-    if best is not None:
-        is_proved = not (is_estimated or "best_log_likelihood" in verdict.unproved)
+    yield "Log-likelihood", f"{own:.6f}" if own > -inf else "-inf (an observed form has no chance)"
+    if best is not None and best > -inf:
+        is_proved = verdict.framework == "maxent" and "best_log_likelihood" not in verdict.unproved
         yield "Best log-likelihood", f"{best:.6f} ({'proved' if is_proved else 'the best found'})"
-        yield "Below the best by", f"{max(best - own, 0):.6f}"
+        yield "Below the best by", f"{best - own:.6f}"
 
 
 def _faithfulness(ranking: Ranking) -> tuple[str, str]:

@@ -193,6 +193,14 @@ def _in_object(source: Any, constraints: Constraints) -> list[Claim]:
         case ERCSet():
             return [basis_claim(source, constraints)]
         case Result():
+            own = getattr(source, "grammar", None)
+            has_numbers = isinstance(own, WeightedGrammar) or getattr(own, "noise", 0)
+            if (
+                isinstance(own, Grammar)
+                and has_numbers
+                and own.constraints.names == constraints.names
+            ):
+                return [GrammarClaim(own)]
             return read_object(source.to_json(), constraints)
         case Fraction():
             return [CountClaim({"volume": source})]
