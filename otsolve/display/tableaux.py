@@ -73,7 +73,8 @@ def tableau_table(
         rows.append(["", title, *before, *(f"{values[c]:.6g}" for c in columns), *after])
     rows += zip(*labels, *cells, strict=True)
     titles = [*header, *(constraints.names[column] for column in columns), *numbers]
-    return Ruled(titles, rows, len(header), tied=_ties(columns, ranking, len(header)))
+    tied = set() if isinstance(grammar, WeightedGrammar) else _ties(columns, ranking, len(header))
+    return Ruled(titles, rows, len(header), tied=tied)
 
 
 def has_frequencies(tableau: Tableau) -> bool:
