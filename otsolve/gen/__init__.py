@@ -1,1 +1,12 @@
-"""Systems: Gen and the constraints as patterns, and the contenders of any input."""
+"""Systems: Gen and the constraints as patterns, and the contenders of any input.
+
+``definitions`` checks what a system declares, with ``features`` for its segments and ``patterns``
+for its notation. ``alphabet`` splits and spells forms, and ``columns`` lists what Gen may do to
+a symbol. ``automata`` count marks, and ``search`` runs them over inputs with the ``kernels``.
+``harmonic`` picks the contenders of Harmonic Grammar, ``ties`` counts the outputs that share
+their violations, and ``system`` makes tableaux of it all.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,89 @@
+"""The symbols of a system, and how forms are split into them and spelled."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+
+from otsolve.core.errors import InputError
+from otsolve.core.messages import listed
+
+Form = tuple[str, ...]
+"""A form as its symbols."""
+Features = Mapping[str, bool]
+"""A segment's features, true for plus. A feature that is left out is neither plus nor minus."""
+
+NOTHING = ""
+"""The input of an insertion, or the output of a deletion."""
+EDGE = " "
+"""The edge of a word. No declared symbol contains a space."""
+
+
+def nfc(text: str) -> str:
+    """Text in the one Unicode form in which symbols are compared."""
+    return unicodedata.normalize("NFC", text)
+
+
+def longest_match(names: Iterable[str]) -> str:
+    """A regular expression that matches the longest of these names that it can."""
+    return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+
+
+class Alphabet:
+    """Segments, groups of structural marks, and morpheme boundaries.
+
+    >>> alphabet = Alphabet({"t": {}, "s": {}, "ts": {}, "a": {}})
+    >>> alphabet.split("/tsa-ta/")
+    ('ts', 'a', '-', 't', 'a')
+    >>> alphabet.spell(("ts", "a")), alphabet.spell(("t", "s", "a"))
+    ('tsa', 't s a')
+    """
+
+    def __init__(
+        self, segments: Mapping[str, Features], mark_groups: Iterable[Sequence[str]] = ()
+    ) -> None:
+        self.segments = segments
+        self.mark_groups = [frozenset(group) for group in mark_groups]
+        self.marks = tuple(mark for group in mark_groups for mark in group)
+        declared = [*segments, *self.marks]
+        for symbol in declared:
+            if symbol.split() != [symbol] or not symbol.isprintable():
+                raise InputError(f"{symbol!r} cannot be a symbol: it must be printable, unspaced")
+        if twice := [mark for mark in self.marks if declared.count(mark) > 1]:
+            raise InputError(f"the mark {twice[0]!r} is declared twice, or is also a segment")
+        self.boundaries = tuple(boundary for boundary in "-+=" if boundary not in declared)
+        self.symbols = frozenset([*declared, *self.boundaries])
+        self.features = frozenset(name for values in segments.values() for name in values)
+        self._symbol = re.compile(longest_match(self.symbols) + r"|\S")
+        self._enclosing = "".join(set("/[]| ") - set("".join(declared)))
+        rests = {
+            symbol[cut:]
+            for symbol in declared
+            for cut in range(1, len(symbol))
+            if symbol[:cut] in self.symbols
+        }
+        self.is_ambiguous = any(
+            rest.startswith(symbol) or symbol.startswith(rest)
+            for rest in rests
+            for symbol in self.symbols
+        ) or any(unicodedata.combining(symbol[0]) for symbol in declared)
+        """Whether symbols that are written together may be read as others."""
+
+    def split(self, text: str) -> Form:
+        """The symbols of a form, by longest match, without the slashes or brackets around it."""
+        form = tuple(self._symbol.findall(nfc(text).strip().strip(self._enclosing)))
+        if not self.symbols.issuperset(form):
+            unknown = next(symbol for symbol in form if symbol not in self.symbols)
+            known = listed(self.segments, most=12)
+            raise InputError(f"{text!r} has {unknown!r}, which is none of the segments {known}")
+        return form
+
+    def spell(self, form: Sequence[str]) -> str:
+        """A form as text, with spaces only if it would otherwise be split wrongly."""
+        text = "".join(form)
+        if self.is_ambiguous and self._symbol.findall(nfc(text)) != list(form):
+            return " ".join(form)
+        return text
+
+    def overt(self, form: Form) -> str:
+        """What is heard of a form: its segments, without marks and boundaries."""
+        return self.spell([symbol for symbol in form if symbol in self.segments])

@@ -1,0 +1,253 @@
+"""Automata that read an alignment column by column, and count marks or reject it.
+
+Each pattern becomes a position automaton (Glushkov 1961), which is made deterministic on demand.
+A set of positions is an int: those that may match the next column, and bit 0 for a whole match.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.bits import mask_of, members
+from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.gen.alphabet import EDGE, NOTHING, Form
+from otsolve.gen.columns import END, START, Columns
+from otsolve.gen.patterns import (
+    Choice,
+    Concatenation,
+    Node,
+    Pattern,
+    Repetition,
+    Symbols,
+    can_be_empty,
+)
+
+MOST_STATES = 200_000
+"""The most states that the automata of one system may have between them."""
+MOST_TRANSITIONS = 50_000_000
+"""The most states times columns."""
+UNKNOWN, REJECTED = -1, -2
+_MATCHED = 1
+
+
+class Automaton(Protocol):
+    def step(self, state: Any, column: int) -> tuple[Hashable, int] | None:
+        """The next state and the marks that the column earns, or None if it is rejected."""
+
+
+class _Fragment(NamedTuple):
+    """The positions at which a match of a node can begin and end, and whether it can be empty."""
+
+    first: int
+    last: int
+    can_be_empty: bool
+
+
+class _PositionAutomaton:
+    def __init__(self, pattern: Pattern, columns: Columns) -> None:
+        self.columns, self.side = columns, pattern.side or "output"
+        self.visible = columns.visible_to(pattern)
+        self.matches = [0]
+        """For each position, the columns that it matches."""
+        self.follows = [0]
+        """For each position, those that may come after it."""
+        self._positions: dict[int, int] = {}
+
+    def add(self, node: Node, then: int) -> tuple[int, int]:
+        """Add a node that ``then`` follows. Return where to begin, and its own positions."""
+        before = len(self.matches)
+        first, last, empty = self._fragment(node)
+        self._link(last, then)
+        return first | (then if empty else 0), (1 << len(self.matches)) - (1 << before)
+
+    def _link(self, last: int, first: int) -> None:
+        for position in members(last):
+            self.follows[position] |= first
+
+    def _fragment(self, node: Node) -> _Fragment:
+        first = last = 0
+        match node:
+            case Concatenation(items):
+                empty = True
+                for part in map(self._fragment, items):
+                    self._link(last, part.first)
+                    first |= part.first if empty else 0
+                    last = part.last | (last if part.can_be_empty else 0)
+                    empty &= part.can_be_empty
+            case Choice(items):
+                for part in map(self._fragment, items):
+                    first, last = first | part.first, last | part.last
+            case Repetition(item, _, repeated):
+                first, last, _ = self._fragment(item)
+                if repeated:
+                    self._link(last, first)
+            case _:
+                first = last = 1 << len(self.matches)
+                self.matches.append(self.columns.matching(node, self.side) & self.visible)
+                self.follows.append(0)
+        return _Fragment(first, last, can_be_empty(node))
+
+    def after(self, positions: int, column: int) -> int:
+        if column not in self._positions:
+            matching = (p for p, columns in enumerate(self.matches) if columns >> column & 1)
+            self._positions[column] = mask_of(matching)
+        following = 0
+        for position in members(positions & self._positions[column]):
+            following |= self.follows[position]
+        return following
+
+
+class MarkCounter(_PositionAutomaton):
+    """Gives a mark for each stretch that a pattern's focus matches in its context.
+
+    A state is the positions of the left context, and a count of the open matches at each set of
+    positions. An open match either stands for one start of the focus, or for one whole stretch
+    that waits for its right context. So two ways to match one stretch count once.
+    """
+
+    def __init__(self, pattern: Pattern, columns: Columns) -> None:
+        super().__init__(pattern, columns)
+        self._anywhere = self._focus = 0
+        for rule in pattern.rules:
+            right, _ = self.add(rule.right, _MATCHED)
+            focus, positions = self.add(rule.focus, right)
+            self._anywhere |= self.add(rule.left, focus)[0]
+            self._focus |= positions
+        self.start: Hashable = self._anywhere, ()
+
+    def step(self, state: Any, column: int) -> tuple[Hashable, int]:
+        if not self.visible >> column & 1:
+            return state, 0
+        left, open_matches = state
+        marks, counts = 0, Counter[int]()
+        for positions, count in (*open_matches, (left & self._focus, 1)):
+            following = self.after(positions, column)
+            if following & self._focus:
+                counts[following & self._focus] += count
+            if following & _MATCHED:
+                marks += count
+            elif following & ~self._focus:
+                counts[following & ~self._focus] += count
+        left = self.after(left & ~self._focus, column) | self._anywhere
+        return (left, tuple(sorted(counts.items()))), marks
+
+
+class Acceptor(_PositionAutomaton):
+    """Rejects the forms that a pattern does not match as a whole."""
+
+    def __init__(self, pattern: Pattern, columns: Columns) -> None:
+        super().__init__(pattern, columns)
+        edge = Repetition(Symbols(frozenset([EDGE])), optional=True, repeated=False)
+        whole = Concatenation((edge, Choice(tuple(rule.focus for rule in pattern.rules)), edge))
+        self.start, _ = self.add(whole, _MATCHED)
+
+    def step(self, state: int, column: int) -> tuple[int, int] | None:
+        if self.visible >> column & 1:
+            state = self.after(state, column)
+        return (state, 0) if (state & _MATCHED if column == END else state) else None
+
+    def allows_endless(self, columns: Sequence[int]) -> bool:
+        """Whether these columns can follow one another without end."""
+        mask = mask_of(columns)
+        positions = [p for p, matched in enumerate(self.matches) if matched & mask]
+        try:
+            TopologicalSorter({p: members(self.follows[p]) for p in positions}).prepare()
+        except CycleError:
+            return True
+        return bool(mask & ~self.visible)
+
+
+class OutputMatcher:
+    """Rejects outputs other than a given one with any further marks and boundaries.
+
+    A state is the symbols still to come, or None to accept every output.
+    """
+
+    def __init__(self, columns: Columns) -> None:
+        self.columns = columns
+
+    def step(self, state: Form | None, column: int) -> tuple[Form | None, int] | None:
+        output = self.columns.pairs[column][1]
+        if state is None or output == NOTHING or column == START:
+            return state, 0
+        if state[:1] == (output,):
+            return state[1:], 0
+        rejected = state if column == END else output in self.columns.alphabet.segments
+        return None if rejected else (state, 0)
+
+
+class Transitions:
+    """The transitions of several automata as arrays for the kernels, filled in on demand.
+
+    The states of all the automata are numbered together. ``targets[state, column]`` is the next
+    state, ``UNKNOWN`` or ``REJECTED``, and ``marks[state, column]`` what the column earns.
+    """
+
+    def __init__(self, automata: Sequence[Automaton], names: Sequence[str], columns: int) -> None:
+        self._automata, self._names = automata, names
+        self._numbers: dict[tuple[int, Hashable], int] = {}
+        self._states: list[tuple[int, Any]] = []
+        self._most = min(MOST_STATES, MOST_TRANSITIONS // columns)
+        self.targets = np.full((64, columns), UNKNOWN, np.int32)
+        self.marks = np.zeros_like(self.targets)
+
+    def number(self, automaton: int, state: Hashable) -> int:
+        """The number of a state of one automaton."""
+        key = automaton, state
+        if key not in self._numbers:
+            if len(self._states) == len(self.targets):
+                self._grow()
+            self._numbers[key] = len(self._states)
+            self._states.append(key)
+        return self._numbers[key]
+
+    def _grow(self) -> None:
+        size = len(self.targets)
+        if size >= self._most:
+            ((largest, _),) = Counter(automaton for automaton, _ in self._states).most_common(1)
+            raise InputError(
+                f"the automata need more than the limit of {self._most:,} states, "
+                f"most of them for {self._names[largest]}"
+            )
+        more = (0, min(size, self._most - size)), (0, 0)
+        self.targets = np.pad(self.targets, more, constant_values=UNKNOWN)
+        self.marks = np.pad(self.marks, more)
+
+    def fill(self, states: NDArray[Any], columns: NDArray[Any]) -> NDArray[Any]:
+        """Work out the transitions from these states on these columns, and return the targets."""
+        checkpoint()
+        states = np.flatnonzero(np.bincount(states.ravel()))
+        rows, places = np.nonzero(self.targets[states[:, None], columns] == UNKNOWN)
+        for number, column in zip(states[rows].tolist(), columns[places].tolist(), strict=True):
+            automaton, state = self._states[number]
+            step = self._automata[automaton].step(state, column)
+            target = self.number(automaton, step[0]) if step else REJECTED
+            self.targets[number, column] = target
+            self.marks[number, column] = min(step[1], 2**30) if step else 0
+        targets = self.targets[states[:, None], columns]
+        return targets[targets >= 0]
+
+    def without_counts(self, states: NDArray[Any]) -> tuple[list[Hashable], NDArray[Any]]:
+        """Split each row of states into its counts of open matches and all the rest."""
+        rests: list[Hashable] = []
+        places: dict[Hashable, int] = {}
+        entries = []
+        for row, numbers in enumerate(states.tolist()):
+            rest = []
+            for automaton, state in map(self._states.__getitem__, numbers):
+                if isinstance(self._automata[automaton], MarkCounter):
+                    state, open_matches = state
+                    for positions, count in open_matches:
+                        place = places.setdefault((automaton, positions), len(places))
+                        entries.append((row, place, count))
+                rest.append(state)
+            rests.append(tuple(rest))
+        counts = np.zeros((len(states), len(places)), np.int64)
+        for row, place, count in entries:
+            counts[row, place] = count
+        return rests, counts
