@@ -162,22 +162,27 @@ class Acceptor(_PositionAutomaton):
         return bool(mask & ~self.visible)
 
 
-class OutputMatcher:
-    """Rejects outputs other than a given one with any further marks and boundaries.
+class Wanted(NamedTuple):
+    """The symbols of an output. Unless ``exact``, more marks and boundaries may come."""
 
-    A state is the symbols still to come, or None to accept every output.
-    """
+    symbols: Form
+    exact: bool = False
+
+
+class OutputMatcher:
+    """Rejects all but a given output. A state is what is still wanted, or None for any output."""
 
     def __init__(self, columns: Columns) -> None:
         self.columns = columns
 
-    def step(self, state: Form | None, column: int) -> tuple[Form | None, int] | None:
+    def step(self, state: Wanted | None, column: int) -> tuple[Wanted | None, int] | None:
         output = self.columns.pairs[column][1]
         if state is None or output == NOTHING or column == START:
             return state, 0
-        if state[:1] == (output,):
-            return state[1:], 0
-        rejected = state if column == END else output in self.columns.alphabet.segments
+        symbols, exact = state
+        if symbols[:1] == (output,):
+            return Wanted(symbols[1:], exact), 0
+        rejected = symbols if column == END else exact or output in self.columns.alphabet.segments
         return None if rejected else (state, 0)
 
 

@@ -53,7 +53,9 @@ def parse_feature_table(text: str, file: str = "") -> dict[str, Features]:
         features = {}
         for column, value in enumerate(values):
             if value and not (column < len(names) and names[column]):
-                cause = "the first row names no feature here; its first cell stands over the segments"
+                cause = (
+                    "the first row names no feature here; its first cell stands over the segments"
+                )
                 raise InputError(cause, file=file, row=number, column=column + 2)
             if value in SIGNS:
                 features[names[column]] = SIGNS[value]

@@ -96,7 +96,9 @@ def _demote(vectors: Any, row: int, live: Any, count: int, blocked: Any) -> int:
         for i in range(count):
             winning = _ZERO
             for word in range(words):
-                winning |= _fewer(vectors[row, word], vectors[live[i], word]) & ~blocked[rounds, word]
+                winning |= (
+                    _fewer(vectors[row, word], vectors[live[i], word]) & ~blocked[rounds, word]
+                )
             live[left] = live[i]
             left += winning == _ZERO
         if left == count:

@@ -1,0 +1,40 @@
+"""Pick the contenders among candidates whose violations are already counted."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.errors import InputError
+from otsolve.core.tableaux import Framework
+from otsolve.gen.harmonic import harmonic_contenders
+from otsolve.gen.kernels import KEEP_OT_CONTENDERS, KEEP_UNDOMINATED, MOST_MARKS, prune
+
+
+def contender_rows(violations: NDArray[Any], framework: Framework) -> NDArray[np.int64]:
+    """The rows that some ranking lets win, or some weights for ``"hg"``, or all for ``"maxent"``.
+
+    >>> violations = np.array([[0, 3], [3, 0], [1, 1], [0, 3], [2, 2]])
+    >>> contender_rows(violations, "ot").tolist(), contender_rows(violations, "hg").tolist()
+    ([0, 1, 3], [0, 1, 2, 3])
+    """
+    rows, size = violations.shape
+    if framework == "maxent" or rows < 2:
+        return np.arange(rows)
+    ranks = violations
+    if violations.dtype.kind == "f" or not 0 <= violations.min() <= violations.max() <= MOST_MARKS:
+        ranks = np.column_stack([np.unique(c, return_inverse=True)[1] for c in violations.T])
+        if ranks.max() > MOST_MARKS:
+            raise InputError(f"a constraint has more than the limit of {MOST_MARKS:,} values")
+    counts = np.zeros((rows, -(-size // 4) * 4), np.uint16)
+    counts[:, :size] = ranks
+    packed, one_group = counts.view(np.uint64), np.zeros(rows, np.int64)
+    ranked = prune(packed, one_group, 1, KEEP_OT_CONTENDERS)
+    if framework == "ot":
+        return np.flatnonzero(ranked >= 0)
+    firsts = prune(packed, one_group, 1, KEEP_UNDOMINATED)
+    distinct = np.flatnonzero(firsts == np.arange(rows))
+    known = np.flatnonzero(ranked[distinct] >= 0)
+    if len(known) < len(distinct):
+        distinct = distinct[harmonic_contenders(violations[distinct], known.tolist())]
+    return np.flatnonzero(np.isin(firsts, distinct))

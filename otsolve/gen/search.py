@@ -1,0 +1,247 @@
+"""Find the contenders of inputs from an infinite Gen (Riggle 2004).
+
+The input is read from left to right. Two partial candidates that leave the automata in the same
+state have the same futures, and adding the same marks to both keeps their order under any ranking
+or weights. So at each state only those that could win against the others are kept. Inputs that
+begin alike share that work.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.core.messages import listed
+from otsolve.core.tableaux import Framework
+from otsolve.gen import kernels
+from otsolve.gen.alphabet import NOTHING, Form
+from otsolve.gen.automata import Acceptor, MarkCounter, OutputMatcher, Transitions, Wanted
+from otsolve.gen.columns import END, START, STAY, Columns
+from otsolve.gen.patterns import Pattern
+from otsolve.gen.pruning import contender_rows
+from otsolve.gen.ties import Lattice
+
+MOST_BYTES_IN_A_STEP = 500_000_000
+"""The most memory for the partial candidates that reading one symbol gives."""
+LONGEST_INSERTION = 40
+"""The most symbols that Gen may insert in a row, beyond those of an output that is given."""
+
+_KEEP = {
+    "ot": kernels.KEEP_OT_CONTENDERS,
+    "hg": kernels.KEEP_UNDOMINATED,
+    "maxent": kernels.KEEP_ALL,
+}
+_STAY, _START, _END = (np.array([column]) for column in (STAY, START, END))
+
+
+class Partials(NamedTuple):
+    """The partial candidates for the beginning of an input, as ``kernels.extend`` describes."""
+
+    states: NDArray[np.int32]
+    state_of: NDArray[np.int64]
+    vectors: NDArray[np.uint64]
+    texts: NDArray[np.int32]
+
+
+class Found(NamedTuple):
+    """Whole candidates. Those with equal violations are adjacent."""
+
+    texts: list[str]
+    violations: NDArray[np.int64]
+
+
+class Machine:
+    """The automata of a system's constraints and shape, side by side."""
+
+    def __init__(
+        self, columns: Columns, constraints: dict[str, Sequence[Pattern]], shape: Pattern
+    ) -> None:
+        self.columns, self.size = columns, len(constraints)
+        self.named = {s for patterns in constraints.values() for p in patterns for s in p.named}
+        self.named |= shape.named
+        parts: list[tuple[Any, str, int]] = [(OutputMatcher(columns), "the observed outputs", 0)]
+        parts.append((Acceptor(shape, columns), "the shape", 0))
+        for number, (name, patterns) in enumerate(constraints.items()):
+            parts += [(MarkCounter(pattern, columns), name, number) for pattern in patterns]
+        automata, names, numbers = zip(*parts, strict=True)
+        self.constraint_of = np.array(numbers)
+        self.transitions = Transitions(automata, names, len(columns.pairs))
+        self._start = [self.transitions.number(i, a.start) for i, a in enumerate(automata) if i]
+        self.reading = {symbol: np.array(each) for symbol, each in columns.reading.items()}
+        self.insertions = np.array([STAY, *columns.reading.get(NOTHING, ())])
+        """The columns that read no input, with ``STAY`` first."""
+
+        gap = " " if columns.alphabet.is_ambiguous else ""
+        outputs = [output.strip() and output + gap for _, output in columns.pairs]
+        self.output_spellings = np.array(outputs).view(np.int32).reshape(len(outputs), -1)
+        self.alignment_spellings = np.arange(len(outputs), dtype=np.int32)[:, None].copy()
+        self.alignment_spellings[: END + 1] = 0
+
+    def start(self, output: Wanted | None) -> Partials:
+        """The one empty candidate, which may have to become a given output."""
+        return Partials(
+            np.array([[self.transitions.number(0, output), *self._start]], np.int32),
+            np.zeros(1, np.int64),
+            np.zeros((1, self.size // 4 + bool(self.size % 4)), np.uint64),
+            np.zeros((1, 1), np.int32),
+        )
+
+
+class Search:
+    """One run of a machine over inputs.
+
+    Parameters
+    ----------
+    machine
+        The automata.
+    framework
+        Whose contenders to keep; ``"maxent"`` keeps every candidate.
+    listed
+        The most outputs to keep for one violation vector.
+    output
+        If given, only its parses are candidates, and their texts are alignments: the numbers of
+        their columns as code points.
+    lattice
+        Records how the candidates were built. It needs ``listed=1`` and a single input.
+    """
+
+    def __init__(
+        self,
+        machine: Machine,
+        framework: Framework,
+        listed: int,
+        output: Wanted | None = None,
+        lattice: Lattice | None = None,
+    ) -> None:
+        self.machine, self.framework, self.listed = machine, framework, listed
+        self.output, self.lattice = output, lattice
+        self.inserts = len(machine.insertions) > 1
+        self.spellings = machine.output_spellings if output is None else machine.alignment_spellings
+        self.input: Form = ()
+
+    def run(self, inputs: Iterable[Form]) -> Iterator[Found]:
+        """The candidates of each input. Sorted inputs share the most work."""
+        stack: list[Partials] = []  # For each beginning of the input before.
+        for input in inputs:
+            checkpoint()
+            before, self.input = self.input, input
+            # Without insertion, the last symbol and the edge are read at once, and pruned once.
+            body, last = (input, ()) if self.inserts else (input[:-1], input[-1:])
+            while stack[1:] and before[: len(stack) - 1] != body[: len(stack) - 1]:
+                stack.pop()
+            if not stack:
+                stack.append(self._insert(self._step(self.machine.start(self.output), _START)))
+            for symbol in body[len(stack) - 1 :]:
+                checkpoint()
+                stack.append(self._read(stack[-1], symbol))
+            columns = self.machine.reading[last[0]] if last else _STAY
+            yield self._found(self._step(stack[-1], columns, closing=True))
+
+    def _read(self, partials: Partials, symbol: str) -> Partials:
+        machine = self.machine
+        partials = self._step(partials, machine.reading[symbol])
+        if symbol in machine.columns.alphabet.boundaries and symbol not in machine.named:
+            return partials  # Nothing could tell an insertion here from one before the boundary.
+        return self._insert(partials)
+
+    def _found(self, whole: Partials) -> Found:
+        violations = whole.vectors.view(np.uint16)[:, : self.machine.size].astype(np.int64)
+        texts = whole.texts.view(f"U{whole.texts.shape[1]}")[:, 0]
+        if self.framework == "hg":
+            rows = contender_rows(violations, "hg")
+            violations, texts = violations[rows], texts[rows]
+            if self.lattice:
+                self.lattice.ends = rows.tolist()
+        violations.flags.writeable = False
+        alphabet = self.machine.columns.alphabet
+        if alphabet.is_ambiguous and self.output is None:
+            return Found([alphabet.spell(text.split()) for text in texts.tolist()], violations)
+        return Found(texts.tolist(), violations)
+
+    def _step(self, partials: Partials, columns: NDArray[Any], closing: bool = False) -> Partials:
+        extended, _, row_of = self._extend(partials, columns, closing)
+        if self.lattice:
+            self.lattice.add_layer(columns, row_of, len(extended.vectors))
+        return extended
+
+    def _extend(
+        self, partials: Partials, columns: NDArray[Any], closing: bool
+    ) -> tuple[Partials, NDArray[np.int64], NDArray[np.int64]]:
+        states, _, vectors, texts = partials
+        size = 2 * (states.nbytes + vectors.nbytes + texts.nbytes) + 100 * len(vectors)
+        if size * len(columns) > MOST_BYTES_IN_A_STEP:
+            limit = MOST_BYTES_IN_A_STEP // 10**6
+            raise self._fault(f"has more candidates than fit in the limit of {limit} MB")
+        transitions, keep = self.machine.transitions, _KEEP[self.framework]
+        while True:
+            table = transitions.targets, transitions.marks, self.machine.constraint_of
+            status, *extended, made_by, row_of = kernels.extend(
+                *partials, columns, closing, table, self.spellings, keep, self.listed
+            )
+            if status == kernels.DONE:
+                return Partials(*extended), made_by, row_of
+            if status == kernels.TOO_MANY_MARKS:
+                raise self._fault(f"earns more than the limit of {kernels.MOST_MARKS:,} marks")
+            reached = transitions.fill(states, columns)
+            if closing:
+                transitions.fill(reached, _END)
+
+    def _insert(self, partials: Partials) -> Partials:
+        """Add insertions, round after round, until a round gives nothing worth keeping."""
+        columns, rounds = self.machine.insertions, 0
+        while self.inserts and (size := len(partials.vectors)):
+            checkpoint()
+            partials, made_by, row_of = self._extend(partials, columns, False)
+            if self.framework != "maxent" and made_by.max() >= size:
+                kept = ~self._outcounted(partials, made_by >= size)
+                states, *others = partials
+                partials, made_by = Partials(states, *(a[kept] for a in others)), made_by[kept]
+                row_of = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)[row_of]
+            settled = made_by.max() < size
+            if self.lattice:
+                self.lattice.add_layer(_STAY, row_of[:size], len(made_by))
+                if settled:
+                    self.lattice.add_insertions(columns, row_of)
+            if settled:
+                break
+            # A new text for an old state and vector does not count, as ``listed`` bounds those.
+            inserted = made_by[(made_by >= size) & (row_of[made_by] == np.arange(len(made_by)))]
+            rounds += len(inserted) > 0
+            if rounds > LONGEST_INSERTION + len(self.output.symbols if self.output else ()):
+                pairs = self.machine.columns.pairs
+                symbols = listed(pairs[column][1] for column in columns[inserted // size])
+                raise self._fault(
+                    f"takes more than the limit of {LONGEST_INSERTION} insertions in a row, as "
+                    f"nothing stops Gen from inserting {symbols}; restrict it by the shape, or "
+                    "charge for it by a constraint"
+                )
+        return partials
+
+    def _outcounted(self, partials: Partials, new: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Which ``new`` rows lose to one whose state differs only by fewer open matches.
+
+        Counts of open matches have no bound, so without this test insertion would reach new
+        states for ever. With it, it ends unless an insertion is free, by Dickson's lemma.
+        """
+        beaten = np.zeros(len(new), bool)
+        rests, counts = self.machine.transitions.without_counts(partials.states)
+        if counts.max(initial=0) < 2:
+            return beaten
+        alike = defaultdict(list)
+        for row, state in enumerate(partials.state_of.tolist()):
+            alike[rests[state]].append(row)
+        marks = partials.vectors.view(np.uint16)
+        totals, costs = marks.sum(axis=1), np.column_stack([marks, counts[partials.state_of]])
+        for rows in map(np.array, alike.values()):
+            checkpoint()
+            rivals, rival_totals = costs[rows], totals[rows]
+            for row in rows[new[rows]].tolist():
+                beaten[row] = (rivals[rival_totals < totals[row]] <= costs[row]).all(axis=1).any()
+        return beaten
+
+    def _fault(self, cause: str) -> InputError:
+        return InputError(f"the input {self.machine.columns.alphabet.spell(self.input)!r} {cause}")
