@@ -242,3 +242,19 @@ def test_show_and_rates_on_hidden_structure():
     assert (verdict.rates[0].observed, verdict.rates[0].rate) == (1, pytest.approx(2 / 3))
     assert verdict.log_likelihood == pytest.approx(5 * log(2 / 3))
     assert verify(data, RankingValues([0, 0, 20], data.constraints, 2)).consistent
+
+
+@pytest.mark.skipif(not shutil.which("praat"), reason="Praat is not installed")
+def test_a_grammar_that_praat_learns_by_parsing(tmp_path):
+    parses = ["[ab] → (a)b", "[ab] → a(b)", "[c] → c"]
+    marks, heard = [[1, 0, 0], [0, 1, 0], [0, 0, 1]], ["[ab]", "[ab]", "[c]"]
+    data = Tableaux([Tableau("x", parses, marks, [1, 1, 0], heard)], "ABC")
+    otsolve.write(data, start := tmp_path / "start.OTGrammar", ranking="A >> B >> C")
+    (script := tmp_path / "run.praat").write_text(
+        'Read from file: "start.OTGrammar"\nfor datum to 200\n'
+        '  Learn one from partial output: "[ab]", 2, "Symmetric all", 1, 0, "yes", 1\nendfor\n'
+        'Save as text file: "learned.OTGrammar"\n'
+    )
+    subprocess.run(["praat", "--no-pref-files", "--run", script], check=True)
+    verdicts = verify(data, start, tmp_path / "learned.OTGrammar").verdicts
+    assert [verdict.consistent for verdict in verdicts] == [False, True]

@@ -17,7 +17,8 @@ _MOST_INPUTS = 40
 
 def weights_table(grammar: WeightedGrammar, caption: str = "") -> Table:
     """The constraints from the heaviest down."""
-    rows = sorted(zip(grammar.constraints.names, grammar.weights, strict=True), key=lambda r: -r[1])
+    names, weights = grammar.constraints.names, grammar.weights
+    rows = [(names[c], weights[c]) for c in sorted(range(len(names)), key=lambda c: -weights[c])]
     return Table(["Constraint", "Weight"], rows, caption=caption)
 
 

@@ -21,6 +21,7 @@ from otsolve.verification.bases import BasisVerdict
 from otsolve.verification.grammars import GrammarVerdict
 from otsolve.verification.verdicts import CountVerdict, NoRankingVerdict, Verdict
 
+_NEGLIGIBLE_LIKELIHOOD = 0.01
 _ROWS_SHOWN = 12
 _NAMES_SHOWN = 8
 _FORMS_SHOWN = 40
@@ -53,6 +54,11 @@ def _outcome(verdict: Verdict) -> str:
     if not isinstance(verdict, GrammarVerdict):
         return "right" if verdict.consistent else "wrong"
     if not verdict.consistent:
+        own, best = verdict.log_likelihood, verdict.best_log_likelihood
+        if own is not None and best is not None and best - own < _NEGLIGIBLE_LIKELIHOOD:
+            return (
+                f"fails, though its log-likelihood is within {_NEGLIGIBLE_LIKELIHOOD} of the best"
+            )
         if verdict.share == 1:
             return "fails under noise"
         return "fails in some refinements" if verdict.refinement else "fails"

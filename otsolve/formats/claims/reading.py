@@ -35,7 +35,7 @@ from otsolve.formats.objects import object_grid
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.reading import grids_of
 from otsolve.formats.tables.layouts import read_grid
-from otsolve.grammars import Grammar, WeightedGrammar
+from otsolve.grammars import Grammar, RankingValues, WeightedGrammar
 
 ClaimSource: TypeAlias = (
     "FilePath | Grammar | Ranking | ERCSet | Result | int | Fraction | Iterable[Any]"
@@ -98,7 +98,7 @@ def claims_about(
     weighted, claims = framework in ("hg", "maxent"), []
     for claim in _claims_or_own(problem, source, called, weighted):
         if isinstance(claim, GrammarClaim):
-            default = "ot" if ranked and claim.grammar.as_ranking() else None
+            default: Framework | None = "ot" if ranked and claim.grammar.as_ranking() else None
             claim = in_framework(claim, problem, framework or default)
         elif weighted:
             raise InputError(f"{option('framework', framework)} needs weights", file=claim.label)
@@ -194,13 +194,9 @@ def _in_object(source: Any, constraints: Constraints) -> list[Claim]:
             return [basis_claim(source, constraints)]
         case Result():
             own = getattr(source, "grammar", None)
-            has_numbers = isinstance(own, WeightedGrammar) or getattr(own, "noise", 0)
-            if (
-                isinstance(own, Grammar)
-                and has_numbers
-                and own.constraints.names == constraints.names
-            ):
-                return [GrammarClaim(own)]
+            if isinstance(own, WeightedGrammar) or (isinstance(own, RankingValues) and own.noise):
+                with suppress(InputError):  # Its JSON will do for columns in another order.
+                    return _in_object(own, constraints)
             return read_object(source.to_json(), constraints)
         case Fraction():
             return [CountClaim({"volume": source})]

@@ -77,7 +77,8 @@ def convert_problem(
     with naming(problem.file):
         data = _data_to_write(problem, format, notes)
         content = _content(data, format, suffix, _grammar(grammar, format, problem, notes), notes)
-    notes += losses(problem, format, isinstance(data, ERCSet))
+    written = getattr(grammar, "weights", None) or getattr(grammar, "values", ())
+    notes += losses(problem, format, isinstance(data, ERCSet), tuple(written))
     return Conversion(path=os.fspath(output), format=format, data=data, notes=tuple(notes)), content
 
 

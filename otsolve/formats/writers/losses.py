@@ -13,10 +13,19 @@ from otsolve.formats.reading import needs_sign
 _OTSOFT_FAITHFULNESS = ("ide", "id(", "fai", "max", "dep", "map", "*ma")
 
 
-def losses(problem: Problem, format: str, as_ercs: bool) -> Iterator[str]:
-    """A note for each part of the problem that is missing from a file in this format."""
+def losses(
+    problem: Problem, format: str, as_ercs: bool, written: tuple[float, ...] = ()
+) -> Iterator[str]:
+    """A note for each part of the problem that is missing from a file in this format.
+
+    ``written`` has the weights or ranking values that the file does get.
+    """
     if isinstance(problem.data, Tableaux):
-        varied = [kind for kind, numbers in problem.data.values.items() if len(set(numbers)) > 1]
+        varied = [
+            kind
+            for kind, numbers in problem.data.values.items()
+            if len(set(numbers)) > 1 and numbers != written
+        ]
         if varied:
             yield f"The source's {' and '.join(varied)} are not written."
     if format == "pairs":
