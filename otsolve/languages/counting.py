@@ -1,6 +1,8 @@
 """Count the languages of a typology, by whichever of two methods finishes first."""
 
 import threading
+from collections.abc import Iterator
+from itertools import chain
 from math import factorial, inf, prod
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from otsolve.core.limits import checkpoint, limits, supervise
 from otsolve.core.numerals import printable
 from otsolve.core.problems import Problem
 from otsolve.languages.memo_counting import MemoCounter
+from otsolve.languages.separation import separated
 from otsolve.languages.survivors import TooManyStates, build_automaton
 from otsolve.languages.systems import OTSystem
 
@@ -31,12 +34,27 @@ class TypologySize(NamedTuple):
     """Why ``size`` is only a lower bound, if it is."""
 
 
-def memo_counter(system: OTSystem, possible: np.ndarray) -> MemoCounter:
-    """A new counter over the groups for which ``possible`` is true."""
+def memo_counts(system: OTSystem, possible: np.ndarray) -> Iterator[tuple[int, bool]]:
+    """After each step of a memoised count, yield a lower bound and whether it is the count.
+
+    Only the groups for which ``possible`` is true take part.
+    """
     spans = map(system.groups_of, range(system.table.input_count))
     tableaux = [system.table.merged.ranks[span][possible[span]] for span in spans]
     bound = min(prod(map(len, tableaux)), factorial(system.given.size))
-    return MemoCounter(build_automaton(tableaux, system.given), bound)
+    tableaux, conditions = separated(tableaux, system.given)
+    rows = list(dict.fromkeys(chain(system.given, *conditions)))
+    automaton = build_automaton(tableaux, system.given.with_rows(rows))
+    counter, total = MemoCounter(automaton, bound), 0
+    for condition, times in conditions.most_common():
+        # State i + 1 is the i-th given row. The memo serves for all the conditions.
+        unused = [i + 1 for i, row in enumerate(rows) if row not in (*system.given, *condition)]
+        counter.start(np.setdiff1d(automaton.initial, unused))
+        while not counter.finished:
+            yield printable(total + times * counter.count), False
+            counter.advance()
+        total += times * counter.count
+    yield printable(total), True
 
 
 def count_languages(problem: Problem, steps: float = inf) -> TypologySize:
@@ -87,14 +105,13 @@ def count_languages(problem: Problem, steps: float = inf) -> TypologySize:
     def by_memo() -> None:
         try:
             with limits(interrupted=done):
-                counter, taken = memo_counter(system, search.possible), 0
-                while not counter.finished and taken < steps:
+                for taken, (found[1], finished) in enumerate(memo_counts(system, search.possible)):
+                    if finished:
+                        answers.append(found[1])
+                        done.set()
+                    elif taken >= steps:
+                        break
                     checkpoint()
-                    counter.advance()
-                    found[1], taken = printable(counter.count), taken + 1
-            if counter.finished:
-                answers.append(printable(counter.count))
-                done.set()
         except (TooManyStates, Stopped):  # supervise() reports any limit.
             pass
         finally:

@@ -107,7 +107,7 @@ class MemoCounter:
         obligations, skipped, untried = np.zeros((3, depth, width), np.uint64)
         totals, products = np.zeros((2, depth, limbs), np.uint64)
         self._automaton = automaton
-        self._stack = stack = _Stack(
+        self._stack = _Stack(
             words=(0,) * width,
             frames=np.zeros((depth, 5), np.int64),
             members=np.zeros(depth * roots, np.uint32),
@@ -126,9 +126,15 @@ class MemoCounter:
         self._memo = _PartCache(
             np.zeros(_FIRST_SLOTS, np.uint64), np.empty(_FIRST_SLOTS + self._longest, np.uint32)
         )
+        self.start(automaton.initial)
+
+    def start(self, states: Cells) -> None:
+        """Begin a count from some of the initial states, keeping the memo."""
         # Frame 0 stands for no part: its one branch is the product of the initial parts.
-        stack.members[:roots] = automaton.initial
-        _split(automaton, stack, 0, 0, roots)
+        stack = self._stack
+        stack.cursor[_TOP], stack.products[:], stack.unmet[:] = 0, 0, 0
+        stack.members[: len(states)] = states
+        _split(self._automaton, stack, 0, 0, len(states))
 
     @property
     def finished(self) -> bool:

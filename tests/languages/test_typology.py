@@ -23,13 +23,14 @@ from otsolve.formats.loading import load
 from otsolve.languages import (
     all_languages,
     all_winners,
+    counting,
     implications,
     memo_counting,
     redundant_constraints,
+    separation,
     top_languages,
     torder,
 )
-from otsolve.languages.counting import memo_counter
 from otsolve.languages.systems import OTSystem
 from otsolve.logic import most_informative_basis
 from tests import strategies
@@ -62,12 +63,7 @@ def chain(size):
 def memo_counts(tableaux, rows=None):
     """The count after each step."""
     system = OTSystem(load(tableaux, given=rows))
-    running = memo_counter(system, system.search().possible)
-    counts = [running.count]
-    while not running.finished:
-        running.advance()
-        counts.append(running.count)
-    return counts
+    return [count for count, _ in counting.memo_counts(system, system.search().possible)]
 
 
 @given(systems())
@@ -122,6 +118,35 @@ def test_the_memoised_count_agrees_with_the_search(seed):
     rows = [ERC(1 << a | 1 << b, 1 << c) for a, b, c in picks]
     expected = sum(1 for _ in all_winners(tableaux, given=rows))
     assert memo_counts(tableaux, rows)[-1] == expected > 50
+
+
+@given(strategies.erc_sets(), st.integers(0, 63))
+def test_projections_match_brute_force(ercs, removed):
+    removed &= (1 << ercs.size) - 1
+
+    def kept(rows):
+        return {tuple(c for c in order if not removed >> c & 1) for order in naive.fitting(rows)}
+
+    if expected := kept(ercs):
+        assert kept(ercs.with_rows(separation.projected(ercs, removed))) == expected
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_setting_inputs_aside_keeps_the_count(seed, monkeypatch):
+    monkeypatch.setattr(separation, "_LEAST_SAVING", 1)
+    sides = [
+        (random_tableaux(seed, 8, 7, 0.4), (0, 6)),
+        (random_tableaux(seed + 50, 9, 5, 0.4), (5, 0)),
+    ]
+    padded = [np.pad(t.violations, [(0, 0), pad]) for side, pad in sides for t in side]
+    tableaux = Tableaux(
+        [Tableau(str(i), "abc", m) for i, m in enumerate(padded)], map(str, range(14))
+    )
+    rows = [ERC(1 << 2 | 1 << 6, 1 << 7)][: seed % 2]
+    remaining, conditions = separation.separated(padded, ERCSet(rows, tableaux.constraints))
+    assert len(remaining) < len(padded)
+    assert len(conditions) > 1
+    assert memo_counts(tableaux, rows)[-1] == sum(1 for _ in all_winners(tableaux, given=rows))
 
 
 def test_a_memoised_count_short_of_memory_is_still_right_and_its_bounds_are_true(monkeypatch):
@@ -212,6 +237,7 @@ def test_magris_systems(name, languages, inventories):
         ("otsoft/Albright_Degemination-Coalescence.tsv", 122_556),
         ("otsoft/Albright_Degemination-Coalescence-Categorical.tsv", 1_170_156),
         ("otsoft/Albright_Degemination-sts.tsv", 4_201_061),
+        ("otsoft/Albright_RM2.tsv", 1_043_220_048),
         ("otsoft/Sandell_C_Skt_Stress_final_concrete.txt", 2_166),
         ("otsoft/Sandell_Old_Lat_Stress.txt", 1_494),
         ("otsoft/Sandell_Vedic_Str_Wk_Stress.txt", 158_386),
