@@ -49,6 +49,8 @@ _FORMULAS = 20
 _LARGEST = 10
 _LISTED_FOR_EACH_SOUGHT = 100
 """Up to so many languages for each one that is wanted, it is quicker to list them all."""
+_SECONDS_FOR_EACH_SOUGHT = 1.5
+"""The search is bounded by its work. This only ends one in which single volumes are very slow."""
 _LANGUAGES_PER_CHUNK = 2048
 
 
@@ -381,15 +383,20 @@ def _with_largest(result: Typology, space: RankingSpace, top: int | None, defaul
     can_list = not size.stopped and size.size <= max(most, _kept(space.system))
     if can_list and (top is None or size.size <= most):
         return _with_every_language(result, space, top, size=size)
-    languages, rest, stopped = largest_languages(space, sought)
-    proved = bool(languages) and languages[-1].rankings >= rest
+    is_unlimited, seconds = seconds_left() == inf, _SECONDS_FOR_EACH_SOUGHT * max(sought, _LARGEST)
+    with limits(working_limit=seconds if is_unlimited else None):
+        languages, rest, stopped = largest_languages(space, sought)
+    proved = (len(languages) == sought and languages[-1].rankings >= rest) or not rest
     if can_list and not (proved or stopped):
         return _with_every_language(result, space, top, size=size)
     if not rest:  # The search has met every language.
         size = TypologySize(len(languages), None)
     if size.stopped is Stop.GAVE_UP:
         result = result._noting(f"{option('count_only', True)} goes on until the count is exact.")
-    if not (proved or stopped):
+    if is_unlimited and stopped is Stop.TIME:
+        more, stopped = f"{option('time_limit')} allows the search longer", None
+        result = result._noting(f"These languages' volumes are slow to count; {more}.")
+    elif not (proved or stopped):
         result = result._noting(f"A larger {option('top')} searches longer for the largest.")
     return replace(
         result,
