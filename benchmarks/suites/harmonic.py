@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ import otsolve
 from benchmarks import measuring
 from otsolve.display.blocks import Table
 from otsolve.formats.loading import load
+from otsolve.grammars import HarmonicGrammar
 from otsolve.weights.harmonic import least_weights
 
 PUBLISHED = [
@@ -53,12 +55,15 @@ def _published(settings):
     table, script = [], settings.scratch / "weights.praat"
     script.write_text(PRAAT)
     for name in PUBLISHED:
-        problem = load(settings.shared / "real/otsoft" / name, variation="top")
+        data = otsolve.read(settings.shared / "real/otsoft" / name)
+        observed = tuple(tableau for tableau in data if tableau.observed)  # Praat takes no others.
+        problem = load(replace(data, tableaux=observed), variation="top")
         total = sum(least_weights(problem).weights)
         seconds = measuring.per_call(lambda problem=problem: least_weights(problem))
         table.append([name, total, f"{1000 * seconds:.1f} ms", "not installed"])
         if shutil.which("praat"):
-            otsolve.convert(problem, settings.scratch / "data.Collection")
+            equal = HarmonicGrammar([1] * len(problem.constraints), problem.constraints)
+            otsolve.convert(problem, settings.scratch / "data.Collection", ranking=equal)
             output = measuring.run(["praat", "--no-pref-files", "--run", script]).output.split()
             theirs, seconds = map(float, output[-2:])
             table[-1][-1] = f"{1000 * seconds:.1f} ms (sum {theirs:g})"
