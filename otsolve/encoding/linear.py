@@ -1,6 +1,5 @@
 """Linear programs, solved in floating point by OR-Tools' simplex solver GLOP."""
 
-from collections.abc import Iterable
 from math import inf
 from typing import Any
 
@@ -17,21 +16,18 @@ _COEFFICIENTS_WORTH_A_THREAD = 50_000
 class LinearProgram:
     """Minimise ``cost @ x``, with bounds on each variable and on each row ``a @ x``.
 
-    Rows, bounds and costs can change between solves, and each solve starts from the last one's
+    Rows can be added and costs changed between solves, and each starts from the last one's
     basis. Answers are subject to rounding, so a caller that claims a proof must check them.
 
     Examples
     --------
     >>> program = LinearProgram([1, 1], lower=1)
-    >>> rows = program.add_rows([[1, -2]], lower=1)
+    >>> program.add_rows([[1, -2]], lower=1)
     >>> program.minimize().round(9).tolist()
     [3.0, 1.0]
-    >>> rows = program.add_rows([[-1, 1]], lower=1)
+    >>> program.add_rows([[-1, 1]], lower=1)
     >>> program.minimize() is None
     True
-    >>> program.bound_rows(rows)  # Without bounds, a row has no effect.
-    >>> program.minimize().round(9).tolist()
-    [3.0, 1.0]
     """
 
     def __init__(self, cost: ArrayLike, lower: ArrayLike = 0, upper: ArrayLike = inf) -> None:
@@ -53,9 +49,9 @@ class LinearProgram:
         for variable, each in zip(self._variables, np.asarray(cost, float).tolist(), strict=True):
             objective.SetCoefficient(variable, each)
 
-    def add_rows(self, matrix: ArrayLike, lower: ArrayLike = -inf, upper: ArrayLike = inf) -> range:
-        """Require ``lower <= matrix @ x <= upper``, and return the numbers of the new rows."""
-        rows, first = np.asarray(matrix, float), len(self._rows)
+    def add_rows(self, matrix: ArrayLike, lower: ArrayLike = -inf, upper: ArrayLike = inf) -> None:
+        """Require ``lower <= matrix @ x <= upper``."""
+        rows = np.asarray(matrix, float)
         for row, (low, high) in zip(rows, _pairs(lower, upper, len(rows)), strict=True):
             self._rows.append(constraint := self._solver.Constraint(low, high))
             columns = row.nonzero()[0]
@@ -63,12 +59,6 @@ class LinearProgram:
                 constraint.SetCoefficient(self._variables[column], coefficient)
             if not len(self._rows) % _ROWS_BETWEEN_CHECKPOINTS:
                 checkpoint()
-        return range(first, len(self._rows))
-
-    def bound_rows(self, rows: Iterable[int], lower: float = -inf, upper: float = inf) -> None:
-        """Give these rows new bounds; by default none, which switches them off."""
-        for row in rows:
-            self._rows[row].SetBounds(float(lower), float(upper))
 
     def minimize(self) -> NDArray[np.float64] | None:
         """An optimal ``x``, or None if no ``x`` meets the bounds.

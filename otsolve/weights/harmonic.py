@@ -89,6 +89,10 @@ def least_weights(problem: Problem) -> HarmonicGrammar | WeightConflict:
     observed = requirements_of(marks - marks[winners[table.input_of]], scale)
     requirements = np.concatenate([observed, requirements_of(differences, 1)])
     numbers = binding(requirements)
+    distinct = dict(
+        zip(map(tuple, requirements[numbers[::-1]].tolist()), numbers[::-1], strict=True)
+    )
+    numbers = np.array(sorted(distinct.values()), np.int64)
     likely = numbers[_likely_tight(requirements[numbers])]
     numbers = np.concatenate([likely, numbers])
     start, rows = Vertex.start(len(problem.constraints)), requirements[numbers]
