@@ -8,6 +8,8 @@ from . import languages as languages
 from . import learning as learning
 from . import logic as logic
 from . import variation as variation
+from .api.audit import Audit as Audit
+from .api.audit import audit as audit
 from .api.basis import Basis as Basis
 from .api.basis import basis as basis
 from .api.convert import convert as convert
@@ -17,6 +19,8 @@ from .api.count import count as count
 from .api.example import example as example
 from .api.fit import Fit as Fit
 from .api.fit import fit as fit
+from .api.gen import Contenders as Contenders
+from .api.gen import generate as generate
 from .api.graph import Graph as Graph
 from .api.graph import graph as graph
 from .api.harmonic import HarmonicSolution as HarmonicSolution

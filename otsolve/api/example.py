@@ -13,6 +13,8 @@ from otsolve.formats.files import FilePath, write_file
 if TYPE_CHECKING:
     from otsolve.core.ercs import ERCSet
     from otsolve.core.tableaux import Tableaux
+    from otsolve.gen import System
+    from otsolve.gen.feature_typologies import FeatureSystem
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class ExampleList(Result):
         return {"examples": examples, "written": self.written}
 
 
-def example(name: str) -> "Tableaux | ERCSet":
+def example(name: str) -> "Tableaux | ERCSet | System | FeatureSystem":
     """Read a bundled example.
 
     Parameters
@@ -48,19 +50,19 @@ def example(name: str) -> "Tableaux | ERCSet":
 
     Returns
     -------
-    Tableaux or ERCSet
+    Tableaux, ERCSet, System or FeatureSystem
+        Any of them can be the source of a command.
 
     Examples
     --------
     >>> [tableau.input for tableau in example("dutch")]
     ['/bɛd/', '/bɛd-ən/', '/pɛt/']
     """
-    from otsolve.formats.reading import read  # Printing an example needs no NumPy.
+    from otsolve.formats.reading import open_source, read  # Printing an example needs no NumPy.
+    from otsolve.formats.systems import is_system
 
-    path = example_path(name)
-    if path.suffix == ".toml":
-        raise InputError(f"{name!r} describes features; use otsolve.examples.example_path for it")
-    return read(path)
+    opened = open_source(example_path(name))
+    return opened.content if is_system(opened.content) else read(opened)
 
 
 def copy_examples(name: str | None, output: FilePath) -> ExampleList:

@@ -1,6 +1,5 @@
 """The ``online`` command: does Magri's online model learn every inventory of a typology?"""
 
-import os
 from collections.abc import Iterable
 from typing import Unpack
 
@@ -10,8 +9,8 @@ from otsolve.core.limits import limits
 from otsolve.core.options import check_choice, option
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.formats.reading import open_source
 from otsolve.learning.correctness import OnlineResult, train_on_typology
-from otsolve.learning.feature_files import read_typology
 from otsolve.learning.features import FeatureSystem
 from otsolve.learning.initial_vectors import (
     ConstraintClasses,
@@ -27,7 +26,7 @@ _INITIAL_FOR_PROOFS = (4, 2, 0)
 
 
 def online(
-    source: "Source | FeatureSystem",
+    source: Source,
     *,
     prove: bool = False,
     search: int | None = None,
@@ -51,8 +50,8 @@ def online(
 
     Parameters
     ----------
-    source : path, Tableaux or FeatureSystem
-        Tableaux with an input for every form, or a description of a feature typology.
+    source : path, Tableaux, System or FeatureSystem
+        Tableaux with an input for every form, a system with a ``length``, or a feature typology.
     prove : bool
         Decide correctness for every order of the data, by visiting every reachable vector,
         instead of making random runs. A failure comes with a shortest sequence of rows.
@@ -101,16 +100,17 @@ def online(
     if runs < 1 or (search or 0) < 0:
         raise InputError(f"{option('runs')} takes 1 or more, and {option('search')} 0 or more")
     with limits(time_limit, memory_limit):
-        if isinstance(source, str | os.PathLike):
-            source, reading = read_typology(source, **reading), {}
-        features = source if isinstance(source, FeatureSystem) else None
-        if not isinstance(source, FeatureSystem):
-            problems = [load(source, faith=faith, given=given, **reading)]
+        opened = open_source(source, reading.get("encoding"))
+        features = opened.content if isinstance(opened.content, FeatureSystem) else None
+        if features is None:
+            problems = [load(opened, faith=faith, given=given, **reading)]
             problems[0].require_classes()
         elif faith:
-            raise InputError("a feature typology fixes its own faithfulness", file=source.file)
+            raise InputError("a feature typology fixes its own faithfulness", file=opened.file)
+        elif unused := [option(name) for name in reading if name != "encoding" and reading.get(name)]:
+            raise InputError(f"a feature typology takes no {unused[0]} here", file=opened.file)
         else:
-            factors = source.factors if losers == "min" and not given else [source]
+            factors = features.factors if losers == "min" and not given else [features]
             problems = [load(factor.tableaux, given=given) for factor in factors]
         problem, constraints = problems[0], (features or problems[0]).constraints
         if not is_consistent(problem.given):

@@ -54,12 +54,18 @@ VARIATION = choice(
     "Where an input has several winners, keep the most frequent or leave the input out.",
 )
 SEED = number("--seed", "Seed for the random choices.", least=0)
-READING = (
-    click.option("--winners", metavar="FILE", help="Observed pairs, as from Praat."),
-    click.option("--classes", metavar="FILE", help="Rows of a name and then F or M."),
+GENERATING = (
+    repeatable("--input", "inputs", metavar="FORM", help="An input for a system."),
+    click.option(
+        "--words",
+        metavar="FILE",
+        help="For a system: the forms heard, or rows of input, output and perhaps frequency.",
+    ),
+    number("--length", "For a system: add every input of 1 to N segments."),
+)
+ENCODING = click.option("--encoding", metavar="NAME", help="A text encoding, as cp1250.")
+TABLE = (
     click.option("--sheet", metavar="NAME", help="A sheet, a table's number, or a Praat object."),
-    choice("--sign", ["positive", "negative"], "The sign of a violation."),
-    click.option("--encoding", metavar="NAME", help="A text encoding, as cp1250."),
     repeatable(
         "--column",
         metavar="ROLE=COLUMN",
@@ -67,6 +73,14 @@ READING = (
         help="The title or number of the input, output, hidden or frequency column.",
     ),
     repeatable("--ignore", metavar="COLUMN", help="Leave out a column."),
+)
+READING = (
+    *GENERATING,
+    click.option("--winners", metavar="FILE", help="Observed pairs, as from Praat."),
+    click.option("--classes", metavar="FILE", help="Rows of a name and then F or M."),
+    choice("--sign", ["positive", "negative"], "The sign of a violation."),
+    ENCODING,
+    *TABLE,
     click.option("--overt", is_flag=True, help="Let any parse of an observed form win."),
     repeatable(
         "--given",
@@ -98,6 +112,8 @@ def command(*shared: Decorator, example: str) -> Callable[[Callable[..., Any]], 
         made = click.command(cls=_Command, epilog=f"Try: {example}")(function)
         for add_option in (*shared, *_LIMITS_AND_OUTPUT):
             add_option(made)
+            if any(earlier.name == made.params[-1].name for earlier in made.params[:-1]):
+                made.params.pop()  # The command has its own version of this option.
         return made
 
     return build

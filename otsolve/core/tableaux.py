@@ -1,5 +1,6 @@
 """Violation tableaux."""
 
+import math
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,7 @@ from otsolve.core.results import Displayed
 Framework = Literal["ot", "hg", "maxent"]
 """Optimality Theory, Harmonic Grammar or MaxEnt."""
 
+_ENCLOSING = "/[]| "
 _BOUNDARIES = str.maketrans("", "", ".+=-")
 
 
@@ -30,7 +32,7 @@ def bare_form(form: str) -> str:
     >>> bare_form("/ta/") == bare_form("[ta]")
     True
     """
-    return unicodedata.normalize("NFC", form).strip("/[]| ")
+    return unicodedata.normalize("NFC", form).strip(_ENCLOSING)
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -70,7 +72,7 @@ class Tableau(Displayed):
         marks = _violation_matrix(violations, input)
         if not 0 < len(candidates) == len(marks) == len(frequencies) == len(overt):
             raise InputError(f"{input!r} needs a row of violations and a frequency per candidate")
-        if not all(0 <= frequency < float("inf") for frequency in frequencies):
+        if min(frequencies) < 0 or not all(map(math.isfinite, frequencies)):
             raise InputError(f"the frequencies of {input!r} must be numbers from 0 up")
         vars(self).update(
             input=input,
@@ -129,7 +131,10 @@ class Tableau(Displayed):
     @cached_property
     def faithful(self) -> tuple[int, ...]:
         """The rows that equal the input, if need be apart from syllable and morpheme boundaries."""
-        forms, input = list(map(bare_form, self.overt)), bare_form(self.input)
+        input, text = bare_form(self.input), unicodedata.normalize("NFC", "\0".join(self.overt))
+        if input not in text and input.translate(_BOUNDARIES) not in text.translate(_BOUNDARIES):
+            return ()
+        forms = [form.strip(_ENCLOSING) for form in text.split("\0")]
         if input not in forms:
             forms, input = [f.translate(_BOUNDARIES) for f in forms], input.translate(_BOUNDARIES)
         return tuple(row for row, form in enumerate(forms) if form == input)
@@ -206,11 +211,14 @@ def _violation_matrix(violations: ArrayLike, input: str) -> NDArray[Any]:
         marks = np.array(violations)
     except ValueError:
         raise fault from None
-    if marks.ndim != 2 or marks.dtype.kind not in "biuf" or not np.isfinite(marks).all():
+    if marks.ndim != 2 or marks.dtype.kind not in "biuf":
         raise fault
-    whole = marks.astype(np.int64, copy=False)
-    # Adding 0.0 turns -0.0 into 0.0, so that equal rows have equal bytes.
-    marks = whole if np.array_equal(whole, marks) else marks.astype(np.float64) + 0.0
+    if marks.dtype != np.int64:
+        if not np.isfinite(marks).all():
+            raise fault
+        whole = marks.astype(np.int64)
+        # Adding 0.0 turns -0.0 into 0.0, so that equal rows have equal bytes.
+        marks = whole if np.array_equal(whole, marks) else marks.astype(np.float64) + 0.0
     marks.flags.writeable = False
     return marks
 

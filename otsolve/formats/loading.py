@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack, get_args
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
@@ -20,7 +20,8 @@ from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.ranking_text import parse_dominations
 from otsolve.formats.reading import ReadOptions as ReadOptions
 from otsolve.formats.reading import Source as Source
-from otsolve.formats.reading import parse, read
+from otsolve.formats.reading import open_source, parse, read
+from otsolve.formats.systems import is_system
 
 Given: TypeAlias = "str | os.PathLike[str] | ERC | ERCSet | Ranking | Iterable[Any] | None"
 """Ranking text such as ``A >> B``, a file of ERCs or a priori rankings, ERCs, or several."""
@@ -39,13 +40,14 @@ def load(
     given: Given = None,
     variation: Variation = "refuse",
     framework: Framework = "ot",
+    shown: Sequence[str] = (),
     **reading: Unpack[ReadOptions],
 ) -> Problem:
     """Read a source, and apply the options that all commands share.
 
     Parameters
     ----------
-    source : path, Tableaux, ERCSet, Problem or table
+    source : path, Tableaux, ERCSet, Problem, System or table
         Anything that :func:`otsolve.read` takes. A Problem keeps its given rankings, and its
         ``variation`` unless another is set here.
     faith : str or list of str, optional
@@ -56,6 +58,8 @@ def load(
         What to do with an input that has several winners.
     framework : {"ot", "hg", "maxent"}
         The theory for which a system makes its candidates.
+    shown : list of str
+        Further inputs for a system to generate. Other sources ignore them.
     **reading
         The options of :func:`otsolve.read`.
 
@@ -69,9 +73,15 @@ def load(
     >>> load(["WeL"], given="C2 >> C1").ercs.texts
     ('WeL', 'LWe')
     """
+    opened = open_source(source, reading.get("encoding"))
+    source = opened.content if isinstance(opened.content, Problem) else opened
     if isinstance(source, Problem) and not (faith or given is not None or reading):
+        _refuse_if_pruned(source.data, framework)
         return source if variation == "refuse" else replace(source, variation=variation)
-    data = read(source, **reading)
+    if shown and is_system(opened.content):
+        reading["inputs"] = shown
+    data = read(opened, framework=framework, **reading)
+    _refuse_if_pruned(data, framework)
     rows = list(data.given) if isinstance(data, Tableaux) else []
     if isinstance(source, Problem):
         rows = list(source.given)
@@ -87,6 +97,17 @@ def load(
             if part.notes or part.paths:
                 data = replace(data, notes=data.notes + part.notes, paths=data.paths + part.paths)
     return Problem(data, ERCSet(rows, data.constraints), variation, data.file)
+
+
+def _refuse_if_pruned(data: Tableaux | ERCSet, framework: Framework) -> None:
+    """Refuse generated tableaux that lack some of the candidates which this theory needs."""
+    theories = get_args(Framework)  # Each needs all the candidates of the one before.
+    if isinstance(data, Tableaux) and data.pruned_to in theories[: theories.index(framework)]:
+        raise InputError(
+            f"these tableaux have only the contenders of {data.pruned_to!r}, which are too few "
+            f"for {framework!r}; give the system itself as the source",
+            file=data.file,
+        )
 
 
 def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:

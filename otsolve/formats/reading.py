@@ -2,30 +2,38 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, Literal, TypeAlias, TypedDict, get_args
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, get_args
 
 from otsolve.core.classes import with_inferred_classes
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
-from otsolve.core.options import option
+from otsolve.core.options import check_choice, option
 from otsolve.core.problems import Problem
 from otsolve.core.readings import Reading
-from otsolve.core.tableaux import Tableaux
+from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats import maxent_tool, other_formats, praat
+from otsolve.formats.bulk import without_cycle_collection
 from otsolve.formats.containers import workbooks
 from otsolve.formats.containers.documents import Document
 from otsolve.formats.files import FilePath, decode_and_name, located, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row, text_grid
 from otsolve.formats.markdown import markdown_grids
-from otsolve.formats.objects import object_grid
+from otsolve.formats.objects import object_grid, value_rows
 from otsolve.formats.praat.markup import plain_text, without_markup
+from otsolve.formats.systems import generated_tableaux, is_system, parse_system
 from otsolve.formats.tables.layouts import read_grid, read_grids
 from otsolve.formats.tables.side_files import with_classes
+from otsolve.formats.tables.titles import ColumnOptions
 from otsolve.formats.winners import WeightedPair, listed_pairs, with_winners
 
-Source: TypeAlias = str | os.PathLike[str] | Problem | Tableaux | ERCSet | Iterable[Any]
-"""A file's path, data already read, a list of ERC strings, or a table as Python objects."""
+if TYPE_CHECKING:
+    from otsolve.formats.systems import AnySystem
+
+Source: TypeAlias = "FilePath | Opened | Problem | Tableaux | ERCSet | AnySystem | Iterable[Any]"
+"""A file's path, data already read, a system, ERC strings, or a table as Python objects."""
+
+Words: TypeAlias = FilePath | Iterable[Any]
 
 Sign: TypeAlias = Literal["positive", "negative"]
 
@@ -41,6 +49,34 @@ class ReadOptions(TypedDict, total=False):
     column: Mapping[str, str | int] | None
     ignore: str | int | Iterable[str | int] | None
     overt: bool
+    inputs: str | Iterable[str] | None
+    words: Words | None
+    length: int | None
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A source whose file, if any, has been read once, since standard input allows no more."""
+
+    content: Any
+    """A system, the bytes of any other file, or the Python object that was the source."""
+    path: FilePath | None = None
+
+    @property
+    def file(self) -> str:
+        return "" if self.path is None else name_of(self.path)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return () if self.path is None else (located(self.path),)
+
+
+def open_source(source: Source, encoding: str | None = None) -> Opened:
+    """Read a source far enough to tell whether it is a system."""
+    if isinstance(source, str | os.PathLike):
+        content = read_bytes(source)
+        return Opened(parse_system(source, content, encoding) or content, source)
+    return source if isinstance(source, Opened) else Opened(source)
 
 
 def read(
@@ -54,15 +90,20 @@ def read(
     column: Mapping[str, str | int] | None = None,
     ignore: str | int | Iterable[str | int] | None = None,
     overt: bool = False,
+    inputs: str | Iterable[str] | None = None,
+    words: Words | None = None,
+    length: int | None = None,
+    framework: Framework = "ot",
 ) -> Tableaux | ERCSet:
-    """Read tableaux or ERCs from a file of any supported format, or from a Python table.
+    """Read tableaux or ERCs from a file of any supported format, a Python table or a system.
 
     Parameters
     ----------
-    source : path, list of str, DataFrame, list, dict, Tableaux or ERCSet
+    source : path, list of str, DataFrame, list, dict, Tableaux, ERCSet or System
         A file, whose content decides its format, or ``"-"`` for standard input; ERCs such as
         ``["WeL", "eWL"]``; or a table with the columns ``input``, ``output``, ``frequency``
-        and one per constraint.
+        and one per constraint. A system generates the tableaux of ``inputs``, ``words`` and
+        ``length``; ``sheet``, ``column`` and ``ignore`` then apply to the word list.
     winners : path, optional
         A Praat PairDistribution, or rows of input, output and frequency.
     classes : path, optional
@@ -81,6 +122,15 @@ def read(
         The titles or numbers of columns to leave out.
     overt : bool
         Forget which parse of an observed form is marked, so that any of its parses may win.
+    inputs : str or list of str, optional
+        Inputs for a system, with no output observed.
+    words : path, list or dict, optional
+        For a system, the forms that were heard, each its own input; or rows of an input, an
+        output and perhaps a frequency.
+    length : int, optional
+        For a system, add the rich base: every input of up to so many segments.
+    framework : {"ot", "hg", "maxent"}
+        A system gives the contenders of this theory, or for ``maxent`` every candidate.
 
     Returns
     -------
@@ -101,8 +151,29 @@ def read(
     if sign not in (None, *get_args(Sign)):
         raise InputError(f"sign is 'positive' or 'negative', not {sign!r}")
     ignored = [ignore] if isinstance(ignore, str | int) else list(ignore or ())
-    if isinstance(source, str | os.PathLike):
-        data = parse(source, read_bytes(source), sheet, sign, encoding, column, ignored)
+    check_choice("framework", framework, Framework)
+    inputs = [inputs] if isinstance(inputs, str) else list(() if inputs is None else inputs)
+    opened = open_source(source, encoding)
+    source = opened.content
+    with naming(opened.file):
+        if is_system(source):
+            _refuse_options("a system", sign=sign, winners=winners)
+            if words is None:
+                _refuse_options("a system without words", sheet=sheet, column=column, ignore=ignored)
+        elif inputs or words is not None or length is not None:
+            names = f"{option('inputs')}, {option('words')} and {option('length')}"
+            raise InputError(f"{names} are for a system, which defines Gen and the constraints")
+    data: Tableaux | ERCSet
+    if is_system(source):
+        grid = None if words is None else _words_grid(words, encoding, sheet)
+        named = ColumnOptions(column or {}, ignored)
+        with naming(opened.file):
+            data = generated_tableaux(source, inputs, grid, named, length, framework)
+        paths = [located(words)] if isinstance(words, str | os.PathLike) else []
+        data = replace(data, file=opened.file or data.file, paths=(*data.paths, *opened.paths, *paths))
+        data = _described(data)
+    elif opened.path is not None:
+        data = parse(opened.path, source, sheet, sign, encoding, column, ignored)
     elif isinstance(source, Problem | Tableaux | ERCSet):
         _refuse_options("data that are already read", sheet=sheet, column=column, ignore=ignored)
         data = _signed(source.data if isinstance(source, Problem) else source, sign or "positive")
@@ -127,6 +198,7 @@ def read(
     return with_inferred_classes(data) if isinstance(data, Tableaux) else data
 
 
+@without_cycle_collection()
 def parse(
     path: FilePath,
     content: bytes,
@@ -226,6 +298,23 @@ def _from_objects(
             _refuse_options("bare ERCs", column=column, ignore=ignore)
             return ERCSet(source)
     return _described(read_grid(object_grid(source), column, ignore))
+
+
+def _words_grid(words: Words, encoding: str | None, sheet: str | int | None) -> Grid:
+    """The cells of a word list, named as messages should name it."""
+    if not isinstance(words, str | os.PathLike):
+        if hasattr(words, "columns"):
+            return replace(object_grid(words), name="the words")
+        items = words.items() if isinstance(words, Mapping) else words
+        rows = value_rows(row if isinstance(row, list | tuple) else [row] for row in items)
+        return Grid(rows, name="the words")
+    with naming(name_of(words)):
+        content = read_bytes(words)
+        if praat.is_praat(_text(content, encoding)[0]):
+            grid = Grid(value_rows(_read_pairs(content, encoding)))
+        else:
+            grid = grids_of(content, encoding, sheet)[0]
+    return replace(grid, name=name_of(words))
 
 
 def _from_praat(text: str, name: str | int | None) -> Tableaux:

@@ -1,9 +1,9 @@
 from .compression import compress as compress
 from .compression import decompress as decompress
 from .correctness import OnlineResult as OnlineResult
-from .feature_files import read_features as read_features
 from .features import FeatureSystem as FeatureSystem
 from .features import Interaction as Interaction
+from .features import read_features as read_features
 from .features import two_feature_systems as two_feature_systems
 from .learners import make_learner as make_learner
 from .protocol import Learner as Learner

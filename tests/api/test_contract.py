@@ -59,7 +59,7 @@ def file(tmp_path, monkeypatch):
 
 
 def test_no_command_is_left_out():
-    assert set(program.list_commands(None)) == {*NEEDED, "example", "hard"}
+    assert set(program.list_commands(None)) == {*NEEDED, "audit", "example", "gen", "hard"}
 
 
 @each_command

@@ -76,7 +76,7 @@ def test_every_bundled_file_is_listed_and_readable(cli):
     for path in bundled:
         assert cli("example", path.stem).stdout_bytes == path.read_bytes()
         if path.stem.endswith("-system"):
-            assert "[constraints]" in path.read_text("utf-8")
+            assert len(otsolve.read(otsolve.example(path.stem), length=2)) > 0
         elif path.suffix == ".toml":
             assert otsolve.learning.read_features(otsolve.examples.example_path(path.stem))
         else:

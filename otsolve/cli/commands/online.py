@@ -27,7 +27,8 @@ from otsolve.learning.names import RULES
 def online(file: str, describe: bool = False, **options: Any) -> object:
     """Train Magri's online model on every inventory of a typology.
 
-    FILE holds tableaux with an input for every form, or describes a feature typology in TOML.
+    FILE holds tableaux with an input for every form, a feature typology in TOML, or a system
+    to use with --length.
     """
     if describe:
         return otsolve.learning.read_features(file, encoding=options.get("encoding"))

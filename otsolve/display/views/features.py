@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.learning.features import Conditions, FeatureSystem
+from otsolve.gen.feature_typologies import Conditions, FeatureSystem
 
 
 def conditions_text(conditions: Conditions) -> str:

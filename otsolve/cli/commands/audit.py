@@ -1,0 +1,24 @@
+"""The command line of ``otsolve audit``."""
+
+from typing import Any
+
+import click
+
+import otsolve
+from otsolve.cli.options import FILE, READING, VARIATION, command
+
+
+@command(*READING, VARIATION, example="otsolve audit tableaux.txt --system system.toml")
+@click.argument("source", metavar="FILE", type=FILE)
+@click.option("--system", metavar="SYSTEM", required=True, help="Defines Gen and the constraints.")
+@click.option(
+    "--ranking",
+    metavar="TEXT_OR_FILE",
+    help="The ranking of the analysis; by default the file's own, or the one that solve finds.",
+)
+def audit(**options: Any) -> object:
+    """Recount tableaux, and list the contenders that they lack.
+
+    The exit code is 1 if anything is miscounted or missing.
+    """
+    return otsolve.audit(**options)

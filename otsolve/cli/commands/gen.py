@@ -1,0 +1,22 @@
+"""The command line of ``otsolve gen``."""
+
+from typing import Any
+
+import click
+
+import otsolve
+from otsolve.cli.options import ENCODING, FILE, GENERATING, TABLE, choice, command, output
+
+
+@command(
+    *GENERATING, ENCODING, *TABLE, example="otsolve example cv-system | otsolve gen - --input VC"
+)
+@click.argument("source", metavar="SYSTEM", type=FILE)
+@click.option("--all", is_flag=True, help="Give every candidate of a finite Gen.")
+@choice("--framework", ["ot", "hg"], "Give the contenders of ranking (the default) or of weights.")
+@output("Write the tableaux to this file, in any format that convert writes.")
+@click.option("--to", metavar="FORMAT", help="The format of OUT, as for convert.")
+def gen(**options: Any) -> object:
+    """List every candidate that can win, from a system's Gen and constraints."""
+    found = otsolve.generate(**options)
+    return None if found.path == "-" else found

@@ -1,0 +1,41 @@
+"""The view of ``gen``: a tableau of contenders for each input."""
+
+from collections.abc import Iterator
+
+from otsolve.api.gen import Contenders
+from otsolve.core.options import option
+from otsolve.core.tableaux import Tableau
+from otsolve.display.blocks import Aside, Block, Facts, describe
+from otsolve.display.tableaux import tableau_table
+
+_TABLEAUX_SHOWN = 200
+_TIES_SHOWN = 3
+_COMPLETE = {
+    "ot": "Every candidate that some ranking lets win has the violations of one of these rows.",
+    "hg": "Every candidate that some weights let win has the violations of one of these rows.",
+    "maxent": "These are all the candidates.",
+}
+
+
+@describe.register
+def _(found: Contenders) -> Iterator[Block]:
+    if found.path is not None:
+        yield Facts([("Wrote", found.path)])
+        return
+    for tableau in found.tableaux.tableaux[:_TABLEAUX_SHOWN]:
+        yield tableau_table(_merged(tableau, found.groups(tableau)), found.tableaux.constraints)
+    yield Aside(_COMPLETE[found.framework])
+    if (others := len(found.tableaux) - _TABLEAUX_SHOWN) > 0:
+        yield f"The other {others:,} inputs are in the JSON, and {option('output')} saves them all."
+
+
+def _merged(tableau: Tableau, groups: tuple[tuple[int, ...], ...]) -> Tableau:
+    """The tableau with a row for each group, labelled with its first few outputs."""
+    labels, frequencies = [], []
+    for group in groups:
+        rows = sorted(group, key=lambda row: -tableau.frequencies[row])
+        label = " = ".join(tableau.candidates[row] or "∅" for row in rows[:_TIES_SHOWN])
+        labels.append(label + " = …" * (len(rows) > _TIES_SHOWN))
+        frequencies.append(tableau.frequencies[rows[0]])
+    violations = tableau.violations[[group[0] for group in groups]]
+    return Tableau(tableau.input, labels, violations, frequencies)

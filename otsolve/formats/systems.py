@@ -1,0 +1,155 @@
+"""Systems as a source: recognise and read their TOML files, and generate their tableaux."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
+
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.core.options import option
+from otsolve.core.problems import Problem
+from otsolve.core.readings import Reading
+from otsolve.core.tableaux import Framework, Tableaux
+from otsolve.formats.bulk import without_cycle_collection
+from otsolve.formats.feature_files import feature_system
+from otsolve.formats.files import FilePath, decode, in_row, name_of, naming, read_text
+from otsolve.formats.grids import Grid
+from otsolve.formats.tables.titles import ColumnOptions
+from otsolve.formats.words import Word, WordList, word_list
+from otsolve.gen.feature_typologies import FeatureSystem
+
+if TYPE_CHECKING:
+    from otsolve.gen import System
+
+AnySystem: TypeAlias = "System | FeatureSystem"
+
+_OPENING_LINE = re.compile(
+    r"""^[ \t]*(?:["']?(?:segments|features)["']?[ \t]*=|\[(?:segments|constraints|gen)\][ \t]*$)""",
+    re.MULTILINE | re.IGNORECASE,
+)
+_PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)")
+_MAX_BYTES_WITHOUT_SUFFIX = 1 << 20
+_MAX_QUOTED_LENGTH = 60
+
+
+def is_system(source: object) -> TypeGuard[AnySystem]:
+    """Whether an object generates its own tableaux."""
+    if isinstance(source, bytes | Problem | Tableaux | ERCSet | list | tuple | dict):
+        return False  # Decided without importing the engine.
+    from otsolve.gen import System
+
+    return isinstance(source, System | FeatureSystem)
+
+
+def parse_system(path: FilePath, content: bytes, encoding: str | None) -> "AnySystem | None":
+    """The system or feature typology in a file's content, or None if it holds something else."""
+    file = name_of(path)
+    if not (file.lower().endswith(".toml") or _looks_like_system(content, encoding)):
+        return None
+    with naming(file):
+        entries = _toml(decode(content, encoding))
+        if not entries.keys() & {"segments", "constraints", "gen"}:
+            if "features" not in map(str.lower, entries):
+                raise InputError("a system needs [segments] and [constraints]")
+            return feature_system(entries, file)
+        from otsolve.gen import System
+
+        folder = os.path.dirname(path)
+        return System.from_dict(
+            entries, file=file, read_file=lambda name: read_text(os.path.join(folder, name))
+        )
+
+
+def _looks_like_system(content: bytes, encoding: str | None) -> bool:
+    # In each encoding that is read, these words are ASCII once the zero bytes are gone.
+    start = content[:_MAX_BYTES_WITHOUT_SUFFIX].replace(b"\0", b"").lower()
+    if not any(word in start for word in (b"segments", b"features", b"[constraints]")):
+        return False
+    try:
+        return bool(_OPENING_LINE.search(decode(content, encoding)))
+    except InputError:  # Workbooks are not text.
+        return False
+
+
+def _toml(text: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError("this TOML is nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        if not (place := _PLACE.fullmatch(str(error))):
+            raise InputError(f"this is not TOML: {error}") from None
+        row, column = int(place[2]), int(place[3])
+        line = text.split("\n")[row - 1].strip()[:_MAX_QUOTED_LENGTH]
+        raise InputError(
+            f"{line!r} is not TOML ({place[1].lower()}). Write name = value, with straight quotes "
+            'around texts such as "01", and around names with more than a-z, digits, - and _',
+            row=row,
+            column=column,
+        ) from None
+
+
+@without_cycle_collection()
+def generated_tableaux(
+    source: AnySystem,
+    inputs: Sequence[str],
+    words: Grid | None,
+    columns: ColumnOptions,
+    length: int | None,
+    framework: Framework,
+) -> Tableaux:
+    """The tableaux of the words, then of the inputs, then of the rest of the rich base."""
+    system = source.system if isinstance(source, FeatureSystem) else source
+    inputs, base, format = list(map(system.normalize, inputs)), [], "system"
+    if isinstance(source, FeatureSystem):
+        if length is not None:
+            raise InputError(f"a feature typology lists its forms, so takes no {option('length')}")
+        format = "feature typology"
+        inputs += [] if inputs and words is None else source.inputs
+    elif length is not None:
+        if not isinstance(length, int) or length < 1:
+            raise InputError(f"{option('length')} takes a whole number from 1, not {length!r}")
+        base = system.base(length)
+        format += f", with a rich base of up to {length} segment{'s' * (length != 1)}"
+    heard = WordList((), ()) if words is None else _heard(system, words, columns)
+    inputs = [word.input for word in heard.words] + inputs
+    if not inputs and not base:
+        choices = f"{option('inputs')}, {option('words')} or {option('length')}"
+        cause = f"the base has no input as short as {length}"
+        raise InputError(cause if length else f"a system needs inputs; give {choices}")
+    observed = [word[:3] for word in heard.words if word.frequency]
+    tableaux = system.tableaux(inputs + base, observed, framework=framework)
+    named = set(inputs)
+    return replace(
+        tableaux,
+        notes=(*tableaux.notes, *(words.notes if words else ())),
+        read=Reading(format, winners=words.name if words else "", left_out=heard.left_out),
+        base_lengths={form: len(_segments(system, form)) for form in base if form not in named},
+    )
+
+
+def _segments(system: "System", form: str) -> Sequence[str]:
+    """The segments of a form. If the system declares none, each form is a single unit."""
+    if not system.segments:
+        return [form]
+    return [symbol for symbol in system.alphabet.split(form) if symbol in system.alphabet.segments]
+
+
+def _heard(system: "System", grid: Grid, columns: ColumnOptions) -> WordList:
+    """The words of a list, spelled as the system spells them."""
+
+    def typed(form: str) -> str:
+        return "" if form.strip("/[]") == "∅" else form
+
+    with naming(grid.name):
+        found = word_list(grid, lambda form: _segments(system, typed(form)), columns)
+        words = []
+        for input, output, frequency, row in found.words:
+            with in_row(row):
+                forms = system.normalize(input), system.normalize(typed(output))
+            words.append(Word(*forms, frequency, row))
+    return replace(found, words=tuple(words))

@@ -1,0 +1,175 @@
+"""Compare typed tableaux with a system: recount their cells and add the contenders they lack."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.constraints import Constraints
+from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.core.messages import listed
+from otsolve.core.problems import Problem
+from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.logic.bounding import contenders
+
+if TYPE_CHECKING:
+    from otsolve.gen import System
+
+
+@dataclass(frozen=True)
+class Miscount:
+    """A cell whose count, ``found``, is not the system's, ``expected``."""
+
+    input: str
+    candidate: str
+    constraint: str
+    found: float
+    expected: float
+
+
+@dataclass(frozen=True)
+class Missing:
+    """A contender whose violations no row of its tableau has."""
+
+    input: str
+    candidate: str
+    violations: tuple[float, ...]
+    beats: str | None = None
+    """The observed winner that it beats under the ranking, if it does."""
+    tableau: int = 0
+    """The position of its tableau, from 0."""
+
+
+@dataclass(frozen=True)
+class Ungenerated:
+    """A typed candidate that Gen does not make from its input."""
+
+    input: str
+    candidate: str
+
+
+@dataclass(frozen=True)
+class Mending:
+    """Mended tableaux, and how the typed ones differed."""
+
+    tableaux: Tableaux
+    miscounts: tuple[Miscount, ...]
+    missing: tuple[Missing, ...]
+    ungenerated: tuple[Ungenerated, ...]
+
+
+def mend(typed: Tableaux, system: "System") -> Mending:
+    """Give each row the violations of its nearest analysis, and append the missing contenders."""
+    columns, notes = _matched_columns(typed.constraints, system.constraints)
+    names = typed.constraints.names
+    tableaux, miscounts, missing, ungenerated = [], [], [], []
+    for position, tableau in enumerate(typed):
+        checkpoint(f"Auditing input {position + 1:,} of {len(typed):,}")
+        input, rows, parses = tableau.input, tableau.violations.tolist(), {}
+        # The input comes first, so that a fault in it is not blamed on the candidates.
+        found = _contenders(system, input, columns)
+        analyses = {form: _analyses(system, input, form, columns) for form in set(tableau.candidates)}
+        for row, form in enumerate(tableau.candidates):
+            if not len(vectors := analyses[form]):
+                ungenerated.append(Ungenerated(input, form))
+                continue
+            distances = np.abs(vectors - rows[row]).sum(axis=1)
+            nearest = vectors[np.lexsort((vectors.sum(axis=1), distances))[0]].tolist()
+            cells = zip(names, rows[row], nearest, strict=True)
+            miscounts += [Miscount(input, form, *cell) for cell in cells if cell[1] != cell[2]]
+            rows[row] = nearest
+            if tableau.frequencies[row]:
+                parses |= dict.fromkeys(map(tuple, vectors.tolist()), row)
+        forms, overt = list(tableau.candidates), list(tableau.overt)
+        frequencies, present = list(tableau.frequencies), set(map(tuple, rows))
+        for marks, form in found.items():
+            if marks not in present:
+                missing.append(Missing(input, form, marks, tableau=position))
+                # Another analysis of an observed form is no rival to it, and may win in its place.
+                row = parses.get(marks)
+                overt.append(form if row is None else overt[row])
+                frequencies.append(0 if row is None else frequencies[row])
+                forms.append(form)
+                rows.append(list(marks))
+        tableaux.append(Tableau(input, forms, rows, frequencies, overt))
+    constraints = Constraints(
+        replace(own, kind=own.kind or system.constraints[column].kind)
+        for own, column in zip(typed.constraints, columns, strict=True)
+    )
+    mended = replace(
+        typed, tableaux=tuple(tableaux), constraints=constraints, notes=(*typed.notes, *notes)
+    )
+    return Mending(mended, tuple(miscounts), tuple(missing), tuple(ungenerated))
+
+
+def _matched_columns(typed: Constraints, defined: Constraints) -> tuple[list[int], list[str]]:
+    """For each typed constraint its position in the system, and notes on how they were matched."""
+    by_name: dict[int, int] = {}
+    for column, constraint in enumerate(typed):
+        for label in (constraint.abbreviation, constraint.name):
+            with suppress(InputError):
+                by_name[column] = defined.position(label)
+    columns = [by_name.get(column, column) for column in range(len(typed))]
+    unknown = [name for column, name in enumerate(typed.names) if column not in by_name]
+    if unknown and not (len(typed) == len(defined) and columns == list(range(len(typed)))):
+        raise InputError(
+            f"the system does not define {listed(unknown)}; its constraints are "
+            f"{listed(defined.names, 12)}"
+        )
+    notes = []
+    if unknown:
+        pairs = (f"{name} as {defined.names[typed.position(name)]}" for name in unknown)
+        notes.append(f"Matched by position: {', '.join(pairs)}.")
+    if unused := [name for column, name in enumerate(defined.names) if column not in columns]:
+        notes.append(f"Left out the system's {listed(unused)}, which the tableaux do not have.")
+    return columns, notes
+
+
+def _analyses(system: "System", input: str, form: str, columns: list[int]) -> NDArray[np.float64]:
+    """The violations of each alignment and parse of a form; none if Gen does not make it."""
+    # Typed candidates often show syllables, though the system may have no mark for them.
+    for spelling in dict.fromkeys([form, form.replace(".", " ").replace("∅", "")]):
+        with suppress(InputError):
+            if found := system.evaluate(input, spelling):
+                return np.array([each.violations for each in found])[:, columns]
+    return np.empty(0)
+
+
+def _contenders(system: "System", input: str, columns: list[int]) -> dict[tuple[float, ...], str]:
+    """An output for each violation vector that some ranking of these columns lets win.
+
+    A ranking of some columns is the top of a ranking of all, so its winners are among theirs.
+    """
+    found: dict[tuple[float, ...], str] = {}
+    for each in system.contenders(input, listed=1):
+        found.setdefault(tuple(each.violations[c] for c in columns), each.outputs[0] or "∅")
+    if len(set(columns)) == len(system.constraints):
+        return found
+    vectors = list(found)
+    winning = contenders(Tableau(input, found.values(), vectors))
+    return {vectors[row]: found[vectors[row]] for row in winning}
+
+
+def with_beaten_winners(
+    missing: Iterable[Missing], mended: Problem, ranking: Ranking | None
+) -> tuple[Missing, ...]:
+    """Say which observed winner each contender beats, and put those that beat one first.
+
+    It must beat every parse of the observed form, under some refinement of the ranking.
+    """
+    observed = {each.position: each for each in mended.observations}
+    result = []
+    for each in missing:
+        beaten = None
+        if ranking and (winner := observed.get(each.tableau)):
+            rows = [each.violations, *winner.tableau.violations[list(winner.parses)].tolist()]
+            rivals = Tableau(each.input, [""] * len(rows), rows)
+            if not any(ranking.satisfies(rivals.ercs(row)[0]) for row in range(1, len(rows))):
+                beaten = winner.tableau.candidates[winner.winner]
+        result.append(replace(each, beats=beaten))
+    return tuple(sorted(result, key=lambda each: each.beats is None))

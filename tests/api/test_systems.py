@@ -1,0 +1,174 @@
+"""Systems as the source of every command, and the commands ``gen`` and ``audit``."""
+
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import otsolve
+from otsolve import InputError, Tableau, Tableaux
+from otsolve.examples import example_path
+from tests.api.test_contract import NEEDED
+
+KOREAN_WORDS = ["ta", "tha", "ada", "atha", "at", "tada", "tatha", "thada", "thatha", "tat", "that"]
+PUBLISHED = [
+    ("otsoft/HayesPseudoKorean.txt", "korean"),
+    ("otsoft/HayesPseudoKorean-RichBase.txt", "korean"),
+    ("otsoft/Vesik_Fin_LFCD.txt", "vesik"),
+    ("otsoft/Vesik_NEst_LFCD.txt", "vesik"),
+    ("otsoft/Vesik_SSeto_LFCD.txt", "vesik"),
+    ("praat/Jarosz_TS2000Grammar_secondary.txt", "feet"),
+]
+
+
+def system(name):
+    return example_path(f"{name}-system")
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("name", NEEDED)
+def test_every_command_takes_a_system(name):
+    options = NEEDED[name] | {"words": ["ta", "ada"], "length": 2}
+    if name == "verify":
+        options["claim"] = "{Agree, IdOnsLar} >> *Lar >> IdLar"
+    if name == "online":
+        del options["words"]
+    sources = system("lombardi"), otsolve.example("lombardi-system")
+    first, second = (getattr(otsolve, name)(source, **options) for source in sources)
+    assert first.to_json() == second.to_json()
+    assert first.read.inputs == 3 + 9 + (name != "online")
+    assert "up to 2 segments" in str(first.read)
+
+
+def test_a_feature_typology_is_a_system(cli):
+    path = example_path("azba-features")
+    assert otsolve.typology(path).count == 10
+    assert otsolve.solve(path, words=["pa", "ba", "sa", "apsa", "absa"]).status == "optimal"
+    (tableau,) = cli("gen", path, "--input", "za", "--json")["tableaux"]
+    assert tableau["candidates"] == ["sa", "za"]
+
+
+@pytest.mark.parametrize(("length", "size"), [(3, 23), (4, 48), (5, 118), (6, 287)])
+def test_korean_inventories(length, size):
+    solution = otsolve.solve(system("korean"), words=KOREAN_WORDS, length=length)
+    assert (solution.status, len(solution.inventory), solution.mu) == ("optimal", size, 3)
+    shorter = otsolve.solve(system("korean"), words=KOREAN_WORDS, length=length - 1)
+    base = solution.to_json()["base"]
+    assert (base["length"], base["shorter_ranking"]) == (length, shorter.to_json()["strata"])
+    assert base["same_ranking"] == (shorter.ranking == solution.ranking)
+    assert len(str(solution).splitlines()) < 100
+
+
+def test_a_base_that_is_too_short_is_noticed():
+    # Only inputs of three segments show that the ban on a voiceless stop between vowels helps.
+    solution = otsolve.solve(system("lombardi"), words=["ta", "da"], length=1)
+    assert solution.language.base.length == 1
+    solution = otsolve.solve(system("korean"), words=["ta", "da", "ad", "at"], length=3)
+    assert solution.language.base.same_outputs is False
+    assert "try length=4" in str(solution)
+
+
+@pytest.mark.parametrize(("length", "size"), [(3, 296), (4, 1530)])
+def test_finnish_inventories(shared, length, size):
+    words = [each.overt for each in otsolve.read(shared / "real" / PUBLISHED[2][0]).observations]
+    text = system("vesik").read_text("utf-8").replace("[gen]", '[gen]\nbase = "[+syl]*"')
+    Path("vowels.toml").write_text(text, "utf-8")
+    assert len(otsolve.solve("vowels.toml", words=words, length=length).inventory) == size
+
+
+def test_gen_has_a_row_for_each_violation_vector(cli):
+    text = system("cv").read_text("utf-8")
+    answer = cli("gen", "-", "--input", "VC", "--input", "CCVVC", "--json", stdin=text)
+    assert answer["constraints"] == ["Onset", "NoCoda", "Max", "DepV", "DepC"]
+    assert [len(tableau["violations"]) for tableau in answer["tableaux"]] == [8, 12]
+    (every,) = cli("gen", system("korean"), "--input", "tata", "--all", "--json")["tableaux"]
+    assert len(every["candidates"]) == 16
+    assert "not a system" in cli("gen", example_path("dutch"), code=2).stderr
+
+
+def test_gen_writes_what_every_command_reads(cli):
+    cli("gen", system("gordon"), "--length", 8, "-o", "gordon.txt")
+    assert otsolve.typology("gordon.txt", count_only=True).count == 302
+
+
+def test_show_generates_the_inputs_that_it_shows():
+    shown = otsolve.show(system("korean"), words=KOREAN_WORDS, inputs="d a", solve=True)
+    (tableau,) = shown.to_json()["tableaux"]
+    assert [tableau["candidates"][row] for row in tableau["optimal"]] == ["ta"]
+
+
+def check_planted_slips(data, name):
+    """Change a cell in some tableaux, and take a contender from others."""
+    rng, cells, dropped, tableaux = random.Random(0), set(), set(), list(data)
+    for turn, position in enumerate(rng.sample(range(len(data)), min(len(data), 16))):
+        t = data[position]
+        if turn % 2:
+            marks = t.violations.copy()
+            row, column = map(rng.randrange, marks.shape)
+            marks[row, column] += -1 if marks[row, column] else 1
+            tableaux[position] = replace(t, violations=marks)
+            cell = marks[row, column], t.violations[row, column]
+            cells.add((t.input, t.candidates[row], data.constraints.names[column], *cell))
+        elif losers := [r for r in otsolve.logic.contenders(t) if not t.frequencies[r]]:
+            lost = t.violations[rng.choice(losers)]
+            rows = (t.violations != lost).any(axis=1).nonzero()[0]
+            if len(rows):
+                labels, counts = zip(*((t.candidates[r], t.frequencies[r]) for r in rows), strict=True)
+                tableaux[position] = Tableau(t.input, labels, t.violations[rows], counts)
+                dropped.add((t.input, tuple(lost)))
+    found = otsolve.audit(Tableaux(tableaux, data.constraints), system(name))
+    assert cells
+    assert dropped
+    assert {tuple(vars(each).values()) for each in found.miscounts} == cells
+    assert {(each.input, each.violations) for each in found.missing} == dropped
+
+
+@pytest.mark.parametrize(("file", "name"), PUBLISHED)
+def test_audit_of_published_files(shared, file, name):
+    data = otsolve.read(shared / "real" / file)
+    found = otsolve.audit(data, system(name))
+    assert (found.miscounts, found.missing, found.ungenerated) == ((), (), ())
+    assert found.consistent
+    check_planted_slips(replace(data, tableaux=data.tableaux[:30]), name)
+
+
+def test_audit_of_a_bundled_file(cli):
+    cli("audit", example_path("azba-observed"), "--system", system("azba"))
+    check_planted_slips(otsolve.example("azba-observed"), "azba")
+
+
+def test_ilokano_lacks_a_fatal_contender(shared, cli):
+    data = otsolve.read(shared / "real/otsoft/IlokanoHiatusResolution.txt")
+    spelling = str.maketrans("?w", "ʔj")
+    cut = (
+        Tableau(vowels, [c.translate(spelling) for c in t.candidates], t.violations, t.frequencies)
+        for vowels, t in zip(["ie", "ea", "ae"], data, strict=True)
+    )
+    otsolve.write(Tableaux(cut, data.constraints), "cut.txt")
+    answer = cli("audit", "cut.txt", "--system", system("ilokano"), "--json", code=1)
+    assert [(m["input"], m["candidate"], m["beats"]) for m in answer["missing"]] == [
+        ("ae", "aj", "a.ʔe")
+    ]
+    assert (len(answer["miscounts"]), answer["consistent"]) == (1, False)
+    printed = cli("audit", "cut.txt", "--system", system("ilokano"), code=1).stdout
+    assert printed.startswith("Missing contenders that beat an observed winner")
+    assert "No ranking survives" in printed
+
+
+def test_audit_under_a_given_ranking():
+    typed = {"tad": {"☞ tad": {"*Lar": 1, "IdLar": 0}, "tada": {"*Lar": 1, "IdLar": 1}}}
+    for ranking, beaten in [("*Lar >> IdLar", "tad"), ("IdLar >> *Lar", None)]:
+        found = otsolve.audit(typed, system("lombardi"), ranking=ranking)
+        assert [(each.candidate, each.beats) for each in found.missing] == [("tat", beaten)]
+        assert [each.candidate for each in found.ungenerated] == ["tada"]
+        assert found.consistent
+
+
+def test_audit_needs_every_constraint_defined():
+    with pytest.raises(InputError, match="does not define 'Onset'"):
+        otsolve.audit({"ta": {"ta": {"Onset": 0, "IdLar": 0}}}, system("lombardi"))
