@@ -107,7 +107,9 @@ def online(
             problems[0].require_classes()
         elif faith:
             raise InputError("a feature typology fixes its own faithfulness", file=opened.file)
-        elif unused := [option(name) for name in reading if name != "encoding" and reading.get(name)]:
+        elif unused := [
+            option(name) for name in reading if name != "encoding" and reading.get(name)
+        ]:
             raise InputError(f"a feature typology takes no {unused[0]} here", file=opened.file)
         else:
             factors = features.factors if losers == "min" and not given else [features]

@@ -159,7 +159,9 @@ def read(
         if is_system(source):
             _refuse_options("a system", sign=sign, winners=winners)
             if words is None:
-                _refuse_options("a system without words", sheet=sheet, column=column, ignore=ignored)
+                _refuse_options(
+                    "a system without words", sheet=sheet, column=column, ignore=ignored
+                )
         elif inputs or words is not None or length is not None:
             names = f"{option('inputs')}, {option('words')} and {option('length')}"
             raise InputError(f"{names} are for a system, which defines Gen and the constraints")
@@ -170,7 +172,9 @@ def read(
         with naming(opened.file):
             data = generated_tableaux(source, inputs, grid, named, length, framework)
         paths = [located(words)] if isinstance(words, str | os.PathLike) else []
-        data = replace(data, file=opened.file or data.file, paths=(*data.paths, *opened.paths, *paths))
+        data = replace(
+            data, file=opened.file or data.file, paths=(*data.paths, *opened.paths, *paths)
+        )
         data = _described(data)
     elif opened.path is not None:
         data = parse(opened.path, source, sheet, sign, encoding, column, ignored)

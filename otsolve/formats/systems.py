@@ -11,10 +11,11 @@ from otsolve.core.errors import InputError
 from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.readings import Reading
-from otsolve.core.tableaux import Framework, Tableaux
+from otsolve.core.tableaux import Framework, Tableaux, bare_form
 from otsolve.formats.bulk import without_cycle_collection
+from otsolve.formats.cells import is_count
 from otsolve.formats.feature_files import feature_system
-from otsolve.formats.files import FilePath, decode, in_row, name_of, naming, read_text
+from otsolve.formats.files import FilePath, decode, name_of, naming, read_text
 from otsolve.formats.grids import Grid
 from otsolve.formats.tables.titles import ColumnOptions
 from otsolve.formats.words import Word, WordList, word_list
@@ -26,10 +27,12 @@ if TYPE_CHECKING:
 AnySystem: TypeAlias = "System | FeatureSystem"
 
 _OPENING_LINE = re.compile(
-    r"""^[ \t]*(?:["']?(?:segments|features)["']?[ \t]*=|\[(?:segments|constraints|gen)\][ \t]*$)""",
+    r"""^[ \t]*(?:["']?(?:segments|features)["']?[ \t]*="""
+    r"|\[(?:segments|constraints)\][ \t]*(?:#.*)?$)",
     re.MULTILINE | re.IGNORECASE,
 )
 _PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)")
+_BOUNDARIES = ("-", "+", "=")
 _MAX_BYTES_WITHOUT_SUFFIX = 1 << 20
 _MAX_QUOTED_LENGTH = 60
 
@@ -104,7 +107,7 @@ def generated_tableaux(
 ) -> Tableaux:
     """The tableaux of the words, then of the inputs, then of the rest of the rich base."""
     system = source.system if isinstance(source, FeatureSystem) else source
-    inputs, base, format = list(map(system.normalize, inputs)), [], "system"
+    inputs, base, format = [_spelled(source, form) for form in inputs], [], "system"
     if isinstance(source, FeatureSystem):
         if length is not None:
             raise InputError(f"a feature typology lists its forms, so takes no {option('length')}")
@@ -115,14 +118,21 @@ def generated_tableaux(
             raise InputError(f"{option('length')} takes a whole number from 1, not {length!r}")
         base = system.base(length)
         format += f", with a rich base of up to {length} segment{'s' * (length != 1)}"
-    heard = WordList((), ()) if words is None else _heard(system, words, columns)
+    heard = WordList((), ()) if words is None else _heard(source, system, words, columns)
     inputs = [word.input for word in heard.words] + inputs
     if not inputs and not base:
         choices = f"{option('inputs')}, {option('words')} or {option('length')}"
         cause = f"the base has no input as short as {length}"
         raise InputError(cause if length else f"a system needs inputs; give {choices}")
     observed = [word[:3] for word in heard.words if word.frequency]
-    tableaux = system.tableaux(inputs + base, observed, framework=framework)
+    try:
+        tableaux = system.tableaux(inputs + base, observed, framework=framework)
+    except InputError as error:
+        for input, output, frequency, row in heard.words:  # Name the row that is at fault.
+            if words and frequency and not system.evaluate(input, output, "ot"):
+                cause = f"Gen cannot make {output!r} from {input!r}"
+                raise InputError(cause, file=words.name, row=row) from error
+        raise
     named = set(inputs)
     return replace(
         tableaux,
@@ -132,24 +142,37 @@ def generated_tableaux(
     )
 
 
-def _segments(system: "System", form: str) -> Sequence[str]:
-    """The segments of a form. If the system declares none, each form is a single unit."""
-    if not system.segments:
-        return [form]
-    return [symbol for symbol in system.alphabet.split(form) if symbol in system.alphabet.segments]
+def _segments(system: "System", form: str) -> list[str]:
+    return [symbol for symbol in system.split(form) if symbol in system.segments]
 
 
-def _heard(system: "System", grid: Grid, columns: ColumnOptions) -> WordList:
+def _spelled(source: AnySystem, form: str) -> str:
+    """A typed form as the tableaux spell it."""
+    if isinstance(source, FeatureSystem):
+        return source.name_of(form)
+    return source.normalize("" if bare_form(form) == "∅" else form)
+
+
+def _heard(source: AnySystem, system: "System", grid: Grid, columns: ColumnOptions) -> WordList:
     """The words of a list, spelled as the system spells them."""
 
-    def typed(form: str) -> str:
-        return "" if form.strip("/[]") == "∅" else form
+    def split(form: str) -> Sequence[str]:
+        spelled = _spelled(source, form)
+        if system is source and not system.segments and is_count(form):
+            raise InputError("a number is no form")  # Any other text may be one.
+        return _segments(system, spelled) if system.segments else [spelled]
+
+    def without_marks(form: str) -> str:
+        kept = (s for s in system.split(form) if s in system.segments or s in _BOUNDARIES)
+        return system.normalize(" ".join(kept)) if system.segments else form
 
     with naming(grid.name):
-        found = word_list(grid, lambda form: _segments(system, typed(form)), columns)
-        words = []
-        for input, output, frequency, row in found.words:
-            with in_row(row):
-                forms = system.normalize(input), system.normalize(typed(output))
-            words.append(Word(*forms, frequency, row))
+        found = word_list(grid, split, columns)
+    words = []
+    for input, output, frequency, row in found.words:
+        try:
+            input, output = _spelled(source, input), _spelled(source, output)
+        except InputError as error:
+            raise InputError(error.cause, file=grid.name, row=row) from None
+        words.append(Word(without_marks(input), output, frequency, row))
     return replace(found, words=tuple(words))

@@ -17,7 +17,7 @@ from otsolve.core.messages import listed
 from otsolve.core.numerals import printable
 from otsolve.core.options import option
 from otsolve.core.results import Result
-from otsolve.core.tableaux import Tableaux
+from otsolve.core.tableaux import Tableaux, bare_form
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -143,7 +143,9 @@ class FeatureSystem(Result):
         return [
             (Constraint(f"Ident({feature})", kind="F"), ident(self._positions[feature]))
             for feature in self._in_order(self.faithfulness)
-        ] + [(Constraint(name, kind="M"), ban(*rest)) for name, *rest in [*bans, *self.interactions]]
+        ] + [
+            (Constraint(name, kind="M"), ban(*rest)) for name, *rest in [*bans, *self.interactions]
+        ]
 
     @property
     def constraints(self) -> Constraints:
@@ -180,19 +182,26 @@ class FeatureSystem(Result):
     def inputs(self) -> list[str]:
         """All the forms, which are the rich base."""
         self._check_size(map(len, self.gen))
-        return [name for forms in self.gen for name in forms]
+        return list(self._rivals)
+
+    @cached_property
+    def _rivals(self) -> dict[str, dict[str, str]]:
+        return {name: forms for forms in self.gen for name in forms}
+
+    def name_of(self, form: str) -> str:
+        """The name of a form, which may be typed between slashes or brackets."""
+        for name in (form, bare_form(form)):
+            if name in self._rivals:
+                return name
+        raise InputError(f"{form!r} is none of the forms {listed(self._rivals)}")
 
     @cached_property
     def system(self) -> "System":
         """The typology as a system whose Gen and constraints are functions."""
         from otsolve.gen.system import System
 
-        rivals = {name: forms for forms in self.gen for name in forms}
-
         def candidates(input: str) -> Iterable[str]:
-            if input not in rivals:
-                raise InputError(f"{input!r} is none of the forms {listed(rivals)}")
-            return rivals[input]
+            return self._rivals[self.name_of(input)]
 
         definitions = {c.name: {"ban": ban, "class": c.kind} for c, ban in self._definitions}
         return System(constraints=definitions, candidates=candidates, file=self.file)

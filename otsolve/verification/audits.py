@@ -73,7 +73,9 @@ def mend(typed: Tableaux, system: "System") -> Mending:
         input, rows, parses = tableau.input, tableau.violations.tolist(), {}
         # The input comes first, so that a fault in it is not blamed on the candidates.
         found = _contenders(system, input, columns)
-        analyses = {form: _analyses(system, input, form, columns) for form in set(tableau.candidates)}
+        analyses = {
+            form: _analyses(system, input, form, columns) for form in set(tableau.candidates)
+        }
         for row, form in enumerate(tableau.candidates):
             if not len(vectors := analyses[form]):
                 ungenerated.append(Ungenerated(input, form))
@@ -132,6 +134,7 @@ def _matched_columns(typed: Constraints, defined: Constraints) -> tuple[list[int
 
 def _analyses(system: "System", input: str, form: str, columns: list[int]) -> NDArray[np.float64]:
     """The violations of each alignment and parse of a form; none if Gen does not make it."""
+    form = form.partition(" ⟨")[0]  # Generated labels may end in an alignment.
     # Typed candidates often show syllables, though the system may have no mark for them.
     for spelling in dict.fromkeys([form, form.replace(".", " ").replace("∅", "")]):
         with suppress(InputError):

@@ -118,7 +118,9 @@ def check_planted_slips(data, name):
             lost = t.violations[rng.choice(losers)]
             rows = (t.violations != lost).any(axis=1).nonzero()[0]
             if len(rows):
-                labels, counts = zip(*((t.candidates[r], t.frequencies[r]) for r in rows), strict=True)
+                labels, counts = zip(
+                    *((t.candidates[r], t.frequencies[r]) for r in rows), strict=True
+                )
                 tableaux[position] = Tableau(t.input, labels, t.violations[rows], counts)
                 dropped.add((t.input, tuple(lost)))
     found = otsolve.audit(Tableaux(tableaux, data.constraints), system(name))

@@ -128,5 +128,7 @@ def test_untyped_feet_are_hidden_structure():
 
 def test_a_word_list_is_never_written_over(cli):
     heard("ta\n")
-    assert "is an input" in cli("gen", KOREAN, "--words=words.txt", "-o", "words.txt", code=2).stderr
+    assert (
+        "is an input" in cli("gen", KOREAN, "--words=words.txt", "-o", "words.txt", code=2).stderr
+    )
     assert Path("words.txt").read_text() == "ta\n"

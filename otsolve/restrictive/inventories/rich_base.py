@@ -13,6 +13,7 @@ from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive.strata import stratify
 
 Order: TypeAlias = Sequence[int]
@@ -37,7 +38,9 @@ class Inventory:
 
 
 def has_rich_base(problem: Problem) -> bool:
-    """Return whether every observed winner equals its input, and some inputs are unobserved."""
+    """Return whether a system added a rich base, or phonotactic data have unobserved inputs."""
+    if isinstance(problem.data, Tableaux) and problem.data.base_lengths:
+        return True
     return problem.is_phonotactic and not all(tableau.observed for tableau in problem.tableaux)
 
 
