@@ -29,7 +29,7 @@ Given: TypeAlias = "str | os.PathLike[str] | ERC | ERCSet | Ranking | Iterable[A
 Faith: TypeAlias = "str | Iterable[str] | None"
 """Names or prefixes such as ``id*`` that declare all the faithfulness constraints."""
 
-_ERC_TEXT = re.compile("[WLe]+", re.IGNORECASE)
+_ERC_TEXT = re.compile(r"\s*[WLe]+(?:[\s,;]+[WLe]+)*\s*", re.IGNORECASE)
 _STARTS_AS_RANKING = re.compile(r"\s*+[^\t\n]*(?:>>|[≫»]| > )")
 
 
@@ -72,6 +72,8 @@ def load(
     --------
     >>> load(["WeL"], given="C2 >> C1").ercs.texts
     ('WeL', 'LWe')
+    >>> load(["Wee"], given="WLL eLW").given.texts
+    ('WLL', 'eLW')
     """
     opened = open_source(source, reading.get("encoding"))
     source = opened.content if isinstance(opened.content, Problem) else opened
@@ -124,7 +126,8 @@ def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:
     elif isinstance(given, str) and DOMINATES.search(given) and not os.path.exists(given):
         yield _from_ranking_text(given, constraints)
     elif isinstance(given, str) and _ERC_TEXT.fullmatch(given) and not os.path.exists(given):
-        yield ERCSet([ERC.parse(given, f"given {given}")], Constraints.numbered(len(given)))
+        for text in re.findall(r"\w+", given):
+            yield ERCSet([ERC.parse(text, f"given {text}")], Constraints.numbered(len(text)))
     elif isinstance(given, str | os.PathLike):
         yield _given_file(given, constraints)
     elif isinstance(given, list | tuple | set | frozenset | Iterator):

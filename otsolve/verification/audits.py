@@ -71,6 +71,7 @@ def mend(typed: Tableaux, system: "System") -> Mending:
     for position, tableau in enumerate(typed):
         checkpoint(f"Auditing input {position + 1:,} of {len(typed):,}")
         input, rows, parses = tableau.input, tableau.violations.tolist(), {}
+        typed_rows = set(map(tuple, rows))
         # The input comes first, so that a fault in it is not blamed on the candidates.
         found = _contenders(system, input, columns)
         analyses = {
@@ -81,7 +82,9 @@ def mend(typed: Tableaux, system: "System") -> Mending:
                 ungenerated.append(Ungenerated(input, form))
                 continue
             distances = np.abs(vectors - rows[row]).sum(axis=1)
-            nearest = vectors[np.lexsort((vectors.sum(axis=1), distances))[0]].tolist()
+            # Of equally near analyses, the row more likely meant one that no other row has.
+            is_taken = [marks in typed_rows for marks in map(tuple, vectors.tolist())]
+            nearest = vectors[np.lexsort((vectors.sum(axis=1), is_taken, distances))[0]].tolist()
             cells = zip(names, rows[row], nearest, strict=True)
             miscounts += [Miscount(input, form, *cell) for cell in cells if cell[1] != cell[2]]
             rows[row] = nearest

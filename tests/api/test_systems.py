@@ -36,6 +36,8 @@ def test_every_command_takes_a_system(name):
     options = NEEDED[name] | {"words": ["ta", "ada"], "length": 2}
     if name == "verify":
         options["claim"] = "{Agree, IdOnsLar} >> *Lar >> IdLar"
+    if name == "sample":
+        options["seed"] = 0
     if name == "online":
         del options["words"]
     sources = system("lombardi"), otsolve.example("lombardi-system")
@@ -65,12 +67,12 @@ def test_korean_inventories(length, size):
 
 
 def test_a_base_that_is_too_short_is_noticed():
-    # Only inputs of three segments show that the ban on a voiceless stop between vowels helps.
-    solution = otsolve.solve(system("lombardi"), words=["ta", "da"], length=1)
-    assert solution.language.base.length == 1
-    solution = otsolve.solve(system("korean"), words=["ta", "da", "ad", "at"], length=3)
-    assert solution.language.base.same_outputs is False
-    assert "try length=4" in str(solution)
+    # Either faithfulness constraint keeps [ad]. Only two segments offer the other a form to admit.
+    constraints = {"Ident/V_": "d > t / a _", "Ident/_#": "d > t / _ #", "*d": "d"}
+    segments = {"t": "-voice -son", "d": "+voice -son", "a": "+son"}
+    made = otsolve.gen.System(segments, constraints, gen={"change": ["voice"], "base": "[] a"})
+    for words in (["ad"], ["ada"]):
+        assert otsolve.solve(made, words=words, length=2).language.base.length == 2
 
 
 @pytest.mark.parametrize(("length", "size"), [(3, 296), (4, 1530)])

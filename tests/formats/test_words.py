@@ -123,7 +123,13 @@ def test_contenders_of_one_theory_are_not_taken_for_another():
 
 def test_untyped_feet_are_hidden_structure():
     (observation,) = otsolve.read(example_path("feet-system"), words={"LLL": "L L1 L"}).observations
-    assert len(observation.parses) == 3
+    parses = {observation.tableau.candidates[row] for row in observation.parses}
+    assert parses == {"(LL1)L", "L(L1L)"}  # These two bound L(L1)L.
+
+
+def test_a_word_with_marks_is_its_own_input_without_them():
+    assert heard("CV.CVC.\n", example_path("cv-system")) == [("CVCVC", "CVCVC", 1)]
+    assert heard("V,∅\n", example_path("cv-system")) == [("V", "", 1)]
 
 
 def test_a_word_list_is_never_written_over(cli):
