@@ -125,16 +125,31 @@ def basis(
         if not search.first:
             found = diagnose(problem, repair_time=repair_time)
             return with_remarks(Basis(skeletal, inconsistency=found, analyses=0), problem)
-        if analysis is not None or search.count() == 1:
-            result = _of_analysis(search.numbered(1 if analysis is None else analysis), skeletal)
+        if analysis is not None:
+            result = replace(
+                _of_analysis(search.numbered(analysis), skeletal), analyses=search.count()
+            )
+        elif not search.has_choices:
+            result = replace(_of_analysis(search.first, skeletal), analyses=1)
         else:
-            result = _of_skeleton(shared_basis(search), skeletal)
-            try:
-                own = tuple(_of_analysis(each, skeletal) for each in search.listed() or ())
-                result = replace(result, by_analysis=own, stopped=own[-1].stopped if own else None)
-            except Stopped as stop:
-                result = replace(result, stopped=stop.reason)
-        return with_remarks(replace(result, analyses=search.count()), problem)
+            result = _of_all_analyses(search, skeletal)
+        return with_remarks(result, problem)
+
+
+def _of_all_analyses(search: AnalysisSearch, skeletal: bool) -> Basis:
+    """At a limit, this has the rows that are forced before any choice of parses."""
+    forced = result = _of_skeleton(skeletal_basis(search.forced), skeletal)
+    try:
+        result = _of_skeleton(shared_basis(search), skeletal)
+        result = replace(result, analyses=search.count())
+        own = tuple(_of_analysis(each, skeletal) for each in search.listed() or ())
+    except Stopped as stop:
+        if result is forced:
+            result = result._noting("The analyses may agree on more than these rows.")
+        return replace(result, stopped=stop.reason)
+    if len(own) == 1:
+        return replace(own[0], analyses=1)
+    return replace(result, by_analysis=own, stopped=own[-1].stopped if own else None)
 
 
 def _of_skeleton(skeleton: ERCSet, skeletal: bool) -> Basis:

@@ -46,7 +46,9 @@ def unmarked_winners(problem: Problem) -> Iterator[Slip]:
     unmarked = [tableau.input for i, tableau in enumerate(problem.data) if i not in marked]
     if len(unmarked) == len(problem.data):
         yield Slip("No candidate is marked as a winner, so the data rule out no ranking.")
-    elif unmarked and not problem.is_phonotactic:
+        return
+    unmarked = [input for input in unmarked if input not in problem.data.base_lengths]
+    if unmarked and not problem.is_phonotactic:
         has, it_was = ("has", "it was") if len(unmarked) == 1 else ("have", "they were")
         yield Slip(f"{listed(unmarked)} {has} no winner marked, so {it_was} not used.")
 

@@ -11,7 +11,8 @@ on the form with the fewest parses left. The use of inconsistency to rule out pa
 (2004), "Using inconsistency detection to overcome structural ambiguity".
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, islice, pairwise
@@ -99,7 +100,8 @@ def _parse(observation: Observation, row: int) -> Parse:
     marks, labels = observation.tableau.violations, observation.tableau.candidates
     own = marks[row].tobytes()
     equal = [other for other in observation.parses if marks[other].tobytes() == own]
-    first, *tied = dict.fromkeys(labels[other] for other in equal)
+    prefix = f"{observation.overt} \\-> "  # Praat's labels repeat the overt form.
+    first, *tied = dict.fromkeys(labels[other].removeprefix(prefix) for other in equal)
     return Parse(observation.input, observation.overt, first, equal[0] + 1, tuple(tied))
 
 
@@ -173,6 +175,11 @@ class AnalysisSearch:
             return Node(0, (), ())
         return self._propagated((1 << self._starts[0]) - 1, [], sorted(self._parses_of, key=len))
 
+    @property
+    def has_choices(self) -> bool:
+        """Whether the search must branch. If not, there is at most one analysis."""
+        return bool(self.root and self.root.open)
+
     def _propagated(self, rows: int, chosen: list[int], open: Iterable[list[int]]) -> Node | None:
         """Drop the inconsistent parses and choose the forced ones, until nothing changes."""
         checkpoint("Choosing parses")
@@ -210,18 +217,30 @@ class AnalysisSearch:
     def __iter__(self) -> Iterator[Analysis]:
         return map(self._analysis, self.leaves())
 
-    def leaves(self, skip: Callable[[Node], bool] | None = None) -> Iterator[Node]:
-        """Yield the complete nodes, depth first, but none at or below a node to ``skip``."""
+    def leaves(self) -> Iterator[Node]:
+        """Yield the complete nodes, depth first."""
         stack: list[Iterator[Node]] = [iter([self.root] if self.root else [])]
         while stack:
             if (node := next(stack[-1], None)) is None:
                 stack.pop()
-            elif skip and skip(node):
-                continue
             elif node.open:
                 stack.append(self.branches(node))
             else:
                 yield node
+
+    def allowing(self, erc: ERC) -> Analysis | None:
+        """Return an analysis that is consistent with one more ERC, if ``has_choices``."""
+        assert self.root
+        extra, narrowed = 1 << self._starts[-1], copy(self)
+        narrowed._children = {}
+        narrowed._columns = [
+            (c, l_rows | extra * bool(c & erc.l), non_w_rows | extra * (not c & erc.w))
+            for c, l_rows, non_w_rows in self._columns
+        ]
+        rows, chosen, open = self.root
+        narrowed.root = narrowed._propagated(rows | extra, list(chosen), open)
+        leaf = next(narrowed.leaves(), None)
+        return leaf and self._analysis(leaf._replace(rows=leaf.rows ^ extra))
 
     def _analysis(self, leaf: Node) -> Analysis:
         rows = tuple(self._row_of[parse] for parse in sorted(leaf.chosen))

@@ -19,9 +19,10 @@ def smallest_inventory(
 ) -> SmallestInventory:
     """Return the smallest inventory under any analysis of consistent data."""
     search = AnalysisSearch(data) if isinstance(data, Problem) else data
-    best, unavoidable = None, set(search.problem.tableaux.table.forms)
+    best, unavoidable, analyses = None, set(search.problem.tableaux.table.forms), 0
     try:
         for analysis in search:
+            analyses += 1
             found = inventories.smallest_inventory(analysis.problem, seed=seed)
             if best is None or _size_and_mu(found) < _size_and_mu(best):
                 best, parsed = found, analysis.problem
@@ -36,6 +37,9 @@ def smallest_inventory(
         return SmallestInventory(best.inventory, observed, 0, (), stop.reason)
     assert best
     best = replace(best, unavoidable=tuple(f for f in best.unavoidable if f in unavoidable))
+    if analyses > 1 and (lengths := parsed.tableaux.base_lengths):
+        # A shorter base might favour another analysis, so checking this one would prove nothing.
+        return replace(best, base=inventories.BaseCheck(max(lengths.values())))
     return inventories.with_base_check(parsed, best, seed=seed)
 
 

@@ -127,7 +127,7 @@ def _over_analyses(
     best = minimise(search.first.ercs, measure, method=method, seed=seed)
     assert best
     arrivals, stopped = count(0, -1), best.stopped  # Among equal bounds, the newest goes first.
-    queue = [(Cost(0, 0) if search.root.open else best.bound, next(arrivals), search.root)]
+    queue = [(Cost(0, 0) if search.has_choices else best.bound, next(arrivals), search.root)]
     try:
         while not stopped and queue and queue[0][0] < best.cost:
             bound, _, node = queue[0]

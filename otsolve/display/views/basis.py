@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from otsolve.api.basis import Basis
+from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.options import option
+from otsolve.core.rcd import all_rows
 from otsolve.display.blocks import Block, Facts, Table
 from otsolve.display.views.analyses import ANALYSES_SHOWN, analyses_text, difference_blocks
 from otsolve.display.views.data import numbered_tableau, the_rest
@@ -12,6 +14,8 @@ from otsolve.display.views.inconsistency import describe_if_consistent
 from otsolve.display.views.shares import counted
 from otsolve.logic.analyses import Parse
 from otsolve.logic.antimatroids import OrderType
+from otsolve.logic.bases import skeletal_basis
+from otsolve.logic.rcd import columns_of, dominated_by
 from otsolve.logic.wording import in_words
 
 _MAX_COLUMNS = 16
@@ -28,32 +32,40 @@ def _unranked(ercs: ERCSet) -> list[str]:
     return [name for name, w, l in columns if not w | l]
 
 
+def _beyond(shared: ERCSet, own: ERCSet) -> Iterator[str]:
+    """The rows of a basis in words, without the Ls that follow from the shared rows."""
+    constraints = Constraints(dict.fromkeys([*own.constraints, *shared.constraints]))
+    columns = columns_of(shared.over(constraints))
+    for row in skeletal_basis(own.over(constraints)):
+        if further := row.l & ~dominated_by(columns, row.w, all_rows(shared)):
+            yield in_words(ERC(row.w, further), constraints)
+
+
 def agreement_blocks(
     shared: ERCSet, own: Sequence[tuple[ERCSet, Sequence[Parse]]]
 ) -> Iterator[Block]:
     """What all the analyses agree on, and the further rows of the basis of each."""
-    if agreed := [in_words(erc, shared.constraints) for erc in shared]:
-        rows = [[reading] for reading in agreed]
+    if shared:
+        rows = [[in_words(erc, shared.constraints)] for erc in shared]
         yield Table(["Ranking"], rows, caption="Every analysis requires:")
     else:
-        yield "No ranking condition holds under every analysis."
+        yield "No ranking condition was found to hold under every analysis."
     further = [
         [number, reading]
         for number, (ercs, _) in enumerate(own[:ANALYSES_SHOWN], 1)
-        for erc in ercs
-        if (reading := in_words(erc, ercs.constraints)) not in agreed
+        for reading in _beyond(shared, ercs)
     ]
     if further:
         yield Table(["Analysis", "Ranking"], further, labels=2, caption="Each also requires:")
     yield from the_rest(own, ANALYSES_SHOWN)
     yield from difference_blocks([parses for _, parses in own])
-    yield f"A ranking fits if it obeys one analysis. {option('analysis', 1)} shows the first alone."
+    yield f"To fit, a ranking must obey one analysis. {option('analysis', 1)} shows the first."
 
 
 @describe_if_consistent
 def _(basis: Basis) -> Iterator[Block]:
     if basis.analyses != 1 and not basis.parses:
-        yield Facts.of({"Analyses": analyses_text(basis.analyses)})
+        yield Facts.of({"Analyses": analyses_text(basis.analyses, basis.stopped)})
         own = [(each.ercs or ERCSet(), each.parses) for each in basis.by_analysis]
         yield from agreement_blocks(basis.ercs or ERCSet(), own)
         return
