@@ -7,6 +7,7 @@ from typing import Any, Literal, Unpack
 
 import networkx as nx
 
+from otsolve import languages
 from otsolve.api.outputs import IMAGE_FORMATS, check_output, format_of
 from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
@@ -17,14 +18,13 @@ from otsolve.core.problems import Variation
 from otsolve.core.results import dataframe
 from otsolve.formats.files import FilePath, write_file
 from otsolve.formats.loading import Given, ReadOptions, Source, load
-from otsolve.languages.torders import torder
 from otsolve.logic.agreement import shared_basis
 from otsolve.logic.analyses import Analysis, AnalysisSearch, Parse
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.digraphs import hasse_graph, lattice_graph
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 
-Kind = Literal["hasse", "antimatroid", "torder"]
+Kind = Literal["hasse", "antimatroid", "torder", "typohedron"]
 
 _FORMATS = (*IMAGE_FORMATS, "dot", "graphml")
 
@@ -37,7 +37,7 @@ class Graph(DiagnosedResult):
     json_fields = ("kind", "written", "nodes", "edges", "analyses", "parses")
 
     kind: Kind
-    """``hasse``, ``antimatroid`` or ``torder``."""
+    """``hasse``, ``antimatroid``, ``torder`` or ``typohedron``."""
     digraph: nx.DiGraph
     """A frozen graph with a distinct ``label`` on each node. Empty if no ranking fits."""
     basis: ERCSet | None = None
@@ -99,6 +99,9 @@ class Graph(DiagnosedResult):
         elif self.kind == "antimatroid":
             names = self.digraph.graph.get("constraints", ())
             fields["sets"] = [[name for name in names if name in node] for node in self.digraph]
+        elif self.kind == "typohedron":
+            fields["languages"] = [language for _, language in self.digraph.nodes(data="language")]
+            fields["swaps"] = [swaps for _, _, swaps in self.digraph.edges(data="swaps")]
         own = [{"nodes": g.nodes, "edges": g.edges, "parses": g.parses} for g in self.by_analysis]
         return fields | {"by_analysis": own} | self._conflict_json()
 
@@ -121,8 +124,9 @@ def graph(
     Parameters
     ----------
     source : path, Tableaux, ERCSet or list of ERC strings
-    kind : {"hasse", "antimatroid", "torder"}
-        A lattice of more than 20,000 feasible sets is refused before it is built.
+    kind : {"hasse", "antimatroid", "torder", "typohedron"}
+        A lattice of more than 20,000 feasible sets is refused before it is built. The typohedron
+        joins the languages, up to 5,000, that are one swap of adjacent constraints apart.
     output : path, optional
         A file to write, ending in ``.svg``, ``.png``, ``.pdf``, ``.dot`` or ``.graphml``.
     ranked_only : bool
@@ -154,14 +158,15 @@ def graph(
     Merchant and Riggle (2016), "OT grammars, beyond partial orders: ERC sets and antimatroids".
     """
     check_choice("kind", kind, Kind)
-    if ranked_only and kind == "torder":
-        raise InputError(f"a T-order has no constraints for {option('ranked_only')} to leave out")
-    if analysis is not None and kind == "torder":
-        raise InputError(f"a T-order uses no winners, so it has no {option('analysis')}")
+    uses_winners = kind not in ("torder", "typohedron")
+    name = "a T-order" if kind == "torder" else "a typohedron"
+    if ranked_only and not uses_winners:
+        raise InputError(f"{name} has no constraints for {option('ranked_only')} to leave out")
+    if analysis is not None and not uses_winners:
+        raise InputError(f"{name} uses no winners, so it has no {option('analysis')}")
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
         check_output(output, _FORMATS, problem.data.paths)
-        uses_winners = kind != "torder"
         only_given = replace(problem, data=problem.given.with_rows([]))
         search = AnalysisSearch(problem if uses_winners else only_given)
         if not search.first:
@@ -177,8 +182,9 @@ def graph(
         def of_analysis(one: Analysis) -> Graph:
             return replace(of_basis(skeletal_basis(one.ercs)), parses=one.parses)
 
-        if kind == "torder":
-            digraph = torder(problem.tableaux, given=problem.given)
+        if not uses_winners:
+            build = languages.torder if kind == "torder" else languages.typohedron
+            digraph = build(problem.tableaux, given=problem.given)
             result = Graph(kind, nx.freeze(digraph), paths=problem.data.paths)
         elif analysis is not None or search.count() == 1:
             one = search.numbered(1 if analysis is None else analysis)

@@ -29,11 +29,10 @@ from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import heuristics, inventories
 from otsolve.restrictive.objectives import Objective, choose_objective, cost
 
-_SECONDS_TO_SOLVE = 15
+_SECONDS_BY_COMMAND = {"solve": 15, "typology": 12}
 _SECONDS_FOR_A_SECTION = 5
-_MAX_LANGUAGES = 20_000
 _LANGUAGES_SHOWN_IN_FULL = 60
-_LANGUAGES_SHOWN_OF_MANY = 20
+_LANGUAGES_SHOWN_OF_MANY = 10
 
 
 class Comparison(NamedTuple):
@@ -191,7 +190,7 @@ def _sections(
 
     def run(command: str, title: str, compute: Callable[[], Any]) -> Section:
         section = Section(command, title)
-        seconds = _SECONDS_TO_SOLVE if command == "solve" else _SECONDS_FOR_A_SECTION
+        seconds = _SECONDS_BY_COMMAND.get(command, _SECONDS_FOR_A_SECTION)
         with budget.allot(command, seconds, share=0.5):
             try:
                 checkpoint(f"Making the section {title!r}")
@@ -245,11 +244,6 @@ def _typology(problem: Problem) -> Result:
     from otsolve.api.typology import typology
     from otsolve.languages import all_winners
 
-    found = sum(1 for _ in islice(all_winners(problem), _MAX_LANGUAGES + 1))
-    if found > _MAX_LANGUAGES:
-        raise InputError(
-            f"there are more than {_MAX_LANGUAGES:,} languages, which otsolve typology can list "
-            "or count"
-        )
+    found = sum(1 for _ in islice(all_winners(problem), _LANGUAGES_SHOWN_IN_FULL + 1))
     top = _LANGUAGES_SHOWN_OF_MANY if found > _LANGUAGES_SHOWN_IN_FULL else _LANGUAGES_SHOWN_IN_FULL
     return typology(problem, top=top)

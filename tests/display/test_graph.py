@@ -158,3 +158,10 @@ def test_a_graph_as_a_figure_and_as_a_table():
     ]
     with pytest.raises(InputError, match="no ranking fits"):
         otsolve.graph(["WL", "LW"]).plot()
+
+
+def test_typohedron(tmp_path):
+    result = otsolve.graph(otsolve.example("finnish"), kind="typohedron", output=tmp_path / "t.svg")
+    assert result.edges == [("#1", "#2"), ("#1", "#3"), ("#2", "#3")]
+    assert result.to_json()["swaps"][1] == [["Ident(low)", "*Diphthong"]]
+    assert "ruotsi-i, suome-e" in (tmp_path / "t.svg").read_text("utf-8")

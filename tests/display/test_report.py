@@ -64,11 +64,12 @@ def test_a_report_arrives_whatever_the_limit():
     assert "☞" in report.html
 
 
-def test_a_large_typology_is_left_out_and_that_is_no_stop(monkeypatch):
-    monkeypatch.setattr("otsolve.api.report._MAX_LANGUAGES", 12)
-    report = otsolve.report(otsolve.example("dutch"))
-    assert (report.unfinished, report.stopped) == (("Typology",), None)
-    assert "more than 12 languages" in report.html
+def test_a_large_typology_shows_its_largest_languages():
+    tableaux = {f"in{i}": {"a": {f"C{i}": 1}, "b": {f"C{i + 1}": 1}} for i in range(15)}
+    report = otsolve.report(tableaux)
+    assert (report.unfinished, report.stopped) == ((), None)
+    assert "32,768" in report.html
+    assert "The largest 10" in report.html
 
 
 def test_a_section_that_is_refused_costs_no_other(monkeypatch):
@@ -115,7 +116,7 @@ def browser():
 @pytest.fixture
 def visit(browser, tmp_path, monkeypatch):
     """Open the report of some data, which must raise no error and ask for no other file."""
-    monkeypatch.setattr("otsolve.api.report._MAX_LANGUAGES", 100)
+    monkeypatch.setattr("otsolve.api.report._SECONDS_BY_COMMAND", {"solve": 15, "typology": 1})
     context, faults = browser.new_context(), []
 
     def opened(source, **options):

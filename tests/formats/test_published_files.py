@@ -82,8 +82,7 @@ def test_a_ranking_report_of_otworkplace(real):
     assert equivalent(report, report.with_rows(["WeLe", "eLLW"]))
 
 
-def test_hidden_structure_is_refused_unless_one_parse_is_marked(real):
+def test_overt_forms_and_marked_parses(real):
     grammar = real / "praat/Jarosz_TS2000Grammar_secondary.txt"
-    with pytest.raises(InputError, match="hidden structure"):
-        otsolve.count(otsolve.read(grammar, winners=real / "praat/Jarosz_TS1_Dist.txt"))
+    assert otsolve.count(grammar, winners=real / "praat/Jarosz_TS1_Dist.txt").rankings == 554040
     assert otsolve.count(real / "otsoft/Sandell_C_Skt_for_RIP.txt").rankings == 3156720

@@ -170,8 +170,7 @@ def test_negative_numbers_need_their_sign_stated(read):
 def test_hidden_structure_is_not_variation(read, text):
     data = read(text)
     assert data[0].overt == ("Ta", "Ta", "tA")
-    with pytest.raises(InputError, match=r"data\.txt: hidden structure"):
-        otsolve.count(data, variation="top")
+    assert otsolve.count(data).analyses == 2
 
 
 PRINTED = {

@@ -11,6 +11,8 @@ import networkx as nx
 _MAX_SEPARATE_BOXES = 12
 _TALLEST_COLUMN = 6
 _LONGEST_SET_BY_NAME = 20
+_LONGEST_WINNERS = 40
+_ONE_SWAP = "A line joins languages that are one swap apart."
 _SHARED_BOXES = "A line at a shared box stands for one at each of its constraints."
 
 
@@ -43,8 +45,9 @@ class Diagram:
 
 
 def diagram_of(digraph: nx.DiGraph, kind: str) -> Diagram:
-    """Return the diagram of a Hasse graph, a lattice of feasible sets or a T-order."""
-    return {"hasse": _hasse, "antimatroid": _lattice, "torder": _torder}[kind](digraph)
+    """Return the diagram of a Hasse graph, a lattice, a T-order or a typohedron."""
+    kinds = {"hasse": _hasse, "antimatroid": _lattice, "torder": _torder, "typohedron": _typohedron}
+    return kinds[kind](digraph)
 
 
 def _hasse(digraph: nx.DiGraph) -> Diagram:
@@ -119,3 +122,14 @@ def _torder(digraph: nx.DiGraph) -> Diagram:
     edges = [Edge(positions[a], positions[b]) for a, b in digraph.edges]
     captions = _caption("In no implication", [lines[node][0] for node in alone])
     return Diagram([Node(lines[node]) for node in drawn], edges, captions)
+
+
+def _typohedron(digraph: nx.DiGraph) -> Diagram:
+    """Put the largest language on top, and show the winners if they are short."""
+    data = digraph.nodes.values()
+    short = all(len(node["winners"]) <= _LONGEST_WINNERS for node in data)
+    nodes = [Node((node["label"], *node["winners"].split("\n") * short)) for node in data]
+    depth = nx.shortest_path_length(digraph.to_undirected(as_view=True), 1)
+    ends = (sorted(edge, key=depth.__getitem__) for edge in digraph.edges)
+    edges = [Edge(upper - 1, lower - 1, arrow=False) for upper, lower in ends]
+    return Diagram(nodes, edges, [_ONE_SWAP.split()])

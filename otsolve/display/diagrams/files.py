@@ -25,6 +25,8 @@ def encode(digraph: nx.DiGraph, kind: str, format: str) -> bytes:
 def _dot(digraph: nx.DiGraph, kind: str) -> str:
     numbers = {node: number for number, node in enumerate(digraph)}
     lines = [f"digraph {kind} {{", "  node [shape=box, style=rounded];"]
+    if kind == "typohedron":
+        lines.append("  edge [arrowhead=none];")
     for node, attributes in digraph.nodes.items():
         label = f'label="{attributes["label"].translate(_DOT_ESCAPES)}"'
         if "disjunction" in attributes:

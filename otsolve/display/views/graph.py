@@ -5,6 +5,7 @@ from typing import Any
 
 from otsolve.api.graph import Graph
 from otsolve.core.ercs import ERCSet
+from otsolve.core.rankings import quoted
 from otsolve.display.blocks import Block, Facts, Table
 from otsolve.display.diagrams import files
 from otsolve.display.diagrams.diagram import diagram_of
@@ -16,7 +17,12 @@ from otsolve.logic.antimatroids import order_type
 from otsolve.logic.wording import in_words
 
 _SHOWN = 60
-_TITLES = {"hasse": "Hasse diagram", "antimatroid": "Lattice of feasible sets", "torder": "T-order"}
+_TITLES = {
+    "hasse": "Hasse diagram",
+    "antimatroid": "Lattice of feasible sets",
+    "torder": "T-order",
+    "typohedron": "Typohedron",
+}
 
 
 @describe_if_consistent
@@ -45,6 +51,15 @@ def _agreement(graph: Graph) -> Iterator[Block]:
 
 
 def _listing(graph: Graph) -> tuple[list[str], list[list[str]]]:
+    if graph.kind == "typohedron":
+        return ["Language", "Becomes", "By reversing"], [
+            [
+                f"#{first}",
+                f"#{second}",
+                "; or ".join(f"{quoted(x)} ≫ {quoted(y)}" for x, y in swaps),
+            ]
+            for first, second, swaps in graph.digraph.edges(data="swaps")
+        ]
     if graph.basis is None:
         return ["If", "Then"], [[end.replace("\n", " = ") for end in edge] for edge in graph.edges]
     if graph.kind == "antimatroid":
