@@ -200,8 +200,10 @@ class Transitions:
         self._most = min(MOST_STATES, MOST_TRANSITIONS // columns)
         self.targets = np.full((64, columns), UNKNOWN, np.int32)
         self.marks = np.zeros_like(self.targets)
+        self.counts_matches = False
+        """Whether some state has several open matches at the same positions."""
 
-    def number(self, automaton: int, state: Hashable) -> int:
+    def number(self, automaton: int, state: Any) -> int:
         """The number of a state of one automaton."""
         key = automaton, state
         if key not in self._numbers:
@@ -209,6 +211,8 @@ class Transitions:
                 self._grow()
             self._numbers[key] = len(self._states)
             self._states.append(key)
+            if isinstance(self._automata[automaton], MarkCounter):
+                self.counts_matches |= any(count > 1 for _, count in state[1])
         return self._numbers[key]
 
     def _grow(self) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from otsolve.core.jit import inlined, kernel
 
 KEEP_ALL, KEEP_UNDOMINATED, KEEP_OT_CONTENDERS = range(3)
-DONE, NEEDS_TRANSITIONS, TOO_MANY_MARKS = range(3)
+DONE, UNCHANGED, NEEDS_TRANSITIONS, TOO_MANY_MARKS = range(4)
 MOST_MARKS = 2**15 - 1
 
 _TOP_BITS = np.uint64(0x8000_8000_8000_8000)
@@ -213,6 +213,7 @@ def extend(
     texts: Any,
     columns: Any,
     closing: bool,
+    new: Any,
     table: Any,
     spellings: Any,
     keep: int,
@@ -226,6 +227,9 @@ def extend(
     of each automaton. Of the extensions that reach one state, ``keep`` says which vectors stay,
     each with up to ``listed`` different texts in adjacent rows.
 
+    In a round of insertion the first column leaves a candidate as it is, and the others extend
+    only the candidates that ``new`` marks. Otherwise ``new`` is empty.
+
     Extension ``j * len(vectors) + i`` adds ``columns[j]`` to candidate ``i``. Returns a status,
     the four new arrays, the extension that made each new row, and for each extension the first
     new row that has its state and vector, or -1.
@@ -236,17 +240,32 @@ def extend(
         return status, states, state_of, vectors, texts, state_of, state_of
     total = size * len(columns)
     sums, groups, overflow = np.empty((total, words), np.uint64), np.empty(total, np.int64), _ZERO
+    contested = np.zeros(len(reached), np.int64)
     for j in range(len(columns)):
         for i in range(size):
             arc = j * len(states) + state_of[i]
-            groups[j * size + i] = state_after[arc]
+            group = -1 if j and len(new) and not new[i] else state_after[arc]
+            groups[j * size + i] = group
+            if group < 0:
+                continue
+            if j or not len(new):
+                contested[group] = 1
             for word in range(words):
                 sums[j * size + i, word] = vectors[i, word] + costs[arc, word]
                 overflow |= sums[j * size + i, word]
     if overflow & _TOP_BITS:
         return TOO_MANY_MARKS, states, state_of, vectors, texts, state_of, state_of
+    if len(new) and not contested.sum():
+        return UNCHANGED, states, state_of, vectors, texts, state_of, state_of
+    for i in range(len(new)):  # A state that no insertion reaches needs no more pruning.
+        if not contested[groups[i]]:
+            groups[i] = -1
     firsts = prune(sums, groups, len(reached), keep)
-    kept, _ = _by_group(firsts, total)
+    for i in range(len(new)):
+        if groups[i] < 0:
+            tied = i and state_of[i] == state_of[i - 1] and _equal(vectors, i, i - 1)
+            groups[i], firsts[i] = state_after[state_of[i]], firsts[i - 1] if tied else i
+    kept, ties = _by_group(firsts, total)
 
     spelled = np.zeros((len(kept), texts.shape[1] + spellings.shape[1]), np.int32)
     tie_of, width = np.empty(len(kept), np.int64), 1
@@ -259,7 +278,8 @@ def extend(
             if spellings[column, letter]:
                 spelled[k, length] = spellings[column, letter]
                 length += 1
-        tie_of[k], width = firsts[kept[k]], max(width, length)
+        first, width = firsts[kept[k]], max(width, length)
+        tie_of[k] = first if ties[first + 1] - ties[first] > 1 else -1
     same_text = _first_equal(spelled, tie_of)
 
     chosen, row_of = np.empty(len(kept), np.int64), np.empty(total, np.int64)
@@ -267,10 +287,10 @@ def extend(
     for extension in range(total):
         row_of[extension] = -1
     for k in range(len(kept)):
-        if tie_of[k] == kept[k]:
+        if firsts[kept[k]] == kept[k]:
             first = rows
         row_of[kept[k]] = first
-        if same_text[k] == k and rows - first < listed:
+        if (same_text[k] < 0 or same_text[k] == k) and rows - first < listed:
             chosen[rows], rows = k, rows + 1
         if not number_of[groups[kept[k]]]:
             state_count += 1

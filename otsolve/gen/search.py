@@ -35,6 +35,7 @@ _KEEP = {
     "hg": kernels.KEEP_UNDOMINATED,
     "maxent": kernels.KEEP_ALL,
 }
+_NO_ROWS = np.zeros(0, bool)
 _STAY, _START, _END = (np.array([column]) for column in (STAY, START, END))
 
 
@@ -64,7 +65,9 @@ class Machine:
         self.named = {s for patterns in constraints.values() for p in patterns for s in p.named}
         self.named |= shape.named
         parts: list[tuple[Any, str, int]] = [(OutputMatcher(columns), "the observed outputs", 0)]
-        parts.append((Acceptor(shape, columns), "the shape", 0))
+        acceptor = Acceptor(shape, columns)
+        self.is_finite = not acceptor.allows_endless(columns.reading.get(NOTHING, ()))
+        parts.append((acceptor, "the shape", 0))
         for number, (name, patterns) in enumerate(constraints.items()):
             parts += [(MarkCounter(pattern, columns), name, number) for pattern in patterns]
         automata, names, numbers = zip(*parts, strict=True)
@@ -163,14 +166,17 @@ class Search:
         return Found(texts.tolist(), violations)
 
     def _step(self, partials: Partials, columns: NDArray[Any], closing: bool = False) -> Partials:
-        extended, _, row_of = self._extend(partials, columns, closing)
+        extension = self._extend(partials, columns, closing, _NO_ROWS)
+        assert extension
+        extended, _, row_of = extension
         if self.lattice:
             self.lattice.add_layer(columns, row_of, len(extended.vectors))
         return extended
 
     def _extend(
-        self, partials: Partials, columns: NDArray[Any], closing: bool
-    ) -> tuple[Partials, NDArray[np.int64], NDArray[np.int64]]:
+        self, partials: Partials, columns: NDArray[Any], closing: bool, new: NDArray[np.bool_]
+    ) -> tuple[Partials, NDArray[np.int64], NDArray[np.int64]] | None:
+        """Call ``kernels.extend``, and give it the transitions that it lacks."""
         states, _, vectors, texts = partials
         size = 2 * (states.nbytes + vectors.nbytes + texts.nbytes) + 100 * len(vectors)
         if size * len(columns) > MOST_BYTES_IN_A_STEP:
@@ -180,10 +186,12 @@ class Search:
         while True:
             table = transitions.targets, transitions.marks, self.machine.constraint_of
             status, *extended, made_by, row_of = kernels.extend(
-                *partials, columns, closing, table, self.spellings, keep, self.listed
+                *partials, columns, closing, new, table, self.spellings, keep, self.listed
             )
             if status == kernels.DONE:
                 return Partials(*extended), made_by, row_of
+            if status == kernels.UNCHANGED:
+                return None
             if status == kernels.TOO_MANY_MARKS:
                 raise self._fault(f"earns more than the limit of {kernels.MOST_MARKS:,} marks")
             reached = transitions.fill(states, columns)
@@ -192,11 +200,17 @@ class Search:
 
     def _insert(self, partials: Partials) -> Partials:
         """Add insertions, round after round, until a round gives nothing worth keeping."""
-        columns, rounds = self.machine.insertions, 0
-        while self.inserts and (size := len(partials.vectors)):
+        machine, rounds = self.machine, 0
+        columns, made_by, size = machine.insertions, np.arange(len(partials.vectors)), 0
+        while self.inserts and len(made_by):
             checkpoint()
-            partials, made_by, row_of = self._extend(partials, columns, False)
-            if self.framework != "maxent" and made_by.max() >= size:
+            # A lattice needs every insertion, even from rows that an earlier round extended.
+            new, size = made_by >= (0 if self.lattice else size), len(made_by)
+            if not (extension := self._extend(partials, columns, False, new)):
+                break
+            partials, made_by, row_of = extension
+            unbounded = not machine.is_finite and machine.transitions.counts_matches
+            if unbounded and self.framework != "maxent" and made_by.max() >= size:
                 kept = ~self._outcounted(partials, made_by >= size)
                 states, *others = partials
                 partials, made_by = Partials(states, *(a[kept] for a in others)), made_by[kept]
@@ -211,7 +225,9 @@ class Search:
             # A new text for an old state and vector does not count, as ``listed`` bounds those.
             inserted = made_by[(made_by >= size) & (row_of[made_by] == np.arange(len(made_by)))]
             rounds += len(inserted) > 0
-            if rounds > LONGEST_INSERTION + len(self.output.symbols if self.output else ()):
+            if not machine.is_finite and rounds > LONGEST_INSERTION + len(
+                self.output.symbols if self.output else ()
+            ):
                 pairs = self.machine.columns.pairs
                 symbols = listed(pairs[column][1] for column in columns[inserted // size])
                 raise self._fault(
@@ -229,8 +245,6 @@ class Search:
         """
         beaten = np.zeros(len(new), bool)
         rests, counts = self.machine.transitions.without_counts(partials.states)
-        if counts.max(initial=0) < 2:
-            return beaten
         alike = defaultdict(list)
         for row, state in enumerate(partials.state_of.tolist()):
             alike[rests[state]].append(row)

@@ -18,8 +18,8 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.tableaux import Framework, Tableau, Tableaux
-from otsolve.gen.alphabet import NOTHING, Form
-from otsolve.gen.automata import Acceptor, Wanted
+from otsolve.gen.alphabet import Form
+from otsolve.gen.automata import Wanted
 from otsolve.gen.base import rich_base
 from otsolve.gen.definitions import define_constraints, define_gen, define_notation, located, table
 from otsolve.gen.pruning import contender_rows
@@ -167,12 +167,10 @@ class System:
     def __repr__(self) -> str:
         return f"<System: {len(self.segments)} segments, {len(self.constraints)} constraints>"
 
-    @cached_property
+    @property
     def is_finite(self) -> bool:
         """Whether each input has finitely many candidates."""
-        columns, shape, _ = self._gen
-        insertions = columns.reading.get(NOTHING, [])
-        return bool(self._candidates) or not Acceptor(shape, columns).allows_endless(insertions)
+        return bool(self._candidates) or self._machine.is_finite
 
     @cached_property
     def _machine(self) -> Machine:
@@ -308,7 +306,7 @@ class System:
                         form, found, heard[form], framework
                     )
                     bounded += [(input, output) for output in lost]
-                tableaux[form] = self._tableau(form, found, frequencies, overt)
+                tableaux[form] = self._tableau(form, found, framework, frequencies, overt)
         made = Tableaux(
             tableaux.values(),
             self.constraints,
@@ -457,6 +455,7 @@ class System:
         self,
         input: Form,
         found: Found,
+        framework: Framework,
         frequencies: tuple[float, ...] | None,
         overt: Sequence[str] | None,
     ) -> Tableau:
@@ -464,17 +463,17 @@ class System:
         if overt is None and (alphabet.marks or not alphabet.segments.keys() >= set(input)):
             overt = list(map(self.overt, labels))
         if len(set(labels)) < len(labels):
-            overt, labels = overt or labels, self._told_apart(input, found)
+            overt, labels = overt or labels, self._told_apart(input, found, framework)
         overt = tuple(overt) if overt else None
         text = self._spell(input)
         return Tableau.unchecked(text, tuple(labels), found.violations, frequencies, overt)
 
-    def _told_apart(self, input: Form, found: Found) -> list[str]:
+    def _told_apart(self, input: Form, found: Found, framework: Framework) -> list[str]:
         """Labels that add the alignment to each output that has several rows."""
         labels = list(found.texts)
         by_pattern = [bool(each.patterns) for each in self._definitions]
         for text in [text for text, count in Counter(labels).items() if count > 1]:
-            exact = self._alignments(input, self.split(text), "maxent", exact=True)
+            exact = self._alignments(input, self.split(text), framework, exact=True)
             alignments = {tuple(compress(p.violations, by_pattern)): p.alignment for p in exact}
             for row in (row for row, each in enumerate(found.texts) if each == text):
                 vector = tuple(compress(found.violations[row].tolist(), by_pattern))
