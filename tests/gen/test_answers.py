@@ -68,7 +68,7 @@ def observed_in(path):
 @pytest.mark.parametrize(("length", "size"), [(3, 23), (4, 48), (5, 118), (6, 287)])
 def test_smallest_korean_inventory(shared, length, size):
     system, observed = bundled("korean"), observed_in(shared / "real/otsoft/HayesPseudoKorean.txt")
-    result = otsolve.solve(system.tableaux(system.base(length), observed), objective="inventory")
+    result = otsolve.solve(system.tableaux(system.base(length), observed), objective="language")
     assert (len(result.inventory), result.mu) == (size, 3)
 
 
@@ -76,7 +76,7 @@ def test_smallest_korean_inventory(shared, length, size):
 def test_smallest_finnish_inventory(shared, length, size):
     system, observed = bundled("vesik"), observed_in(shared / "real/otsoft/Vesik_Fin_LFCD.txt")
     base = [form for form in system.base(length) if "k" not in form]
-    result = otsolve.solve(system.tableaux(base, observed), objective="inventory")
+    result = otsolve.solve(system.tableaux(base, observed), objective="language")
     assert len(result.inventory) == size
 
 
@@ -98,3 +98,13 @@ def test_published_tableaux_are_counted_alike(shared, name, file):
         rows = zip(generated.overt, generated.violations[:, columns].tolist(), strict=True)
         typed = zip(map(system.overt, tableau.overt), tableau.violations.tolist(), strict=True)
         assert sorted(rows) == sorted(typed)
+
+
+def test_gordons_tableaux_are_all_of_gen():
+    system = bundled("gordon")
+    for size, tableau in enumerate(otsolve.read(example_path("gordon")), 2):
+        (generated,) = system.tableaux(["o" * size], framework="maxent")
+        outputs = [output.replace("o", "0") for output in generated.candidates]
+        assert sorted(zip(outputs, generated.violations.tolist(), strict=True)) == sorted(
+            zip(tableau.candidates, tableau.violations.tolist(), strict=True)
+        )

@@ -28,7 +28,7 @@ GEN = {"change": ["voice"], "delete": "[]", "insert": "a"}
         (["a", "[]"], "ab", 3),
         ({"ban": "a a", "tier": "[+syl]"}, "abpa", 1),
         ("a b", "a-b", 1),
-        (["a b", 'a "-" b', 'a "=" b', 'a "-"'], "a-b", 4),
+        (["a b", 'a "-" b', 'a "=" b', 'a "-"'], "a-b", 3),
     ],
 )
 def test_marks(pattern, word, marks):

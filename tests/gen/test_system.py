@@ -142,7 +142,7 @@ def test_functions_beside_patterns():
 
 
 def test_a_feature_table_comes_through_a_callback():
-    text = 'features = "F.txt"\nsegments = "t d"\ngen.change = ["voice"]\n[constraints]\nC = "[+voice]"'
+    text = 'features = "F.txt"\nsegments = "t d"\ngen.change = "voice"\nconstraints.C = "[+voice]"'
     system = System.parse(text, read_file={"F.txt": TABLE}.get)
     assert (system.segments, system.contenders("d")[0].outputs) == (("t", "d"), ("t",))
     with pytest.raises(InputError, match=r"F\.txt, row 2, column 3: 'x' is not"):
