@@ -36,7 +36,7 @@ def count_fitting(data: Problem | AnalysisSearch) -> Counts:
     """Return the number of rankings under which some parse of every observed form is optimal."""
     search = AnalysisSearch(data) if isinstance(data, Problem) else data
     if (analyses := search.listed()) is None:
-        return Counts(OvertSearch(search.problem).rankings, None)
+        return Counts(OvertSearch(search).rankings, None)
     counts = [(analysis, count_rankings(analysis.ercs)) for analysis in analyses]
     return Counts(printable(sum(rankings for _, rankings in counts)), counts)
 
@@ -83,4 +83,4 @@ class AnalysisSampler:
 def sampler_of(search: AnalysisSearch) -> AnalysisSampler | OvertSearch:
     """Return an exactly uniform sampler of the rankings that fit consistent data."""
     analyses = search.listed()
-    return OvertSearch(search.problem) if analyses is None else AnalysisSampler(analyses)
+    return OvertSearch(search) if analyses is None else AnalysisSampler(analyses)

@@ -16,10 +16,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import from_matrix, members, to_matrix
+from otsolve.core.bits import from_matrix, members, to_matrix, union
+from otsolve.core.candidates import CandidateTable
 from otsolve.core.limits import checkpoint
 from otsolve.core.numerals import printable
-from otsolve.core.problems import Problem, distinct_parses
+from otsolve.logic.analyses import AnalysisSearch
+from otsolve.logic.bases import skeletal_basis
 
 State: TypeAlias = frozenset[int]
 """The numbers of the sets of survivors of the unsettled tableaux."""
@@ -28,32 +30,34 @@ _SETTLED, _FAILED = -1, -2
 
 
 class OvertSearch:
-    """The number of ``rankings`` that fit, and exactly uniform draws from them.
+    """The number of ``rankings`` that fit consistent data, and exactly uniform draws from them.
 
     >>> from otsolve import Tableau, Tableaux
     >>> from otsolve.formats.loading import load
     >>> tableau = Tableau("x", "abc", [[0, 1, 1], [1, 0, 1], [1, 1, 0]], [1, 1, 0], "yyz")
-    >>> OvertSearch(load(Tableaux([tableau], "ABC"))).rankings
+    >>> OvertSearch(AnalysisSearch(load(Tableaux([tableau], "ABC")))).rankings
     4
     """
 
-    def __init__(self, problem: Problem) -> None:
-        self._size = size = len(problem.constraints)
+    def __init__(self, search: AnalysisSearch) -> None:
+        self._size = size = len(search.problem.constraints)
         self._numbers: dict[tuple[bytes, bytes], int] = {}
         self._survivors: list[tuple[NDArray[Any], NDArray[np.bool_]]] = []
         """The violations of each set of survivors, and which of them are parses."""
         self._active: list[int] = []
+        self._fatal: list[int] = []
+        """For each set of survivors, the constraints that would remove all its parses."""
         self._steps: dict[tuple[int, int], int] = {}
         self._memo: dict[State, Fraction] = {}
         start = set()
-        for each in problem.hidden:
-            marks = each.tableau.violations
-            is_parse = (marks == marks[distinct_parses(each), None]).all(axis=2).any(axis=0)
-            start.add(self._number(marks.astype(float), is_parse))
-        for erc in problem.certain.informative():  # An ERC is a tableau of a winner and a loser.
-            marks = to_matrix([erc.l, erc.w], size).astype(float)
+        for each, parses in search.choices:
+            marks = CandidateTable.stack([each.tableau.violations], size).ranks
+            is_parse = (marks == marks[parses, None]).all(axis=2).any(axis=0)
+            start.add(self._number(marks, is_parse))
+        for erc in skeletal_basis(search.forced):  # An ERC is a tableau of a winner and a loser.
+            marks = to_matrix([erc.l, erc.w], size).astype(np.int64)
             start.add(self._number(marks, np.array([True, False])))
-        self._start = None if _FAILED in start else frozenset(start - {_SETTLED})
+        self._start: State | None = frozenset(start - {_SETTLED})
         self.rankings = printable(int(self._volume(self._start) * factorial(size)))
 
     def _number(self, marks: NDArray[Any], is_parse: NDArray[np.bool_]) -> int:
@@ -62,12 +66,13 @@ class OvertSearch:
             return _SETTLED
         if not is_parse.any():
             return _FAILED
-        marks = marks - marks.min(axis=0) if not (marks % 1).any() else marks
+        marks = marks - marks.min(axis=0)
         key = marks.tobytes(), is_parse.tobytes()
         if key not in self._numbers:
             self._numbers[key] = len(self._survivors)
             self._survivors.append((marks, is_parse))
-            self._active += from_matrix((marks != marks[0]).any(axis=0)[None])
+            self._active += from_matrix(marks.any(axis=0)[None])
+            self._fatal += from_matrix((marks[is_parse].min(axis=0) > 0)[None])
         return self._numbers[key]
 
     def _after(self, state: State, constraint: int) -> State | None:
@@ -77,7 +82,7 @@ class OvertSearch:
             if self._active[number] >> constraint & 1:
                 if (step := (number, constraint)) not in self._steps:
                     marks, is_parse = self._survivors[number]
-                    best = marks[:, constraint] == marks[:, constraint].min()
+                    best = marks[:, constraint] == 0
                     self._steps[step] = self._number(marks[best], is_parse[best])
                 if (number := self._steps[step]) == _FAILED:
                     return None
@@ -87,26 +92,31 @@ class OvertSearch:
 
     def _components(self, state: State) -> Iterable[tuple[int, list[int]]]:
         """Split a state into independent parts, each with the set of its active constraints."""
-        parts: dict[int, list[int]] = {}
-        for number in state:
-            active, numbers = self._active[number], [number]
-            for other in [other for other in parts if other & active]:
-                active, numbers = active | other, parts.pop(other) + numbers
-            parts[active] = numbers
-        return parts.items()
+        parts, rest = [], list(state)
+        while rest:
+            active, before = self._active[rest[0]], 0
+            while active != before:
+                before = active
+                for own in map(self._active.__getitem__, rest):
+                    if own & active:
+                        active |= own
+            parts.append((active, [number for number in rest if self._active[number] & active]))
+            rest = [number for number in rest if not self._active[number] & active]
+        return parts
 
     def _volume(self, state: State | None) -> Fraction:
         """Return the share of the orders of the unplaced constraints that settle every tableau."""
         if state is None:
             return Fraction(0)
+        if state in self._memo:
+            return self._memo[state]
         volume = Fraction(1)
         for active, numbers in self._components(state):
             if (part := frozenset(numbers)) not in self._memo:
                 checkpoint(f"Counting: {len(self._memo):,} states")
                 total = Fraction(0)
-                for constraint in members(active):
-                    if (after := self._after(part, constraint)) is not None:
-                        total += self._volume(after)
+                for constraint in members(active & ~union(map(self._fatal.__getitem__, numbers))):
+                    total += self._volume(self._after(part, constraint))
                 self._memo[part] = total / active.bit_count()
             volume *= self._memo[part]
         return volume

@@ -293,6 +293,15 @@ class AnalysisSearch:
         assert self.root
         return self.ercs(self.root)
 
+    @property
+    def choices(self) -> list[tuple[Observation, list[int]]]:
+        """Each form that :attr:`forced` leaves open, with the rows of its remaining parses."""
+        assert self.root
+        return [
+            (self.problem.hidden[self._form_of[parses[0]]], [self._row_of[p] for p in parses])
+            for parses in self.root.open
+        ]
+
     def failing(self, order: Iterable[int]) -> set[int]:
         """Return the positions in ``problem.hidden`` of the forms that a total order misses."""
         return {form for form, parse in enumerate(self._winning(order)) if parse is None}

@@ -1,16 +1,16 @@
 """Find a ranking of least cost: presolve, choose an engine, and check its answer."""
 
-import heapq
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
-from typing import Literal, get_args
+from itertools import cycle
+from operator import attrgetter
+from typing import Literal, NamedTuple, get_args
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import CheckFailed, InputError, Stop, Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.logic.analyses import AnalysisSearch
+from otsolve.logic.analyses import AnalysisSearch, Node
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
@@ -110,6 +110,14 @@ def minimise(
     return replace(first, stopped=second.stopped, checked_by=None if second.stopped else other)
 
 
+class _Branch(NamedTuple):
+    """A partial analysis whose optimum misses the forms ``failing``."""
+
+    bound: Cost
+    node: Node
+    failing: set[int]
+
+
 def _over_analyses(
     search: AnalysisSearch,
     measure: Measure,
@@ -117,38 +125,49 @@ def _over_analyses(
     goal: tuple[int, int] | None,
     seed: int | None,
 ) -> Optimum | None:
-    """Branch and bound, best first. The optimum of a partial analysis bounds all that extend it.
+    """Branch and bound. The optimum of a partial analysis bounds all those that extend it.
 
     If that optimum gives every observed form, it is a solution. If not, the search branches on a
-    form that it misses. So the analyses need not all be visited.
+    form that it misses, so the analyses need not all be visited. Steps alternate between depth
+    first, which finds good rankings, and the least bound first, which raises the lower bound.
     """
     if not (search.first and search.root):
         return None
-    best = minimise(search.first.ercs, measure, method=method, seed=seed)
-    assert best
-    arrivals, stopped = count(0, -1), best.stopped  # Among equal bounds, the newest goes first.
-    queue = [(Cost(0, 0) if search.has_choices else best.bound, next(arrivals), search.root)]
+    first = minimise(search.first.ercs, measure, method=method, seed=seed)
+    assert first
+    if not search.has_choices:
+        return first
+    best, stopped = first, first.stopped
+
+    def bounded(node: Node) -> _Branch:
+        nonlocal best
+        relaxed = minimise(search.ercs(node), measure, method=method, seed=seed)
+        assert relaxed
+        order = relaxed.ranking.order
+        if not (failing := search.failing(order)) and relaxed.cost < best.cost:
+            best = replace(relaxed, ranking=stratify(search.under(order).ercs, order))
+        if relaxed.stopped:
+            raise Stopped(relaxed.stopped)
+        return _Branch(relaxed.cost, node, failing)
+
+    open = [_Branch(Cost(0, 0), search.root, set())]
     try:
-        while not stopped and queue and queue[0][0] < best.cost:
-            bound, _, node = queue[0]
-            if goal is not None and not bound <= goal < best.cost:
+        if not stopped and best.cost > open[0].bound:
+            open = [bounded(search.root)]
+        for depth_first in () if stopped else cycle([True, False]):
+            if not (open := [branch for branch in open if branch.bound < best.cost]):
                 break
-            relaxed = minimise(search.ercs(node), measure, method=method, seed=seed)
-            assert relaxed
-            order, children = relaxed.ranking.order, []
-            if not (failing := search.failing(order)):
-                found = replace(relaxed, ranking=stratify(search.under(order).ercs, order))
-                best = min(best, found, key=lambda optimum: optimum.cost)
-            if stopped := relaxed.stopped:
-                children = [node]
-            elif failing and relaxed.cost < best.cost:
-                children = list(search.branches(node, failing))
-            heapq.heappop(queue)
-            for child in children:
-                heapq.heappush(queue, (max(bound, relaxed.bound), next(arrivals), child))
+            least = min(reversed(open), key=attrgetter("bound"))
+            if goal is not None and not least.bound <= goal < best.cost:
+                break
+            parent = open[-1] if depth_first else least
+            children = map(bounded, search.branches(parent.node, parent.failing))
+            ordered = sorted(children, key=attrgetter("bound"), reverse=True)
+            open = [branch for branch in open if branch is not parent]
+            open = open + ordered if depth_first else ordered + open
     except Stopped as stop:
         stopped = stop.reason
-    bound = min(best.cost, queue[0][0]) if queue else best.cost
+    bound = min([best.cost, *(branch.bound for branch in open)])
     stopped = None if bound == best.cost else stopped
     return replace(best, lower_bound=bound.value, tie_break_bound=bound.tie_break, stopped=stopped)
 

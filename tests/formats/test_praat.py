@@ -128,7 +128,7 @@ def test_winners_on_the_command_line(cli, grammar, tmp_path):
     pairs.write_text("pat\tpa\n")
     assert cli("count", grammar, "--winners", pairs, "--json")["rankings"] == "1"
     pairs.write_text("pat\tpat\n")
-    assert cli("count", grammar, "--winners", pairs, "--json")["by_analysis"]
+    assert cli("count", grammar, "--winners", pairs, "--json", code=1)["conflict"]
     pairs.write_text("pat\tpit\n")
     assert "pairs: no tableau has" in cli("count", grammar, "--winners", pairs, code=2).stderr
 

@@ -16,6 +16,7 @@ from otsolve import ERC, Constraint, InputError, Ranking, Tableau, Tableaux, enc
 from otsolve.core.errors import Stop, Stopped
 from otsolve.counting.overt_search import OvertSearch
 from otsolve.encoding.sat import SATSolver
+from otsolve.examples.catalogue import example_path
 from otsolve.formats.loading import load
 from otsolve.logic import analyses
 from otsolve.restrictive.objectives import cost
@@ -59,7 +60,7 @@ def test_counts_and_shares(seed):
     expected = sorted(map(len, naive_hidden.analyses(problem).values()))
     result = otsolve.count(problem, check=True)
     assert (result.rankings, result.analyses) == (sum(expected), len(expected))
-    assert OvertSearch(problem).rankings == sum(expected)
+    assert OvertSearch(analyses.AnalysisSearch(problem)).rankings == sum(expected)
     if problem.has_hidden_structure:
         shares = sorted(each.share for each in result.by_analysis)
         assert shares == [Fraction(own, sum(expected)) for own in expected]
@@ -283,3 +284,15 @@ def test_sandells_overt_forms(shared, file, rankings):
     assert otsolve.count(problem).rankings == rankings
     order = otsolve.solve(problem, faith="none").ranking.order
     assert all(naive_hidden.gives(tableau, order) for tableau in problem.tableaux)
+
+
+def test_a_system_and_stressed_words_agree_with_jaroszs_tableaux(shared, tmp_path):
+    for name, data in languages(shared):
+        if name not in ("ts1", "ts27", "ts95", "ghh116"):
+            continue
+        pairs = (f"{each.input}\t{each.overt}\n" for each in data.observations)
+        words = tmp_path / "words.txt"
+        words.write_text("".join(pairs).translate(str.maketrans("-", " ", "|[]")))
+        ours = otsolve.count(example_path("feet-system"), words=words)
+        theirs = otsolve.count(data)
+        assert (ours.rankings, ours.analyses) == (theirs.rankings, theirs.analyses)
