@@ -61,21 +61,20 @@ class Opened:
     content: Any
     """A system, the bytes of any other file, or the Python object that was the source."""
     path: FilePath | None = None
+    paths: tuple[str, ...] = ()
+    """Every file that was read for it."""
 
     @property
     def file(self) -> str:
         return "" if self.path is None else name_of(self.path)
 
-    @property
-    def paths(self) -> tuple[str, ...]:
-        return () if self.path is None else (located(self.path),)
-
 
 def open_source(source: Source, encoding: str | None = None) -> Opened:
     """Read a source far enough to tell whether it is a system."""
     if isinstance(source, str | os.PathLike):
-        content = read_bytes(source)
-        return Opened(parse_system(source, content, encoding) or content, source)
+        content, paths = read_bytes(source), [located(source)]
+        system = parse_system(source, content, encoding, paths)
+        return Opened(system or content, source, tuple(paths))
     return source if isinstance(source, Opened) else Opened(source)
 
 

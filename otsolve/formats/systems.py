@@ -2,6 +2,7 @@
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
@@ -15,7 +16,7 @@ from otsolve.core.tableaux import Framework, Tableaux, bare_form
 from otsolve.formats.bulk import without_cycle_collection
 from otsolve.formats.cells import is_count
 from otsolve.formats.feature_files import feature_system
-from otsolve.formats.files import FilePath, decode, name_of, naming, read_text
+from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_text
 from otsolve.formats.grids import Grid
 from otsolve.formats.tables.titles import ColumnOptions
 from otsolve.formats.words import Word, WordList, word_list
@@ -46,9 +47,21 @@ def is_system(source: object) -> TypeGuard[AnySystem]:
     return isinstance(source, System | FeatureSystem)
 
 
-def parse_system(path: FilePath, content: bytes, encoding: str | None) -> "AnySystem | None":
-    """The system or feature typology in a file's content, or None if it holds something else."""
+def parse_system(
+    path: FilePath, content: bytes, encoding: str | None, read: list[str] | None = None
+) -> "AnySystem | None":
+    """The system or feature typology in a file's content, or None if it holds something else.
+
+    The path of any feature table that it names is added to ``read``.
+    """
     file = name_of(path)
+
+    def read_file(name: str) -> str:
+        table = os.path.join(os.path.dirname(path), name)
+        if read is not None:
+            read.append(located(table))
+        return read_text(table)
+
     if not (file.lower().endswith(".toml") or _looks_like_system(content, encoding)):
         return None
     with naming(file):
@@ -59,10 +72,7 @@ def parse_system(path: FilePath, content: bytes, encoding: str | None) -> "AnySy
             return feature_system(entries, file)
         from otsolve.gen import System
 
-        folder = os.path.dirname(path)
-        return System.from_dict(
-            entries, file=file, read_file=lambda name: read_text(os.path.join(folder, name))
-        )
+        return System.from_dict(entries, file=file, read_file=read_file)
 
 
 def _looks_like_system(content: bytes, encoding: str | None) -> bool:
@@ -133,17 +143,27 @@ def generated_tableaux(
                 cause = f"Gen cannot make {output!r} from {input!r}"
                 raise InputError(cause, file=words.name, row=row) from error
         raise
-    named = set(inputs)
     return replace(
         tableaux,
         notes=(*tableaux.notes, *(words.notes if words else ())),
         read=Reading(format, winners=words.name if words else "", left_out=heard.left_out),
-        base_lengths={form: len(_segments(system, form)) for form in base if form not in named},
+        base_lengths=_lengths(system, base, but=set(inputs)),
     )
 
 
 def _segments(system: "System", form: str) -> list[str]:
     return [symbol for symbol in system.split(form) if symbol in system.segments]
+
+
+def _lengths(system: "System", base: list[str], but: set[str]) -> dict[str, int]:
+    """The number of segments in each form of a base. As they are in order, few need splitting."""
+    lengths, start = {}, 0
+    while start < len(base):
+        length = len(_segments(system, base[start]))
+        end = bisect_right(base, length, start, key=lambda form: len(_segments(system, form)))
+        lengths |= {form: length for form in base[start:end] if form not in but}
+        start = end
+    return lengths
 
 
 def _spelled(source: AnySystem, form: str) -> str:

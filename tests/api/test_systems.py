@@ -9,6 +9,7 @@ import pytest
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.examples import example_path
+from otsolve.gen import System
 from tests.api.test_contract import NEEDED
 
 KOREAN_WORDS = ["ta", "tha", "ada", "atha", "at", "tada", "tatha", "thada", "thatha", "tat", "that"]
@@ -67,12 +68,25 @@ def test_korean_inventories(length, size):
 
 
 def test_a_base_that_is_too_short_is_noticed():
-    # Either faithfulness constraint keeps [ad]. Only two segments offer the other a form to admit.
-    constraints = {"Ident/V_": "d > t / a _", "Ident/_#": "d > t / _ #", "*d": "d"}
+    # Either faithfulness constraint keeps [da]. The first also admits [d], and the second [ada].
+    constraints = {"Short": "d > t / # _ a? #", "Onset": "d > t / _ a", "*d": "d"}
     segments = {"t": "-voice -son", "d": "+voice -son", "a": "+son"}
-    made = otsolve.gen.System(segments, constraints, gen={"change": ["voice"], "base": "[] a"})
-    for words in (["ad"], ["ada"]):
-        assert otsolve.solve(made, words=words, length=2).language.base.length == 2
+    made = System(segments, constraints, gen={"change": ["voice"]})
+    three, four = (otsolve.solve(made, words=["da"], length=length) for length in (3, 4))
+    assert (three.language.base.same_ranking, three.language.base.same_outputs) == (False, False)
+    assert "another ranking, so try length=4" in str(three)
+    assert four.language.base.same_ranking
+
+
+def test_a_feature_table_is_found_beside_its_system_and_never_written_over(cli):
+    Path("mine").mkdir()
+    Path("mine/f.txt").write_text("\tvoice\nt\t-\nd\t+\n")
+    text = 'features = "f.txt"\ngen.change = ["voice"]\n[constraints]\nNoD = "d"\n'
+    Path("mine/s.toml").write_text(text)
+    assert otsolve.read("mine/s.toml", inputs="d")[0].candidates == ("t",)
+    assert (
+        "is an input" in cli("gen", "mine/s.toml", "--input=d", "-o", "mine/f.txt", code=2).stderr
+    )
 
 
 @pytest.mark.parametrize(("length", "size"), [(3, 296), (4, 1530)])

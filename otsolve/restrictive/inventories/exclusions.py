@@ -12,7 +12,7 @@ from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import run_rcd
 from otsolve.logic.bases import skeletal_basis
-from otsolve.restrictive.inventories.rich_base import RichBase
+from otsolve.restrictive.inventories.rich_base import RichBase, simplified
 
 LossCondition: TypeAlias = frozenset[ERC]
 """A candidate loses exactly when a ranking satisfies at least one of these ERCs."""
@@ -45,7 +45,12 @@ class Exclusions:
         everything = basis.constraints.everything
         self._can_outrank = cache(lambda lows: run_rcd(basis, everything & ~lows).placed)
         starts = base.table.starts.tolist()
-        faithful = [starts[i] + row for i, t in enumerate(base.tableaux) for row in t.faithful]
+        faithful = [
+            start + row
+            for start, t in zip(starts, base.tableaux, strict=False)
+            # A plain match is far quicker to find, and in a generated base it is the usual case.
+            for row in ([t.overt.index(t.input)] if t.overt.count(t.input) == 1 else t.faithful)
+        ]
         self._add(np.array(faithful, np.int64))
 
     def forms_by_conditions(self) -> dict[frozenset[LossCondition], list[int]]:
@@ -72,7 +77,8 @@ class Exclusions:
         form_of = self.base.table.form_of
         rows = rows[self._pending[rows] & ~self.unavoidable[form_of[rows]]]
         distinct, index = np.unique(self.base.distinct_row[rows], return_inverse=True)
-        conditions = [self._loss_condition(row) for row in distinct.tolist()]
+        self._compute(distinct.tolist())
+        conditions = [self._computed[row] for row in distinct.tolist()]
         lengths = np.array(list(map(len, conditions)), np.int64)[index]
         self.unavoidable[form_of[rows[lengths == 0]]] = True
         queue = np.lexsort((rows, lengths))
@@ -85,13 +91,19 @@ class Exclusions:
         for form, at in zip(form_of[rows[taken]].tolist(), index[taken].tolist(), strict=True):
             self._conditions[form].add(conditions[at])
 
-    def _loss_condition(self, distinct_row: int) -> LossCondition:
-        """Negate each ERC that the row needs, keeping the Ws that a fitting ranking can use."""
-        if distinct_row not in self._computed:
-            checkpoint()
-            needed = self.base.ercs_to_win(distinct_row)
-            negated = (ERC(erc.l & self._can_outrank(erc.w), erc.w) for erc in needed)
-            is_bounded = not all(erc.w for erc in needed)
-            condition = _ALWAYS_LOSES if is_bounded else frozenset(e for e in negated if e.w)
-            self._computed[distinct_row] = condition
-        return self._computed[distinct_row]
+    def _compute(self, distinct_rows: list[int]) -> None:
+        """Find the loss conditions of these rows. Many rows have the same comparisons."""
+        new = [row for row in distinct_rows if row not in self._computed]
+        known: dict[frozenset[tuple[int, int]], LossCondition] = {}
+        for row, pairs in zip(new, self.base.comparisons(np.array(new, np.int64)), strict=True):
+            if (key := frozenset(pairs)) not in known:
+                checkpoint()
+                known[key] = self._loss_condition(simplified(pairs))
+            self._computed[row] = known[key]
+
+    def _loss_condition(self, needed: list[ERC]) -> LossCondition:
+        """Negate each ERC that a row needs, keeping the Ws that a fitting ranking can use."""
+        if not all(erc.w for erc in needed):
+            return _ALWAYS_LOSES
+        negated = (ERC(erc.l & self._can_outrank(erc.w), erc.w) for erc in needed)
+        return frozenset(erc for erc in negated if erc.w)
