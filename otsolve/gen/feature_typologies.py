@@ -17,7 +17,7 @@ from otsolve.core.messages import listed
 from otsolve.core.numerals import printable
 from otsolve.core.options import option
 from otsolve.core.results import Result
-from otsolve.core.tableaux import Tableaux, bare_form
+from otsolve.core.tableaux import Tableau, Tableaux, bare_form
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -209,6 +209,9 @@ class FeatureSystem(Result):
     @cached_property
     def tableaux(self) -> Tableaux:
         """A tableau of every candidate for each form, with no winner marked."""
+        if not self.constraints:  # A system must have some.
+            empty = (Tableau(x, self._rivals[x], [()] * len(self._rivals[x])) for x in self.inputs)
+            return Tableaux(empty, (), file=self.file)
         return self.system.tableaux(self.inputs, framework="maxent")
 
     def _project(self, values: str, features: Iterable[str]) -> str:

@@ -7,8 +7,12 @@ import click
 import otsolve
 from otsolve.cli.options import FILE, READING, VARIATION, command
 
+_EXAMPLE = (
+    "otsolve example azba -o a.txt && otsolve example azba-system | otsolve audit a.txt --system -"
+)
 
-@command(*READING, VARIATION, example="otsolve audit tableaux.txt --system system.toml")
+
+@command(*READING, VARIATION, example=_EXAMPLE)
 @click.argument("source", metavar="FILE", type=FILE)
 @click.option("--system", metavar="SYSTEM", required=True, help="Defines Gen and the constraints.")
 @click.option(
