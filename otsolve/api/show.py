@@ -1,6 +1,5 @@
 """The ``show`` command: the data as tableaux, ready for a paper."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from math import isfinite
@@ -93,7 +92,6 @@ def show(
     solve: bool = False,
     framework: Framework | None = None,
     comparative: bool = False,
-    inputs: str | Iterable[str] = (),
     brief: bool = False,
     faith: Faith = None,
     given: Given = None,
@@ -119,14 +117,13 @@ def show(
     comparative : bool
         Give a row of W and L for each winner–loser pair. Of a form's several parses, the winner
         is the one that the ranking prefers.
-    inputs : str or list of str, optional
-        Show only these. Slashes around an input can be left out.
     brief : bool
         Leave out the constraints that decide nothing in a tableau.
     faith, given, variation, time_limit, memory_limit
         As for :func:`otsolve.solve`.
     **reading
-        Options of :func:`~otsolve.read`.
+        Options of :func:`~otsolve.read`. With any tableaux, ``inputs`` shows only those inputs,
+        whose slashes can be left out.
 
     Returns
     -------
@@ -144,9 +141,12 @@ def show(
     check_framework(framework)
     if framework in ("hg", "maxent") and ranking is None and not (solve and framework == "hg"):
         raise InputError(f"{option('framework', framework)} needs weights, as {option('ranking')}")
+    inputs = reading.pop("inputs", None) or ()
     shown = [inputs] if isinstance(inputs, str) else list(inputs)
     with limits(time_limit, memory_limit):
-        loader = partial(load, source, faith=faith, given=given, variation=variation, **reading)
+        loader = partial(
+            load, source, faith=faith, given=given, variation=variation, shown=shown, **reading
+        )
         problem = loader(framework=framework or "ot")
         grammar: Grammar | None = None
         found: Result

@@ -258,3 +258,22 @@ def test_a_grammar_that_praat_learns_by_parsing(tmp_path):
     subprocess.run(["praat", "--no-pref-files", "--run", script], check=True)
     verdicts = verify(data, start, tmp_path / "learned.OTGrammar").verdicts
     assert [verdict.consistent for verdict in verdicts] == [False, True]
+
+
+def test_a_system_supplies_the_candidates_of_each_theory(tmp_path):
+    (system := tmp_path / "voicing.toml").write_text(
+        '[segments]\nt = "-son -voice"\nd = "-son +voice"\na = "+son +voice"\n'
+        '[gen]\nchange = ["voice"]\n[constraints]\nAgree = "[-son αvoice] [-son -αvoice]"\n'
+        'Ident = "[αvoice] > [-αvoice]"\n',
+        "utf-8",
+    )
+    (words := tmp_path / "words.tsv").write_text("addtta\tadddda\nadtdtda\taddddda\n", "utf-8")
+    weights = {"Agree": 3, "Ident": 1}
+    for framework in ("hg", "maxent"):
+        claim = {"framework": framework, "weights": weights}
+        told = verify(system, weights, framework=framework, words=words)
+        assert verify(system, claim, words=words).pairs == told.pairs
+    assert told.pairs == 2**4 - 1 + 2**5 - 1
+    assert len(show(system, claim, inputs="adt").data[0].candidates) == 4
+    with pytest.raises(InputError, match="contenders"):
+        verify(otsolve.read(system, words=words), claim)
