@@ -17,7 +17,6 @@ from .api.convert import write as write
 from .api.count import Count as Count
 from .api.count import count as count
 from .api.example import example as example
-from .api.fit import Fit as Fit
 from .api.fit import fit as fit
 from .api.gen import Contenders as Contenders
 from .api.gen import generate as generate
@@ -65,6 +64,11 @@ from .learning.correctness import OnlineResult as OnlineResult
 from .learning.results import LearningRun as LearningRun
 from .learning.simulation import Simulation as Simulation
 from .logic.repairs import Inconsistency as Inconsistency
+from .variation.fits import Fit as Fit
+from .variation.fits import FitComparison as FitComparison
+from .variation.fits import MaxEntFit as MaxEntFit
+from .variation.fits import SamplingFit as SamplingFit
+from .variation.fits import StochasticFit as StochasticFit
 from .verification.bases import BasisVerdict as BasisVerdict
 from .verification.grammars import GrammarVerdict as GrammarVerdict
 from .verification.verdicts import CountVerdict as CountVerdict

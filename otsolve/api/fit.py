@@ -1,117 +1,48 @@
-"""The ``fit`` command: the sampling grammar that explains the frequencies of variants."""
+"""The ``fit`` command: the grammar that explains the frequencies of variants."""
 
-import re
-from collections.abc import Sequence
-from contextvars import Context
-from dataclasses import dataclass, field, replace
-from math import inf, isfinite
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any, Unpack
 
 from otsolve.api.outputs import IMAGE_FORMATS, check_output
 from otsolve.api.remarks import with_remarks
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.bits import members
+from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
-from otsolve.core.numerals import count_text
+from otsolve.core.messages import listed
 from otsolve.core.options import option
-from otsolve.core.rankings import Ranking
-from otsolve.core.results import dataframe
-from otsolve.formats.files import FilePath
+from otsolve.core.problems import Problem
+from otsolve.core.tableaux import Framework, Tableaux
+from otsolve.formats.files import FilePath, naming
 from otsolve.formats.loading import Given, ReadOptions, Source, load
-from otsolve.languages.systems import OTSystem
-from otsolve.logic.bases import skeletal_basis
-from otsolve.logic.repairs import DiagnosedResult, diagnose
-from otsolve.variation.goodness_of_fit import Goodness, Prediction, goodness_of, predictions
-from otsolve.variation.grammar_search import BestGrammar, best_grammar
-from otsolve.variation.grammar_spaces import ERCSets, GrammarSpace, PartialOrders, Strata, levels_of
-from otsolve.variation.grammars import ERCGrammar, RankingMultiset, Rankings, SamplingGrammar
+from otsolve.variation.fits import Fit, FitComparison, MaxEntFit, StochasticFit
+from otsolve.variation.goodness_of_fit import Evaluation
+from otsolve.variation.model_comparison import Folds, cross_validate, divide, ratio_tests
+from otsolve.weights.maxent import best_maxent, check_tableaux
+from otsolve.weights.priors import ByConstraint, Prior, prior_of
+from otsolve.weights.stochastic import best_stochastic
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from otsolve.variation.grammars import Rankings
 
-_MOST_ERCS = 50
-_FRACTIONAL_COUNTS = "Some frequencies are not whole: χ² and its p-value assume counts of tokens."
-_PREDICTED = ("input", "output", "probability", "observed", "expected")
-
-
-@dataclass(frozen=True)
-class Fit(DiagnosedResult):
-    """A sampling grammar, what it predicts, and how well that matches what is observed."""
-
-    view = "fit"
-
-    kind: str
-    """The kind of grammar that was asked for, such as ``"strata"``."""
-    system: OTSystem = field(repr=False, compare=False)
-    """The tableaux and the given rankings."""
-    grammar: SamplingGrammar | None = field(default=None, repr=False)
-    """The grammar, which can be applied to other tableaux. None if no ranking fits."""
-    ercs: ERCSet | None = None
-    """Its ERCs, with the given ones. None for a set of rankings, or if no ranking fits."""
-    strata: Ranking | None = None
-    """Its strata, if strata were asked for."""
-    rankings: int = 0
-    """The number of its rankings."""
-    predicted: tuple[Prediction, ...] = ()
-    """The observed and predicted frequency of each candidate."""
-    goodness: Goodness | None = None
-    """The statistics of the fit. None if no frequency is observed."""
-    proved_best: bool | None = None
-    """Whether none of its kind has a smaller χ², or the same and more rankings.
-
-    None if there was no search.
-    """
-    tried: int = 0
-    """The number of grammars that the search scored."""
-
-    @property
-    def chi_square(self) -> float | None:
-        """Pearson's χ², or None if no frequency is observed."""
-        return self.goodness.chi_square if self.goodness else None
-
-    @property
-    def proved(self) -> bool:
-        """Whether the work finished, and any search proved its grammar best."""
-        return super().proved and self.proved_best is not False
-
-    def to_dataframe(self) -> Any:
-        """A pandas table of :attr:`predicted`, with the expected number of tokens."""
-        rows = [(*cell, cell.expected) for cell in self.predicted]
-        table = dataframe(rows, [*Prediction._fields, "expected"])
-        return table.astype({"probability": float})
-
-    def plot(self, path: FilePath | None = None, axes: Sequence[tuple[str, str]] = ()) -> "Figure":
-        """Draw two variants' rates over those that each kind of grammar can reach.
-
-        ``axes`` names the variants by input and output. The plot is saved to ``path`` if given.
-        """
-        return self._call_view("plot", path, axes)
-
-    def _json_fields(self) -> dict[str, Any]:
-        goodness = self.goodness
-        return {
-            "grammar": self.kind,
-            "constraints": self.system.given.constraints.names,
-            "ercs": None if self.ercs is None else self.ercs.texts,
-            "strata": self.strata,
-            "rankings": count_text(self.rankings),
-            "predicted": [{n: getattr(cell, n) for n in _PREDICTED} for cell in self.predicted],
-            # JSON has no infinity; a p-value of 0 then tells it from a lack of data.
-            "chi_square": self.chi_square if goodness and isfinite(goodness.chi_square) else None,
-            "degrees_of_freedom": goodness and goodness.degrees_of_freedom,
-            "p_value": goodness and goodness.p_value,
-            "r_squared": goodness and goodness.r_squared,
-            "proved": self.proved_best,
-            "tried": self.tried,
-            **self._conflict_json(),
-        }
+_NUMERICAL = ("maxent", "stochastic")
+_LAYOUT_OPTIONS = ("sign", "encoding", "column", "ignore", "overt")
 
 
 def fit(
     source: Source,
     *,
-    grammar: str | None = None,
-    rankings: Rankings | None = None,
+    grammar: str | Sequence[str] | None = None,
+    rankings: "Rankings | None" = None,
+    mu: ByConstraint = None,
+    sigma: ByConstraint = None,
+    negative: bool = False,
+    predict: "Source | None" = None,
+    drop: str | Iterable[str] = (),
+    folds: int | None = None,
     effort: float = 1,
     plot: FilePath | None = None,
     axes: Sequence[tuple[str, str]] = (),
@@ -120,36 +51,51 @@ def fit(
     memory_limit: float | None = None,
     seed: int | None = None,
     **reading: Unpack[ReadOptions],
-) -> Fit:
-    """Find a grammar whose rankings, drawn at random, give variants at their observed rates.
+) -> Fit | FitComparison:
+    """Find a grammar that gives variants at their observed rates, or compare several kinds.
 
     Parameters
     ----------
     source : path or tableaux
         The frequencies are counts of tokens.
-    grammar : {"categorical", "strata", "partial", "ercs:N", "given"}
-        By default Bane's grammar: the ERCs of the inputs that do not vary. Or the strata, the
-        partial order or the N ERCs with the least χ². Or just what is ``given``.
+    grammar : str or list of str
+        ``"maxent"`` weights or ``"stochastic"`` ranking values, by maximum likelihood. Or a
+        grammar whose rankings are drawn at random: by default ``"categorical"``, the ERCs of the
+        inputs that do not vary; the ``"strata"``, ``"partial"`` order or ``"ercs:N"`` with the
+        least χ²; or just what is ``"given"``.
     rankings : list or dict, optional
         A set or multiset of total orders to judge, in place of ``grammar``.
+    mu, sigma : float, list or dict, optional
+        A Gaussian prior for MaxEnt: one number for all constraints, one for each, or some by
+        name or prefix. The defaults are the file's, or else 0 and ``inf``, which is no prior.
+    negative : bool
+        Let MaxEnt weights go below 0.
+    predict : path or tableaux, optional
+        Other tableaux, with the same constraints, to apply the fitted grammar to.
+    drop : str or list of str, optional
+        Names or prefixes of constraints, each to be dropped in turn for a likelihood-ratio test.
+    folds : int, optional
+        Cross-validate with so many parts.
     effort : float
-        Scales the work allowed, both for trying every grammar and for hill-climbing.
+        Scales the work allowed for searching and hill-climbing.
     plot : path, optional
-        A ``.svg``, ``.png`` or ``.pdf`` file that gets :meth:`Fit.plot`.
+        A ``.svg``, ``.png`` or ``.pdf`` file that gets the result's plot.
     axes : two pairs of an input and an output, optional
-        The variants to plot across and up.
+        The variants to plot across and up, for a sampling grammar.
     given : ranking text, path or ERCs, optional
-        Rankings that join every grammar.
+        Rankings that join every sampling grammar.
     time_limit, memory_limit : float, optional
-        In seconds and gigabytes. At a limit, the result has the best grammar so far.
+        In seconds and gigabytes. At a limit, a search gives its best grammar so far.
     seed : int, optional
-        For hill-climbing, which is repeatable without one too.
+        For hill-climbing and for the folds, which are repeatable without one too.
     **reading
         Options of :func:`otsolve.read`.
 
     Returns
     -------
-    Fit
+    Fit or FitComparison
+        A :class:`SamplingFit`, :class:`MaxEntFit` or :class:`StochasticFit`; or, for two or more
+        kinds of grammar, their comparison.
 
     Examples
     --------
@@ -157,84 +103,168 @@ def fit(
     >>> best = fit(otsolve.example("td-tejano"), grammar="ercs:2")
     >>> round(best.chi_square, 3), best.proved
     (0.17, True)
+    >>> both = fit(otsolve.example("td-tejano"), grammar=["ercs:2", "maxent"])
+    >>> [each.parameters for each in both.fits]
+    [1, 6]
 
     References
     ----------
     Riggle (2010), "Sampling Rankings", §4.4–4.7.
     """
-    if rankings is not None and grammar is not None:
+    kinds = list(dict.fromkeys([grammar] if isinstance(grammar, str) else grammar or ()))
+    if rankings is not None and kinds:
         raise InputError("give a kind of grammar or a list of rankings, not both")
+    kinds = kinds or ["categorical" if rankings is None else "rankings"]
+    sampling = [kind for kind in kinds if kind not in _NUMERICAL]
     if not 0 < effort < inf:
         raise InputError(f"the effort must be a number above 0, not {effort}")
     if axes and plot is None:
         raise InputError(f"the axes are for a plot, so give {option('plot')}")
-    kind = "rankings" if rankings is not None else grammar or "categorical"
+    for keyword, is_misplaced, purpose in [
+        ("mu", mu is not None and "maxent" not in kinds, option("grammar", "maxent")),
+        ("sigma", sigma is not None and "maxent" not in kinds, option("grammar", "maxent")),
+        ("negative", negative and "maxent" not in kinds, option("grammar", "maxent")),
+        ("drop", drop and sampling == kinds, "MaxEnt and Stochastic OT"),
+        ("given", given is not None and not sampling, "sampling grammars"),
+        ("axes", axes and (kinds[1:] or not sampling), "the plot of one sampling grammar"),
+    ]:
+        if is_misplaced:
+            raise InputError(f"{option(keyword)} is only for {purpose}")
+
     with limits(time_limit, memory_limit):
-        problem = load(source, given=given, variation="skip", **reading)
-        system = OTSystem(problem)
-        space = None if rankings is not None else _space(kind, system.given.size)
-        problem.observations  # noqa: B018 - This raises an error for hidden structure.
-        result = with_remarks(Fit(kind, system), problem, uses_winners=False)
-        if any(each.frequency % 1 for each in problem.tableaux.observations):
-            result = result._noting(_FRACTIONAL_COUNTS)
-        required = problem
-        if kind != "categorical":
-            required = replace(problem, data=problem.given.with_rows([]))
-        if found := diagnose(required):
-            return replace(result, inconsistency=found)
+        framework: Framework = "maxent" if "maxent" in kinds else "ot"
+        problem = load(source, given=given, variation="skip", framework=framework, **reading)
+        tableaux, other = problem.tableaux, None
+        if sampling and rankings is None:
+            from otsolve.variation.sampling_fits import space_of
+
+            for kind in sampling:
+                space_of(kind, 0)  # Refuse a misspelt kind before any long work.
+        if predict is not None:
+            layout: Any = {key: value for key, value in reading.items() if key in _LAYOUT_OPTIONS}
+            other = _aligned(load(predict, framework=framework, **layout).tableaux, tableaux)
+            if framework == "maxent":
+                check_tableaux(other)
+        check_output(plot, IMAGE_FORMATS, (*tableaux.paths, *(other.paths if other else ())))
+        prior = prior_of(tableaux, mu, sigma) if "maxent" in kinds else None
+        fitter = _Fitter(rankings, prior, negative, effort, seed)
+        columns = _columns_to_drop(drop, problem.constraints)
+        parts = None if folds is None else divide(problem, folds, seed)
         if plot is not None:
-            check_output(plot, IMAGE_FORMATS, problem.data.paths)
-            result._call_view("check_axes", axes)
-        if rankings is not None:
-            listed = RankingMultiset(rankings, problem.constraints).satisfying(system.given)
-            result = _with_grammar(result, listed)
-        elif space is None:
-            ercs = skeletal_basis(required.ercs)
-            result = _with_grammar(replace(result, ercs=ercs), ERCGrammar(ercs))
-        elif not problem.tableaux.observations:
-            raise InputError("no candidate has a frequency to fit", file=problem.file)
-        else:
-            best = best_grammar(problem, space, effort, seed)
-            # A new context has no limits. The search has counted this grammar, so this is quick.
-            result = Context().run(_with_best, result, space, best)
-        if plot is not None:
+            Fit(kinds[0], problem)._call_view("check_plot", axes, kinds[1:] or not sampling)
+
+        fits: list[Fit] = []
+        stopped = None
+        for kind in kinds:
             try:
-                result.plot(plot, axes)
+                fits.append(_judged(fitter(kind, problem), fitter, other, columns, parts))
+            except Stopped as stop:
+                if not fits:
+                    raise
+                stopped = stop.reason
+                fits[-1] = fits[-1]._noting(f"No {kind} grammar was fitted: {stop}.")
+            if stopped := stopped or fits[-1].stopped:
+                break
+        notes = (*_notes(fits, sigma), *(note for each in fits for note in each.notes))
+        result: Any = FitComparison(tuple(fits)) if kinds[1:] else fits[0]
+        result = replace(result, stopped=stopped, notes=notes)
+        result = with_remarks(result, problem, uses_winners=False)
+        if plot is not None and not result.refuted:
+            try:
+                result.plot(plot, axes) if axes else result.plot(plot)
             except Stopped as stop:
                 return replace(result, stopped=stop.reason)._noting("No plot was written.")
         return result
 
 
-def _with_best(result: Fit, space: GrammarSpace, best: BestGrammar) -> Fit:
-    """The result with the grammar that a search found."""
-    given = result.system.given
-    own = given.with_rows([ERC(w, l) for w, l in best.grammar if l])
-    ercs = own + given if isinstance(space, ERCSets) else skeletal_basis(own + given)
-    if isinstance(space, Strata):
-        result = replace(result, strata=Ranking(tuple(levels_of(best.grammar)), ercs.constraints))
-    result = replace(
-        result, ercs=ercs, proved_best=best.proved, tried=best.tried, stopped=best.stopped
-    )
-    return _with_grammar(result, ERCGrammar(own, given))
+@dataclass(frozen=True)
+class _Fitter:
+    """Fits any kind of grammar to any data, with the command's options."""
+
+    rankings: "Rankings | None"
+    prior: Prior | None
+    negative: bool
+    effort: float
+    seed: int | None
+
+    def __call__(self, kind: str, problem: Problem) -> Fit:
+        size = len(problem.constraints)
+        if kind == "maxent":
+            best = best_maxent(problem, self.prior, self.negative)
+            evaluation = Evaluation.of(best.grammar, problem.tableaux)
+            fields: Any = {"best": best, "prior": self.prior, "negative": self.negative}
+            return MaxEntFit(kind, problem, best.grammar, evaluation, size, best.proved, **fields)
+        if kind == "stochastic":
+            found = best_stochastic(problem, self.effort, self.seed)
+            fields = {"grammar": found.grammar, "climbs": found.climbs, "stopped": found.stopped}
+            result = StochasticFit(kind, problem, parameters=size - 1, proved_best=False, **fields)
+            try:
+                return replace(result, evaluation=Evaluation.of(found.grammar, problem.tableaux))
+            except Stopped as stop:
+                return replace(result, stopped=stop.reason)
+        from otsolve.variation.sampling_fits import fit_sampling  # MaxEnt starts sooner without.
+
+        return fit_sampling(problem, kind, self.rankings, self.effort, self.seed)
 
 
-def _space(grammar: str, size: int) -> GrammarSpace | None:
-    """The space to search for this kind of grammar, or None if it needs no search."""
-    if grammar in ("categorical", "given"):
-        return None
-    if grammar in ("strata", "partial"):
-        return Strata(size) if grammar == "strata" else PartialOrders(size)
-    if (match := re.fullmatch(r"ercs:(\d{1,9})", grammar)) and 1 <= int(match[1]) <= _MOST_ERCS:
-        return ERCSets(size, int(match[1]))
-    raise InputError(
-        f"the grammar is categorical, strata, partial, given or ercs:N with N from 1 to "
-        f"{_MOST_ERCS}, not {grammar!r}"
-    )
+def _judged(
+    result: Fit, fitter: _Fitter, other: Tableaux | None, columns: list[int], folds: Folds | None
+) -> Fit:
+    """The fit with its predictions for other tableaux, its tests and its cross-validation."""
+    kind, problem = result.kind, result.problem
+    if result.grammar is None or result.stopped:
+        return result
+    try:
+        if other is not None:
+            result = replace(result, prediction=Evaluation.of(result.grammar, other))
+        if columns and kind in _NUMERICAL:
+            for test in ratio_tests(problem, partial(replace(fitter, prior=None), kind), columns):
+                result = replace(result, dropped=(*result.dropped, test))
+        if folds:
+            validation, attained = cross_validate(problem, partial(fitter, kind), folds)
+            result = replace(result, cross_validation=validation)
+            if not attained:
+                result = result._noting(
+                    "Some folds have no finite best weights, so MaxEnt's cross-validation depends "
+                    f"on where the weights were stopped; a prior ({option('sigma')}) settles that."
+                )
+    except Stopped as stop:
+        return replace(result, stopped=stop.reason)
+    return result
 
 
-def _with_grammar(result: Fit, grammar: SamplingGrammar) -> Fit:
-    """The result with a grammar, its predictions and their goodness of fit."""
-    rankings, shares = grammar.shares(result.system.table)
-    predicted = predictions(result.system, shares)
-    result = replace(result, grammar=grammar, rankings=rankings, predicted=predicted)
-    return replace(result, goodness=goodness_of(predicted))
+def _columns_to_drop(drop: str | Iterable[str], constraints: Constraints) -> list[int]:
+    patterns = [drop] if isinstance(drop, str) else list(drop)
+    if unmatched := [each for each in patterns if not constraints.matching(each)]:
+        raise InputError(f"no constraint's name begins as {unmatched[0]!r} does")
+    return list(members(constraints.matching(patterns)))
+
+
+def _aligned(other: Tableaux, fitted: Tableaux) -> Tableaux:
+    """The other tableaux, with their columns in the order of the fitted ones."""
+    constraints = fitted.constraints
+    with naming(other.file):
+        places = [constraints.position(name) for name in other.constraints.names]
+        if missing := [name for c, name in enumerate(constraints.names) if places.count(c) != 1]:
+            raise InputError(f"the tableaux to predict need one column for {listed(missing)}")
+    order = sorted(range(len(places)), key=places.__getitem__)
+    tableaux = tuple(replace(each, violations=each.violations[:, order]) for each in other)
+    return replace(other, tableaux=tableaux, constraints=constraints, given=(), values={})
+
+
+def _notes(fits: list[Fit], sigma: ByConstraint) -> Iterable[str]:
+    """What the fits had to assume about the data."""
+    problem, evaluation = fits[0].problem, fits[0].evaluation
+    numerical = [each for each in fits if each.kind in _NUMERICAL]
+    if evaluation and (evaluation.frequencies.counts % 1).any():
+        if numerical or fits[1:]:
+            yield (
+                "Some frequencies are not whole: standard errors, p-values, AIC and BIC assume "
+                "counts of tokens."
+            )
+        else:
+            yield "Some frequencies are not whole: χ² and its p-value assume counts of tokens."
+    if numerical and problem.given.rows:
+        yield "Given and a priori rankings do not bind weights or ranking values."
+    if sigma is None and any(isinstance(each, MaxEntFit) and each.prior for each in fits):
+        yield f"The prior is the file's; {option('sigma', inf)} removes it."

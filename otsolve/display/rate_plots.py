@@ -1,26 +1,65 @@
-"""The rates that sampling grammars can reach, in the manner of Riggle's figures 9 and 10."""
+"""Plots of fitted rates: against the observed ones, and among those that grammars can reach."""
 
 from collections.abc import Mapping, Sequence
 from math import log, sqrt
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
 
-from otsolve.api.fit import Fit
 from otsolve.core.errors import InputError
 from otsolve.display.plotting import COLOURS, literal, new_figure
 from otsolve.languages.systems import OTSystem, possible_groups
-from otsolve.variation.goodness_of_fit import Prediction, observed_counts
+from otsolve.variation.fits import Fit
+from otsolve.variation.goodness_of_fit import Prediction
 from otsolve.variation.grammar_spaces import ERCSets, PartialOrders, Strata
 from otsolve.variation.reachable_rates import reachable_rates
+from otsolve.weights.likelihood import Frequencies
 
+_NAMES = {"maxent": "MaxEnt", "stochastic": "Stochastic OT"}
+_PANELS_ACROSS = 3
+_MOST_VECTOR_POINTS = 5_000
 _RADIUS = sqrt(-2 * log(1 - 0.95))
 """The radius, in standard errors, that holds 95% of a two-dimensional normal distribution."""
 
 
+def plot_predicted(fits: Sequence[Fit]) -> Figure:
+    """A panel for each fit, with each variant's probability against its observed rate.
+
+    A point's area grows with the tokens of its input. A perfect fit lies on the diagonal.
+    """
+    panels = [(fit.kind, fit.evaluation) for fit in fits if fit.evaluation and fit.goodness]
+    if not panels:
+        raise InputError("there is no grammar to plot, or no observed frequency")
+    columns = min(len(panels), _PANELS_ACROSS)
+    rows = -(-len(panels) // columns)
+    side = 4.6 if len(panels) == 1 else 3.3
+    with new_figure(side * columns, side * rows + 0.2) as figure:
+        for number, (kind, evaluation) in enumerate(panels, 1):
+            plot = figure.add_subplot(rows, columns, number, xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
+            plot.axline((0, 0), slope=1, color=COLOURS[7], linewidth=0.8, zorder=1)
+            variants = evaluation.variants
+            tokens = variants.tokens[variants.input_of]
+            heard = tokens > 0
+            plot.scatter(
+                variants.counts[heard] / tokens[heard],
+                variants.by_outcome(evaluation.probabilities).astype(float)[heard],
+                12 + 38 * np.sqrt(tokens[heard] / tokens.max()),
+                COLOURS[(number - 1) % len(COLOURS)],
+                alpha=0.6,
+                linewidths=0,
+                rasterized=heard.sum() > _MOST_VECTOR_POINTS,
+            )
+            title = f"{_NAMES.get(kind, kind)}: mean error {evaluation.mean_error:.3f}"
+            plot.set(aspect=1, title=title, xlabel="Observed rate", ylabel="Predicted probability")
+    return figure
+
+
 def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = ()) -> Figure:
     """Two variants' observed and fitted rates, over those that each kind of grammar can reach.
+
+    This is in the manner of Riggle's figures 9 and 10.
 
     Parameters
     ----------
@@ -38,10 +77,10 @@ def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = 
     named = {"": fits} if isinstance(fits, Fit) else fits
     if not named or any(fit.refuted for fit in named.values()):
         raise InputError("there is no grammar to plot")
-    system = next(iter(named.values())).system
-    if any(fit.system.mappings != system.mappings for fit in named.values()):
+    system, *others = (OTSystem(fit.problem) for fit in named.values())
+    if any(other.mappings != system.mappings for other in others):
         raise InputError("the fits in one plot need the same inputs and candidates")
-    across, up = groups = chosen_axes(system, axes)
+    across, up = groups = chosen_axes(next(iter(named.values())), axes)
     size = system.given.size
     layers = [
         ("Two ERCs", ERCSets(size, 2), {"s": 5, "color": "#C4C4C4"}),
@@ -55,7 +94,7 @@ def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = 
             label = name if complete else f"{name} (a sample)"
             plot.scatter(*rates.T, label=label, linewidths=0, **style)  # type: ignore[arg-type]
         for name, fit in named.items():
-            _draw_fit(plot, name, fit.predicted[across], fit.predicted[up])
+            _draw_fit(plot, name, _of_group(fit, across), _of_group(fit, up))
         plot.set_xlabel(literal(f"Rate of {system.mappings[across]}"))
         plot.set_ylabel(literal(f"Rate of {system.mappings[up]}"))
         handles = {
@@ -65,8 +104,22 @@ def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = 
     return figure
 
 
-def chosen_axes(system: OTSystem, axes: Sequence[tuple[str, str]] = ()) -> tuple[int, int]:
+def has_hidden_structure(fit: Fit) -> bool:
+    """Whether some observed form has parses that differ, so that it has no one set of ERCs."""
+    return bool(len(Frequencies.of(fit.problem.tableaux).hidden_inputs))
+
+
+def _of_group(fit: Fit, group: int) -> Prediction:
+    assert fit.evaluation
+    variants = fit.evaluation.variants
+    return fit.predicted[variants.outcome_of[variants.table.group_rows[group][0]]]
+
+
+def chosen_axes(fit: Fit, axes: Sequence[tuple[str, str]] = ()) -> tuple[int, int]:
     """The two groups of candidates whose rates are plotted across and up."""
+    if has_hidden_structure(fit):
+        raise InputError("the rates that grammars can reach are not drawn for hidden structure")
+    system = OTSystem(fit.problem)
     possible = set(possible_groups(system.table, system.given))
     if axes:
         if len(axes) != 2:
@@ -77,7 +130,7 @@ def chosen_axes(system: OTSystem, axes: Sequence[tuple[str, str]] = ()) -> tuple
         if never := [o for o in (across, up) if o not in possible]:
             raise InputError(f"no ranking gives {system.mappings[never[0]]}, so it has no rates")
         return across, up
-    observed = observed_counts(system)
+    observed = Frequencies.of(fit.problem.tableaux).with_ties_pooled().counts
     spans = [[o for o in system.groups_of(i) if o in possible] for i in range(len(system.inputs))]
     attested = [[group for group in span if observed[group]] for span in spans]
     varying = [s for s in attested if len(s) > 1] or [s for s in spans if len(s) > 1]

@@ -1,5 +1,9 @@
+from .fits import CrossValidation as CrossValidation
+from .fits import RatioTest as RatioTest
+from .goodness_of_fit import Evaluation as Evaluation
 from .goodness_of_fit import Goodness as Goodness
 from .goodness_of_fit import Prediction as Prediction
+from .grammars import DisjointUnion as DisjointUnion
 from .grammars import ERCGrammar as ERCGrammar
 from .grammars import RankingMultiset as RankingMultiset
 from .grammars import SamplingGrammar as SamplingGrammar

@@ -1,13 +1,20 @@
-"""Goodness of fit: χ² and R² between the observed and predicted frequencies of variants."""
+"""Goodness of fit: a grammar's predictions for some tableaux, beside the observed frequencies."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import groupby
-from math import fsum, inf
-from typing import NamedTuple
+from functools import cached_property
+from math import erfc, exp, fsum, inf, isfinite, lgamma, log, sqrt
+from typing import Any, NamedTuple, Self
 
-from otsolve.languages.systems import OTSystem
+import numpy as np
+
+from otsolve.core.numerals import printable
+from otsolve.core.results import dataframe
+from otsolve.core.tableaux import Tableaux
+from otsolve.formats.labels import distinct
+from otsolve.grammars import Grammar
+from otsolve.weights.likelihood import Frequencies
 
 
 class Prediction(NamedTuple):
@@ -21,8 +28,8 @@ class Prediction(NamedTuple):
     """The number of its tokens."""
     tokens: float
     """The number of tokens of all the variants of its input."""
-    probability: Fraction
-    """Its probability under the grammar."""
+    probability: Fraction | float
+    """Its probability under the grammar, which is exact for a sampling grammar."""
 
     @property
     def expected(self) -> float:
@@ -47,42 +54,133 @@ class Goodness:
     """
 
 
-def observed_counts(system: OTSystem) -> list[float]:
-    """For each group of equal candidates, the number of its observed tokens."""
-    table, counts = system.table, [0.0] * len(system.input_of)
-    for each in system.problem.tableaux.observations:
-        counts[table.group_of[table.starts[each.position] + each.winner]] += each.frequency
-    return counts
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """What a grammar predicts for some tableaux, and how well that matches their frequencies."""
+
+    tableaux: Tableaux = field(repr=False)
+    frequencies: Frequencies = field(repr=False)
+    probabilities: Sequence[Any] = field(repr=False)
+    """For each candidate, its probability."""
+    log_likelihood: float | None
+    """The natural log of the chance of the observed tokens, or None if there are none."""
+
+    @classmethod
+    def of(
+        cls, grammar: Grammar, tableaux: Tableaux, probabilities: Sequence[Any] | None = None
+    ) -> Self:
+        """Evaluate a grammar. Pass its ``probabilities`` for the tableaux if they are known."""
+        frequencies = Frequencies.of(tableaux)
+        if probabilities is None:
+            probabilities = grammar.probabilities(tableaux.table)
+        heard = frequencies.counts.any()
+        likelihood = frequencies.log_likelihood(grammar, probabilities) if heard else None
+        return cls(tableaux, frequencies, probabilities, likelihood)
+
+    @cached_property
+    def variants(self) -> Frequencies:
+        """The outcomes to list. Where rankings are counted exactly, equal candidates are one."""
+        exact = self.probabilities and isinstance(self.probabilities[0], Fraction)
+        return self.frequencies.with_ties_pooled() if exact else self.frequencies
+
+    @cached_property
+    def _shares(self) -> Any:
+        return self.variants.by_outcome(self.probabilities)
+
+    @cached_property
+    def mean_error(self) -> float | None:
+        """The mean distance between an outcome's observed rate and its probability."""
+        return self.frequencies.mean_error(self.probabilities)
+
+    def __iter__(self) -> Iterator[Prediction]:
+        """Yield a prediction for each variant, input by input."""
+        variants, hidden = self.variants, len(self.frequencies.hidden_inputs)
+        counts, shares = variants.counts.tolist(), self._shares.tolist()
+        if shares and isinstance(shares[0], Fraction):
+            shares = list(map(printable, shares))
+        outcomes = iter(variants.outcome_of.tolist())
+        inputs = distinct([tableau.input for tableau in self.tableaux])
+        for tableau, input, tokens in zip(
+            self.tableaux, inputs, variants.tokens.tolist(), strict=True
+        ):
+            forms: dict[int, dict[str, None]] = {}
+            for form in tableau.overt if hidden else tableau.candidates:
+                forms.setdefault(next(outcomes), {})[form] = None
+            outputs = distinct([" = ".join(own) for own in forms.values()])
+            for outcome, output in zip(forms, outputs, strict=True):
+                yield Prediction(input, output, counts[outcome], tokens, shares[outcome])
+
+    @cached_property
+    def predicted(self) -> tuple[Prediction, ...]:
+        """The observed and predicted frequency of each variant."""
+        return tuple(self)
+
+    @cached_property
+    def goodness(self) -> Goodness | None:
+        """χ² and R², or None if nothing is observed."""
+        variants = self.variants
+        tokens, possible = variants.tokens[variants.input_of], self._shares > 0
+        used = (tokens > 0) & (possible | (variants.counts > 0))
+        if not used.any():
+            return None
+        observed, tokens, inputs = variants.counts[used], tokens[used], variants.input_of[used]
+        shares = self._shares[used].astype(float)
+        expected = tokens * shares
+        with np.errstate(divide="ignore", over="ignore"):
+            terms = (observed - expected) ** 2 / np.where(observed == expected, 1, expected)
+            chi_square = float(terms.sum())
+        sizes = np.bincount(inputs)
+        freedom = int(possible[used].sum() - np.count_nonzero(sizes))
+
+        varying, r_squared = sizes[inputs] > 1, None
+        rates = (observed / tokens)[varying]
+        if len(rates) and np.ptp(rates):
+            residual = ((rates - shares[varying]) ** 2).sum()
+            r_squared = float(1 - residual / ((rates - rates.mean()) ** 2).sum())
+        return Goodness(chi_square, freedom, chi_square_tail(chi_square, freedom), r_squared)
+
+    def to_dataframe(self) -> Any:
+        """A pandas table of :attr:`predicted`, with the expected number of tokens."""
+        return prediction_table(self.predicted)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "predicted": [
+                {
+                    "input": cell.input,
+                    "output": cell.output,
+                    "probability": cell.probability,
+                    "observed": cell.observed,
+                    "expected": cell.expected,
+                }
+                for cell in self
+            ],
+            "log_likelihood": finite(self.log_likelihood),
+            "mean_error": self.mean_error,
+        }
 
 
-def predictions(system: OTSystem, shares: Sequence[Fraction]) -> tuple[Prediction, ...]:
-    """A prediction for each group, from its probability."""
-    counts = observed_counts(system)
-    tokens = [fsum(counts[g] for g in system.groups_of(i)) for i in range(len(system.inputs))]
-    columns = zip(system.mappings, counts, system.input_of, shares, strict=True)
-    return tuple(Prediction(*name, count, tokens[i], share) for name, count, i, share in columns)
+def prediction_table(predicted: Sequence[Prediction]) -> Any:
+    """A pandas table of predictions, with the expected number of tokens."""
+    rows = [(*cell, cell.expected) for cell in predicted]
+    return dataframe(rows, [*Prediction._fields, "expected"]).astype({"probability": float})
 
 
-def goodness_of(predicted: Sequence[Prediction]) -> Goodness | None:
-    """The statistics of these predictions, or None if nothing is observed."""
-    from scipy.special import chdtrc
+def finite(number: float | None) -> float | None:
+    """The number, or None if it is infinite, which JSON cannot say."""
+    return number if number is not None and isfinite(number) else None
 
-    cells = [cell for cell in predicted if cell.tokens and (cell.observed or cell.probability)]
-    if not cells:
-        return None
-    chi_square = fsum(
-        (cell.observed - cell.expected) ** 2 / cell.expected if cell.expected else inf
-        for cell in cells
-    )
-    inputs = [list(variants) for _, variants in groupby(cells, lambda cell: cell.input)]
-    freedom = sum(bool(cell.probability) for cell in cells) - len(inputs)
-    p_value = float(chdtrc(freedom, chi_square)) if freedom else float(chi_square < inf)
 
-    varying = [cell for variants in inputs if len(variants) > 1 for cell in variants]
-    rates = [cell.observed / cell.tokens for cell in varying]
-    r_squared = None
-    if len(set(rates)) > 1:
-        mean = fsum(rates) / len(rates)
-        residual = fsum((cell.observed / cell.tokens - cell.probability) ** 2 for cell in varying)
-        r_squared = 1 - residual / fsum((rate - mean) ** 2 for rate in rates)
-    return Goodness(chi_square, freedom, p_value, r_squared)
+def chi_square_tail(statistic: float, freedom: int) -> float:
+    """The chance that χ² with so many degrees of freedom is at least this large.
+
+    For whole degrees it is a finite sum, which spares the import of SciPy.
+
+    >>> round(chi_square_tail(3.841, 1), 3), round(chi_square_tail(9.488, 4), 3)
+    (0.05, 0.05)
+    """
+    if not (freedom and 0 < (half := statistic / 2) < inf):
+        return float(statistic < inf)
+    powers = (freedom / 2 - step for step in range(1, freedom // 2 + 1))
+    terms = fsum(exp(power * log(half) - half - lgamma(power + 1)) for power in powers)
+    return min(terms + freedom % 2 * erfc(sqrt(half)), 1.0)

@@ -17,10 +17,10 @@ from otsolve.core.problems import Problem
 from otsolve.languages.systems import OTSystem, possible_groups
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.entailment import entails
-from otsolve.variation.goodness_of_fit import observed_counts
 from otsolve.variation.grammar_spaces import GrammarSpace, PartialOrders, Strata, levels_of
 from otsolve.variation.rates import LARGEST_TABULATED, CountedRates, Grammars, Rows, stacked
 from otsolve.variation.stratified_rates import StratifiedRates
+from otsolve.weights.likelihood import Frequencies
 
 Rates = CountedRates | StratifiedRates
 
@@ -73,22 +73,25 @@ class _Scorer:
     """Scores grammars against the observed counts, and remembers the best."""
 
     def __init__(self, system: OTSystem) -> None:
-        observed = observed_counts(system)
-        tokens = np.add.reduceat(observed, system.table.merged.starts[:-1])
+        variants = Frequencies.of(system.problem.tableaux).with_ties_pooled()
+        variant_of = variants.outcome_of[[rows[0] for rows in system.table.group_rows]].tolist()
+        parses: dict[int, list[ERCSet]] = {}
+        for group in possible_groups(system.table, system.given):
+            if variants.counts[variant_of[group]]:
+                basis = skeletal_basis(system.given + system.ercs(group))
+                parses.setdefault(variant_of[group], []).append(basis)
         self._categorical = system.given
         # With O tokens of n at the rate p, χ² = Σ O²/np − Σ n: unobserved variants need no rate.
-        terms: dict[ERCSet, np.ndarray] = {}
-        for group in possible_groups(system.table, system.given):
-            if count := observed[group]:
-                basis = skeletal_basis(system.given + system.ercs(group))
-                total = tokens[system.input_of[group]]
-                if count == total:
-                    self._categorical += basis
-                term = np.array([count, count**2 / total])
-                terms[basis] = terms.get(basis, 0) + term
-        self.conditions, self.given = list(terms), system.given
+        terms: dict[tuple[ERCSet, ...], np.ndarray] = {}
+        for variant, bases in parses.items():
+            count, total = variants.counts[variant], variants.tokens[variants.input_of[variant]]
+            if count == total and len(bases) == 1:
+                self._categorical += bases[0]
+            terms[tuple(bases)] = terms.get(tuple(bases), 0) + np.array([count, count**2 / total])
+        self.conditions, self.given = [basis for bases in terms for basis in bases], system.given
+        self._first_parses = np.cumsum([0, *map(len, terms)])[:-1]
         self._counts, self._weights = np.reshape(list(terms.values()), (-1, 2)).T
-        self._offset = tokens.sum() - 2 * self._counts.sum()
+        self._offset = variants.tokens.sum() - 2 * self._counts.sum()
         self.tried = 0
         self.best: Scored | None = None
         self.unbeatable = False
@@ -96,6 +99,8 @@ class _Scorer:
 
     def best_of(self, grammars: Grammars, variants: Rates) -> Scored:
         sizes, rates = variants.rates(grammars)
+        if len(self.conditions) > len(self._counts):  # A form has the rates of all its parses.
+            rates = np.add.reduceat(rates, self._first_parses, axis=1)
         absent = rates == 0
         unexplained = np.where(sizes > -np.inf, absent @ self._counts, np.inf).round(_DIGITS)
         inverse = 1 / np.where(absent, np.inf, rates)

@@ -5,6 +5,7 @@ from collections import Counter, abc
 from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
+from operator import mul
 from typing import Self, TypeAlias
 
 from otsolve.core.candidates import CandidateTable
@@ -36,8 +37,12 @@ class SamplingGrammar(Grammar):
         """The number of distinct rankings, and the probability that each group of rows wins."""
 
     def probabilities(self, table: CandidateTable) -> list[Fraction]:
-        _, shares = self.shares(table)
-        return [shares[group] / len(table.group_rows[group]) for group in table.group_of]
+        return row_probabilities(table, self.shares(table)[1])
+
+
+def row_probabilities(table: CandidateTable, shares: list[Fraction]) -> list[Fraction]:
+    """Each group's share, divided equally among its rows."""
+    return [shares[group] / len(table.group_rows[group]) for group in table.group_of]
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,32 @@ class ERCGrammar(SamplingGrammar):
         winning = dict.fromkeys(possible, total) | dict(zip(varying, counts, strict=True))
         shares = (Fraction(winning.get(group, 0), total) for group in range(len(input_of)))
         return printable(total), list(map(printable, shares))
+
+
+@dataclass(frozen=True)
+class DisjointUnion(SamplingGrammar):
+    """A grammar that draws equally from the rankings of several ERC sets that share none.
+
+    The analyses of data with hidden structure are such sets.
+
+    Examples
+    --------
+    >>> either = DisjointUnion((ERCGrammar(ERCSet(["WLL"])), ERCGrammar(ERCSet(["LWe"]))))
+    >>> either.shares(CandidateTable.stack([[[0, 1, 0], [1, 0, 0]]], 3))
+    (5, [Fraction(2, 5), Fraction(3, 5)])
+    """
+
+    parts: tuple[ERCGrammar, ...]
+    """The grammar of each set."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "constraints", self.parts[0].constraints)
+
+    def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
+        sizes, shares = zip(*(part.shares(table) for part in self.parts), strict=True)
+        total = sum(sizes)
+        by_group = (sum(map(mul, sizes, own)) / total for own in zip(*shares, strict=True))
+        return printable(total), list(map(printable, by_group))
 
 
 class RankingMultiset(SamplingGrammar):

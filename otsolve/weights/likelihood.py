@@ -10,12 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux
 from otsolve.grammars import Grammar, MaxEnt, RankingValues
 from otsolve.weights.quadrature import StochasticOT
 
 Floats = NDArray[np.float64]
+
+_MOST_TOKENS = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,19 +42,32 @@ class Frequencies:
 
     @classmethod
     def of(cls, tableaux: Tableaux) -> Self:
-        """The frequencies of :attr:`Tableaux.observations`."""
+        """The frequencies of :attr:`Tableaux.observations`.
+
+        Where structure is hidden, the parses of a form that was not heard are one outcome too.
+        """
         table = tableaux.table
         marked = np.fromiter(chain.from_iterable(t.frequencies for t in tableaux), float)
-        keys = np.arange(len(table))
+        if marked.max(initial=0) > _MOST_TOKENS:
+            raise InputError(f"a frequency is over {_MOST_TOKENS:g}", file=tableaux.file)
+        rows = np.arange(len(table))
+        first_parses = rows.copy()
         for start, tableau in zip(table.starts.tolist(), tableaux, strict=False):
             if len(set(tableau.overt)) < len(tableau.overt):
                 first: dict[tuple[str, bool], int] = {}
                 for row, form in enumerate(tableau.overt, start):
-                    keys[row] = first.setdefault((form, marked[row] > 0), row)
-        firsts, outcome_of = np.unique(keys, return_inverse=True)
-        counts = np.zeros(len(firsts))
-        np.maximum.at(counts, outcome_of, marked)  # Each parse carries its form's frequency.
-        return cls(table, outcome_of, counts)
+                    first_parses[row] = first.setdefault((form, marked[row] > 0), row)
+
+        def gathered(keys: Indices) -> Self:
+            firsts, outcome_of = np.unique(keys, return_inverse=True)
+            counts = np.zeros(len(firsts))
+            np.maximum.at(counts, outcome_of, marked)  # Each parse carries its form's frequency.
+            return cls(table, outcome_of, counts)
+
+        by_form = gathered(first_parses)
+        if len(by_form.counts) == len(rows) or len(by_form.hidden_inputs):
+            return by_form
+        return gathered(np.where(marked > 0, first_parses, rows))
 
     @cached_property
     def first_rows(self) -> Indices:
@@ -108,17 +124,16 @@ class Frequencies:
         with np.errstate(divide="ignore", over="ignore"):
             if isinstance(grammar, MaxEnt):  # Its probabilities may be too small for a float.
                 logs = grammar.log_probabilities(self.table)[rows]
-            elif probabilities is not None:
-                logs = np.log(np.array(probabilities, float)[rows])
             elif isinstance(grammar, RankingValues) and grammar.noise:
                 integrated = StochasticOT(grammar.values, grammar.constraints, grammar.noise)
                 logs = np.log(integrated.probabilities_of(self.table, rows))
             else:
-                logs = np.log(np.array(grammar.probabilities(self.table), float)[rows])
+                known = probabilities or grammar.probabilities(self.table)
+                logs = np.log(np.array(known, float)[rows])
             totals = np.full(len(self.counts), -np.inf)
             np.logaddexp.at(totals, self.outcome_of[rows], logs)
             heard = self.counts > 0
-            return min(float(self.counts[heard] @ totals[heard]), 0.0)
+            return min(0.0, float(self.counts[heard] @ totals[heard]))
 
     def mean_error(self, probabilities: Sequence[Any]) -> float | None:
         """The mean of |observed rate − probability| over the outcomes of the observed inputs."""

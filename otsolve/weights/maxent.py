@@ -1,9 +1,7 @@
 """Fit MaxEnt weights by maximum likelihood, with or without a Gaussian prior."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +15,7 @@ from otsolve.grammars import MaxEnt
 from otsolve.grammars.weighted import as_integers
 from otsolve.weights.likelihood import Floats, Frequencies
 from otsolve.weights.newton import Mask, Objective, pseudo_inverse, tolerance
+from otsolve.weights.priors import Prior
 from otsolve.weights.separation import Separation, find_separation
 
 _STEPS_IF_FINITE = 16
@@ -25,16 +24,8 @@ _VANISHED = 1e-9
 """The tokens that finite weights may predict, in all, for candidates that should have none."""
 
 
-class Prior(NamedTuple):
-    """A normal distribution for each weight, which subtracts Σ (w − μ)² / 2σ²."""
-
-    mu: Sequence[float]
-    sigma: Sequence[float]
-    """``inf`` for a weight that has no prior."""
-
-
 @dataclass(frozen=True)
-class MaxEntFit:
+class BestWeights:
     """The best weights, and what the data say about them."""
 
     grammar: MaxEnt
@@ -70,7 +61,9 @@ def check_tableaux(tableaux: Tableaux) -> None:
         )
 
 
-def best_maxent(problem: Problem, prior: Prior | None = None, negative: bool = False) -> MaxEntFit:
+def best_maxent(
+    problem: Problem, prior: Prior | None = None, negative: bool = False
+) -> BestWeights:
     """Find the weights that maximise the log-likelihood, less any prior's penalty.
 
     Weights are from 0 up unless ``negative``. The objective is concave, so the maximum can be
@@ -113,7 +106,7 @@ def best_maxent(problem: Problem, prior: Prior | None = None, negative: bool = F
     grammar = MaxEnt(tuple((weights / whole.scale + 0.0).tolist()), problem.constraints)
     log_likelihood = frequencies.log_likelihood(grammar)
     errors[diverging] = np.nan
-    return MaxEntFit(
+    return BestWeights(
         grammar,
         log_likelihood,
         log_likelihood - whole.penalty(weights),

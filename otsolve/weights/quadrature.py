@@ -14,29 +14,47 @@ sets that they reach. All are taken on one grid, in units of the noise.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, starmap
 from math import erfc, pi, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import from_matrix, members, to_matrix, union
 from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint
+from otsolve.core.tableaux import Tableau
 from otsolve.grammars import RankingValues
+from otsolve.logic.bounding import contenders
+from otsolve.logic.rcd import columns_of, dominated_by
 
 Floats = NDArray[np.float64]
 Rows = frozenset[tuple[int, int]]
 """An ERC set, as the Ws and the Ls of each row."""
 
+IMPOSSIBLE: Rows = frozenset({(0, 1)})
+
+
+class Grid(NamedTuple):
+    """How finely to integrate, in standard deviations of the noise."""
+
+    step: float
+    widest_gap: float
+    """Wider gaps between neighbouring values are narrowed to this."""
+
+
+COARSE = Grid(1 / 4, 10)
+"""Gives probabilities to about six places."""
+FINE = Grid(1 / 12, 56)
+"""Across its widest gap, the chance of a reversal is too small for a float."""
+
 _MARGIN = 6.5
-_WIDEST_GAP = 56.0
-"""Across so many standard deviations, the chance of a reversal is too small for a float."""
-_FINE_STEP = 1 / 12
 _MOST_TERMS = 100_000
-_TERMS_AT_ONCE = 5_000
+_TERMS_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +63,6 @@ class StochasticOT(RankingValues):
 
     Examples
     --------
-    >>> from otsolve import Constraints
     >>> grammar = StochasticOT([100, 102], Constraints(["Max", "NoCoda"]))
     >>> [round(p, 5) for p in grammar.probabilities(CandidateTable.stack([[[1, 0], [0, 1]]], 2))]
     [0.76025, 0.23975]
@@ -60,17 +77,17 @@ class StochasticOT(RankingValues):
     def probabilities(self, table: CandidateTable) -> list[float]:
         if not self.noise:
             return list(map(float, super().probabilities(table)))
-        shares = self.probabilities_of(table, np.arange(len(table)))
+        shares = self.probabilities_of(table, np.arange(len(table)), COARSE)
         return (shares / np.bincount(table.input_of, shares)[table.input_of]).tolist()
 
-    def probabilities_of(self, table: CandidateTable, rows: Indices) -> Floats:
-        """The probabilities of some rows only."""
+    def probabilities_of(self, table: CandidateTable, rows: Indices, grid: Grid = FINE) -> Floats:
+        """The probabilities of some rows, by default so finely that even tiny ones have a log."""
         values, wanted = np.array(self.values, float) / self.noise, winning_conditions(table, rows)
         chances: dict[Rows, float] = {}
         waiting = list(dict.fromkeys(wanted))
         while waiting:  # A batch at a time, to bound the memory.
             integrals = Integrals(waiting, len(values), _TERMS_AT_ONCE)
-            found = integrals.chances(values, _FINE_STEP)[0].tolist()
+            found = integrals.chances(values, grid)[0].tolist()
             chances.update(zip(waiting, found, strict=False))
             del waiting[: len(found)]
         ties = np.bincount(table.group_of)[table.group_of[rows]]
@@ -78,37 +95,37 @@ class StochasticOT(RankingValues):
 
 
 def winning_conditions(table: CandidateTable, rows: Indices) -> list[Rows]:
-    """For each of these rows, the ERCs under which it wins."""
-    starts, inputs = table.starts.tolist(), table.input_of.tolist()
-    known: dict[tuple[bytes, int], Rows] = {}
+    """For each of these rows, the ERCs under which it wins, or ``IMPOSSIBLE``."""
+    nothing = ERCSet([], Constraints.numbered(table.violations.shape[1]))
+    known: dict[tuple[bytes, tuple[int, ...]], list[Rows]] = {}
     conditions = []
-    for input, own in groupby(rows.tolist(), inputs.__getitem__):
-        marks = table.violations[starts[input] : starts[input + 1]]
-        tableau = marks.tobytes()
-        for row in own:
-            if (key := (tableau, row - starts[input])) not in known:
-                checkpoint()
-                winner = table.violations[row]
-                ercs = zip(from_matrix(marks > winner), from_matrix(marks < winner), strict=True)
-                known[key] = _simplified(ercs)
-            conditions.append(known[key])
+    for input, own in groupby(rows.tolist(), table.input_of.tolist().__getitem__):
+        span = table.rows(input)
+        marks, winners = table.violations[span], tuple(row - span.start for row in own)
+        if (key := (marks.tobytes(), winners)) not in known:
+            possible = contenders(Tableau("", map(str, span), marks), nothing)
+            rivals = marks[list(possible)]
+            known[key] = [
+                _conditions(marks[row], rivals, nothing) if row in possible else IMPOSSIBLE
+                for row in winners
+            ]
+        conditions += known[key]
     return conditions
 
 
-def _simplified(ercs: Iterable[tuple[int, int]]) -> Rows:
-    """The rows that no single other row entails; just ``(0, 1)`` if no ranking satisfies them."""
-    rows = unexplained = {(w, l) for w, l in ercs if l}
-    while unexplained:  # Recursive Constraint Demotion.
-        demoted = _marked(unexplained)[1]
-        rest = {(w, l) for w, l in unexplained if not w & ~demoted}
-        if len(rest) == len(unexplained):
-            return frozenset({(0, 1)})
-        unexplained = rest
-    kept: list[tuple[int, int]] = []
-    for w, l in sorted(rows, key=lambda row: row[0].bit_count() - row[1].bit_count()):
-        if all(other_w & ~w or l & ~other_l for other_w, other_l in kept):
-            kept.append((w, l))
-    return frozenset(kept)
+def _conditions(winner: NDArray[Any], rivals: NDArray[Any], nothing: ERCSet) -> Rows:
+    """A contender's ERCs against the others, without those that the rest entail."""
+    checkpoint()
+    merged: dict[int, int] = {}
+    for w, l in zip(from_matrix(rivals > winner), from_matrix(rivals < winner), strict=True):
+        if l:
+            merged[w] = merged.get(w, 0) | l
+    rows = sorted(merged.items(), key=lambda row: -row[0].bit_count())
+    columns, kept = columns_of(nothing.with_rows(starmap(ERC, rows))), (1 << len(rows)) - 1
+    for index, (w, l) in enumerate(rows):
+        if not l & ~dominated_by(columns, w, kept ^ 1 << index):
+            kept ^= 1 << index
+    return frozenset(rows[index] for index in members(kept))
 
 
 def _marked(rows: Iterable[tuple[int, int]]) -> tuple[int, int]:
@@ -136,8 +153,7 @@ def _terms(rows: Rows) -> list[_Term]:
         rest = frozenset([row for row in rows if not row[0] >> constraint & 1])
         leading[rest] = leading.get(rest, 0) | 1 << constraint
     return [
-        _Term(rest, highest, (ws | ls) & ~union(_marked(rest)))
-        for rest, highest in leading.items()
+        _Term(rest, highest, (ws | ls) & ~union(_marked(rest))) for rest, highest in leading.items()
     ]
 
 
@@ -183,12 +199,12 @@ class Integrals:
             for _, sets in groupby(sorted(filter(terms.get, terms), key=len), len)
         ]
 
-    def chances(self, values: Floats, step: float) -> tuple[Floats, Callable[[Floats], Floats]]:
+    def chances(self, values: Floats, grid: Grid) -> tuple[Floats, Callable[[Floats], Floats]]:
         """The chance of each set, and a function that gives the gradient of a weighted sum of them.
 
         The gradient is taken by reverse-mode differentiation of the sums on the grid.
         """
-        z = _grid_offsets(values, step)
+        z, step = _grid_offsets(values, grid), grid.step
         tails = np.fromiter(map(erfc, (z / -sqrt(2)).ravel().tolist()), float, z.size)
         below = np.maximum(tails.reshape(z.shape) / 2, 1e-300)
         log_below, hazard = np.log(below), np.exp(-z * z / 2) / sqrt(2 * pi) / below
@@ -219,12 +235,12 @@ class Integrals:
         return np.maximum(held[self._wanted, -1], 0), gradient
 
 
-def _grid_offsets(values: Floats, step: float) -> Floats:
+def _grid_offsets(values: Floats, grid: Grid) -> Floats:
     """By constraint and grid point, how far the point lies above the constraint's value."""
     order = values.argsort()
     narrowed = np.zeros(len(values))
-    narrowed[order[1:]] = np.minimum(np.diff(values[order]), _WIDEST_GAP).cumsum()
-    return np.arange(-_MARGIN, narrowed.max(initial=0) + _MARGIN, step) - narrowed[:, None]
+    narrowed[order[1:]] = np.minimum(np.diff(values[order]), grid.widest_gap).cumsum()
+    return np.arange(-_MARGIN, narrowed.max(initial=0) + _MARGIN, grid.step) - narrowed[:, None]
 
 
 def _row_sums(rows: Floats, targets: Indices, count: int) -> Floats:

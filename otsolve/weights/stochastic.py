@@ -9,11 +9,11 @@ from math import inf
 
 import numpy as np
 
-from otsolve.core.errors import Stop, Stopped
+from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.weights.likelihood import Floats, Frequencies
-from otsolve.weights.quadrature import Integrals, StochasticOT, winning_conditions
+from otsolve.weights.quadrature import IMPOSSIBLE, Grid, Integrals, StochasticOT, winning_conditions
 
 Objective = Callable[[Floats], tuple[float, Callable[[], Floats]]]
 """Gives the value at a point, and a function for the gradient there."""
@@ -21,7 +21,7 @@ Objective = Callable[[Floats], tuple[float, Callable[[], Floats]]]
 MEAN_VALUE = 100.0
 NOISE = 2.0
 
-_GRID_STEP = 1 / 3
+_GRID = Grid(1 / 3, 12)
 _CLIMBS = 4
 _TERMS_FOR_RESTARTS = 100_000
 """No new climb starts once so many terms have been integrated."""
@@ -32,7 +32,7 @@ _LEAST_GAIN = 1e-7
 
 
 @dataclass(frozen=True)
-class StochasticFit:
+class BestValues:
     """The best ranking values found."""
 
     grammar: StochasticOT
@@ -44,7 +44,7 @@ class StochasticFit:
     stopped: Stop | None = None
 
 
-def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None) -> StochasticFit:
+def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None) -> BestValues:
     """Find ranking values under which the observed frequencies are most likely.
 
     The first climb starts from equal values, and the others from random ones. Their number grows
@@ -59,6 +59,8 @@ def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None
     [101.0, 99.0]
     """
     frequencies, size = Frequencies.of(problem.tableaux), len(problem.constraints)
+    if not frequencies.counts.any():
+        raise InputError("no candidate has a frequency to fit", file=problem.file)
     likelihood, rng = _Likelihood(frequencies, size), np.random.default_rng(seed or 0)
     best, values, climbs, stopped = -inf, np.zeros(size), 0, None
     try:
@@ -78,8 +80,8 @@ def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None
     grammar = StochasticOT(tuple(values.tolist()), problem.constraints, NOISE)
     if stopped:  # There is no time left for the finer grid.
         total = likelihood.total(best)
-        return StochasticFit(grammar, total, climbs, stopped)
-    return StochasticFit(grammar, frequencies.log_likelihood(grammar), climbs)
+        return BestValues(grammar, total, climbs, stopped)
+    return BestValues(grammar, frequencies.log_likelihood(grammar), climbs)
 
 
 class _Likelihood:
@@ -89,7 +91,7 @@ class _Likelihood:
         table, rows = frequencies.table, frequencies.observed_rows
         conditions = winning_conditions(table, rows)
         self._integrals = Integrals(conditions, size)
-        possible = np.array([all(w for w, _ in ercs) for ercs in conditions], bool)
+        possible = np.array([ercs != IMPOSSIBLE for ercs in conditions], bool)
         self._shares = possible / np.bincount(table.group_of)[table.group_of[rows]]
         outcomes, self._outcome_of = np.unique(frequencies.outcome_of[rows], return_inverse=True)
         explained = np.bincount(self._outcome_of, possible) > 0
@@ -106,7 +108,7 @@ class _Likelihood:
 
     def __call__(self, values: Floats) -> tuple[float, Callable[[], Floats]]:
         self.work += self._integrals.term_count
-        chances, gradient = self._integrals.chances(values, _GRID_STEP)
+        chances, gradient = self._integrals.chances(values, _GRID)
         heard = np.maximum(np.bincount(self._outcome_of, chances * self._shares), 1e-250)
         slopes = (self._rates / heard)[self._outcome_of] * self._shares
         return float(self._rates @ np.log(heard)), lambda: gradient(slopes)

@@ -14,6 +14,7 @@ import otsolve
 from otsolve import ERC, ERCSet, InputError, Ranking, Tableau, Tableaux
 from otsolve.display.rate_plots import plot_reach
 from otsolve.examples.catalogue import example_path
+from otsolve.languages.systems import OTSystem
 from otsolve.variation import grammar_search, probabilities, rates
 from otsolve.variation.grammar_spaces import ERCSets, PartialOrders, Strata, levels_of
 from otsolve.variation.rates import CountedRates
@@ -166,7 +167,7 @@ def test_statistics_agree_with_scipy():
     ).T
     statistic, p_value = chisquare(observed, expected, ddof=2)
     goodness = result.goodness
-    assert (goodness.chi_square, goodness.p_value) == pytest.approx((statistic, p_value), abs=0)
+    assert (goodness.chi_square, goodness.p_value) == pytest.approx((statistic, p_value), 1e-12, 0)
     unexplained = np.mean(((observed - expected) / tokens) ** 2) / np.var(observed / tokens)
     assert goodness.r_squared == pytest.approx(1 - unexplained)
 
@@ -217,10 +218,10 @@ def test_reach_matches_brute_force(name):
     axes = groups[0], groups[-1]
     chances = (naive_typology.probabilities(tableaux, g) for g in every_grammar(name, 4))
     expected = {
-        tuple(round(1000 * float(each.get(fitted.system.mappings[o], 0))) for o in axes)
+        tuple(round(1000 * float(each.get(OTSystem(fitted.problem).mappings[o], 0))) for o in axes)
         for each in chances
     }
-    reached = reachable_rates(fitted.system, axes, KINDS[name])
+    reached = reachable_rates(OTSystem(fitted.problem), axes, KINDS[name])
     assert reached.complete
     assert set(map(tuple, (1000 * reached.rates).round().tolist())) == expected
 

@@ -5,15 +5,28 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import POSITIVE, SEED, SOURCE, command, repeatable
+from otsolve.cli.options import POSITIVE, SEED, SOURCE, command, number, repeatable
+
+
+def _by_constraint(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> Any:
+    """Values such as ``10`` and ``Max=2`` as numbers by name, the one for all coming first."""
+    numbers = {}
+    for text in sorted(texts, key=lambda text: "=" in text):
+        name, _equals, value = text.rpartition("=")
+        try:
+            numbers[name.strip() or "*"] = float(value)
+        except ValueError:
+            raise click.BadParameter(f"{text!r} is neither a number nor NAME=NUMBER") from None
+    return numbers
 
 
 @command(*SOURCE, SEED, example="otsolve example td-aave | otsolve fit - --grammar ercs:2")
-@click.option(
+@repeatable(
     "--grammar",
     metavar="KIND",
-    help="categorical (the default): the ERCs of the inputs that do not vary. strata, partial "
-    "or ercs:N: the best grammar of that kind. given: just what --given says.",
+    help="maxent or stochastic: the best weights or ranking values. categorical (the default): "
+    "the ERCs of the inputs that do not vary. strata, partial or ercs:N: the best sampling "
+    "grammar of that kind. given: just what --given says. Several are compared.",
 )
 @repeatable(
     "--ranking",
@@ -21,11 +34,19 @@ from otsolve.cli.options import POSITIVE, SEED, SOURCE, command, repeatable
     metavar="TEXT",
     help="Draw from these total orders instead. Repeats count.",
 )
+@repeatable("--mu", metavar="[NAME=]X", callback=_by_constraint, help="The mean of MaxEnt's prior.")
+@repeatable(
+    "--sigma", metavar="[NAME=]X", callback=_by_constraint, help="Its standard deviation, or inf."
+)
+@click.option("--negative", is_flag=True, help="Let MaxEnt weights go below 0.")
+@click.option("--predict", metavar="FILE", help="Apply the fitted grammar to these tableaux.")
+@repeatable("--drop", metavar="NAME", help="Test the fit without this constraint; '*' for each.")
+@number("--folds", "Cross-validate with so many parts.", least=2)
 @click.option("--effort", type=POSITIVE, metavar="TIMES", help="Scale the search's usual work.")
-@click.option("--plot", metavar="OUT", help="Draw the reachable rates as .svg, .png or .pdf.")
+@click.option("--plot", metavar="OUT", help="Draw the fit as .svg, .png or .pdf.")
 @repeatable(
     "--axis", "axes", nargs=2, metavar="INPUT OUTPUT", help="A variant to plot: across, then up."
 )
 def fit(**options: Any) -> object:
-    """Explain the frequencies of variants by a sampling grammar."""
+    """Explain frequencies by MaxEnt, Stochastic OT or a sampling grammar."""
     return otsolve.fit(**options)

@@ -1,0 +1,104 @@
+"""Judge a kind of grammar by fitting it again: without some data, or without a constraint."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from math import inf
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from otsolve.core.errors import InputError, Stopped
+from otsolve.core.limits import checkpoint
+from otsolve.core.problems import Problem
+from otsolve.variation.fits import CrossValidation, Fit, MaxEntFit, RatioTest
+from otsolve.variation.goodness_of_fit import chi_square_tail
+from otsolve.weights.likelihood import Floats, Frequencies
+
+Fitter = Callable[[Problem], Fit]
+
+_MOST_TOKENS = 10**9
+"""NumPy's limit for drawing without replacement."""
+
+
+class Folds(NamedTuple):
+    """A random division of the data into parts of nearly equal size."""
+
+    frequencies: Frequencies
+    count: int  # type: ignore[assignment]
+    unit: Literal["tokens", "inputs"]
+    seed: int
+
+    def held_out(self) -> Iterator[Floats]:
+        """Yield each part's tokens, by outcome. Every call gives the same parts."""
+        rng, left = np.random.default_rng(self.seed), self.frequencies.counts
+        if self.unit == "inputs":
+            inputs = rng.permutation(np.flatnonzero(self.frequencies.tokens))
+            for part in np.array_split(inputs, self.count):
+                yield left * np.isin(self.frequencies.input_of, part)
+            return
+        for parts_left in range(self.count, 0, -1):
+            drawn = rng.multivariate_hypergeometric(left.astype(int), int(left.sum()) // parts_left)
+            left = left - drawn
+            yield drawn.astype(float)
+
+
+def divide(problem: Problem, folds: int, seed: int | None) -> Folds:
+    """Divide the tokens into parts or, if the frequencies are not counts, the inputs."""
+    frequencies = Frequencies.of(problem.tableaux)
+    counts = frequencies.counts
+    by_token = not (counts % 1).any() and counts.sum() < _MOST_TOKENS
+    unit: Literal["tokens", "inputs"] = "tokens" if by_token else "inputs"
+    most = int(counts.sum() if by_token else np.count_nonzero(frequencies.tokens))
+    if not isinstance(folds, int) or not 2 <= folds <= most:
+        raise InputError(
+            f"cross-validation needs from 2 folds up to the number of observed {unit}, which is "
+            f"{most:,}, not {folds}",
+            file=problem.file,
+        )
+    return Folds(frequencies, folds, unit, seed or 0)
+
+
+def cross_validate(problem: Problem, fitter: Fitter, folds: Folds) -> tuple[CrossValidation, bool]:
+    """Sum each part's log-likelihood under the fit to the others.
+
+    Also tell whether the weights of all those fits, if they have weights, are finite.
+    """
+    frequencies, total, attained = folds.frequencies, 0.0, True
+    starts = frequencies.table.starts[1:-1]
+    for number, held_out in enumerate(folds.held_out(), 1):
+        checkpoint(f"Cross-validating: fold {number} of {folds.count}")
+        kept = np.split((frequencies.counts - held_out)[frequencies.outcome_of], starts)
+        pairs = zip(problem.tableaux, kept, strict=True)
+        tableaux = tuple(replace(tableau, frequencies=own.tolist()) for tableau, own in pairs)
+        fit = _finished(fitter(replace(problem, data=replace(problem.tableaux, tableaux=tableaux))))
+        test = replace(frequencies, counts=held_out)
+        total += test.log_likelihood(fit.grammar) if fit.grammar else -inf
+        attained &= not isinstance(fit, MaxEntFit) or fit.attained
+    return CrossValidation(folds.count, folds.unit, total), attained
+
+
+def ratio_tests(problem: Problem, fitter: Fitter, columns: Iterable[int]) -> Iterator[RatioTest]:
+    """Yield, for each of these constraints in turn, the test of the fit without it."""
+    full = _finished(fitter(problem)).log_likelihood
+    if full is None or full == -inf:
+        raise InputError(
+            "some observed form wins under no ranking, so there is no likelihood to compare",
+            file=problem.file,
+        )
+    for column in columns:
+        name = problem.constraints.names[column]
+        checkpoint(f"Fitting without {name}")
+        # A constraint that nothing violates has no effect, and the other columns keep their places.
+        others = np.arange(len(problem.constraints)) != column
+        tableaux = tuple(replace(t, violations=t.violations * others) for t in problem.tableaux)
+        without = replace(problem, data=replace(problem.tableaux, tableaux=tableaux))
+        reduced = _finished(fitter(without)).log_likelihood
+        assert reduced is not None
+        statistic = round(max(0, 2 * (full - reduced)), 6)
+        yield RatioTest(name, reduced, statistic, chi_square_tail(statistic, 1))
+
+
+def _finished(fit: Fit) -> Fit:
+    if fit.stopped:
+        raise Stopped(fit.stopped)
+    return fit

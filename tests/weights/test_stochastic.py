@@ -1,0 +1,99 @@
+"""Stochastic OT: its integrals against a sum over all rankings, and its fits."""
+
+from math import erfc, inf, log
+
+import numpy as np
+import pytest
+
+import otsolve
+from otsolve import Stop, Stopped, Tableau, Tableaux
+from otsolve.formats.loading import load
+from otsolve.grammars import RankingValues
+from otsolve.weights import quadrature, stochastic
+from otsolve.weights.likelihood import log_likelihood
+from otsolve.weights.quadrature import COARSE, Integrals, StochasticOT, winning_conditions
+from tests.oracles import naive_likelihood as naive
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def random_tableaux(seed, size=4, inputs=1):
+    rng = np.random.default_rng(seed)
+    marks = rng.integers(0, 2 + seed % 2, (inputs, 6, size))
+    tableaux = [Tableau(f"in{number}", "abcdef", own) for number, own in enumerate(marks)]
+    return Tableaux(tableaux, "ABCDEFGH"[:size]), rng.normal(100, 2, size)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_probabilities_match_a_sum_over_rankings(seed):
+    data, values = random_tableaux(seed)
+    found = StochasticOT(values, data.constraints).probabilities(data.table)
+    assert found == pytest.approx(naive.stochastic_probabilities(data[0], values, 2), abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_gradient_matches_differences(seed):
+    data, values = random_tableaux(seed, 7, 3)
+    integrals = Integrals(winning_conditions(data.table, np.arange(18)), 7)
+    values, weights = values / 2, np.arange(18.0) % 5
+
+    def total(point):
+        return weights @ integrals.chances(point, COARSE)[0]
+
+    slopes = [(total(values + step) - total(values - step)) / 2e-4 for step in 1e-4 * np.eye(7)]
+    assert integrals.chances(values, COARSE)[1](weights) == pytest.approx(slopes, abs=1e-5)
+
+
+def test_a_rare_variant_keeps_its_small_chance():
+    data = Tableaux([Tableau("in", "ab", [[0, 1], [1, 0]], [0, 1])], "AB")
+    found = log_likelihood(load(data), RankingValues([140, 100], data.constraints, noise=2))
+    assert found == pytest.approx(log(erfc(10) / 2))
+
+
+@pytest.mark.parametrize("overt", ["abcdef", "xxyyzz"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fit_is_as_likely_as_the_grammar_that_made_the_data(seed, overt):
+    data, values = random_tableaux(seed, 5, 6)
+    truth, tableaux = StochasticOT(values, data.constraints), []
+    for tableau, shares in zip(data, np.reshape(truth.probabilities(data.table), (6, 6)), strict=1):
+        counts = [round(1000 * shares[np.array(list(overt)) == form].sum()) for form in overt]
+        tableaux.append(Tableau(tableau.input, "abcdef", tableau.violations, counts, overt))
+    data = Tableaux(tableaux, data.constraints)
+    result = otsolve.fit(data, grammar="stochastic")
+
+    def probabilities(tableau):
+        return result.grammar.probabilities(Tableaux([tableau], data.constraints).table)
+
+    assert result.log_likelihood == pytest.approx(naive.log_likelihood(data, probabilities), 1e-4)
+    assert result.log_likelihood >= log_likelihood(load(data), truth) - 0.01
+    assert (result.proved, result.to_json()["proved"]) == (False, False)
+
+
+def test_ilokano_is_matched(shared):
+    path = shared / "real" / "otsoft" / "BoersmaHayes_Ilokano_metathesis.txt"
+    result = otsolve.fit(path, grammar="stochastic")
+    assert result.log_likelihood == pytest.approx(-1.780773, abs=1e-4)
+    assert result.mean_error < 1e-4
+
+
+def test_a_form_that_never_wins_does_not_spoil_the_rest():
+    data = Tableaux([Tableau("in", "abc", [[0, 1], [1, 0], [1, 1]], [3, 1, 2])], "AB")
+    result = otsolve.fit(data, grammar="stochastic")
+    assert (result.log_likelihood, result.to_json()["log_likelihood"]) == (-inf, None)
+    assert [cell.probability for cell in result.predicted] == pytest.approx([0.75, 0.25, 0], 1e-3)
+    assert "No ranking gives 'in → c'" in str(result)
+
+
+def test_a_limit_leaves_the_best_so_far(monkeypatch):
+    def stop(*_):
+        raise Stopped(Stop.TIME)
+
+    monkeypatch.setattr(stochastic, "checkpoint", stop)
+    result = otsolve.fit(otsolve.example("td-aave"), grammar="stochastic")
+    assert (result.stopped, set(result.values.values())) == (Stop.TIME, {100})
+
+
+def test_too_many_integrals_are_refused(monkeypatch):
+    monkeypatch.setattr(quadrature, "_MOST_TERMS", 2)
+    with pytest.raises(Stopped, match="over 2 integrals"):
+        otsolve.fit(otsolve.example("td-aave"), grammar="stochastic")
