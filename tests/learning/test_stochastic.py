@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import otsolve
+from benchmarks.suites import parsing
 from otsolve import InputError, Tableau, Tableaux
 from tests.oracles import naive_parsing as naive
 
@@ -157,3 +158,27 @@ def test_praat_makes_the_same_updates(learner, rule, tmp_path):
         assert ours.values == pytest.approx(theirs)
         changed += theirs != start
     assert changed > 4
+
+
+@pytest.mark.parametrize("rule", [(0, "EDCD"), (2, "Symmetric all")])
+def test_verify_judges_what_praat_learns_from_overt_forms(rule, shared, tmp_path):
+    praat = pytest.importorskip("parselmouth").praat
+    praat.run("random_initializeWithSeedUnsafelyButPredictably (0)")
+    system = otsolve.read(shared / "real/praat/Jarosz_TS2000Grammar_secondary.txt")
+    parsing.write_for_praat(system, path := tmp_path / "feet.OTGrammar")
+    languages, verdicts = list(parsing.languages(shared)), []
+    for _, forms in (*languages[:4], languages[-1]):  # No ranking gives the last.
+        command = "Learn from partial outputs"
+        grammar, _ = parsing.praat_learns(path, forms.values(), command, *rule, data=4000)
+        praat.call(grammar, "Evaluate", 1e-9)
+        grammar.save(str(learned := tmp_path / "learned.OTGrammar"))
+        outputs = {input: praat.call(grammar, "Input to output", input, 1e-9) for input in forms}
+        verdict = otsolve.verify(parsing.observed(system, forms), claim=learned)
+        if verdict.consistent:
+            assert all(
+                is_parse(t, int(outputs[t.input].rpartition("]")[2]))
+                for t in parsing.observed(system, forms)
+            )
+        verdicts.append(verdict.consistent)
+    assert any(verdicts)
+    assert not verdicts[-1]
