@@ -86,6 +86,7 @@ def test_the_gla_matches_frequencies(noise):
     )
     assert run.grammar.probabilities(VARIABLE.table)[0] == pytest.approx(0.75, abs=0.02)
     assert json.loads(json.dumps(run.to_json()))["noise"] == noise
+    assert otsolve.show(VARIABLE, ranking=run).grammar.noise == noise
 
 
 def test_inputs_are_drawn_by_frequency():
@@ -173,12 +174,11 @@ def test_verify_judges_what_praat_learns_from_overt_forms(rule, shared, tmp_path
         praat.call(grammar, "Evaluate", 1e-9)
         grammar.save(str(learned := tmp_path / "learned.OTGrammar"))
         outputs = {input: praat.call(grammar, "Input to output", input, 1e-9) for input in forms}
-        verdict = otsolve.verify(parsing.observed(system, forms), claim=learned)
-        if verdict.consistent:
-            assert all(
-                is_parse(t, int(outputs[t.input].rpartition("]")[2]))
-                for t in parsing.observed(system, forms)
-            )
+        data = parsing.observed(system, forms)
+        verdict = otsolve.verify(data, claim=learned)
+        is_right = all(is_parse(t, int(outputs[t.input].rpartition("]")[2])) for t in data)
+        # EDCD leaves ties, and Praat has tried only one way to break them.
+        assert verdict.consistent == is_right or (is_right and rule[1] == "EDCD")
         verdicts.append(verdict.consistent)
     assert any(verdicts)
     assert not verdicts[-1]
