@@ -232,7 +232,7 @@ def test_the_numbers_in_a_table_are_its_claim(cases):
     assert not judged("weights", 3, 2, 2).consistent
     with pytest.raises(InputError, match="do not say what they are"):
         judged("numbers", 3, 2, 2)
-    with pytest.raises(InputError, match="no ranking values to take"):
+    with pytest.raises(InputError, match="or ranking values to take"):
         verify(gang, cases / "gang.csv")
 
 

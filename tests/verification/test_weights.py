@@ -277,3 +277,14 @@ def test_a_system_supplies_the_candidates_of_each_theory(tmp_path):
     assert len(show(system, claim, inputs="adt").data[0].candidates) == 4
     with pytest.raises(InputError, match="contenders"):
         verify(otsolve.read(system, words=words), claim)
+
+
+def test_fits_are_claims():
+    data = tableaux(76, 24, 76, 24)
+    both = otsolve.fit(data, grammar=["maxent", "stochastic"])
+    for claims in ([both], both.fits, [json.dumps(both.to_json())]):
+        maxent, stochastic = verdicts = verify(data, *claims).verdicts
+        assert (maxent.framework, stochastic.noise, stochastic.consistent) == ("maxent", 2, True)
+        for verdict, fit in zip(verdicts, both.fits, strict=True):
+            assert verdict.log_likelihood == pytest.approx(fit.log_likelihood)
+            assert verdict.best_log_likelihood == pytest.approx(fit.log_likelihood)
