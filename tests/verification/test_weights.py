@@ -282,7 +282,8 @@ def test_a_system_supplies_the_candidates_of_each_theory(tmp_path):
 def test_fits_are_claims():
     data = tableaux(76, 24, 76, 24)
     both = otsolve.fit(data, grammar=["maxent", "stochastic"])
-    for claims in ([both], both.fits, [json.dumps(both.to_json())]):
+    printed = [str(otsolve.fit(data, grammar=kind)) for kind in ("maxent", "stochastic")]
+    for claims in ([both], both.fits, printed, [json.dumps(both.to_json())]):
         maxent, stochastic = verdicts = verify(data, *claims).verdicts
         assert (maxent.framework, stochastic.noise, stochastic.consistent) == ("maxent", 2, True)
         for verdict, fit in zip(verdicts, both.fits, strict=True):

@@ -29,11 +29,14 @@ _READING = re.compile(r"^\d+\s+(?:\?|\d+(?:, \d+)*)\s+(.*)", re.MULTILINE)
 _HARMONIC = re.compile(r"^Framework: +Harmonic Grammar *$|^No weights fit the data\.", re.MULTILINE)
 _WEIGHTS = re.compile(r"^Constraint +Weight *((?:\n.+)+)", re.MULTILINE)
 _WEIGHT = re.compile(r"^(.*\S) +(\d+(?:/[1-9]\d*)?) *$", re.MULTILINE)
+_FITTED = re.compile(r"^Grammar: +(MaxEnt|Stochastic OT)\b", re.MULTILINE)
+_FITTED_TABLE = re.compile(r"^Constraint  .*((?:\n.+)+)", re.MULTILINE)
+_FITTED_NUMBER = re.compile(r"^(.*?\S)  +(-?[\d,]+\.\d+)", re.MULTILINE)
 _COUNT = re.compile(r"^(Rankings|Languages|Inventories): +(.*\S)", re.MULTILINE)
 
 
 def read_summary(text: str, constraints: Constraints) -> Claim | None:
-    r"""What ``solve``, ``learn``, ``basis``, ``count`` or ``typology`` found; None for other text.
+    r"""What one of otsolve's commands found; None for other text.
 
     >>> read_summary("Rankings:  1,572\nOut of:  5,040", Constraints("ABCDEFG")).figures
     {'rankings': Fraction(1572, 1)}
@@ -43,6 +46,13 @@ def read_summary(text: str, constraints: Constraints) -> Claim | None:
             raise InputError("this answer has no weights, which are all that can be checked of it")
         named = [(name, Fraction(weight)) for name, weight in _WEIGHT.findall(table[1])]
         return weights_claim(named, constraints, "hg")
+    if (kind := _FITTED.search(text)) and (table := _FITTED_TABLE.search(text)):
+        numbers = [
+            (name, float(n.replace(",", ""))) for name, n in _FITTED_NUMBER.findall(table[1])
+        ]
+        if kind[1] == "MaxEnt":
+            return weights_claim(numbers, constraints, "maxent", signed=True)
+        return GrammarClaim.from_values(numbers, constraints, stochastic=True)
     if count := _COUNT.search(text):
         if not re.fullmatch(r"[\d,]*\d", count[2]):
             raise InputError(f"only an exact count can be checked, not {count[2]!r}")
