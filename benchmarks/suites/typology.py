@@ -29,6 +29,7 @@ LARGE = {
     "Albright_RM2.tsv": 1_043_220_048,
 }
 LISTED = ["Albright_Degemination-Coalescence.tsv", "Sandell_Vedic_Str_Wk_Stress.txt"]
+UNCOUNTED = [f"Vesik_{name}_LFCD.txt" for name in ("Fin", "NEst", "SSeto", "SSeto_neg")]
 TORDERS = ["Albright_RM2.tsv", "Sandell_PaameseType_RIP.txt", "Vesik_Fin_LFCD.txt"]
 FITS = [("strata", 8.087), ("partial", 0.083), ("ercs:2", 0.073)]
 PEER_SECONDS = 30
@@ -37,9 +38,10 @@ OUR_SECONDS = 90
 
 def run(settings):
     folder = settings.shared / "real" / "otsoft"
-    otsolve.typology(folder / LISTED[1], top=1)  # Compiles whatever is not yet cached.
+    otsolve.typology(folder / "Albright_RM2.tsv")  # Compiles whatever is not yet cached.
     yield _beside_the_port(folder, settings.otsoft_port)
     yield _large(folder)
+    yield _plain(folder)
     yield _volumes(folder, settings.scratch)
     yield _torders(folder)
     yield _fits()
@@ -87,6 +89,20 @@ def _large(folder):
         rows.append([name, len(data.constraints), len(data), count, ours])
     header = ["File", "Constraints", "Inputs", "Languages", "Command"]
     return Table(header, rows, caption="`typology --count-only` on the largest files.")
+
+
+def _plain(folder):
+    rows = []
+    for name in [*LARGE, *UNCOUNTED]:
+        ours = measuring.otsolve("typology", folder / name, "--json")
+        answer = json.loads(ours.output)
+        assert ours.code == 0, name
+        assert not answer["exact"] or answer["count"] == LARGE[name], name
+        count = f"{'' if answer['exact'] else 'at least '}{answer['count']:,}"
+        proved = "yes" if answer["largest_proved"] else "no"
+        rows.append([name, len(answer["constraints"]), count, proved, ours])
+    header = ["File", "Constraints", "Languages", "Largest ten proved", "Command"]
+    return Table(header, rows, caption="Plain `typology` on the largest files.")
 
 
 def _volumes(folder, scratch):

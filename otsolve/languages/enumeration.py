@@ -179,7 +179,7 @@ def _bit_planes(ranks: Indices) -> Words:
     return np.stack([packed(ranks >> digit & 1) for digit in reversed(range(digits))], axis=2)
 
 
-@bare_kernel
+@inlined
 def _add_rows(state: _State, input: int, place: int, rows: int) -> int:
     """Push the ERCs of a live candidate against its live rivals. Return the new stack height."""
     start, planes = state.starts[input], state.planes
@@ -199,7 +199,7 @@ def _add_rows(state: _State, input: int, place: int, rows: int) -> int:
     return rows
 
 
-@bare_kernel
+@inlined
 def _consistent(state: _State, rows: int) -> bool:
     """Whether constraint demotion satisfies every row on the stack."""
     ws, ls, waiting, blocked = state.ws, state.ls, state.waiting, state.blocked
@@ -252,7 +252,7 @@ def _propagate(state: _State, undecided: int, rows: int) -> tuple[int, int]:
     return undecided, work
 
 
-@bare_kernel
+@inlined
 def _descend(state: _State, undecided: int, rows: int) -> None:
     """Branch on the input with most candidates, whose winner tends to decide most others."""
     open, sizes, best = state.open, state.sizes, 0
@@ -266,7 +266,7 @@ def _descend(state: _State, undecided: int, rows: int) -> None:
     frame[_TRAIL], frame[_ROWS] = state.cursor[_TRAIL_TOP], rows
 
 
-@bare_kernel
+@inlined
 def _record(state: _State, rows: int, out: LanguageArrays, found: int) -> None:
     for input in range(len(state.open)):
         out.winners[found, input] = state.winners[input]

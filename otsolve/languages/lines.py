@@ -5,6 +5,7 @@ Nearly all of a line is names, which are escaped once. NumPy picks them out for 
 
 import json
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from math import gcd
 
 import numpy as np
@@ -12,10 +13,13 @@ from numpy.typing import NDArray
 
 from otsolve.core.numerals import printable
 from otsolve.core.rankings import quoted
+from otsolve.formats.cells import number_text
 from otsolve.formats.writers.tables import comma_text
 from otsolve.languages.listing import Language, RankingSpace, language_arrays
 
 Formatter = Callable[[Sequence[Language]], str]
+
+_SIZES_KEPT = 4096
 
 
 def json_formatter(space: RankingSpace, end: str, ensure_ascii: bool) -> Formatter:
@@ -29,16 +33,20 @@ def json_formatter(space: RankingSpace, end: str, ensure_ascii: bool) -> Formatt
     winner_texts, strata_texts = np.array(winners, object), _strata_texts(names, "[", "], [")
     total, last = space.rankings, "]" * bool(names) + "]}" + end
 
-    def figures(rankings: int, letters: str) -> str:
+    @lru_cache(_SIZES_KEPT)
+    def size_text(rankings: int) -> str:
         divisor = gcd(rankings, total)
         volume = f"{printable(rankings // divisor)}/{printable(total // divisor)}"
-        ercs = '"' + letters[:-1].replace(" ", '", "') + '"' if letters else ""
-        return f'}}, "rankings": "{rankings}", "volume": "{volume}", "ercs": [{ercs}], "strata": ['
+        return f'}}, "rankings": "{rankings}", "volume": "{volume}", "ercs": ['
+
+    def ercs_text(letters: str) -> str:
+        return '"' + letters[:-1].replace(" ", '", "') + '"' if letters else ""
 
     def format_all(languages: Sequence[Language]) -> str:
         rankings, groups, depths, letters = language_arrays(languages)
-        middle, strata = list(map(figures, rankings, letters)), _strata(strata_texts, depths)
-        return _joined(len(languages), '{"winners": {', winner_texts[groups], middle, strata, last)
+        sizes, ercs = list(map(size_text, rankings)), list(map(ercs_text, letters))
+        parts = winner_texts[groups], sizes, ercs, '], "strata": [', _strata(strata_texts, depths)
+        return _joined(len(languages), '{"winners": {', *parts, last)
 
     return format_all
 
@@ -50,9 +58,13 @@ def csv_formatter(space: RankingSpace) -> Formatter:
     names = [quoted(name).replace('"', '""') for name in system.given.constraints.names]
     winner_texts, strata_texts = np.array(winners, object), _strata_texts(names, "{", "} >> {")
 
+    @lru_cache(_SIZES_KEPT)
+    def size_text(rankings: int) -> str:
+        return f"{rankings},{number_text(rankings / total)}"
+
     def format_all(languages: Sequence[Language]) -> str:
         rankings, groups, depths, letters = language_arrays(languages)
-        figures = [f"{count},{count / total}" for count in rankings]
+        figures = list(map(size_text, rankings))
         ercs = [f'}}",{rows[:-1]}\r\n' for rows in letters]
         strata = _strata(strata_texts, depths)
         return _joined(len(languages), figures, winner_texts[groups], ',"', strata, ercs)

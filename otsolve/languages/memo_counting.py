@@ -23,7 +23,8 @@ from otsolve.core.limits import bytes_left
 from otsolve.languages.survivors import SurvivorAutomaton
 
 # The kernels read the fields of SurvivorAutomaton by position.
-bare_kernel = Compiler([Path(__file__).with_name("survivors.py")]).bare_kernel
+_compiler = Compiler([Path(__file__).with_name("survivors.py")])
+bare_kernel, inlined = _compiler.bare_kernel, _compiler.inlined
 
 Words = NDArray[np.uint64]
 Cells = NDArray[np.uint32]
@@ -181,12 +182,12 @@ def _number(limbs: Words) -> int:
     return int.from_bytes(limbs.astype("<u4").tobytes(), "little")
 
 
-@bare_kernel
+@inlined
 def _first_slot(slots: Words, entry: np.uint64) -> np.uint64:
     return (entry >> _HALF) * np.uint64(len(slots)) >> _HALF
 
 
-@bare_kernel
+@inlined
 def _insert(slots: Words, entry: np.uint64) -> None:
     slot = _first_slot(slots, entry)
     while slots[slot]:
@@ -201,7 +202,7 @@ def _rehash(old: Words, slots: Words) -> None:
             _insert(slots, entry)
 
 
-@bare_kernel
+@inlined
 def _look_up(stack: _Stack, memo: _PartCache, top: int) -> bool:
     """If the memo has the count of the frame's part, copy it to the frame and return True."""
     frame, (slots, records), width = stack.frames[top], memo, len(stack.words)
@@ -234,7 +235,7 @@ def _look_up(stack: _Stack, memo: _PartCache, top: int) -> bool:
     return False
 
 
-@bare_kernel
+@inlined
 def _store(stack: _Stack, memo: _PartCache, top: int) -> None:
     """Add the frame's part and its count to the memo."""
     frame, records, at = stack.frames[top], memo.records, stack.cursor[_CELLS]
@@ -301,7 +302,7 @@ def _split(automaton: SurvivorAutomaton, stack: _Stack, parent: int, begin: int,
     stack.cursor[_TOP] = top
 
 
-@bare_kernel
+@inlined
 def _branch(automaton: SurvivorAutomaton, stack: _Stack, top: int) -> bool:
     """Rank the frame's next untried constraint, if it has one."""
     width, word = len(stack.words), 0
@@ -329,7 +330,7 @@ def _branch(automaton: SurvivorAutomaton, stack: _Stack, top: int) -> bool:
     return True
 
 
-@bare_kernel
+@inlined
 def _multiply(product: Words, factor: Words) -> bool:
     """Multiply in place, and tell whether the factor is above 0."""
     positive = False

@@ -102,7 +102,7 @@ class TopLanguages:
         if self.complete:
             return TypologySize(self.listed, None)
         count, stopped = self._size or TypologySize(0, self.stopped or Stop.GAVE_UP)
-        return TypologySize(max(count, self.listed), stopped)
+        return TypologySize(max(count, self.listed, 1), stopped)
 
     @property
     def largest(self) -> tuple[Language, ...]:

@@ -76,7 +76,7 @@ def typohedron(source: Source, *, given: Given = None) -> nx.DiGraph:
             np.empty((2, w.shape[2]), np.uint64),
         )
         _find_swaps(w, l, ls[first], ls[first + 1 :], orders, satisfied, swaps)
-        for other in swaps.any(axis=(1, 2)).nonzero()[0].tolist():
+        for other in np.flatnonzero(swaps.any(axis=(1, 2))).tolist():
             pairs = tuple((names[x], names[y]) for x, y in np.argwhere(swaps[other]))
             graph.add_edge(first + 1, first + other + 2, swaps=pairs)
     return graph

@@ -11,7 +11,7 @@ set. So a set with many rows or many states is passed on to that.
 """
 
 from math import factorial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +19,16 @@ from numpy.typing import NDArray
 from otsolve.core.bits import from_words
 from otsolve.core.candidates import Indices
 from otsolve.core.jit import bare_kernel, inlined, lowest_bit
+from otsolve.core.limits import checkpoint
 from otsolve.core.numerals import printable
 from otsolve.counting.batches import count_packed
 
 Words = NDArray[np.uint64]
 
 _MOST_ROWS = 64
+_STATES_PER_CALL = 1 << 20
 _MOST_STATES = 1 << 14
 _SLOT_BITS = 15
-_STATES_FOR_A_HARD_SET = 2 * _MOST_STATES
 _ONE, _HALF, _LOW = np.uint64(1), np.uint64(32), np.uint64(0xFFFFFFFF)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -59,32 +60,40 @@ def count_bases(size: int, ws: Words, ls: Words, starts: Indices) -> tuple[list[
     >>> count_bases(4, ws, ls, np.array([0, 2]))[0]
     [9]
     """
-    marked = int(np.bitwise_count(np.bitwise_or.reduce(ws | ls, axis=0)).sum())
-    orders = factorial(marked)
+    rankings = factorial(size)
+    orders = factorial(int(np.bitwise_count(np.bitwise_or.reduce(ws | ls, axis=0)).sum()))
     limbs = orders.bit_length() // 32 + 1
+    columns = np.empty((3, 64 * ws.shape[1]), np.uint64)
     tables = _Tables(
-        *np.empty((3, 64 * ws.shape[1]), np.uint64),
-        np.empty(_MOST_STATES, np.uint64),
-        np.empty((_MOST_STATES, limbs), np.uint64),
-        np.zeros(1 << _SLOT_BITS, np.uint16),
-        np.empty(_MOST_ROWS + 1, np.int64),
-        np.empty(_MOST_STATES, np.int64),
+        w=columns[0],
+        l=columns[1],
+        successors=columns[2],
+        rows=np.empty(_MOST_STATES, np.uint64),
+        reaching=np.empty((_MOST_STATES, limbs), np.uint64),
+        slots=np.empty(1 << _SLOT_BITS, np.uint16),
+        first=np.empty(_MOST_ROWS + 1, np.int64),
+        following=np.empty(_MOST_STATES, np.int64),
     )
     whole = np.frombuffer(orders.to_bytes(4 * limbs, "little"), "<u4").astype(np.uint64)
     found = np.zeros((len(starts) - 1, max(2, limbs)), np.uint32)
-    states = np.zeros(len(found), np.int64)
-    _count_sets(tables, size, ws, ls, starts, whole, found, states)
+    states, done = np.zeros(len(found), np.int64), 0
+    while done < len(found):
+        checkpoint()
+        done += _count_sets(tables, size, ws, ls, starts[done:], whole, found[done:], states[done:])
     counts = found.view("<u8").ravel().tolist() if limbs <= 2 else from_words(found)
-    if marked < size or limbs > 2:
-        places = factorial(size) // orders
-        counts = [printable(count * places) for count in counts]
+    if (places := rankings // orders) > 1:
+        counts = [count * places for count in counts]
+    if printable(rankings) is not rankings:
+        counts = list(map(printable, counts))
+    work = int(states.sum())
     if (is_hard := states == 0).any():
         lengths = np.diff(starts)
         rows, hard_starts = is_hard.repeat(lengths), np.append(0, lengths[is_hard].cumsum())
         hard_counts = count_packed(size, ws[rows], ls[rows], hard_starts)
         for index, count in zip(is_hard.nonzero()[0], hard_counts, strict=True):
             counts[index] = count
-    return counts, int(states.sum() + is_hard.sum() * _STATES_FOR_A_HARD_SET)
+        work += 2 * _MOST_STATES * len(hard_counts)
+    return counts, work
 
 
 @inlined
@@ -99,7 +108,7 @@ def _transpose(sets: Words, start: int, end: int, columns: Words) -> None:
 
 
 @inlined
-def _state_of(tables: _Tables, rows: np.uint64, bits: int, states: int) -> int:
+def _state_of(tables: _Tables, rows: np.uint64, bits: int, states: Any) -> Any:
     """Find the state with these rows in the first ``2**bits`` slots, or add it as ``states``."""
     slot = rows * _MIX >> np.uint64(64 - bits)
     while tables.slots[slot]:
@@ -122,9 +131,9 @@ def _count_set(tables: _Tables, columns: int, length: int, whole: Words) -> int:
     w, l, reaching, successors = tables.w, tables.l, tables.reaching, tables.successors
     bits = min(length + 2, _SLOT_BITS)
     tables.slots[: 1 << bits], tables.first[: length + 1] = 0, 0
-    _state_of(tables, np.uint64(0), bits, 1)
+    empty = _state_of(tables, np.uint64(0), bits, np.int64(1))  # A literal would compile it again.
     everything = ~np.uint64(0) >> np.uint64(64 - length) if length else np.uint64(0)
-    root = _state_of(tables, everything, bits, 2)
+    root = _state_of(tables, everything, bits, empty + 1)
     for limb in range(len(whole)):
         reaching[root, limb] = whole[limb]
     states = root + 1
@@ -164,10 +173,15 @@ def _count_sets(
     whole: Words,
     found: NDArray[np.uint32],
     states: Indices,
-) -> None:
-    """Write each set's share of ``whole`` to ``found``. ``states`` stays 0 for a hard set."""
-    w, l = tables.w, tables.l
+) -> int:
+    """Write each set's share of ``whole`` to ``found``, and return how many sets were tried.
+
+    ``states`` stays 0 for a set that is too hard.
+    """
+    w, l, work = tables.w, tables.l, 0
     for index in range(len(found)):
+        if work > _STATES_PER_CALL:
+            return index
         start, end = starts[index], starts[index + 1]
         if end - start > _MOST_ROWS:
             continue
@@ -178,7 +192,9 @@ def _count_sets(
             w[columns], l[columns] = w[column], l[column]
             columns += (w[column] | l[column]) != 0
         states[index] = _count_set(tables, columns, end - start, whole)
+        work += states[index] or _MOST_STATES
         carry = np.uint64(0)
         for limb in range(len(whole)):
             carry += tables.reaching[1, limb]
             found[index, limb], carry = carry & _LOW, carry >> _HALF
+    return len(found)

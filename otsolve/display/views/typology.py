@@ -116,7 +116,7 @@ def _one_language(typology: Typology, language: Language) -> Iterator[Block]:
             yield numbered_tableau(basis)
         yield Aside(f"{option('plot')} draws them as a Hasse diagram.")
     for tableau in problem.tableaux:
-        unobserved = replace(tableau, frequencies=None)
+        unobserved = replace(tableau, frequencies=(0.0,) * len(tableau.candidates))
         yield tableau_table(unobserved, problem.constraints, StrictRanking(ranking))
 
 
