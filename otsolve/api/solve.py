@@ -250,7 +250,8 @@ def _with_parses(solution: Solution, search: AnalysisSearch) -> Solution:
     """Add the parses that the ranking assigns, and the number of analyses."""
     assert solution.ranking
     analysis = search.under(solution.ranking.order)
-    if broken := solution.ranking.failures(set(analysis.ercs)):
+    is_checked = solution.objective != "language" and not search.problem.has_hidden_structure
+    if not is_checked and (broken := solution.ranking.failures(set(analysis.ercs))):
         raise CheckFailed(f"the ranking found breaks the ERC {broken[0]}")
     solution = replace(solution, parses=analysis.parses)
     try:

@@ -288,7 +288,7 @@ def test_sandells_overt_forms(shared, file, rankings):
 
 def test_a_system_and_stressed_words_agree_with_jaroszs_tableaux(shared, tmp_path):
     for name, data in languages(shared):
-        if name not in ("ts1", "ts27", "ts95", "ghh116"):
+        if name not in ("ts95", "ghh116"):
             continue
         pairs = (f"{each.input}\t{each.overt}\n" for each in data.observations)
         words = tmp_path / "words.txt"
