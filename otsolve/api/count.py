@@ -175,7 +175,7 @@ def count(
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
         search = AnalysisSearch(problem)
-        example = search.first and rcd_strata(search.first.ercs)
+        example = rcd_strata(search.first.ercs) if search.first else None
         result = Count(
             method="approximate" if approximate else method,
             conditional=any(row.l for row in problem.given),

@@ -145,7 +145,7 @@ def _inventory_json(found: "inventories.Inventory") -> dict[str, Any]:
 def solve(source: Source, *, framework: Literal["ot"] = "ot", **options: Any) -> Solution: ...
 @overload
 def solve(source: Source, *, framework: Literal["hg"], **options: Any) -> HarmonicSolution: ...
-def solve(
+def solve(  # type: ignore[misc]
     source: Source,
     *,
     framework: Literal["ot", "hg"] = "ot",

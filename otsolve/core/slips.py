@@ -30,7 +30,7 @@ class Slip:
 def unviolated_constraints(problem: Problem) -> Iterator[Slip]:
     """A column with no marks can decide nothing, so its marks were probably left out."""
     if isinstance(problem.data, Tableaux) and problem.data.tableaux:
-        is_violated = problem.data.table.violations.any(axis=0)
+        is_violated = np.logical_or.reduce(problem.data.table.violations, axis=0)
         names = [
             name for column, name in enumerate(problem.constraints.names) if not is_violated[column]
         ]

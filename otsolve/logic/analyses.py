@@ -147,7 +147,7 @@ class AnalysisSearch:
             marks = _by_constraint(each.tableau.violations)
             own = marks[:, rows, None]
             # A rival that some parse bounds can be left out, as that parse is a stronger one.
-            is_rival = (marks[:, None] < own).any(axis=0).all(axis=0)
+            is_rival = np.logical_and.reduce((marks[:, None] < own).any(axis=0))
             is_rival[rows] = True
             rivals = marks.compress(is_rival, axis=1)[:, None]
             ws.append((rivals > own).reshape(certain.size, -1))
