@@ -100,8 +100,8 @@ class Graph(DiagnosedResult):
             names = self.digraph.graph.get("constraints", ())
             fields["sets"] = [[name for name in names if name in node] for node in self.digraph]
         elif self.kind == "typohedron":
-            fields["languages"] = [language for _, language in self.digraph.nodes(data="language")]
-            fields["swaps"] = [swaps for _, _, swaps in self.digraph.edges(data="swaps")]
+            fields["languages"] = [node["language"] for node in self.digraph.nodes.values()]
+            fields["swaps"] = [edge["swaps"] for edge in self.digraph.edges.values()]
         own = [{"nodes": g.nodes, "edges": g.edges, "parses": g.parses} for g in self.by_analysis]
         return fields | {"by_analysis": own} | self._conflict_json()
 

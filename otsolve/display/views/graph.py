@@ -56,9 +56,9 @@ def _listing(graph: Graph) -> tuple[list[str], list[list[str]]]:
             [
                 f"#{first}",
                 f"#{second}",
-                "; or ".join(f"{quoted(x)} ≫ {quoted(y)}" for x, y in swaps),
+                "; or ".join(f"{quoted(x)} ≫ {quoted(y)}" for x, y in edge["swaps"]),
             ]
-            for first, second, swaps in graph.digraph.edges(data="swaps")
+            for (first, second), edge in graph.digraph.edges.items()
         ]
     if graph.basis is None:
         return ["If", "Then"], [[end.replace("\n", " = ") for end in edge] for edge in graph.edges]
