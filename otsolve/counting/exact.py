@@ -7,16 +7,22 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.numerals import printable
 from otsolve.core.rcd import is_consistent
-from otsolve.counting.direction import estimated_states
 from otsolve.counting.presolve import ReducedERCs
+from otsolve.counting.state_counts import estimated_states
 from otsolve.logic.bases import skeletal_basis
+
+_LAYER_STATES_PER_MEMO_STATE = 6
+"""How many states the layered count visits in the time that the memo takes for one."""
+_MEMO_STATES_PER_PAIR_OF_ROWS = 30
+"""With disjunctions, estimating is slow, so the memo first gets several times what it will cost."""
 
 
 def count_rankings(ercs: ERCSet, *, most_states: float = inf) -> int:
     """Return the number of rankings that satisfy every row.
 
     Riggle's recursion (9) with a memo, after the rows are reduced to a basis, identical columns
-    are merged, independent parts are split and trees are removed.
+    are merged, independent parts are split and trees are removed. A part that would fill a large
+    memo is counted layer by layer if that is expected to be quicker.
 
     Parameters
     ----------
@@ -69,13 +75,28 @@ def _count_connected(reduced: ReducedERCs, most_states: float) -> int:
         return rankings
     if len(parts := reduced.series_parts()) > 1:
         return prod(_count(part, most_states) for part in parts)
-    if not core.is_partial_order:
-        return search.count(most_states=most_states)
-    dual = core.dual().without_trees()
-    from_top, from_bottom = estimated_states(core), estimated_states(dual)
-    if from_bottom < from_top:
-        search = MemoSearch(dual, bound, dual.sources())
-    return search.count(min(from_top, from_bottom), most_states)
+    from otsolve.counting.layers import LARGEST, LayeredCount
+
+    fits_layers = max(reduced.size, len(reduced.rows)) <= LARGEST
+    cores, wholes = [core], [reduced.unmerged()] if fits_layers else []
+    if core.is_partial_order:  # It has as many rankings upside down.
+        cores.append(core.dual().without_trees())
+        wholes += [whole.dual().unmerged() for whole in wholes if whole.is_partial_order]
+    else:
+        patience = _MEMO_STATES_PER_PAIR_OF_ROWS * len(core.rows) ** 2
+        if not fits_layers or most_states <= patience:
+            return search.count(most_states=most_states)
+        if (rankings := search.count_within(patience)) is not None:
+            return rankings
+    by_memo = {end: estimated_states(end, end.sources()).connected for end in cores}
+    by_layers = {end: estimated_states(end).total / _LAYER_STATES_PER_MEMO_STATE for end in wholes}
+    end = min(by_memo, key=by_memo.__getitem__)
+    if min(by_layers.values(), default=inf) < min(by_memo[end] - search.states, most_states):
+        del search
+        return LayeredCount(min(by_layers, key=by_layers.__getitem__)).count()
+    if end is not core:
+        search = MemoSearch(end, bound, end.sources())
+    return search.count(by_memo[end], most_states)
 
 
 def upper_bound(ercs: ERCSet) -> int:

@@ -88,6 +88,20 @@ class ReducedERCs:
         firsts = [group[0] for group in self.copies]
         return ReducedERCs(tuple(densities), self.rows).restricted(firsts)
 
+    def unmerged(self) -> "ReducedERCs":
+        """Undo :meth:`merged`, and number the constraints in topological order."""
+        copies, size = {}, 0
+        for element in self.topological_order():
+            start, size = size, size + self.densities[element].degree + 1
+            copies[element] = (1 << size) - (1 << start)
+
+        def expanded(elements: int) -> int:
+            return union(copies[element] for element in members(elements))
+
+        return ReducedERCs(
+            (UNIFORM,) * size, tuple((expanded(w), expanded(l)) for w, l in self.rows)
+        )
+
     def series_parts(self) -> list["ReducedERCs"]:
         """Split into parts that each outrank all later ones, so that their counts multiply.
 

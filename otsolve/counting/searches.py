@@ -103,9 +103,13 @@ class MemoSearch:
     def count(self, expected_states: float = 0, most_states: float = inf) -> int:
         """Return the count. The memo is sized for ``expected_states``, and grows as needed."""
         self._grow_table(min(expected_states, most_states, bytes_left() / 800) * _SLOTS_PER_STATE)
-        while (rankings := self.attempt()) is None:
-            if self.states > most_states:
-                raise Stopped(Stop.GAVE_UP, f"more than {most_states:,.0f} states to count")
+        if (rankings := self.count_within(most_states)) is None:
+            raise Stopped(Stop.GAVE_UP, f"more than {most_states:,.0f} states to count")
+        return rankings
+
+    def count_within(self, most_states: float) -> int | None:
+        """Return the count, or None if the memo fills up with more than ``most_states``."""
+        while (rankings := self.attempt()) is None and self.states <= most_states:
             self._make_room(self._status)
         return rankings
 

@@ -13,10 +13,10 @@ from otsolve import ERC, Constraints, ERCSet
 from otsolve.api import count as counts
 from otsolve.core.errors import CheckFailed
 from otsolve.counting import count_each, count_rankings, model_counting, volume
-from otsolve.counting.direction import estimated_states
 from otsolve.counting.exact import upper_bound
 from otsolve.counting.presolve import ReducedERCs
 from otsolve.counting.searches import MemoSearch
+from otsolve.counting.state_counts import estimated_states
 from otsolve.encoding import dimacs, to_cnf
 from tests import strategies
 from tests.oracles import naive
@@ -114,7 +114,7 @@ def test_states_are_estimated_within_a_small_factor():
     core = system.without_trees()
     search = MemoSearch(core, system.bound(), core.sources())
     search.count()
-    assert 1 / 4 < estimated_states(core) / search.states < 4
+    assert 1 / 4 < estimated_states(core, core.sources()).connected / search.states < 4
 
 
 def test_more_constraints_than_fit_a_word():

@@ -1,4 +1,4 @@
-"""LLVM instructions that Numba lacks: wide bit sets, hashing and modular products.
+"""LLVM instructions that Numba lacks: wide bit sets, hashing, wide products and locks.
 
 A set of any width is one LLVM integer, so it stays in registers and takes ``&``, ``|``, ``~``
 and ``if`` as a Python int does. The width is part of its type, so each is compiled separately.
@@ -104,6 +104,40 @@ def bucket(typing: Any, members: Any, buckets: Any) -> Any:
     return types.int64(members, types.int64), _emitting(build)
 
 
+@intrinsic
+def additive_bucket(typing: Any, members: Any, buckets: Any) -> Any:
+    """Like :func:`bucket`, but removing a given member moves every set by the same distance."""
+
+    def build(builder: Any, value: Any, buckets: Any) -> Any:
+        total = _WORD(0)
+        for word in range(members.words):
+            part = builder.trunc(builder.lshr(value, members.llvm(64 * word)), _WORD)
+            multiplier = _WORD(pow(_GOLDEN_RATIO, word + 1, 1 << 64))
+            total = builder.add(total, builder.add(*_wide_product(builder, part, multiplier)))
+        return _wide_product(builder, total, buckets)[1]
+
+    return types.int64(members, types.int64), _emitting(build)
+
+
+@intrinsic
+def union_of(typing: Any, unions: Any, members: Any, like: Any) -> Any:
+    """The union of the members' sets. ``unions`` has it for each value of each byte in turn."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(_WORD, like.words)
+        start = context.make_array(unions)(context, builder, arguments[0]).data
+        total = vector(None)
+        for byte in range(8 * members.words):
+            value = builder.trunc(builder.lshr(arguments[1], members.llvm(8 * byte)), _WORD)
+            index = builder.mul(builder.and_(value, _WORD(255)), _WORD(like.words))
+            address = builder.gep(builder.gep(start, [_WORD(256 * byte * like.words)]), [index])
+            part = builder.load(builder.bitcast(address, vector.as_pointer()), align=8)
+            total = builder.or_(total, part)
+        return builder.bitcast(total, like.llvm)
+
+    return like(unions, members, like), emit
+
+
 def _set_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     address = builder.gep(array.data, [arguments[1]])
@@ -154,3 +188,54 @@ def montgomery(typing: Any, a: Any, b: Any, modulus: Any, inverse: Any) -> Any:
         return builder.add(rest, builder.and_(builder.ashr(rest, _WORD(63)), modulus))
 
     return types.int64(*[types.int64] * 4), _emitting(build)
+
+
+@intrinsic
+def multiply_add(typing: Any, a: Any, b: Any, c: Any, carry: Any) -> Any:
+    """The low and high words of a · b + c + ``carry``, all taken as unsigned."""
+    pair = types.UniTuple(types.int64, 2)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wide = ir.IntType(128)
+        a, b, c, carry = (builder.zext(word, wide) for word in arguments)
+        total = builder.add(builder.add(builder.mul(a, b), c), carry)
+        halves = total, builder.lshr(total, wide(64))
+        return context.make_tuple(builder, pair, [builder.trunc(half, _WORD) for half in halves])
+
+    return pair(*[types.int64] * 4), emit
+
+
+@intrinsic
+def words_at(typing: Any, address: Any) -> Any:
+    """The words from an address on, as an array of no stated length."""
+    kind = types.Array(types.int64, 1, "C")
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(kind)(context, builder)
+        array.data = builder.inttoptr(arguments[0], _WORD.as_pointer())
+        return array._getvalue()
+
+    return kind(types.int64), emit
+
+
+@intrinsic
+def replace_first(typing: Any, words: Any, expected: Any, new: Any) -> Any:
+    """In one step, set ``words[0]`` to ``new`` if it is ``expected``; return whether it was."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = context.make_array(words)(context, builder, arguments[0]).data
+        return builder.extract_value(builder.cmpxchg(address, *arguments[1:], "acquire"), 1)
+
+    return types.boolean(words, types.int64, types.int64), emit
+
+
+@intrinsic
+def publish_first(typing: Any, words: Any, new: Any) -> Any:
+    """Set ``words[0]``, so that a thread that sees it also sees this thread's earlier writes."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = context.make_array(words)(context, builder, arguments[0]).data
+        builder.store_atomic(arguments[1], address, "release", 8)
+        return context.get_dummy_value()
+
+    return types.void(words, types.int64), emit
