@@ -19,7 +19,6 @@ from otsolve.core.limits import checkpoint, limits
 from otsolve.core.results import Result
 from otsolve.display.render import render
 
-_CHARACTERS_PER_WRITE = 1 << 20
 _TICK_SECONDS = 0.2
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LOG_LINES = 10.0
@@ -61,10 +60,7 @@ def run(
 
 def _print(result: Result, medium: str) -> None:
     if medium == "json":
-        text = json.dumps(result.to_json())
-        # Printing it whole would take two more copies of what may be very long.
-        for start in range(0, len(text), _CHARACTERS_PER_WRITE):
-            sys.stdout.write(text[start : start + _CHARACTERS_PER_WRITE])
+        sys.stdout.writelines(result.json_chunks())
         click.echo()
     elif medium == "text":
         click.echo(render(result, "terminal"))

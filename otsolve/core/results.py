@@ -1,6 +1,7 @@
 """What all answers share: their common fields, their JSON, and ways to be shown."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, is_dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -12,6 +13,8 @@ from otsolve.core.readings import Reading
 if TYPE_CHECKING:
     from otsolve.core.ercs import ERCSet
     from otsolve.core.slips import Slip
+
+_CHARACTERS_PER_CHUNK = 1 << 20
 
 
 class Displayed:
@@ -92,6 +95,12 @@ class Result(Displayed):
         own.setdefault("conflict", self.conflict and self.conflict.origins)
         shared = ("proved", "read", "warnings", "stopped", "notes")
         return json_value(own | {name: getattr(self, name) for name in shared if name not in own})
+
+    def json_chunks(self) -> Iterator[str]:
+        """Yield the text of :meth:`to_json` in pieces, so that writing it copies little."""
+        text = json.dumps(self.to_json())
+        for start in range(0, len(text), _CHARACTERS_PER_CHUNK):
+            yield text[start : start + _CHARACTERS_PER_CHUNK]
 
 
 def json_value(value: Any) -> Any:
