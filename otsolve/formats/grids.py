@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress, count, islice, zip_longest
+from itertools import compress, count, islice, repeat, zip_longest
 from typing import NamedTuple
 
 from otsolve.core.errors import InputError
@@ -159,6 +159,13 @@ def _records(text: str, lines: list[str], delimiter: str) -> Iterator[list[str]]
         for space in spaces
         for edge in (delimiter, "\n", '"')
     )
+    if '"' not in text and max(map(len, lines)) <= csv.field_size_limit():
+        records = map(str.split, lines, repeat(delimiter))
+        return map(_trimmed, records) if is_padded else records
+    return _quoted_records(lines, delimiter, is_padded)
+
+
+def _quoted_records(lines: list[str], delimiter: str, is_padded: bool) -> Iterator[list[str]]:
     ended = (line + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=True)
     start = 1

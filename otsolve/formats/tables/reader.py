@@ -29,7 +29,6 @@ from otsolve.formats.tables.titles import NUMBERED_NAME, column_name
 _HAND = re.compile("|".join((cells.HAND, *cells.HANDS_AFTER)))
 _ITEM = re.compile(rf"^{cells.ITEM}\s+")
 _TABLEAUX_PER_CHECKPOINT = 1024
-_ROWS_TRANSPOSED = 256
 
 
 class Part(NamedTuple):
@@ -64,7 +63,11 @@ def read_table(table: Table) -> Part:
         winners = f"column {column_name(table.header, column.position)}"
     positions = [column.position for column in kept]
     is_hybrid = any(cells.split_hybrid(cell)[0] for column in kept for cell in column.sample)
-    tableaux = []
+    titles = [column.title for column in kept]
+    derived = [column.position for column in numeric.having(DERIVED)]
+    has_harmony = any(column.is_weighted_sum for column in numeric.having(DERIVED))
+    numeric.release()
+    tableaux, wide = [], np.promote_types(marks.dtype, np.int64)
     for input, members in groups:
         if is_hybrid:
             _check_hybrid(table, members, positions, marks, frequencies)
@@ -74,25 +77,19 @@ def read_table(table: Table) -> Part:
             forms, heard = labels[own], overt[own]
         else:
             forms, heard = [labels[row] for row in members], [overt[row] for row in members]
-        tableaux.append(Tableau(input, forms, marks[own], frequencies[own].tolist(), heard))
+        violations = marks[own].astype(wide)
+        tableaux.append(Tableau(input, forms, violations, frequencies[own].tolist(), heard))
         if len(tableaux) % _TABLEAUX_PER_CHECKPOINT == 0:
             checkpoint()
     constraints = constraints_of(
-        [_name(table.header, column.title) for column in kept],
+        [_name(table.header, title) for title in titles],
         notes,
         list(map(table.abbreviations.cell, positions)),
         class_cells(table.classes, positions),
     )
     reading = Reading(_layout(table), winners=winners if frequencies.any() else "")
-    derived = numeric.having(DERIVED)
-    part = Part(
-        table,
-        Tableaux(tableaux, constraints, notes=notes, read=reading),
-        _values(table, positions, any(column.is_weighted_sum for column in derived)),
-        [column.position for column in derived],
-    )
-    numeric.release()
-    return part
+    data = Tableaux(tableaux, constraints, notes=notes, read=reading)
+    return Part(table, data, _values(table, positions, has_harmony), derived)
 
 
 def _layout(table: Table) -> str:
@@ -209,7 +206,10 @@ def _numbers(table: Table, columns: Sequence[int], value: Callable[..., float]) 
 
 def _joined(rows: list[Row], width: int) -> tuple[NDArray[np.uint8], Indices]:
     """The first cells of each row as bytes, and the position of the zero byte after each cell."""
-    even = [c if len(c) == width else c[:width] + [""] * (width - len(c)) for _, c in rows]
+    even = [
+        c if (excess := len(c) - width) == 0 else c[:width] if excess > 0 else c + [""] * -excess
+        for _, c in rows
+    ]
     text, count = "\0".join(map("\0".join, even)), len(rows) * width
     octets = bulk.encoded(text)
     (ends,) = (octets == 0).nonzero()
@@ -220,17 +220,15 @@ def _joined(rows: list[Row], width: int) -> tuple[NDArray[np.uint8], Indices]:
 
 
 def _violations(table: Table, constraints: list[Column]) -> NDArray[Any]:
-    """A row of violations for each candidate, as integers unless some are fractions."""
+    """A row of violations for each candidate, in the smallest type that holds them."""
     columns = [column.numbers for column in constraints]
     is_whole = all(column.has_integers for column in constraints)
     if not is_whole and any(np.isnan(column).any() for column in columns):
         # Parse again, to raise the error of the first bad cell.
         _numbers(table, [column.position for column in constraints], cells.violations)
-    marks = np.empty((len(table.candidates), len(columns)), np.int64 if is_whole else np.float64)
-    step = max(_ROWS_TRANSPOSED, bulk.CELLS_PER_BLOCK // len(columns))
-    for first in range(0, len(marks), step):
-        marks[first : first + step].T[:] = [column[first : first + step] for column in columns]
-    return marks
+    largest = max(np.abs(column).max() for column in columns)
+    kind = np.min_scalar_type(-1 - int(largest)) if is_whole else np.float64
+    return np.ascontiguousarray(np.array(columns, kind).T)
 
 
 def _check_hybrid(
@@ -240,7 +238,9 @@ def _check_hybrid(
     winner = max(members, key=frequencies.__getitem__)
     for member in members:
         row = table.candidates[member]
-        for column, excess in zip(columns, marks[member] - marks[winner], strict=True):
+        for column, excess in zip(
+            columns, marks[member] - marks[winner].astype(float), strict=True
+        ):
             if letter := cells.split_hybrid(row.cell(column))[0]:
                 frequencies[winner] = frequencies[winner] or 1
                 if not excess or (excess > 0) != (letter == "W"):
