@@ -66,7 +66,7 @@ def word_list(grid: Grid, split: Callable[[str], Sized], named: ColumnOptions) -
     rows = rows if start is None else rows[start + 1 :]
     if not rows:
         raise InputError("there are no words")
-    filled = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
+    filled = sorted({c for row in (header, *rows) for c, cell in enumerate(row.cells) if cell})
     columns = _columns(header, rows, filled, named, length)
     left_out += [f"column {column_name(header, c)}" for c in filled if c not in columns.values()]
     if header.cells and all(map(length, header.cells)):
@@ -151,7 +151,7 @@ def _columns(
             if is_number and not has_forms:
                 continue  # The rows are numbered.
             roles = ["frequency"] if is_number else _ROLES
-        elif 2 * forms >= len(texts):
+        elif 2 * forms >= len(texts) > 0:
             roles = ["input", "output"]
         else:
             if suggests_frequency(header.cell(column)) and header.cell(column):

@@ -15,6 +15,7 @@ from otsolve.core.messages import listed
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.formats.labels import OVERT_ARROW
 from otsolve.logic.bounding import contenders
 
 if TYPE_CHECKING:
@@ -137,7 +138,8 @@ def _matched_columns(typed: Constraints, defined: Constraints) -> tuple[list[int
 
 def _analyses(system: "System", input: str, form: str, columns: list[int]) -> NDArray[np.float64]:
     """The violations of each alignment and parse of a form; none if Gen does not make it."""
-    form = form.partition(" ⟨")[0]  # Generated labels may end in an alignment.
+    # A label may have the overt form before its structure, and an alignment after it.
+    form = form.rpartition(OVERT_ARROW)[2].partition(" ⟨")[0]
     # Typed candidates often show syllables, though the system may have no mark for them.
     for spelling in dict.fromkeys([form, form.replace(".", " ").replace("∅", "")]):
         with suppress(InputError):

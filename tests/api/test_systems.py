@@ -112,6 +112,16 @@ def test_gen_writes_what_every_command_reads(cli):
     assert otsolve.typology("gordon.txt", count_only=True).count == 302
 
 
+@pytest.mark.parametrize("name", ["cv", "dutch", "feet", "ilokano"])
+def test_generated_files_pass_their_own_audit(name):
+    made = otsolve.generate(system(name), length=2, output="made.txt")
+    assert (
+        otsolve.read("made.txt").table.violations.tolist()
+        == made.tableaux.table.violations.tolist()
+    )
+    assert not otsolve.audit("made.txt", system(name)).refuted
+
+
 def test_show_generates_the_inputs_that_it_shows():
     shown = otsolve.show(system("korean"), words=KOREAN_WORDS, inputs="d a", solve=True)
     (tableau,) = shown.to_json()["tableaux"]

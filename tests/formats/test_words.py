@@ -89,6 +89,7 @@ def test_digits_are_outputs_only_if_they_spell_forms():
         ("ta,da,tha,dha\n", "words.txt, row 1, column 4: expected one form to a line"),
         ("da,ta,-1\n", "words.txt, row 1.*negative"),
         ("ta,ta\nta,tata\n", "words.txt, row 2.*tata"),
+        ("input,output\n,ta\n", "words.txt, row 2: this row needs an input"),
         ("word\n", "words.txt: there are no words"),
     ],
 )

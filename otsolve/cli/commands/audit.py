@@ -7,9 +7,7 @@ import click
 import otsolve
 from otsolve.cli.options import FILE, READING, VARIATION, command
 
-_EXAMPLE = (
-    "otsolve example azba -o a.txt && otsolve example azba-system | otsolve audit a.txt --system -"
-)
+_EXAMPLE = "otsolve example azba-system -o s && otsolve example azba | otsolve audit - --system s"
 
 
 @command(*READING, VARIATION, example=_EXAMPLE)
