@@ -107,7 +107,7 @@ def generate(
     if to and output is None:
         raise InputError(f"{option('to')} needs {option('output')}")
     with limits(time_limit, memory_limit):
-        opened = open_source(source, reading.get("encoding"))
+        opened = open_source(source, reading)
         if not is_system(opened.content):
             raise InputError("this is not a system, so it generates nothing", file=opened.file)
         if output is not None:

@@ -100,7 +100,7 @@ def online(
     if runs < 1 or (search or 0) < 0:
         raise InputError(f"{option('runs')} takes 1 or more, and {option('search')} 0 or more")
     with limits(time_limit, memory_limit):
-        opened = open_source(source, reading.get("encoding"))
+        opened = open_source(source, reading)
         features = opened.content if isinstance(opened.content, FeatureSystem) else None
         if features is None:
             problems = [load(opened, faith=faith, given=given, **reading)]

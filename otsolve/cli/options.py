@@ -109,7 +109,8 @@ def command(*shared: Decorator, example: str) -> Callable[[Callable[..., Any]], 
     """
 
     def build(function: Callable[..., Any]) -> click.Command:
-        made = click.command(cls=_Command, epilog=f"Try: {example}")(function)
+        epilog = f"\b\nTry: {example}"  # Click does not wrap a paragraph that follows \b.
+        made = click.command(cls=_Command, epilog=epilog)(function)
         for add_option in (*shared, *_LIMITS_AND_OUTPUT):
             add_option(made)
             if any(earlier.name == made.params[-1].name for earlier in made.params[:-1]):

@@ -75,7 +75,7 @@ def load(
     >>> load(["Wee"], given="WLL eLW").given.texts
     ('WLL', 'eLW')
     """
-    opened = open_source(source, reading.get("encoding"))
+    opened = open_source(source, reading)
     source = opened.content if isinstance(opened.content, Problem) else opened
     if isinstance(source, Problem) and not (faith or given is not None or reading):
         _refuse_if_pruned(source.data, framework)

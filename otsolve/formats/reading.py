@@ -69,9 +69,11 @@ class Opened:
         return "" if self.path is None else name_of(self.path)
 
 
-def open_source(source: Source, encoding: str | None = None) -> Opened:
+def open_source(source: Source, reading: ReadOptions | None = None) -> Opened:
     """Read a source far enough to tell whether it is a system."""
     if isinstance(source, str | os.PathLike):
+        # Beside a word list, the encoding is that of the list.
+        encoding = reading.get("encoding") if reading and reading.get("words") is None else None
         content, paths = read_bytes(source), [located(source)]
         system = parse_system(source, content, encoding, paths)
         return Opened(system or content, source, tuple(paths))
@@ -102,7 +104,7 @@ def read(
         A file, whose content decides its format, or ``"-"`` for standard input; ERCs such as
         ``["WeL", "eWL"]``; or a table with the columns ``input``, ``output``, ``frequency``
         and one per constraint. A system generates the tableaux of ``inputs``, ``words`` and
-        ``length``; ``sheet``, ``column`` and ``ignore`` then apply to the word list.
+        ``length``; ``sheet``, ``encoding``, ``column`` and ``ignore`` then apply to the word list.
     winners : path, optional
         A Praat PairDistribution, or rows of input, output and frequency.
     classes : path, optional
@@ -152,36 +154,29 @@ def read(
     ignored = [ignore] if isinstance(ignore, str | int) else list(ignore or ())
     check_choice("framework", framework, Framework)
     inputs = [inputs] if isinstance(inputs, str) else list(() if inputs is None else inputs)
-    opened = open_source(source, encoding)
+    opened = open_source(source, {"encoding": encoding, "words": words})
     source = opened.content
-    with naming(opened.file):
-        if is_system(source):
-            _refuse_options("a system", sign=sign, winners=winners)
-            if words is None:
-                _refuse_options(
-                    "a system without words", sheet=sheet, column=column, ignore=ignored
-                )
-        elif inputs or words is not None or length is not None:
-            names = f"{option('inputs')}, {option('words')} and {option('length')}"
-            raise InputError(f"{names} are for a system, which defines Gen and the constraints")
     data: Tableaux | ERCSet
     if is_system(source):
-        grid = None if words is None else _words_grid(words, encoding, sheet)
-        named = ColumnOptions(column or {}, ignored)
         with naming(opened.file):
+            _refuse_options("a system", sign=sign, winners=winners)
+            if words is None:
+                _refuse_options("a system alone", sheet=sheet, column=column, ignore=ignored)
+            grid = None if words is None else _words_grid(words, encoding, sheet)
+            named = ColumnOptions(column or {}, ignored)
             data = generated_tableaux(source, inputs, grid, named, length, framework)
-        paths = [located(words)] if isinstance(words, str | os.PathLike) else []
-        data = replace(
-            data, file=opened.file or data.file, paths=(*data.paths, *opened.paths, *paths)
-        )
-        data = _described(data)
+        word_file = [located(words)] if isinstance(words, str | os.PathLike) else []
+        data = _described(replace(data, paths=(*opened.paths, *word_file)))
+    elif inputs or words is not None or length is not None:
+        options = f"{option('inputs')}, {option('words')} and {option('length')}"
+        raise InputError(f"{options} are for a system, and this is none", file=opened.file)
     elif opened.path is not None:
-        data = parse(opened.path, source, sheet, sign, encoding, column, ignored)
+        data = parse(opened.path, opened.content, sheet, sign, encoding, column, ignored)
     elif isinstance(source, Problem | Tableaux | ERCSet):
         _refuse_options("data that are already read", sheet=sheet, column=column, ignore=ignored)
         data = _signed(source.data if isinstance(source, Problem) else source, sign or "positive")
     else:
-        data = _signed(_from_objects(source, column, ignored), sign)
+        data = _signed(_from_objects(opened.content, column, ignored), sign)
     if winners is not None:
         with naming(name_of(winners)):
             if isinstance(data, ERCSet):

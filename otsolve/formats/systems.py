@@ -157,7 +157,8 @@ def _segments(system: "System", form: str) -> list[str]:
 
 def _lengths(system: "System", base: list[str], but: set[str]) -> dict[str, int]:
     """The number of segments in each form of a base. As they are in order, few need splitting."""
-    lengths, start = {}, 0
+    lengths: dict[str, int] = {}
+    start = 0
     while start < len(base):
         length = len(_segments(system, base[start]))
         end = bisect_right(base, length, start, key=lambda form: len(_segments(system, form)))

@@ -71,7 +71,8 @@ def mend(typed: Tableaux, system: "System") -> Mending:
     tableaux, miscounts, missing, ungenerated = [], [], [], []
     for position, tableau in enumerate(typed):
         checkpoint(f"Auditing input {position + 1:,} of {len(typed):,}")
-        input, rows, parses = tableau.input, tableau.violations.tolist(), {}
+        input, rows = tableau.input, tableau.violations.tolist()
+        parses: dict[tuple[float, ...], int] = {}  # An observed row, by the marks of each analysis.
         typed_rows = set(map(tuple, rows))
         # The input comes first, so that a fault in it is not blamed on the candidates.
         found = _contenders(system, input, columns)
@@ -97,9 +98,9 @@ def mend(typed: Tableaux, system: "System") -> Mending:
             if marks not in present:
                 missing.append(Missing(input, form, marks, tableau=position))
                 # Another analysis of an observed form is no rival to it, and may win in its place.
-                row = parses.get(marks)
-                overt.append(form if row is None else overt[row])
-                frequencies.append(0 if row is None else frequencies[row])
+                heard = parses.get(marks)
+                overt.append(form if heard is None else overt[heard])
+                frequencies.append(0 if heard is None else frequencies[heard])
                 forms.append(form)
                 rows.append(list(marks))
         tableaux.append(Tableau(input, forms, rows, frequencies, overt))

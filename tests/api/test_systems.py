@@ -114,7 +114,7 @@ def test_gen_writes_what_every_command_reads(cli):
 
 @pytest.mark.parametrize("name", ["cv", "dutch", "feet", "ilokano"])
 def test_generated_files_pass_their_own_audit(name):
-    made = otsolve.generate(system(name), length=2, output="made.txt")
+    made = otsolve.generate(system(name), length=3, output="made.txt")
     assert (
         otsolve.read("made.txt").table.violations.tolist()
         == made.tableaux.table.violations.tolist()

@@ -75,6 +75,11 @@ def test_named_columns():
         heard(words, ignore="stem")
 
 
+def test_an_encoding_is_that_of_the_list_and_not_of_the_system():
+    Path("words.txt").write_text("word,gloss\nta,čaj\nada,žena\n", "cp1250")
+    assert heard(Path("words.txt"), encoding="cp1250") == FORMS
+
+
 def test_digits_are_outputs_only_if_they_spell_forms():
     gordon = example_path("gordon-system")
     assert heard("oo,12\nooo,212\n", gordon) == [("oo", "12", 1), ("ooo", "212", 1)]
