@@ -31,13 +31,13 @@ import sys, time, otsolve
 from pathlib import Path
 from otsolve.gen import System
 path, length, *heard = sys.argv[1:]
-start = time.perf_counter()
+start = time.process_time()
 system = System.parse(Path(path).read_text(encoding="utf-8"))
 tableaux = system.tableaux(system.base(int(length)), zip(heard, heard))
-seconds = time.perf_counter() - start
+seconds = time.process_time() - start
 result = otsolve.solve(tableaux, objective="language")
 assert result.proved
-print(len(tableaux), len(tableaux.table), len(result.inventory), seconds)
+print(len(tableaux), len(tableaux.table), len(result.inventory), seconds, time.process_time())
 """
 
 SYLLABLE_SYSTEM = """
@@ -50,7 +50,7 @@ shape = "{C? C? V C? C? .}*"
 [constraints]
 Onset = "V / {#, .} _"
 NoCoda = "C ."
-ComplexOnset = "C C V"
+ComplexOnset = "C C / {#, .} _"
 ComplexCoda = "C C ."
 Max = "[] > 0"
 DepV = "0 > V"
@@ -80,15 +80,25 @@ def bundled(name: str) -> System:
 
 def rich_base() -> Table:
     rows = []
-    for length in (3, 5, 6, 7):
+    for length in (5, 6, 7):
         path = example_path("korean-system")
         run = measuring.run([sys.executable, "-c", _BASE, path, length, *HEARD], timeout=120)
-        *counts, seconds = run.output.split()
-        rows.append([length, *(f"{int(n):,}" for n in counts), f"{float(seconds):.2f} s", run])
+        *counts, generating, total = run.output.split()
+        figures = f"{float(generating):.1f} s", f"{float(total):.1f} s", f"{run.megabytes:,.0f} MB"
+        rows.append([length, *(f"{int(n):,}" for n in counts), *figures])
     return Table(
-        ["Segments", "Inputs", "Candidates", "Smallest inventory", "Generating", "In all"],
+        [
+            "Segments",
+            "Inputs",
+            "Candidates",
+            "Smallest inventory",
+            "Generating",
+            "In all",
+            "Memory",
+        ],
         rows,
-        caption="The Korean rich base, generated and solved from eleven words in a fresh process.",
+        caption="CPU time to generate the Korean rich base and solve it from eleven words, in a "
+        "fresh process with its imports.",
     )
 
 
@@ -97,20 +107,20 @@ def long_words() -> Table:
     bundled("cv").contenders("VCCVVCCV", "hg")  # Loads the kernels and the solver.
     for name, syllables in SYLLABLES.items():
         rng, cells = random.Random(0), []
-        words = {" ".join(rng.choices(syllables, k=16)) for _ in range(WORDS)}
-        for framework in ("ot", "hg"):
+        for framework, size, words in (("ot", 16, WORDS), ("hg", 10, 3)):
             slowest = []
-            for word in sorted(words)[: WORDS if framework == "ot" else 1]:
+            for _ in range(words):
+                word = " ".join(rng.choices(syllables, k=size))
                 system, start = bundled(name), time.process_time()
                 (tableau,) = system.tableaux([word], framework=framework)
                 slowest.append((time.process_time() - start, len(tableau.groups())))
             cells += ["{:.3f} s".format(*max(slowest)), f"{max(slowest)[1]:,}"]
         rows.append([name, *cells])
     return Table(
-        ["System", "OT", "Contenders", "Harmonic Grammar", "Contenders"],
+        ["System", "OT, 16 syllables", "Contenders", "Harmonic Grammar, 10", "Contenders"],
         rows,
-        caption=f"CPU time for a random word of 16 syllables, the slowest of {WORDS} under OT and "
-        "the first under Harmonic Grammar. The automata are built anew, with the kernels loaded.",
+        caption=f"CPU time for the slowest of {WORDS} random words under OT, and of 3 under "
+        "Harmonic Grammar. The automata are built anew, with the kernels loaded.",
     )
 
 

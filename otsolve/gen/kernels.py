@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from otsolve.core.jit import inlined, kernel
+from otsolve.core.jit import inlined, is_set, kernel
 
-KEEP_ALL, KEEP_UNDOMINATED, KEEP_OT_CONTENDERS = range(3)
+KEEP_ALL, KEEP_UNDOMINATED, KEEP_UNBOUNDED_BY_PAIRS, KEEP_OT_CONTENDERS = range(4)
+"""Which vectors to keep: all; those that no other bounds; nor a weighted average of two others;
+or only those that some ranking prefers."""
 DONE, UNCHANGED, NEEDS_TRANSITIONS, TOO_MANY_MARKS = range(4)
 MOST_MARKS = 2**15 - 1
 
@@ -18,6 +20,7 @@ _TOP_BITS = np.uint64(0x8000_8000_8000_8000)
 _ZERO = np.uint64(0)
 _UNKNOWN = -1
 _END = 2
+_NEAREST = 100
 
 
 @inlined
@@ -106,8 +109,64 @@ def _demote(vectors: Any, row: int, live: Any, count: int, blocked: Any) -> int:
         count, rounds = left, rounds + 1
 
 
+@inlined
+def _average_bounds(counts: Any, a: int, b: int, row: int) -> bool:
+    """Whether a weighted average of ``a`` and ``b`` has no more marks than ``row`` anywhere."""
+    low, low_over, high, high_over = 0, 1, 1, 1  # The bounds on the share of a, as fractions.
+    for constraint in range(counts.shape[1]):
+        own = np.int64(counts[row, constraint])
+        x, y = np.int64(counts[a, constraint]) - own, np.int64(counts[b, constraint]) - own
+        if x > 0 and y > 0:
+            return False
+        if x > 0 and -y * high_over < high * (x - y):
+            high, high_over = -y, x - y
+        elif y > 0 and y * low_over > low * (y - x):
+            low, low_over = y, y - x
+    return low * high_over <= high * low_over
+
+
+@inlined
+def _pair_bounds(
+    vectors: Any, counts: Any, row: int, winners: Any, rivals: Any, flags: Any
+) -> bool:
+    """Whether an average of two ``winners`` near ``row`` bounds it. The last two arrays are scratch.
+
+    Trying only near ones may miss a bound, which a linear program finds in the end.
+    """
+    distances, sizes = rivals[0], rivals[1]
+    for distance in range(len(sizes)):
+        sizes[distance] = 0
+    for i in range(len(winners)):
+        distance = 0
+        for constraint in range(counts.shape[1]):
+            distance += abs(
+                np.int64(counts[winners[i], constraint]) - np.int64(counts[row, constraint])
+            )
+        distances[i] = min(distance, len(sizes) - 1)
+        sizes[distances[i]] += 1
+    farthest = within = 0
+    while within < min(_NEAREST, len(winners)):
+        within, farthest = within + sizes[farthest], farthest + 1
+    near = 0
+    for i in range(len(winners)):
+        if not 0 < distances[i] < farthest:
+            continue
+        # A bit for each of 64 constraints: wherever one has more marks, the other needs fewer.
+        rival, more, fewer = winners[i], _ZERO, _ZERO
+        for word in range(min(vectors.shape[1], 16)):
+            more |= _fewer(vectors[row, word], vectors[rival, word]) >> np.uint64(word)
+            fewer |= _fewer(vectors[rival, word], vectors[row, word]) >> np.uint64(word)
+        for j in range(near):
+            possible = not (more & ~flags[1, j] | flags[0, j] & ~fewer)
+            if possible and _average_bounds(counts, rival, rivals[2, j], row):
+                return True
+        rivals[2, near], flags[0, near], flags[1, near] = rival, more, fewer
+        near += 1
+    return False
+
+
 @kernel
-def prune(vectors: Any, groups: Any, group_count: int, keep: int) -> Any:
+def prune(vectors: Any, groups: Any, group_count: int, keep: int, stop: Any) -> Any:
     """For each row, the first equal row of its group, or -1 if ``keep`` drops it.
 
     A row is tested only against the winners found so far. If they do not bound it, the test gives
@@ -148,6 +207,8 @@ def prune(vectors: Any, groups: Any, group_count: int, keep: int) -> Any:
             if settled or rounds < 0:
                 at += 1
                 continue
+            if is_set(stop):
+                return firsts
             best = row
             if keep == KEEP_OT_CONTENDERS:
                 placed = 0
@@ -172,6 +233,16 @@ def prune(vectors: Any, groups: Any, group_count: int, keep: int) -> Any:
                     if not worse and not _equal(vectors, best, rows[i]):
                         best = rows[i]
             winners[found], found = best, found + 1
+        if keep == KEEP_UNBOUNDED_BY_PAIRS and found > 2:
+            rivals, flags = np.empty((3, found + 2), np.int64), np.empty((2, found), np.uint64)
+            for row in winners[:found]:
+                if is_set(stop) or _pair_bounds(
+                    vectors, counts, row, winners[:found], rivals, flags
+                ):
+                    firsts[row] = -1
+            for i in range(starts[group], end):
+                if firsts[rows[i]] >= 0:
+                    firsts[rows[i]] = firsts[firsts[rows[i]]]
     return firsts
 
 
@@ -218,6 +289,7 @@ def extend(
     spellings: Any,
     keep: int,
     listed: int,
+    stop: Any,
 ) -> Any:
     """Extend each partial candidate by each column, and then by the word's end if ``closing``.
 
@@ -260,7 +332,9 @@ def extend(
     for i in range(len(new)):  # A state that no insertion reaches needs no more pruning.
         if not contested[groups[i]]:
             groups[i] = -1
-    firsts = prune(sums, groups, len(reached), keep)
+    firsts = prune(sums, groups, len(reached), keep, stop)
+    if is_set(stop):
+        return UNCHANGED, states, state_of, vectors, texts, state_of, state_of
     for i in range(len(new)):
         if groups[i] < 0:
             tied = i and state_of[i] == state_of[i - 1] and _equal(vectors, i, i - 1)

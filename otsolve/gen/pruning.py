@@ -1,5 +1,7 @@
 """Pick the contenders among candidates whose violations are already counted."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,8 +9,17 @@ from numpy.typing import NDArray
 
 from otsolve.core.errors import InputError
 from otsolve.core.tableaux import Framework
+from otsolve.core.threads import StopFlag, run_in_thread, stop_flag
 from otsolve.gen.harmonic import harmonic_contenders
-from otsolve.gen.kernels import KEEP_OT_CONTENDERS, KEEP_UNDOMINATED, MOST_MARKS, prune
+from otsolve.gen.kernels import KEEP_OT_CONTENDERS, KEEP_UNBOUNDED_BY_PAIRS, MOST_MARKS, prune
+
+_ROWS_WORTH_A_THREAD = 10_000
+_NEVER = stop_flag()
+
+
+def stoppable(call: Callable[[StopFlag], Any], rows: int) -> Any:
+    """Call a kernel, so that a limit or Ctrl-C can stop it if it has many rows."""
+    return run_in_thread(call) if rows > _ROWS_WORTH_A_THREAD else call(_NEVER)
 
 
 def contender_rows(violations: NDArray[Any], framework: Framework) -> NDArray[np.int64]:
@@ -29,10 +40,10 @@ def contender_rows(violations: NDArray[Any], framework: Framework) -> NDArray[np
     counts = np.zeros((rows, -(-size // 4) * 4), np.uint16)
     counts[:, :size] = ranks
     packed, one_group = counts.view(np.uint64), np.zeros(rows, np.int64)
-    ranked = prune(packed, one_group, 1, KEEP_OT_CONTENDERS)
+    ranked = stoppable(partial(prune, packed, one_group, 1, KEEP_OT_CONTENDERS), rows)
     if framework == "ot":
         return np.flatnonzero(ranked >= 0)
-    firsts = prune(packed, one_group, 1, KEEP_UNDOMINATED)
+    firsts = stoppable(partial(prune, packed, one_group, 1, KEEP_UNBOUNDED_BY_PAIRS), rows)
     distinct = np.flatnonzero(firsts == np.arange(rows))
     known = np.flatnonzero(ranked[distinct] >= 0)
     if len(known) < len(distinct):

@@ -8,6 +8,7 @@ begin alike share that work.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from otsolve.gen.alphabet import NOTHING, Form
 from otsolve.gen.automata import Acceptor, MarkCounter, OutputMatcher, Transitions, Wanted
 from otsolve.gen.columns import END, START, STAY, Columns
 from otsolve.gen.patterns import Pattern
-from otsolve.gen.pruning import contender_rows
+from otsolve.gen.pruning import contender_rows, stoppable
 from otsolve.gen.ties import Lattice
 
 MOST_BYTES_IN_A_STEP = 500_000_000
@@ -32,7 +33,7 @@ LONGEST_INSERTION = 40
 
 _KEEP = {
     "ot": kernels.KEEP_OT_CONTENDERS,
-    "hg": kernels.KEEP_UNDOMINATED,
+    "hg": kernels.KEEP_UNBOUNDED_BY_PAIRS,
     "maxent": kernels.KEEP_ALL,
 }
 _NO_ROWS = np.zeros(0, bool)
@@ -122,6 +123,10 @@ class Search:
     ) -> None:
         self.machine, self.framework, self.listed = machine, framework, listed
         self.output, self.lattice = output, lattice
+        self.keep = _KEEP[framework]
+        if lattice and framework == "hg":
+            # A lattice repeats its insertions, so a row that was dropped must stay dropped.
+            self.keep = kernels.KEEP_UNDOMINATED
         self.inserts = len(machine.insertions) > 1
         self.spellings = machine.output_spellings if output is None else machine.alignment_spellings
         self.input: Form = ()
@@ -182,12 +187,12 @@ class Search:
         if size * len(columns) > MOST_BYTES_IN_A_STEP:
             limit = MOST_BYTES_IN_A_STEP // 10**6
             raise self._fault(f"has more candidates than fit in the limit of {limit} MB")
-        transitions, keep = self.machine.transitions, _KEEP[self.framework]
+        transitions, keep = self.machine.transitions, self.keep
         while True:
             table = transitions.targets, transitions.marks, self.machine.constraint_of
-            status, *extended, made_by, row_of = kernels.extend(
-                *partials, columns, closing, new, table, self.spellings, keep, self.listed
-            )
+            settings = columns, closing, new, table, self.spellings, keep, self.listed
+            call = partial(kernels.extend, *partials, *settings)
+            status, *extended, made_by, row_of = stoppable(call, len(vectors) * len(columns))
             if status == kernels.DONE:
                 return Partials(*extended), made_by, row_of
             if status == kernels.UNCHANGED:
