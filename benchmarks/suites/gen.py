@@ -63,7 +63,8 @@ _FOMA_MARKS = "onpqxEK"
 _FOMA_GEN = f"""
 define Cons [C|K];
 define Syllable [o | Cons | Cons Cons p] [V|E] (Cons (Cons q) n) %.;
-define Gen [C|V]^{{1,{LONGEST_INPUT}}} .o. [C | V | C:x | V:x | 0:[K|E|o|n|p|q|%.]]* .o. [Syllable*]/x;
+define Edit [C | V | C:x | V:x | 0:[K|E|o|n|p|q|%.]]*;
+define Gen [C|V]^{{1,{LONGEST_INPUT}}} .o. Edit .o. [Syllable*]/x;
 define Clean [C | V | %. | K:C | E:V | [o|n|p|q|x]:0]*;
 """
 _TYPOLOGY = """
@@ -161,8 +162,8 @@ def syllable_typology(settings: Settings) -> Table:
                 f"{theirs / ours.seconds:.0f}x",
             ]
         ],
-        caption=f"A syllable typology of {size} constraints, in a fresh process. foma's time is that "
-        f"of compiling {RANKINGS_TIMED} random rankings, scaled to all {math.factorial(size):,}. "
+        caption=f"A syllable typology of {size} constraints, in a fresh process. foma's time is "
+        f"that of compiling {RANKINGS_TIMED} random rankings, scaled to all {math.factorial(size):,}. "
         "Its winners are checked against ours for three rankings.",
     )
 

@@ -115,7 +115,8 @@ def _average_bounds(counts: Any, a: int, b: int, row: int) -> bool:
     low, low_over, high, high_over = 0, 1, 1, 1  # The bounds on the share of a, as fractions.
     for constraint in range(counts.shape[1]):
         own = np.int64(counts[row, constraint])
-        x, y = np.int64(counts[a, constraint]) - own, np.int64(counts[b, constraint]) - own
+        x: Any = np.int64(counts[a, constraint]) - own
+        y: Any = np.int64(counts[b, constraint]) - own
         if x > 0 and y > 0:
             return False
         if x > 0 and -y * high_over < high * (x - y):
@@ -129,15 +130,16 @@ def _average_bounds(counts: Any, a: int, b: int, row: int) -> bool:
 def _pair_bounds(
     vectors: Any, counts: Any, row: int, winners: Any, rivals: Any, flags: Any
 ) -> bool:
-    """Whether an average of two ``winners`` near ``row`` bounds it. The last two arrays are scratch.
+    """Whether an average of two ``winners`` near ``row`` bounds it.
 
-    Trying only near ones may miss a bound, which a linear program finds in the end.
+    Trying only near ones may miss a bound, which a linear program finds in the end. ``rivals``
+    and ``flags`` are scratch space.
     """
     distances, sizes = rivals[0], rivals[1]
-    for distance in range(len(sizes)):
-        sizes[distance] = 0
+    for i in range(len(sizes)):
+        sizes[i] = 0
     for i in range(len(winners)):
-        distance = 0
+        distance: Any = 0
         for constraint in range(counts.shape[1]):
             distance += abs(
                 np.int64(counts[winners[i], constraint]) - np.int64(counts[row, constraint])

@@ -190,7 +190,7 @@ class Search:
         transitions, keep = self.machine.transitions, self.keep
         while True:
             table = transitions.targets, transitions.marks, self.machine.constraint_of
-            settings = columns, closing, new, table, self.spellings, keep, self.listed
+            settings: Any = columns, closing, new, table, self.spellings, keep, self.listed
             call = partial(kernels.extend, *partials, *settings)
             status, *extended, made_by, row_of = stoppable(call, len(vectors) * len(columns))
             if status == kernels.DONE:
@@ -217,8 +217,9 @@ class Search:
             unbounded = not machine.is_finite and machine.transitions.counts_matches
             if unbounded and self.framework != "maxent" and made_by.max() >= size:
                 kept = ~self._outcounted(partials, made_by >= size)
-                states, *others = partials
-                partials, made_by = Partials(states, *(a[kept] for a in others)), made_by[kept]
+                states, state_of, vectors, texts = partials
+                partials = Partials(states, state_of[kept], vectors[kept], texts[kept])
+                made_by = made_by[kept]
                 row_of = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)[row_of]
             settled = made_by.max() < size
             if self.lattice:

@@ -327,7 +327,7 @@ class System:
         for row in observed:
             if isinstance(row, str) or len(row) not in (2, 3):
                 raise InputError(f"{row!r} must be an input, an output and perhaps a frequency")
-            input, output, frequency = (*row, 1)[:3]
+            input, output, frequency = row[0], row[1], row[2] if len(row) == 3 else 1
             if not (isinstance(frequency, Real) and 0 <= float(frequency) < math.inf):
                 raise InputError(f"the frequency of {output!r} must be a number from 0 up")
             outputs, form = heard.setdefault(self._input(input), {}), self.split(output)
@@ -359,6 +359,7 @@ class System:
 
     def _all_candidates(self, input: Form) -> Found:
         """Every candidate, where functions list them or count their marks."""
+        checkpoint()
         text = self._spell(input)
         rows: list[tuple[str, Sequence[float]]] = []
         if not self._candidates:
@@ -376,11 +377,13 @@ class System:
         return Found([output for output, _ in counted], _matrix(v for _, v in counted))
 
     def _with_functions(self, input: str, output: str, marks: Sequence[float]) -> tuple[float, ...]:
-        checkpoint()
         marks = list(marks)
         for column, (constraint, _, function) in enumerate(self._definitions):
             if function:
                 count = function(input, output)
+                if type(count) in (int, bool):
+                    marks[column] = int(count)
+                    continue
                 if not (isinstance(count, Real | np.bool_) and math.isfinite(count)):
                     cause = f"gives {count!r} for {input!r} and {output!r}, which is not a number"
                     raise InputError(f"the constraint {constraint.name!r} {cause}")
