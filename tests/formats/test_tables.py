@@ -413,3 +413,17 @@ def test_dressed_tableaux_give_the_same_data_or_a_refusal(dress):
         assert found == data, text
         same += 1
     assert same > 350
+
+
+def test_a_constraint_under_two_header_rows_may_be_the_sum_of_others(tmp_path):
+    names, marks = "\t\t\tLeft\tRight\tEdges\n", [(0, 1), (1, 0), (1, 1), (2, 1), (0, 2)]
+    rows = [f"in\tc{n}\t{int(not n)}\t{a}\t{b}\t{a + b}\n" for n, (a, b) in enumerate(marks)]
+    (path := tmp_path / "sum.txt").write_text(2 * names + "".join(rows))
+    assert otsolve.read(path).constraints.names == ("Left", "Right", "Edges")
+
+
+def test_a_difference_of_constraints_is_no_harmony():
+    marks = [(1, 1, 0), (1, 0, 1), (0, 0, 1), (1, 0, 0), (1, 1, 1)]
+    rows = [["in", f"c{n}", int(not n), *m, m[0] - m[1] + m[2]] for n, m in enumerate(marks)]
+    header = ["input", "output", "frequency", "Left", "Right", "Head", "Edges"]
+    assert len(otsolve.read([header, *rows]).constraints) == 4

@@ -254,11 +254,12 @@ class Column:
             return 2 if exceeds or not self.is_whole else 1
         if self.is_whole:
             is_sure = is_titled and exceeds and excess > 1 and spare > 0
-            return (
-                2
-                if is_sure
-                else int(is_titled or exceeds or excess > 2 or (excess > 1 and spare > 1))
-            )
+            if is_titled or exceeds or excess > 2:
+                return 2 if is_sure else 1
+            # No weight is negative, so a harmony of 0 leaves none to the constraints violated.
+            weighted = marks[:, ~marks[shown == 0].any(axis=0)]
+            fits = excess > 1 and spare > 1 and harmony.spare_rows(shown, weighted, 0) is not None
+            return int(fits)
         is_sure = (is_titled and self.is_computed) or (spare > 1 and exceeds)
         return 2 if is_sure and not self.is_probability else 1
 
@@ -363,6 +364,15 @@ def _is_named_constraint(column: Column) -> bool:
     return column.is_named and not column.is_computed and not is_product
 
 
+def _is_otsoft_constraint(column: Column) -> bool:
+    """OTSoft's layout has no place for a harmony, so figures that agree there do so by chance."""
+    table = column.group.table
+    if table.values or not table.abbreviations.cell(column.position) or column.is_first:
+        return False
+    is_titled = column.is_titled_as_figure or folded(column.title) in ("h", "harmony")
+    return column.is_whole and not is_titled and np.abs(column.numbers).max() < 10
+
+
 def _has_own_weight(column: Column) -> bool:
     """A spreadsheet may also put a total in the row of weights, above a derived column."""
     is_plain = column.weight is not None and not (column.is_computed or column.is_padded)
@@ -376,7 +386,7 @@ RULES: list[tuple[Callable[[Column], bool], set[str]]] = [
     (lambda c: bool(c.group.having(FREQUENCY)), {CONSTRAINT, DERIVED}),
     (lambda c: c.is_titled_as_frequency or (c.is_first and not c.title), {FREQUENCY}),
     (_is_named_constraint, {CONSTRAINT}),
-    (_has_own_weight, {CONSTRAINT}),
+    (lambda c: _has_own_weight(c) or _is_otsoft_constraint(c), {CONSTRAINT}),
     (lambda c: c.harmony_evidence == 2, {DERIVED}),
     (lambda c: c.is_named or not _could_be_frequencies(c), {CONSTRAINT, DERIVED}),
     (_holds_frequencies, {FREQUENCY}),
