@@ -5,6 +5,7 @@ from math import comb, factorial, inf, prod
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.limits import bytes_left
 from otsolve.core.numerals import printable
 from otsolve.core.rcd import is_consistent
 from otsolve.counting.presolve import ReducedERCs
@@ -13,6 +14,7 @@ from otsolve.logic.bases import skeletal_basis
 
 _LAYER_STATES_PER_MEMO_STATE = 6
 """How many states the layered count visits in the time that the memo takes for one."""
+_BYTES_PER_MEMO_STATE, _BYTES_PER_LAYER_STATE = 300, 12
 _MEMO_STATES_PER_PAIR_OF_ROWS = 30
 """With disjunctions, estimating is slow, so the memo first gets several times what it will cost."""
 
@@ -29,6 +31,7 @@ def count_rankings(ercs: ERCSet, *, most_states: float = inf) -> int:
     ercs : ERCSet
     most_states : float, optional
         Give up once the memo has grown past about this many states. A million take a second.
+        The layered count is used only if it is expected to take no longer than that.
 
     Returns
     -------
@@ -89,14 +92,25 @@ def _count_connected(reduced: ReducedERCs, most_states: float) -> int:
         if (rankings := search.count_within(patience)) is not None:
             return rankings
     by_memo = {end: estimated_states(end, end.sources()).connected for end in cores}
-    by_layers = {end: estimated_states(end).total / _LAYER_STATES_PER_MEMO_STATE for end in wholes}
+    by_layers = {end: estimated_states(end).total for end in wholes}
     end = min(by_memo, key=by_memo.__getitem__)
-    if min(by_layers.values(), default=inf) < min(by_memo[end] - search.states, most_states):
+    if wholes and _prefers_layers(
+        min(by_layers.values()), by_memo[end] - search.states, most_states
+    ):
         del search
         return LayeredCount(min(by_layers, key=by_layers.__getitem__)).count()
     if end is not core:
         search = MemoSearch(end, bound, end.sources())
     return search.count(by_memo[end], most_states)
+
+
+def _prefers_layers(layer_states: float, memo_states: float, most_states: float) -> bool:
+    """Whether the layered count is quicker than the memo, or smaller if the memo cannot fit."""
+    if layer_states > _LAYER_STATES_PER_MEMO_STATE * most_states:
+        return False
+    if memo_states * _BYTES_PER_MEMO_STATE > bytes_left():
+        return layer_states * _BYTES_PER_LAYER_STATE < memo_states * _BYTES_PER_MEMO_STATE
+    return layer_states < _LAYER_STATES_PER_MEMO_STATE * memo_states
 
 
 def upper_bound(ercs: ERCSet) -> int:

@@ -14,15 +14,22 @@ It visits more states than :class:`~otsolve.counting.searches.MemoSearch`, at fa
 
 import time
 from dataclasses import dataclass
+from functools import partial
 from math import perm
 
 import numpy as np
 
 from otsolve.core.bits import from_words, to_words, transpose
-from otsolve.core.limits import bytes_left, checkpoint, cores
-from otsolve.core.threads import map_in_threads
-from otsolve.counting.kernels import layers as kernels
-from otsolve.counting.kernels.layers import Batch, RowTables, pass_weights
+from otsolve.core.limits import bytes_left, checkpoint, cores, supervise
+from otsolve.counting.kernels.layers import (
+    BATCH,
+    BUSY,
+    DONE,
+    TOO_NARROW,
+    Batch,
+    RowTables,
+    pass_weights,
+)
 from otsolve.counting.kernels.layout import Words
 from otsolve.counting.presolve import ReducedERCs
 
@@ -80,7 +87,7 @@ class LayeredCount:
         """Return the count."""
         layer, *later = (self._new_layer(0, 1) for _ in range(1 + self._widest_gap))
         layer.table[: self.words] = _packed([(1 << self.size) - 1], self.size)
-        layer.table[self.words], layer.states = 2 * 1 + 1, 1
+        layer.table[self.words], layer.states = 3, 1  # 3 is how the weight 1 is stored.
         for size in range(self.size, 0, -1):
             factors = [perm(size - 1, isolated) for isolated in range(len(later))]
             self._pass_on(layer, [layer, *later], [0, *factors])
@@ -137,7 +144,7 @@ class LayeredCount:
             while failures := self._run(layer, unclaimed, targets, factors, batches):
                 for status, gap in failures:
                     target = targets[gap]
-                    if status == kernels.TOO_NARROW:
+                    if status == TOO_NARROW:
                         self._resize(target, target.slots, target.limbs + 1)
                     else:
                         factor = 4 if target.slots < 1 << 17 else 1.3
@@ -148,7 +155,7 @@ class LayeredCount:
             self._spare = layer.table
 
     def _new_batch(self, gaps: int) -> Batch:
-        steps = kernels.BATCH + self.size
+        steps = BATCH + self.size
         return Batch(
             states=np.empty(steps * self.words, np.int64),
             steps=np.empty((steps, 4), np.int64),
@@ -165,28 +172,31 @@ class LayeredCount:
         batches: list[Batch],
     ) -> set[tuple[int, int]]:
         """Run the kernel on each batch; return the statuses and gaps of those that failed."""
-        described = np.array(
-            [
+
+        def run(batch: Batch) -> tuple[int, int]:
+            # Referring to the targets here keeps their addresses valid for as long as this runs.
+            described = [
                 (target.table.ctypes.data, target.slots, target.probes, target.limbs, factor)
                 for target, factor in zip(targets, factors, strict=True)
-            ],
-            np.int64,
-        )
-
-        def run(batch: Batch, _: object = None) -> tuple[int, int]:
-            arguments = self._rows, layer.table, layer.limbs, unclaimed, described, batch
-            while (outcome := pass_weights(*self._widths, *arguments))[0] == kernels.BUSY:
+            ]
+            source = (layer.table, layer.limbs, unclaimed)
+            arguments = (*self._widths, self._rows, *source, np.array(described, np.int64), batch)
+            while (outcome := pass_weights(*arguments))[0] == BUSY:
                 time.sleep(_SECONDS_TO_WAIT)
             return outcome
 
         progress = f"Counting: {self.states:,} states"
         checkpoint(progress)
-        outcomes = map_in_threads(run, batches, progress) if batches[1:] else [run(batches[0])]
+        if len(batches) == 1:
+            outcomes = [run(batches[0])]
+        else:
+            jobs = [partial(run, batch) for batch in batches]
+            outcomes = supervise(jobs, lambda: unclaimed.fill(len(layer.table)), lambda: progress)
         for batch in batches:
             for target, added in zip(targets, batch.added.tolist(), strict=False):
                 target.states += added
             batch.added[:] = 0
-        return {outcome for outcome in outcomes if outcome[0] != kernels.DONE}
+        return {outcome for outcome in outcomes if outcome[0] != DONE}
 
 
 def _packed(sets: list[int], size: int) -> Words:

@@ -15,11 +15,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import from_matrix, mask_of, members, to_matrix, transpose, union
+from otsolve.core.limits import checkpoint
 from otsolve.counting.presolve import ReducedERCs
 
 _PARTICLES = 1024
 _EVERY_PARTICLE = (1 << _PARTICLES) - 1
-_ROWS_BETWEEN_RESAMPLING = 2
+_ROWS_BETWEEN_RESAMPLING = 3
+_HIGHEST_WEIGHT = 1e100
+"""Far more states than can be counted, and far from overflowing a float."""
 
 Rule = tuple[list[int], list[int]]
 """While all of the first elements are unplaced, so are the second."""
@@ -49,6 +52,7 @@ def estimated_states(reduced: ReducedERCs, sources: int = 0) -> StateCounts:
         for source in members(sources)
     ]
     triggers = transpose([mask_of(premises) for premises, _ in rules], size)
+    last_wins = np.array([(rules_of % (1 << len(rows))).bit_length() - 1 for rules_of in triggers])
     unplaced, weights = [0] * size, np.ones(_PARTICLES)
     for row, (ws, _) in enumerate(rows):
         undecided = _EVERY_PARTICLE & ~_holding(unplaced, ws)
@@ -59,10 +63,12 @@ def estimated_states(reduced: ReducedERCs, sources: int = 0) -> StateCounts:
             unplaced[element] |= particles & live
         weights *= 1 + to_matrix([optional], _PARTICLES)[0]
         if row % _ROWS_BETWEEN_RESAMPLING == 0:
-            later = [~_holding(unplaced, ws) & _EVERY_PARTICLE for ws, _ in rows[row + 1 :]]
-            choices = to_matrix(later, _PARTICLES).sum(axis=0, dtype=np.int16)
+            checkpoint()
+            # Only the Ws of later rows can still be chosen.
+            matrix = to_matrix(unplaced, _PARTICLES)
+            choices = (~matrix[last_wins > row]).view(np.uint8).sum(axis=0, dtype=np.uint16)
             chosen, weights = _resample(weights, choices, rng)
-            unplaced = from_matrix(to_matrix(unplaced, _PARTICLES).take(chosen, axis=1))
+            unplaced = from_matrix(matrix.take(chosen, axis=1))
     connected = to_matrix([_connected(unplaced, rows)], _PARTICLES)[0]
     return StateCounts(float(weights.mean()), float((weights * connected).mean()))
 
@@ -101,9 +107,9 @@ def _with_live_row(
 
 
 def _resample(
-    weights: NDArray[np.float64], choices: NDArray[np.int16], rng: np.random.Generator
+    weights: NDArray[np.float64], choices: NDArray[np.uint16], rng: np.random.Generator
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-    """Choose particles and their new weights, given how many rows each has yet to decide.
+    """Choose particles and their new weights, given how many elements each may yet choose.
 
     The square root of that number predicts the log of the states ahead, but only roughly. So each
     whole value of it gets an equal share of the particles (Chen 1992, "Heuristic sampling").
@@ -113,7 +119,7 @@ def _resample(
     chances /= np.bincount(strata, chances)[strata]
     chances *= _PARTICLES / chances.sum()
     chosen = np.searchsorted(np.cumsum(chances), np.arange(_PARTICLES) + rng.uniform(0.001, 0.999))
-    return chosen, (weights / chances)[chosen]
+    return chosen, np.minimum(weights / chances, _HIGHEST_WEIGHT)[chosen]
 
 
 def _connected(unplaced: list[int], rows: list[Rule]) -> int:

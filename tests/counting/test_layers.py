@@ -105,3 +105,10 @@ def test_the_cheaper_method_is_chosen(monkeypatch, layered_counts, ercs, layered
 def test_a_time_limit_stops_it():
     with pytest.raises(otsolve.Stopped, match="time limit"), limits(working_limit=0.2):
         LayeredCount(presolved(families.disjunctive(63, 70, 1))).count()
+
+
+@pytest.mark.parametrize(("room", "layered"), [(1e12, False), (1e6, True)])
+def test_the_slower_method_is_chosen_only_if_the_memo_cannot_fit(monkeypatch, room, layered):
+    monkeypatch.setattr(exact, "bytes_left", lambda: room)
+    assert exact._prefers_layers(1e8, 1e7, most_states=1e9) == layered
+    assert not exact._prefers_layers(1e8, 1e7, most_states=1e6)
