@@ -10,7 +10,6 @@ from hypothesis import given
 import otsolve
 from benchmarks import families
 from otsolve import ERC, Constraints, ERCSet
-from otsolve.api import count as counts
 from otsolve.core.errors import CheckFailed
 from otsolve.counting import count_each, count_rankings, model_counting, volume
 from otsolve.counting.exact import upper_bound
@@ -181,7 +180,7 @@ def test_conditional_volume(cli):
 
 
 def test_a_disagreement_fails_the_check(cli, monkeypatch):
-    monkeypatch.setitem(counts._METHODS, "sat", lambda ercs: 8)
+    monkeypatch.setattr("otsolve.counting.analyses.count_models", lambda ercs: 8)
     with pytest.raises(CheckFailed, match="counts 9 rankings and the sat method 8"):
         otsolve.count(["WeeL", "WLWL"], check=True)
     cli("count", "-e", "WeeL", "-e", "WLWL", "--check", code=4)
