@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 
+import otsolve
 from benchmarks import measuring
 from benchmarks.measuring import Settings
 from otsolve.display.blocks import Block, Table
@@ -56,7 +57,7 @@ Max = "[] > 0"
 DepV = "0 > V"
 DepC = "0 > C"
 """
-LONGEST_INPUT = 5
+LONGEST_INPUT = 7
 RANKINGS_TIMED = 50
 # Gen writes a letter for each violation, in the order of the constraints above.
 _FOMA_MARKS = "onpqxEK"
@@ -151,20 +152,23 @@ def syllable_typology(settings: Settings) -> Table:
     theirs = foma("".join(map(foma_grammar, rankings))).seconds
     theirs *= math.factorial(size) / RANKINGS_TIMED
     ours = measuring.run([sys.executable, "-c", _TYPOLOGY, SYLLABLE_SYSTEM, LONGEST_INPUT])
+
+    def typology() -> None:
+        fresh = System.parse(SYLLABLE_SYSTEM)
+        otsolve.typology(fresh.tableaux(fresh.base(LONGEST_INPUT)))
+
+    times = {"A fresh process": ours.seconds, "Already loaded": measuring.per_call(typology)}
+    sizes = len(tableaux), int(ours.output)
     return Table(
-        ["Inputs", "Languages", "otsolve", "foma", "Ratio"],
+        ["Run", "Inputs", "Languages", "otsolve", "foma", "Ratio"],
         [
-            [
-                len(tableaux),
-                int(ours.output),
-                ours,
-                f"{theirs:.0f} s",
-                f"{theirs / ours.seconds:.0f}x",
-            ]
+            [k, *sizes, f"{t:.2f} s", f"{theirs:.0f} s", f"{theirs / t:.0f}x"]
+            for k, t in times.items()
         ],
-        caption=f"A syllable typology of {size} constraints, in a fresh process. foma's time is "
-        f"that of compiling {RANKINGS_TIMED} random rankings, scaled to all {math.factorial(size):,}. "
-        "Its winners are checked against ours for three rankings.",
+        caption=f"A syllable typology of {size} constraints over inputs of up to {LONGEST_INPUT} "
+        f"segments. foma's time is that of compiling {RANKINGS_TIMED} random rankings for those "
+        f"inputs, scaled to all {math.factorial(size):,}. Its winners are checked against ours "
+        "for three rankings.",
     )
 
 

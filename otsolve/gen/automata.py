@@ -6,6 +6,7 @@ A set of positions is an int: those that may match the next column, and bit 0 fo
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple, Protocol
 
@@ -18,6 +19,7 @@ from otsolve.core.limits import checkpoint
 from otsolve.gen.alphabet import EDGE, NOTHING, Form
 from otsolve.gen.columns import END, START, Columns
 from otsolve.gen.patterns import (
+    ANY_RUN,
     Choice,
     Concatenation,
     Node,
@@ -33,6 +35,7 @@ MOST_TRANSITIONS = 50_000_000
 """The most states times columns."""
 UNKNOWN, REJECTED = -1, -2
 _MATCHED = 1
+_LONGEST_SEARCH = 1_000
 
 
 class Automaton(Protocol):
@@ -92,12 +95,20 @@ class _PositionAutomaton:
                 self.follows.append(0)
         return _Fragment(first, last, can_be_empty(node))
 
-    def after(self, positions: int, column: int) -> int:
+    def positions_for(self, column: int) -> int:
+        """The positions that match a column, or -1 if it is invisible."""
+        if not self.visible >> column & 1:
+            return -1
         if column not in self._positions:
             matching = (p for p, columns in enumerate(self.matches) if columns >> column & 1)
             self._positions[column] = mask_of(matching)
+        return self._positions[column]
+
+    def after(self, positions: int, column: int) -> int:
+        if (matching := self.positions_for(column)) < 0:
+            return positions
         following = 0
-        for position in members(positions & self._positions[column]):
+        for position in members(positions & matching):
             following |= self.follows[position]
         return following
 
@@ -112,15 +123,16 @@ class MarkCounter(_PositionAutomaton):
 
     def __init__(self, pattern: Pattern, columns: Columns) -> None:
         super().__init__(pattern, columns)
-        self._anywhere = self._focus = 0
+        self._anywhere = self._focus = self.counted = 0
         for rule in pattern.rules:
-            right, _ = self.add(rule.right, _MATCHED)
+            right, context = self.add(rule.right, _MATCHED)
             focus, positions = self.add(rule.focus, right)
             self._anywhere |= self.add(rule.left, focus)[0]
             self._focus |= positions
+            self.counted |= positions | context
         self.start: Hashable = self._anywhere, ()
 
-    def step(self, state: Any, column: int) -> tuple[Hashable, int]:
+    def step(self, state: Any, column: int) -> tuple[Any, int]:
         if not self.visible >> column & 1:
             return state, 0
         left, open_matches = state
@@ -145,10 +157,10 @@ class Acceptor(_PositionAutomaton):
         edge = Repetition(Symbols(frozenset([EDGE])), optional=True, repeated=False)
         whole = Concatenation((edge, Choice(tuple(rule.focus for rule in pattern.rules)), edge))
         self.start, _ = self.add(whole, _MATCHED)
+        self.restricts = any(rule.focus != ANY_RUN for rule in pattern.rules)
 
     def step(self, state: int, column: int) -> tuple[int, int] | None:
-        if self.visible >> column & 1:
-            state = self.after(state, column)
+        state = self.after(state, column)
         return (state, 0) if (state & _MATCHED if column == END else state) else None
 
     def allows_endless(self, columns: Sequence[int]) -> bool:
@@ -160,6 +172,60 @@ class Acceptor(_PositionAutomaton):
         except CycleError:
             return True
         return bool(mask & ~self.visible)
+
+
+class ShapedCounter(MarkCounter):
+    """A counter that follows the shape too, and forgets the open matches that it rules out.
+
+    If a word has one main stress, then after it nothing that waits for one need be counted.
+    Candidates that differ only in such counts then share a state, and prune one another.
+    """
+
+    def __init__(self, pattern: Pattern, columns: Columns, shape: Acceptor) -> None:
+        super().__init__(pattern, columns)
+        self._shape, self.start = shape, ((self._anywhere, shape.start), ())
+        self._can_match: dict[tuple[int, int], bool] = {}
+
+    @cached_property
+    def _distinct_columns(self) -> list[int]:
+        columns = range(END, len(self.columns.pairs))
+        return list(
+            {(self.positions_for(c), self._shape.positions_for(c)): c for c in columns}.values()
+        )
+
+    def step(self, state: Any, column: int) -> tuple[Any, int]:
+        (left, shape), open_matches = state
+        (left, open_matches), marks = super().step((left, open_matches), column)
+        shape = self._shape.after(shape, column)
+        alive = tuple(each for each in open_matches if self._may_match(each[0], shape))
+        return ((left, shape), alive), marks
+
+    def _may_match(self, positions: int, shape: int) -> bool:
+        """Whether columns that the shape allows can complete a match: a breadth-first search."""
+        start = positions, shape
+        if start not in self._can_match:
+            queue, seen = [start], {start}
+            for positions, shape in queue:
+                # A search that grows large is given up, as keeping a match is always right.
+                if positions & _MATCHED or len(queue) > _LONGEST_SEARCH:
+                    self._can_match[start] = True
+                    break
+                for column in self._distinct_columns:
+                    pair = self.after(positions, column), self._shape.after(shape, column)
+                    if all(pair) and pair not in seen:
+                        seen.add(pair)
+                        queue.append(pair)
+            else:
+                self._can_match |= dict.fromkeys(seen, False)
+        return self._can_match[start]
+
+
+def mark_counter(pattern: Pattern, columns: Columns, shape: Acceptor) -> MarkCounter:
+    """A counter for a pattern, which follows the shape if its matches can stay open for long."""
+    counter = MarkCounter(pattern, columns)
+    follows = enumerate(counter.follows)
+    repeats = any(after >> p & 1 for p, after in follows if counter.counted >> p & 1)
+    return ShapedCounter(pattern, columns, shape) if repeats and shape.restricts else counter
 
 
 class Wanted(NamedTuple):

@@ -72,6 +72,8 @@ class Repetition:
 
 Node = Symbols | Other | Change | Concatenation | Choice | Repetition
 
+ANY_RUN = Repetition(Other(Symbols(frozenset())), optional=True, repeated=True)
+
 
 class Rule(NamedTuple):
     """A focus between its left and right contexts."""
@@ -233,7 +235,7 @@ class _Parser:
             raise self._fault(f"the pattern grows past the limit of {MOST_ITEMS:,} items")
         if self.token in ("...", "…"):
             self._take()
-            return Repetition(Other(Symbols(frozenset())), optional=True, repeated=True)
+            return ANY_RUN
         input = self._single()
         if self.token not in (">", "→"):
             return input

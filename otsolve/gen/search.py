@@ -20,7 +20,7 @@ from otsolve.core.messages import listed
 from otsolve.core.tableaux import Framework
 from otsolve.gen import kernels
 from otsolve.gen.alphabet import NOTHING, Form
-from otsolve.gen.automata import Acceptor, MarkCounter, OutputMatcher, Transitions, Wanted
+from otsolve.gen.automata import Acceptor, OutputMatcher, Transitions, Wanted, mark_counter
 from otsolve.gen.columns import END, START, STAY, Columns
 from otsolve.gen.patterns import Pattern
 from otsolve.gen.pruning import contender_rows, stoppable
@@ -70,7 +70,7 @@ class Machine:
         self.is_finite = not acceptor.allows_endless(columns.reading.get(NOTHING, ()))
         parts.append((acceptor, "the shape", 0))
         for number, (name, patterns) in enumerate(constraints.items()):
-            parts += [(MarkCounter(pattern, columns), name, number) for pattern in patterns]
+            parts += [(mark_counter(p, columns, acceptor), name, number) for p in patterns]
         automata, names, numbers = zip(*parts, strict=True)
         self.constraint_of = np.array(numbers)
         self.transitions = Transitions(automata, names, len(columns.pairs))

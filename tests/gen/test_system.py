@@ -5,6 +5,7 @@ import pytest
 
 import otsolve
 from otsolve import InputError
+from otsolve.core.limits import limits
 from otsolve.gen import System, search
 from tests.gen.test_answers import bundled
 
@@ -178,3 +179,8 @@ def test_features_from_panphon():
 def test_bad_files(text, cause):
     with pytest.raises(InputError, match=f"^s.toml: .*{cause}"):
         System.parse(text, file="s.toml")
+
+
+def test_a_time_limit_stops_a_long_search():
+    with pytest.raises(otsolve.Stopped), limits(0.2):
+        bundled("feet").contenders("HHLLHLHL" * 4, "hg")

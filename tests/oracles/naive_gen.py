@@ -113,6 +113,9 @@ class RandomSystem:
                 "*",
                 ("or", [("name", "a"), ("then", [("not", ("name", "a")), ("name", "[]")])]),
             )
+        elif rng.random() < 0.3:
+            others = ("*", ("not", ("name", "b")))
+            self.shape = ("then", [others, ("?", ("name", "b")), others])
         self.constraints = [self._constraint() for _ in range(rng.randint(2, 4))]
 
     def _single(self, reads):
