@@ -59,7 +59,7 @@ class Report(DiagnosedResult):
     """The result of :func:`report`. A notebook shows its page in a frame."""
 
     view = "report"
-    json_fields = ("status", "unfinished", "written")
+    json_fields = ("status", "unfinished", "written", "analyses")
 
     title: str
     """The heading of the page."""
@@ -76,6 +76,13 @@ class Report(DiagnosedResult):
         if self.inconsistency:
             return "inconsistent"
         return solution.status if (solution := self.sections[0].content) else "unknown"
+
+    @property
+    def analyses(self) -> int | None:
+        """That of :func:`otsolve.solve`, or None if a limit came first."""
+        if self.inconsistency:
+            return 0
+        return solution.analyses if (solution := self.sections[0].content) else None
 
     @property
     def ranking(self) -> Ranking:

@@ -158,6 +158,17 @@ def printed(source, ranking):
     ]
 
 
+def test_an_overt_form_is_lost_only_with_all_its_parses(visit):
+    marks = [[0, 1, 1], [1, 0, 1], [1, 1, 0]]
+    tableau = otsolve.Tableau("x", ["(a)b", "a(b)", "(ba)"], marks, [1, 1, 0], ["ab", "ab", "ba"])
+    page = visit(otsolve.Tableaux([tableau], "ABC"))
+    assert "Every observed winner wins" in page.text_content("#status")
+    chip(page, "C").focus()
+    for _ in range(2):
+        page.keyboard.press("ArrowLeft")
+    assert "loses 1 observed winner" in page.text_content("#status")
+
+
 def test_the_keyboard_reranks_and_the_page_says_what_changed(visit):
     page = visit(otsolve.example("dutch"), given="*VoicedCoda >> *Voice")
     before = order_on(page)

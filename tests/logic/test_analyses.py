@@ -253,8 +253,15 @@ def test_one_erc_set_is_refused_and_a_report_is_made():
     with pytest.raises(InputError, match="last analysis is 4"):
         otsolve.graph(data, analysis=5)
     report = otsolve.report(data)
-    assert report.proved
+    assert (report.proved, report.analyses) == (True, 4)
     assert "Where the analyses differ" in report.html
+
+
+def test_a_staircase_on_the_command_line(cli):
+    text = "UR,SR,p,HR,Trochee,Iamb,FtBin\nmalu\n,MAlu,1\n,,,(MAlu),0,1,0\n,,,(MA)lu,0,0,1\n"
+    text += ",maLU,0\n,,,(maLU),1,0,0\n"
+    answer = cli("solve", "-", "--given", "Iamb >> FtBin", "--json", stdin=text)
+    assert (answer["analyses"], answer["parses"][0]["parse"]) == (1, "(MA)lu")
 
 
 def test_tesar_and_smolenskys_languages(shared):
