@@ -228,7 +228,7 @@ class Problem:
         """The unobserved mappings that tie with a parse. A checksum of each row finds suspects."""
         table, observations = self.observed_table, self.observations
         weights = np.cumprod(np.full(len(self.constraints) + 1, 1_000_003, np.int64))
-        sums = table.violations.astype(np.int64, copy=False) @ weights[1:] + table.input_of
+        sums = table.violations.view(np.int64) @ weights[1:] + table.input_of
         starts = zip(observations, table.starts.tolist(), strict=False)
         parses = np.array([start + row for each, start in starts for row in each.parses], np.int64)
         own = np.sort(sums[parses])

@@ -334,8 +334,8 @@ class AnalysisSearch:
 
 def _by_constraint(violations: NDArray[Any]) -> NDArray[Any]:
     """Transpose a tableau, into bytes if they hold it, since that makes comparisons quick."""
-    small = violations.astype(np.int8)
-    return np.ascontiguousarray((small if np.array_equal(small, violations) else violations).T)
+    is_small = violations.dtype.kind == "i" and np.abs(violations).max(initial=0) < 128
+    return violations.T.astype(np.int8 if is_small else violations.dtype, order="C")
 
 
 def analyses_of(problem: Problem) -> Iterator[Analysis]:
