@@ -7,6 +7,7 @@ from . import hardness as hardness
 from . import languages as languages
 from . import learning as learning
 from . import logic as logic
+from . import systems as systems
 from . import variation as variation
 from .api.audit import Audit as Audit
 from .api.audit import audit as audit
@@ -19,7 +20,7 @@ from .api.count import count as count
 from .api.example import example as example
 from .api.fit import fit as fit
 from .api.gen import Contenders as Contenders
-from .api.gen import generate as generate
+from .api.gen import gen as gen
 from .api.graph import Graph as Graph
 from .api.graph import graph as graph
 from .api.harmonic import HarmonicSolution as HarmonicSolution

@@ -12,7 +12,7 @@ from benchmarks import measuring
 from benchmarks.measuring import Settings
 from otsolve.display.blocks import Block, Table
 from otsolve.examples import example_path
-from otsolve.gen import System
+from otsolve.systems import System
 
 SYLLABLES = {
     "azba": ["pa", "ba", "sa", "za", "abz", "zap", "spa"],
@@ -30,7 +30,7 @@ HEARD = ["ta", "tha", "ada", "atha", "at", "tada", "tatha", "tat", "thada", "tha
 _BASE = """
 import sys, time, otsolve
 from pathlib import Path
-from otsolve.gen import System
+from otsolve.systems import System
 path, length, *heard = sys.argv[1:]
 start = time.process_time()
 system = System.parse(Path(path).read_text(encoding="utf-8"))
@@ -70,7 +70,7 @@ define Clean [C | V | %. | K:C | E:V | [o|n|p|q|x]:0]*;
 """
 _TYPOLOGY = """
 import sys, otsolve
-from otsolve.gen import System
+from otsolve.systems import System
 system = System.parse(sys.argv[1])
 print(otsolve.typology(system.tableaux(system.base(int(sys.argv[2])))).count)
 """

@@ -16,8 +16,8 @@ from otsolve.formats.files import naming
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.formats.reading import open_source
 from otsolve.formats.systems import is_system
-from otsolve.gen.feature_typologies import FeatureSystem
 from otsolve.logic.repairs import DiagnosedResult, diagnose
+from otsolve.systems.feature_typologies import FeatureSystem
 from otsolve.verification.audits import Miscount, Missing, Ungenerated, mend, with_beaten_winners
 
 

@@ -13,8 +13,8 @@ from otsolve.formats.files import FilePath, write_file
 if TYPE_CHECKING:
     from otsolve.core.ercs import ERCSet
     from otsolve.core.tableaux import Tableaux
-    from otsolve.gen import System
-    from otsolve.gen.feature_typologies import FeatureSystem
+    from otsolve.systems import System
+    from otsolve.systems.feature_typologies import FeatureSystem
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from otsolve.formats.writers.conversion import Format
 
 @dataclass(frozen=True, kw_only=True)
 class Contenders(Result):
-    """The answer of :func:`generate`."""
+    """The answer of :func:`gen`."""
 
     view: ClassVar[str] = "gen"
 
@@ -59,7 +59,7 @@ class Contenders(Result):
         }
 
 
-def generate(
+def gen(
     source: Source,
     *,
     all: bool = False,
@@ -96,7 +96,7 @@ def generate(
     Examples
     --------
     >>> from otsolve import example
-    >>> sorted(generate(example("lombardi-system"), inputs="tad").tableaux[0].candidates)
+    >>> sorted(gen(example("lombardi-system"), inputs="tad").tableaux[0].candidates)
     ['tad', 'tat']
 
     References

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from otsolve.core.errors import InputError
-from otsolve.gen.feature_typologies import FeatureSystem, Interaction
+from otsolve.systems.feature_typologies import FeatureSystem, Interaction
 
 _KEYS = ("features", "forms", "faithfulness", "markedness", "interactions")
 

@@ -20,10 +20,10 @@ from otsolve.formats.files import FilePath, decode, located, name_of, naming, re
 from otsolve.formats.grids import Grid
 from otsolve.formats.tables.titles import ColumnOptions
 from otsolve.formats.words import Word, WordList, word_list
-from otsolve.gen.feature_typologies import FeatureSystem
+from otsolve.systems.feature_typologies import FeatureSystem
 
 if TYPE_CHECKING:
-    from otsolve.gen import System
+    from otsolve.systems import System
 
 AnySystem: TypeAlias = "System | FeatureSystem"
 
@@ -42,7 +42,7 @@ def is_system(source: object) -> TypeGuard[AnySystem]:
     """Whether an object generates its own tableaux."""
     if isinstance(source, bytes | Problem | Tableaux | ERCSet | list | tuple | dict):
         return False  # Decided without importing the engine.
-    from otsolve.gen import System
+    from otsolve.systems import System
 
     return isinstance(source, System | FeatureSystem)
 
@@ -70,7 +70,7 @@ def parse_system(
             if "features" not in map(str.lower, entries):
                 raise InputError("a system needs [segments] and [constraints]")
             return feature_system(entries, file)
-        from otsolve.gen import System
+        from otsolve.systems import System
 
         return System.from_dict(entries, file=file, read_file=read_file)
 

@@ -7,9 +7,9 @@ from typing import Any
 from otsolve.core.errors import InputError
 from otsolve.formats.files import FilePath, name_of, read_bytes
 from otsolve.formats.systems import parse_system
-from otsolve.gen.feature_typologies import PAIRS
-from otsolve.gen.feature_typologies import FeatureSystem as FeatureSystem
-from otsolve.gen.feature_typologies import Interaction as Interaction
+from otsolve.systems.feature_typologies import PAIRS
+from otsolve.systems.feature_typologies import FeatureSystem as FeatureSystem
+from otsolve.systems.feature_typologies import Interaction as Interaction
 
 
 def read_features(path: FilePath, *, encoding: str | None = None) -> FeatureSystem:

@@ -19,7 +19,7 @@ from otsolve.formats.labels import OVERT_ARROW
 from otsolve.logic.bounding import contenders
 
 if TYPE_CHECKING:
-    from otsolve.gen import System
+    from otsolve.systems import System
 
 
 @dataclass(frozen=True)

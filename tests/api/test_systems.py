@@ -9,7 +9,7 @@ import pytest
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.examples import example_path
-from otsolve.gen import System
+from otsolve.systems import System
 from tests.api.test_contract import NEEDED
 
 KOREAN_WORDS = ["ta", "tha", "ada", "atha", "at", "tada", "tatha", "thada", "thatha", "tat", "that"]
@@ -114,7 +114,7 @@ def test_gen_writes_what_every_command_reads(cli):
 
 @pytest.mark.parametrize("name", ["cv", "dutch", "feet", "ilokano"])
 def test_generated_files_pass_their_own_audit(name):
-    made = otsolve.generate(system(name), length=3, output="made.txt")
+    made = otsolve.gen(system(name), length=3, output="made.txt")
     assert (
         otsolve.read("made.txt").table.violations.tolist()
         == made.tableaux.table.violations.tolist()

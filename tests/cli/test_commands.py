@@ -55,7 +55,13 @@ def test_bash_completes_commands_options_and_examples():
         }
         try typ; try solve --obj; try show --format l; try example du
     """
-    assert bash(script).stdout.split() == [b"typology", b"--objective", b"latex", b"dutch", b"dutch-system"]
+    assert bash(script).stdout.split() == [
+        b"typology",
+        b"--objective",
+        b"latex",
+        b"dutch",
+        b"dutch-system",
+    ]
 
 
 @needs_bash

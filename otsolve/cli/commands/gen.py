@@ -18,5 +18,5 @@ from otsolve.cli.options import ENCODING, FILE, GENERATING, TABLE, choice, comma
 @click.option("--to", metavar="FORMAT", help="The format of OUT, as for convert.")
 def gen(**options: Any) -> object:
     """List every candidate that can win, from a system's Gen and constraints."""
-    found = otsolve.generate(**options)
+    found = otsolve.gen(**options)
     return None if found.path == "-" else found

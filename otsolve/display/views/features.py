@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.gen.feature_typologies import Conditions, FeatureSystem
+from otsolve.systems.feature_typologies import Conditions, FeatureSystem
 
 
 def conditions_text(conditions: Conditions) -> str:

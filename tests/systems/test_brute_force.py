@@ -3,8 +3,8 @@ import random
 import numpy as np
 import pytest
 
-from otsolve.gen import System
-from otsolve.gen.pruning import contender_rows
+from otsolve.systems import System
+from otsolve.systems.pruning import contender_rows
 from tests.oracles.naive_gen import RandomSystem, hg_contenders, ot_contenders
 
 INSERTIONS = 2

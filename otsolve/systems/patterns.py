@@ -18,8 +18,8 @@ from typing import Literal, NamedTuple
 
 from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
-from otsolve.gen.alphabet import EDGE, NOTHING, Alphabet, longest_match, nfc
-from otsolve.gen.features import SIGNS
+from otsolve.systems.alphabet import EDGE, NOTHING, Alphabet, longest_match, nfc
+from otsolve.systems.features import SIGNS
 
 Side = Literal["input", "output"]
 

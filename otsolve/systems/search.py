@@ -18,13 +18,13 @@ from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.messages import listed
 from otsolve.core.tableaux import Framework
-from otsolve.gen import kernels
-from otsolve.gen.alphabet import NOTHING, Form
-from otsolve.gen.automata import Acceptor, OutputMatcher, Transitions, Wanted, mark_counter
-from otsolve.gen.columns import END, START, STAY, Columns
-from otsolve.gen.patterns import Pattern
-from otsolve.gen.pruning import contender_rows, stoppable
-from otsolve.gen.ties import Lattice
+from otsolve.systems import kernels
+from otsolve.systems.alphabet import NOTHING, Form
+from otsolve.systems.automata import Acceptor, OutputMatcher, Transitions, Wanted, mark_counter
+from otsolve.systems.columns import END, START, STAY, Columns
+from otsolve.systems.patterns import Pattern
+from otsolve.systems.pruning import contender_rows, stoppable
+from otsolve.systems.ties import Lattice
 
 MOST_BYTES_IN_A_STEP = 500_000_000
 """The most memory for the partial candidates that reading one symbol gives."""

@@ -18,13 +18,19 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.tableaux import Framework, Tableau, Tableaux
-from otsolve.gen.alphabet import Form
-from otsolve.gen.automata import Wanted
-from otsolve.gen.base import rich_base
-from otsolve.gen.definitions import define_constraints, define_gen, define_notation, located, table
-from otsolve.gen.pruning import contender_rows
-from otsolve.gen.search import Found, Machine, Search
-from otsolve.gen.ties import Lattice
+from otsolve.systems.alphabet import Form
+from otsolve.systems.automata import Wanted
+from otsolve.systems.base import rich_base
+from otsolve.systems.definitions import (
+    define_constraints,
+    define_gen,
+    define_notation,
+    located,
+    table,
+)
+from otsolve.systems.pruning import contender_rows
+from otsolve.systems.search import Found, Machine, Search
+from otsolve.systems.ties import Lattice
 
 LISTED = 32
 """How many outputs with the same violations are listed by default."""

@@ -6,7 +6,7 @@ import pytest
 
 import otsolve
 from otsolve.examples import example_path
-from otsolve.gen import System
+from otsolve.systems import System
 
 
 def bundled(name):

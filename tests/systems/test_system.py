@@ -6,8 +6,8 @@ import pytest
 import otsolve
 from otsolve import InputError
 from otsolve.core.limits import limits
-from otsolve.gen import System, search
-from tests.gen.test_answers import bundled
+from otsolve.systems import System, search
+from tests.systems.test_answers import bundled
 
 TABLE = "\tsyl\tvoice\r\na\t+\t0\r\nt\t-\t-\r\nd\t-\t+\r\n"
 DEVOICING = {"*D": "[+voice -syl]", "Ident": "[αvoice] > [-αvoice]"}

@@ -10,10 +10,10 @@ from typing import Any, Literal, NamedTuple
 from otsolve.core.constraints import Constraint
 from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
-from otsolve.gen.alphabet import Alphabet, Features, longest_match, nfc
-from otsolve.gen.columns import Columns
-from otsolve.gen.features import panphon_features, parse_feature_table, parse_features
-from otsolve.gen.patterns import Notation, Pattern
+from otsolve.systems.alphabet import Alphabet, Features, longest_match, nfc
+from otsolve.systems.columns import Columns
+from otsolve.systems.features import panphon_features, parse_feature_table, parse_features
+from otsolve.systems.patterns import Notation, Pattern
 
 MOST_SEGMENTS = 500
 """The most segments in a system."""

@@ -22,7 +22,7 @@ from otsolve.core.tableaux import Tableau, Tableaux, bare_form
 if TYPE_CHECKING:
     import networkx as nx
 
-    from otsolve.gen.system import System
+    from otsolve.systems.system import System
 
 UNDEFINED = "#"
 PAIRS = ("00", "01", "10", "11")
@@ -198,7 +198,7 @@ class FeatureSystem(Result):
     @cached_property
     def system(self) -> "System":
         """The typology as a system whose Gen and constraints are functions."""
-        from otsolve.gen.system import System
+        from otsolve.systems.system import System
 
         def candidates(input: str) -> Iterable[str]:
             return self._rivals[self.name_of(input)]

@@ -1,7 +1,7 @@
 import pytest
 
 from otsolve import InputError
-from otsolve.gen import System, automata
+from otsolve.systems import System, automata
 
 SEGMENTS = {"a": "+syl +voice", "b": "-syl +voice", "p": "-syl -voice", "?": "-syl"}
 GEN = {"change": ["voice"], "delete": "[]", "insert": "a"}

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from otsolve.core.errors import InputError
 from otsolve.core.tableaux import Framework
 from otsolve.core.threads import StopFlag, run_in_thread, stop_flag
-from otsolve.gen.harmonic import harmonic_contenders
-from otsolve.gen.kernels import KEEP_OT_CONTENDERS, KEEP_UNBOUNDED_BY_PAIRS, MOST_MARKS, prune
+from otsolve.systems.harmonic import harmonic_contenders
+from otsolve.systems.kernels import KEEP_OT_CONTENDERS, KEEP_UNBOUNDED_BY_PAIRS, MOST_MARKS, prune
 
 _ROWS_WORTH_A_THREAD = 10_000
 _NEVER = stop_flag()

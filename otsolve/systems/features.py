@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable
 
 from otsolve.core.errors import InputError
-from otsolve.gen.alphabet import Features, nfc
+from otsolve.systems.alphabet import Features, nfc
 
 SIGNS = {"+": True, "-": False, "−": False, "–": False}
 

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from otsolve.core.bits import mask_of, members
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.gen.alphabet import EDGE, NOTHING, Form
-from otsolve.gen.columns import END, START, Columns
-from otsolve.gen.patterns import (
+from otsolve.systems.alphabet import EDGE, NOTHING, Form
+from otsolve.systems.columns import END, START, Columns
+from otsolve.systems.patterns import (
     ANY_RUN,
     Choice,
     Concatenation,

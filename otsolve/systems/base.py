@@ -5,10 +5,10 @@ from functools import cache
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.gen.alphabet import Form
-from otsolve.gen.automata import Acceptor
-from otsolve.gen.columns import END, START, Columns
-from otsolve.gen.patterns import Pattern
+from otsolve.systems.alphabet import Form
+from otsolve.systems.automata import Acceptor
+from otsolve.systems.columns import END, START, Columns
+from otsolve.systems.patterns import Pattern
 
 MOST_INPUTS = 1_000_000
 """The most inputs in a rich base."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.core.messages import listed
-from otsolve.gen.columns import Columns
+from otsolve.systems.columns import Columns
 
 Nodes = frozenset[int]
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from otsolve.core.bits import mask_of
-from otsolve.gen.alphabet import EDGE, NOTHING, Alphabet
-from otsolve.gen.patterns import Change, Choice, Node, Other, Pattern, Side, Symbols
+from otsolve.systems.alphabet import EDGE, NOTHING, Alphabet
+from otsolve.systems.patterns import Change, Choice, Node, Other, Pattern, Side, Symbols
 
 STAY, START, END = range(3)
 """The columns of every system: one that nothing sees, and the two edges of the word."""
