@@ -24,6 +24,8 @@ PATH = click.Path(exists=True, path_type=Path, resolve_path=True)
 @click.option("--lecount", type=PATH, help="The lecount program.")
 @click.option("--otsoft-port", type=PATH, help="A driver for the Rust port of OTSoft.")
 @click.option("--peer-instances", type=PATH, help="A folder of linext's adjacency matrices.")
+@click.option("--maxent-ot", type=PATH, help="An Rscript that has maxent.ot installed.")
+@click.option("--grammar-tool", type=PATH, help="Runs the MaxEnt Grammar Tool on IN and OUT.")
 def main(names, **paths):
     """Run the named suites, or all, and print their figures as Markdown."""
     memory = psutil.virtual_memory().total / 2**30

@@ -19,6 +19,8 @@ class Settings:
     lecount: Path | None
     otsoft_port: Path | None
     peer_instances: Path | None
+    maxent_ot: Path | None
+    grammar_tool: Path | None
 
 
 @dataclass(frozen=True)

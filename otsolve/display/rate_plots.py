@@ -35,7 +35,7 @@ def plot_predicted(fits: Sequence[Fit]) -> Figure:
     columns = min(len(panels), _PANELS_ACROSS)
     rows = -(-len(panels) // columns)
     side = 4.6 if len(panels) == 1 else 3.3
-    with new_figure(side * columns, side * rows + 0.2) as figure:
+    with new_figure(side * columns, (side + 0.35) * rows) as figure:
         for number, (kind, evaluation) in enumerate(panels, 1):
             plot = figure.add_subplot(rows, columns, number, xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
             plot.axline((0, 0), slope=1, color=COLOURS[7], linewidth=0.8, zorder=1)
@@ -51,7 +51,7 @@ def plot_predicted(fits: Sequence[Fit]) -> Figure:
                 linewidths=0,
                 rasterized=heard.sum() > _MOST_VECTOR_POINTS,
             )
-            title = f"{_NAMES.get(kind, kind)}: mean error {evaluation.mean_error:.3f}"
+            title = f"{_NAMES.get(kind, kind)}\nmean error {evaluation.mean_error:.3f}"
             plot.set(aspect=1, title=title, xlabel="Observed rate", ylabel="Predicted probability")
     return figure
 

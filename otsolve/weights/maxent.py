@@ -192,7 +192,8 @@ def _uncertainty(objective: Objective, weights: Floats) -> tuple[Mask, Floats]:
     """Which weights the data do not identify, and the standard errors, NaN where there is none."""
     at = objective.derivatives(weights)
     free = ~objective.held_at_zero(weights, at.gradient, at)
-    unidentified = objective.dependent(free)[1]
+    # Under a prior, it need not be the data that hold a weight at 0.
+    unidentified = objective.dependent(free | objective.precision.any())[1]
     errors = np.full(len(weights), np.nan)
     errors[free] = np.sqrt(pseudo_inverse(at.information[np.ix_(free, free)]).diagonal())
     errors[objective.dependent(free & (objective.precision == 0))[1]] = np.nan

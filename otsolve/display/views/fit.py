@@ -104,11 +104,14 @@ def _(comparison: FitComparison) -> Iterator[Block]:
     rows = [_comparison_row(fit) for fit in comparison.fits]
     header = list(max(rows, key=len))
     yield Table(header, [[row.get(title, "") for title in header] for row in rows])
+    verdicts = []
     for name in "aic", "bic":
         scores = {fit.kind: getattr(fit, name) for fit in comparison.fits if fit.evaluation}
         if (least := min((s for s in scores.values() if s is not None), default=inf)) < inf:
             kinds = [kind for kind, score in scores.items() if round(score - least, 6) == 0]
-            yield f"Least {name.upper()}: {', '.join(kinds)}."
+            verdicts.append(f"Least {name.upper()}: {', '.join(kinds)}.")
+    if verdicts:
+        yield " ".join(verdicts)
     for fit in comparison.fits:
         yield from _tests(fit)
 
@@ -189,7 +192,9 @@ def _weight_table(fit: MaxEntFit) -> Table:
         elif name in fit.diverging:
             text = "diverges"
         else:
-            text = "not identified" if name in fit.unidentified else "held at 0" * (not weight)
+            text = "held at 0" * (not weight)
+            if name in fit.unidentified and not (text and fit.prior):
+                text = "not identified"
         rows.append([name, short(weight), text])
     if fit.prior:
         for row, mu, sigma in zip(rows, *fit.prior, strict=True):
