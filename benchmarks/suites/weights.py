@@ -71,7 +71,9 @@ def _beside_maxent_ot(settings):
         data.to_dataframe().to_csv(path, index=False)
         peer = measuring.run([settings.maxent_ot, "-e", MAXENT_OT.replace("\n", ";")[1:], path])
         theirs, likelihood = map(float, peer.output.split())
-        rows.append(["maxent.ot", f"{theirs:.2f} s", f"{likelihood:.6f}", f"{theirs / seconds:.0f}x"])
+        rows.append(
+            ["maxent.ot", f"{theirs:.2f} s", f"{likelihood:.6f}", f"{theirs / seconds:.0f}x"]
+        )
     return Table(
         ["Program", "Time", "Log-likelihood", "Ratio"],
         rows,
@@ -136,7 +138,9 @@ def _beside_praat(settings):
     for name in VARIABLE:
         data = otsolve.read(settings.shared / "real" / "otsoft" / name)
         ours, seconds = _in_process(data, "stochastic")
-        times, grammars = zip(*(_praat_gla(data, settings.scratch, s) for s in range(5)), strict=True)
+        times, grammars = zip(
+            *(_praat_gla(data, settings.scratch, s) for s in range(5)), strict=True
+        )
         best = max(log_likelihood(load(data), grammar) for grammar in grammars)
         theirs = median(times)
         rows.append([name, f"{ours.log_likelihood:.4f}", f"{best:.4f}"])

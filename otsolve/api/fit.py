@@ -21,7 +21,7 @@ from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.variation.fits import Fit, FitComparison, MaxEntFit, StochasticFit
 from otsolve.variation.goodness_of_fit import Evaluation
 from otsolve.variation.model_comparison import Folds, cross_validate, divide, ratio_tests
-from otsolve.weights.maxent import best_maxent, check_tableaux
+from otsolve.weights.maxent import best_maxent
 from otsolve.weights.priors import ByConstraint, Prior, prior_of
 from otsolve.weights.stochastic import best_stochastic
 
@@ -143,8 +143,6 @@ def fit(
         if predict is not None:
             layout: Any = {key: value for key, value in reading.items() if key in _LAYOUT_OPTIONS}
             other = _aligned(load(predict, framework=framework, **layout).tableaux, tableaux)
-            if framework == "maxent":
-                check_tableaux(other)
         check_output(plot, IMAGE_FORMATS, (*tableaux.paths, *(other.paths if other else ())))
         prior = prior_of(tableaux, mu, sigma) if "maxent" in kinds else None
         fitter = _Fitter(rankings, prior, negative, effort, seed)

@@ -192,6 +192,7 @@ class SamplingFit(Fit):
             "strata": self.strata,
             "rankings": count_text(self.rankings),
             "tried": self.tried,
+            "sampled": self.grammar,
         }
 
 

@@ -4,9 +4,10 @@ from abc import abstractmethod
 from collections import Counter, abc
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import combinations
 from math import inf
 from operator import mul
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from otsolve.core.candidates import CandidateTable
 from otsolve.core.constraints import Constraints
@@ -35,6 +36,10 @@ class SamplingGrammar(Grammar):
     @abstractmethod
     def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
         """The number of distinct rankings, and the probability that each group of rows wins."""
+
+    def to_json(self) -> dict[str, Any] | None:
+        """What :func:`grammar_from_json` needs in order to rebuild it, if it can."""
+        return None
 
     def probabilities(self, table: CandidateTable) -> list[Fraction]:
         return row_probabilities(table, self.shares(table)[1])
@@ -67,6 +72,9 @@ class ERCGrammar(SamplingGrammar):
         object.__setattr__(self, "constraints", self.ercs.constraints)
         if not is_consistent(self.ercs + (self.given or [])):
             raise InputError("no ranking satisfies the grammar, so none can be drawn from it")
+
+    def to_json(self) -> dict[str, Any]:
+        return {"erc_sets": [(self.ercs + (self.given or [])).informative().texts]}
 
     def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
         given = self.given or self.ercs.with_rows([])
@@ -105,6 +113,13 @@ class DisjointUnion(SamplingGrammar):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "constraints", self.parts[0].constraints)
+        for first, second in combinations(self.parts, 2):
+            checkpoint()
+            if is_consistent(first.ercs + second.ercs + (first.given or []) + (second.given or [])):
+                raise InputError("two of the grammar's ERC sets share a ranking")
+
+    def to_json(self) -> dict[str, Any]:
+        return {"erc_sets": [part.to_json()["erc_sets"][0] for part in self.parts]}
 
     def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
         sizes, shares = zip(*(part.shares(table) for part in self.parts), strict=True)
@@ -149,6 +164,9 @@ class RankingMultiset(SamplingGrammar):
 
     def __hash__(self) -> int:
         return hash(frozenset(self.weights.items()))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"rankings": {str(ranking): weight for ranking, weight in self.weights.items()}}
 
     def satisfying(self, given: ERCSet) -> Self:
         """This grammar, after checking that each of its rankings satisfies the given ERCs."""

@@ -10,7 +10,7 @@ from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.messages import listed
 from otsolve.core.problems import Problem
-from otsolve.core.tableaux import Tableaux
+from otsolve.formats.loading import load
 from otsolve.grammars import MaxEnt
 from otsolve.grammars.weighted import as_integers
 from otsolve.weights.likelihood import Floats, Frequencies
@@ -50,17 +50,6 @@ class BestWeights:
         return not self.vanishing
 
 
-def check_tableaux(tableaux: Tableaux) -> None:
-    """Refuse tableaux from which the losers have been left out, since MaxEnt gives them a share."""
-    if tableaux.pruned_to in ("ot", "hg"):
-        theory = "OT" if tableaux.pruned_to == "ot" else "Harmonic Grammar"
-        raise InputError(
-            f"MaxEnt gives every candidate some probability, but these tableaux are pruned to the "
-            f"contenders of {theory}; give the system itself, or all its candidates",
-            file=tableaux.file,
-        )
-
-
 def best_maxent(
     problem: Problem, prior: Prior | None = None, negative: bool = False
 ) -> BestWeights:
@@ -71,8 +60,7 @@ def best_maxent(
 
     Examples
     --------
-    >>> from otsolve import Tableau
-    >>> from otsolve.formats.loading import load
+    >>> from otsolve import Tableau, Tableaux
     >>> data = Tableaux([Tableau("in", "abc", [[0, 0], [1, 0], [0, 1]], [3, 1, 0])], "AB")
     >>> best = best_maxent(load(data))
     >>> round(best.grammar.weights[0], 4), best.diverging, best.proved
@@ -82,8 +70,8 @@ def best_maxent(
     ----------
     Goldwater and Johnson (2003), "Learning OT constraint rankings using a maximum entropy model".
     """
+    problem = load(problem, framework="maxent")  # This refuses tableaux pruned to contenders.
     tableaux, names = problem.tableaux, problem.constraints.names
-    check_tableaux(tableaux)
     frequencies = Frequencies.of(tableaux)
     if len(hidden := frequencies.hidden_inputs):
         raise InputError(

@@ -1,0 +1,43 @@
+"""Rebuild a sampling grammar from the JSON of its fit."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERCSet
+from otsolve.core.errors import InputError
+from otsolve.formats.loading import load
+from otsolve.grammars import Grammar
+
+
+def grammar_from_json(fields: Mapping[str, Any], constraints: Constraints) -> Grammar:
+    """The grammar in the field ``sampled``, with its columns matched to these constraints.
+
+    >>> fields = {"constraints": ["B", "A"], "sampled": {"erc_sets": [["WL"]]}}
+    >>> grammar_from_json(fields, Constraints("AB")).ercs.texts
+    ('LW',)
+    """
+    # Most claims are not of this kind, so the counting code is imported only now.
+    from otsolve.variation.grammars import DisjointUnion, ERCGrammar, RankingMultiset
+
+    match fields:
+        case {"sampled": {"rankings": {**weights}}} if all(map(_is_fraction, weights.values())):
+            return RankingMultiset({k: Fraction(v) for k, v in weights.items()}, constraints)  # type: ignore[misc]
+        case {"sampled": {"erc_sets": [_, *_] as sets}, "constraints": names} if all(
+            map(_are_texts, [names, *sets])
+        ):
+            nothing = ERCSet([], constraints)
+            aligned = [load(nothing, given=ERCSet(rows, names)).given for rows in sets]
+            parts = tuple(map(ERCGrammar, aligned))
+            return DisjointUnion(parts) if parts[1:] else parts[0]
+    raise InputError("'sampled' must have 'erc_sets' or 'rankings', as otsolve fit writes them")
+
+
+def _is_fraction(text: object) -> bool:
+    numerator, _, denominator = str(text).partition("/")
+    return numerator.isdecimal() and denominator.isdecimal() and int(denominator) > 0
+
+
+def _are_texts(items: object) -> bool:
+    return isinstance(items, list) and all(isinstance(item, str) for item in items)
