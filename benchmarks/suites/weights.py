@@ -119,13 +119,15 @@ def _praat_gla(data, scratch, seed):
         otsolve.Tableau(f"i{n}", [f"o{row}" for row in range(len(t.overt))], t.violations)
         for n, t in enumerate(data)
     ]
-    otsolve.write(otsolve.Tableaux(plain, data.constraints), scratch / "gla.OTGrammar")
+    names = [f"C{column}" for column in range(len(data.constraints))]
+    level = dict.fromkeys(names, 100)
+    path = scratch / "gla.OTGrammar"
+    otsolve.write(otsolve.Tableaux(plain, names), path, ranking={"values": level})
     pairs = [f'"i{each.position}" "o{each.winner}" {each.frequency}' for each in data.observations]
     header = ['"ooTextFile"', '"PairDistribution"', str(len(pairs))]
     (scratch / "pairs.txt").write_text("\n".join([*header, *pairs, ""]))
     objects = [parselmouth.read(str(scratch / name)) for name in ("gla.OTGrammar", "pairs.txt")]
     parselmouth.praat.run(f"random_initializeWithSeedUnsafelyButPredictably({seed})")
-    call(objects[0], "Reset all rankings", 100)
     start = time.perf_counter()
     call(objects, "Learn", 2, "Symmetric all", 1, 250_000, 0.1, 4, 0.1, "yes", 1)
     seconds = time.perf_counter() - start

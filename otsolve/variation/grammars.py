@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections import Counter, abc
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
 from math import inf
 from operator import mul
 from typing import Any, Self, TypeAlias
@@ -113,10 +112,6 @@ class DisjointUnion(SamplingGrammar):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "constraints", self.parts[0].constraints)
-        for first, second in combinations(self.parts, 2):
-            checkpoint()
-            if is_consistent(first.ercs + second.ercs + (first.given or []) + (second.given or [])):
-                raise InputError("two of the grammar's ERC sets share a ranking")
 
     def to_json(self) -> dict[str, Any]:
         return {"erc_sets": [part.to_json()["erc_sets"][0] for part in self.parts]}

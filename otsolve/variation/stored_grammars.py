@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import combinations
 from typing import Any
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.limits import checkpoint
+from otsolve.core.rcd import is_consistent
 from otsolve.formats.loading import load
 from otsolve.grammars import Grammar
 
@@ -29,6 +32,10 @@ def grammar_from_json(fields: Mapping[str, Any], constraints: Constraints) -> Gr
         ):
             nothing = ERCSet([], constraints)
             aligned = [load(nothing, given=ERCSet(rows, names)).given for rows in sets]
+            for first, second in combinations(aligned, 2):
+                checkpoint()
+                if is_consistent(first + second):
+                    raise InputError("two of the grammar's ERC sets share a ranking")
             parts = tuple(map(ERCGrammar, aligned))
             return DisjointUnion(parts) if parts[1:] else parts[0]
     raise InputError("'sampled' must have 'erc_sets' or 'rankings', as otsolve fit writes them")

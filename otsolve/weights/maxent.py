@@ -13,6 +13,7 @@ from otsolve.core.problems import Problem
 from otsolve.formats.loading import load
 from otsolve.grammars import MaxEnt
 from otsolve.grammars.weighted import as_integers
+from otsolve.weights.blas import one_blas_thread
 from otsolve.weights.likelihood import Floats, Frequencies
 from otsolve.weights.newton import Mask, Objective, pseudo_inverse, tolerance
 from otsolve.weights.priors import Prior
@@ -82,7 +83,8 @@ def best_maxent(
         )
     if not frequencies.counts.any():
         raise InputError("no candidate has a frequency to fit", file=problem.file)
-    with np.errstate(all="ignore"):  # What overflows fails the line search, or the proof.
+    # Whatever overflows fails the line search, or the proof.
+    with one_blas_thread(), np.errstate(all="ignore"):
         whole, rows = _objective(frequencies, prior, negative)
         weights, bound, separation = _maximum(whole)
         finite = whole.over(~separation.vanishing) if separation else whole

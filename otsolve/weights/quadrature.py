@@ -31,6 +31,7 @@ from otsolve.core.tableaux import Tableau
 from otsolve.grammars import RankingValues
 from otsolve.logic.bounding import contenders
 from otsolve.logic.rcd import columns_of, dominated_by
+from otsolve.weights.blas import one_blas_thread
 
 Floats = NDArray[np.float64]
 Rows = frozenset[tuple[int, int]]
@@ -80,6 +81,7 @@ class StochasticOT(RankingValues):
         shares = self.probabilities_of(table, np.arange(len(table)), COARSE)
         return (shares / np.bincount(table.input_of, shares)[table.input_of]).tolist()
 
+    @one_blas_thread()
     def probabilities_of(self, table: CandidateTable, rows: Indices, grid: Grid = FINE) -> Floats:
         """The probabilities of some rows, by default so finely that even tiny ones have a log."""
         values, wanted = np.array(self.values, float) / self.noise, winning_conditions(table, rows)

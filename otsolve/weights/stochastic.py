@@ -12,6 +12,7 @@ import numpy as np
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
+from otsolve.weights.blas import one_blas_thread
 from otsolve.weights.likelihood import Floats, Frequencies
 from otsolve.weights.quadrature import IMPOSSIBLE, Grid, Integrals, StochasticOT, winning_conditions
 
@@ -29,6 +30,8 @@ _MOST_STEPS = 300
 _LONGEST_STEP = 2.0
 _LEAST_GAIN = 1e-7
 """A climb ends after three steps in a row that each gain less log-likelihood for each token."""
+_PERFECT = 1e-5
+"""No new climb starts once each token is this close to its observed rate, in log-likelihood."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class BestValues:
     stopped: Stop | None = None
 
 
+@one_blas_thread()
 def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None) -> BestValues:
     """Find ranking values under which the observed frequencies are most likely.
 
@@ -72,6 +76,8 @@ def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None
             for reached, point in _climb(likelihood, start):
                 if reached > best:
                     best, values = reached, point
+            if best > likelihood.ceiling - _PERFECT:
+                break
     except Stopped as stop:
         if best == -inf:
             raise
@@ -98,6 +104,9 @@ class _Likelihood:
         counts = frequencies.counts[outcomes] * explained
         self._tokens = counts.sum() if explained.all() else None
         self._rates = counts / (counts.sum() or 1)
+        observed = frequencies.counts / np.maximum(frequencies.tokens[frequencies.input_of], 1e-300)
+        self.ceiling = float(self._rates @ np.log(np.maximum(observed[outcomes], 1e-300)))
+        """The value if every rate were matched."""
         marked = {w | l for ercs in conditions for w, l in ercs if w}
         self.matters = np.array([any(m >> c & 1 for m in marked) for c in range(size)])
         """For each constraint, whether its value affects the likelihood."""

@@ -234,7 +234,8 @@ def _likely_variants(evaluation: Evaluation) -> Iterator[Block]:
     likely = (cell for cell in evaluation if cell.observed or cell.probability >= _LEAST_SHOWN)
     cells = list(islice(likely, _MOST_ROWS))
     yield _table(cells, evaluation.log_likelihood is not None)
-    yield from the_rest(evaluation.variants.counts, len(cells))
+    if rest := len(evaluation.variants.counts) - len(cells):
+        yield f"The JSON has {counted(rest, 'more candidate')}."
 
 
 def _table(cells: Sequence[Prediction], has_tokens: bool) -> Table:
