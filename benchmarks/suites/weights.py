@@ -106,7 +106,7 @@ def _beside_the_grammar_tool(settings):
         ["Inputs × candidates × constraints", "In process", "Command", "Tool", "Ratio", "Short by"],
         rows,
         caption="MaxEnt as a command, the median of five runs, beside the MaxEnt Grammar Tool. "
-        "The first row is the Hungarian data. The last column is the Tool's loss in log-likelihood.",
+        "The first row is Hungarian. The last column is the Tool's loss in log-likelihood.",
     )
 
 
@@ -120,14 +120,14 @@ def _praat_gla(data, scratch, seed):
         for n, t in enumerate(data)
     ]
     names = [f"C{column}" for column in range(len(data.constraints))]
-    level = dict.fromkeys(names, 100)
     path = scratch / "gla.OTGrammar"
-    otsolve.write(otsolve.Tableaux(plain, names), path, ranking={"values": level})
+    otsolve.write(otsolve.Tableaux(plain, names), path, ranking=" >> ".join(names))
     pairs = [f'"i{each.position}" "o{each.winner}" {each.frequency}' for each in data.observations]
     header = ['"ooTextFile"', '"PairDistribution"', str(len(pairs))]
     (scratch / "pairs.txt").write_text("\n".join([*header, *pairs, ""]))
     objects = [parselmouth.read(str(scratch / name)) for name in ("gla.OTGrammar", "pairs.txt")]
     parselmouth.praat.run(f"random_initializeWithSeedUnsafelyButPredictably({seed})")
+    call(objects[0], "Reset all rankings", 100)
     start = time.perf_counter()
     call(objects, "Learn", 2, "Symmetric all", 1, 250_000, 0.1, 4, 0.1, "yes", 1)
     seconds = time.perf_counter() - start

@@ -139,7 +139,7 @@ class Fit(DiagnosedResult):
 
     def _json_fields(self) -> dict[str, Any]:
         goodness = self.goodness
-        empty = {"predicted": [], "log_likelihood": None, "mean_error": None}
+        empty: dict[str, Any] = {"predicted": [], "log_likelihood": None, "mean_error": None}
         return {
             "grammar": self.kind,
             "constraints": self.problem.constraints.names,

@@ -119,7 +119,7 @@ class DisjointUnion(SamplingGrammar):
     def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
         sizes, shares = zip(*(part.shares(table) for part in self.parts), strict=True)
         total = sum(sizes)
-        by_group = (sum(map(mul, sizes, own)) / total for own in zip(*shares, strict=True))
+        by_group = (Fraction(sum(map(mul, sizes, own)), total) for own in zip(*shares, strict=True))
         return printable(total), list(map(printable, by_group))
 
 

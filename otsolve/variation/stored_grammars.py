@@ -26,7 +26,8 @@ def grammar_from_json(fields: Mapping[str, Any], constraints: Constraints) -> Gr
 
     match fields:
         case {"sampled": {"rankings": {**weights}}} if all(map(_is_fraction, weights.values())):
-            return RankingMultiset({k: Fraction(v) for k, v in weights.items()}, constraints)  # type: ignore[misc]
+            listed: Any = {text: Fraction(str(weight)) for text, weight in weights.items()}
+            return RankingMultiset(listed, constraints)
         case {"sampled": {"erc_sets": [_, *_] as sets}, "constraints": names} if all(
             map(_are_texts, [names, *sets])
         ):

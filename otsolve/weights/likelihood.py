@@ -58,7 +58,7 @@ class Frequencies:
                 for row, form in enumerate(tableau.overt, start):
                     first_parses[row] = first.setdefault((form, marked[row] > 0), row)
 
-        def gathered(keys: Indices) -> Self:
+        def gathered(keys: Indices) -> Any:
             firsts, outcome_of = np.unique(keys, return_inverse=True)
             counts = np.zeros(len(firsts))
             np.maximum.at(counts, outcome_of, marked)  # Each parse carries its form's frequency.

@@ -155,7 +155,7 @@ class Objective:
             step = at.gradient / self.precision
             step = step if self.negative else np.maximum(step, -weights)
             if (gain := step @ (at.gradient - self.precision * step / 2)) <= tolerance(value) / 10:
-                return value + gain
+                return value + float(gain)
         step = self.step(weights, at)
         mismatch = at.gradient - at.information @ step
         held = self.held_at_zero(weights + step, mismatch, at)
@@ -164,7 +164,7 @@ class Objective:
             and (held | (np.abs(mismatch) <= self._negligible(weights, at))).all()
             and self._is_well_conditioned(at, ~held)
         ):
-            return value + abs(at.gradient @ step)
+            return value + abs(float(at.gradient @ step))
         return np.inf
 
     def held_at_zero(self, weights: Floats, gradient: Floats, at: Derivatives) -> Mask:
