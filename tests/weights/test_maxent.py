@@ -19,7 +19,8 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 def one_input(violations, frequencies):
-    tableau = Tableau("in", "abcdef"[: len(violations)], violations, frequencies)
+    with np.errstate(invalid="ignore"):  # Tableau tries counts as 64-bit integers first.
+        tableau = Tableau("in", "abcdef"[: len(violations)], violations, frequencies)
     return Tableaux([tableau], "ABCD"[: len(violations[0])])
 
 
@@ -119,7 +120,6 @@ def test_a_candidate_too_unlikely_for_a_float_still_vanishes():
     assert (result.attained, result.proved, result.diverging) == (False, True, ("B",))
 
 
-@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
 @pytest.mark.parametrize("huge", [800, 10**6, 10**12, 2**62, 1e30, 1e140])
 def test_huge_counts(huge):
     best = 3 * log(3 / 4) + log(1 / 4)
