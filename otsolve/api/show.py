@@ -24,6 +24,7 @@ from otsolve.formats.reading import ReadOptions
 from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
 from otsolve.grammars.grammar import table_of
 from otsolve.grammars.strict_ranking import best_parse
+from otsolve.variation.stored_grammars import grammar_from_json
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,7 @@ def show(
         else:
             notes: tuple[str, ...] = ()
             if ranking is not None:
-                claim = read_grammar(ranking, problem, framework)
+                claim = read_grammar(ranking, problem, framework, grammar_from_json)
                 grammar, notes = claim.grammar, claim.notes
                 problem = with_candidates_for(candidates_needed(grammar), problem, loader)
             found = with_remarks(Result(notes=notes), problem, uses_winners=False)

@@ -21,6 +21,7 @@ from otsolve.formats.reading import ReadOptions
 from otsolve.grammars import RankingValues, WeightedGrammar
 from otsolve.grammars.ranking_values import USUAL_NOISE
 from otsolve.restrictive.objectives import Objective, choose_objective
+from otsolve.variation.stored_grammars import grammar_from_json
 from otsolve.verification.claims import judge_claim, uses_winners
 from otsolve.verification.grammars import Criteria, GrammarJudge, GrammarVerdict
 from otsolve.verification.verdicts import Verdict
@@ -149,7 +150,11 @@ def verify(
         loader = partial(load, source, faith=faith, given=given, variation=variation, **reading)
         problem = loader(framework=framework or "ot")
         ranked = noise is not None  # Any noise says that unlabelled numbers are ranking values.
-        read = [c for one in (claim, *more) for c in claims_about(problem, one, framework, ranked)]
+        read = [
+            c
+            for one in (claim, *more)
+            for c in claims_about(problem, one, framework, ranked, sampler=grammar_from_json)
+        ]
         grammars = [each.grammar for each in read if isinstance(each, GrammarClaim)]
         if noise and not any(isinstance(grammar, RankingValues) for grammar in grammars):
             if any(isinstance(grammar, WeightedGrammar) for grammar in grammars):

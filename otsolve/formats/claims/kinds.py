@@ -72,6 +72,15 @@ def by_column(
 
 
 @dataclass(frozen=True)
+class SamplingClaim(Claim):
+    """The JSON of a fitted sampling grammar, which only a higher layer can evaluate."""
+
+    fields: Mapping[str, Any]
+    strata: GrammarClaim | None
+    """Its strata, if it has any. They are the claim where each input has one winner."""
+
+
+@dataclass(frozen=True)
 class NoRankingClaim(Claim):
     """The claim that no ranking fits the data."""
 

@@ -18,6 +18,7 @@ from otsolve.formats.claims.kinds import (
     GrammarClaim,
     NoRankingClaim,
     Quantity,
+    SamplingClaim,
 )
 from otsolve.formats.claims.weights import (
     framework_named,
@@ -67,7 +68,7 @@ def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
     """The claims in the JSON of an otsolve command, which is recognised by its fields."""
     if isinstance(fits := fields.get("fits"), list):
         return _fitted(fits, constraints)
-    if claim := _numbers(fields, constraints):
+    if claim := _numbers(fields, constraints) or _sampling(fields, constraints):
         return [claim]
     if strata := fields.get("strata") or fields.get("ranking"):
         return [_strata(strata, constraints)]
@@ -89,15 +90,23 @@ def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
 
 
 def _fitted(fits: list[Any], constraints: Constraints) -> list[Claim]:
-    """Those of several fitted grammars that have weights or ranking values."""
+    """The grammars of several fits, less any for which no ranking fitted."""
     claims: list[Claim] = [
         replace(claim, label=str(fit.get("grammar", "")))
         for fit in fits
-        if isinstance(fit, Mapping) and (claim := _numbers(fit, constraints))
+        if isinstance(fit, Mapping)
+        and (claim := _numbers(fit, constraints) or _sampling(fit, constraints))
     ]
     if not claims:
-        raise InputError("none of these fits has 'weights' or 'values'")
+        raise InputError("none of these fits has a grammar")
     return claims
+
+
+def _sampling(fields: Mapping[str, Any], constraints: Constraints) -> SamplingClaim | None:
+    if not fields.get("sampled"):
+        return None
+    strata = fields.get("strata")
+    return SamplingClaim(fields, _strata(strata, constraints) if strata else None)
 
 
 def _numbers(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClaim | None:

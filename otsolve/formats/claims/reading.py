@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -22,7 +22,7 @@ from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats import markdown, praat
 from otsolve.formats.cells import ERC_MARKS
 from otsolve.formats.claims import otsoft, strata, tables
-from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim
+from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim, SamplingClaim
 from otsolve.formats.claims.maxent_programs import r_vector, read_maxent_weights
 from otsolve.formats.claims.objects import are_ercs, basis_claim, read_object
 from otsolve.formats.claims.ranking_arguments import has_disjunction, read_arguments
@@ -41,6 +41,9 @@ ClaimSource: TypeAlias = (
     "FilePath | Grammar | Ranking | ERCSet | Result | int | Fraction | Iterable[Any]"
 )
 """A path, text, a grammar, a list of strata or of ERCs, a dict of values, a count, or a result."""
+
+Sampler: TypeAlias = Callable[[Mapping[str, Any], Constraints], Grammar]
+"""Rebuilds a sampling grammar from the JSON of its fit."""
 
 _LONGEST_LABEL = 60
 _COUNT = re.compile(r"\d+|\d{1,3}(?:[, ]\d{3})+")
@@ -90,6 +93,7 @@ def claims_about(
     framework: Framework | None = None,
     ranked: bool = False,
     called: str = "the claim",
+    sampler: Sampler | None = None,
 ) -> list[Claim]:
     """Read claims, and settle which theory evaluates their numbers.
 
@@ -97,6 +101,13 @@ def claims_about(
     """
     weighted, claims = framework in ("hg", "maxent"), []
     for claim in _claims_or_own(problem, source, called, weighted):
+        if isinstance(claim, SamplingClaim) and sampler and not weighted:
+            if claim.strata and not (problem.varying and problem.variation == "refuse"):
+                claim = replace(claim.strata, label=claim.label)
+            else:
+                with naming(claim.label):
+                    grammar = sampler(claim.fields, problem.constraints)
+                claim = GrammarClaim(grammar, label=claim.label)
         if isinstance(claim, GrammarClaim):
             default: Framework | None = "ot" if ranked and claim.grammar.as_ranking() else None
             claim = in_framework(claim, problem, framework or default)
@@ -121,14 +132,19 @@ def _claims_or_own(
 
 
 def read_grammar(
-    source: ClaimSource, problem: Problem, framework: Framework | None = None
+    source: ClaimSource,
+    problem: Problem,
+    framework: Framework | None = None,
+    sampler: Sampler | None = None,
 ) -> GrammarClaim:
     """The one grammar in a claim of any format."""
-    return _only_grammar(claims_about(problem, source, framework, called="the ranking"))
+    return _only_grammar(claims_about(problem, source, framework, False, "the ranking", sampler))
 
 
 def _only_grammar(claims: list[Claim]) -> GrammarClaim:
     first, *others = claims
+    if isinstance(first, SamplingClaim) and first.strata:
+        first = replace(first.strata, label=first.label)
     if others or not isinstance(first, GrammarClaim):
         raise InputError(f"{first.label!r} is not one ranking")
     return first
