@@ -13,7 +13,7 @@ from otsolve.core.options import option
 from otsolve.core.problems import Variation
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Framework
-from otsolve.formats.claims.kinds import Claim, GrammarClaim
+from otsolve.formats.claims.kinds import BasisClaim, Claim, GrammarClaim
 from otsolve.formats.claims.reading import ClaimSource, claims_about
 from otsolve.formats.claims.weights import check_framework, refuse_theory
 from otsolve.formats.loading import Faith, Given, Source, load
@@ -85,10 +85,10 @@ def verify(
     source : path, Tableaux, ERCSet, table or list of ERC strings
         The data, in any form that :func:`~otsolve.read` takes.
     claim, *more
-        Ranking text; the path of a list of strata, a table of ranking values or weights, or the
-        output of OTSoft, Praat, the MaxEnt Grammar Tool, maxent.ot or otsolve; a Ranking, a list
-        of strata or a dict of numbers; any :class:`~otsolve.grammars.Grammar`; a count or an
-        r-volume; ERCs said to be a basis; or a result of otsolve.
+        Ranking text, whole or partial; the path of a list of strata, a table of ranking values or
+        weights, or the output of OTSoft, Praat, the MaxEnt Grammar Tool, maxent.ot or otsolve; a
+        Ranking, a list of strata or a dict of numbers; any :class:`~otsolve.grammars.Grammar`; a
+        count or an r-volume; ERCs said to be a basis; or a result of otsolve.
     framework : {"ot", "hg", "maxent"}, optional
         Whether numbers are ranking values, or weights of Harmonic Grammar or of MaxEnt. By
         default the claim says. Weights that name no theory are MaxEnt's if the data vary.
@@ -122,7 +122,7 @@ def verify(
     Raises
     ------
     InputError
-        If a claim cannot be read, names an unknown constraint or leaves one out. Also if it
+        If a claim cannot be read, names an unknown constraint or contradicts itself. Also if it
         is of a theory that otsolve lacks, or has unlabelled numbers whose verdict depends on
         ``framework``.
 
@@ -167,6 +167,11 @@ def verify(
         if restrictive:
             if varies or any(isinstance(grammar, WeightedGrammar) for grammar in grammars):
                 raise InputError(f"{option('restrictive', True)} needs a ranking and its winners")
+            if any(isinstance(each, BasisClaim) and each.partial for each in claims):
+                raise InputError(
+                    f"{option('restrictive', True)} needs a ranking of all the constraints, "
+                    "in one chain such as A >> {B, C} >> D"
+                )
             problem.require_classes()
         objective = "mu" if varies else choose_objective(problem, objective)
         judge = GrammarJudge(problem, Criteria(objective, restrictive, tolerance))

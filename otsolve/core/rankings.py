@@ -1,5 +1,6 @@
 """Rankings of constraints: total orders, and strata within which constraints are tied."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,12 +13,12 @@ from otsolve.core.errors import InputError
 from otsolve.core.ranking_syntax import parse_chains
 from otsolve.core.results import Displayed
 
-_NEEDS_QUOTES = frozenset(',;{}>≫»⪢"“\n')
+_NEEDS_QUOTES = re.compile(r'[,;{}>≫»⪢"“\n]|^\s|\s$|(?:^|\s)or(?:\s|$)')
 
 
 def quoted(name: str) -> str:
     """A constraint's name, in quotation marks if ranking text would be ambiguous without."""
-    if _NEEDS_QUOTES.isdisjoint(name) and name == name.strip():
+    if not _NEEDS_QUOTES.search(name):
         return name
     return '"' + name.replace('"', '""') + '"'
 

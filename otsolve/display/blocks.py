@@ -29,6 +29,10 @@ class Aside(str):
     """A paragraph for whoever ran the command, which has no place in the text of a paper."""
 
 
+class SmallCaps(str):
+    """A constraint's name, to be set in small capitals where the medium has them."""
+
+
 @dataclass(frozen=True)
 class Cell:
     """A table cell, which is ``shaded`` if it cannot affect the outcome of its tableau."""

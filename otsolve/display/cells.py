@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 
-from otsolve.display.blocks import Block, Table
+from otsolve.display.blocks import Block, SmallCaps, Table
 
 HAND, FROWN = "☞", "☹"
 WIDEST_UNTURNED = 90
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_WORD_OR_BRACKETS = re.compile(r"\([^)]*\)|\[[^]]*]|(?<![^\W\d_])([A-Z][A-Za-z]*)")
+_SEGMENTS = re.compile(r"[A-Z]+|(?!No$)(?:[CVN]+[a-z]?)+")
 _ROWS_IN_BRIEF = 60
 _CELLS_IN_BRIEF = 5_000
 
@@ -26,6 +28,23 @@ class Ruled(Table):
 def one_line(value: object) -> str:
     """Return text with spaces in place of line breaks and control codes."""
     return _CONTROLS.sub(" ", str(value))
+
+
+def small_cap_runs(cell: object) -> list[tuple[str, bool]]:
+    """Split a cell's text into runs, and say of each whether it is in small capitals.
+
+    Only a name's capitalised words are. Features in brackets and segments keep their case, since
+    a small capital is a different sound in the IPA.
+
+    >>> small_cap_runs(SmallCaps("Ident(Voice)")), small_cap_runs(SmallCaps("*VbV"))
+    ([('Ident', True), ('(Voice)', False)], [('*VbV', False)])
+    """
+    text, runs, end = str(cell), [], 0
+    for match in _WORD_OR_BRACKETS.finditer(text) if isinstance(cell, SmallCaps) else ():
+        if match[1] and not _SEGMENTS.fullmatch(match[1]):
+            runs += [(text[end : match.start()], False), (match[1], True)]
+            end = match.end()
+    return [run for run in (*runs, (text[end:], False)) if run[0]]
 
 
 def texts(table: Table) -> list[list[str]]:

@@ -6,7 +6,7 @@ from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableau
 from otsolve.formats.claims.kinds import BasisClaim, Claim, CountClaim, GrammarClaim
-from otsolve.verification.bases import judge_basis
+from otsolve.verification.bases import judge_basis, with_share
 from otsolve.verification.grammars import GrammarJudge
 from otsolve.verification.verdicts import Verdict, judge_count, judge_no_ranking
 
@@ -23,7 +23,8 @@ def judge_claim(claim: Claim, judge: GrammarJudge) -> Verdict:
         case GrammarClaim():
             verdict = judge(claim)
         case BasisClaim():
-            verdict = judge_basis(problem, claim.ercs, claim.label)
+            verdict = judge_basis(problem, claim.ercs, claim.label, claim.partial)
+            verdict = with_share(verdict, problem)
         case CountClaim():
             verdict = judge_count(problem, claim)
         case _:

@@ -95,6 +95,8 @@ class GrammarVerdict(Verdict, Restrictiveness):
     """For MaxEnt, and for noise on data that vary: the natural log of the data's probability."""
     best_log_likelihood: float | None = None
     """The greatest that the same kind of grammar reaches or approaches; with noise, that found."""
+    too_rare_at_best: tuple[str, ...] = ()
+    """Winners that are too rare, but as much so under the best MaxEnt weights. They do not fail."""
     least_weights: HarmonicGrammar | WeightConflict | None = None
     """If weights fail in Harmonic Grammar, the least that fit, or the proof that none do."""
     unproved: tuple[str, ...] = ()
@@ -183,6 +185,7 @@ class GrammarVerdict(Verdict, Restrictiveness):
         return super()._json_fields() | {
             "log_likelihood": _finite(self.log_likelihood),
             "best_log_likelihood": _finite(self.best_log_likelihood),
+            "too_rare_at_best": self.too_rare_at_best,
             "least_weights": least.by_name() if isinstance(least, HarmonicGrammar) else None,
             "strata": self.ranking,
             "rates": [vars(rate) for rate in self.rates] or None,
@@ -266,13 +269,15 @@ class GrammarJudge:
 
     def _with_likelihood(self, verdict: GrammarVerdict) -> GrammarVerdict:
         problem = replace(self.problem, data=counted_tableaux(self.problem))
-        budget, own, best = TimeBudget(), None, None
+        budget, own, best, optimum = TimeBudget(), None, None, None
         with budget.allot("log_likelihood", SEARCH_SECONDS, share=0.5):
             own = log_likelihood(problem, verdict.grammar)
         with budget.allot("best_log_likelihood", SEARCH_SECONDS):
-            best, ended = weights.best_log_likelihood(problem, verdict.grammar)
+            best, ended, optimum = weights.best_fit(problem, verdict.grammar)
             if not ended:
                 budget.unproved.append("best_log_likelihood")
+        if optimum and verdict.failures:
+            verdict = self._against_best(verdict, optimum)
         return replace(
             verdict,
             log_likelihood=own,
@@ -280,6 +285,20 @@ class GrammarJudge:
             unproved=(*verdict.unproved, *budget.unproved),
             stopped=verdict.stopped or budget.stopped,
         )
+
+    def _against_best(self, verdict: GrammarVerdict, best: Grammar) -> GrammarVerdict:
+        """Excuse each winner that is too rare, if the best grammar makes it about as rare."""
+        tolerance = self.criteria.tolerance
+        rates = zip(verdict.rates, winner_rates(self.problem, best, tolerance)[0], strict=True)
+        short = [(own, most) for own, most in rates if own.falls_short(tolerance)]
+        failures, excused = [], []
+        for (own, most), failure in zip(short, verdict.failures, strict=True):
+            near = not replace(own, observed=most.rate).falls_short(tolerance)
+            if near and most.falls_short(tolerance):
+                excused.append(own.winner)
+            else:
+                failures.append(failure)
+        return replace(verdict, failures=tuple(failures), too_rare_at_best=tuple(excused))
 
     def _refinements(
         self, ranking: Ranking, budget: TimeBudget

@@ -10,6 +10,7 @@ from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import all_rows
+from otsolve.core.tableaux import Tableau
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.rcd import columns_of, dominated_by
 from otsolve.verification.verdicts import Failure
@@ -83,6 +84,11 @@ def forced_dominations(ercs: ERCSet) -> tuple[int, ...]:
             checkpoint("Finding the dominations that the data force")
             forced[constraint] = dominated_by(columns, 1 << constraint, rows) ^ 1 << constraint
     return tuple(forced)
+
+
+def depends_on_ties(tableau: Tableau, ranking: Ranking) -> bool:
+    """Whether two refinements give this input different winners."""
+    return bool(ranking.failures(tableau.ercs(tableau.optimal(ranking.order)[0])))
 
 
 def dominations(ranking: Ranking) -> dict[int, int]:

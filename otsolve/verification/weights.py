@@ -1,6 +1,7 @@
 """Check weights: the pairs that Harmonic Grammar gets wrong, and the best likelihood to be had."""
 
 from decimal import Context
+from typing import NamedTuple
 
 from otsolve.core.problems import Problem
 from otsolve.grammars import Grammar, HarmonicGrammar, MaxEnt, RankingValues
@@ -37,18 +38,28 @@ def harmonic_failures(problem: Problem, grammar: HarmonicGrammar) -> list[Failur
     return failures
 
 
-def best_log_likelihood(problem: Problem, grammar: Grammar) -> tuple[float | None, bool]:
-    """The best fit of a grammar of the same kind, and whether the search for it ended well.
+class BestFit(NamedTuple):
+    """The best fit of a grammar of some kind."""
+
+    log_likelihood: float | None = None
+    ended: bool = True
+    """Whether the search for it ended well."""
+    grammar: Grammar | None = None
+    """A grammar that is proved to be the best."""
+
+
+def best_fit(problem: Problem, grammar: Grammar) -> BestFit:
+    """The best fit of a grammar of the same kind.
 
     MaxEnt's weights may be negative if one of this grammar's is. It has no best on hidden
     structure, where its likelihood is not concave.
     """
     if not problem.tableaux.observations:
-        return None, True
+        return BestFit()
     if isinstance(grammar, MaxEnt) and not len(Frequencies.of(problem.tableaux).hidden_inputs):
-        weights = best_maxent(problem, negative=min(grammar.weights) < 0)
-        return weights.log_likelihood, weights.proved
+        best = best_maxent(problem, negative=min(grammar.weights) < 0)
+        return BestFit(best.log_likelihood, best.proved, best.grammar if best.proved else None)
     if isinstance(grammar, RankingValues):
         values = best_stochastic(problem)
-        return values.log_likelihood, not values.stopped
-    return None, True
+        return BestFit(values.log_likelihood, not values.stopped)
+    return BestFit()

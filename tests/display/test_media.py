@@ -84,10 +84,10 @@ def test_show_chooses_inputs_and_columns(cli, tmp_path):
     cli("example", "dutch", "-o", path := tmp_path / "dutch.txt")
     shown = cli("show", path, "--ranking", DUTCH_WRONG, "--input", "bɛd-ən", "--brief").stdout
     assert shown.splitlines()[:4] == [
-        "   /bɛd-ən/ | *Voice",
-        "☹  bɛ.dən   | **!",
-        "☞  bɛ.tən   | *",
-        "   bɛ.də    | **!",
+        "   /bɛd-ən/ | *Voice | NoCoda | Ident(voice)",
+        "☹  bɛ.dən   | **!    | *      |",
+        "☞  bɛ.tən   | *      | *      | *",
+        "   bɛ.də    | **!    |        |",
     ]
     compared = cli("show", path, "--ranking", DUTCH_WRONG, "--comparative").stdout
     failing = [line.split(" | ")[0].strip() for line in compared.splitlines() if "☹" in line]

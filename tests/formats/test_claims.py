@@ -192,7 +192,7 @@ def test_counts(source, figures):
     ("content", "message"),
     [
         ("*Ons >> Al >> Maks >> Dep", "no constraint 'Maks'; the nearest name is 'Max'"),
-        ("*Ons >> Al >> Max", "leaves out 'Dep 2'"),
+        ("*Ons >> Al; Al >> *Ons", "contradicts itself"),
         ("*Ons >> Al >> Max >> Dep >> Al", "ranked twice"),
         ("*Ons\t9\nAl\t5\nMaks\t5\nDep\t0\n", "row 3: there is no constraint 'Maks'"),
         ("*Ons\t9\nAl\t5\nMax\tn/a\nDep\t0\n", "row 3: 'Max' needs a number"),

@@ -5,24 +5,35 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, SOURCE, VARIATION, choice, command, repeatable
+from otsolve.cli.options import FAITH, SOURCE, VARIATION, choice, command, output, repeatable
 
 
 @command(*SOURCE, FAITH, VARIATION, example="otsolve example dutch | otsolve show - --solve")
+@output("Write the tableaux to a .docx, .tex, .md or .html file.")
 @click.option(
     "--ranking",
     metavar="TEXT_OR_FILE",
-    help='Evaluate under "A >> {B, C}", or the ranking or weights in a file that verify reads.',
+    help='Evaluate under a whole or partial ranking, such as "A >> {B, C}; D >> E", or under the '
+    "ranking or weights in a file.",
 )
 @click.option("--solve", is_flag=True, help="Evaluate under the grammar that solve finds.")
 @choice("--framework", ["ot", "hg", "maxent"], "The theory of the numbers, or the one to solve.")
-@click.option("--comparative", is_flag=True, help="Give W and L for each winner and loser.")
+@click.option("--comparative", is_flag=True, help="Give a row of W and L for each loser.")
+@click.option("--combination", is_flag=True, help="Give W and L beside each loser's stars.")
 @repeatable("--input", "inputs", metavar="FORM", help="Show only this input.")
-@click.option("--brief", is_flag=True, help="Leave out the constraints that decide nothing.")
+@repeatable("--candidate", "candidates", metavar="FORM", help="Show only this and the winner.")
+@repeatable("--constraint", "constraints", metavar="NAME", help="Show only this constraint.")
+@click.option(
+    "--brief", is_flag=True, help="Show only constraints that rule out a loser or prefer one."
+)
+@click.option("--letters", is_flag=True, help="Letter the candidates a., b., c.")
+@click.option("--small-caps", is_flag=True, help="Set constraint names in small capitals.")
 def show(**options: Any) -> object:
-    """Print tableaux, also as LaTeX, Markdown or HTML.
+    """Print tableaux, or write them for Word or LaTeX.
 
-    Under a ranking they have the pointing hand, fatal marks and shading. Under weights
-    they have harmony and, in MaxEnt, probabilities.
+    Under a ranking they have the pointing hand, fatal marks and shading, and a solid
+    line between two constraints that the data rank. Under weights they have harmony
+    and, in MaxEnt, probabilities. W marks a constraint that prefers the winner, and L
+    one that prefers the loser.
     """
     return otsolve.show(**options)

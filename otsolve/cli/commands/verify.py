@@ -24,7 +24,8 @@ _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
     "--claim",
     metavar="TEXT_OR_FILE",
     required=True,
-    help='A ranking such as "A >> {B, C}", a count, or ERCs; or a file: OTSoft\'s results, strata, '
+    help='A ranking, whole or partial, such as "A >> {B, C}; D >> E"; a count; or rows of W, L '
+    "and e. Or a file: OTSoft's results, strata, "
     "ranking values, weights, a Praat OTGrammar, an ERC table or otsolve's JSON.",
 )
 @choice(
@@ -49,5 +50,9 @@ _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
     help="How far a winner's probability may fall below its observed share; by default 0.05.",
 )
 def verify(source: Any, claim: tuple[str, ...], **options: Any) -> object:
-    """Judge whether a ranking or weights fit the data."""
+    """Judge whether a ranking or weights fit the data.
+
+    For a partial ranking, the verdict says whether all, some or none of the ways to
+    complete it fit, and which rankings are missing.
+    """
     return otsolve.verify(source, *claim, **options)

@@ -1,1 +1,1 @@
-"""Output formats. Each module defines ``lay_out(blocks)``, which returns the blocks as text."""
+"""Output formats. Each module defines ``lay_out(blocks)``, which gives text or a file's bytes."""

@@ -7,7 +7,7 @@ from importlib.resources import files
 from string import Template
 
 from otsolve.display.blocks import Block, Cell, Facts, Heading, Table
-from otsolve.display.cells import Ruled, has_turned_header
+from otsolve.display.cells import Ruled, has_turned_header, small_cap_runs
 
 _LONGEST_UNBROKEN = 40
 
@@ -32,6 +32,14 @@ def _text(value: object) -> str:
     return escape(str(value), quote=False)
 
 
+def _name(name: str) -> str:
+    # The style is inline so that it survives pasting.
+    return "".join(
+        f'<bdi style="font-variant: small-caps">{_text(run)}</bdi>' if small else _text(run)
+        for run, small in small_cap_runs(name)
+    )
+
+
 def _block(block: Block) -> str:
     match block:
         case Heading(text):
@@ -51,7 +59,7 @@ def _table(table: Table) -> str:
         for column in range(len(table.header))
     ]
     header = "".join(
-        f"<th{_classes(kind)}><span>{_text(name)}</span></th>"
+        f"<th{_classes(kind)}><span>{_name(name)}</span></th>"
         for name, kind in zip(table.header, kinds, strict=True)
     )
     shape = "ruled " * isinstance(table, Ruled) + "turned " * has_turned_header(table)

@@ -11,13 +11,14 @@ from otsolve.display.cells import (
     column_groups,
     has_turned_header,
     one_line,
+    small_cap_runs,
     texts,
     widths,
 )
 
-_PREAMBLE = r"""% For XeLaTeX or LuaLaTeX, with this preamble. Any font that has the IPA will do.
-% \usepackage{fontspec} \setmainfont{DejaVu Serif}
-% \usepackage[table]{xcolor} \usepackage{adjustbox,longtable,pifont,arydshln}"""
+_PREAMBLE = r"""%% For XeLaTeX or LuaLaTeX, with this preamble. Any font that has %s will do.
+%% \usepackage{fontspec} \setmainfont{%s}
+%% \usepackage[table]{xcolor} \usepackage{adjustbox,longtable,pifont,arydshln}"""
 
 _ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -54,13 +55,22 @@ _MAX_VALUE_COLUMNS = 26
 
 
 def lay_out(blocks: Iterable[Block]) -> str:
-    return "\n\n".join([_PREAMBLE, *("\n".join(_lines(block)) for block in blocks)])
+    parts = ["\n".join(_lines(block)) for block in blocks]
+    font = "the IPA", "DejaVu Serif"
+    if any(r"\textsc{" in part for part in parts):
+        font = "the IPA and small capitals", "Charis SIL"
+    return "\n\n".join([_PREAMBLE % font, *parts])
 
 
 def _text(value: object) -> str:
     text = _SPECIAL.sub(lambda match: _ESCAPES[match[0]], one_line(value))
     text = _LONG_RUN.sub(lambda run: r"\linebreak[0]".join(re.findall(".{1,6}", run[0])), text)
     return _LIGATURE.sub(r"\\mbox{}", text)
+
+
+def _name(name: str) -> str:
+    runs = small_cap_runs(name)
+    return "".join(rf"\textsc{{{_text(run)}}}" if small else _text(run) for run, small in runs)
 
 
 def _lines(block: Block) -> Iterator[str]:
@@ -106,7 +116,7 @@ def _tabulars(table: Table) -> Iterator[str]:
     """Split a table into parts that fit on a page, each scaled down to the line if need be."""
     sizes = [int(column >= table.labels) for column in range(len(table.header))]
     for part in column_groups(table, sizes, _MAX_VALUE_COLUMNS):
-        names = [_text(name) for name in part.header]
+        names = [_name(name) for name in part.header]
         if has_turned_header(part):
             names[part.labels :] = (rf"\rotatebox{{90}}{{{n}~}}" for n in names[part.labels :])
         for first in range(0, max(1, len(part.rows)), _ROWS_TO_A_PAGE):

@@ -26,11 +26,16 @@ _ROWS_SHOWN = 12
 _NAMES_SHOWN = 8
 _FORMS_SHOWN = 40
 _COLUMNS = (
-    *("Claim", "Verdict", "Framework", "Failing pairs", "Refinements that fit", "Lowest rate"),
-    *("Log-likelihood", "Below the best by"),
+    *("Claim", "Verdict", "Framework", "Failing pairs", "Refinements that fit"),
+    *("Completions that fit", "Lowest rate", "Log-likelihood", "Below the best by"),
     *("Specific count", "Least specific count", "μ_PT", "Worst μ_PT", "Least μ_PT"),
     *("Overgenerated", "Counted"),
 )
+_PARTIAL_OUTCOMES = {
+    "all": "fits, however it is completed",
+    "some": "incomplete: some completions fit, and some do not",
+    "none": "fails, however it is completed",
+}
 _GAINS = {
     "mu": "less μ_PT",
     "specific": "a lower specific count, or the same and less μ_PT",
@@ -51,6 +56,8 @@ def _first_rows(header: list[str], rows: Sequence[Sequence[object]], caption: st
 
 
 def _outcome(verdict: Verdict) -> str:
+    if isinstance(verdict, BasisVerdict) and verdict.partial:
+        return _PARTIAL_OUTCOMES[verdict.completions]
     if not isinstance(verdict, GrammarVerdict):
         return "right" if verdict.consistent else "wrong"
     if not verdict.consistent:
@@ -62,6 +69,8 @@ def _outcome(verdict: Verdict) -> str:
         if verdict.share == 1:
             return "fails under noise"
         return "fails in some refinements" if verdict.refinement else "fails"
+    if verdict.too_rare_at_best:
+        return "fits as well as these constraints allow"
     if verdict.better and not verdict.remark_only:
         return "fits, but can be bettered"
     if verdict.best_refinement and not verdict.remark_only:
@@ -94,6 +103,11 @@ def _(verdict: GrammarVerdict) -> Iterator[Block]:
         rates = sorted(verdict.rates, key=lambda rate: rate.rate - rate.observed)
         rows = [[rate.winner, f"{rate.observed:.1%}", f"{rate.rate:.1%}"] for rate in rates]
         yield _first_rows(["Winner", "Observed", "Rate"], rows, "Rates of the winners, worst first")
+    if verdict.too_rare_at_best:
+        yield (
+            f"Even the best weights make {_some(verdict.too_rare_at_best)} too rare. To match the "
+            "data more closely, the constraints would have to change."
+        )
     if verdict.inconsistency:
         yield from inconsistency_blocks(verdict.inconsistency)
     if isinstance(verdict.least_weights, HarmonicGrammar):
@@ -188,7 +202,7 @@ def _faithfulness(ranking: Ranking) -> tuple[str, str]:
     return "Faithfulness", _some(constraints.names_of(constraints.faithfulness), _FORMS_SHOWN)
 
 
-def _share(verdict: GrammarVerdict) -> str:
+def _share(verdict: GrammarVerdict | BasisVerdict) -> str:
     if verdict.share is None:
         return "some but not all (the share is unproved)"
     if verdict.share.denominator == 1:
@@ -250,11 +264,32 @@ def _(verdict: CountVerdict) -> Iterator[Block]:
 
 @describe.register
 def _(verdict: BasisVerdict) -> Iterator[Block]:
+    if verdict.partial:
+        yield from _partial_ranking(verdict)
+        return
     relation = "equivalent" if verdict.consistent else "not equivalent"
     outcome = f"{_outcome(verdict)}: as a basis, it is {relation} to the data"
     yield Facts([("Claim", verdict.claim), ("Verdict", outcome), ("Rows", len(verdict.ercs))])
     yield from _basis_faults(verdict)
     yield from _readings(verdict.redundant, "Claimed rows that the others entail")
+
+
+def _partial_ranking(verdict: BasisVerdict) -> Iterator[Block]:
+    share = {"Completions that fit": _share(verdict)}
+    yield Facts.of({"Claim": verdict.claim, "Verdict": _outcome(verdict), **share})
+    yield "A completion is a ranking of all the constraints that agrees with the claim."
+    missing = "What is missing" if verdict.is_only_repair else "What is missing, under one analysis"
+    yield from _readings(verdict.missing, missing, "Add")
+    yield from _failures(verdict, "Winner ~ loser pairs that some completion gets wrong")
+    if clash := verdict.conflict or verdict.contradiction:
+        caption = "No ranking fits the data, as these conflict" if verdict.conflict else ""
+        rows = [[origin] for origin in clash.origins]
+        yield _first_rows(["Pair or ranking"], rows, caption or "These cannot all hold")
+    if verdict.completion and verdict.failures:
+        yield strata_table(verdict.completion, "A completion that fits, with ties broken any way:")
+    yield from _readings(verdict.unsupported, "Claimed, but not forced by the data", "Ranking")
+    if verdict.equivalent and verdict.consistent:
+        yield "The claim says exactly what the data force."
 
 
 def _basis_faults(verdict: BasisVerdict) -> Iterator[Block]:
@@ -267,9 +302,9 @@ def _basis_faults(verdict: BasisVerdict) -> Iterator[Block]:
         yield strata_table(verdict.counterexample, f"A ranking that fits {fits}:")
 
 
-def _readings(ercs: ERCSet, caption: str) -> Iterator[Block]:
+def _readings(ercs: ERCSet, caption: str, title: str = "Row") -> Iterator[Block]:
     if ercs:
-        yield _first_rows(["Row"], [[in_words(row, ercs.constraints)] for row in ercs], caption)
+        yield _first_rows([title], [[in_words(row, ercs.constraints)] for row in ercs], caption)
 
 
 @describe.register
@@ -289,6 +324,8 @@ def _cells(verdict: Verdict) -> dict[str, object]:
     cells: dict[str, object] = {"Claim": verdict.claim, "Verdict": _outcome(verdict)}
     if isinstance(verdict, CountVerdict):
         cells["Counted"] = ", ".join(f"{what} {n}" for what, n in verdict.actual.items())
+    if isinstance(verdict, BasisVerdict) and verdict.partial:
+        cells |= {"Failing pairs": len(verdict.failures), "Completions that fit": _share(verdict)}
     if not isinstance(verdict, GrammarVerdict):
         return cells
     cells |= _facts(verdict)

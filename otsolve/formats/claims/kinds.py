@@ -102,3 +102,5 @@ class BasisClaim(Claim):
     """The claim that these ERCs allow exactly the rankings that fit the data."""
 
     ercs: ERCSet
+    partial: bool = False
+    """Whether they are a partial ranking, which claims only that the rankings they allow fit."""

@@ -17,7 +17,7 @@ _STATEMENT = re.compile(r'(?:"[^"\n]*"|[^;\n])+')
 
 def has_disjunction(text: str, constraints: Constraints) -> bool:
     """Whether the text says "or" or "at least one of"."""
-    return bool(_ANY_OF.search(text) or _has_word(_OR, text, constraints))
+    return bool(_ANY_OF.search(text)) or _with_commas(_OR, text, constraints) != text
 
 
 def read_arguments(text: str, constraints: Constraints) -> ERCSet:
@@ -31,8 +31,7 @@ def read_arguments(text: str, constraints: Constraints) -> ERCSet:
         either = has_disjunction(statement, constraints)
         plain = _ANY_OF.sub("", statement)
         for word in (_OR, _AND):
-            if _has_word(word, plain, constraints):
-                plain = word.sub(", ", plain)
+            plain = _with_commas(word, plain, constraints)
         (chain,) = parse_chains(plain, constraints)
         if len(chain) < 2 or (either and len(chain) > 2):
             raise InputError(f"{statement!r} needs two sides, as in A >> B")
@@ -44,9 +43,8 @@ def read_arguments(text: str, constraints: Constraints) -> ERCSet:
     return ERCSet(rows, constraints)
 
 
-def _has_word(word: re.Pattern[str], text: str, constraints: Constraints) -> bool:
-    """Whether the word occurs other than inside a constraint's name."""
-    if not word.search(text):
-        return False
+def _with_commas(word: re.Pattern[str], text: str, constraints: Constraints) -> str:
+    """The text with a comma for the word, except within quotation marks or a constraint's name."""
     labels = (label for c in constraints for label in (c.name, c.abbreviation))
-    return not any(word.search(label) and label in text for label in labels)
+    kept = ['"[^"]*"', "“[^”]*”", *(re.escape(label) for label in labels if word.search(label))]
+    return re.sub(f"({'|'.join(kept)})|{word.pattern}", lambda match: match[1] or ", ", text)

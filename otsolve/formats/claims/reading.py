@@ -10,19 +10,22 @@ from fractions import Fraction
 from numbers import Rational
 from typing import Any, TypeAlias
 
+from otsolve.core.bits import union
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.messages import listed
 from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.ranking_syntax import DOMINATES, parse_chains
 from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import is_consistent
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats import markdown, praat
 from otsolve.formats.cells import ERC_MARKS
 from otsolve.formats.claims import otsoft, strata, tables
-from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim, SamplingClaim
+from otsolve.formats.claims.kinds import BasisClaim, Claim, CountClaim, GrammarClaim, SamplingClaim
 from otsolve.formats.claims.maxent_programs import r_vector, read_maxent_weights
 from otsolve.formats.claims.objects import are_ercs, basis_claim, read_object
 from otsolve.formats.claims.ranking_arguments import has_disjunction, read_arguments
@@ -33,6 +36,7 @@ from otsolve.formats.files import STANDARD_STREAM, FilePath, decode, name_of, na
 from otsolve.formats.grids import Grid, Row, text_grid
 from otsolve.formats.objects import object_grid
 from otsolve.formats.praat.markup import without_markup
+from otsolve.formats.ranking_text import parse_dominations
 from otsolve.formats.reading import grids_of
 from otsolve.formats.tables.layouts import read_grid
 from otsolve.grammars import Grammar, RankingValues, WeightedGrammar
@@ -138,13 +142,18 @@ def read_grammar(
     sampler: Sampler | None = None,
 ) -> GrammarClaim:
     """The one grammar in a claim of any format."""
-    return _only_grammar(claims_about(problem, source, framework, False, "the ranking", sampler))
+    return only_grammar(claims_about(problem, source, framework, False, "the ranking", sampler))
 
 
-def _only_grammar(claims: list[Claim]) -> GrammarClaim:
+def only_grammar(claims: list[Claim]) -> GrammarClaim:
+    """The grammar of these claims, or an ``InputError`` unless they are one whole grammar."""
     first, *others = claims
     if isinstance(first, SamplingClaim) and first.strata:
         first = replace(first.strata, label=first.label)
+    if isinstance(first, BasisClaim) and first.partial:
+        ranked = union(row.w | row.l for row in first.ercs)
+        if names := first.ercs.constraints.names_of(first.ercs.constraints.everything ^ ranked):
+            raise InputError(f"this needs a whole ranking, and that leaves out {listed(names)}")
     if others or not isinstance(first, GrammarClaim):
         raise InputError(f"{first.label!r} is not one ranking")
     return first
@@ -156,7 +165,7 @@ def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
     >>> print(read_ranking([["b", "c"], "a"], Constraints("ABC")))
     {B, C} >> A
     """
-    claim = _only_grammar(read_claims(source, constraints, "the ranking"))
+    claim = only_grammar(read_claims(source, constraints, "the ranking"))
     if ranking := claim.grammar.as_ranking():
         return ranking
     if isinstance(claim.grammar, WeightedGrammar):
@@ -322,14 +331,25 @@ def _in_lines(text: str, constraints: Constraints) -> Claim:
     ):
         return tables.read_table(rows, constraints)
     if dominations:
-        if has_disjunction(text, constraints) or len(chains := parse_chains(text, constraints)) > 1:
-            return basis_claim(read_arguments(text, constraints), constraints)
-        return GrammarClaim.from_ranking(Ranking(tuple(chains[0]), constraints))
-    if listed := strata.numbered_strata(text, constraints):
-        return GrammarClaim.from_ranking(listed)
+        return _in_ranking_text(text, constraints)
+    if numbered := strata.numbered_strata(text, constraints):
+        return GrammarClaim.from_ranking(numbered)
     if any(len(row.cells) > 1 and tables.numbers_in(row) for row in rows):
         return tables.read_table(rows, constraints)
     return GrammarClaim.from_ranking(strata.plain_strata(text, constraints))
+
+
+def _in_ranking_text(text: str, constraints: Constraints) -> Claim:
+    """Ranking arguments if there is an "or"; otherwise whole strata, or a partial ranking."""
+    if has_disjunction(text, constraints):
+        return basis_claim(read_arguments(text, constraints), constraints)
+    first, *others = parse_chains(text, constraints)
+    if not others and union(first) == constraints.everything:
+        return GrammarClaim.from_ranking(Ranking(tuple(first), constraints))
+    ercs = ERCSet(parse_dominations(text, constraints), constraints)
+    if not is_consistent(ercs):
+        raise InputError("the ranking contradicts itself: it puts some constraint above itself")
+    return BasisClaim(ercs, partial=True)
 
 
 def _as_data(text: str, rows: list[Row], constraints: Constraints) -> Tableaux | ERCSet | None:

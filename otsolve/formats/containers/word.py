@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from string import ascii_letters, digits
 from typing import Any
 
@@ -17,6 +18,9 @@ from otsolve.formats.containers.documents import (
 )
 from otsolve.formats.files import normalised
 from otsolve.formats.grids import Grid, filled_rows
+
+CONTINUED = "Further columns of the table above"
+"""The description, or alternative text, of a table that was split for being too wide."""
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -65,13 +69,10 @@ def read_word(content: bytes) -> Document:
     try:
         body = docx.Document(io.BytesIO(content)).element.body
         document, parts, rows_before = Document([], "Word"), {}, 0
-        for table in body.iter(f"{_W}tbl"):
-            # A text box is stored twice, the second time as a fallback for old programs.
-            if table.find(f".//{_W}tbl") is None and not list(table.iterancestors(_FALLBACK)):
-                rows = [list(row.iter(f"{_W}tc")) for row in table.iter(f"{_W}tr")]
-                parts[rows_before] = f"table {len(document.grids) + 1}"
-                document.grids.append(_grid(rows, rows_before + 1, document.unknown))
-                rows_before += len(rows)
+        for rows in _tables(body):
+            parts[rows_before] = f"table {len(document.grids) + 1}"
+            document.grids.append(_grid(rows, rows_before + 1, document.unknown))
+            rows_before += len(rows)
     except InputError:
         raise
     except (OpcError, SyntaxError, AttributeError, TypeError, *ZIP_ERRORS) as error:
@@ -82,6 +83,30 @@ def read_word(content: bytes) -> Document:
         )
     document.parts = parts
     return document
+
+
+def _tables(body: Any) -> list[list[list[Any]]]:
+    """The cells of each table by row. The parts of a table that was split are joined again."""
+    tables: list[list[list[Any]]] = []
+    for table in body.iter(f"{_W}tbl"):
+        # A text box is stored twice, the second time as a fallback for old programs.
+        if table.find(f".//{_W}tbl") is not None or list(table.iterancestors(_FALLBACK)):
+            continue
+        rows = [list(row.iter(f"{_W}tc")) for row in table.iter(f"{_W}tr")]
+        is_continued = tables and _setting(table, "tblPr", "tblDescription") == CONTINUED
+        if is_continued and (labels := _shared_columns(tables[-1], rows)):
+            for row, more in zip(tables[-1], rows, strict=True):
+                row += more[labels:]
+        else:
+            tables.append(rows)
+    return tables
+
+
+def _shared_columns(rows: list[list[Any]], others: list[list[Any]]) -> int:
+    """How many columns at the left of two tables have the same text."""
+    pairs = zip(zip(*rows, strict=False), zip(*others, strict=False), strict=False)
+    same = ([*map(_cell_text, one)] == [*map(_cell_text, other)] for one, other in pairs)
+    return sum(takewhile(bool, same))
 
 
 def _grid(rows: list[list[Any]], first_row: int, unknown: dict[Cell, str]) -> Grid:
