@@ -52,13 +52,13 @@ class BasisVerdict(Verdict):
     completion: Ranking | None
     """Strata that satisfy both the claim and the data, if there are any."""
     missing: ERCSet
-    """What must be added for all completions to fit. No row follows from the claim and the rest."""
+    """What a partial ranking lacks for all completions to fit. It has no redundant row."""
     is_only_repair: bool
     """Whether every fitting completion satisfies ``missing``. Hidden structure may allow others."""
     contradiction: ERCSet | None
     """If only the claim keeps a ranking from fitting, claimed rows and pairs that conflict."""
     share: Fraction | None = None
-    """The share of the completions that fit."""
+    """The share of a partial ranking's completions that fit."""
     unproved: tuple[str, ...] = ()
     """The fields whose search was cut short."""
 
@@ -113,7 +113,9 @@ def judge_basis(
         if row not in needed:
             redundant.append(row)
         needed.discard(row)
-    pairs = claimed.with_rows(row for row, _ in missed)
+    pairs, missing = claimed.with_rows(row for row, _ in missed), claimed.with_rows(())
+    if partial and analysis and missed:
+        missing = _missing(assumed, analysis.ercs)
     reason = "the claimed rows do not entail it"
     return BasisVerdict(
         claim=label,
@@ -127,8 +129,8 @@ def judge_basis(
         unsupported=unsupported,
         redundant=claimed.with_rows(redundant),
         counterexample=example,
-        completion=analysis and rcd_strata(analysis.ercs),
-        missing=_missing(assumed, analysis.ercs) if analysis and missed else pairs.with_rows(()),
+        completion=rcd_strata(analysis.ercs) if analysis else None,
+        missing=missing,
         is_only_repair=not search.has_choices,
         contradiction=None if analysis or conflict else conflict_of(both),
         conflict=conflict,

@@ -24,7 +24,7 @@ def judge_claim(claim: Claim, judge: GrammarJudge) -> Verdict:
             verdict = judge(claim)
         case BasisClaim():
             verdict = judge_basis(problem, claim.ercs, claim.label, claim.partial)
-            verdict = with_share(verdict, problem)
+            verdict = with_share(verdict, problem) if claim.partial else verdict
         case CountClaim():
             verdict = judge_count(problem, claim)
         case _:

@@ -77,7 +77,7 @@ def _ems(letter: str, small_cap: bool) -> float:
         return 0.8 * _ems(letter.upper(), False)
     if letter in " !(),-./:I[]fijlrt":
         return 0.33
-    if letter in f"{HAND}{FROWN}MWmw":
+    if letter in f"{HAND}{FROWN}MWmw%&@":
         return 0.95
     return 0.7 if letter.isupper() else 0.5 * cell_len(letter)
 
