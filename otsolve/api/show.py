@@ -145,7 +145,7 @@ def show(
     """Lay the data out as tableaux, to print or to write to a Word or LaTeX file.
 
     A solid line parts two constraints only if the data force their ranking. Under a ranking that
-    gets a winner wrong, or if there are no winners, the lines show the ranking as it was stated.
+    gets a winner wrong or has none to get, the lines show the ranking as it was stated.
 
     Parameters
     ----------
@@ -349,7 +349,7 @@ def _with_candidates(result: ShowResult, names: list[str], keep_all: bool) -> Sh
     for name in without_markup(names, known):
         exact = {name}.intersection(known)
         if not (found := exact or {form for form in known if bare_form(form) == bare_form(name)}):
-            raise InputError(f"there is no candidate {name!r} among {listed(known)}")
+            raise InputError(f"there is no candidate {name!r} among {listed(known) or 'the rows'}")
         wanted |= found
     if isinstance(data, ERCSet):
         named = {pair.input for pair in pairs if pair.loser in wanted}
@@ -368,7 +368,7 @@ def _with_lines(
     result: ShowResult, strata: Ranking, problem: Problem, stated: ERCSet | None
 ) -> ShowResult:
     """Settle where the lines are solid, and move tied columns so that more of them show."""
-    if _has_winners(problem) and analysis_under(problem, strata.order):
+    if (result.solution or _has_winners(problem)) and analysis_under(problem, strata.order):
         solid = forced_within(strata, problem)
     elif stated is not None:
         solid = forced_dominations(stated)

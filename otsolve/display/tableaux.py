@@ -20,6 +20,7 @@ from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
 from otsolve.grammars.grammar import table_of
 
 MOST_STARS = 5
+_LAST_NUMBER = 999  # A longer number would be read back as part of the form.
 
 
 @dataclass(frozen=True)
@@ -163,8 +164,9 @@ def _lettered(labels: Sequence[str], layout: Layout) -> Sequence[str]:
     """The labels after ``a.``, ``b.`` and so on, or after numbers if the letters are too few."""
     if not layout.letters:
         return labels
-    many = len(labels) > len(ascii_lowercase)
-    return [f"{n + 1 if many else ascii_lowercase[n]}. {label}" for n, label in enumerate(labels)]
+    items = ascii_lowercase if len(labels) <= len(ascii_lowercase) else range(1, _LAST_NUMBER + 1)
+    lettered = [f"{item}. {label}" for item, label in zip(items, labels, strict=False)]
+    return [*lettered, *labels[len(lettered) :]]
 
 
 def _figure(number: float, digits: int) -> str:

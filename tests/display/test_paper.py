@@ -83,6 +83,11 @@ def test_tied_columns_move_so_that_a_forced_ranking_shows():
     assert solid_lines(table) == [("C1", "C3")]
 
 
+def test_data_without_winners_force_no_line():
+    result = otsolve.show({"pat": {"pa": {"Max": 1}, "pat": {"NoCoda": 1}}}, solve=True)
+    assert solid_lines(tables(result)[0]) == []
+
+
 def test_a_wrong_ranking_is_drawn_as_it_was_stated():
     (table,) = tables(otsolve.show(["WeL"], "C3 >> C1"))
     assert solid_lines(table) == [("C3", "C1")]
@@ -179,6 +184,18 @@ def test_a_table_too_wide_for_word_is_split_and_joined_again(tmp_path):
     assert len(parts) > 2
     assert all(sum(column.width.twips for column in part.columns) <= 9000 for part in parts)
     assert otsolve.read(tmp_path / "t.docx") == data
+
+
+def test_a_wide_comparative_tableau_reads_back(tmp_path):
+    ercs = otsolve.ERCSet(["WLe" * 20, "eWL" * 20])
+    otsolve.show(ercs, output=tmp_path / "t.docx")
+    assert otsolve.read(tmp_path / "t.docx") == ercs
+
+
+def test_tableaux_of_different_inputs_are_not_joined(tmp_path):
+    data = {"/a/": {"☞ 01": {}, "10": {"A": 1}}, "/b/": {"☞ 01": {}, "10": {"B": 1}}}
+    otsolve.show(data, brief=True, output=tmp_path / "t.docx")
+    assert [tableau.input for tableau in otsolve.read(tmp_path / "t.docx")] == ["/a/", "/b/"]
 
 
 def test_word_has_shading_dashes_and_small_capitals(nasal, tmp_path):

@@ -7,7 +7,6 @@ python-docx has no interface for borders or shading, so tables are written as Wo
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from xml.sax.saxutils import escape
 
 import docx
@@ -19,7 +18,6 @@ from rich.cells import cell_len
 from otsolve.core.limits import checkpoint
 from otsolve.display.blocks import Aside, Block, Cell, Facts, Heading, Table
 from otsolve.display.cells import FROWN, HAND, Ruled, column_groups, one_line, small_cap_runs
-from otsolve.formats.containers.word import CONTINUED
 
 _FONT = "Times New Roman"  # It has the IPA on Windows and macOS.
 _POINTS = (11, 10, 9)
@@ -102,16 +100,16 @@ def _tables(table: Table, points: int) -> Iterator[str]:
     turned = sum(_widths(table, points)) > _ROOM
     sizes = _widths(table, points, turned)
     sizes[: table.labels] = (min(size, _ROOM // 3) for size in sizes[: table.labels])
-    for number, part in enumerate(column_groups(replace(table, caption=""), sizes, _ROOM)):
+    for part in column_groups(table, sizes, _ROOM):
         widths = sizes[: table.labels] + _widths(part, points, turned)[table.labels :]
-        yield _table(part, widths, points, turned, continued=number > 0)
+        yield _table(part, widths, points, turned)
 
 
 def _border(side: str, line: str = "single") -> str:
     return f'<w:{side} w:val="{line}" w:sz="4" w:space="0" w:color="auto"/>'
 
 
-def _table(table: Table, widths: list[int], points: int, turned: bool, continued: bool) -> str:
+def _table(table: Table, widths: list[int], points: int, turned: bool) -> str:
     is_ruled = isinstance(table, Ruled)
     sides = ("top", "left", "bottom", "right", "insideH") if is_ruled else ("top", "bottom")
     margins = (f'<w:{side} w:w="{_CELL_MARGIN}" w:type="dxa"/>' for side in ("left", "right"))
@@ -119,7 +117,6 @@ def _table(table: Table, widths: list[int], points: int, turned: bool, continued
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="0" w:type="auto"/>',
         f"<w:tblBorders>{''.join(map(_border, sides))}</w:tblBorders>",
         f"<w:tblCellMar>{''.join(margins)}</w:tblCellMar>",
-        f'<w:tblDescription w:val="{CONTINUED}"/>' * continued,
         "</w:tblPr><w:tblGrid>",
         *(f'<w:gridCol w:w="{width}"/>' for width in widths),
         "</w:tblGrid>",

@@ -346,7 +346,7 @@ def _in_ranking_text(text: str, constraints: Constraints) -> Claim:
     first, *others = parse_chains(text, constraints)
     if not others and union(first) == constraints.everything:
         return GrammarClaim.from_ranking(Ranking(tuple(first), constraints))
-    ercs = ERCSet(parse_dominations(text, constraints), constraints)
+    ercs = ERCSet(dict.fromkeys(parse_dominations(text, constraints)), constraints)
     if not is_consistent(ercs):
         raise InputError("the ranking contradicts itself: it puts some constraint above itself")
     return BasisClaim(ercs, partial=True)

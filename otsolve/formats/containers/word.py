@@ -4,11 +4,13 @@ import io
 import re
 from collections.abc import Iterator
 from itertools import takewhile
+from operator import eq
 from string import ascii_letters, digits
 from typing import Any
 
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.formats.cells import ERC_MARKS, is_text
 from otsolve.formats.containers.documents import (
     ZIP_ERRORS,
     Cell,
@@ -18,9 +20,6 @@ from otsolve.formats.containers.documents import (
 )
 from otsolve.formats.files import normalised
 from otsolve.formats.grids import Grid, filled_rows
-
-CONTINUED = "Further columns of the table above"
-"""The description, or alternative text, of a table that was split for being too wide."""
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -93,8 +92,7 @@ def _tables(body: Any) -> list[list[list[Any]]]:
         if table.find(f".//{_W}tbl") is not None or list(table.iterancestors(_FALLBACK)):
             continue
         rows = [list(row.iter(f"{_W}tc")) for row in table.iter(f"{_W}tr")]
-        is_continued = tables and _setting(table, "tblPr", "tblDescription") == CONTINUED
-        if is_continued and (labels := _shared_columns(tables[-1], rows)):
+        if tables and (labels := _repeated_labels(tables[-1], rows)):
             for row, more in zip(tables[-1], rows, strict=True):
                 row += more[labels:]
         else:
@@ -102,11 +100,23 @@ def _tables(body: Any) -> list[list[list[Any]]]:
     return tables
 
 
-def _shared_columns(rows: list[list[Any]], others: list[list[Any]]) -> int:
-    """How many columns at the left of two tables have the same text."""
-    pairs = zip(zip(*rows, strict=False), zip(*others, strict=False), strict=False)
-    same = ([*map(_cell_text, one)] == [*map(_cell_text, other)] for one, other in pairs)
-    return sum(takewhile(bool, same))
+def _repeated_labels(rows: list[list[Any]], more: list[list[Any]]) -> int:
+    """How many columns of labels a table repeats, if it continues the one above; otherwise 0.
+
+    A continuation has the same input and candidates, and then marks under other constraints.
+    """
+    if len(rows) != len(more) or len(rows) < 2:
+        return 0
+    names, header = ([*map(_cell_text, table[0])] for table in (rows, more))
+    labels = sum(takewhile(bool, map(eq, names, header)))
+    if not header[labels:] or not set(names).isdisjoint(header[labels:]):
+        return 0
+    above = [[*map(_cell_text, row[:labels])] for row in rows[1:]]
+    below = [[*map(_cell_text, row)] for row in more[1:]]
+    marks = {mark for row in below for mark in row[labels:]}
+    # Only a table of W and L has no input over its labels.
+    are_marks = not any(map(is_text, marks)) if any(header[:labels]) else marks <= {"", *ERC_MARKS}
+    return labels if are_marks and above == [row[:labels] for row in below] else 0
 
 
 def _grid(rows: list[list[Any]], first_row: int, unknown: dict[Cell, str]) -> Grid:
