@@ -232,7 +232,7 @@ def show(
             found = with_remarks(Result(notes=notes), problem, uses_winners=False)
         chosen, strata = _chosen(problem, shown), grammar.as_ranking() if grammar else None
         if grammar and not strata and (comparative or isinstance(chosen.data, ERCSet)):
-            raise InputError("rows of W and L need a ranking, and this grammar has none")
+            raise InputError("rows of W and L (ERCs) need a ranking, and this grammar has none")
         result = ShowResult(
             chosen.data,
             grammar,
