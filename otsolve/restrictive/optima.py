@@ -38,6 +38,8 @@ class Optimum:
     measure: Measure = PLAIN_MU
     tie_break_bound: int = 0
     """No ranking that attains ``lower_bound`` has less of the other count."""
+    effort: int = 0
+    """The steps that the search last gave to each stage's bound. A certificate takes as many."""
 
     @property
     def mu(self) -> int:
@@ -70,9 +72,11 @@ def minimise(
     """Return the fitting ranking of least cost, or None if no ranking fits.
 
     At a limit this returns the best that is known, with ``stopped`` set. With a ``goal`` it may
-    return as soon as the cost is at most that, or is proved greater. ``check`` solves the problem
-    again with the other engine, and raises ``CheckFailed`` if the two disagree. To ask whether
-    any ranking beats the cost ``(a, b)``, give the goal ``(a, b - 1)``.
+    return as soon as the cost is at most that, or is proved greater. To ask whether any ranking
+    beats the cost ``(a, b)``, give the goal ``(a, b - 1)``.
+
+    ``check`` has a separate checker verify a certificate of the search's bound, or else solves the
+    problem again with the other engine. It raises ``CheckFailed`` if they disagree.
 
     With hidden structure the optimum is over all analyses, and ``check`` uses one CP-SAT model
     with a selector for each parse.
@@ -100,6 +104,14 @@ def minimise(
         raise CheckFailed(f"the ranking found contradicts the bound {tuple(first.bound)}")
     if not check or first.stopped:
         return first
+    if first.effort and not measure.specifics:
+        from otsolve.restrictive.mu.certificates import confirm  # It loads Numba and SciPy.
+
+        try:
+            if confirm(ercs, first.ranking, first.lower_bound, first.effort):
+                return replace(first, checked_by="certificate")
+        except Stopped as stop:
+            return replace(first, stopped=stop.reason)
     other: Method = "search" if first.method == "cpsat" else "cpsat"
     second = _run_engine(ercs, ercs, start, measure, other, goal, seed, keep_ties=True)
     if second.cost < first.bound or second.bound > first.cost:
@@ -226,7 +238,9 @@ def _run_engine(
     found = stratify(ercs, (reduced.columns[f] for f in known.order))
     ranking = min(found, guess, key=measure.score) if guess else found
     bound = reduced.measure.cost(known.lower)
-    return Optimum(ranking, bound.value, method, stopped, None, measure, bound.tie_break)
+    return Optimum(
+        ranking, bound.value, method, stopped, None, measure, bound.tie_break, known.effort
+    )
 
 
 def _suited_to(reduced: ReducedProblem) -> Method:

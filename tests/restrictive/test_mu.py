@@ -17,12 +17,16 @@ from otsolve.core.bits import mask_of
 from otsolve.core.errors import CheckFailed
 from otsolve.core.limits import limits
 from otsolve.core.rcd import run_rcd
+from otsolve.core.threads import stop_flag
 from otsolve.encoding import to_cpsat
 from otsolve.encoding.solving import minimize
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.mu import arrangements, best_first, search
-from otsolve.restrictive.mu.best_sets import best_sets
+from otsolve.restrictive.mu.best_sets import Listing
+from otsolve.restrictive.mu.blocks import BOUND
+from otsolve.restrictive.mu.chains import chain_table, tighten_bounds
 from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.lower_bounds import StageBounds
 from otsolve.restrictive.mu.need_graph import NeedGraph
 from otsolve.restrictive.mu.presolve import presolve
 from otsolve.restrictive.optima import minimise
@@ -125,11 +129,30 @@ def test_a_stage_lists_exactly_its_best_sets(seed):
         if (placed := run_rcd(reduced.ercs, fs | marks).placed) & fs == fs:
             freed[fs] = reduced.weight(placed)
     enough = max(freed.values()) - 2
-    sets, weights = np.zeros((200, reduced.fs), np.uint8), np.zeros(200, np.int64)
-    graph, stop = NeedGraph.of(reduced), np.zeros(1, np.int64)
-    count, _ = best_sets(graph, size, enough, 10**6, sets, weights, stop)
-    listed = [(mask_of(sets[i].nonzero()[0]), weights[i]) for i in range(count)]
+    listing = Listing(NeedGraph.of(reduced), size, enough)
+    while not listing.run(10**6 if seed % 2 else 1, stop_flag()):
+        pass
+    sets, weights = listing.found()
+    listed = [(mask_of(row.nonzero()[0]), weights[i]) for i, row in enumerate(sets)]
     assert sorted(listed) == sorted(item for item in freed.items() if item[1] >= enough)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_chains_never_bound_a_set_above_its_cheapest_order(seed):
+    reduced = presolve(tangled(9, 12, seed), keep_ties=True)
+    ercs, bounds = reduced.ercs, StageBounds(NeedGraph.of(reduced))
+    bounds.extend(8 << seed % 4, "")
+    total, left, to_come = sum(reduced.weights), {}, {}
+    for fs in reversed(range(1 << reduced.fs)):
+        if (placed := run_rcd(ercs, fs | ercs.constraints.markedness).placed) & fs == fs:
+            left[fs] = total - reduced.weight(placed)
+            more = [to_come.get(fs | 1 << f, 10**6) for f in range(reduced.fs)]
+            to_come[fs] = left[fs] + min(more) if left[fs] else 0
+    states = np.array([[0, left[fs], 0, fs.bit_count(), fs] for fs in left])
+    table = chain_table(bounds, 1000, "")
+    tighten_bounds(table, states, 1000, np.zeros((len(states), len(table.unlisted)), np.int32))
+    assert (states[:, BOUND] <= list(to_come.values())).all()
+    assert states[-1, BOUND] >= bounds.minimums.sum() > total
 
 
 def test_the_search_takes_more_than_a_word_of_fs():
@@ -142,9 +165,9 @@ def test_the_search_takes_more_than_a_word_of_fs():
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_cpsat_confirms_the_search(seed):
-    optimum = minimise(phonotactic(30, seed), check=True)
-    assert (optimum.method, optimum.checked_by, optimum.proved) == ("search", "cpsat", True)
+def test_the_search_confirms_cpsat(seed):
+    optimum = minimise(phonotactic(30, seed), method="cpsat", check=True)
+    assert (optimum.method, optimum.checked_by, optimum.proved) == ("cpsat", "search", True)
 
 
 def test_a_wrong_engine_fails_the_check(monkeypatch):

@@ -25,6 +25,7 @@ _CLAIMS = {
 _ROUTES = {
     "search": "search over sets of faithfulness constraints",
     "cpsat": "CP-SAT",
+    "certificate": "a separate checker, from a certificate of the lower bound",
     "selectors": "CP-SAT, with a selector for each parse",
     "listing": "listing every minimal inventory",
 }

@@ -6,5 +6,6 @@ Placing a free M at once is never worse, so a solution is an order of the Fs, an
 sum over the Fs of the Ms still unplaced. *Stage* k is the point at which k Fs have been placed.
 
 :mod:`presolve` shrinks the problem. Then :mod:`best_first`, :mod:`search` or :mod:`cpsat` improves
-an :mod:`incumbent` until it is proved optimal.
+an :mod:`incumbent` until it is proved optimal. On request, :mod:`certificates` writes out the proof
+of the search's bound, for :mod:`checker` to verify.
 """

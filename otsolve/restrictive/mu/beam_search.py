@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from otsolve.core.limits import cores
 from otsolve.core.threads import StopFlag, map_in_threads
-from otsolve.restrictive.mu.blocks import BOUND, COST, LEFT, SET, SIZE, extend, tighten_bounds
-from otsolve.restrictive.mu.lower_bounds import BoundTable
+from otsolve.restrictive.mu.blocks import BOUND, COST, LEFT, SET, SIZE, extend
+from otsolve.restrictive.mu.chains import ChainTable, tighten_bounds
 from otsolve.restrictive.mu.need_graph import NeedGraph
 
 T = TypeVar("T")
@@ -67,7 +67,7 @@ class BeamSearch:
     """A search for a μ_PT below ``limit`` that keeps the ``width`` best sets of each size."""
 
     def __init__(
-        self, graph: NeedGraph, table: BoundTable, limit: int, width: int, progress: str
+        self, graph: NeedGraph, table: ChainTable, limit: int, width: int, progress: str
     ) -> None:
         self._graph, self._table, self._limit, self._width = graph, table, limit, width
         self._progress = progress
@@ -95,7 +95,7 @@ class BeamSearch:
         """Shortlist states by their parents' bounds, then tighten those and keep the best."""
         layer = _distinct(layer[self._best(layer, 4 * _SHORTLIST * self._width)])
         layer = layer[self._best(layer, _SHORTLIST * self._width)]
-        remaining = np.zeros((len(layer), len(self._table.threshold) + 1), np.int32)
+        remaining = np.zeros((len(layer), len(self._table.unlisted)), np.int32)
         self._in_chunks(self._tighten_bounds, layer, remaining)
         promising = (layer[:, BOUND] < self._limit).nonzero()[0]
         chosen = promising[self._best(layer[promising], self._width)]
@@ -110,7 +110,7 @@ class BeamSearch:
         return order[:count]
 
     def _tighten_bounds(self, states: States, remaining: Remaining, _: StopFlag) -> None:
-        tighten_bounds(states, *self._table, self._limit, remaining)
+        tighten_bounds(self._table, states, self._limit, remaining)
 
     def _successors(
         self, states: States, remaining: Remaining, stop: StopFlag

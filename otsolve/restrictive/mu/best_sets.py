@@ -1,256 +1,346 @@
-"""The kernel that lists every set of k Fs that frees at least a given weight of Ms.
+"""List every set of k Fs that frees at least a given weight of Ms.
 
-It is branch and bound over which nodes are placed, with a Lagrangian relaxation as the bound
+This is branch and bound over which nodes are placed, with a Lagrangian relaxation as the bound
 (Fisher 1981). Each need has a multiplier, which is subtracted from the profit of its L and added
 to that of each W. One more multiplier, the fee, relaxes "exactly k Fs" and is subtracted from the
 profit of every F. Whatever the multipliers, the positive profits bound the weight that can be
 freed. Coordinate descent from the parent's multipliers makes that bound tight in a few sweeps.
 
-``status[node]`` is placed, excluded or undecided. ``met[need]`` is 1 if a need is met,
-``unmet[node]`` counts a node's unmet needs, and ``queue`` holds the nodes still to propagate.
-``load[node]`` sums the multipliers of a node's needs, and guides branching.
+A *subproblem* is a row of integers: a status for each node (1 if placed, -1 if excluded, 0 if
+undecided), then a multiplier for each need, then the fee. The kernels work on 16 subproblems at
+once, one in each of the :mod:`lanes`. All arithmetic is in integers, and so exact.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from otsolve.core.jit import is_set
-from otsolve.restrictive.mu.need_graph import NeedGraph, bare_kernel, inlined, kernel
+from otsolve.core.jit import is_set, lowest_bit
+from otsolve.core.threads import StopFlag
+from otsolve.restrictive.mu.lanes import LANES, load, splat, store, vectors, where
+from otsolve.restrictive.mu.need_graph import NeedGraph, bare_kernel, inlined
 
-_EXCLUDED, _PLACED, _UNDECIDED = range(3)
-_INFINITY = 1e18
-_ROUNDING = 1e-3
-_SWEEPS = 12
-_SWEEPS_AT_ROOT = 100
+_MOST_SETS = 2**16
+"""The most sets listed for one stage, since every state of the search is compared with them."""
+_MOST_PROFIT = 2**27
+"""The multipliers are capped so that no sum of profits can pass this by much, or overflow."""
+_DECIDED = 2**29
+"""Added to the profit of a placed node and taken from an excluded one's, so that it stays so."""
+_SWEEPS = 10
+_BISECTIONS = 7
+
+
+class Workspace(NamedTuple):
+    """The arrays of the kernels. Those of 32-bit integers hold vectors, with a column per lane."""
+
+    unit: int
+    """The profit of one M."""
+    cap: int
+    """The greatest multiplier."""
+    subproblems: NDArray[np.int32]
+    profit: NDArray[np.int32]
+    """For each node."""
+    load: NDArray[np.int32]
+    """For each node, the sum of the multipliers of its needs and uses, which guides branching."""
+    branch: NDArray[np.int32]
+    """One vector: the node that each lane last branched on, or -1."""
+    placed: NDArray[np.int64]
+    """For each node, the mask of lanes in which it is placed."""
+    possible: NDArray[np.int64]
+    """For each node, the mask of lanes in which it is not excluded."""
+    unmet: NDArray[np.int64]
+    """For each need, the mask of lanes in which its L is possible and no W is placed."""
+    live: NDArray[np.uint32]
+    """The needs that are unmet in some lane."""
+
+
+class Listing:
+    """A search for the sets of ``k`` Fs that free a weight of ``enough``, which can be resumed."""
+
+    def __init__(self, graph: NeedGraph, k: int, enough: int) -> None:
+        nodes, needs = len(graph.weights), len(graph.low)
+        cap = _MOST_PROFIT // (nodes + needs + len(graph.ws))
+        unit = max(1, cap // (16 * int(graph.weights.max())))
+        self.work = Workspace(
+            unit,
+            cap,
+            *map(vectors, (nodes + needs + 1, nodes, nodes, 1)),
+            *(np.zeros(size, np.int64) for size in (nodes, nodes, needs)),
+            np.zeros(needs, np.uint32),
+        )
+        self._problem = graph, k, enough
+        self._stack = np.zeros((8 * LANES, nodes + needs + 1), np.int32)
+        # Coordinate descent would be stuck if the fee started at 0.
+        self._stack[0, -1] = min(cap, unit + unit * enough // k)
+        self._sets = np.empty((_MOST_SETS + LANES, graph.fs), np.uint8)
+        self._freed = np.empty(_MOST_SETS + LANES, np.int64)
+        self._top, self._found = 1, 0
+        self.steps = 0
+        """The number of subproblems bounded so far."""
+
+    @property
+    def waiting(self) -> NDArray[np.int32]:
+        """The subproblems still to solve, in the order in which the lanes will take them."""
+        return self._stack[: self._top][::-1]
+
+    @property
+    def full(self) -> bool:
+        """Whether there are too many sets to list."""
+        return self._found + LANES > len(self._sets)
+
+    def found(self) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+        """The sets so far as rows of 0s and 1s, and the weight that each frees."""
+        return self._sets[: self._found].copy(), self._freed[: self._found]
+
+    def forget_sets(self) -> None:
+        """Make room, for a caller that wants only the steps."""
+        self._found = 0
+
+    def run(self, steps: int, stop: StopFlag) -> bool:
+        """Go on for about so many steps, or until full. Return whether the list is complete."""
+        end = self.steps + steps
+        while self._top and self.steps < end and not self.full and not stop[0]:
+            if self._top + 2 * LANES > len(self._stack):
+                self._stack = np.concatenate([self._stack, self._stack])
+            stack, found = (self._stack, self._top), (self._sets, self._freed, self._found)
+            self._top, self._found, taken = _branch_and_bound(
+                *self._problem, self.work, *stack, *found, end - self.steps, stop
+            )
+            self.steps += taken
+        return not self._top
 
 
 @inlined
-def _release(graph: NeedGraph, node: Any, met: Any, unmet: Any, queue: Any, top: int) -> int:
-    """Mark a node's uses as met, queue the nodes that this frees, and return the queue's end."""
-    for use in range(graph.first_use[node], graph.first_use[node + 1]):
-        need = graph.uses[use]
-        first, low = 1 - met[need], graph.low[need]
-        met[need] = 1
-        unmet[low] -= first
-        queue[top] = low
-        top += first & (unmet[low] == 0)
-    return top
+def _exclude_unreachable(graph: NeedGraph, work: Workspace, active: int) -> int:
+    """Exclude the nodes that nothing could free. Return the lanes in which none was placed."""
+    possible, changed = work.possible, True
+    for node in range(len(possible)):
+        possible[node] = 0
+    while changed:
+        changed = False
+        for node in range(len(possible)):
+            fresh = active & ~possible[node] & (load(work.subproblems, node) > -1)
+            need = graph.first_need[node]
+            while fresh and need < graph.first_need[node + 1]:
+                met = 0
+                for at in range(graph.first_w[need], graph.first_w[need + 1]):
+                    met |= possible[graph.ws[at]]
+                fresh &= met
+                need += np.uint32(1)
+            possible[node] |= fresh
+            changed |= fresh != 0
+    for node in range(len(possible)):
+        work.placed[node] = load(work.subproblems, node) > 0
+        active &= possible[node] | ~work.placed[node]
+    return active
 
 
-@bare_kernel
-def _exclude_unreachable(graph: NeedGraph, status: Any, met: Any, unmet: Any, queue: Any) -> bool:
-    """Exclude the nodes that nothing could free. Return False if one is already placed."""
-    done, top = 0, 0
-    met[:] = 0
-    for node in range(len(status)):
-        unmet[node] = graph.first_need[node + 1] - graph.first_need[node]
-        unmet[node] += status[node] == _EXCLUDED
-        queue[top] = node
-        top += unmet[node] == 0
-    while done < top:
-        top = _release(graph, queue[done], met, unmet, queue, top)
-        done += 1
-    for node in range(len(status)):
-        if unmet[node]:
-            if status[node] == _PLACED:
-                return False
-            status[node] = _EXCLUDED
-    return True
-
-
-@bare_kernel
-def _propagate(graph: NeedGraph, status: Any, met: Any, unmet: Any, queue: Any) -> bool:
+@inlined
+def _propagate(graph: NeedGraph, work: Workspace, active: int) -> int:
     """Place the free Ms, and any W that is the last left to meet a placed node's need.
 
-    Returns False at a contradiction. Leaves in ``met`` the needs that placed nodes meet.
+    Returns the lanes in which no excluded M is free.
     """
-    done, top = 0, 0
-    for node in range(len(status)):
-        unmet[node] = graph.first_need[node + 1] - graph.first_need[node]
-        queue[top] = node
-        top += status[node] == _PLACED
-    met[:] = 0
-    while done < top:
-        node = queue[done]
-        done += 1
-        for at in range(top, _release(graph, node, met, unmet, queue, top)):
-            low = queue[at]
-            if low >= graph.fs and status[low] != _PLACED:
-                if status[low] == _EXCLUDED:
-                    return False
-                status[low], queue[top] = _PLACED, low
-                top += 1
-        for need in range(graph.first_need[node], graph.first_need[node + 1]):
-            if met[need] == 0:
-                options, last = 0, node
-                for w in range(graph.first_w[need], graph.first_w[need + 1]):
-                    if status[graph.ws[w]] != _EXCLUDED:
-                        options, last = options + 1, graph.ws[w]
-                if options == 1 and status[last] == _UNDECIDED:
-                    status[last], queue[top] = _PLACED, last
-                    top += 1
-    return True
+    placed, possible, changed = work.placed, work.possible, 1
+    while changed:
+        changed = 0
+        for node in range(len(placed)):
+            free = active if node >= graph.fs else 0
+            for need in range(graph.first_need[node], graph.first_need[node + 1]):
+                met, one, two = 0, 0, 0
+                for at in range(graph.first_w[need], graph.first_w[need + 1]):
+                    w = graph.ws[at]
+                    met |= placed[w]
+                    two |= one & possible[w]
+                    one |= possible[w]
+                free &= met
+                work.unmet[need] = possible[node] & ~met
+                forced = active & placed[node] & ~met & ~two
+                if forced:
+                    changed |= forced
+                    for at in range(graph.first_w[need], graph.first_w[need + 1]):
+                        placed[graph.ws[at]] |= forced & possible[graph.ws[at]]
+            active &= possible[node] | ~free
+            changed |= free & ~placed[node]
+            placed[node] |= free
+    return active
 
 
-@bare_kernel
-def _gather(
-    graph: NeedGraph, status: Any, met: Any, multipliers: Any, profit: Any, rows: Any, terms: Any
-) -> int:
-    """List the unmet needs with their undecided nodes, L first, and update the profits.
-
-    ``rows`` gets each need and the end of its ``terms``. The needs of placed nodes are charged
-    to the spare last entry of ``profit``. Returns the number of rows.
-    """
-    count, filled = 0, 0
-    for need in range(len(met)):
-        low = np.int64(graph.low[need])
-        if met[need] == 0 and status[low] != _EXCLUDED:
-            payer = low if status[low] == _UNDECIDED else len(status)
-            profit[payer] -= multipliers[need]
-            terms[filled] = payer
-            filled += 1
-            for at in range(graph.first_w[need], graph.first_w[need + 1]):
-                w = graph.ws[at]
-                profit[w] += multipliers[need]
-                terms[filled] = w
-                filled += status[w] == _UNDECIDED
+@inlined
+def _gather(graph: NeedGraph, work: Workspace, active: int) -> int:
+    """Compute the profits, list the live needs, and return how many there are."""
+    state, profit, nodes, count = work.subproblems, work.profit, len(work.profit), 0
+    fee = load(state, len(state) - 1)
+    for node in range(nodes):
+        status = where(work.placed[node], 1, where(work.possible[node], 0, -1))
+        store(state, node, status)
+        own = status * _DECIDED + graph.weights[node] * work.unit
+        store(profit, node, own - fee if node < graph.fs else own)
+    for need in range(len(graph.low)):
+        multiplier = where(work.unmet[need] & active, load(state, nodes + need), 0)
+        store(state, nodes + need, multiplier)
+        if work.unmet[need] & active:
+            work.live[count] = need
             count += 1
-            rows[count, 0], rows[count, 1] = need, filled
+            _shift(graph, profit, need, multiplier, splat(0) - multiplier)
     return count
 
 
-@bare_kernel
-def _sweep(rows: Any, count: int, terms: Any, multipliers: Any, profit: Any) -> None:
-    """Set each multiplier in turn to the middle of the range where it makes the bound least."""
-    for row in range(1, count + 1):
-        need, begin, end = rows[row, 0], rows[row - 1, 1], rows[row, 1]
-        old, low = multipliers[need], terms[begin]
-        least = _INFINITY if low == len(profit) - 1 else profit[low] + old
-        second = _INFINITY
-        for at in range(np.uint32(begin + 1), end):
-            turn = old - profit[terms[at]]
-            second = min(second, max(least, turn))
-            least = min(least, turn)
-        multiplier = max(0.0, 0.5 * (least + second))
-        multipliers[need] = multiplier
-        profit[low] -= multiplier - old
-        for at in range(np.uint32(begin + 1), end):
-            profit[terms[at]] += multiplier - old
+@inlined
+def _shift(graph: NeedGraph, totals: Any, need: Any, to_ws: Any, to_low: Any) -> None:
+    """Add one vector to the totals of a need's Ws, and another to that of its L."""
+    for at in range(graph.first_w[need], graph.first_w[need + 1]):
+        w = graph.ws[at]
+        store(totals, w, load(totals, w) + to_ws)
+    low = graph.low[need]
+    store(totals, low, load(totals, low) + to_low)
 
 
-@bare_kernel
-def _update_fee(open_fs: Any, count: int, budget: int, profit: Any, fee: float) -> float:
-    """Change the fee that every F pays so that ``budget`` of them have a profit, and return it."""
-    for i in range(1, count):  # They stay nearly sorted from one sweep to the next.
-        f, at = open_fs[i], i
-        while at and profit[open_fs[at - 1]] < profit[f]:
-            open_fs[at] = open_fs[at - 1]
-            at -= 1
-        open_fs[at] = f
-    rise = max(-fee, 0.5 * (profit[open_fs[budget - 1]] + profit[open_fs[budget]]))
-    for i in range(count):
-        profit[open_fs[i]] -= rise
-    return fee + rise
+@inlined
+def _sweep(graph: NeedGraph, work: Workspace, count: int) -> None:
+    """Move each multiplier in turn towards the middle of the range where the bound is least.
 
-
-@bare_kernel
-def _fix_and_choose(status: Any, profit: Any, load: Any, slack: float) -> int:
-    """Decide the nodes whose other value costs more than ``slack``; return one to branch on."""
-    choice, best = -1, -_INFINITY
-    for node in range(len(status)):
-        if status[node] == _UNDECIDED:
-            margin = abs(profit[node])
-            if margin > slack:
-                status[node] = _PLACED if profit[node] > 0 else _EXCLUDED
-            elif load[node] - 4 * margin > best:
-                choice, best = node, load[node] - 4 * margin
-    return choice
-
-
-@kernel
-def best_sets(
-    graph: NeedGraph, k: int, enough: int, max_steps: int, sets: Any, freed: Any, stop: Any
-) -> tuple[int, int]:
-    """Write to ``sets`` every k Fs that free a weight of ``enough``, and that weight to ``freed``.
-
-    Returns their number and the steps taken. The number is -1 if they do not all fit, or if
-    finding them takes more steps than ``max_steps``.
+    It moves 15/8 of the way. This *over-relaxation* converges faster, and is less often stuck.
     """
-    fs, nodes, needs = graph.fs, len(graph.weights), len(graph.low)
-    statuses = np.empty((nodes + 1, nodes), np.int32)
-    multiplier_stack = np.empty((nodes + 1, needs + 1), np.float64)
-    statuses[0], multiplier_stack[0] = _UNDECIDED, 0.0
-    # The fee is the last multiplier. Coordinate descent would be stuck if it started at 0.
-    multiplier_stack[0, needs] = 1 + enough / k
-    met, unmet = np.zeros(needs, np.int32), np.zeros(nodes, np.int32)
-    queue, open_fs = np.zeros(2 * nodes + 1, np.uint32), np.zeros(fs, np.uint32)
-    rows, terms = np.zeros((needs + 1, 2), np.uint32), np.zeros(needs + len(graph.ws), np.uint32)
-    profit, load = np.zeros(nodes + 1, np.float64), np.zeros(nodes + 1, np.float64)
-    depth, steps, found = 0, 0, 0
-    while depth >= 0:
-        if steps == max_steps or is_set(stop):
-            return -1, steps
-        status, multipliers = statuses[depth], multiplier_stack[depth]
-        steps += 1
-        depth -= 1
-        if not (
-            _exclude_unreachable(graph, status, met, unmet, queue)
-            and _propagate(graph, status, met, unmet, queue)
-        ):
-            continue
-        budget, count, secured, fee = k, 0, 0, multipliers[needs]
-        for node in range(nodes):
-            profit[node], load[node] = graph.weights[node], 0.0
-            secured += graph.weights[node] * (status[node] == _PLACED)
+    state, profit, nodes = work.subproblems, work.profit, len(work.profit)
+    for index in range(count):
+        need = work.live[index]
+        # The two least rises in the multiplier at which some node's profit changes sign.
+        least, second = load(profit, graph.low[need]), splat(2 * _DECIDED)
+        for at in range(graph.first_w[need], graph.first_w[need + 1]):
+            turn = splat(0) - load(profit, graph.ws[at])
+            least, second = min(least, turn), min(second, max(least, turn))
+        old = load(state, nodes + need)
+        middle = (least + second) >> 1
+        new = min(max(old + middle + (middle - (middle >> 3)), 0), work.cap)
+        store(state, nodes + need, new)
+        _shift(graph, profit, need, new - old, old - new)
+
+
+@inlined
+def _update_fee(work: Workspace, fs: int, k: int) -> None:
+    """Change the fee, by bisection, so that about ``k`` Fs have a profit."""
+    state, profit = work.subproblems, work.profit
+    fee = load(state, len(state) - 1)
+    rise, step = splat(0), (fee >> 3) + (work.unit >> 3)
+    for _ in range(_BISECTIONS):
+        above = splat(0)
         for f in range(fs):
-            profit[f] = -fee
-            budget -= status[f] == _PLACED
-            if status[f] == _UNDECIDED:
-                open_fs[count] = f
-                count += 1
-        if not 0 <= budget <= count:
-            continue
-        if count == 0:
-            if secured >= enough:
-                if found == len(sets):
-                    return -1, steps
-                freed[found] = secured
-                for f in range(fs):
-                    sets[found, f] = status[f]
-                found += 1
-            continue
-        if budget in (0, count):
-            for i in range(count):
-                status[open_fs[i]] = _PLACED if budget else _EXCLUDED
-            depth += 1
-            continue
+            above = where(load(profit, f) > rise, above + 1, above)
+        rise = where(above > k, rise + step, where(above < k, rise - step, rise))
+        step = step >> 1
+    rise = min(max(fee + rise, 0), work.cap) - fee
+    store(state, len(state) - 1, fee + rise)
+    for f in range(fs):
+        store(profit, f, load(profit, f) - rise)
 
-        profit[nodes] = 0.0
-        live = _gather(graph, status, met, multipliers, profit, rows, terms)
-        slack = _INFINITY
-        for _ in range(_SWEEPS if steps > 1 else _SWEEPS_AT_ROOT):
-            _sweep(rows, live, terms, multipliers, profit)
-            fee = _update_fee(open_fs, count, budget, profit, fee)
-            before, slack = slack, secured + fee * budget + profit[nodes] + _ROUNDING - enough
-            for node in range(nodes):
-                slack += max(0.0, profit[node]) * (status[node] == _UNDECIDED)
-            if slack < 0 or (steps > 1 and (before - slack) * _SWEEPS < slack):
-                break
-        if slack < 0:
-            continue
 
-        multipliers[needs] = fee
-        for row in range(1, live + 1):
-            for at in range(rows[row - 1, 1], rows[row, 1]):
-                load[terms[at]] += multipliers[rows[row, 0]] + 0.1
-        choice = _fix_and_choose(status, profit, load, slack)
-        depth += 1
-        if choice >= 0:
-            depth += 1
-            for node in range(nodes):
-                statuses[depth, node] = status[node]
-            for need in range(needs + 1):
-                multiplier_stack[depth, need] = multipliers[need]
-            status[choice], statuses[depth, choice] = _EXCLUDED, _PLACED
-    return found, steps
+@inlined
+def _fix_and_choose(graph: NeedGraph, work: Workspace, count: int, slack: Any) -> None:
+    """Decide the nodes whose other value costs more than ``slack``; pick one to branch on."""
+    state, nodes = work.subproblems, len(work.profit)
+    for node in range(nodes):
+        store(work.load, node, splat(0))
+    for index in range(count):
+        need = work.live[index]
+        share = where(work.unmet[need], load(state, nodes + need) + (work.unit >> 3), 0)
+        _shift(graph, work.load, need, share, share)
+    choice, best = splat(-1), splat(-2 * _DECIDED)
+    for node in range(nodes):
+        profit = load(work.profit, node)
+        undecided, margin = work.possible[node] & ~work.placed[node], max(profit, splat(0) - profit)
+        fixed = undecided & (margin > slack)
+        store(state, node, where(fixed, where(profit > 0, 1, -1), load(state, node)))
+        score = load(work.load, node) - margin
+        better = undecided & ~fixed & (score > best)
+        choice, best = where(better, node, choice), where(better, score, best)
+    store(work.branch, 0, choice)
+
+
+@inlined
+def _bound(graph: NeedGraph, k: int, enough: int, work: Workspace, active: int) -> int:
+    """Improve the multipliers and narrow each subproblem. Return the lanes that are not pruned."""
+    state, count = work.subproblems, _gather(graph, work, active)
+    for _ in range(_SWEEPS):
+        _sweep(graph, work, count)
+        _update_fee(work, graph.fs, k)
+    slack = load(state, len(state) - 1) * k - enough * work.unit
+    for node in range(len(work.profit)):
+        profit = load(work.profit, node)
+        slack = slack + where(work.placed[node], profit - _DECIDED, max(profit, 0))
+    _fix_and_choose(graph, work, count, slack)
+    return active & (slack > -1)
+
+
+@inlined
+def _push(work: Workspace, lane: int, stack: Any, top: int) -> None:
+    for at in range(len(work.subproblems)):
+        stack[top, at] = work.subproblems[at, lane]
+
+
+@bare_kernel
+def _branch_and_bound(
+    graph: NeedGraph,
+    k: int,
+    enough: int,
+    work: Workspace,
+    stack: Any,
+    top: int,
+    sets: Any,
+    freed: Any,
+    found: int,
+    most_steps: int,
+    stop: Any,
+) -> tuple[int, int, int]:
+    """Solve subproblems from ``stack[:top]``, and add to ``sets[:found]`` and ``freed[:found]``.
+
+    Returns the new ``top`` and ``found``, and the steps taken. What is unsolved is on the stack.
+    """
+    state, active, steps = work.subproblems, 0, 0
+    while steps < most_steps and top + 2 * LANES <= len(stack) and found + LANES <= len(sets):
+        for lane in range(LANES):
+            if top and not active >> lane & 1:
+                top, active = top - 1, active | 1 << lane
+                for at in range(len(state)):
+                    state[at, lane] = stack[top, at]
+            steps += active >> lane & 1
+        if not active:
+            break
+        active = _propagate(graph, work, _exclude_unreachable(graph, work, active))
+        fewest, most = splat(0), splat(0)
+        for f in range(graph.fs):
+            fewest = where(work.placed[f], fewest + 1, fewest)
+            most = where(work.possible[f], most + 1, most)
+        active &= (fewest < k + 1) & (most > k - 1)
+        decided, undecided = active & ~(fewest < most), (fewest < k) & (most > k)
+        active = _bound(graph, k, enough, work, active)
+        # Where k Fs are placed, or only k are possible, that decides the others.
+        for f in range(graph.fs):
+            forced = where(work.placed[f] | work.possible[f] & (fewest < k), 1, -1)
+            store(state, f, where(undecided, load(state, f), forced))
+        store(work.branch, 0, where(undecided, load(work.branch, 0), -1))
+        lanes = active
+        while lanes:
+            lane = lowest_bit(lanes)
+            lanes &= lanes - 1
+            if decided >> lane & 1:
+                freed[found] = 0
+                for node in range(len(work.placed)):
+                    freed[found] += graph.weights[node] * (work.placed[node] >> lane & 1)
+                for f in range(graph.fs):
+                    sets[found, f] = work.placed[f] >> lane & 1
+                found += freed[found] >= enough
+            elif work.branch[0, lane] >= 0:
+                node = work.branch[0, lane]
+                _push(work, lane, stack, top)
+                stack[top, node], state[node, lane] = -1, 1
+                top += 1
+        active &= ~decided
+        if is_set(stop):
+            break
+    for lane in range(LANES):
+        if active >> lane & 1:
+            _push(work, lane, stack, top)
+            top += 1
+    return top, found, steps

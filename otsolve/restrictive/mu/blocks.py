@@ -1,4 +1,4 @@
-"""The kernels of the beam search: extend sets of placed Fs by blocks, and bound their cost.
+"""The kernels of the beam search, which extend sets of placed Fs by blocks.
 
 A block is a set of Fs that frees some M, though no part of it does. An optimal order is a sequence
 of blocks, since an F that the next M does not need is better placed after that M.
@@ -19,7 +19,6 @@ from otsolve.restrictive.mu.need_graph import NeedGraph, bare_kernel, kernel
 # A state is a row: μ_PT so far, the weight of the Ms left, a bound on the final μ_PT, the number
 # of Fs placed, and the words of their set.
 COST, LEFT, BOUND, SIZE, SET = range(5)
-_CHUNK = 64
 
 
 @bare_kernel
@@ -169,51 +168,3 @@ def extend(
             if steps >= effort:
                 cut = min(cut, state[BOUND])
     return len(states), written, cut
-
-
-@kernel
-def tighten_bounds(
-    states: Any,
-    containing: Any,
-    lefts: Any,
-    first_word: Any,
-    threshold: Any,
-    limit: int,
-    remaining: Any,
-) -> None:
-    """Tighten each state's bound, and fill in its ``remaining`` if it is below ``limit``.
-
-    At stage k, a state leaves at least as many Ms unplaced as the best listed set of k Fs that
-    contains it, or ``threshold[k]`` if none does. The other arrays are those of a ``BoundTable``.
-    """
-    placed, common = np.zeros(len(containing), np.uint32), np.zeros(_CHUNK, np.int64)
-    for index in range(len(states)):
-        state, to_pay, size = states[index], remaining[index], 0
-        for word in range(len(state) - SET):
-            bits = state[SET + word]
-            while bits:
-                placed[size] = 64 * word + lowest_bit(bits)
-                size += 1
-                bits &= bits - 1
-        paid, left, total = state[COST] + state[LEFT], 0, 0
-        for k in range(len(threshold) - 1, size, -1):
-            if paid + total >= limit:
-                break
-            least, begin, end = threshold[k], first_word[k], first_word[k + 1]
-            while begin < end:
-                length = min(_CHUNK, end - begin)
-                for word in range(length):
-                    common[word] = -1
-                for at in range(size):
-                    column = containing[placed[at], begin:]
-                    for word in range(length):
-                        common[word] &= column[word]
-                for word in range(length):
-                    if common[word]:
-                        least, end = lefts[64 * (begin + word) + lowest_bit(common[word])], 0
-                        break
-                begin += length
-            left = max(left, least)
-            total += left
-            to_pay[k] = total
-        state[BOUND] = max(state[BOUND], paid + total)

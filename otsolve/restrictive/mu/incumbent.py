@@ -20,6 +20,8 @@ class Incumbent:
     upper: int
     goal: int | None = None
     order: tuple[int, ...] = ()
+    effort: int = 0
+    """The steps that the beam search last gave to the list of each stage, if it made lists."""
 
     @classmethod
     def start(

@@ -11,8 +11,9 @@ from otsolve.core.bits import members
 from otsolve.core.jit import Compiler
 from otsolve.restrictive.mu.presolve import ReducedProblem
 
-# The layout of a NeedGraph is compiled into its kernels, so their cache must follow this file.
-_compiler = Compiler([Path(__file__)])
+# The layout of a NeedGraph and the vector operations are compiled into the kernels, so their cache
+# must follow both files.
+_compiler = Compiler([Path(__file__), Path(__file__).with_name("lanes.py")])
 kernel, bare_kernel, inlined = _compiler.kernel, _compiler.bare_kernel, _compiler.inlined
 
 Indices = NDArray[np.uint32]

@@ -100,7 +100,7 @@ def presolve(
     w_rows = [union(ercs.w_rows[c] for c in group) for group in groups]
     ws = transpose(w_rows, len(ercs))
     needs = {
-        node: _minimal({ws[row] for row in members(ercs.l_rows[group[0]] & top.live)})
+        node: minimal_sets({ws[row] for row in members(ercs.l_rows[group[0]] & top.live)})
         for node, group in enumerate(groups)
     }
     weights = {node: len(groups[node]) for node in range(len(columns), len(groups))}
@@ -150,7 +150,7 @@ def _named_generally(names: list[str]) -> set[int]:
     }
 
 
-def _minimal(sets: set[int]) -> frozenset[int]:
+def minimal_sets(sets: set[int]) -> frozenset[int]:
     """Drop each set that contains another, since a need is met whenever a smaller one is."""
     kept: list[int] = []
     for candidate in sorted(sets, key=int.bit_count):
@@ -164,7 +164,7 @@ def _minimal(sets: set[int]) -> frozenset[int]:
 def _replaced(needs: Needs, old: int, new: int) -> Needs:
     """Put the set ``new`` wherever a member of ``old`` stood, and forget those members."""
     return {
-        node: _minimal({need & ~old | new if need & old else need for need in own})
+        node: minimal_sets({need & ~old | new if need & old else need for need in own})
         if any(need & old for need in own)
         else own
         for node, own in needs.items()

@@ -16,12 +16,14 @@ from otsolve.restrictive.measures import PLAIN_MU
 from otsolve.restrictive.mu import best_first
 from otsolve.restrictive.mu.beam_search import BeamSearch, Layers, set_of
 from otsolve.restrictive.mu.blocks import SIZE
+from otsolve.restrictive.mu.chains import chain_table
 from otsolve.restrictive.mu.incumbent import Incumbent
 from otsolve.restrictive.mu.lower_bounds import StageBounds
 from otsolve.restrictive.mu.need_graph import NeedGraph
 
 _FIRST_WIDTH = 16
 _GROWTH = 3
+_STEPS_PER_STATE = 64
 
 
 def solve_by_search(known: Incumbent) -> None:
@@ -63,15 +65,17 @@ def _beam_searches(known: Incumbent) -> Iterator[Layers]:
     graph, width = NeedGraph.of(known.reduced), _FIRST_WIDTH
     bounds = StageBounds(graph)
     while True:
-        layers = BeamSearch(graph, bounds.table(), known.upper, width, str(known)).run()
+        table = chain_table(bounds, known.upper, str(known))
+        layers = BeamSearch(graph, table, known.upper, width, str(known)).run()
         yield layers
         if len(ends := layers.finished()):
             bounds.end_before(int(ends[:, SIZE].min()))
         width *= _GROWTH
+        known.effort = _STEPS_PER_STATE * width
         try:
-            bounds.extend(width, str(known))
+            bounds.extend(known.effort, str(known))
         finally:
-            known.prove(bounds.bound)
+            known.prove(int(bounds.minimums.sum()))
 
 
 def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
