@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextvars import Context
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from itertools import islice
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
@@ -29,8 +31,13 @@ from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import heuristics, inventories
 from otsolve.restrictive.objectives import Objective, choose_objective, cost
 
-_SECONDS_BY_COMMAND = {"solve": 15, "typology": 12}
-_SECONDS_FOR_A_SECTION = 5
+# The diagram, the basis and the learners are nearly always quick, so their limit is only a guard.
+_SECONDS = {"solve": 15, "typology": 12, "graph": 30, "basis": 30, "learn": 30}
+_SECONDS_FOR_OTHERS = 5
+_COMMANDS = {"tableaux": "show", "variation": "fit", "maxent": "fit"}
+_CONSTRAINTS_OF_SMALL_DATA = 12
+_ROWS_OF_SMALL_DATA = 1_000
+_EDGES_OF_A_SMALL_DIAGRAM = 150
 _LANGUAGES_SHOWN_IN_FULL = 60
 _LANGUAGES_SHOWN_OF_MANY = 10
 
@@ -46,12 +53,18 @@ class Comparison(NamedTuple):
 class Section:
     """What one command contributes to a report."""
 
-    command: str
+    name: str
     title: str
     content: Any = None
-    """The command's result; for ``graph`` an SVG element, and for ``learn`` a comparison."""
+    """The command's result; but for ``graph`` an SVG element, for ``learn`` a comparison, and for
+    ``tableaux`` the set of constraints that the data force below each one."""
     unfinished: str = ""
     """Why the content is missing or unproved, if it is."""
+
+    @property
+    def command(self) -> str:
+        """The command that gives this content by itself."""
+        return _COMMANDS.get(self.name, self.name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,25 +83,35 @@ class Report(DiagnosedResult):
     written: str | None = None
     """The file that :func:`report` wrote."""
 
+    def content(self, name: str) -> Any:
+        """Return the content of the section with this name, or None if there is none."""
+        return next((each.content for each in self.sections if each.name == name), None)
+
     @property
     def status(self) -> str:
-        """That of :func:`otsolve.solve`, or ``unknown`` if a limit came before any ranking."""
+        """That of :func:`otsolve.solve`; ``no winners`` if there are none for a ranking to fit;
+        or ``unknown`` if a limit came before any ranking."""
         if self.inconsistency:
             return "inconsistent"
-        return solution.status if (solution := self.sections[0].content) else "unknown"
+        if not _has_winners(self.problem):
+            return "no winners"
+        return solution.status if (solution := self.content("solve")) else "unknown"
 
     @property
     def analyses(self) -> int | None:
-        """That of :func:`otsolve.solve`, or None if a limit came first."""
+        """That of :func:`otsolve.solve`, or None if no ranking was sought or found."""
         if self.inconsistency:
             return 0
-        return solution.analyses if (solution := self.sections[0].content) else None
+        return solution.analyses if (solution := self.content("solve")) else None
 
     @property
     def ranking(self) -> Ranking:
         """The ranking under which the tableaux are shown."""
-        if found := self.inconsistency or self.sections[0].content:
+        typology = self.content("typology")
+        if found := self.inconsistency or self.content("solve"):
             ranking = found.ranking
+        elif self.status == "no winners" and typology and typology.languages:
+            ranking = typology.languages[0].ranking
         else:
             ranking = fitting_ranking(self.problem)
         return ranking or Ranking((self.problem.constraints.everything,), self.problem.constraints)
@@ -123,7 +146,7 @@ def report(
     objective: Objective | None = None,
     faith: Faith = None,
     given: Given = None,
-    variation: Variation = "refuse",
+    variation: Variation = "skip",
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int | None = None,
@@ -138,12 +161,15 @@ def report(
         The ``.html`` file to write. It is written for inconsistent data too.
     title : str, optional
         By default the name of the data's file.
-    objective, faith, given, variation, memory_limit, seed
+    objective, faith, given, memory_limit, seed
         As for :func:`otsolve.solve`. A constraint whose class is in doubt is taken as
         markedness, with a warning on the page.
+    variation : {"skip", "top", "refuse"}
+        What the ranking does with an input that has several winners: leave it out, or give the
+        most frequent. Either way the page fits the frequencies too. ``"refuse"`` is an error.
     time_limit : float, optional
-        Seconds for the sections to share. Without it each hard one gets a few, and one that needs
-        more says so on the page.
+        Seconds for the sections to share. Without it, and unless the data are small, each hard
+        one gets a few, and one that needs more says so on the page.
     **reading
         How to read a file, as for :func:`otsolve.read`.
 
@@ -173,10 +199,16 @@ def report(
         written=None if output is None else os.fspath(output),
         stopped=budget.stopped,
     )
-    result = with_remarks(result, problem, uses_classes=not inconsistency)
+    is_ranked = _has_winners(problem) and not inconsistency
+    uses_winners = isinstance(problem.data, ERCSet) or bool(problem.data.observations)
+    result = with_remarks(result, problem, uses_winners=uses_winners, uses_classes=is_ranked)
     if output is not None:
         write_file(output, result.html, problem.data.paths)
     return result
+
+
+def _has_winners(problem: Problem) -> bool:
+    return isinstance(problem.data, ERCSet) or bool(problem.observations)
 
 
 def _sections(
@@ -188,17 +220,23 @@ def _sections(
 ) -> Iterator[Section]:
     """Run each command within its share of the time."""
     from otsolve.api.count import count  # These import Numba and NetworkX.
+    from otsolve.api.fit import fit
     from otsolve.api.graph import graph
+    from otsolve.verification.lines import forced_within
 
     # Declaring the classes as they were inferred keeps solve from refusing a doubtful one.
     kinds = (replace(c, kind="F" if c.is_faithfulness else "M") for c in problem.constraints)
     data = replace(problem.data, constraints=Constraints(kinds))
     declared = replace(problem, data=data, given=ERCSet(problem.given, data.constraints))
 
-    def run(command: str, title: str, compute: Callable[[], Any]) -> Section:
-        section = Section(command, title)
-        seconds = _SECONDS_BY_COMMAND.get(command, _SECONDS_FOR_A_SECTION)
-        with budget.allot(command, seconds, share=0.5):
+    # Small data take little work, so a slow or busy machine is left to finish it.
+    rows = len(data.table if isinstance(data, Tableaux) else data)
+    is_small = len(data.constraints) <= _CONSTRAINTS_OF_SMALL_DATA and rows <= _ROWS_OF_SMALL_DATA
+
+    def run(name: str, title: str, compute: Callable[[], Any]) -> Section:
+        section = Section(name, title)
+        seconds = inf if is_small else _SECONDS.get(name, _SECONDS_FOR_OTHERS)
+        with budget.allot(name, seconds, share=0.5):
             try:
                 checkpoint(f"Making the section {title!r}")
                 section.content = content = compute()
@@ -206,7 +244,8 @@ def _sections(
                     raise Stopped(content.stopped)
             except Stopped as stop:
                 known = "This is what is known, unproved" if section.content else "Left out"
-                section.unfinished = f"{known} ({stop}). otsolve {command} can take it further."
+                more = f"The command otsolve {section.command} can take it further."
+                section.unfinished = f"{known} ({stop}). {more}"
                 raise
             except InputError as refusal:  # The data are good, but past a limit on size.
                 section.unfinished = f"Left out: {refusal.cause}."
@@ -214,14 +253,36 @@ def _sections(
 
     def picture() -> str:
         hasse = graph(declared)
-        return hasse.to_svg() if hasse.edges else ""
+        if len(hasse.edges) > _EDGES_OF_A_SMALL_DIAGRAM:
+            return hasse.to_svg()
+        # An empty context has no limits, which the first import of matplotlib could use up.
+        return Context().run(hasse.to_svg) if hasse.edges else ""
 
+    def variation() -> Iterator[Section]:
+        if problem.varying and consistent:
+            yield run("variation", "Variation", lambda: fit(declared, seed=seed))
+        if problem.varying and not problem.tableaux.pruned_to:  # MaxEnt needs every candidate.
+            yield run("maxent", "MaxEnt weights", lambda: fit(declared, grammar="maxent"))
+
+    if not _has_winners(problem):
+        yield from variation()
+        yield run("typology", "Typology", lambda: _typology(declared))
+        yield Section("tableaux", "Tableaux")
+        return
     if consistent:
         best = run("solve", "Ranking", lambda: solve(declared, objective=objective, seed=seed))
         yield best
         yield run("graph", "Hasse diagram", picture)
         yield run("basis", "Basis", lambda: basis(declared))
-    yield Section("tableaux", "Tableaux")
+        lines = run(
+            "tableaux",
+            "Tableaux",
+            lambda: best.content and forced_within(best.content.ranking, problem),
+        )
+        yield replace(lines, unfinished="")  # Without them, the lines follow the strata.
+    else:
+        yield Section("tableaux", "Tableaux")
+    yield from variation()
     if consistent:
         yield run("count", "r-volume", lambda: replace(count(declared), example=None))
     if consistent and not problem.has_hidden_structure:  # These learners need the parses.

@@ -1,41 +1,32 @@
-"""The report as a file, and in a browser."""
+"""The report as a file. ``test_report_page`` opens it in browsers."""
 
-import random
 import re
-import shutil
+import time
 
+import numpy as np
 import pytest
 
 import otsolve
-from otsolve import Ranking, Tableau, Tableaux
-from otsolve.display.blocks import Cell
-from otsolve.display.render import blocks_of
-from tests.awkward import FORMS, INPUT, NAMES, awkward_tableaux
-
-QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-QUIET += ["--disable-background-networking", "--disable-component-update"]
-DRAWN_TABLES = """() => [...document.querySelectorAll("#tables table")].map((table) =>
-    [...table.rows].map((row) => [...row.cells].map((cell) =>
-        [cell.textContent, cell.matches(".shaded"), cell.matches(".tied")])))"""
+from otsolve import Tableau, Tableaux
+from otsolve.cli.main import program
+from otsolve.core.limits import working_clock
+from otsolve.core.options import as_flags
+from otsolve.display.diagrams import pictures
 
 
 def headings(report):
     return re.findall("<h2>(.*?)</h2>", report.html)
 
 
-def random_tableaux(inputs, candidates, size, values=(0, 0, 0, 1, 2)):
-    rng = random.Random(1)
-    tableaux = []
-    for number in range(inputs):
-        rows = [rng.choices(values, k=size) for _ in range(candidates)]
-        winners = [row == min(rows) for row in rows]
-        tableaux.append(Tableau(f"/in{number}/", map(str, range(candidates)), rows, winners))
-    return Tableaux(tableaux, [f"{'Ident' if c % 30 == 2 else '*Marked'}{c}" for c in range(size)])
+def variable_tableaux():
+    fixed = Tableau("x", ["a", "b"], [[0, 1, 0], [1, 0, 0]], [1, 0])
+    varying = Tableau("y", ["c", "d"], [[0, 0, 1], [1, 0, 0]], [7, 3])
+    return Tableaux([fixed, varying], "ABC")
 
 
 def test_every_section_is_there_and_nothing_is_fetched():
     report = otsolve.report(otsolve.example("azba-observed"))
-    sections = "Ranking, Hasse diagram, Basis, Tableaux, r-volume, BCD and LFCD, Typology"
+    sections = "Ranking, Hasse diagram, Basis, Tableaux, r-volume, BCD and LFCD, Typology, Terms"
     assert (", ".join(headings(report)), report.unfinished) == (sections, ())
     for fact in ("optimal (proved)", "<svg", "<dd>1572</dd>", "<dd>41</dd>", "☞"):
         assert fact in report.html
@@ -101,146 +92,73 @@ def test_the_heuristics_are_scored_by_the_default_objective_of_solve():
     assert "Specific count" in report.html
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    path = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if path is None:
-        pytest.skip("no Chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=QUIET)
+def text_of(report, section):
+    return re.search(f'<section id="{section}">(.*?)</section>', report.html, re.DOTALL)[1]
 
 
-@pytest.fixture
-def visit(browser, tmp_path, monkeypatch):
-    """Open the report of some data, which must raise no error and ask for no other file."""
-    monkeypatch.setattr("otsolve.api.report._SECONDS_BY_COMMAND", {"solve": 15, "typology": 1})
-    context, faults = browser.new_context(), []
-
-    def opened(source, **options):
-        otsolve.report(source, path := tmp_path / "report.html", **options)
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("request", lambda asked: asked.url == path.as_uri() or faults.append(asked.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield opened
-    context.close()
-    assert not faults
+def test_data_with_no_winners_open_on_the_typology():
+    report = otsolve.report(otsolve.example("finnish"))
+    assert headings(report) == ["Typology", "Tableaux", "Terms"]
+    assert (report.status, report.warnings) == ("no winners", ())
+    assert report.ranking == report.content("typology").languages[0].ranking
+    assert "none sought" in str(report)
 
 
-def order_on(page):
-    return page.locator("#order button").all_text_contents()
+def test_variable_data_are_fitted(cli, tmp_path):
+    report = otsolve.report(otsolve.example("td-tejano"))
+    assert headings(report)[:3] == ["Variation", "MaxEnt weights", "Typology"]
+    otsolve.write(variable_tableaux(), path := tmp_path / "data.csv")
+    page = tmp_path / "a.html"
+    assert cli("report", path, "-o", page, "--json")["status"] == "optimal"
+    assert "variation" in cli("report", path, "-o", page, "--variation", "refuse", code=2).stderr
+    report = otsolve.report(path)
+    assert "1/3" in text_of(report, "variation")  # A ≫ B leaves C above A in 1 ranking of 3.
+    assert "☹" not in text_of(report, "tableaux").partition('id="tables"')[2]
 
 
-def chip(page, name):
-    return page.locator("#order").get_by_role("button", name=name, exact=True)
+def test_no_two_languages_look_alike():
+    """Sixty inputs make the same two-way split, and only the last makes the other."""
+    tableaux = {f"in{i}": {"a": {"A": 1}, "b": {"B": 1}} for i in range(60)}
+    tableaux["last"] = {"c": {"C": 1}, "d": {"D": 1}}
+    same_labels = Tableaux([Tableau("x", ["a", "a"], [[0, 1], [1, 0]])], "AB")
+    for source, languages, inputs in (tableaux, 4, 40), (same_labels, 2, 1):
+        table = text_of(otsolve.report(source), "typology").split("<tbody>")[1].split("</tbody>")[0]
+        rows = [re.findall("<td.*?>(.*?)</td>", row)[1:] for row in table.strip().splitlines()]
+        assert (len(set(zip(*rows, strict=True))), len(rows)) == (languages, inputs)
 
 
-def drawn(page):
-    page.evaluate("new Promise(requestAnimationFrame)")
-    return page.evaluate(DRAWN_TABLES)
+def test_advice_names_commands_and_options_that_exist():
+    stopped = otsolve.report(variable_tableaux(), time_limit=1e-9)
+    advised = re.findall(r"command otsolve (\w+) can take", stopped.html)
+    assert len(advised) == len(stopped.unfinished) == 8
+    assert set(advised) <= set(program.list_commands(None))
+
+    parses = Tableau("x", ["(a)b", "a(b)", "(ba)"], np.eye(3), [1, 1, 0], ["ab", "ab", "ba"])
+    with as_flags():
+        basis = text_of(otsolve.report(Tableaux([parses], "ABC")), "basis")
+    assert "--analysis 1" in basis
+    assert "<code>otsolve basis</code>, which has the options" in basis
+    assert "which has the options" not in otsolve.report(otsolve.example("dutch")).html
 
 
-def printed(source, ranking):
-    return [
-        [
-            [
-                [str(cell), isinstance(cell, Cell) and cell.shaded, column in table.tied]
-                for column, cell in enumerate(row)
-            ]
-            for row in (table.header, *table.rows)
-        ]
-        for table in blocks_of(otsolve.show(source, ranking))
-    ]
+def test_the_page_explains_the_terms_that_it_uses():
+    report = otsolve.report(otsolve.example("dutch"))
+    terms = re.findall("<dt>(.*?)</dt>", text_of(report, "terms"))
+    assert {"ERC", "μ_PT", "r-volume", "Stratum", "Lower bound"} <= set(terms)
+    assert "Log-likelihood" not in terms
+    assert "Elementary Ranking Condition" in report.html
+    assert report.html.index("μ_PT") == report.html.index("μ_PT counts the pairs")
 
 
-def test_an_overt_form_is_lost_only_with_all_its_parses(visit):
-    marks = [[0, 1, 1], [1, 0, 1], [1, 1, 0]]
-    tableau = otsolve.Tableau("x", ["(a)b", "a(b)", "(ba)"], marks, [1, 1, 0], ["ab", "ab", "ba"])
-    page = visit(otsolve.Tableaux([tableau], "ABC"))
-    assert "Every observed winner wins" in page.text_content("#status")
-    chip(page, "C").focus()
-    for _ in range(2):
-        page.keyboard.press("ArrowLeft")
-    assert "loses 1 observed winner" in page.text_content("#status")
+def test_a_slow_machine_loses_no_cheap_section(monkeypatch):
+    monkeypatch.setattr(working_clock, "now", lambda: 1e6 * time.monotonic())
+    assert otsolve.report(otsolve.example("dutch")).unfinished == ()
 
 
-def test_the_keyboard_reranks_and_the_page_says_what_changed(visit):
-    page = visit(otsolve.example("dutch"), given="*VoicedCoda >> *Voice")
-    before = order_on(page)
-    chip(page, "*VoicedCoda").focus()
-    for _ in range(5):
-        page.keyboard.press("ArrowRight")
-    assert order_on(page) == [*before[1:], before[0]]
-    status = page.text_content("#status")
-    for fact in ("1 of 3 inputs", "/bɛd/: bɛd, not bɛt", "breaks 1 given", "μ_PT is 8"):
-        assert fact in status
-    page.check("#only-changed")
-    (table,) = drawn(page)
-    assert [row[0][0] for row in table] == ["", "☹", "☞", "", "", ""]
-    page.click("#reset")
-    assert (order_on(page), drawn(page)) == (before, [])
-
-
-def test_the_mouse_reranks(visit):
-    page = visit(otsolve.example("dutch"))
-    before = order_on(page)
-    chip(page, "*Voice").drag_to(chip(page, before[0]), steps=10)
-    assert order_on(page) == ["*Voice", *before[:-1]]
-    assert "2 of 3 inputs" in page.text_content("#status")
-    page.click("#demote")
-    assert order_on(page)[1] == "*Voice"
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        random_tableaux(6, 5, 6, values=(0, 0, 0, 1, 1, 2, 7, 0.5, -1)),
-        otsolve.ERCSet(["WeeeL", "WWWeL", "WLeWL", "WLWWe", "eeeee", "eWeee"]),
-    ],
-    ids=["tableaux", "ercs"],
-)
-def test_the_script_draws_what_show_prints(visit, source):
-    page = visit(source)
-    assert drawn(page) == printed(source, otsolve.solve(source).ranking)
-    rng = random.Random(2)
-    for _ in range(8):
-        chip(page, rng.choice(order_on(page)[1:])).press("Home")
-        ranking = Ranking.from_names(order_on(page), source.constraints)
-        assert drawn(page) == printed(source, ranking)
-        assert f"μ_PT is {ranking.mu}." in page.text_content("#status")
-
-
-def test_names_show_as_typed(visit):
-    page = visit(awkward_tableaux(), title=NAMES[0])
-    assert page.title() == page.text_content("h1") == NAMES[0]
-    assert sorted(order_on(page)) == sorted(NAMES)
-    assert sorted(page.locator("#graph svg text").all_text_contents()) == sorted(NAMES)
-    assert {*NAMES, *FORMS, INPUT} <= {cell[0] for row in drawn(page)[0] for cell in row}
-    assert page.locator("main b, main img").count() == 0
-
-
-def test_a_large_file_draws_little_at_a_time_and_fits_screen_and_paper(visit):
-    data = random_tableaux(340, 8, 74, values=(0,) * 12 + (1,))
-    page = visit(data)
-    chip(page, order_on(page)[-1]).press("Home")
-    order = Ranking.from_names(order_on(page), data.constraints).order
-    changed = sum(tableau.optimal(order) != tableau.observed for tableau in data)
-    assert f"change for {changed} of 340" in page.text_content("#status")
-    assert 0 < len(drawn(page)) < 60
-    page.fill("#search", "/in339/")
-    page.uncheck("#brief")
-    ((header, *_),) = drawn(page)
-    assert (header[1][0], len(header)) == ("/in339/", 76)
-
-    width = "document.documentElement.scrollWidth"
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate(width) == 360
-    page.set_viewport_size({"width": 658, "height": 700})  # A4, less the margins.
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    page.emulate_media(media="print")
-    assert page.evaluate(width) == 658
+def test_a_slow_start_of_matplotlib_loses_no_small_diagram(monkeypatch):
+    draw, late = pictures.draw, []
+    monkeypatch.setattr(working_clock, "now", lambda: time.monotonic() + sum(late))
+    monkeypatch.setattr(pictures, "draw", lambda diagram: late.append(1000) or draw(diagram))
+    report = otsolve.report(["WL" + "e" * 20])
+    assert (late, report.unfinished) == ([1000], ())
+    assert "<svg" in text_of(report, "graph")

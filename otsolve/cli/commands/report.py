@@ -5,19 +5,25 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, OBJECTIVES, SEED, SOURCE, VARIATION, choice, command, output
+from otsolve.cli.options import FAITH, OBJECTIVES, SEED, SOURCE, choice, command, output
 
 _EXAMPLE = "otsolve example dutch | otsolve report - -o dutch.html"
 
 
-@command(*SOURCE, FAITH, VARIATION, SEED, example=_EXAMPLE)
+@command(*SOURCE, FAITH, SEED, example=_EXAMPLE)
 @output("The page to write.", "OUT.html", required=True)
 @click.option("--title", metavar="TEXT", help="The page's heading; by default the file's name.")
 @choice("--objective", OBJECTIVES, "As for solve, with its default.")
+@choice(
+    "--variation",
+    ["skip", "top", "refuse"],
+    "Where an input has several winners, the ranking leaves it out (the default) or gives the "
+    "most frequent.",
+)
 def report(**options: Any) -> object:
     """Put the whole analysis on one web page.
 
-    It works offline, and lets a reader reorder the constraints. Each hard section gets a few
-    seconds, or its share of --time-limit.
+    It works offline, and lets a reader reorder the constraints. With large data, each hard
+    section gets a few seconds, or its share of --time-limit.
     """
     return otsolve.report(**options)

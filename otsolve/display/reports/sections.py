@@ -1,15 +1,21 @@
 """Turn the results in a report's sections into blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from otsolve.api.report import Comparison, Report, Section
-from otsolve.core.rankings import Ranking
+from otsolve.api.typology import Typology
 from otsolve.core.results import Result
 from otsolve.display.blocks import Block, Table
+from otsolve.display.cells import column_groups, texts, widths
 from otsolve.display.render import blocks_of
+from otsolve.display.views.shares import counted, share_text
 
 _OBJECTIVE_COLUMNS = {"language": ["Surface forms"], "specific": ["Specific count"], "mu": []}
+_INPUTS_SHOWN = 40
+# In characters, so that a table of languages is legible on paper. Longer cells wrap.
+_WIDEST_TABLE = 130
+_WIDEST_CELL = 40
 
 
 def warning_blocks(report: Report) -> Iterator[Block]:
@@ -21,27 +27,80 @@ def warning_blocks(report: Report) -> Iterator[Block]:
 
 def section_blocks(section: Section, report: Report) -> Iterator[Block]:
     """Yield a section's text and tables. The page itself adds the picture and the tableaux."""
-    content, found = section.content, report.inconsistency
+    content = section.content
     if isinstance(content, Result):
         # The page gives the warnings, what was read and the data's notes once for all sections.
         notes = tuple(note for note in content.notes if note not in report.notes)
-        yield from blocks_of(replace(content, notes=notes, warnings=(), read=None, stopped=None))
-    match section.command:
-        case "graph" if content == "":
-            yield "The data force no constraint above another."
-        case "graph" if content and report.problem.has_hidden_structure:
-            yield "These rankings hold under every analysis of the hidden structure."
-        case "tableaux" if found and found.ranking:
-            yield "These are under a ranking that fits the rest of the data."
-        case "learn" if content:
-            yield from _comparison(content)
-        case "typology" if content and not found:
-            total = Ranking.from_order(report.ranking.order, report.problem.constraints)
-            for number, language in enumerate(content.languages, 1):
-                if not total.failures(language.ercs):
-                    yield f"The ranking of the tableaux gives language #{number}."
+        content = replace(content, notes=notes, warnings=(), read=None, stopped=None)
+    if isinstance(content, Typology) and content.languages:
+        facts, *rest = blocks_of(replace(content, languages=()))
+        yield from (facts, *_languages(content), *rest)
+    elif isinstance(content, Result):
+        yield from blocks_of(content)
+    elif isinstance(content, Comparison):
+        yield from _comparison(content)
+    elif content == "":
+        yield "The data force no constraint above another."
+    elif content and section.name == "graph" and report.problem.has_hidden_structure:
+        yield "These rankings hold under every analysis of the hidden structure."
     if section.unfinished:
         yield section.unfinished
+
+
+def _languages(typology: Typology) -> Iterator[Block]:
+    """Yield the languages side by side, and what each needs."""
+    languages, system = typology.languages, typology.system
+    winners = list(zip(*(language.groups for language in languages), strict=True))
+    inputs, caption = _inputs_to_show(winners), "The winners in each language"
+    if len(languages) < typology.count or not typology.exact:
+        among = "" if typology.largest_proved else " among those found"
+        caption = f"The largest {len(languages)}{among}, with their winners"
+    if len(inputs) < len(winners):
+        caption += f" for {len(inputs)} of {counted(len(winners), 'input')}"
+        caption += ", enough to tell these languages apart" * (len(languages) > 1)
+
+    def row(input: int) -> list[str]:
+        forms = {group: system.mappings[group].output for group in winners[input]}
+        if len(set(forms.values())) < len(forms):  # Different candidates have the same label.
+            rows, start = system.table.group_rows, system.table.starts[input]
+            for group in forms:
+                forms[group] += f" (candidate {rows[group][0] - start + 1})"
+        return [system.inputs[input], *(forms[group] for group in winners[input])]
+
+    header = ["Input", *(f"#{number}" for number, _ in enumerate(languages, 1))]
+    table = Table(header, list(map(row, inputs)), caption=f"{caption}:")
+    sizes = [min(width, _WIDEST_CELL) + 2 for width in widths(texts(table))]
+    yield from column_groups(table, sizes, _WIDEST_TABLE)
+    needs = [
+        [f"#{n}", share_text(each.volume), "; ".join(each.readings) or "nothing"]
+        for n, each in enumerate(languages, 1)
+    ]
+    yield Table(
+        ["Language", "r-volume", "Needs"], needs, 3, "The rankings that give each language:"
+    )
+
+
+def _inputs_to_show(winners: Sequence[Sequence[int]]) -> list[int]:
+    """Return a few inputs, with enough among them to tell every two languages apart.
+
+    ``winners`` has, for each input, its winner in each language.
+
+    >>> _inputs_to_show([(0, 1, 1)] * 99 + [(2, 2, 3)])[-2:]
+    [38, 99]
+    """
+    if len(winners) <= _INPUTS_SHOWN:
+        return list(range(len(winners)))
+    needed = []
+    seen: list[tuple[int, ...]] = [()] * len(winners[0])
+    for input, own in enumerate(winners):
+        longer = [(*so_far, winner) for so_far, winner in zip(seen, own, strict=True)]
+        if len(set(longer)) > len(set(seen)):
+            needed.append(input)
+            seen = longer
+    rest = sorted(
+        set(range(len(winners))) - set(needed), key=lambda i: (len(set(winners[i])) == 1, i)
+    )
+    return sorted([*needed, *rest][: max(len(needed), _INPUTS_SHOWN)])
 
 
 def _comparison(comparison: Comparison) -> Iterator[Block]:
@@ -52,7 +111,4 @@ def _comparison(comparison: Comparison) -> Iterator[Block]:
         for method, (ranking, value) in comparison.scored.items()
     ]
     yield Table(header, rows, labels=len(header))
-    yield (
-        "Biased Constraint Demotion and Low Faithfulness Constraint Demotion fit the data, but "
-        "need not be the most restrictive. The figures are for the worst way of breaking ties."
-    )
+    yield "The figures are for the worst way of ordering the constraints within each stratum."

@@ -9,6 +9,7 @@ _RANKINGS = {
     "optimal": "optimal (proved)",
     "feasible": "feasible (not proved optimal)",
     "unknown": "one that fits, as there was no time to seek the best",
+    "no winners": "none sought, as there are no winners for one ranking to give",
     "inconsistent": "none fits the data; the report opens with the conflict",
 }
 

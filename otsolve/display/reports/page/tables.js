@@ -17,20 +17,22 @@ function stars(count, beatenBy, most) {
   return `${"*".repeat(beatenBy + 1)}!${"*".repeat(count - beatenBy - 1)}`;
 }
 
-/** Functions that give a tableau's cells. `decides` tells whether a column has a fatal mark. */
+/** Functions that give a tableau's cells. A column `decides` if it is fatal or prefers a loser. */
 function tableauCells(table, { places, outcome, failing }, order, mostStars) {
   const fatal = new Set(places);
+  const winner = table.rows[outcome[0]];
   const last = places.reduce((a, b) => (b < Infinity ? Math.max(a, b) : a), -1);
   return {
     header: ["", table.input, ...(table.counted ? ["Frequency"] : [])],
-    decides: (place) => fatal.has(place),
+    decides: (place) =>
+      fatal.has(place) || table.rows.some((marks) => marks[order[place]] < winner[order[place]]),
     labels: (row) => [
       places[row] === Infinity ? "☞" : failing.includes(row) ? "☹" : "",
       table.labels[row],
       ...(table.counted ? [`${table.frequencies[row] || ""}`] : []),
     ],
     text(row, place) {
-      const best = places[row] === place ? table.rows[outcome[0]][order[place]] : undefined;
+      const best = places[row] === place ? winner[order[place]] : undefined;
       return stars(table.rows[row][order[place]], best, mostStars);
     },
     shaded: (row, place) => place > Math.min(places[row], last),
@@ -38,10 +40,9 @@ function tableauCells(table, { places, outcome, failing }, order, mostStars) {
 }
 
 function ercCells(table, { places, failing }, order) {
-  const deciding = new Set(places);
   return {
     header: ["", ""],
-    decides: (place) => deciding.has(place),
+    decides: (place) => table.rows.some((erc) => erc[order[place]] !== "e"),
     labels: (row) => [failing.includes(row) ? "☹" : "", table.labels[row]],
     text: (row, place) => table.rows[row][order[place]].replace("e", ""),
     shaded: (row, place) => place > places[row],
