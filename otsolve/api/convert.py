@@ -3,7 +3,6 @@
 import logging
 import os
 from dataclasses import replace
-from functools import partial
 from typing import Unpack
 
 from otsolve.api.harmonic import candidates_needed, solve_harmonic, with_candidates_for
@@ -16,7 +15,7 @@ from otsolve.core.tableaux import Framework
 from otsolve.formats.claims.reading import ClaimSource, read_grammar
 from otsolve.formats.claims.weights import check_framework
 from otsolve.formats.files import FilePath, check_target, write_file
-from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.formats.loading import Faith, Given, ReadOptions, Source, loader_of
 from otsolve.formats.writers.conversion import Conversion, Format, convert_problem, holds_grammar
 from otsolve.grammars import Grammar, StrictRanking
 from otsolve.logic.entailment import fitting_ranking
@@ -74,7 +73,7 @@ def convert(
     """
     check_framework(framework)
     with limits(time_limit, memory_limit):
-        loader = partial(load, source, faith=faith, given=given, variation=variation, **reading)
+        loader = loader_of(source, faith=faith, given=given, variation=variation, **reading)
         problem = loader(framework=framework or "ot")
         check_target(output, problem.data.paths)
         grammar: Grammar | None = None

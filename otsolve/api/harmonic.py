@@ -17,11 +17,12 @@ from otsolve.core.problems import Problem
 from otsolve.core.rcd import is_consistent
 from otsolve.core.results import Result, dataframe
 from otsolve.core.tableaux import Framework, Tableaux
-from otsolve.formats.files import STANDARD_STREAM, FilePath, name_of, write_file
+from otsolve.formats.files import FilePath, name_of, write_file
 from otsolve.formats.labels import distinct
 from otsolve.formats.writers.tables import Cells, comma_text
 from otsolve.grammars import Grammar
 from otsolve.grammars.weighted import THEORIES, HarmonicGrammar, WeightedGrammar
+from otsolve.languages.systems import tie_name
 from otsolve.weights.harmonic import WeightConflict, least_weights
 from otsolve.weights.harmonic_typology import harmonic_languages
 
@@ -32,6 +33,7 @@ _SECONDS_FOR_A_REMARK = 2.0
 _MOST_CELLS_KEPT = 10_000_000
 _TABLE_FORMATS = ("csv", "jsonl")
 _GIVEN = "A given A >> B is taken to mean that A outweighs B by at least 1."
+_LEAD = "The lead of 1 is over the other contenders. Other candidates lose too, perhaps by less."
 
 
 def with_candidates_for(
@@ -41,7 +43,7 @@ def with_candidates_for(
     pruned_to = problem.data.pruned_to if isinstance(problem.data, Tableaux) else None
     if framework == "ot" or pruned_to in (None, "maxent", framework):
         return problem
-    if load and problem.file != name_of(STANDARD_STREAM):
+    if load:
         return with_candidates_for(framework, load(framework=framework))
     raise InputError(
         f"these tableaux hold only the contenders of {THEORIES[pruned_to]}, and other candidates "
@@ -121,12 +123,13 @@ def solve_harmonic(problem: Problem) -> HarmonicSolution:
     """The least weights that give a problem's winners, or the pairs that rule out any."""
     found = least_weights(with_candidates_for("hg", problem))
     proof = found if isinstance(found, WeightConflict) else None
+    is_generated = bool(problem.tableaux.pruned_to) and not proof
     solution = HarmonicSolution(
         grammar=found if isinstance(found, HarmonicGrammar) else None,
         proof=proof,
         conflict=proof.pairs if proof else None,
         in_ot=not proof and is_consistent(problem.ercs),
-        notes=(_GIVEN,) * bool(problem.given),
+        notes=(_GIVEN,) * bool(problem.given) + (_LEAD,) * is_generated,
     )
     return with_remarks(solution, problem)
 
@@ -165,7 +168,7 @@ class HarmonicLanguage:
         return {"winners": self.winners, "weights": self.grammar.by_name(), "in_ot": self.in_ot}
 
     def _cells(self) -> list[Any]:
-        outputs = map(" = ".join, self.winners.values())
+        outputs = map(tie_name, self.winners.values())
         return ["yes" if self.in_ot else "no", *outputs, *self.grammar.by_name().values()]
 
 

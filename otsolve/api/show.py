@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import partial
 from math import isfinite
 from typing import Any, ClassVar, Unpack
 
@@ -29,7 +28,7 @@ from otsolve.formats.claims.reading import ClaimSource, claims_about, only_gramm
 from otsolve.formats.claims.weights import check_framework
 from otsolve.formats.files import FilePath, check_target, write_file
 from otsolve.formats.labels import overt_form
-from otsolve.formats.loading import Faith, Given, Source, load
+from otsolve.formats.loading import Faith, Given, Source, loader_of
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.reading import ReadOptions
 from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
@@ -205,8 +204,8 @@ def show(
     medium = None if output is None else _MEDIA[format_of(output, list(_MEDIA))]
     shown = _names(reading.pop("inputs", None) or ())
     with limits(time_limit, memory_limit):
-        loader = partial(
-            load, source, faith=faith, given=given, variation=variation, shown=shown, **reading
+        loader = loader_of(
+            source, faith=faith, given=given, variation=variation, shown=shown, **reading
         )
         problem = evidence = loader(framework=framework or "ot")
         is_claim_file = isinstance(ranking, str | os.PathLike) and os.path.isfile(ranking)

@@ -1,7 +1,6 @@
 """The ``solve`` command: the most restrictive ranking that fits the data."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Literal, Unpack, overload
 
 from otsolve.api.harmonic import HarmonicSolution, refuse_for_weights, solve_harmonic, weights_fit
@@ -15,7 +14,7 @@ from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
 from otsolve.core.results import dataframe
-from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.formats.loading import Faith, Given, ReadOptions, Source, loader_of
 from otsolve.logic.analyses import AnalysisSearch, Parse
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import inventories
@@ -222,7 +221,7 @@ def solve(  # type: ignore[misc]
     """
     check_choice("framework", framework, Literal["ot", "hg"])
     with limits(time_limit, memory_limit):
-        loader = partial(load, source, faith=faith, given=given, variation=variation, **reading)
+        loader = loader_of(source, faith=faith, given=given, variation=variation, **reading)
         problem = loader(framework=framework)
         if framework == "hg":  # That answer is always checked exactly.
             refuse_for_weights(objective=objective, all=all, method=method != "auto")

@@ -31,7 +31,7 @@ from otsolve.languages.redundant_constraints import (
     formula_text,
     volume_formula,
 )
-from otsolve.languages.systems import TIE, Mapping, OTSystem
+from otsolve.languages.systems import Mapping, OTSystem, tie_name
 from otsolve.languages.top_languages import TopLanguages
 from otsolve.languages.writing import partial_path, table_layout, write_entries
 from otsolve.logic.conflicts import minimal_conflict
@@ -363,13 +363,13 @@ def _with_losing_forms(result: Typology) -> Typology:
 
     def named(wanted: abc.Callable[[tuple[int, str]], bool]) -> tuple[Mapping, ...]:
         chosen = ((i, [form for form in forms if wanted((i, form))]) for i, forms in groups)
-        return tuple({Mapping(system.inputs[i], TIE.join(f)): None for i, f in chosen if f})
+        return tuple({Mapping(system.inputs[i], tie_name(f)): None for i, f in chosen if f})
 
     return replace(
         result,
         bounded=named(lambda form: form not in contending),
         excluded=named((contending - possible).__contains__),
-        merged=tuple(Mapping(system.inputs[i], TIE.join(f)) for i, f in groups if f[1:]),
+        merged=tuple(Mapping(system.inputs[i], tie_name(f)) for i, f in groups if f[1:]),
     )
 
 

@@ -1,7 +1,6 @@
 """The ``verify`` command: check a grammar, a count or a basis against the data."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from math import inf
 from typing import Any, ClassVar, Unpack
 
@@ -16,7 +15,7 @@ from otsolve.core.tableaux import Framework
 from otsolve.formats.claims.kinds import BasisClaim, Claim, GrammarClaim
 from otsolve.formats.claims.reading import ClaimSource, claims_about
 from otsolve.formats.claims.weights import check_framework, refuse_theory
-from otsolve.formats.loading import Faith, Given, Source, load
+from otsolve.formats.loading import Faith, Given, Source, loader_of
 from otsolve.formats.reading import ReadOptions
 from otsolve.grammars import RankingValues, WeightedGrammar
 from otsolve.grammars.ranking_values import USUAL_NOISE
@@ -147,7 +146,7 @@ def verify(
         raise InputError(f"the tolerance is a share from 0 to 1, not {tolerance}")
     check_framework(framework)
     with limits(time_limit, memory_limit):
-        loader = partial(load, source, faith=faith, given=given, variation=variation, **reading)
+        loader = loader_of(source, faith=faith, given=given, variation=variation, **reading)
         problem = loader(framework=framework or "ot")
         ranked = noise is not None  # Any noise says that unlabelled numbers are ranking values.
         read = [

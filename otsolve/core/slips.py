@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from otsolve.core.problems import Problem, is_bounded
 from otsolve.core.tableaux import Observation, Tableau, Tableaux
 
 _BOUNDED_SHOWN = 3
+_ROWS_SAMPLED = 2_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,22 @@ def unviolated_constraints(problem: Problem) -> Iterator[Slip]:
             name for column, name in enumerate(problem.constraints.names) if not is_violated[column]
         ]
         if names:
-            yield Slip(f"No candidate violates {listed(names)}.")
+            rows = "contender" if problem.data.pruned_to else "candidate"
+            yield Slip(f"No {rows} violates {listed(names)}.")
+
+
+def only_contenders(tableaux: Tableaux) -> Iterator[str]:
+    """A note for MaxEnt if no unobserved row, among the first, is bounded by another.
+
+    No format records that a system left such rows out, so their absence is the only sign.
+    """
+    rows = ((t, row) for t in tableaux for row in range(len(t.candidates)))
+    sample = islice(rows, _ROWS_SAMPLED)
+    if not any(not t.frequencies[r] and is_bounded(t.violations, r) for t, r in sample):
+        yield (
+            "No loser seems harmonically bounded. MaxEnt gives such candidates a share too, so if "
+            f"they were left out, as gen leaves them without {option('all', True)}, put them back."
+        )
 
 
 def unmarked_winners(problem: Problem) -> Iterator[Slip]:
@@ -63,6 +80,7 @@ def bounded_winners(problem: Problem) -> Iterator[Slip]:
     suspects = zip(inputs.tolist(), (rivals[first] - table.starts[inputs]).tolist(), strict=True)
     found = [(problem.observations[input], rival) for input, rival in suspects]
     bounded = [(each, rival) for each, rival in found if _other_parses_are_bounded(each)]
+    lacking = "constraint" if problem.data.pruned_to else "violation"  # A system counts right.
     for each, rival in bounded[:_BOUNDED_SHOWN]:
         tableau, rows = each.tableau, [each.winner, rival]
         winner, loser = forms = [tableau.candidates[row] for row in rows]
@@ -70,7 +88,7 @@ def bounded_winners(problem: Problem) -> Iterator[Slip]:
         others = f" So is every other parse of {each.overt}." * (len(each.parses) > 1)
         yield Slip(
             f"For {each.input}, the winner {winner} is harmonically bounded by {loser}, which "
-            f"is better on some constraint and worse on none.{others} Is a violation missing?",
+            f"is better on some constraint and worse on none.{others} Is a {lacking} missing?",
             Tableaux([pair], problem.constraints),
         )
     if rest := [each.input for each, _ in bounded[_BOUNDED_SHOWN:]]:

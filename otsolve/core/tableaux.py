@@ -216,7 +216,8 @@ def _violation_matrix(violations: ArrayLike, input: str) -> NDArray[Any]:
     if marks.dtype != np.int64:
         if not np.isfinite(marks).all():
             raise fault
-        whole = marks.astype(np.int64)
+        with np.errstate(invalid="ignore"):  # A count too large for an integer stays a float.
+            whole = marks.astype(np.int64)
         # Adding 0.0 turns -0.0 into 0.0, so that equal rows have equal bytes.
         marks = whole if np.array_equal(whole, marks) else marks.astype(np.float64) + 0.0
     marks.flags.writeable = False
@@ -247,6 +248,10 @@ class Tableaux(Displayed):
     """The theory whose contenders these are, if a system left the other candidates out."""
     base_lengths: Mapping[str, int] = field(compare=False, repr=False)
     """The number of segments in each input that a system added as the rich base."""
+    unlisted: tuple[str, ...] = field(compare=False, repr=False)
+    """The inputs that have more outputs with equal violations than a system could list."""
+    heard_as: Mapping[str, str] = field(compare=False, repr=False)
+    """What is heard of each overt form that keeps marks, to tell two observed parses apart."""
 
     def __init__(
         self,
@@ -260,6 +265,8 @@ class Tableaux(Displayed):
         values: Mapping[str, tuple[float, ...]] | None = None,
         pruned_to: Framework | None = None,
         base_lengths: Mapping[str, int] | None = None,
+        unlisted: Iterable[str] = (),
+        heard_as: Mapping[str, str] | None = None,
     ) -> None:
         tableaux, constraints = tuple(tableaux), Constraints(constraints)
         for tableau in tableaux:
@@ -278,6 +285,8 @@ class Tableaux(Displayed):
             values=dict(values or {}),
             pruned_to=pruned_to,
             base_lengths=base_lengths or {},
+            unlisted=tuple(unlisted),
+            heard_as=heard_as or {},
         )
 
     def __repr__(self) -> str:
@@ -307,10 +316,21 @@ class Tableaux(Displayed):
         known = listed(tableau.input for tableau in self)
         raise InputError(f"there is no input {input!r} among {known}", file=self.file)
 
+    def require_all_outputs(self) -> None:
+        """Refuse tableaux that leave tied outputs out, before an answer that needs every form."""
+        if self.unlisted:
+            raise InputError(
+                f"this needs every output, but too many tie for {listed(self.unlisted)}; shorten "
+                "the inputs, or add a constraint that tells their outputs apart",
+                file=self.file,
+            )
+
     @cached_property
     def table(self) -> CandidateTable:
         """All the candidates as one array."""
-        overt = (form for tableau in self for form in tableau.overt)
+        overt = [form for tableau in self for form in tableau.overt]
+        if self.heard_as:
+            overt = [self.heard_as.get(form, form) for form in overt]
         return CandidateTable.stack([t.violations for t in self], len(self.constraints), overt)
 
     @cached_property

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias, Unpack, get_args
 
 from otsolve.core.constraints import Constraints
@@ -20,7 +21,7 @@ from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.ranking_text import parse_dominations
 from otsolve.formats.reading import ReadOptions as ReadOptions
 from otsolve.formats.reading import Source as Source
-from otsolve.formats.reading import open_source, parse, read
+from otsolve.formats.reading import open_source, open_words, parse, read
 from otsolve.formats.systems import is_system
 
 Given: TypeAlias = "str | os.PathLike[str] | ERC | ERCSet | Ranking | Iterable[Any] | None"
@@ -99,6 +100,24 @@ def load(
             if part.notes or part.paths:
                 data = replace(data, notes=data.notes + part.notes, paths=data.paths + part.paths)
     return Problem(data, ERCSet(rows, data.constraints), variation, data.file)
+
+
+def loader_of(source: Source, **options: Any) -> Callable[..., Problem]:
+    """:func:`load` with all but ``framework`` filled in, for a command that may need two theories.
+
+    Standard input and iterators can be read only once, so what they held is kept.
+    """
+    options = {
+        keyword: list(value) if isinstance(value, Iterator) else value
+        for keyword, value in options.items()
+    }
+    opened = open_source(
+        source, {"encoding": options.get("encoding"), "words": options.get("words")}
+    )
+    if options.get("words") is not None and is_system(opened.content):
+        options["words"] = open_words(options["words"])
+
+    return partial(load, opened, **options)
 
 
 def _refuse_if_pruned(data: Tableaux | ERCSet, framework: Framework) -> None:

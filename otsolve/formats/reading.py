@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, get_args
 
+from otsolve.core import slips
 from otsolve.core.classes import with_inferred_classes
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 Source: TypeAlias = "FilePath | Opened | Problem | Tableaux | ERCSet | AnySystem | Iterable[Any]"
 """A file's path, data already read, a system, ERC strings, or a table as Python objects."""
 
-Words: TypeAlias = FilePath | Iterable[Any]
+Words: TypeAlias = "FilePath | Opened | Iterable[Any]"
 
 Sign: TypeAlias = Literal["positive", "negative"]
 
@@ -50,7 +51,7 @@ class ReadOptions(TypedDict, total=False):
     ignore: str | int | Iterable[str | int] | None
     overt: bool
     inputs: str | Iterable[str] | None
-    words: Words | None
+    words: "Words | None"
     length: int | None
 
 
@@ -80,6 +81,15 @@ def open_source(source: Source, reading: ReadOptions | None = None) -> Opened:
     return source if isinstance(source, Opened) else Opened(source)
 
 
+def open_words(words: Words) -> Opened:
+    """Read a word list's file, or use up its iterator, so that it can be gone through again."""
+    if isinstance(words, str | os.PathLike):
+        return Opened(read_bytes(words), words, (located(words),))
+    if isinstance(words, Opened):
+        return words
+    return Opened(list(words) if isinstance(words, Iterator) else words)
+
+
 def read(
     source: Source,
     *,
@@ -92,7 +102,7 @@ def read(
     ignore: str | int | Iterable[str | int] | None = None,
     overt: bool = False,
     inputs: str | Iterable[str] | None = None,
-    words: Words | None = None,
+    words: "Words | None" = None,
     length: int | None = None,
     framework: Framework = "ot",
 ) -> Tableaux | ERCSet:
@@ -162,16 +172,18 @@ def read(
             _refuse_options("a system", sign=sign, winners=winners)
             if words is None:
                 _refuse_options("a system alone", sheet=sheet, column=column, ignore=ignored)
-            grid = None if words is None else _words_grid(words, encoding, sheet)
+            heard = None if words is None else open_words(words)
+            grid = None if heard is None else _words_grid(heard, encoding, sheet)
             named = ColumnOptions(column or {}, ignored)
-            data = generated_tableaux(source, inputs, grid, named, length, framework)
-        word_file = [located(words)] if isinstance(words, str | os.PathLike) else []
-        data = _described(replace(data, paths=(*opened.paths, *word_file)))
+            data = generated_tableaux(source, inputs, grid, named, length, framework, overt)
+        data = _described(replace(data, paths=opened.paths + (heard.paths if heard else ())))
     elif inputs or words is not None or length is not None:
         options = f"{option('inputs')}, {option('words')} and {option('length')}"
         raise InputError(f"{options} are for a system, and this is none", file=opened.file)
     elif opened.path is not None:
         data = parse(opened.path, opened.content, sheet, sign, encoding, column, ignored)
+        if framework == "maxent" and isinstance(data, Tableaux):
+            data = replace(data, notes=(*data.notes, *slips.only_contenders(data)))
     elif isinstance(source, Problem | Tableaux | ERCSet):
         _refuse_options("data that are already read", sheet=sheet, column=column, ignore=ignored)
         data = _signed(source.data if isinstance(source, Problem) else source, sign or "positive")
@@ -298,21 +310,22 @@ def _from_objects(
     return _described(read_grid(object_grid(source), column, ignore))
 
 
-def _words_grid(words: Words, encoding: str | None, sheet: str | int | None) -> Grid:
+def _words_grid(opened: Opened, encoding: str | None, sheet: str | int | None) -> Grid:
     """The cells of a word list, named as messages should name it."""
-    if not isinstance(words, str | os.PathLike):
+    if opened.path is None:
+        words = opened.content
         if hasattr(words, "columns"):
             return replace(object_grid(words), name="the words")
         items = words.items() if isinstance(words, Mapping) else words
         rows = value_rows(row if isinstance(row, list | tuple) else [row] for row in items)
         return Grid(rows, name="the words")
-    with naming(name_of(words)):
-        content = read_bytes(words)
+    with naming(opened.file):
+        content = opened.content
         if praat.is_praat(_text(content, encoding)[0]):
             grid = Grid(value_rows(_read_pairs(content, encoding)))
         else:
             grid = grids_of(content, encoding, sheet)[0]
-    return replace(grid, name=name_of(words))
+    return replace(grid, name=opened.file)
 
 
 def _from_praat(text: str, name: str | int | None) -> Tableaux:

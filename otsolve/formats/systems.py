@@ -114,8 +114,12 @@ def generated_tableaux(
     columns: ColumnOptions,
     length: int | None,
     framework: Framework,
+    overt: bool = False,
 ) -> Tableaux:
-    """The tableaux of the words, then of the inputs, then of the rest of the rich base."""
+    """The tableaux of the words, then of the inputs, then of the rest of the rich base.
+
+    With ``overt``, the marks typed in observed outputs are dropped.
+    """
     system = source.system if isinstance(source, FeatureSystem) else source
     inputs, base, format = [_spelled(source, form) for form in inputs], [], "system"
     if isinstance(source, FeatureSystem):
@@ -128,7 +132,7 @@ def generated_tableaux(
             raise InputError(f"{option('length')} takes a whole number from 1, not {length!r}")
         base = system.base(length)
         format += f", with a rich base of up to {length} segment{'s' * (length != 1)}"
-    heard = WordList((), ()) if words is None else _heard(source, system, words, columns)
+    heard = WordList((), ()) if words is None else _heard(source, system, words, columns, overt)
     inputs = [word.input for word in heard.words] + inputs
     if not inputs and not base:
         choices = f"{option('inputs')}, {option('words')} or {option('length')}"
@@ -174,7 +178,9 @@ def _spelled(source: AnySystem, form: str) -> str:
     return source.normalize("" if bare_form(form) == "∅" else form)
 
 
-def _heard(source: AnySystem, system: "System", grid: Grid, columns: ColumnOptions) -> WordList:
+def _heard(
+    source: AnySystem, system: "System", grid: Grid, columns: ColumnOptions, overt: bool
+) -> WordList:
     """The words of a list, spelled as the system spells them."""
 
     def split(form: str) -> Sequence[str]:
@@ -195,5 +201,6 @@ def _heard(source: AnySystem, system: "System", grid: Grid, columns: ColumnOptio
             input, output = _spelled(source, input), _spelled(source, output)
         except InputError as error:
             raise InputError(error.cause, file=grid.name, row=row) from None
+        output = system.overt(output) if overt else output
         words.append(Word(without_marks(input), output, frequency, row))
     return replace(found, words=tuple(words))

@@ -61,6 +61,7 @@ class InventoryKeys:
     """Encodes sets of overt forms as bit sets in bytes, to serve as dictionary keys."""
 
     def __init__(self, system: OTSystem) -> None:
+        system.problem.tableaux.require_all_outputs()
         self._numbers = {form: number for number, form in enumerate(system.table.forms)}
         self._by_group = self._words(system.overt)
 

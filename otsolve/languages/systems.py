@@ -30,6 +30,11 @@ TIE = " = "
 _BATCH = 1024
 
 
+def tie_name(forms: Iterable[str]) -> str:
+    """The name of forms that win together. The empty form is ∅."""
+    return TIE.join(form or "∅" for form in forms)
+
+
 class Mapping(NamedTuple):
     """An input and an output, by name."""
 
@@ -103,7 +108,7 @@ class OTSystem:
         return tuple(
             Mapping(input, output)
             for number, input in enumerate(self.inputs)
-            for output in distinct([TIE.join(self.labels[g]) for g in self.groups_of(number)])
+            for output in distinct([tie_name(self.labels[g]) for g in self.groups_of(number)])
         )
 
     @cached_property
@@ -119,7 +124,7 @@ class OTSystem:
     def overt_mapping(self, group: int) -> Mapping:
         """A group's input and what is heard of its output."""
         forms = self.overt[self.first_parse[group]]
-        return Mapping(self.inputs[self.input_of[group]], TIE.join(forms))
+        return Mapping(self.inputs[self.input_of[group]], tie_name(forms))
 
     def overt_forms(self, chosen: Iterable[bool]) -> set[tuple[int, str]]:
         """The input numbers and overt forms of the groups for which ``chosen`` is true."""
@@ -131,7 +136,7 @@ class OTSystem:
         groups = self.groups_of(input)
         found = (
             [g for g in groups if self.mappings[g].output == name]
-            or [g for g in groups if TIE.join(self.overt[g]) == name]
+            or [g for g in groups if tie_name(self.overt[g]) == name]
             or [g for g in groups if name in self.overt[g] + self.labels[g]]
         )
         if len({self.first_parse[group] for group in found}) != 1:

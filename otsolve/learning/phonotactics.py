@@ -16,6 +16,7 @@ from otsolve.core.bits import mask_of, members, to_matrix
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import is_consistent
 from otsolve.languages.systems import all_winners
@@ -124,13 +125,17 @@ class OnlineModel:
         """The typology's distinct inventories, as bit sets of forms, smallest first."""
         tableaux, positions = self._problem.tableaux, {f: i for i, f in enumerate(self.forms)}
         found = set()
+        tableaux.require_all_outputs()
         for winners in all_winners(tableaux, given=self._problem.given):
             pairs = zip(tableaux, winners, strict=True)
             forms = [tableau.candidates[row] for tableau, rows in pairs for row in rows]
             if stray := [form for form in forms if form not in positions]:
+                advice = f"; a system needs {option('length')}, and a Gen that keeps the length"
                 raise InputError(
-                    f"the model takes each form as its own input, but {stray[0]!r} can surface "
-                    "and no input of that name has it as a candidate",
+                    f"the model takes each form as its own input, but {stray[0] or '∅'!r} can "
+                    "surface and no input of that name has it as a candidate"
+                    + advice
+                    * bool(tableaux.pruned_to),
                     file=self._problem.file,
                 )
             found.add(mask_of(positions[form] for form in forms))

@@ -100,8 +100,9 @@ def _parse(observation: Observation, row: int) -> Parse:
     marks, labels = observation.tableau.violations, observation.tableau.candidates
     own = marks[row].tobytes()
     equal = [other for other in observation.parses if marks[other].tobytes() == own]
-    prefix = f"{observation.overt} \\-> "  # Praat's labels repeat the overt form.
-    first, *tied = dict.fromkeys(labels[other].removeprefix(prefix) for other in equal)
+    # Praat's labels repeat the overt form.
+    typed, shown = (f"{observation.overt} {arrow} " for arrow in ("\\->", "→"))
+    first, *tied = dict.fromkeys(labels[i].removeprefix(typed).removeprefix(shown) for i in equal)
     return Parse(observation.input, observation.overt, first, equal[0] + 1, tuple(tied))
 
 

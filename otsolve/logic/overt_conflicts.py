@@ -1,10 +1,11 @@
 """Diagnose overt forms that no ranking gives, by SAT with a selector for each parse."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import CheckFailed
+from otsolve.core.errors import CheckFailed, Stopped
 from otsolve.core.limits import supervise
 from otsolve.core.problems import Problem, distinct_parses
 from otsolve.core.rankings import Ranking
@@ -28,14 +29,18 @@ class OvertConflict(ERCSet):
 
     observations: tuple[Observation, ...]
     given: ERCSet
+    is_minimal: bool
+    """False if a limit ended the search for a smaller conflict."""
 
     @classmethod
-    def of(cls, observations: Iterable[Observation], given: ERCSet) -> "OvertConflict":
+    def of(
+        cls, observations: Iterable[Observation], given: ERCSet, is_minimal: bool = True
+    ) -> "OvertConflict":
         observations = tuple(observations)
         parses = ((each.tableau, row) for each in observations for row in distinct_parses(each))
         rows = [erc for tableau, row in parses for erc in tableau.ercs(row) if erc.l]
         conflict = cls(rows, given.constraints)
-        vars(conflict).update(observations=observations, given=given)
+        vars(conflict).update(observations=observations, given=given, is_minimal=is_minimal)
         return conflict
 
     @property
@@ -68,17 +73,22 @@ class OvertDiagnosis:
         self._winners = self._winning_parses(rcd_strata(problem.given).order)
 
     def conflict(self) -> OvertConflict:
-        """Return a minimal conflict, by trying to delete each form. Small tableaux are kept."""
+        """Return a minimal conflict, by trying to delete each form. Small tableaux are kept.
+
+        At a limit, return the forms that are left.
+        """
         observations = dict(zip(self._switches, self._problem.observations, strict=True))
         waiting = sorted(observations, key=lambda s: len(observations[s].tableau.candidates))
-        if self._solver.model(waiting) is not None:
-            raise CheckFailed("the search finds no analysis, but the SAT solver finds a ranking")
         needed: list[int] = []
-        while waiting:
-            last = waiting.pop()
-            if self._solver.model(needed + waiting) is not None:
-                needed.append(last)
-        return OvertConflict.of(map(observations.__getitem__, sorted(needed)), self._problem.given)
+        with suppress(Stopped):
+            if self._solver.model(waiting) is not None:
+                raise CheckFailed("the search finds no analysis, but a SAT solver finds a ranking")
+            while waiting:
+                if self._solver.model(needed + waiting[:-1]) is not None:
+                    needed.append(waiting[-1])
+                waiting.pop()
+        forms = map(observations.__getitem__, sorted(needed + waiting))
+        return OvertConflict.of(forms, self._problem.given, is_minimal=not waiting)
 
     @property
     def best(self) -> set[int]:

@@ -33,7 +33,8 @@ def smallest_inventory(
         if best is None:
             raise
         # Of the analyses not reached, all that is known is that they have the observed forms.
-        observed = len({each.overt for each in search.problem.observations})
+        heard_as = search.problem.tableaux.heard_as
+        observed = len({heard_as.get(o.overt, o.overt) for o in search.problem.observations})
         return SmallestInventory(best.inventory, observed, 0, (), stop.reason)
     assert best
     best = replace(best, unavoidable=tuple(f for f in best.unavoidable if f in unavoidable))

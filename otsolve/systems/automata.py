@@ -132,6 +132,16 @@ class MarkCounter(_PositionAutomaton):
             self.counted |= positions | context
         self.start: Hashable = self._anywhere, ()
 
+    def can_match(self) -> bool:
+        """Whether some sequence of columns matches the pattern."""
+        reached = new = self._anywhere
+        while new:
+            before = reached
+            for position in members(new):
+                reached |= self.follows[position] if self.matches[position] else 0
+            new = reached & ~before
+        return bool(reached & _MATCHED)
+
     def step(self, state: Any, column: int) -> tuple[Any, int]:
         if not self.visible >> column & 1:
             return state, 0

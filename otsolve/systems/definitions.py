@@ -131,6 +131,8 @@ def define_gen(gen: Mapping[str, Any], notation: Notation) -> Gen:
     sets = {}
     for key in ("delete", "insert"):
         with located(f"gen.{key}"):
+            if isinstance(gen.get(key), bool):
+                raise InputError('name the segments, as in "[]" for all; for none, leave it out')
             sets[key] = {s for text in _texts(gen.get(key, [])) for s in notation.segment_set(text)}
     with located("gen.shape"):
         shape = notation.parse(_text(gen.get("shape", "...")), whole=True)

@@ -28,6 +28,13 @@ MOST_ITEMS = 5_000
 _DEEPEST_NESTING = 50
 _VARIABLES = "αβγδεζ"
 _OPERATORS = frozenset(["...", "…", *'{},*+?#0∅>→!/_["'])
+_ADVICE = {
+    r"-+>": "a change is written x > y",
+    r"^\*": "a pattern is what the constraint bans, without a star",
+    r"[()]": "an optional item is written x?, a group {x y}, and marks are declared under [gen]",
+    rf"[-+−]?[{_VARIABLES}+−-] [^\[]*\]": "a value is joined to its feature, as in [αvoice]",
+}
+"""For a fault in text that matches, what was probably meant."""
 
 
 @dataclass(frozen=True)
@@ -194,9 +201,17 @@ class _Parser:
         return taken
 
     def _fault(self, cause: str, position: int | None = None) -> InputError:
-        place = (self.position if position is None else position) + 1
+        position = self.position if position is None else position
+        for slip, advice in _ADVICE.items():
+            if re.compile(slip).match(self.text, position) and self._is_undeclared(position):
+                cause = advice
+        place = position + 1
         within = f" (the class {self.open_classes[-1]})" if self.open_classes else ""
         return InputError(f"at position {place} of {self.text!r}{within}, {cause}")
+
+    def _is_undeclared(self, position: int) -> bool:
+        alphabet = self.notation.alphabet
+        return self.text[position] not in (*alphabet.segments, *alphabet.marks)
 
     def _expect(self, token: str) -> None:
         if self.token != token:
@@ -243,7 +258,7 @@ class _Parser:
         self._take()
         output = self._single()
         before, after = (_symbols(node, self.notation.segments) for node in (input, output))
-        if before is None or after is None or EDGE in before | after:
+        if before is None or after is None or EDGE in before | after or self._joins(position):
             raise self._fault("each side of > must be one symbol or 0", position)
         if NOTHING in before & after:
             raise self._fault("both sides of > can be 0", position)
@@ -251,6 +266,15 @@ class _Parser:
             self._read("input" if NOTHING in after else "output", position)
         self.pattern.has_change = True
         return Change(input, output)
+
+    def _joins(self, position: int) -> bool:
+        """Whether a spaced > has a string on one side, as in ``td > dt``, and not one segment."""
+        names, token = {*self.notation.segments, *self.notation.classes}, self.notation.token
+        *_, left = re.split(r"[\s{,]", self.text[:position].removesuffix(" "))
+        right, *_ = re.split(r"[\s},]", self.text[position + 1 :].removeprefix(" "))
+        sides = token.findall(left)[-2:], token.findall(right)[:2]
+        is_spaced = self.text[position - 1] == " " and "]" not in left + right
+        return is_spaced and any(len(side) == 2 and names.issuperset(side) for side in sides)
 
     def _read(self, side: Side, position: int) -> None:
         if self.pattern.side not in (None, side):

@@ -71,6 +71,8 @@ class Machine:
         parts.append((acceptor, "the shape", 0))
         for number, (name, patterns) in enumerate(constraints.items()):
             parts += [(mark_counter(p, columns, acceptor), name, number) for p in patterns]
+        self.violable = {name for counter, name, _ in parts[2:] if counter.can_match()}
+        """The constraints with a pattern that some columns match."""
         automata, names, numbers = zip(*parts, strict=True)
         self.constraint_of = np.array(numbers)
         self.transitions = Transitions(automata, names, len(columns.pairs))

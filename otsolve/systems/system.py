@@ -5,8 +5,9 @@ import sys
 import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import compress
+from itertools import compress, repeat
 from numbers import Real
 from typing import Any, NamedTuple, Self, get_args
 
@@ -33,7 +34,11 @@ from otsolve.systems.search import Found, Machine, Search
 from otsolve.systems.ties import Lattice
 
 LISTED = 32
-"""How many outputs with the same violations are listed by default."""
+"""How many outputs with the same violations are listed if they cannot all be."""
+MOST_TIED = 20_000
+"""The most outputs of one input's contenders that are all listed."""
+MOST_TIED_IN_ALL = 1_000_000
+"""The most such outputs over the inputs that have more than ``LISTED`` in a tie."""
 
 Observed = Iterable[Sequence[Any]] | Mapping[str, str | Mapping[str, float]]
 
@@ -183,6 +188,17 @@ class System:
         patterns = {each.constraint.name: each.patterns for each in self._definitions}
         return Machine(self._gen.columns, patterns, self._gen.shape)
 
+    @property
+    def _never_violated(self) -> list[str]:
+        """The constraints whose patterns need a column that Gen does not make."""
+        if not self._has_patterns:
+            return []
+        return [
+            each.constraint.name
+            for each in self._definitions
+            if each.patterns and each.constraint.name not in self._machine.violable
+        ]
+
     def split(self, form: str) -> Form:
         """The segments, marks and boundaries of a form. Without segments it stays whole."""
         if not isinstance(form, str):
@@ -260,7 +276,7 @@ class System:
         observed: Observed = (),
         *,
         framework: Framework = "ot",
-        listed: int = LISTED,
+        listed: int | None = None,
     ) -> Tableaux:
         """The tableaux of :meth:`generate`, which every command takes as its source."""
         return self.generate(inputs, observed, framework=framework, listed=listed).tableaux
@@ -271,7 +287,7 @@ class System:
         observed: Observed = (),
         *,
         framework: Framework = "ot",
-        listed: int = LISTED,
+        listed: int | None = None,
     ) -> Generated:
         """Make a tableau for each input, with a row for each output of each contender.
 
@@ -286,9 +302,11 @@ class System:
         framework
             ``"ot"``, ``"hg"`` for Harmonic Grammar, or ``"maxent"`` for all of a finite Gen.
         listed
-            The most outputs to list for one violation vector. MaxEnt lists them all.
+            The most outputs to list for one violation vector. By default all are listed, or 32 if
+            the input has over 20,000. MaxEnt lists them all.
         """
         with located(file=self.file):
+            room, listed = (MOST_TIED_IN_ALL, LISTED) if listed is None else (0, listed)
             _checked(framework, listed)
             if framework == "maxent" or self._lists_all:
                 listed = sys.maxsize - 1
@@ -297,15 +315,15 @@ class System:
             tableaux: dict[Form, Any] = dict.fromkeys([*heard, *map(self._input, typed)])
             forms, unlisted, bounded = sorted(tableaux), [], []
             for form, found in zip(forms, self._search(forms, framework, listed), strict=True):
-                input, (texts, violations) = self._spell(form), found
-                if len(texts) > listed:
-                    shown = np.ones(len(texts), bool)
-                    shown[listed:] = (violations[listed:] != violations[:-listed]).any(axis=1)
-                    if not shown.all():
+                input = self._spell(form)
+                if (few := _first_of_ties(found, listed)) is not found:
+                    counts = self._count_ties(form, framework).values()
+                    if sum(counts) <= min(room, MOST_TIED):
+                        (found,) = self._search([form], framework, max(counts))
+                        room -= sum(counts)
+                    else:
+                        found = few
                         unlisted.append(input)
-                        found = _selected(found, shown)
-                        if not self.is_finite:
-                            self._count_ties(form, framework)  # To refuse infinitely many.
                 frequencies = overt = None
                 if form in heard:
                     found, frequencies, overt, lost = self._mark(
@@ -316,9 +334,17 @@ class System:
         made = Tableaux(
             tableaux.values(),
             self.constraints,
-            notes=_notes(unlisted, bounded, listed, framework),
+            notes=_notes(self._never_violated, unlisted, bounded, listed, framework),
             file=self.file,
             pruned_to=None if framework == "maxent" else framework,
+            unlisted=unlisted,
+            heard_as={
+                text: sound
+                for outputs in heard.values()
+                if len(outputs) > 1
+                for text in map(self._spell, outputs)
+                if (sound := self.overt(text)) != text
+            },
         )
         return Generated(made, tuple(unlisted), tuple(bounded))
 
@@ -367,34 +393,31 @@ class System:
         """Every candidate, where functions list them or count their marks."""
         checkpoint()
         text = self._spell(input)
-        rows: list[tuple[str, Sequence[float]]] = []
-        if not self._candidates:
-            (found,) = Search(self._machine, "maxent", sys.maxsize).run([input])
-            rows += zip(found.texts, found.violations.tolist(), strict=True)
-        for output in dict.fromkeys(self._candidates(text) if self._candidates else ()):
-            form = self.split(output)
-            if not self._has_patterns:
-                rows.append((self._spell(form), [0] * len(self.constraints)))
-            elif parses := self._alignments(input, form, "maxent"):
-                rows += [(parse.output, parse.violations) for parse in parses]
-            else:
-                raise InputError(f"gen allows no alignment of {text!r} with {output!r}")
-        counted = dict.fromkeys((o, self._with_functions(text, o, marks)) for o, marks in rows)
-        return Found([output for output, _ in counted], _matrix(v for _, v in counted))
-
-    def _with_functions(self, input: str, output: str, marks: Sequence[float]) -> tuple[float, ...]:
-        marks = list(marks)
+        outputs, marks = self._counted_by_patterns(input)
+        columns = list(marks.T)
         for column, (constraint, _, function) in enumerate(self._definitions):
-            if function:
-                count = function(input, output)
-                if type(count) in (int, bool):
-                    marks[column] = int(count)
-                    continue
-                if not (isinstance(count, Real | np.bool_) and math.isfinite(count)):
-                    cause = f"gives {count!r} for {input!r} and {output!r}, which is not a number"
-                    raise InputError(f"the constraint {constraint.name!r} {cause}")
-                marks[column] = int(count) if count == int(count) else float(count)
-        return tuple(marks)
+            if function and outputs:
+                counts = list(map(function, repeat(text), outputs))
+                columns[column] = _numbers(counts, constraint.name, text, outputs)
+        violations = np.column_stack(columns)
+        violations.flags.writeable = False
+        return Found(outputs, violations)
+
+    def _counted_by_patterns(self, input: Form) -> Found:
+        """Every candidate, with no marks yet for the constraints that are functions."""
+        if not self._candidates:
+            return next(Search(self._machine, "maxent", sys.maxsize).run([input]))
+        text = self._spell(input)
+        forms = dict.fromkeys(map(self.split, self._candidates(text)))
+        if not (self._has_patterns and forms):
+            marks = np.zeros((len(forms), len(self.constraints)), np.int64)
+            return Found(list(map(self._spell, forms)), marks)
+        rows: dict[tuple[str, tuple[float, ...]], None] = {}
+        for form in forms:
+            if not (parses := self._alignments(input, form, "maxent")):
+                raise InputError(f"gen allows no alignment of {text!r} with {self._spell(form)!r}")
+            rows |= dict.fromkeys((parse.output, parse.violations) for parse in parses)
+        return Found([output for output, _ in rows], _matrix(vector for _, vector in rows))
 
     def _required(self, output: Form) -> Form:
         """The symbols of a typed output, less the boundaries whose place no pattern sees."""
@@ -504,6 +527,18 @@ def _matrix(vectors: Iterable[Sequence[float]]) -> NDArray[Any]:
     return matrix
 
 
+def _numbers(counts: list[Any], name: str, input: str, outputs: Sequence[str]) -> NDArray[Any]:
+    """What a function gave for some outputs, as integers unless some count is fractional."""
+    if set(map(type, counts)) <= {int, bool}:
+        with suppress(OverflowError):
+            return np.array(counts, np.int64)
+    for count, output in zip(counts, outputs, strict=True):
+        if not (isinstance(count, Real | np.bool_) and math.isfinite(count)):
+            cause = f"gives {count!r} for {input!r} and {output!r}, which is not a number"
+            raise InputError(f"the constraint {name!r} {cause}")
+    return Tableau(input, outputs, [[float(count)] for count in counts]).violations[:, 0]
+
+
 def _selected(found: Found, rows: NDArray[Any]) -> Found:
     if not found.texts:
         return found
@@ -512,15 +547,33 @@ def _selected(found: Found, rows: NDArray[Any]) -> Found:
     return Found(np.array(found.texts, object)[rows].tolist(), violations)
 
 
+def _first_of_ties(found: Found, listed: int) -> Found:
+    """The first ``listed`` rows of each violation vector; the same object if that is all."""
+    if len(found.texts) <= listed:
+        return found
+    shown = np.ones(len(found.texts), bool)
+    shown[listed:] = (found.violations[listed:] != found.violations[:-listed]).any(axis=1)
+    return found if shown.all() else _selected(found, shown)
+
+
 def _notes(
-    unlisted: Sequence[str], bounded: Sequence[tuple[str, str]], listed: int, framework: Framework
+    never_violated: Sequence[str],
+    unlisted: Sequence[str],
+    bounded: Sequence[tuple[str, str]],
+    listed: int,
+    framework: Framework,
 ) -> Iterator[str]:
+    if never_violated:
+        yield (
+            f"Nothing can violate {messages.listed(never_violated)}: the pattern needs a segment "
+            "that is not declared, or a change that [gen] does not allow."
+        )
     if unlisted:
         yield (
             f"Of outputs with equal violations only {listed:,} are listed; "
             f"there are more for {messages.listed(unlisted)}."
         )
     if bounded:
-        pairs = messages.listed(f"{input} → {output}" for input, output in bounded)
+        pairs = messages.listed(f"{input} → {output or '∅'}" for input, output in bounded)
         grammars = "no ranking lets" if framework == "ot" else "no weights let"
         yield f"Observed but harmonically bounded, so that {grammars} it win: {pairs}."

@@ -140,7 +140,7 @@ def _matched_columns(typed: Constraints, defined: Constraints) -> tuple[list[int
 def _analyses(system: "System", input: str, form: str, columns: list[int]) -> NDArray[np.float64]:
     """The violations of each alignment and parse of a form; none if Gen does not make it."""
     # A label may have the overt form before its structure, and an alignment after it.
-    form = form.rpartition(OVERT_ARROW)[2].partition(" ⟨")[0]
+    form = form.rpartition(OVERT_ARROW)[2].rpartition(" → ")[2].partition(" ⟨")[0]
     # Typed candidates often show syllables, though the system may have no mark for them.
     for spelling in dict.fromkeys([form, form.replace(".", " ").replace("∅", "")]):
         with suppress(InputError):

@@ -2,12 +2,15 @@
 
 import random
 from dataclasses import replace
+from math import comb
 from pathlib import Path
 
 import pytest
 
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
+from otsolve.core.errors import Stop, Stopped
+from otsolve.encoding.sat import SATSolver
 from otsolve.examples import example_path
 from otsolve.systems import System
 from tests.api.test_contract import NEEDED
@@ -200,3 +203,80 @@ def test_audit_under_a_given_ranking():
 def test_audit_needs_every_constraint_defined():
     with pytest.raises(InputError, match="does not define 'Onset'"):
         otsolve.audit({"ta": {"ta": {"Onset": 0, "IdLar": 0}}}, system("lombardi"))
+
+
+def tying_system():
+    """Any one of many segments may go, so that the outputs of a long input tie."""
+    constraints = {"*Long": "[] [] [] [] [] [] []", "Max": "[] > 0"}
+    return System(list("abcdefghijklmnopqrstuvwxyz"), constraints, gen={"delete": "[]"})
+
+
+def test_an_inventory_counts_every_tied_output():
+    options = {"inputs": "abcdefghij", "given": "*Long >> Max"}
+    solution = otsolve.solve(tying_system(), objective="language", **options)
+    assert (len(solution.inventory), solution.status) == (comb(10, 6), "optimal")
+    assert "(210 outputs)" in str(otsolve.gen(tying_system(), inputs="abcdefghij"))
+
+
+def test_too_many_ties_leave_rankings_exact_and_inventories_refused():
+    long = "abcdefghijklmnopqrstuvwxyz"
+    assert otsolve.typology(tying_system(), inputs=long).count == 2
+    with pytest.raises(InputError, match="too many tie"):
+        otsolve.solve(tying_system(), inputs=long, objective="language")
+    with pytest.raises(InputError, match="too many tie"):
+        otsolve.typology(tying_system(), inputs=long, by="inventory")
+
+
+def test_two_observed_parses_are_one_surface_form():
+    words = [("CVCV", "CV.CV", 3), ("CVCV", "CVC.V", 1)]
+    found = otsolve.solve(system("cv"), words=words, length=4, variation="top").inventory
+    assert set(found) == set(otsolve.solve(system("cv"), words=["CVCV"], length=4).inventory)
+
+
+def test_overt_forgets_the_marks_of_a_word_list():
+    words = [("CVCV", "CV.CV", 3), ("CVCV", "CVC.V", 1)]
+    tableaux = otsolve.read(system("cv"), words=words, overt=True)
+    assert [(each.overt, each.frequency) for each in tableaux.observations] == [("CVCV", 4)]
+    assert not tableaux.notes
+
+
+def test_words_that_can_be_read_once_serve_for_weights_too(cli):
+    Path("weights.csv").write_text("constraint,weight\nOnset,2\nNoCoda,3\nMax,2\nDepV,3\nDepC,1\n")
+    arguments = system("cv"), "--words", "-", "--claim", "weights.csv", "--json"
+    assert cli("verify", *arguments, stdin="CVC,CV\n")["consistent"]
+    assert not otsolve.verify(system("cv"), "weights.csv", words=iter(["CVC"])).consistent
+
+
+def test_maxent_is_told_that_a_file_has_only_contenders():
+    words = [("tad", "tat", 3), ("tad", "tad", 1)]
+    written = otsolve.gen(system("lombardi"), words=words, output="few.csv")
+    otsolve.gen(system("lombardi"), words=words, output="all.csv", all=True)
+    assert "Only contenders are written" in str(written)
+    assert "harmonically bounded" in " ".join(otsolve.fit("few.csv", grammar="maxent").notes)
+    assert "harmonically bounded" not in " ".join(otsolve.fit("all.csv", grammar="maxent").notes)
+
+
+@pytest.mark.parametrize("suffix", ["txt", "csv", "xlsx", "Collection"])
+def test_written_parses_are_read_back(suffix):
+    otsolve.gen(system("feet"), words=[("LL", "L1L")], length=2, output=f"feet.{suffix}")
+    found = otsolve.audit(f"feet.{suffix}", system("feet"))
+    assert found.miscounts == found.missing == found.ungenerated == ()
+    assert otsolve.solve(f"feet.{suffix}").parses[0].parse in ("(L1)L", "(L1L)")
+
+
+def test_a_constraint_that_gen_cannot_violate_is_named():
+    forgetful = System("t a", {"Max": "[] > 0", "Dep": "0 > a"}, gen={"insert": "a"})
+    assert otsolve.gen(forgetful, inputs="a").notes[0].startswith("Nothing can violate 'Max':")
+
+
+def test_a_limit_while_a_conflict_is_minimised_leaves_a_larger_one(monkeypatch):
+    words = [("LL", "L1L"), ("LLL", "L1LL"), ("LLLL", "LLLL1"), ("LH", "LH1")]
+    assert len(otsolve.solve(system("feet"), words=words).conflict.origins) == 2
+
+    def stop(*_):
+        raise Stopped(Stop.TIME)
+
+    monkeypatch.setattr(SATSolver, "model", stop)
+    solution = otsolve.solve(system("feet"), words=words)
+    assert (solution.status, len(solution.conflict.origins)) == ("inconsistent", 4)
+    assert "minimal" not in str(solution)

@@ -48,9 +48,10 @@ def test_every_kind_of_space_is_trimmed(cell):
 
 
 def test_the_collector_is_left_as_it_was():
-    with pytest.raises(KeyError), bulk.without_cycle_collection():
+    with bulk.without_cycle_collection():
         with bulk.without_cycle_collection():
             pass
         assert not gc.isenabled()
+    with pytest.raises(KeyError), bulk.without_cycle_collection():
         raise KeyError
     assert gc.isenabled()

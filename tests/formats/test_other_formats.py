@@ -25,7 +25,7 @@ def test_cases_that_are_no_table(cli, cases, name, message):
     ("text", "kind"),
     [
         ("/a/ & Max & Dep \\\\ \\hline\na & * & \\\\\n", "LaTeX"),
-        ('# A system\nname = "a, b"\n[constraints]\nMax = [1, 2]\n', "TOML"),
+        ('# Settings\nname = "a, b"\n[weights]\nMax = [1, 2]\n', "TOML"),
         ('{"a": {"b": [1, 0],\n"c": [0, 1]}}', "JSON"),
         ("<p>A tableau</p>\n<table>\n<tr><td>a, b</td></tr></table>", "HTML"),
         ("import numpy as np\nf(a, b, 1)\n", "source code"),

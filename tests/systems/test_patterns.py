@@ -93,3 +93,21 @@ def test_a_large_automaton_is_refused(monkeypatch):
     constraints = {"Small": "b", "Large": "b" + " []" * 20}
     with pytest.raises(InputError, match="limit of 500 states, most of them for Large"):
         System(SEGMENTS, constraints, gen={"change": "voice"}).contenders("b" * 20)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "advice"),
+    [
+        ("td > dt", "each side of > must be one symbol"),
+        ("t > td", "each side of > must be one symbol"),
+        ("d -> t", "a change is written x > y"),
+        ("*d#", "without a star"),
+        ("(t) d", "an optional item is written x?"),
+        ("[α voice]", "joined to its feature"),
+        ("[+ voice]", "joined to its feature"),
+    ],
+)
+def test_habits_from_rules_get_advice(pattern, advice):
+    with pytest.raises(InputError) as error:
+        System({"t": "-voice", "d": "+voice"}, {"C": pattern})
+    assert advice in str(error.value)

@@ -52,7 +52,8 @@ def conflict_table(conflict: ERCSet) -> Table:
     if isinstance(conflict, OvertConflict):
         rows = [[each.input, each.overt, len(each.parses)] for each in conflict.observations]
         given = ", under the given rankings" * bool(conflict.given.informative())
-        caption = f"No ranking fits the data. A minimal set of forms that conflict{given}:"
+        forms = "A minimal set of" if conflict.is_minimal else "Perhaps more than the fewest"
+        caption = f"No ranking fits the data. {forms} forms that conflict{given}:"
         return Table(["Input", "Overt form", "Parses"], rows, labels=2, caption=caption)
     return comparative_tableau(conflict, "No ranking fits the data. A minimal conflict:")
 

@@ -23,19 +23,21 @@ def _(found: Contenders) -> Iterator[Block]:
         yield Facts([("Wrote", found.path)])
         return
     for tableau in found.tableaux.tableaux[:_TABLEAUX_SHOWN]:
-        yield tableau_table(_merged(tableau, found.groups(tableau)), found.tableaux.constraints)
+        merged = _merged(tableau, found.groups(tableau), tableau.input in found.tableaux.unlisted)
+        yield tableau_table(merged, found.tableaux.constraints)
     yield Aside(_COMPLETE[found.framework])
     if (others := len(found.tableaux) - _TABLEAUX_SHOWN) > 0:
         yield f"The other {others:,} inputs are in the JSON, and {option('output')} saves them all."
 
 
-def _merged(tableau: Tableau, groups: tuple[tuple[int, ...], ...]) -> Tableau:
+def _merged(tableau: Tableau, groups: tuple[tuple[int, ...], ...], has_more: bool) -> Tableau:
     """The tableau with a row for each group, labelled with its first few outputs."""
     labels, frequencies = [], []
     for group in groups:
         rows = sorted(group, key=lambda row: -tableau.frequencies[row])
         label = " = ".join(tableau.candidates[row] or "∅" for row in rows[:_TIES_SHOWN])
-        labels.append(label + " = …" * (len(rows) > _TIES_SHOWN))
+        count = f" = … ({'at least ' * has_more}{len(rows):,} outputs)"
+        labels.append(label + count * (len(rows) > _TIES_SHOWN))
         frequencies.append(tableau.frequencies[rows[0]])
     violations = tableau.violations[[group[0] for group in groups]]
     return Tableau(tableau.input, labels, violations, frequencies)

@@ -7,6 +7,7 @@ from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import comparative_tableau
 from otsolve.grammars.weighted import THEORIES, WeightedGrammar
+from otsolve.languages.systems import tie_name
 from otsolve.weights.harmonic import WeightConflict
 
 _SHOWN_IN_FULL = 20
@@ -91,7 +92,7 @@ def _languages(languages: Sequence[HarmonicLanguage]) -> Iterator[Block]:
     columns = [
         [
             "yes" if each.in_ot else "no",
-            *(" = ".join(own[i]) for i in inputs),
+            *(tie_name(own[i]) for i in inputs),
             *each.grammar.weights,
         ]
         for each, own in zip(languages, winners, strict=True)

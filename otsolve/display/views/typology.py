@@ -58,7 +58,12 @@ def _(typology: Typology) -> Iterator[Block]:
         yield from _grammars(languages, "each language")
     if inventories:
         rows = [
-            [number, ", ".join(entry.forms), f"{entry.languages:,}", *_size(entry)]
+            [
+                number,
+                ", ".join(f or "∅" for f in entry.forms),
+                f"{entry.languages:,}",
+                *_size(entry),
+            ]
             for number, entry in enumerate(inventories, 1)
         ]
         yield Table(["#", "Inventory", "Languages", "Rankings", "Volume"], rows, 2, caption)

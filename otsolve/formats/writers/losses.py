@@ -82,6 +82,9 @@ def _given_losses(given: ERCSet, format: str) -> Iterator[str]:
 
 def _tableau_losses(tableaux: Tableaux, format: str) -> Iterator[str]:
     unobserved = _inputs_without_winner(tableaux)
+    if tableaux.pruned_to:
+        needs = "weights need" if tableaux.pruned_to == "ot" else "MaxEnt needs"
+        yield f"Only contenders are written; {needs} more candidates, which the system can give."
     if format == "praat" and len(unobserved) < len(tableaux):
         yield "An OTGrammar holds no winners; write a .Collection, or also a .PairDistribution."
     if format in ("otsoft", "xlsx"):

@@ -58,6 +58,7 @@ class RichBase:
         if problem.variation == "skip" and (skipped := set(problem.varying)):
             kept = (t for position, t in enumerate(problem.tableaux) if position not in skipped)
             problem = replace(problem, data=replace(problem.tableaux, tableaux=tuple(kept)))
+        problem.tableaux.require_all_outputs()
         self.tableaux, self.given = problem.tableaux, problem.given
         self.table = table = self.tableaux.table
         self.distinct, self.distinct_row = _distinct_tableaux(table)
