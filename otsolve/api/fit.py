@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from otsolve.api.outputs import IMAGE_FORMATS, check_output
 from otsolve.api.remarks import with_remarks
+from otsolve.core import slips
 from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError, Stopped
@@ -18,6 +19,7 @@ from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats.files import FilePath, naming
 from otsolve.formats.loading import Given, ReadOptions, Source, load
+from otsolve.formats.reading import open_source
 from otsolve.variation.fits import Fit, FitComparison, MaxEntFit, StochasticFit
 from otsolve.variation.goodness_of_fit import Evaluation
 from otsolve.variation.model_comparison import Folds, cross_validate, divide, ratio_tests
@@ -133,7 +135,8 @@ def fit(
 
     with limits(time_limit, memory_limit):
         framework: Framework = "maxent" if "maxent" in kinds else "ot"
-        problem = load(source, given=given, variation="skip", framework=framework, **reading)
+        opened = open_source(source, reading)
+        problem = load(opened, given=given, variation="skip", framework=framework, **reading)
         tableaux, other = problem.tableaux, None
         if sampling and rankings is None:
             from otsolve.variation.sampling_fits import space_of
@@ -164,6 +167,8 @@ def fit(
             if stopped := stopped or fits[-1].stopped:
                 break
         notes = (*_notes(fits, sigma), *(note for each in fits for note in each.notes))
+        if framework == "maxent" and isinstance(opened.content, bytes):  # A file of tableaux.
+            notes += tuple(slips.only_contenders(tableaux))
         result: Any = FitComparison(tuple(fits)) if kinds[1:] else fits[0]
         result = replace(result, stopped=stopped, notes=notes)
         result = with_remarks(result, problem, uses_winners=False)

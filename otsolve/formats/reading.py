@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, get_args
 
-from otsolve.core import slips
 from otsolve.core.classes import with_inferred_classes
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
@@ -182,8 +181,6 @@ def read(
         raise InputError(f"{options} are for a system, and this is none", file=opened.file)
     elif opened.path is not None:
         data = parse(opened.path, opened.content, sheet, sign, encoding, column, ignored)
-        if framework == "maxent" and isinstance(data, Tableaux):
-            data = replace(data, notes=(*data.notes, *slips.only_contenders(data)))
     elif isinstance(source, Problem | Tableaux | ERCSet):
         _refuse_options("data that are already read", sheet=sheet, column=column, ignore=ignored)
         data = _signed(source.data if isinstance(source, Problem) else source, sign or "positive")

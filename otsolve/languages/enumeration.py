@@ -287,7 +287,8 @@ def _record_rows(state: _State, rows: int, out: LanguageArrays | Branches, found
 def _advance(state: _State, out: LanguageArrays) -> int:
     """Search until ``out`` is full or the work runs out. With an empty ``out``, only count."""
     cursor, room = state.cursor, len(out.winners)
-    found = work = 0
+    found: Any = np.int64(0)  # A literal would compile the callees again.
+    work = 0
     while cursor[_DEPTH] >= 0 and work < _ROWS_TESTED_PER_CALL:
         frame = state.frames[cursor[_DEPTH]]
         while cursor[_TRAIL_TOP] > frame[_TRAIL]:
@@ -316,7 +317,8 @@ def _advance(state: _State, out: LanguageArrays) -> int:
 @bare_kernel
 def _branch(state: _State, ws: Words, ls: Words, starts: Indices, out: Branches) -> int:
     """Fill ``out``, whose ``live`` is narrowed in place, and return the number of children."""
-    inputs, found = len(state.open), 0
+    inputs = len(state.open)
+    found: Any = np.int64(0)
     for parent in range(len(out.live)):
         live, rows = out.live[parent], starts[parent + 1] - starts[parent]
         for row in range(rows):

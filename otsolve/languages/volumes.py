@@ -187,7 +187,7 @@ def _count_sets(
             continue
         _transpose(ws, start, end, w)
         _transpose(ls, start, end, l)
-        columns = 0
+        columns: Any = np.int64(0)  # A literal would compile the callee again.
         for column in range(size):
             w[columns], l[columns] = w[column], l[column]
             columns += (w[column] | l[column]) != 0

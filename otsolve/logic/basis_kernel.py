@@ -12,7 +12,7 @@ Sets of constraints and sets of rows are stored as rows of 64-bit words.
 """
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ from otsolve.core.threads import StopFlag, run_in_thread, stop_flag
 Indices = NDArray[np.int64]
 
 _ONE = np.uint64(1)
+_START: Any = np.int64(0)  # With a literal 0, Numba would compile each callee twice.
 _MIN_ROWS_FOR_A_THREAD = 1000
 
 
@@ -126,7 +127,7 @@ def _rcd(columns: _Columns, depths: Indices) -> None:
     for constraint in range(len(order)):
         order[constraint] = constraint
     satisfied[:] = 0
-    start = 0
+    start = _START
     for depth in range(len(order)):
         end = next_stratum(l, order, start, len(order), satisfied)
         for position in range(start, end):
@@ -140,7 +141,7 @@ def _rcd_without(columns: _Columns, excluded: Words) -> int:
     """Run RCD without placing ``excluded``, and return how many constraints it places."""
     w, l, order, waiting, satisfied, _ = columns
     satisfied[:] = 0
-    start, allowed, last = 0, 0, len(order)
+    start, allowed, last = _START, _START, len(order)
     for constraint in order:
         if excluded[constraint >> 6] & _bit(constraint):
             last -= 1
@@ -182,7 +183,7 @@ def _fuse_sets(
     ws: Words, ls: Words, starts: Indices, columns: _Columns, found: BasisArrays, stop: StopFlag
 ) -> None:
     """Fill ``found`` with the basis of each set in turn, until ``stop`` is set."""
-    at = 0
+    at = _START
     for index in range(len(starts) - 1):
         start, end = starts[index], starts[index + 1]
         _transpose(ws, start, end, columns.w)
