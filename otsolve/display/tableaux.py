@@ -87,7 +87,7 @@ def tableau_table(
         numbers["Probability"] = list(map(float, grammar.probabilities(table)))
     pointers = _pointers(tableau, winners, numbers.get("Probability"))
     header = ["", tableau.input]
-    forms = _lettered([tableau.candidates[row] for row in shown], layout)
+    forms = _lettered([tableau.candidates[row] or "∅" for row in shown], layout)
     labels = [[pointers[row] for row in shown], forms]
     if has_frequencies(tableau):
         header.append("Frequency")

@@ -280,3 +280,10 @@ def test_a_limit_while_a_conflict_is_minimised_leaves_a_larger_one(monkeypatch):
     solution = otsolve.solve(system("feet"), words=words)
     assert (solution.status, len(solution.conflict.origins)) == ("inconsistent", 4)
     assert "minimal" not in str(solution)
+
+
+@pytest.mark.parametrize(
+    ("command", "options"), [("show", {}), ("typology", {}), ("typology", {"framework": "hg"})]
+)
+def test_the_empty_output_is_printed_as_a_sign(command, options):
+    assert "∅" in str(getattr(otsolve, command)(system("cv"), inputs="V", **options))
