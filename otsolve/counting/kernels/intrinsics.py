@@ -239,3 +239,18 @@ def publish_first(typing: Any, words: Any, new: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(words, types.int64), emit
+
+
+@intrinsic
+def prefetch_to_write(typing: Any, address: Any) -> Any:
+    """Start to bring an address into this core's cache, and out of the other cores' caches."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, flag = builder.inttoptr(arguments[0], _WORD.as_pointer()), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, *[flag] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        for_writing, keep_close, as_data = flag(1), flag(3), flag(1)
+        builder.call(function, [pointer, for_writing, keep_close, as_data])
+        return context.get_dummy_value()
+
+    return types.void(types.int64), emit

@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otsolve.core.jit import atomic_add, atomic_read, prefetch
+from otsolve.core.jit import atomic_add, atomic_read
 from otsolve.counting.kernels import bare_kernel, inlined
 from otsolve.counting.kernels.intrinsics import (
     additive_bucket,
     empty,
     first,
     multiply_add,
+    prefetch_to_write,
     publish_first,
     read,
     replace_first,
@@ -78,8 +79,8 @@ def _list_step(
     row, step = np.uint64(gap), np.uint64(count)
     slot_bytes = 8 * (words_in(state) + targets[row, LIMBS])
     address = targets[row, ADDRESS] + additive_bucket(state, targets[row, SLOTS]) * slot_bytes
-    prefetch(words_at(address), 0)
-    prefetch(words_at(address + slot_bytes), words_in(state))
+    prefetch_to_write(address)
+    prefetch_to_write(address + slot_bytes + 8 * words_in(state))
     write(batch.states, count * words_in(state), state)
     batch.steps[step, 0], batch.steps[step, 1] = address, gap
     batch.steps[step, 2], batch.steps[step, 3] = factor, weight
