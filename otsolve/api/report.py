@@ -20,6 +20,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
+from otsolve.core.options import as_flags, option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
@@ -34,7 +35,7 @@ from otsolve.restrictive.objectives import Objective, choose_objective, cost
 # The diagram, the basis and the learners are nearly always quick, so their limit is only a guard.
 _SECONDS = {"solve": 15, "typology": 12, "graph": 30, "basis": 30, "learn": 30}
 _SECONDS_FOR_OTHERS = 5
-_COMMANDS = {"tableaux": "show", "variation": "fit", "maxent": "fit"}
+_COMMANDS = {"tableaux": "show", "variation": "fit"}
 _CONSTRAINTS_OF_SMALL_DATA = 12
 _ROWS_OF_SMALL_DATA = 1_000
 _EDGES_OF_A_SMALL_DIAGRAM = 150
@@ -64,6 +65,9 @@ class Section:
     @property
     def command(self) -> str:
         """The command that gives this content by itself."""
+        if self.name == "maxent":
+            with as_flags():
+                return f"fit {option('grammar', 'maxent')}"
         return _COMMANDS.get(self.name, self.name)
 
 

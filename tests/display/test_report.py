@@ -129,7 +129,7 @@ def test_no_two_languages_look_alike():
 
 def test_advice_names_commands_and_options_that_exist():
     stopped = otsolve.report(variable_tableaux(), time_limit=1e-9)
-    advised = re.findall(r"command otsolve (\w+) can take", stopped.html)
+    advised = re.findall(r"command otsolve (\w+).*? can take", stopped.html)
     assert len(advised) == len(stopped.unfinished) == 8
     assert set(advised) <= set(program.list_commands(None))
 

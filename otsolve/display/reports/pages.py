@@ -171,8 +171,9 @@ def _script_tables(problem: Problem) -> Iterator[tuple[int, dict[str, Any]]]:
     forms: dict[int, list[tuple[int, ...]]] = {}
     for each in problem.observations:
         forms.setdefault(each.position, []).append(each.parses)
-    used = "only its most frequent form" if problem.variation == "top" else "none of its forms"
-    remarks = dict.fromkeys(problem.varying, f"This input varies, and {used} has to win.")
+    is_top = problem.variation == "top"
+    used = "only its most frequent form has to win" if is_top else "the ranking need not fit it"
+    remarks = dict.fromkeys(problem.varying, f"This input varies, and {used}.")
     for position, tableau in enumerate(problem.data):
         table = {
             "input": tableau.input,
