@@ -10,7 +10,6 @@ Decorator = Callable[[Any], Any]
 
 FILE = click.Path(allow_dash=True)
 POSITIVE = click.FloatRange(min=0, min_open=True)
-OBJECTIVES = ["specific", "mu", "language"]
 
 
 def choice(flag: str, choices: Sequence[str], help: str) -> Decorator:
@@ -46,16 +45,38 @@ def _roles(context: click.Context, _: click.Parameter, texts: tuple[str, ...]) -
 
 
 FAITH = repeatable(
-    "--faith", metavar="NAME", help="A faithfulness constraint, a prefix such as 'id*', or none."
+    "--faith",
+    metavar="NAME",
+    help="Name the faithfulness constraints: one, a prefix such as 'id*', or none. "
+    "By default their names and the data decide.",
 )
 VARIATION = choice(
     "--variation",
     ["refuse", "top", "skip"],
-    "Where an input has several winners, keep the most frequent or leave the input out.",
+    "Where an input has several winners: stop (the default), keep the most frequent, or leave "
+    "the input out.",
 )
-SEED = number("--seed", "Seed for the random choices.", least=0)
+ANALYSIS = click.option(
+    "--analysis",
+    type=int,
+    metavar="N",
+    help="With hidden structure, use only the Nth way to parse the data, as count numbers them.",
+)
+OBJECTIVE = choice(
+    "--objective",
+    ["specific", "mu", "language"],
+    "What a restrictive ranking minimises. mu: μ_PT, the pairs of a faithfulness constraint above "
+    "a markedness constraint. specific: the same, but general faithfulness also counts for its "
+    "specific versions. language: the forms that surface. By default the data decide.",
+)
+SEED = number("--seed", "The same seed repeats the same random choices.", least=0)
 GENERATING = (
-    repeatable("--input", "inputs", metavar="FORM", help="An input for a system."),
+    repeatable(
+        "--input",
+        "inputs",
+        metavar="FORM",
+        help="An input for a system: a .toml file that defines Gen and the constraints.",
+    ),
     click.option(
         "--words",
         metavar="FILE",
@@ -63,39 +84,59 @@ GENERATING = (
     ),
     number("--length", "For a system: add every input of 1 to N segments."),
 )
-ENCODING = click.option("--encoding", metavar="NAME", help="A text encoding, as cp1250.")
+ENCODING = click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1250.")
 TABLE = (
-    click.option("--sheet", metavar="NAME", help="A sheet, a table's number, or a Praat object."),
+    click.option("--sheet", metavar="NAME", help="The sheet, table or Praat object to read."),
     repeatable(
         "--column",
         metavar="ROLE=COLUMN",
         callback=_roles,
-        help="The title or number of the input, output, hidden or frequency column.",
+        help="Give a column, by title or number, its role, as in input=UR. The roles are input, "
+        "output, hidden, frequency and constraint.",
     ),
     repeatable("--ignore", metavar="COLUMN", help="Leave out a column."),
 )
 READING = (
     *GENERATING,
-    click.option("--winners", metavar="FILE", help="Observed pairs, as from Praat."),
-    click.option("--classes", metavar="FILE", help="Rows of a name and then F or M."),
-    choice("--sign", ["positive", "negative"], "The sign of a violation."),
+    click.option(
+        "--winners",
+        metavar="FILE",
+        help="Observed outputs: rows of input, output and frequency, or a Praat PairDistribution.",
+    ),
+    click.option(
+        "--classes",
+        metavar="FILE",
+        help="Rows of a constraint's name, then F (faithfulness) or M (markedness).",
+    ),
+    choice("--sign", ["positive", "negative"], "Whether the file writes a violation as 1 or -1."),
     ENCODING,
     *TABLE,
-    click.option("--overt", is_flag=True, help="Let any parse of an observed form win."),
+    click.option(
+        "--overt",
+        is_flag=True,
+        help="Let any parse (such as a footing) of an observed form win, not just the marked one.",
+    ),
     repeatable(
         "--given",
         metavar="TEXT_OR_FILE",
-        help='Consider only rankings with "A >> B", or with a file\'s ERCs or a priori rankings.',
+        help='Consider only rankings that have "A >> B", or that obey the rankings or the rows of '
+        "W and L in a file.",
     ),
 )
 SOURCE = (
     click.argument("source", metavar="[FILE]", required=False, type=FILE),
-    repeatable("-e", "--erc", metavar="ROW", help="An ERC, in place of FILE."),
+    repeatable(
+        "-e",
+        "--erc",
+        metavar="ROW",
+        help="In place of FILE, an elementary ranking condition (ERC) such as WeL. It has a letter "
+        "for each constraint: W if it prefers the winner, L if the loser, e if neither.",
+    ),
     *READING,
 )
 _LIMITS_AND_OUTPUT = (
     click.option("--time-limit", type=POSITIVE, metavar="SECONDS", help="Stop after so long."),
-    click.option("--memory-limit", type=POSITIVE, metavar="GB", help="Stop at this size."),
+    click.option("--memory-limit", type=POSITIVE, metavar="GB", help="Stop at so much memory."),
     choice("--format", ["text", "markdown", "latex", "html"], "How to write the summary."),
     click.option("--json", is_flag=True, help="Print one JSON object instead."),
 )

@@ -12,15 +12,21 @@ _EXAMPLE = "otsolve example -o all && otsolve audit all/azba.txt --system all/az
 
 @command(*READING, VARIATION, example=_EXAMPLE)
 @click.argument("source", metavar="FILE", type=FILE)
-@click.option("--system", metavar="SYSTEM", required=True, help="Defines Gen and the constraints.")
+@click.option(
+    "--system",
+    metavar="SYSTEM",
+    required=True,
+    help="A .toml file that defines Gen and the constraints.",
+)
 @click.option(
     "--ranking",
     metavar="TEXT_OR_FILE",
     help="The ranking of the analysis; by default the file's own, or the one that solve finds.",
 )
 def audit(**options: Any) -> object:
-    """Recount tableaux, and list the contenders that they lack.
+    """Check tableaux for miscounts and missing candidates.
 
+    A candidate is missing if the system generates it and some ranking makes it win.
     The exit code is 1 if anything is miscounted or missing.
     """
     return otsolve.audit(**options)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import POSITIVE, SOURCE, VARIATION, command
+from otsolve.cli.options import ANALYSIS, POSITIVE, SOURCE, VARIATION, command
 
 
 @command(*SOURCE, VARIATION, example="otsolve basis -e WeeeL -e WWWeL -e WLeWL -e WLWWe")
@@ -16,7 +16,11 @@ from otsolve.cli.options import POSITIVE, SOURCE, VARIATION, command
     metavar="SECONDS",
     help="If no ranking fits, how long to look for the fewest winners to give up; by default 2.",
 )
-@click.option("--analysis", type=int, metavar="N", help="Only this analysis of hidden structure.")
+@ANALYSIS
 def basis(**options: Any) -> object:
-    """Reduce the data to the fewest equivalent ERCs."""
+    """List the ranking arguments, with none to spare.
+
+    The basis is the fewest rows of W and L that say all that the data say. "A or B ≫ C" means
+    that A or B outranks C. A row's support is the winner ~ loser pairs that prove it.
+    """
     return otsolve.basis(**options)

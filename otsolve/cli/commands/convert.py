@@ -24,12 +24,18 @@ _FORMATS = [*_FORMATS_OF_TABLEAUX, "erc", "apriori", "dimacs"]
     metavar="TEXT_OR_FILE",
     help='A Praat grammar\'s ranking, as "A >> B >> C", or values or weights that verify reads.',
 )
-@choice("--framework", ["ot", "hg", "maxent"], "The theory of the numbers; hg alone finds weights.")
+@choice(
+    "--framework",
+    ["ot", "hg", "maxent"],
+    "What --ranking's numbers are: ranking values, or weights of Harmonic Grammar (hg) or MaxEnt. "
+    "Without --ranking, hg finds weights.",
+)
 def convert(**options: Any) -> object:
     """Write the same data for another program.
 
     Without --to, the suffix of OUT decides: .txt or .tsv (OTSoft), .csv (maxent.ot), .xlsx,
-    .OTGrammar, .PairDistribution or .Collection (Praat), .erc, or .cnf (DIMACS).
+    .OTGrammar, .PairDistribution or .Collection (Praat), .erc (rows of W and L), or .cnf
+    (for SAT solvers). For Word or LaTeX, use show.
     """
     conversion = otsolve.convert(**options)
     if conversion.path != "-":

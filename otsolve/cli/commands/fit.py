@@ -25,8 +25,9 @@ def _by_constraint(_: click.Context, __: click.Parameter, texts: tuple[str, ...]
     "--grammar",
     metavar="KIND",
     help="maxent or stochastic: the best weights or ranking values. categorical (the default): "
-    "the ERCs of the inputs that do not vary. strata, partial or ercs:N: the best sampling "
-    "grammar of that kind. given: just what --given says. Several are compared.",
+    "the rankings that the inputs without variation require. strata: the best ranking with ties. "
+    "partial: the best partial order. ercs:N: the best N rows of W and L. "
+    "given: just what --given says. Several are compared.",
 )
 @repeatable(
     "--ranking",
@@ -34,19 +35,33 @@ def _by_constraint(_: click.Context, __: click.Parameter, texts: tuple[str, ...]
     metavar="TEXT",
     help="Draw from these total orders instead. Repeats count.",
 )
-@repeatable("--mu", metavar="[NAME=]X", callback=_by_constraint, help="The mean of MaxEnt's prior.")
 @repeatable(
-    "--sigma", metavar="[NAME=]X", callback=_by_constraint, help="Its standard deviation, or inf."
+    "--mu",
+    metavar="[NAME=]X",
+    callback=_by_constraint,
+    help="The weight that MaxEnt's prior prefers.",
+)
+@repeatable(
+    "--sigma",
+    metavar="[NAME=]X",
+    callback=_by_constraint,
+    help="The prior's standard deviation: smaller holds weights nearer to --mu; inf frees them.",
 )
 @click.option("--negative", is_flag=True, help="Let MaxEnt weights go below 0.")
 @click.option("--predict", metavar="FILE", help="Apply the fitted grammar to these tableaux.")
 @repeatable("--drop", metavar="NAME", help="Test the fit without this constraint; '*' for each.")
-@number("--folds", "Cross-validate with so many parts.", least=2)
-@click.option("--effort", type=POSITIVE, metavar="TIMES", help="Scale the search's usual work.")
+@number("--folds", "Cross-validate: predict each of N parts of the data from the rest.", least=2)
+@click.option(
+    "--effort", type=POSITIVE, metavar="TIMES", help="Search so many times as long as usual."
+)
 @click.option("--plot", metavar="OUT", help="Draw the fit as .svg, .png or .pdf.")
 @repeatable(
     "--axis", "axes", nargs=2, metavar="INPUT OUTPUT", help="A variant to plot: across, then up."
 )
 def fit(**options: Any) -> object:
-    """Explain frequencies by MaxEnt, Stochastic OT or a sampling grammar."""
+    """Fit a grammar to the frequencies of variants.
+
+    It can be MaxEnt, Stochastic OT or a sampling grammar, which draws one of the rankings
+    that it allows each time it is used.
+    """
     return otsolve.fit(**options)

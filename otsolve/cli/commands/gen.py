@@ -13,10 +13,17 @@ from otsolve.cli.options import ENCODING, FILE, GENERATING, TABLE, choice, comma
 )
 @click.argument("source", metavar="SYSTEM", type=FILE)
 @click.option("--all", is_flag=True, help="Give every candidate of a finite Gen.")
-@choice("--framework", ["ot", "hg"], "Give the contenders of ranking (the default) or of weights.")
+@choice(
+    "--framework",
+    ["ot", "hg"],
+    "Give what can win under a ranking (the default), or under Harmonic Grammar's weights.",
+)
 @output("Write the tableaux to this file, in any format that convert writes.")
 @click.option("--to", metavar="FORMAT", help="The format of OUT, as for convert.")
 def gen(**options: Any) -> object:
-    """List every candidate that can win, from a system's Gen and constraints."""
+    """Generate tableaux with every candidate that can win.
+
+    SYSTEM is a .toml file that defines Gen and the constraints.
+    """
     found = otsolve.gen(**options)
     return None if found.path == "-" else found

@@ -12,7 +12,11 @@ _EXAMPLE = "otsolve hard make --random 5 6 --seed 1 -o h && otsolve hard check h
 
 @click.group(epilog=f"Try: {_EXAMPLE}")
 def hard() -> None:
-    """Make and check instances that show the problem NP-hard."""
+    """Build hard ranking problems with known answers.
+
+    They turn a logical formula, or a puzzle of ordering triples on a circle (Cyclic Ordering),
+    into tableaux, and so show that finding the most restrictive ranking is NP-hard.
+    """
 
 
 @command(SEED, example=_EXAMPLE)
@@ -33,13 +37,14 @@ def hard() -> None:
 @choice(
     "--to",
     ["mu", "language", "minimal"],
-    "The least μ_PT (the default), the smallest inventory, or an inclusion-minimal one.",
+    "Ask for the fewest pairs of faithfulness above markedness (μ_PT, the default), the fewest "
+    "surface forms, or a set of surface forms with no smaller one inside it.",
 )
-@output("For problem.txt and manifest.json.", "DIR", required=True)
+@output("The folder for problem.txt and manifest.json.", "DIR", required=True)
 @click.option("--force", is_flag=True, help="Replace those two files if they are there.")
 @click.option("--encoding", metavar="NAME", help="The source's text encoding, such as cp1252.")
 def make(**options: Any) -> object:
-    """Reduce a formula or triples to a ranking problem."""
+    """Turn a formula or triples into a ranking problem."""
     return otsolve.hardness.make(**options)
 
 
@@ -47,7 +52,7 @@ def make(**options: Any) -> object:
 @click.argument("instance", metavar="DIR")
 @click.option("--claim", metavar="TEXT_OR_FILE", help="A ranking to judge in place of ours.")
 def check(**options: Any) -> object:
-    """Check the reduction, and decide both its ends."""
+    """Check that the tableaux and their source have the same answer."""
     return otsolve.hardness.check(**options)
 
 

@@ -11,13 +11,13 @@ _EXAMPLE = "otsolve example riggle-steps | otsolve learn - -l rvl --trace"
 
 
 @command(*SOURCE, FAITH, VARIATION, SEED, example=_EXAMPLE)
-@click.option("-l", "--learner", metavar="NAME", help="By default rcd.")
+@click.option("-l", "--learner", metavar="NAME", help="One of those above; by default rcd.")
 @click.option("--trace", is_flag=True, help="List each mistake and the state after it.")
 @click.option("--shuffle", is_flag=True, help="Show each pass of the data in a new order.")
 @repeatable(
     "--initial",
     metavar="M,P,F|NAME=VALUE",
-    help="Where an update rule starts: markedness, positional and other faithfulness, or one "
+    help="The first ranking values of markedness, positional and other faithfulness, or of one "
     "constraint. By default all are equal.",
 )
 @number("--max-mistakes", "Give up after so many. By default only the GLA does, at about 10,000.")
@@ -37,16 +37,21 @@ def learn(**options: Any) -> object:
     """Run a learner on the data.
 
     \b
-    rcd, bcd, lfcd                    Batch constraint demotion
-    edcd, edcd-lots                   Pool violations; ties err, or are random
-    rvl                               The r-volume learner
-    rvl0, rvl1, rvl2, ...             RVL^n: a majority vote of k^n rankings
-    strata-constant, strata-error     Sample strata always, or after mistakes
-    ercs-constant, ercs-error         Sample stored ERCs by Riggle's walk
-    uniform-constant, uniform-error   Sample stored ERCs exactly uniformly
+    rcd, bcd, lfcd                    Recursive, Biased and Low-Faithfulness
+                                      Constraint Demotion, on all the data at once
+    edcd, edcd-lots                   Error-Driven Constraint Demotion; a tie is
+                                      a mistake, or is settled by lot
+    rvl                               Pick what most fitting rankings pick
+    rvl0, rvl1, rvl2, ...             Let 1, k, k², ... random fitting rankings
+                                      vote, for k constraints
+    strata-constant, strata-error     Draw a ranking from the strata, each time
+                                      or after a mistake
+    ercs-constant, ercs-error         Draw one that fits the past mistakes, by a
+                                      random walk
+    uniform-constant, uniform-error   The same, with all equally likely
     demotion, magri, calibrated, gla  Update rules for ranking values
 
-    The GLA learns Stochastic OT from data that vary. On hidden structure, the GLA and EDCD use
-    robust interpretive parsing.
+    The Gradual Learning Algorithm (gla) learns Stochastic OT from data that vary. On hidden
+    structure, it and edcd take the parse that their present grammar likes best.
     """
     return otsolve.learn(**options)

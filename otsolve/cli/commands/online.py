@@ -11,21 +11,36 @@ from otsolve.learning.names import RULES
 
 @command(*READING, FAITH, SEED, example="otsolve example korean | otsolve online -")
 @click.argument("file", type=FILE)
-@click.option("--prove", is_flag=True, help="Decide correctness for every order of the data.")
-@number("--search", "Prove, trying every restrictive initial vector with values 0 to N.", least=0)
+@click.option("--prove", is_flag=True, help="Try every order of the data, not just a few.")
+@number(
+    "--search",
+    "As --prove, from every start with values 0 to N that has markedness above positional "
+    "faithfulness, and that above the rest.",
+    least=0,
+)
 @repeatable(
     "--initial",
     metavar="M,P,F|NAME=VALUE",
-    help="Start markedness, positional and other faithfulness, or one constraint, here. "
+    help="The first ranking values of markedness, positional and other faithfulness, or of one "
+    "constraint. "
     "By default 1000,500,0, and 4,2,0 for a proof.",
 )
-@choice("--rule", RULES, "The update rule; by default magri.")
-@choice("--losers", ["all", "min"], "Draw from all the rows of a form (the default), or min(A_x).")
+@choice("--rule", RULES, "How an error changes the values; by default magri.")
+@choice(
+    "--losers",
+    ["all", "min"],
+    "Compare a form with all its losers (the default), or only with a set that has none to spare.",
+)
 @number("--runs", "Random runs that each inventory must pass; by default 5.")
-@repeatable("--positional", metavar="NAME", help="Positional faithfulness; '' declares none.")
+@repeatable(
+    "--positional", metavar="NAME", help="A positional faithfulness constraint; '' declares none."
+)
 @click.option("--describe", is_flag=True, help="Only show the feature typology that FILE gives.")
 def online(file: str, describe: bool = False, **options: Any) -> object:
-    """Train Magri's online model on every inventory of a typology.
+    """Test which inventories a gradual learner of phonotactics gets.
+
+    Magri's online model hears the forms of an inventory one at a time, and should end up
+    admitting no others. It is trained on every inventory that some ranking gives.
 
     FILE holds tableaux with an input for every form, a feature typology in TOML, or a system
     to use with --length.

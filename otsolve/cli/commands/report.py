@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, OBJECTIVES, SEED, SOURCE, choice, command, output
+from otsolve.cli.options import FAITH, OBJECTIVE, SEED, SOURCE, choice, command, output
 
 _EXAMPLE = "otsolve example dutch | otsolve report - -o dutch.html"
 
@@ -13,7 +13,7 @@ _EXAMPLE = "otsolve example dutch | otsolve report - -o dutch.html"
 @command(*SOURCE, FAITH, SEED, example=_EXAMPLE)
 @output("The page to write.", "OUT.html", required=True)
 @click.option("--title", metavar="TEXT", help="The page's heading; by default the file's name.")
-@choice("--objective", OBJECTIVES, "As for solve, with its default.")
+@OBJECTIVE
 @choice(
     "--variation",
     ["skip", "top", "refuse"],

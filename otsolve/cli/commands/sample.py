@@ -8,9 +8,13 @@ from otsolve.cli.options import SEED, SOURCE, VARIATION, choice, command, number
 
 @command(*SOURCE, VARIATION, SEED, example="otsolve sample -e WeeL -e WLWL -n 5")
 @number("-n", "How many rankings.", least=0)
-@choice("--method", ["exact", "walk"], "Exactly uniform (the default if feasible), or by a walk.")
-@number("--burn-in", "The random walk's first steps.", least=0)
-@number("--steps", "Its steps per ranking.")
+@choice(
+    "--method",
+    ["exact", "walk"],
+    "exact makes all equally likely, and is the default if feasible; a random walk comes close.",
+)
+@number("--burn-in", "The walk's steps before the first ranking.", least=0)
+@number("--steps", "The walk's steps between rankings.")
 def sample(**options: Any) -> object:
-    """Draw random rankings that fit."""
+    """Draw random rankings that fit the data."""
     return otsolve.sample(**options)

@@ -17,7 +17,11 @@ from otsolve.cli.options import FAITH, SOURCE, VARIATION, choice, command, outpu
     "ranking or weights in a file.",
 )
 @click.option("--solve", is_flag=True, help="Evaluate under the grammar that solve finds.")
-@choice("--framework", ["ot", "hg", "maxent"], "The theory of the numbers, or the one to solve.")
+@choice(
+    "--framework",
+    ["ot", "hg", "maxent"],
+    "The theory for --ranking's numbers or for --solve; hg is Harmonic Grammar.",
+)
 @click.option("--comparative", is_flag=True, help="Give a row of W and L for each loser.")
 @click.option("--combination", is_flag=True, help="Give W and L beside each loser's stars.")
 @repeatable("--input", "inputs", metavar="FORM", help="Show only this input.")

@@ -5,20 +5,24 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, OBJECTIVES, SEED, SOURCE, VARIATION, choice, command
+from otsolve.cli.options import FAITH, OBJECTIVE, SEED, SOURCE, VARIATION, choice, command
 
 
 @command(*SOURCE, FAITH, VARIATION, SEED, example="otsolve example dutch | otsolve solve -")
 @choice("--framework", ["ot", "hg"], "Rank the constraints, or weight them as in Harmonic Grammar.")
-@choice(
-    "--objective",
-    OBJECTIVES,
-    "Keep faithfulness low, and general faithfulness lowest; least μ_PT; or fewest surface "
-    "forms. By default the data decide.",
+@OBJECTIVE
+@click.option(
+    "--all",
+    is_flag=True,
+    help="List each best way to rank faithfulness among markedness or, for the objective language, "
+    "each set of surface forms with no smaller one inside it.",
 )
-@click.option("--all", is_flag=True, help="List every optimal arrangement, or minimal inventory.")
-@choice("--method", ["auto", "search", "cpsat"], "The exact engine for specific and mu.")
+@choice("--method", ["auto", "search", "cpsat"], "The solver for specific and mu; all are exact.")
 @click.option("--check", is_flag=True, help="Solve by a second route, and fail if they disagree.")
 def solve(**options: Any) -> object:
-    """Find the most restrictive ranking, with proof."""
+    """Find the most restrictive ranking, with proof.
+
+    A ranking is restrictive if it gives the observed forms and admits few others. The answer is
+    in strata: groups of constraints, highest first, that can go in any order within a group.
+    """
     return otsolve.solve(**options)

@@ -20,7 +20,11 @@ def _copies(context: click.Context, option: click.Parameter, values: list[str]) 
 
 @command(*SOURCE, SEED, example="otsolve example gordon | otsolve typology -")
 @choice("--framework", ["ot", "hg"], "The languages of rankings, or of Harmonic Grammar's weights.")
-@choice("--by", ["language", "inventory"], "Keep languages apart, or gather them by overt forms.")
+@choice(
+    "--by",
+    ["language", "inventory"],
+    "Keep languages apart (the default), or gather those with the same surface forms.",
+)
 @click.option("--count-only", is_flag=True, help="Only count them, which is far quicker.")
 @number("--top", "Show the N largest.")
 @click.option("--exhaustive", is_flag=True, help="Visit every language, however many there are.")
@@ -34,12 +38,22 @@ def _copies(context: click.Context, option: click.Parameter, values: list[str]) 
 @click.option(
     "--attested",
     metavar="TABLE",
-    help="Compare the volumes with a table of overt forms by input, and 'attested' counts.",
+    help="Compare the volumes with counts of real languages: a table with a column for each input "
+    "and one titled 'attested'.",
 )
 @click.option("--plot", metavar="OUT", help="Draw the volumes to a .svg, .png or .pdf file.")
-@repeatable("--copies", metavar="NAME=N", callback=_copies, help="Give a constraint N copies.")
+@repeatable(
+    "--copies",
+    metavar="NAME=N",
+    callback=_copies,
+    help="Give a constraint N copies, which changes only the volumes.",
+)
 @number("--fit-copies", "Find the copies, up to N of each, that best fit the attested frequencies.")
 @click.option("--formulas", is_flag=True, help="Give each volume as a formula in the copies.")
 def typology(**options: Any) -> object:
-    """List the predicted languages, with their r-volumes."""
+    """List the languages that the constraints predict.
+
+    A language is a winner for each input. Its volume (r-volume) is the share of all rankings
+    that give it.
+    """
     return otsolve.typology(**options)

@@ -7,7 +7,7 @@ import click
 import otsolve
 from otsolve.cli.options import (
     FAITH,
-    OBJECTIVES,
+    OBJECTIVE,
     SEED,
     SOURCE,
     VARIATION,
@@ -29,10 +29,13 @@ _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
     "ranking values, weights, a Praat OTGrammar, an ERC table or otsolve's JSON.",
 )
 @choice(
-    "--framework", ["ot", "hg", "maxent"], "The theory of the claim's numbers, if it names none."
+    "--framework",
+    ["ot", "hg", "maxent"],
+    "What the claim's numbers are, if it does not say: ranking values, or weights of Harmonic "
+    "Grammar (hg) or MaxEnt.",
 )
 @click.option("--restrictive", is_flag=True, help="Also require the most restrictive ranking.")
-@choice("--objective", OBJECTIVES, "The measure of restrictiveness. The default is that of solve.")
+@OBJECTIVE
 @click.option(
     "--noise",
     type=float,
@@ -40,8 +43,8 @@ _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
     flag_value=2.0,
     default=None,
     metavar="[SD]",
-    help="Also evaluate ranking values under Stochastic OT. SD is 2 if left out. "
-    "On by default for GLA output; 0 turns it off.",
+    help="Also evaluate ranking values under Stochastic OT, with this standard deviation or 2. "
+    "On by default for varying data and for the Gradual Learning Algorithm; 0 turns it off.",
 )
 @click.option(
     "--tolerance",
@@ -52,6 +55,7 @@ _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
 def verify(source: Any, claim: tuple[str, ...], **options: Any) -> object:
     """Judge whether a ranking or weights fit the data.
 
+    A ranking with ties fits only if every refinement (way of breaking them) does.
     For a partial ranking, the verdict says whether all, some or none of the ways to
     complete it fit, and which rankings are missing.
     """

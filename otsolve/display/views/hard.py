@@ -18,7 +18,7 @@ def _question(instance: Instance) -> str:
     return {
         "mu": f"does a ranking fit with μ_PT at most {threshold}?",
         "language": f"does a ranking fit with at most {threshold} surface forms?",
-        "minimal": "is {u, v} the one inclusion-minimal inventory?",
+        "minimal": "does a ranking fit with only u and v as surface forms?",
     }[instance.to]
 
 
@@ -30,6 +30,8 @@ def _fitting(result: InstanceCheck, value: int | None) -> str:
 @describe.register
 def _(instance: Instance) -> Iterator[Block]:
     yield Facts(list(_contents(instance)))
+    if instance.to == "mu":
+        yield "μ_PT counts the pairs of a faithfulness constraint above a markedness constraint."
 
 
 def _contents(instance: Instance) -> Iterator[tuple[str, object]]:
@@ -62,7 +64,7 @@ def _findings(result: InstanceCheck) -> Iterator[tuple[str, object]]:
     yield "Question", _question(result.instance)
     yield "Reduction", "derived again from the source, and the same"
     ws = result.most_ws
-    yield "Rows", f"at most {ws} Ws each, and no F is ever L" if ws else "none"
+    yield "Rows", f"at most {ws} Ws each, and no L under faithfulness" if ws else "none"
     yield "Source, by SAT", result.source_answer
     if result.forward_value is not None:
         yield "Mapped forward", _fitting(result, result.forward_value)

@@ -25,6 +25,10 @@ def _(result: OnlineResult) -> Iterator[Block]:
         yield Heading(f"{kind} {number}" + ", in one factor" * (result.factors > 1))
         yield from _outcome(outcome)
     yield from the_rest(missed, _FAILURES_SHOWN)
+    yield (
+        "An inventory is the set of forms that some ranking lets surface. It is learned if the "
+        "model comes to admit just those. A vector is a ranking value for each constraint."
+    )
 
 
 def _summary(result: OnlineResult) -> Iterator[tuple[str, object]]:
@@ -38,7 +42,7 @@ def _summary(result: OnlineResult) -> Iterator[tuple[str, object]]:
     if result.search is not None:
         yield "Search", _search(result)
     yield "Rule", result.rule
-    yield "Losers", "all rows" if result.losers == "all" else "min(A_x)"
+    yield "Losers", "all rows" if result.losers == "all" else "rows with none to spare, min(A_x)"
     yield "Faithfulness", faithfulness_text(result.constraints)
     if result.features:
         yield "Conditions (124)", conditions_text(result.features.conditions)

@@ -124,6 +124,25 @@ def _(verdict: GrammarVerdict) -> Iterator[Block]:
     if verdict.unproved and not verdict.stopped:
         limit = option("time_limit")
         yield f"What is marked unproved needs a longer search; allow one with {limit}."
+    yield from _terms([verdict])
+
+
+def _terms(verdicts: Sequence[GrammarVerdict]) -> Iterator[Block]:
+    """Define the terms that verdicts on rankings use."""
+    ranked = [verdict for verdict in verdicts if verdict.ranking]
+    terms = (
+        "A refinement is one way to break a ranking's ties. μ_PT counts the pairs of a "
+        "faithfulness constraint above a markedness constraint; fewer tends to be more restrictive."
+    )
+    if any(verdict.least_specific for verdict in ranked):
+        terms += " The specific count also charges general faithfulness for its specific versions."
+    if any(verdict.overgenerated for verdict in ranked):
+        terms += (
+            " Overgenerated forms surface under the claim, but not under a more "
+            "restrictive ranking that fits."
+        )
+    if ranked:
+        yield terms
 
 
 def _rivals(verdict: GrammarVerdict) -> Iterator[Block]:
@@ -223,7 +242,7 @@ def _overgenerated(verdict: GrammarVerdict) -> str:
     admitted, surplus = verdict.admitted, verdict.overgeneration
     if admitted and surplus.witness and not surplus.subset:
         others = [form for form in surplus.witness.forms if form not in admitted]
-        return f"{forms} (the witness has fewer forms, but admits {_some(others)})"
+        return f"{forms} (the ranking without them has fewer forms, but admits {_some(others)})"
     return forms
 
 
@@ -317,6 +336,7 @@ def _(comparison: Comparison) -> Iterator[Block]:
         yield Facts([_faithfulness(ranking)])
     if found := next((v.inconsistency for v in grammars if v.inconsistency), None):
         yield from inconsistency_blocks(found)
+    yield from _terms(grammars)
 
 
 def _cells(verdict: Verdict) -> dict[str, object]:
