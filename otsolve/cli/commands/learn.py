@@ -37,7 +37,7 @@ def learn(**options: Any) -> object:
     """Run a learner on the data.
 
     \b
-    rcd, bcd, lfcd                    Recursive, Biased and Low-Faithfulness
+    rcd, bcd, lfcd                    Recursive, Biased and Low Faithfulness
                                       Constraint Demotion, on all the data at once
     edcd, edcd-lots                   Error-Driven Constraint Demotion; a tie is
                                       a mistake, or is settled by lot
