@@ -62,6 +62,7 @@ def fit(**options: Any) -> object:
     """Fit a grammar to the frequencies of variants.
 
     It can be MaxEnt, Stochastic OT or a sampling grammar, which draws one of the rankings
-    that it allows each time it is used.
+    that it allows each time it is used. χ² measures the misfit, so less is better; for
+    the log-likelihood, nearer to 0 is better.
     """
     return otsolve.fit(**options)

@@ -53,5 +53,8 @@ def learn(**options: Any) -> object:
 
     The Gradual Learning Algorithm (gla) learns Stochastic OT from data that vary. On hidden
     structure, it and edcd take the parse that their present grammar likes best.
+
+    The answer is in strata: groups of tied constraints, highest first. Its μ_PT counts the pairs
+    of a faithfulness constraint above a markedness constraint. An ERC is a row of W and L.
     """
     return otsolve.learn(**options)

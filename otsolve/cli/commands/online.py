@@ -43,7 +43,9 @@ def online(file: str, describe: bool = False, **options: Any) -> object:
     admitting no others. It is trained on every inventory that some ranking gives.
 
     FILE holds tableaux with an input for every form, a feature typology in TOML, or a system
-    to use with --length.
+    to use with --length. For a feature typology, "Conditions (124)" are Magri's conditions on
+    constraints over two features: none punishes two unmarked values (simple), no two share a
+    feature (limited), and the forms have all four pairs of values (rich).
     """
     if describe:
         return otsolve.learning.read_features(file, encoding=options.get("encoding"))
