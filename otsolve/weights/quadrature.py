@@ -14,6 +14,7 @@ sets that they reach. All are taken on one grid, in units of the noise.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby, starmap
 from math import erfc, pi, sqrt
 from typing import Any, NamedTuple
@@ -54,6 +55,9 @@ FINE = Grid(1 / 12, 56)
 """Across its widest gap, the chance of a reversal is too small for a float."""
 
 _MARGIN = 6.5
+_CERTAIN_GAP = 9.5
+"""Across so many standard deviations, the chance of a reversal is under 10⁻¹¹."""
+_RARE = 1e-4
 _MOST_TERMS = 100_000
 _TERMS_AT_ONCE = 1_000
 
@@ -78,13 +82,28 @@ class StochasticOT(RankingValues):
     def probabilities(self, table: CandidateTable) -> list[float]:
         if not self.noise:
             return list(map(float, super().probabilities(table)))
-        shares = self.probabilities_of(table, np.arange(len(table)), COARSE)
+        shares = self._integrated(table, np.arange(len(table)), COARSE, _CERTAIN_GAP)
         return (shares / np.bincount(table.input_of, shares)[table.input_of]).tolist()
 
+    def probabilities_of(self, table: CandidateTable, rows: Indices) -> Floats:
+        """The probabilities of some rows, so finely that even tiny ones have an accurate log."""
+        shares = self._integrated(table, rows, FINE, _CERTAIN_GAP)
+        rare = shares < _RARE
+        shares[rare] = self._integrated(table, rows[rare], FINE, FINE.widest_gap)
+        return shares
+
     @one_blas_thread()
-    def probabilities_of(self, table: CandidateTable, rows: Indices, grid: Grid = FINE) -> Floats:
-        """The probabilities of some rows, by default so finely that even tiny ones have a log."""
-        values, wanted = np.array(self.values, float) / self.noise, winning_conditions(table, rows)
+    def _integrated(self, table: CandidateTable, rows: Indices, grid: Grid, gap: float) -> Floats:
+        """The probabilities of some rows, if values over ``gap`` apart are never reversed."""
+        values = np.array(self.values, float) / self.noise
+        near = from_matrix(values >= values[:, None] - gap)
+        from_top = [(1 << c, near[c]) for c in np.argsort(-values).tolist()]
+
+        @cache
+        def deciding(marks: int) -> int:
+            return next(own for constraint, own in from_top if constraint & marks)
+
+        wanted = winning_conditions(table, rows, deciding)
         chances: dict[Rows, float] = {}
         waiting = list(dict.fromkeys(wanted))
         while waiting:  # A batch at a time, to bound the memory.
@@ -96,8 +115,13 @@ class StochasticOT(RankingValues):
         return np.minimum([chances[each] for each in wanted], 1) / ties
 
 
-def winning_conditions(table: CandidateTable, rows: Indices) -> list[Rows]:
-    """For each of these rows, the ERCs under which it wins, or ``IMPOSSIBLE``."""
+def winning_conditions(
+    table: CandidateTable, rows: Indices, deciding: Callable[[int], int] = lambda marks: marks
+) -> list[Rows]:
+    """For each of these rows, the ERCs under which it wins, or ``IMPOSSIBLE``.
+
+    ``deciding`` tells which of an ERC's marked constraints may be the highest. It keeps only those.
+    """
     nothing = ERCSet([], Constraints.numbered(table.violations.shape[1]))
     known: dict[tuple[bytes, tuple[int, ...]], list[Rows]] = {}
     conditions = []
@@ -108,20 +132,28 @@ def winning_conditions(table: CandidateTable, rows: Indices) -> list[Rows]:
             possible = contenders(Tableau("", map(str, span), marks), nothing)
             rivals = marks[list(possible)]
             known[key] = [
-                _conditions(marks[row], rivals, nothing) if row in possible else IMPOSSIBLE
+                _conditions(marks[row], rivals, nothing, deciding)
+                if row in possible
+                else IMPOSSIBLE
                 for row in winners
             ]
         conditions += known[key]
     return conditions
 
 
-def _conditions(winner: NDArray[Any], rivals: NDArray[Any], nothing: ERCSet) -> Rows:
+def _conditions(
+    winner: NDArray[Any], rivals: NDArray[Any], nothing: ERCSet, deciding: Callable[[int], int]
+) -> Rows:
     """A contender's ERCs against the others, without those that the rest entail."""
     checkpoint()
     merged: dict[int, int] = {}
     for w, l in zip(from_matrix(rivals > winner), from_matrix(rivals < winner), strict=True):
-        if l:
-            merged[w] = merged.get(w, 0) | l
+        if l and l & (kept := deciding(w | l)):
+            if not w & kept:
+                return IMPOSSIBLE
+            merged[w & kept] = merged.get(w & kept, 0) | l & kept
+    if not merged:
+        return frozenset()
     rows = sorted(merged.items(), key=lambda row: -row[0].bit_count())
     columns, kept = columns_of(nothing.with_rows(starmap(ERC, rows))), (1 << len(rows)) - 1
     for index, (w, l) in enumerate(rows):
@@ -130,7 +162,7 @@ def _conditions(winner: NDArray[Any], rivals: NDArray[Any], nothing: ERCSet) -> 
     return frozenset(rows[index] for index in members(kept))
 
 
-def _marked(rows: Iterable[tuple[int, int]]) -> tuple[int, int]:
+def marked(rows: Iterable[tuple[int, int]]) -> tuple[int, int]:
     """The constraints that are W in some row, and those that are L in some row."""
     ws = ls = 0
     for w, l in rows:
@@ -149,13 +181,13 @@ class _Term(NamedTuple):
 
 
 def _terms(rows: Rows) -> list[_Term]:
-    ws, ls = _marked(rows)
+    ws, ls = marked(rows)
     leading: dict[Rows, int] = {}
     for constraint in members(ws & ~ls):
         rest = frozenset([row for row in rows if not row[0] >> constraint & 1])
         leading[rest] = leading.get(rest, 0) | 1 << constraint
     return [
-        _Term(rest, highest, (ws | ls) & ~union(_marked(rest))) for rest, highest in leading.items()
+        _Term(rest, highest, (ws | ls) & ~union(marked(rest))) for rest, highest in leading.items()
     ]
 
 

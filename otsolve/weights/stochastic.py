@@ -1,20 +1,34 @@
 """Fit the ranking values of Stochastic OT by maximum likelihood.
 
 The likelihood can have several local maxima, so the best of a few climbs is not proved best.
+
+A constraint that favours some observed form and no rival of one can only help by being higher. As
+in Recursive Constraint Demotion, such constraints are put on top, stratum by stratum, and the climb
+has only the ERCs that they leave. On data that one ranking fits, it has none.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from math import inf
 
 import numpy as np
 
+from otsolve.core.bits import members, union
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.weights.blas import one_blas_thread
 from otsolve.weights.likelihood import Floats, Frequencies
-from otsolve.weights.quadrature import IMPOSSIBLE, Grid, Integrals, StochasticOT, winning_conditions
+from otsolve.weights.quadrature import (
+    IMPOSSIBLE,
+    Grid,
+    Integrals,
+    Rows,
+    StochasticOT,
+    marked,
+    winning_conditions,
+)
 
 Objective = Callable[[Floats], tuple[float, Callable[[], Floats]]]
 """Gives the value at a point, and a function for the gradient there."""
@@ -23,6 +37,8 @@ MEAN_VALUE = 100.0
 NOISE = 2.0
 
 _GRID = Grid(1 / 3, 12)
+_STRATUM_GAP = 10
+"""In standard deviations of the noise, as OTSoft holds a priori rankings apart."""
 _CLIMBS = 4
 _TERMS_FOR_RESTARTS = 100_000
 """No new climb starts once so many terms have been integrated."""
@@ -44,6 +60,8 @@ class BestValues:
     """``-inf`` if some observed form wins under no ranking; the values then fit the others."""
     climbs: int
     """The number of starting points."""
+    diverging: tuple[str, ...]
+    """Constraints that would fit better still if they were higher, however high they are."""
     stopped: Stop | None = None
 
 
@@ -82,12 +100,25 @@ def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None
         if best == -inf:
             raise
         stopped = stop.reason
+    for stratum in reversed(likelihood.strata):
+        values[list(members(stratum))] = values.max() + _STRATUM_GAP
+    diverging = tuple(problem.constraints.names[c] for c in members(union(likelihood.strata)))
     values = MEAN_VALUE + NOISE * (values - values.sum() / max(size, 1))
     grammar = StochasticOT(tuple(values.tolist()), problem.constraints, NOISE)
     if stopped:  # There is no time left for the finer grid.
-        total = likelihood.total(best)
-        return BestValues(grammar, total, climbs, stopped)
-    return BestValues(grammar, frequencies.log_likelihood(grammar), climbs)
+        return BestValues(grammar, likelihood.total(best), climbs, diverging, stopped)
+    return BestValues(grammar, frequencies.log_likelihood(grammar), climbs, diverging)
+
+
+def _top_strata(conditions: Sequence[Rows]) -> tuple[list[int], list[Rows]]:
+    """The strata that belong above all other constraints, and the ERCs that they leave."""
+    strata: list[int] = []
+    while True:
+        ws, ls = marked(chain.from_iterable(ercs for ercs in conditions if ercs != IMPOSSIBLE))
+        if not (stratum := ws & ~ls):
+            return strata, list(conditions)
+        strata.append(stratum)
+        conditions = [frozenset(r for r in ercs if not r[0] & stratum) for ercs in conditions]
 
 
 class _Likelihood:
@@ -95,7 +126,7 @@ class _Likelihood:
 
     def __init__(self, frequencies: Frequencies, size: int) -> None:
         table, rows = frequencies.table, frequencies.observed_rows
-        conditions = winning_conditions(table, rows)
+        self.strata, conditions = _top_strata(winning_conditions(table, rows))
         self._integrals = Integrals(conditions, size)
         possible = np.array([ercs != IMPOSSIBLE for ercs in conditions], bool)
         self._shares = possible / np.bincount(table.group_of)[table.group_of[rows]]
@@ -107,8 +138,8 @@ class _Likelihood:
         observed = frequencies.counts / np.maximum(frequencies.tokens[frequencies.input_of], 1e-300)
         self.ceiling = float(self._rates @ np.log(np.maximum(observed[outcomes], 1e-300)))
         """The value if every rate were matched."""
-        marked = {w | l for ercs in conditions for w, l in ercs if w}
-        self.matters = np.array([any(m >> c & 1 for m in marked) for c in range(size)])
+        used = union(w | l for ercs in conditions for w, l in ercs if w)
+        self.matters = np.array([used >> c & 1 for c in range(size)], bool)
         """For each constraint, whether its value affects the likelihood."""
         self.work = 0
 
