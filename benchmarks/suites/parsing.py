@@ -80,7 +80,8 @@ def run(settings: Settings) -> Iterator[Block]:
 
     warm = observed(system, next(languages(settings.shared))[1])
     otsolve.solve(warm), otsolve.learn(warm, "gla", tableaux=1)
-    for rankings, forms in languages(settings.shared):
+    # One seed for all would show every language its inputs in the same order.
+    for seed, (rankings, forms) in enumerate(languages(settings.shared)):
         data = observed(system, forms)
         solution, took = timed(otsolve.solve, data)
         assert solution.status == ("optimal" if rankings else "inconsistent")
@@ -89,7 +90,8 @@ def run(settings: Settings) -> Iterator[Block]:
             continue
         record("otsolve solve", data, solution.ranking, took)
         for learner in LEARNERS:
-            learned, took = timed(otsolve.learn, observed(system, forms), learner, tableaux=DATA)
+            fresh = observed(system, forms)
+            learned, took = timed(otsolve.learn, fresh, learner, tableaux=DATA, seed=seed)
             record(f"otsolve learn -l {learner}", data, learned.ranking, took)
             assert learned.converged == fits[f"otsolve learn -l {learner}"][-1]
         for name, options in PRAAT.items():

@@ -11,8 +11,9 @@ import otsolve
 from benchmarks import measuring
 from otsolve.display.blocks import Table
 from otsolve.formats.loading import load
-from otsolve.grammars import MaxEnt, RankingValues
-from otsolve.weights.likelihood import log_likelihood
+from otsolve.grammars import MaxEnt
+from otsolve.weights.likelihood import Frequencies, log_likelihood
+from otsolve.weights.quadrature import StochasticOT
 
 HUNGARIAN = "maxent_hu_simul_response.txt"
 VARIABLE = [
@@ -21,8 +22,10 @@ VARIABLE = [
     "Gouskova_russian_preps.txt",
     "Albright_Degemination-Coalescence.tsv",
 ]
-RANDOM = [(1_000, 2, 10), (1_000, 10, 20), (3_000, 10, 20), (10_000, 10, 20)]
+RANDOM = [(1_000, 2, 10), (1_000, 10, 20), (10_000, 10, 20)]
 """Inputs, candidates for each, and constraints."""
+FLOOR = 1e-5
+"""The least chance that Praat's default of 100,000 trials can tell from 0."""
 
 MAXENT_OT = """
 path <- commandArgs(TRUE)[1]
@@ -82,7 +85,7 @@ def _beside_maxent_ot(settings):
 
 
 def _median_run(command):
-    return sorted((command() for _ in range(5)), key=lambda each: each.seconds)[2]
+    return sorted((command() for _ in range(3)), key=lambda each: each.seconds)[1]
 
 
 def _beside_the_grammar_tool(settings):
@@ -105,7 +108,7 @@ def _beside_the_grammar_tool(settings):
     return Table(
         ["Inputs × candidates × constraints", "In process", "Command", "Tool", "Ratio", "Short by"],
         rows,
-        caption="MaxEnt as a command, the median of five runs, beside the MaxEnt Grammar Tool. "
+        caption="MaxEnt as a command, the median of three runs, beside the MaxEnt Grammar Tool. "
         "The first row is Hungarian. The last column is the Tool's loss in log-likelihood.",
     )
 
@@ -132,7 +135,19 @@ def _praat_gla(data, scratch, seed):
     call(objects, "Learn", 2, "Symmetric all", 1, 250_000, 0.1, 4, 0.1, "yes", 1)
     seconds = time.perf_counter() - start
     values = [call(objects[0], "Get ranking value", c + 1) for c in range(len(data.constraints))]
-    return seconds, RankingValues(values, data.constraints, noise=2)
+    return seconds, StochasticOT(values, data.constraints)
+
+
+def _scores(data, grammar):
+    """The log-likelihood, the same with a floor under each chance, and the mean error in points.
+
+    The GLA does not seek likelihood. On Anttila's Finnish it lowers one constraint without end,
+    which leaves 13 tokens of one form a chance of about 1e-200. That costs 6,000 in log-likelihood
+    and next to nothing in mean error, so the plain figure alone would be unfair to it.
+    """
+    frequencies, chances = Frequencies.of(data), grammar.probabilities(data.table)
+    floored = frequencies.counts @ np.log(np.maximum(frequencies.by_outcome(chances), FLOOR))
+    return frequencies.log_likelihood(grammar), floored, 100 * frequencies.mean_error(chances)
 
 
 def _beside_praat(settings):
@@ -143,13 +158,19 @@ def _beside_praat(settings):
         times, grammars = zip(
             *(_praat_gla(data, settings.scratch, s) for s in range(5)), strict=True
         )
-        best = max(log_likelihood(load(data), grammar) for grammar in grammars)
-        theirs = median(times)
-        rows.append([name, f"{ours.log_likelihood:.4f}", f"{best:.4f}"])
-        rows[-1] += f"{seconds:.3f} s", f"{theirs:.2f} s", f"{theirs / seconds:.1f}x"
+        plain, floored, errors = zip(*(_scores(data, each) for each in grammars), strict=True)
+        theirs, best = median(times), (max(plain), max(floored), min(errors))
+        rows += [
+            [name, "otsolve", *map("{:.3f}".format, _scores(data, ours.grammar))],
+            ["", "Praat", *map("{:.3f}".format, best)],
+        ]
+        rows[-2] += f"{seconds:.3f} s", ""
+        rows[-1] += f"{theirs:.2f} s", f"{theirs / seconds:.1f}x"
     return Table(
-        ["File", "Log-likelihood", "Praat's best of five", "Time", "One run of Praat", "Ratio"],
+        ["File", "Program", "Log-likelihood", "With a floor", "Mean error", "Time", "Ratio"],
         rows,
         caption="Stochastic OT in process, beside Praat's GLA with its default rule and "
-        "plasticities on a million data.",
+        "plasticities on a million data. Praat has its best of five runs in each score, and the "
+        f"time of one. The floor counts a smaller chance as {FLOOR:g}. Errors are in percentage "
+        "points for each candidate; otsolve does not seek the least.",
     )
