@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from math import inf
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -10,6 +11,7 @@ from otsolve.api.outputs import IMAGE_FORMATS, check_output
 from otsolve.api.remarks import with_remarks
 from otsolve.core import slips
 from otsolve.core.bits import members
+from otsolve.core.candidates import CandidateTable
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
@@ -113,7 +115,7 @@ def fit(
     ----------
     Riggle (2010), "Sampling Rankings", §4.4–4.7.
     """
-    kinds = list(dict.fromkeys([grammar] if isinstance(grammar, str) else grammar or ()))
+    kinds = _kinds(grammar)
     if rankings is not None and kinds:
         raise InputError("give a kind of grammar or a list of rankings, not both")
     kinds = kinds or ["categorical" if rankings is None else "rankings"]
@@ -180,6 +182,17 @@ def fit(
         return result
 
 
+def _kinds(grammar: str | Sequence[str] | None) -> list[str]:
+    names = [grammar] if isinstance(grammar, str) else grammar or ()
+    kinds = list(dict.fromkeys(str(name).strip().lower() for name in names))
+    if "hg" in kinds:
+        raise InputError(
+            "Harmonic Grammar gives no variation to fit; for its weights, use solve with "
+            + option("framework", "hg")
+        )
+    return kinds
+
+
 @dataclass(frozen=True)
 class _Fitter:
     """Fits any kind of grammar to any data, with the command's options."""
@@ -200,7 +213,8 @@ class _Fitter:
         if kind == "stochastic":
             found = best_stochastic(problem, self.effort, self.seed)
             fields = {"grammar": found.grammar, "climbs": found.climbs, "stopped": found.stopped}
-            result = StochasticFit(kind, problem, parameters=size - 1, proved_best=False, **fields)
+            fields |= {"diverging": found.diverging, "parameters": max(size - 1, 0)}
+            result = StochasticFit(kind, problem, proved_best=False, **fields)
             try:
                 return replace(result, evaluation=Evaluation.of(found.grammar, problem.tableaux))
             except Stopped as stop:
@@ -214,22 +228,29 @@ def _judged(
     result: Fit, fitter: _Fitter, other: Tableaux | None, columns: list[int], folds: Folds | None
 ) -> Fit:
     """The fit with its predictions for other tableaux, its tests and its cross-validation."""
-    kind, problem = result.kind, result.problem
+    kind = result.kind
     if result.grammar is None or result.stopped:
         return result
     try:
         if other is not None:
             result = replace(result, prediction=Evaluation.of(result.grammar, other))
-        if columns and kind in _NUMERICAL:
-            for test in ratio_tests(problem, partial(replace(fitter, prior=None), kind), columns):
+        if columns and kind == "stochastic" and result.log_likelihood == -inf:
+            result = result._noting(
+                "Stochastic OT has no likelihood-ratio tests, since some observed form wins under "
+                "no ranking."
+            )
+        elif columns and kind in _NUMERICAL:
+            for test in ratio_tests(result, partial(replace(fitter, prior=None), kind), columns):
                 result = replace(result, dropped=(*result.dropped, test))
         if folds:
-            validation, attained = cross_validate(problem, partial(fitter, kind), folds)
+            validation, arbitrary = cross_validate(result, partial(fitter, kind), folds)
             result = replace(result, cross_validation=validation)
-            if not attained:
+            if arbitrary:
+                numbers = "weights" if kind == "maxent" else "ranking values"
+                remedy = f"; a prior ({option('sigma')}) settles that" * (kind == "maxent")
                 result = result._noting(
-                    "Some folds have no finite best weights, so MaxEnt's cross-validation depends "
-                    f"on where the weights were stopped; a prior ({option('sigma')}) settles that."
+                    f"Some folds have no single best {numbers}, so the held-out log-likelihood "
+                    f"for {kind} depends on which were chosen{remedy}."
                 )
     except Stopped as stop:
         return replace(result, stopped=stop.reason)
@@ -255,6 +276,18 @@ def _aligned(other: Tableaux, fitted: Tableaux) -> Tableaux:
     return replace(other, tableaux=tableaux, constraints=constraints, given=(), values={})
 
 
+def _arbitrary_in_predictions(fit: MaxEntFit) -> list[str]:
+    """The arbitrary weights that tell apart the candidates of some input that was not fitted."""
+    if not (arbitrary := fit.arbitrary):
+        return []
+    new = [tableau for tableau in fit.problem.tableaux if not tableau.observed]
+    new += fit.prediction.tableaux if fit.prediction else []
+    names = fit.problem.constraints.names
+    table = CandidateTable.stack([tableau.violations for tableau in new], len(names))
+    differs = (table.violations != table.violations[table.starts[table.input_of]]).any(axis=0)
+    return [name for name in compress(names, differs) if name in arbitrary]
+
+
 def _notes(fits: list[Fit], sigma: ByConstraint) -> Iterable[str]:
     """What the fits had to assume about the data."""
     problem, evaluation = fits[0].problem, fits[0].evaluation
@@ -267,6 +300,12 @@ def _notes(fits: list[Fit], sigma: ByConstraint) -> Iterable[str]:
             )
         else:
             yield "Some frequencies are not whole: χ² and its p-value assume counts of tokens."
+    for each in fits:
+        if isinstance(each, MaxEntFit) and (unfixed := _arbitrary_in_predictions(each)):
+            yield (
+                f"The data do not fix the weights of {listed(unfixed)}, so the predictions for "
+                f"new inputs may be arbitrary; a prior ({option('sigma')}) settles that."
+            )
     if numerical and problem.given.rows:
         yield "Given and a priori rankings do not bind weights or ranking values."
     if sigma is None and any(isinstance(each, MaxEntFit) and each.prior for each in fits):

@@ -116,6 +116,8 @@ def learn(
     Tesar and Smolensky (2000), "Learnability in Optimality Theory".
     """
     if isinstance(learner, str):
+        if (kind := learner.lower()) in ("maxent", "stochastic"):
+            raise InputError(f"{learner!r} is no learner; use fit with {option('grammar', kind)}")
         learner = canonical(learner, BATCH + ONLINE)
     name = name_of(learner)
     settings = {"noise": noise, "plasticity": plasticity, "tableaux": tableaux}
@@ -175,4 +177,8 @@ def _refuse_hidden_structure(problem: Problem, learner: str) -> None:
 def _observations(problem: Problem, keeps_variation: bool) -> Sequence[Observation]:
     if isinstance(problem.data, ERCSet):
         return observations_of(problem.data)
+    from otsolve.weights.likelihood import check_frequencies
+
+    for tableau in problem.data:
+        check_frequencies(tableau, problem.file)
     return problem.data.observations if keeps_variation else problem.observations

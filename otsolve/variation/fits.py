@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import log
+from math import inf, log
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from otsolve.core.ercs import ERCSet
@@ -53,6 +53,8 @@ class RatioTest(NamedTuple):
     """Twice the log-likelihood that is lost."""
     p_value: float
     """The chance of so large a χ², with one degree of freedom."""
+    proved: bool
+    """Whether both log-likelihoods are proved to be the best."""
 
     def to_json(self) -> dict[str, Any]:
         lost = {name: finite(getattr(self, name)) for name in ("log_likelihood", "chi_square")}
@@ -238,6 +240,13 @@ class MaxEntFit(Fit):
         return self.best.diverging
 
     @property
+    def arbitrary(self) -> tuple[str, ...]:
+        """The diverging or unidentified constraints whose weights no prior fixes either."""
+        names, unfixed = self.problem.constraints.names, {*self.diverging, *self.unidentified}
+        sigmas = self.prior.sigma if self.prior else [inf] * len(names)
+        return tuple(n for n, s in zip(names, sigmas, strict=True) if n in unfixed and s == inf)
+
+    @property
     def vanishing(self) -> list[tuple[str, str]]:
         """The input and label of each candidate whose probability then goes to 0."""
         if self.attained:
@@ -264,6 +273,8 @@ class StochasticFit(Fit):
     grammar: RankingValues = field(repr=False)
     climbs: int
     """The number of starting points that were tried."""
+    diverging: tuple[str, ...]
+    """Constraints that would fit better still if they were higher, however high they are."""
 
     @property
     def values(self) -> dict[str, float]:
@@ -276,7 +287,8 @@ class StochasticFit(Fit):
             "values": self.values,
             "noise": self.grammar.noise,
             "objective": finite(self.log_likelihood),
-            "attained": None,
+            "attained": False if self.diverging else None,
+            "diverging": self.diverging,
         }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from math import inf
+from numbers import Integral
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
-from otsolve.variation.fits import CrossValidation, Fit, MaxEntFit, RatioTest
+from otsolve.variation.fits import CrossValidation, Fit, MaxEntFit, RatioTest, StochasticFit
 from otsolve.variation.goodness_of_fit import chi_square_tail
 from otsolve.weights.likelihood import Floats, Frequencies
 
@@ -49,21 +50,21 @@ def divide(problem: Problem, folds: int, seed: int | None) -> Folds:
     by_token = not (counts % 1).any() and counts.sum() < _MOST_TOKENS
     unit: Literal["tokens", "inputs"] = "tokens" if by_token else "inputs"
     most = int(counts.sum() if by_token else np.count_nonzero(frequencies.tokens))
-    if not isinstance(folds, int) or not 2 <= folds <= most:
+    if not isinstance(folds, Integral) or not 2 <= folds <= most:
         raise InputError(
             f"cross-validation needs from 2 folds up to the number of observed {unit}, which is "
             f"{most:,}, not {folds}",
             file=problem.file,
         )
-    return Folds(frequencies, folds, unit, seed or 0)
+    return Folds(frequencies, int(folds), unit, seed or 0)
 
 
-def cross_validate(problem: Problem, fitter: Fitter, folds: Folds) -> tuple[CrossValidation, bool]:
+def cross_validate(whole: Fit, fitter: Fitter, folds: Folds) -> tuple[CrossValidation, bool]:
     """Sum each part's log-likelihood under the fit to the others.
 
-    Also tell whether the weights of all those fits, if they have weights, are finite.
+    Also tell whether that depends on weights or values that the data of some fold do not fix.
     """
-    frequencies, total, attained = folds.frequencies, 0.0, True
+    problem, frequencies, total, arbitrary = whole.problem, folds.frequencies, 0.0, False
     starts = frequencies.table.starts[1:-1]
     for number, held_out in enumerate(folds.held_out(), 1):
         checkpoint(f"Cross-validating: fold {number} of {folds.count}")
@@ -73,18 +74,26 @@ def cross_validate(problem: Problem, fitter: Fitter, folds: Folds) -> tuple[Cros
         fit = _finished(fitter(replace(problem, data=replace(problem.tableaux, tableaux=tableaux))))
         test = replace(frequencies, counts=held_out)
         total += test.log_likelihood(fit.grammar) if fit.grammar else -inf
-        attained &= not isinstance(fit, MaxEntFit) or fit.attained
-    return CrossValidation(folds.count, folds.unit, total), attained
+        arbitrary = arbitrary or _is_arbitrary(fit, whole)
+    return CrossValidation(folds.count, folds.unit, total), arbitrary
 
 
-def ratio_tests(problem: Problem, fitter: Fitter, columns: Iterable[int]) -> Iterator[RatioTest]:
-    """Yield, for each of these constraints in turn, the test of the fit without it."""
-    full = _finished(fitter(problem)).log_likelihood
-    if full is None or full == -inf:
-        raise InputError(
-            "some observed form wins under no ranking, so there is no likelihood to compare",
-            file=problem.file,
-        )
+def _is_arbitrary(fold: Fit, whole: Fit) -> bool:
+    if isinstance(fold, MaxEntFit) and isinstance(whole, MaxEntFit):
+        return not fold.attained or not set(fold.arbitrary) <= set(whole.arbitrary)
+    if isinstance(fold, StochasticFit) and isinstance(whole, StochasticFit):
+        return not set(fold.diverging) <= set(whole.diverging)
+    return False
+
+
+def ratio_tests(full: Fit, fitter: Fitter, columns: Iterable[int]) -> Iterator[RatioTest]:
+    """Yield, for each of these constraints in turn, the test of the fit without it.
+
+    The ``full`` fit has a finite log-likelihood, and the ``fitter`` uses no prior.
+    """
+    problem = full.problem
+    if isinstance(full, MaxEntFit) and full.prior:
+        full = _finished(fitter(problem))
     for column in columns:
         name = problem.constraints.names[column]
         checkpoint(f"Fitting without {name}")
@@ -92,10 +101,12 @@ def ratio_tests(problem: Problem, fitter: Fitter, columns: Iterable[int]) -> Ite
         others = np.arange(len(problem.constraints)) != column
         tableaux = tuple(replace(t, violations=t.violations * others) for t in problem.tableaux)
         without = replace(problem, data=replace(problem.tableaux, tableaux=tableaux))
-        reduced = _finished(fitter(without)).log_likelihood
-        assert reduced is not None
-        statistic = round(max(0, 2 * (full - reduced)), 6)
-        yield RatioTest(name, reduced, statistic, chi_square_tail(statistic, 1))
+        reduced = _finished(fitter(without))
+        assert full.log_likelihood is not None
+        assert reduced.log_likelihood is not None
+        statistic = round(max(0, 2 * (full.log_likelihood - reduced.log_likelihood)), 6)
+        p_value, proved = chi_square_tail(statistic, 1), full.proved and reduced.proved
+        yield RatioTest(name, reduced.log_likelihood, statistic, p_value, proved)
 
 
 def _finished(fit: Fit) -> Fit:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem
-from otsolve.core.tableaux import Tableaux
+from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.grammars import Grammar, MaxEnt, RankingValues
 from otsolve.weights.quadrature import StochasticOT
 
@@ -54,6 +54,7 @@ class Frequencies:
         first_parses = rows.copy()
         for start, tableau in zip(table.starts.tolist(), tableaux, strict=False):
             if len(set(tableau.overt)) < len(tableau.overt):
+                check_frequencies(tableau, tableaux.file)
                 first: dict[tuple[str, bool], int] = {}
                 for row, form in enumerate(tableau.overt, start):
                     first_parses[row] = first.setdefault((form, marked[row] > 0), row)
@@ -141,6 +142,19 @@ class Frequencies:
         used = tokens > 0
         errors = np.abs(self.counts[used] / tokens[used] - predicted[used])
         return float(errors.mean()) if used.any() else None
+
+
+def check_frequencies(tableau: Tableau, file: str) -> None:
+    """Refuse rows of one form that disagree on its frequency, which is counted only once."""
+    heard: dict[str, float] = {}
+    for row in tableau.observed:
+        form, frequency = tableau.overt[row], tableau.frequencies[row]
+        if heard.setdefault(form, frequency) != frequency:
+            raise InputError(
+                f"{tableau.input!r} has rows for {form!r} with the frequencies {heard[form]:g} and "
+                f"{frequency:g}; give each the total for that form, or label them differently",
+                file=file,
+            )
 
 
 def log_likelihood(problem: Problem, grammar: Grammar) -> float:

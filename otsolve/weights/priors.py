@@ -36,12 +36,15 @@ def prior_of(tableaux: Tableaux, mu: ByConstraint, sigma: ByConstraint) -> Prior
     constraints, values = tableaux.constraints, tableaux.values
     mus = _spread("mu", mu, values.get("mu") or [0.0] * len(constraints), constraints)
     sigmas = _spread("sigma", sigma, values.get("sigma") or [inf] * len(constraints), constraints)
-    for name, mean, deviation in zip(constraints.names, mus, sigmas, strict=True):
+    named = constraints.matching(set(mu) - {"*"}) if isinstance(mu, Mapping) else 0
+    for column, name in enumerate(constraints.names):
+        mean, deviation = mus[column], sigmas[column]
+        needs_sigma = named >> column & 1 or (mu is not None and sigma is None)
         if not abs(mean) <= _LARGEST_MU:
             cause = f"the μ of {name!r} must lie within ±{_LARGEST_MU:g}, not {mean}"
         elif not deviation >= _LEAST_SIGMA:
             cause = f"the σ of {name!r} must be at least {_LEAST_SIGMA:g}, not {deviation}"
-        elif mu is not None and mean and deviation == inf and sigma is None:
+        elif needs_sigma and mean and deviation == inf:
             cause = f"{name!r} has a μ but no σ; give {option('sigma')} too"
         else:
             continue

@@ -139,3 +139,42 @@ def test_predicting_other_tableaux_matches_columns_by_name(kind, rate):
     assert "new" in str(result)
     with pytest.raises(InputError, match="need one column for 'B'"):
         otsolve.fit(COIN, grammar=kind, predict=Tableaux([Tableau("x", "a", [[0]])], "A"))
+
+
+@pytest.mark.parametrize("kind", ["maxent", "stochastic", "strata", "gla"])
+def test_rows_that_disagree_on_a_frequency_lose_no_tokens(kind):
+    data = Tableaux([Tableau("in", "aab", [[0, 1], [0, 1], [1, 0]], [5, 3, 2])], "AB")
+    with pytest.raises(InputError, match="'a' with the frequencies 5 and 3"):
+        otsolve.learn(data, kind) if kind == "gla" else otsolve.fit(data, grammar=kind)
+
+
+def test_tests_go_on_where_one_grammar_has_no_likelihood():
+    data = Tableaux([Tableau("in", "abc", [[1, 0], [0, 1], [1, 1]], [6, 3, 1])], "AB")
+    result = otsolve.fit(data, grammar=["MaxEnt", "stochastic"], drop="A")
+    (test,), none = (fit.dropped for fit in result.fits)
+    assert (test.proved, none) == (True, ())
+    reduced = 6 * log(0.6) + 4 * log(0.2)
+    assert test.chi_square == pytest.approx(2 * (6 * log(0.6) + 3 * log(0.3) + log(0.1) - reduced))
+    assert "Stochastic OT has no likelihood-ratio tests" in str(result)
+    assert not otsolve.fit(COIN, grammar="stochastic", drop="A").dropped[0].proved
+
+
+def test_predictions_from_weights_that_nothing_fixes_are_marked():
+    heard = Tableau("in", "ab", [[0, 0], [1, 0]], [3, 1])
+    for marks, sigma, is_marked in ([0, 1], None, True), ([0, 1], 10, False), ([2, 0], None, False):
+        new = Tableau("wug", "ab", [[0, 0], marks])
+        for data, other in ([heard, new], None), ([heard], Tableaux([new], "AB")):
+            result = otsolve.fit(Tableaux(data, "AB"), grammar="maxent", sigma=sigma, predict=other)
+            assert any("weights of 'B', so" in note for note in result.notes) == is_marked
+
+
+def test_folds_that_leave_a_weight_unfixed_are_marked():
+    tableaux = [Tableau(f"in{c}", "ab", [[0, 0], np.eye(2)[c]], [0.7, 0.3]) for c in range(2)]
+    for sigma in None, 10:
+        result = otsolve.fit(Tableaux(tableaux, "AB"), grammar="maxent", sigma=sigma, folds=2)
+        assert any("no single best weights" in note for note in result.notes) == (not sigma)
+
+
+def test_a_mean_is_never_ignored():
+    with pytest.raises(InputError, match="'B' has a μ but no σ"):
+        otsolve.fit(COIN, grammar="maxent", mu={"B": 3}, sigma={"A": 1})

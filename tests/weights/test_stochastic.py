@@ -97,3 +97,31 @@ def test_too_many_integrals_are_refused(monkeypatch):
     monkeypatch.setattr(quadrature, "_MOST_TERMS", 2)
     with pytest.raises(Stopped, match="over 2 integrals"):
         otsolve.fit(otsolve.example("td-aave"), grammar="stochastic")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_values_far_apart_are_integrated_as_if_never_reversed(seed):
+    data, values = random_tableaux(seed)
+    values += np.random.default_rng(seed).choice([0, 18, 40], 4)
+    grammar, rows = StochasticOT(values, data.constraints), np.arange(6)
+    whole = Integrals(winning_conditions(data.table, rows), 4).chances(values / 2, quadrature.FINE)
+    expected = whole[0] / np.bincount(data.table.group_of)[data.table.group_of]
+    assert grammar.probabilities(data.table) == pytest.approx(expected, abs=1e-5)
+    assert grammar.probabilities_of(data.table, rows) == pytest.approx(expected, 1e-6, 1e-200)
+
+
+def test_constraints_that_only_help_go_on_top():
+    marks = [[0, 0, 1, 0], [0, 0, 0, 1], [0, 1, 0, 0]]
+    varying = Tableau("x", "abc", marks, [76025, 23975, 0])
+    fixed = Tableau("y", "ab", [[0, 1, 0, 0], [1, 0, 0, 0]], [5, 0])
+    result = otsolve.fit(Tableaux([varying, fixed], "ABCD"), grammar="stochastic")
+    a, b, c, d = result.values.values()
+    assert (a - b, b - d, d - c) == pytest.approx((20, 20, 2), abs=0.01)
+    assert result.log_likelihood == pytest.approx(76025 * log(0.76025) + 23975 * log(0.23975))
+    assert (result.diverging, result.to_json()["attained"]) == (("A", "B"), False)
+
+
+def test_data_that_one_ranking_fits_need_no_integrals(shared, monkeypatch):
+    monkeypatch.setattr(quadrature, "_MOST_TERMS", 0)
+    result = otsolve.fit(shared / "real/otsoft/Sandell_C_Skt_for_RIP.txt", grammar="stochastic")
+    assert (result.log_likelihood, result.mean_error) == (0, 0)

@@ -85,13 +85,18 @@ def _(fit: MaxEntFit) -> Iterator[Block]:
 def _(fit: StochasticFit) -> Iterator[Block]:
     facts: list[tuple[str, object]] = [
         ("Grammar", f"Stochastic OT, with noise {fit.grammar.noise:g}"),
-        ("Search", f"the best of {counted(fit.climbs, 'climb')}, not proved best"),
+        ("Search", f"{counted(fit.climbs, 'starting point')}, not proved best"),
     ]
     if fit.evaluation:
         facts += [("Log-likelihood", _likelihood(fit.evaluation)), *_criteria(fit)]
     yield Facts([*facts, *_validation_facts(fit)])
     values = sorted(fit.values.items(), key=lambda item: -item[1])
     yield Table(["Constraint", "Ranking value"], [[name, f"{v:.3f}"] for name, v in values])
+    if fit.diverging:
+        yield (
+            f"No finite values are best: raising {listed(fit.diverging, 12)} only ever helps. "
+            "Their strata are set 20 apart, at which noise no longer reverses them."
+        )
     if fit.log_likelihood == -inf:
         never = (cell for cell in fit.predicted if cell.observed and not cell.probability)
         forms = listed(f"{cell.input} → {cell.output}" for cell in never)
@@ -123,6 +128,8 @@ def _comparison_row(fit: Fit) -> dict[str, object]:
     search = {True: "proved", False: "not proved", None: "none"}[fit.proved_best]
     if isinstance(fit, MaxEntFit) and not fit.attained:
         search += ", not attained"
+    if isinstance(fit, MaxEntFit) and fit.prior:
+        search += ", with a prior"
     row = {
         "Grammar": fit.kind,
         "Log-likelihood": _number(fit.log_likelihood, 3),
@@ -213,12 +220,15 @@ def _details(fit: Fit) -> Iterator[Block]:
 def _tests(fit: Fit) -> Iterator[Block]:
     rows = [
         [name, _number(likelihood, 3), _number(chi_square, 3), f"{p_value:.3g}"]
-        for name, likelihood, chi_square, p_value in fit.dropped
+        for name, likelihood, chi_square, p_value, _ in fit.dropped
     ]
     if rows:
         prior = ", without the prior" * bool(isinstance(fit, MaxEntFit) and fit.prior)
-        caption = f"Likelihood-ratio tests for {fit.kind}{prior} (df = 1):"
+        unproved = "; fits not proved best" * (not all(test.proved for test in fit.dropped))
+        caption = f"Likelihood-ratio tests for {fit.kind}{prior} (df = 1{unproved}):"
         yield Table(["Without", "Log-likelihood", "χ²", "p"], rows, caption=caption)
+        if isinstance(fit, MaxEntFit) and not fit.negative:
+            yield "Weights cannot go below 0, so each p under 1 is about twice the true chance."
 
 
 def _prediction(fit: Fit) -> Iterator[Block]:
