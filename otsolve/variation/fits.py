@@ -274,7 +274,7 @@ class StochasticFit(Fit):
     climbs: int
     """The number of starting points that were tried."""
     diverging: tuple[str, ...]
-    """Constraints that would fit better still if they were higher, however high they are."""
+    """Constraints whose strata, by moving apart without end, keep improving the fit."""
 
     @property
     def values(self) -> dict[str, float]:

@@ -8,16 +8,19 @@ has only the ERCs that they leave. On data that one ranking fits, it has none.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from math import inf
 
 import numpy as np
 
 from otsolve.core.bits import members, union
+from otsolve.core.candidates import Indices
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
+from otsolve.logic.bounding import contenders
+from otsolve.logic.entailment import fitting_ranking
 from otsolve.weights.blas import one_blas_thread
 from otsolve.weights.likelihood import Floats, Frequencies
 from otsolve.weights.quadrature import (
@@ -61,7 +64,7 @@ class BestValues:
     climbs: int
     """The number of starting points."""
     diverging: tuple[str, ...]
-    """Constraints that would fit better still if they were higher, however high they are."""
+    """Constraints whose strata, by moving apart without end, keep improving the fit."""
     stopped: Stop | None = None
 
 
@@ -83,7 +86,8 @@ def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None
     frequencies, size = Frequencies.of(problem.tableaux), len(problem.constraints)
     if not frequencies.counts.any():
         raise InputError("no candidate has a frequency to fit", file=problem.file)
-    likelihood, rng = _Likelihood(frequencies, size), np.random.default_rng(seed or 0)
+    likelihood = _Likelihood(frequencies, _rows_to_fit(problem, frequencies), size)
+    rng = np.random.default_rng(seed or 0)
     best, values, climbs, stopped = -inf, np.zeros(size), 0, None
     try:
         while not climbs or (
@@ -110,6 +114,18 @@ def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None
     return BestValues(grammar, frequencies.log_likelihood(grammar), climbs, diverging)
 
 
+def _rows_to_fit(problem: Problem, frequencies: Frequencies) -> Indices:
+    """The observed rows. If one ranking gives all the forms, its parses are enough."""
+    rows = frequencies.observed_rows
+    varies = np.count_nonzero(frequencies.counts) > np.count_nonzero(frequencies.tokens)
+    if varies or not len(frequencies.hidden_inputs):
+        return rows
+    if all(set(contenders(t)) <= set(t.observed) for t in problem.tableaux if t.observed):
+        return rows  # Every ranking fits, so none is to be preferred.
+    ranking = fitting_ranking(replace(problem, given=problem.given.with_rows([])))
+    return np.intersect1d(rows, frequencies.table.optimal(ranking.order)) if ranking else rows
+
+
 def _top_strata(conditions: Sequence[Rows]) -> tuple[list[int], list[Rows]]:
     """The strata that belong above all other constraints, and the ERCs that they leave."""
     strata: list[int] = []
@@ -124,8 +140,8 @@ def _top_strata(conditions: Sequence[Rows]) -> tuple[list[int], list[Rows]]:
 class _Likelihood:
     """The mean log-likelihood of the tokens that some ranking gives, for noise 1."""
 
-    def __init__(self, frequencies: Frequencies, size: int) -> None:
-        table, rows = frequencies.table, frequencies.observed_rows
+    def __init__(self, frequencies: Frequencies, rows: Indices, size: int) -> None:
+        table = frequencies.table
         self.strata, conditions = _top_strata(winning_conditions(table, rows))
         self._integrals = Integrals(conditions, size)
         possible = np.array([ercs != IMPOSSIBLE for ercs in conditions], bool)

@@ -121,7 +121,15 @@ def test_constraints_that_only_help_go_on_top():
     assert (result.diverging, result.to_json()["attained"]) == (("A", "B"), False)
 
 
-def test_data_that_one_ranking_fits_need_no_integrals(shared, monkeypatch):
-    monkeypatch.setattr(quadrature, "_MOST_TERMS", 0)
-    result = otsolve.fit(shared / "real/otsoft/Sandell_C_Skt_for_RIP.txt", grammar="stochastic")
-    assert (result.log_likelihood, result.mean_error) == (0, 0)
+@pytest.mark.parametrize("overt", [False, True])
+def test_data_that_one_ranking_fits_need_no_climb(overt, shared, monkeypatch):
+    monkeypatch.setattr(stochastic, "_MOST_STEPS", 0)
+    path = shared / "real/otsoft/Sandell_C_Skt_for_RIP.txt"
+    result = otsolve.fit(path, grammar="stochastic", overt=overt)
+    assert (result.log_likelihood, result.mean_error) == pytest.approx((0, 0), abs=1e-6)
+
+
+def test_nothing_diverges_where_every_ranking_fits():
+    data = Tableaux([Tableau("in", "abc", [[0, 1], [1, 0], [1, 1]], [1, 1, 0], "xxy")], "AB")
+    result = otsolve.fit(data, grammar="stochastic")
+    assert (result.diverging, result.values) == ((), {"A": 100, "B": 100})

@@ -94,8 +94,8 @@ def _(fit: StochasticFit) -> Iterator[Block]:
     yield Table(["Constraint", "Ranking value"], [[name, f"{v:.3f}"] for name, v in values])
     if fit.diverging:
         yield (
-            f"No finite values are best: raising {listed(fit.diverging, 12)} only ever helps. "
-            "Their strata are set 20 apart, at which noise no longer reverses them."
+            f"No finite values are best. The fit keeps improving as {listed(fit.diverging, 12)} "
+            "rise, so their strata are set 20 apart, where noise no longer reverses them."
         )
     if fit.log_likelihood == -inf:
         never = (cell for cell in fit.predicted if cell.observed and not cell.probability)
