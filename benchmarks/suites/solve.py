@@ -14,11 +14,11 @@ from otsolve.display.blocks import Table
 from otsolve.display.plotting import new_figure, save
 from otsolve.restrictive.heuristics import bcd, lfcd
 
-SHARED = [(size, seed) for size in (30, 40, 50, 60, 70) for seed in (1, 2)] + [(100, 1), (200, 1)]
-FRESH = [(20, 11)] + [(size, seed) for size in (60, 70, 100, 140) for seed in (11, 12, 13)]
-CUT_SHORT = [(200, 11), (400, 11)]
+SHARED = [(30, 1), (30, 2), (40, 1), (40, 2), (50, 1), (60, 1), (70, 1), (70, 2), (100, 1)]
+FRESH = [(20, 21)] + [(size, seed) for size in (100, 140) for seed in (21, 22, 23)]
+LARGE = [(200, 21), (200, 22), (200, 23)]
 SEARCH, CPSAT, MAXSAT, POSITIONS = "Search", "CP-SAT by stages", "RC2", "CP-SAT by positions"
-TIME_LIMITS = {SEARCH: 30, CPSAT: 12, MAXSAT: 20, POSITIONS: 20}
+TIME_LIMITS = {SEARCH: 30, CPSAT: 4, MAXSAT: 4, POSITIONS: 4}
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "solve.svg"
 
 
@@ -43,7 +43,9 @@ def run(settings):
     points = list(measure(cases, TIME_LIMITS))
     plot(points, PLOT)
     yield proofs(points)
-    yield cut_short([*shared(settings, SHARED[-1:]), *fresh(settings, CUT_SHORT)], seconds=10)
+    yield checks(case for case in cases if case.size >= 100)
+    yield large([*shared(settings, [(200, 1)]), *fresh(settings, LARGE)], seconds=60)
+    yield large(fresh(settings, [(400, 21)]), seconds=5)
 
 
 def recovered_inventories():
@@ -74,16 +76,17 @@ def fresh(settings, specs):
 
 
 def measure(cases, time_limits):
-    """Every solver on every case, smallest first. A rival drops out at its second timeout."""
+    """Every solver on every case, smallest first. A rival drops out at its first timeout."""
     for method, size in (("search", 70), ("cpsat", 20)):
         otsolve.solve(families.phonotactic(size, 0), method=method)  # Load it before timing it.
-    timeouts = dict.fromkeys(time_limits, 0)
+    timed_out = set()
     for case in cases:
         optima = set()
         for solver, seconds in time_limits.items():
-            if solver == SEARCH or timeouts[solver] < 2:
+            if solver == SEARCH or solver not in timed_out:
                 mu, taken = _time(solver, case.path, seconds)
-                timeouts[solver] += mu is None
+                if mu is None:
+                    timed_out.add(solver)
                 optima.add(mu)
                 yield Point(case, solver, mu, taken)
         assert len(optima - {None}) <= 1, f"the solvers disagree on {case.name}"
@@ -122,7 +125,7 @@ def proofs(points):
         rows,
         caption="Time to a proved optimum. The first is the whole command; the rest leave out "
         "starting up and reading. Search and CP-SAT by stages are otsolve's engines, and RC2 and "
-        "CP-SAT by positions the baselines. A blank follows a solver's second timeout.",
+        "CP-SAT by positions the baselines. A blank follows a solver's timeout.",
     )
 
 
@@ -132,7 +135,18 @@ def _seconds(point):
     return f"> {point.seconds} s" if point.mu is None else f"{point.seconds:.3g} s"
 
 
-def cut_short(cases, seconds):
+def checks(cases):
+    rows = []
+    for case in cases:
+        timed = measuring.otsolve("solve", case.path, "--json", "--check", "--time-limit", 30)
+        answer = json.loads(timed.output)
+        rows.append([case.name, answer["mu"], answer["checked_by"] or "nothing", timed])
+    return Table(
+        ["Problem", "Least μ_PT", "Confirmed by", "Time"], rows, caption="otsolve solve --check"
+    )
+
+
+def large(cases, seconds):
     rows = []
     for case in cases:
         timed = measuring.otsolve("solve", case.path, "--json", "--time-limit", seconds)

@@ -21,8 +21,8 @@ from otsolve.core.threads import StopFlag
 from otsolve.restrictive.mu.lanes import LANES, load, splat, store, vectors, where
 from otsolve.restrictive.mu.need_graph import NeedGraph, bare_kernel, inlined
 
-_MOST_SETS = 2**16
-"""The most sets listed for one stage, since every state of the search is compared with them."""
+_MOST_SETS = 2**18
+"""The most sets listed for one stage, which bounds the memory."""
 _MOST_PROFIT = 2**27
 """The multipliers are capped so that no sum of profits can pass this by much, or overflow."""
 _DECIDED = 2**29
@@ -41,7 +41,7 @@ class Workspace(NamedTuple):
     subproblems: NDArray[np.int32]
     profit: NDArray[np.int32]
     """For each node."""
-    load: NDArray[np.int32]
+    involvement: NDArray[np.int32]
     """For each node, the sum of the multipliers of its needs and uses, which guides branching."""
     branch: NDArray[np.int32]
     """One vector: the node that each lane last branched on, or -1."""
@@ -65,16 +65,21 @@ class Listing:
         self.work = Workspace(
             unit,
             cap,
-            *map(vectors, (nodes + needs + 1, nodes, nodes, 1)),
-            *(np.zeros(size, np.int64) for size in (nodes, nodes, needs)),
-            np.zeros(needs, np.uint32),
+            subproblems=vectors(nodes + needs + 1),
+            profit=vectors(nodes),
+            involvement=vectors(nodes),
+            branch=vectors(1),
+            placed=np.zeros(nodes, np.int64),
+            possible=np.zeros(nodes, np.int64),
+            unmet=np.zeros(needs, np.int64),
+            live=np.zeros(needs, np.uint32),
         )
         self._problem = graph, k, enough
         self._stack = np.zeros((8 * LANES, nodes + needs + 1), np.int32)
         # Coordinate descent would be stuck if the fee started at 0.
         self._stack[0, -1] = min(cap, unit + unit * enough // k)
-        self._sets = np.empty((_MOST_SETS + LANES, graph.fs), np.uint8)
-        self._freed = np.empty(_MOST_SETS + LANES, np.int64)
+        self._sets = np.empty((16 * LANES, graph.fs), np.uint8)
+        self._freed = np.empty(16 * LANES, np.int64)
         self._top, self._found = 1, 0
         self.steps = 0
         """The number of subproblems bounded so far."""
@@ -87,7 +92,7 @@ class Listing:
     @property
     def full(self) -> bool:
         """Whether there are too many sets to list."""
-        return self._found + LANES > len(self._sets)
+        return self._found + LANES > _MOST_SETS
 
     def found(self) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
         """The sets so far as rows of 0s and 1s, and the weight that each frees."""
@@ -102,13 +107,18 @@ class Listing:
         end = self.steps + steps
         while self._top and self.steps < end and not self.full and not stop[0]:
             if self._top + 2 * LANES > len(self._stack):
-                self._stack = np.concatenate([self._stack, self._stack])
-            stack, found = (self._stack, self._top), (self._sets, self._freed, self._found)
-            self._top, self._found, taken = _branch_and_bound(
-                *self._problem, self.work, *stack, *found, end - self.steps, stop
-            )
+                self._stack = _doubled(self._stack)
+            if self._found + LANES > len(self._sets):
+                self._sets, self._freed = _doubled(self._sets), _doubled(self._freed)
+            stack, sets = (self._stack, self._top), (self._sets, self._freed, self._found)
+            arguments: Any = (*self._problem, self.work, *stack, *sets, end - self.steps, stop)
+            self._top, self._found, taken = _branch_and_bound(*arguments)
             self.steps += taken
         return not self._top
+
+
+def _doubled(array: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([array, array])
 
 
 @inlined
@@ -241,18 +251,18 @@ def _fix_and_choose(graph: NeedGraph, work: Workspace, count: int, slack: Any) -
     """Decide the nodes whose other value costs more than ``slack``; pick one to branch on."""
     state, nodes = work.subproblems, len(work.profit)
     for node in range(nodes):
-        store(work.load, node, splat(0))
+        store(work.involvement, node, splat(0))
     for index in range(count):
         need = work.live[index]
         share = where(work.unmet[need], load(state, nodes + need) + (work.unit >> 3), 0)
-        _shift(graph, work.load, need, share, share)
+        _shift(graph, work.involvement, need, share, share)
     choice, best = splat(-1), splat(-2 * _DECIDED)
     for node in range(nodes):
         profit = load(work.profit, node)
         undecided, margin = work.possible[node] & ~work.placed[node], max(profit, splat(0) - profit)
         fixed = undecided & (margin > slack)
         store(state, node, where(fixed, where(profit > 0, 1, -1), load(state, node)))
-        score = load(work.load, node) - margin
+        score = load(work.involvement, node) - margin
         better = undecided & ~fixed & (score > best)
         choice, best = where(better, node, choice), where(better, score, best)
     store(work.branch, 0, choice)

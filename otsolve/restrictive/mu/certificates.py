@@ -5,6 +5,7 @@ gigabytes, so each part is written only when the checker asks for it.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from otsolve.restrictive.mu.lower_bounds import StageBounds
 from otsolve.restrictive.mu.need_graph import NeedGraph
 from otsolve.restrictive.mu.presolve import ReducedProblem, minimal_sets
 
+_LEAST_EFFORT = 2048
 _ROUNDS_PER_BATCH = 64
 _SETS_PER_STEP = 32
 """The sets that the checker may try, for each step of effort that a stage's list was given."""
@@ -31,7 +33,7 @@ def confirm(ercs: ERCSet, best: Ranking, bound: int, effort: int) -> bool:
     The checker knows of no shortcuts, so it gives up where many orders tie. Raises
     ``CheckFailed`` if it finds a fault.
     """
-    writer = CertificateWriter(ercs, best)
+    writer, effort = CertificateWriter(ercs, best), max(effort, _LEAST_EFFORT)
     return any(
         verify(ercs, bound, writer.certificate(steps), _SETS_PER_STEP * steps)
         for steps in (effort, 4 * effort, 16 * effort)
@@ -70,7 +72,7 @@ class CertificateWriter:
         """Run a listing one round of the lanes at a time, and record what each lane did."""
         nodes, work, stop = len(self._node_of), listing.work, stop_flag()
         while len(listing.waiting):
-            rounds = []
+            rounds: list[tuple[Any, Any, Any]] = []
             while len(listing.waiting) and len(rounds) < _ROUNDS_PER_BATCH:
                 taken = listing.waiting[:LANES, :nodes].astype(np.int8)
                 listing.run(1, stop)

@@ -6,7 +6,6 @@ next. So the later stages cost at least the sum of their thresholds, less the gr
 any chain that contains the Fs placed so far. Those savings are found from the last stage back.
 """
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,7 +48,8 @@ def chain_table(bounds: StageBounds, limit: int, progress: str) -> ChainTable:
     first_word, first_group = (np.append(0, sizes.cumsum()) for sizes in (words, -(-words // 64)))
     table = ChainTable(
         np.zeros(64 * first_word[-1], np.int64),
-        *(np.zeros((ends[-1], bounds.fs), np.int64) for ends in (first_word, first_group)),
+        np.zeros((first_word[-1], bounds.fs), np.int64),
+        np.zeros((first_group[-1], bounds.fs), np.int64),
         first_word,
         first_group,
         np.append(thresholds[::-1].cumsum()[::-1], 0),
@@ -81,7 +81,7 @@ def _raise_in_chunks(table: ChainTable, sets: Any, savings: Any, progress: str) 
     if len(sets) <= _SETS_PER_CHUNK:
         _raise_savings(table, sets, savings)
     else:
-        chunks: Sequence[slice] = slices(len(sets), -(-len(sets) // _SETS_PER_CHUNK))
+        chunks = slices(len(sets), -(-len(sets) // _SETS_PER_CHUNK))
         map_in_threads(lambda at, _: _raise_savings(table, sets[at], savings[at]), chunks, progress)
 
 
@@ -94,7 +94,7 @@ def _common(bits: Any, row: int, fs: Any, size: int) -> int:
 
 
 @bare_kernel
-def _best_saving(table: ChainTable, k: int, fs: Any, size: int, saving: int) -> int:
+def _best_saving(table: ChainTable, k: int, fs: Any, size: Any, saving: Any) -> Any:
     """The greatest saving of a set of stage k that contains ``fs[:size]``, or ``saving``."""
     for group in range(table.first_group[k], table.first_group[k + 1]):
         first = table.first_word[k] + 64 * (group - table.first_group[k])
@@ -107,7 +107,7 @@ def _best_saving(table: ChainTable, k: int, fs: Any, size: int, saving: int) -> 
                 return saving
             sets = _common(table.in_word, word, fs, size)
             if sets:
-                return max(saving, table.savings[64 * word + lowest_bit(sets)])  # type: ignore[no-any-return]
+                return max(saving, table.savings[64 * word + lowest_bit(sets)])
             words &= words - 1
     return saving
 
@@ -137,7 +137,7 @@ def tighten_bounds(table: ChainTable, states: Any, limit: int, remaining: Any) -
                 fs[size] = 64 * word + lowest_bit(bits)
                 size += 1
                 bits &= bits - 1
-        unsaved = state[COST] + state[LEFT] + table.unlisted[min(size + 1, stages)]
+        unsaved = state[COST] + state[LEFT] + table.unlisted[min(int(size) + 1, stages)]
         # Most states fail, and that is quick to see by looking only at chains that save enough.
         saving = max(0, unsaved - limit)
         for k in range(size + 1, stages):

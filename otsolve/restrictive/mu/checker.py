@@ -139,12 +139,14 @@ def _sets_below_threshold(needs: _Needs, k: int, stage: Stage) -> Iterator[tuple
         inside = placed | undecided & ((profit > slack) | needs.is_f & (most == k))
         outside = ~possible | undecided & ((-profit > slack) | needs.is_f & (fewest == k))
         justified = ((inside | (narrowed <= 0)) & (outside | (narrowed >= 0))).all(axis=0)
+        lefts = (needs.is_m & ~possible).sum(axis=0)
         for i, row in enumerate(steps.subproblem):
             unsolved.discard(row.tobytes())
             if empty[i]:
                 continue
             if fewest[i] == most[i]:
-                yield int((needs.is_m[:, 0] & ~possible[:, i]).sum()), placed[:, i].copy()
+                if lefts[i] < stage.threshold:
+                    yield int(lefts[i]), placed[:, i].copy()
             elif not justified[i]:
                 raise CheckFailed(f"a step of the certificate for {k} Fs does not follow")
             else:

@@ -22,7 +22,7 @@ _VECTOR = ir.VectorType(ir.IntType(32), LANES)
 _ROW_BYTES = 4 * LANES
 
 
-class _VectorType(types.Type):  # type: ignore[misc]
+class _VectorType(types.Type):
     pass
 
 

@@ -81,4 +81,9 @@ class StageBounds:
     def extend(self, effort: int, progress: str) -> None:
         """Lengthen every list as far as about ``effort`` steps allow."""
         graph, stages = self._graph, self.stages[1:]
-        map_in_threads(lambda stage, stop: stage.extend(graph, effort, stop), stages, progress)
+
+        def extend(stage: Stage, stop: StopFlag) -> None:
+            # The beam soon has the true cost of the first stages, so their lists matter least.
+            stage.extend(graph, effort // 8 if 5 * stage.size < len(stages) else effort, stop)
+
+        map_in_threads(extend, stages, progress)

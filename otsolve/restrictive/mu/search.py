@@ -24,6 +24,7 @@ from otsolve.restrictive.mu.need_graph import NeedGraph
 _FIRST_WIDTH = 16
 _GROWTH = 3
 _STEPS_PER_STATE = 64
+"""The most steps that a stage's list gets, for each state that the beam is to keep there."""
 
 
 def solve_by_search(known: Incumbent) -> None:
@@ -71,7 +72,9 @@ def _beam_searches(known: Incumbent) -> Iterator[Layers]:
         if len(ends := layers.finished()):
             bounds.end_before(int(ends[:, SIZE].min()))
         width *= _GROWTH
-        known.effort = _STEPS_PER_STATE * width
+        # Where few layers of the beam were full, a wider one is cheaper than much longer lists.
+        states = min(width, _GROWTH * len(layers.states) // len(bounds.stages) + _FIRST_WIDTH)
+        known.effort = states * min(states // 12 + 1, _STEPS_PER_STATE)
         try:
             bounds.extend(known.effort, str(known))
         finally:
