@@ -20,7 +20,7 @@ class Pair(NamedTuple):
     loser: str
 
     def __str__(self) -> str:
-        return f"{self.input}: {self.winner} ~ {self.loser}"
+        return f"{self.input}: {self.winner or '∅'} ~ {self.loser or '∅'}"
 
 
 @dataclass(frozen=True, slots=True)

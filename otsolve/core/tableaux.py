@@ -180,7 +180,7 @@ class Observation:
     """Rows of the tableau. With several that differ, the form's structure is hidden."""
 
     def __str__(self) -> str:
-        return f"{self.input}: {self.tableau.candidates[self.winner]}"
+        return f"{self.input}: {self.tableau.candidates[self.winner] or '∅'}"
 
     @property
     def input(self) -> str:

@@ -46,6 +46,7 @@ class Frequencies:
 
         Where structure is hidden, the parses of a form that was not heard are one outcome too.
         """
+        tableaux.require_all_outputs()  # Tied outputs share their probability.
         table = tableaux.table
         marked = np.fromiter(chain.from_iterable(t.frequencies for t in tableaux), float)
         if marked.max(initial=0) > _MOST_TOKENS:

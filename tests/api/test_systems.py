@@ -225,6 +225,8 @@ def test_too_many_ties_leave_rankings_exact_and_inventories_refused():
         otsolve.solve(tying_system(), inputs=long, objective="language")
     with pytest.raises(InputError, match="too many tie"):
         otsolve.typology(tying_system(), inputs=long, by="inventory")
+    with pytest.raises(InputError, match="too many tie"):
+        otsolve.fit(tying_system(), words={long: "abcdef"}, grammar="stochastic")
 
 
 def test_two_observed_parses_are_one_surface_form():

@@ -81,6 +81,12 @@ def test_one_language(cli, tmp_path):
     assert "the last is 3" in cli("typology", finnish, "--language", 4, code=2).stderr
 
 
+def test_a_solid_line_is_a_ranking_that_the_language_forces():
+    either = {"in": {"x": {"A": 0, "B": 0, "C": 1}, "y": {"A": 1, "B": 1, "C": 0}}}
+    assert "in | A  : B : C" in str(otsolve.typology(either, language=1))
+    assert "in | C  | A : B" in str(otsolve.typology(either, language=2))
+
+
 def test_languages_keep_their_numbers():
     everything = otsolve.typology(chain(12)).languages
     for number in 1, 2, 11, 14, 2048:

@@ -10,7 +10,7 @@ import otsolve
 from otsolve.api.typology import Typology
 from otsolve.core.options import option
 from otsolve.display.blocks import Aside, Block, Facts, Heading, Table, describe
-from otsolve.display.tableaux import tableau_table
+from otsolve.display.tableaux import Layout, tableau_table
 from otsolve.display.views.data import comparative_tableau, numbered_tableau
 from otsolve.display.views.shares import counted, rankings_text, share_text
 from otsolve.formats.files import FilePath
@@ -21,6 +21,7 @@ from otsolve.languages.listing import Language
 from otsolve.languages.redundant_constraints import formula_text
 from otsolve.languages.systems import Mapping, OTSystem
 from otsolve.logic.bases import skeletal_basis
+from otsolve.verification.refinements import forced_dominations
 
 _SHOWN_IN_FULL = 20
 _SHOWN_OF_MANY = 10
@@ -120,9 +121,10 @@ def _one_language(typology: Typology, language: Language) -> Iterator[Block]:
         if basis.without_idle_columns().size <= _MOST_COLUMNS:
             yield numbered_tableau(basis)
         yield Aside(f"{option('plot')} draws them as a Hasse diagram.")
+    layout = Layout(dominations=forced_dominations(language.ercs))
     for tableau in problem.tableaux:
         unobserved = replace(tableau, frequencies=(0.0,) * len(tableau.candidates))
-        yield tableau_table(unobserved, problem.constraints, StrictRanking(ranking))
+        yield tableau_table(unobserved, problem.constraints, StrictRanking(ranking), layout=layout)
 
 
 def _facts(typology: Typology) -> Iterator[tuple[str, object]]:
