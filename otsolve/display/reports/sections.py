@@ -1,6 +1,6 @@
 """Turn the results in a report's sections into blocks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from otsolve.api.report import Comparison, Report, Section
@@ -10,9 +10,9 @@ from otsolve.display.blocks import Block, Table
 from otsolve.display.cells import column_groups, texts, widths
 from otsolve.display.render import blocks_of
 from otsolve.display.views.shares import counted, share_text
+from otsolve.display.views.typology import inputs_to_show
 
 _OBJECTIVE_COLUMNS = {"language": ["Surface forms"], "specific": ["Specific count"], "mu": []}
-_INPUTS_SHOWN = 40
 # In characters, so that a table of languages is legible on paper. Longer cells wrap.
 _WIDEST_TABLE = 130
 _WIDEST_CELL = 40
@@ -51,7 +51,7 @@ def _languages(typology: Typology) -> Iterator[Block]:
     """Yield the languages side by side, and what each needs."""
     languages, system = typology.languages, typology.system
     winners = list(zip(*(language.groups for language in languages), strict=True))
-    inputs, caption = _inputs_to_show(winners), "The winners in each language"
+    inputs, caption = inputs_to_show(winners), "The winners in each language"
     if len(languages) < typology.count or not typology.exact:
         among = "" if typology.largest_proved else " among those found"
         caption = f"The largest {len(languages)}{among}, with their winners"
@@ -78,29 +78,6 @@ def _languages(typology: Typology) -> Iterator[Block]:
     yield Table(
         ["Language", "r-volume", "Needs"], needs, 3, "The rankings that give each language:"
     )
-
-
-def _inputs_to_show(winners: Sequence[Sequence[int]]) -> list[int]:
-    """Return a few inputs, with enough among them to tell every two languages apart.
-
-    ``winners`` has, for each input, its winner in each language.
-
-    >>> _inputs_to_show([(0, 1, 1)] * 99 + [(2, 2, 3)])[-2:]
-    [38, 99]
-    """
-    if len(winners) <= _INPUTS_SHOWN:
-        return list(range(len(winners)))
-    needed = []
-    seen: list[tuple[int, ...]] = [()] * len(winners[0])
-    for input, own in enumerate(winners):
-        longer = [(*so_far, winner) for so_far, winner in zip(seen, own, strict=True)]
-        if len(set(longer)) > len(set(seen)):
-            needed.append(input)
-            seen = longer
-    rest = sorted(
-        set(range(len(winners))) - set(needed), key=lambda i: (len(set(winners[i])) == 1, i)
-    )
-    return sorted([*needed, *rest][: max(len(needed), _INPUTS_SHOWN)])
 
 
 def _comparison(comparison: Comparison) -> Iterator[Block]:

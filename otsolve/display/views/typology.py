@@ -159,13 +159,36 @@ def _winners(languages: Sequence[Language], system: OTSystem, caption: str) -> I
     if narrow:
         return
     if len(by_input) > _MOST_INPUTS:
-        differing = [cells for cells in by_input if len(set(cells[1:])) > 1] or by_input
-        by_input = differing[:_MOST_INPUTS]
+        groups = list(zip(*(language.groups for language in languages), strict=True))
+        by_input = [by_input[input] for input in inputs_to_show(groups)]
         yield f"The winners of {len(by_input)} of the {len(system.inputs):,} inputs:"
     for first in range(1, len(languages) + 1, _LANGUAGES_ABREAST):
         numbers = range(first, min(first + _LANGUAGES_ABREAST, len(languages) + 1))
         table = [[cells[0], *(cells[number] for number in numbers)] for cells in by_input]
         yield Table(["Input", *(f"#{number}" for number in numbers)], table)
+
+
+def inputs_to_show(winners: Sequence[Sequence[int]]) -> list[int]:
+    """Return a few inputs, with enough among them to tell every two languages apart.
+
+    ``winners`` has, for each input, its winner in each language.
+
+    >>> inputs_to_show([(0, 1, 1)] * 99 + [(2, 2, 3)])[-2:]
+    [38, 99]
+    """
+    if len(winners) <= _MOST_INPUTS:
+        return list(range(len(winners)))
+    needed = []
+    seen: list[tuple[int, ...]] = [()] * len(winners[0])
+    for input, own in enumerate(winners):
+        longer = [(*so_far, winner) for so_far, winner in zip(seen, own, strict=True)]
+        if len(set(longer)) > len(set(seen)):
+            needed.append(input)
+            seen = longer
+    rest = sorted(
+        set(range(len(winners))) - set(needed), key=lambda i: (len(set(winners[i])) == 1, i)
+    )
+    return sorted([*needed, *rest][: max(len(needed), _MOST_INPUTS)])
 
 
 def _grammars(languages: Sequence[Language], whose: str) -> Iterator[Block]:
