@@ -52,7 +52,7 @@ class Solution(DiagnosedResult):
     method: str | None = None
     """The engine that found the ranking."""
     checked_by: str | None = None
-    """The second engine, if one confirmed the answer."""
+    """The second route, if one confirmed the answer: a certificate, or another engine."""
     analyses: int | None = None
     """The ways to parse the observed forms that some ranking gives; None if there are over 1,000.
 
