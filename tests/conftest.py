@@ -1,11 +1,13 @@
 import json
 import os
+from math import inf
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from otsolve.cli import running
 from otsolve.cli.main import program
 
 # Seeded, and without a deadline because a kernel's first call compiles it.
@@ -36,6 +38,14 @@ class NoSkips:
 def pytest_configure(config):
     if os.environ.get("OTSOLVE_NO_SKIPS"):
         config.pluginmanager.register(NoSkips())
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_progress_lines():
+    """What a command prints must not depend on the speed of the machine."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(running, "_SECONDS_BETWEEN_LOG_LINES", inf)
+        yield
 
 
 @pytest.fixture

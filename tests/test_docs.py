@@ -20,7 +20,7 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 _COMMAND = re.compile(r".*<<\s*'?(\w+)'?\n(?:.*\n)*?\1\n|(?:.*\\\n)*.*\n")
-_FIRST_RUN_ONLY = re.compile(r"^Compiling kernels.*\n", re.MULTILINE)
+_PROGRESS = re.compile(r"^(Compiling kernels|Working for \d+ s\.).*\n", re.MULTILINE)
 _WHAT_WAS_READ = re.compile(r"^Read: .*", re.MULTILINE)
 _LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)(?:#([^)\s]*))?\)")
 _REPRODUCTION = re.compile(r"\| `(otsolve [^`]*)` \| (.*`.*) \|$", re.MULTILINE)
@@ -34,7 +34,7 @@ def console_faults(block):
         command = _COMMAND.match(entry)[0]
         shown = entry[len(command) :].strip()
         code, printed = shell.run(command.rstrip("\n"), code)
-        printed = _FIRST_RUN_ONLY.sub("", printed).strip()
+        printed = _PROGRESS.sub("", printed).strip()
         if "Read:" not in shown:
             printed = _WHAT_WAS_READ.sub("", printed).strip()
         matches = doctest.OutputChecker().check_output(shown, printed, FLAGS)
@@ -108,3 +108,8 @@ def test_links(page):
 )
 def test_a_false_example_is_caught(block):
     assert len(faults_in(block)) == 1
+
+
+def test_progress_is_no_part_of_an_example(monkeypatch):
+    monkeypatch.setattr(shell, "run", lambda *_: (0, "Working for 10 s. Counting\nRankings: 1\n"))
+    assert faults_in("```console\n$ otsolve count -e WL\nRankings: 1\n```") == []

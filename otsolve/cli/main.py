@@ -52,7 +52,9 @@ def main() -> None:
     """Run the command line, and end the process with its exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would give a pipe or a file its code page, which has no IPA.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     sys.set_int_max_str_digits(0)  # 1,600! already has more digits than Python prints by default.
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     with on_stop_signals(signal.default_int_handler):

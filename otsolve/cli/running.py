@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from contextvars import copy_context
 from typing import NoReturn
 
 import click
@@ -16,11 +15,11 @@ import click
 from otsolve.cli.exits import ExitCode, exit_now, on_stop_signals, say
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
+from otsolve.core.progress import Monitor
 from otsolve.core.results import Result
 from otsolve.display.render import render
 
 _TICK_SECONDS = 0.2
-_QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LOG_LINES = 10.0
 _SECONDS_TO_ANSWER_A_STOP = 2.0
 _SECONDS_TO_CLEAN_UP = 2.0
@@ -33,7 +32,7 @@ def run(
     memory_limit: float | None,
 ) -> NoReturn:
     """Print the result of ``work``, which returns None if it has written its own output."""
-    monitor, interrupted = _Monitor(medium), threading.Event()
+    monitor, interrupted = _CommandMonitor(medium), threading.Event()
     try:
         with (
             _messages_on_stderr(),
@@ -86,31 +85,15 @@ def _messages_on_stderr() -> Iterator[None]:
         logger.removeHandler(handler)
 
 
-class _Monitor:
-    """A thread that shows progress, and ends the process if the work does not stop when asked."""
+class _CommandMonitor(Monitor):
+    """Shows progress, and ends the process if the work does not stop when asked."""
 
     def __init__(self, medium: str) -> None:
+        super().__init__()
         self._medium = medium
-        self._progress = "Working"
-        self._logged_at = time.monotonic()
-        self._finished = threading.Event()
-
-    def set_progress(self, progress: str) -> None:
-        self._progress = progress
-
-    @contextmanager
-    def watching(self) -> Iterator[None]:
-        thread = threading.Thread(target=copy_context().run, args=(self._watch,), daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            self._finished.set()
-            thread.join()
+        self._logged_at = self._began
 
     def _watch(self) -> None:
-        if self._finished.wait(_QUIET_SECONDS):
-            return
         with ExitStack() as stack:
             show = _spinner(stack) if sys.stderr.isatty() else self._log
             try:
@@ -130,7 +113,7 @@ class _Monitor:
         """Print a line of progress now and then, where there is no terminal for a spinner."""
         if time.monotonic() > self._logged_at + _SECONDS_BETWEEN_LOG_LINES:
             self._logged_at = time.monotonic()
-            say(progress)
+            say(self._timed(progress))
 
 
 def _spinner(stack: ExitStack) -> Callable[[str], None]:
@@ -142,4 +125,4 @@ def _spinner(stack: ExitStack) -> Callable[[str], None]:
     columns = SpinnerColumn("line"), text, TimeElapsedColumn()
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     task = stack.enter_context(bar).add_task("")
-    return lambda progress: bar.update(task, description=progress)
+    return lambda progress: bar.update(task, description=progress or "Working")

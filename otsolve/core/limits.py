@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
 from functools import cache
@@ -21,6 +21,7 @@ from typing import Any, TypeVar
 import psutil
 
 from otsolve.core.errors import InputError, Stop, Stopped
+from otsolve.core.progress import NotebookMonitor, in_notebook
 
 T = TypeVar("T")
 
@@ -54,6 +55,9 @@ class _WorkingClock:
 
     def now(self) -> float:
         return (self._paused_at if self._pauses else time.monotonic()) - self._lost
+
+    def is_paused(self) -> bool:
+        return self._pauses > 0
 
     def pause(self) -> None:
         if not self._pauses:
@@ -99,7 +103,8 @@ def limits(
     interrupted : threading.Event, optional
         Stop when this is set, and leave Ctrl-C to the caller.
     on_progress : callable, optional
-        Called now and then with a line that says how far the work has come.
+        Called now and then with a line that says how far the work has come. By default, a
+        notebook shows that line under the cell, and a script shows nothing.
 
     Raises
     ------
@@ -123,13 +128,18 @@ def limits(
         budget = replace(budget, working_deadline=deadline)
     if memory_limit is not None:
         budget = replace(budget, memory=min(budget.memory or inf, memory_limit * GB))
+    showing_progress: AbstractContextManager[None] = nullcontext()
+    if on_progress is None and budget.on_progress is None and in_notebook():
+        monitor = NotebookMonitor(is_compiling=working_clock.is_paused)
+        on_progress, showing_progress = monitor.set_progress, monitor.watching()
     if on_progress is not None:
         budget = replace(budget, on_progress=on_progress)
     takes_ctrl_c = interrupted is None and budget.interrupted is None and _ctrl_c_is_unhandled()
     with _ctrl_c_as_event() if takes_ctrl_c else nullcontext(interrupted) as event:
         token = _budget.set(replace(budget, interrupted=event) if event else budget)
         try:
-            yield
+            with showing_progress:
+                yield
         except MemoryError as error:
             raise Stopped(Stop.MEMORY) from error
         finally:

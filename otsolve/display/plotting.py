@@ -32,11 +32,18 @@ _STYLE = {
 _METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 
+class NotebookFigure(Figure):
+    """A figure that draws itself in a notebook, as a plain one does only once pyplot is in use."""
+
+    def _repr_png_(self) -> bytes:
+        return image(self, "png", dpi=self.dpi)
+
+
 @contextmanager
 def new_figure(width: float = 7.0, height: float = 4.2) -> Iterator[Figure]:
     """Make a figure of so many inches, outside pyplot. The style holds inside the block."""
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        yield Figure((width, height), layout="constrained")
+        yield NotebookFigure((width, height), layout="constrained")
 
 
 def literal(text: str) -> str:

@@ -2,6 +2,8 @@
 
 import csv
 from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
 
 from otsolve.core.errors import InputError
 from otsolve.systems.alphabet import Features, nfc
@@ -69,13 +71,12 @@ def parse_feature_table(text: str, file: str = "") -> dict[str, Features]:
 
 def panphon_features(segments: Iterable[str]) -> dict[str, Features]:
     """The features that PanPhon (Mortensen et al. 2016) gives those segments that it knows."""
-    try:
-        import panphon
-    except ImportError:
-        raise InputError("features from PanPhon need: pip install otsolve[ipa]") from None
-    table = panphon.FeatureTable()
-    return {
-        segment: {name: value > 0 for name, value in table.fts(segment).items() if value}
-        for segment in segments
-        if table.seg_known(segment)
-    }
+    package = find_spec("panphon")
+    if package is None or package.origin is None:
+        raise InputError('features from PanPhon need: pip install "otsolve[ipa]"')
+    # PanPhon itself opens this file in the system's encoding, which on Windows is not UTF-8.
+    path = Path(package.origin).parent / "data" / "ipa_all.csv"
+    titles, *lines = nfc(path.read_text("utf-8")).splitlines()
+    rows = {line.partition(",")[0]: line for line in lines}
+    table = parse_feature_table("\n".join([titles, *rows.values()]))
+    return {segment: table[nfc(segment)] for segment in segments if nfc(segment) in table}

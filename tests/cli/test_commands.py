@@ -1,8 +1,8 @@
-"""What every command promises: a line to try, completion, and output that survives its stream."""
+"""What every command promises: a line to try, completion, and examples to try it on."""
 
 import re
-import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -27,14 +27,6 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def bash(script, **variables):
-    environment = shell.ENVIRONMENT | variables
-    return subprocess.run(["bash", "-c", script], capture_output=True, env=environment)
-
-
-needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
-
-
 @pytest.mark.parametrize("path", list(commands()))
 def test_help_ends_with_a_line_that_runs(cli, path):
     last = cli(*path, "--help").stdout.rstrip().splitlines()[-1].strip()
@@ -44,7 +36,7 @@ def test_help_ends_with_a_line_that_runs(cli, path):
         assert (code, bool(printed)) == (0, True), printed
 
 
-@needs_bash
+@pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4.4, which macOS lacks")
 def test_bash_completes_commands_options_and_examples():
     script = """
         eval "$(_OTSOLVE_COMPLETE=bash_source otsolve)"
@@ -55,23 +47,14 @@ def test_bash_completes_commands_options_and_examples():
         }
         try typ; try solve --obj; try show --format l; try example du
     """
-    assert bash(script).stdout.split() == [
+    printed = subprocess.check_output(["bash", "-c", script], env=shell.ENVIRONMENT)
+    assert printed.split() == [
         b"typology",
         b"--objective",
         b"latex",
         b"dutch",
         b"dutch-system",
     ]
-
-
-@needs_bash
-def test_a_terminal_without_unicode_gets_text_and_files_get_utf_8(cli):
-    cli("example", "dutch", "-o", ".")
-    text = bash("otsolve show dutch.txt --solve", PYTHONIOENCODING="latin-1")
-    assert (text.returncode, text.stderr) == (0, b"")
-    assert r"->  b\u025bt" in text.stdout.decode("ascii")
-    for line in ("show dutch.txt --format latex", "example dutch"):
-        assert "bɛt" in bash(f"otsolve {line}", PYTHONIOENCODING="cp1252").stdout.decode()
 
 
 def test_every_bundled_file_is_listed_and_readable(cli):

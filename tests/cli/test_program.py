@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -142,6 +143,45 @@ print(otsolve.count(families.disjunctive(64, 80, 1)).stopped)
 """
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert output == "True\nmemory limit reached\n"
+
+
+def test_pipes_carry_utf_8_whatever_the_code_page():
+    environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    data = run("example", "dutch", env=environment).stdout
+    assert "☞  bɛt" in run("show", "-", "--solve", input=data, env=environment).stdout.decode()
+    assert "bɛd.txt" in run("show", "bɛd.txt", env=environment).stderr.decode()
+
+
+@posix_only
+def test_a_terminal_keeps_its_own_encoding():
+    screen, terminal = os.openpty()
+    subprocess.run(
+        [*PROGRAM, "show", otsolve.examples.example_path("dutch"), "--solve", "--input", "bɛd"],
+        stdout=terminal,
+        env={**os.environ, "PYTHONIOENCODING": "latin-1"},
+        check=True,
+    )
+    with open(screen, "rb") as shown, open(terminal, "wb"):
+        assert rb"->  b\u025bt" in shown.read1()
+
+
+def test_a_star_is_not_expanded_into_file_names(tmp_path):
+    (tmp_path / "maxims.txt").touch()
+    dutch = otsolve.examples.example_path("dutch")
+    finished = run("solve", dutch, "--faith", "max*", "--json", cwd=tmp_path)
+    assert json.loads(finished.stdout)["faithfulness"] == ["Max"]
+
+
+def test_a_log_gets_lines_of_progress():
+    body = (
+        "otsolve.cli.running._SECONDS_BETWEEN_LOG_LINES = 0; "
+        "otsolve.core.limits.checkpoint('Counting'); input()"
+    )
+    pipe = subprocess.PIPE
+    with subprocess.Popen(with_count_as(body), stdin=pipe, stderr=pipe, text=True) as process:
+        line = process.stderr.readline()
+        process.communicate("\n")
+    assert re.fullmatch(r"Working for \d+ s\. Counting\n", line)
 
 
 def test_help_imports_no_solver():

@@ -19,7 +19,7 @@ from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.display.diagrams.diagram import Diagram, Edge, Node
 from otsolve.display.diagrams.layout import POINTS_PER_INCH, Point, Route, lay_out
-from otsolve.display.plotting import COLOURS, image
+from otsolve.display.plotting import COLOURS, NotebookFigure, image
 
 MAX_NODES = 1_000
 MAX_EDGES = 3_000
@@ -88,7 +88,7 @@ def draw(diagram: Diagram) -> Figure:
 
     width = max([layout.width, *(_width(line, _SMALL_FONT) for line in lines)]) + 2 * _MARGIN
     height = layout.height + depth + 2 * _MARGIN
-    figure = Figure((width / POINTS_PER_INCH, height / POINTS_PER_INCH))
+    figure = NotebookFigure((width / POINTS_PER_INCH, height / POINTS_PER_INCH))
     origin = (width - layout.width) / 2, depth + _MARGIN
     to_page = Affine2D().translate(*origin).scale(1 / POINTS_PER_INCH) + figure.dpi_scale_trans
     for artist in artists:
