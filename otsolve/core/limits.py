@@ -25,6 +25,8 @@ from otsolve.core.progress import NotebookMonitor, in_notebook
 
 T = TypeVar("T")
 
+_now = time.perf_counter  # Before Python 3.13, `time.monotonic` ticks in 16 ms steps on Windows.
+
 GB = 2**30
 _POLL_SECONDS = 0.05
 _SECONDS_TO_WIND_DOWN = 0.7
@@ -36,7 +38,7 @@ _BYTES_TO_ANSWER = 16 * 2**20
 
 @dataclass(frozen=True)
 class Budget:
-    """The limits in force. ``deadline`` is on the monotonic clock and ``memory`` in bytes."""
+    """The limits in force. ``deadline`` is a ``perf_counter`` time and ``memory`` in bytes."""
 
     deadline: float = inf
     working_deadline: float = inf
@@ -54,19 +56,19 @@ class _WorkingClock:
         self._paused_at = self._lost = 0.0
 
     def now(self) -> float:
-        return (self._paused_at if self._pauses else time.monotonic()) - self._lost
+        return (self._paused_at if self._pauses else _now()) - self._lost
 
     def is_paused(self) -> bool:
         return self._pauses > 0
 
     def pause(self) -> None:
         if not self._pauses:
-            self._paused_at = time.monotonic()
+            self._paused_at = _now()
         self._pauses += 1
 
     def resume(self) -> None:
         if self._pauses == 1:
-            self._lost += time.monotonic() - self._paused_at
+            self._lost += _now() - self._paused_at
         self._pauses -= 1
 
 
@@ -122,7 +124,7 @@ def limits(
         if limit is not None and not limit > 0:
             raise InputError(f"the {name} limit must be above 0, not {limit}")
     if time_limit is not None:
-        budget = replace(budget, deadline=min(budget.deadline, time.monotonic() + time_limit))
+        budget = replace(budget, deadline=min(budget.deadline, _now() + time_limit))
     if working_limit is not None:
         deadline = min(budget.working_deadline, working_clock.now() + working_limit)
         budget = replace(budget, working_deadline=deadline)
@@ -155,10 +157,10 @@ def _ctrl_c_is_unhandled() -> bool:
 @contextmanager
 def _ctrl_c_as_event() -> Iterator[threading.Event]:
     """Let Ctrl-C set an event instead of raising, on the terms that :func:`limits` gives."""
-    pressed, began = threading.Event(), time.monotonic()
+    pressed, began = threading.Event(), _now()
 
     def handle(*_: Any) -> None:
-        if pressed.is_set() or time.monotonic() < began + _SECONDS_WORTH_KEEPING:
+        if pressed.is_set() or _now() < began + _SECONDS_WORTH_KEEPING:
             raise KeyboardInterrupt
         pressed.set()
 
@@ -180,7 +182,7 @@ def _ctrl_c_as_event() -> Iterator[threading.Event]:
 def seconds_left() -> float:
     """The time until the nearest deadline, which is infinite if there is none."""
     budget = _budget.get()
-    return min(budget.deadline - time.monotonic(), budget.working_deadline - working_clock.now())
+    return min(budget.deadline - _now(), budget.working_deadline - working_clock.now())
 
 
 @cache
@@ -213,7 +215,7 @@ def cores() -> int:
 def checkpoint(progress: str = "") -> None:
     """Show progress, and raise ``Stopped`` if a limit has been reached."""
     global _memory_read_at
-    budget, now = _budget.get(), time.monotonic()
+    budget, now = _budget.get(), _now()
     if progress and budget.on_progress:
         budget.on_progress(progress)
     if budget.interrupted and budget.interrupted.is_set():

@@ -147,7 +147,7 @@ def test_formulas_stay_text(tmp_path):
     assert b"<t>=1+1</t>" in sheet
     for name, delimiter in (("a.csv", ","), ("a.txt", "\t")):
         otsolve.convert(tableaux, tmp_path / name)
-        rows = csv.reader((tmp_path / name).read_text().splitlines(), delimiter=delimiter)
+        rows = csv.reader((tmp_path / name).read_text("utf-8").splitlines(), delimiter=delimiter)
         assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
 
 
@@ -155,7 +155,8 @@ def test_an_input_is_never_replaced(cli, tmp_path):
     data, ranks, link = tmp_path / "a.csv", tmp_path / "ranks.txt", tmp_path / "link.txt"
     otsolve.convert(CODAS, data)
     ranks.write_text("Max(C) >> Uniformity")
-    link.symlink_to(data)
+    # Windows needs a privilege for symbolic links.
+    (link.hardlink_to if os.name == "nt" else link.symlink_to)(data)
     before = data.read_bytes(), ranks.read_bytes()
     for target in (data, ranks, link):
         assert "is an input" in cli("convert", data, "--given", ranks, "-o", target, code=2).stderr
@@ -197,7 +198,7 @@ write_file(os.path.join(FOLDER, "a.txt"), chunks())
 
 def test_otworkplace_layout(tmp_path):
     otsolve.convert(CODAS, tmp_path / "a.txt", to="otworkplace")
-    assert (tmp_path / "a.txt").read_text().splitlines()[:4] == [
+    assert (tmp_path / "a.txt").read_text("utf-8").splitlines()[:4] == [
         "",
         "\t\t\tMax(C)\tUniformity",
         "pat\tpa\t\t1\t0",
