@@ -1,7 +1,7 @@
 """Command lines as a user types them, run in the current folder.
 
-Pipelines of ``otsolve``, ``cat`` and ``printf`` run in this process, which is quick and needs no
-shell. Any other line goes to bash, and skips its test on Windows.
+Pipelines of ``otsolve``, ``cat``, ``echo`` and ``printf`` run in this process, which is quick and
+needs no shell. Any other line goes to bash, and skips its test on Windows.
 """
 
 import os
@@ -86,6 +86,10 @@ def _cat(paths, stdin):
     return 0, b"".join(Path(path).read_bytes() for path in paths) if paths else stdin, ""
 
 
+def _echo(words, stdin):
+    return 0, f"{' '.join(words)}\n".encode(), ""
+
+
 def _printf(arguments, stdin):
     pattern, *values = arguments
     pattern = pattern.replace(r"\n", "\n").replace(r"\t", "\t")
@@ -93,4 +97,4 @@ def _printf(arguments, stdin):
 
 
 # Each takes its arguments and standard input, and returns its exit code, output and errors.
-_PROGRAMS = {"otsolve": _otsolve, "cat": _cat, "printf": _printf}
+_PROGRAMS = {"otsolve": _otsolve, "cat": _cat, "echo": _echo, "printf": _printf}

@@ -251,7 +251,7 @@ def test_files_in_the_way_are_kept(cli, folder):
 
 
 def test_the_source_is_never_replaced(tmp_path):
-    (tmp_path / "problem.txt").write_text("a b c\n")
+    (tmp_path / "problem.txt").write_bytes(b"a b c\n")
     with pytest.raises(InputError, match="is an input"):
         make(triples=tmp_path / "problem.txt", output=tmp_path, force=True)
     with pytest.raises(InputError, match="not a folder"):
