@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from string import ascii_lowercase
 
@@ -77,7 +78,7 @@ def tableau_table(
         cells = [_column(marks[:, p], p, lost_at, p > last) for p in places]
     else:
         places = [p for p in places if not brief or np.ptp(marks[:, p])]
-        cells = [[Cell(_stars(count)) for count in marks[:, p].tolist()] for p in places]
+        cells = [list(map(_plain_cell, column)) for column in marks.T[places].tolist()]
     if layout.combination and (wanted := tableau.observed or winners):
         winner = shown.index(max(wanted, key=lambda r: (tableau.frequencies[r], r in winners)))
         cells = [_compared(c, marks[:, p], winner) for c, p in zip(cells, places, strict=True)]
@@ -207,6 +208,11 @@ def _compared(cells: list[Cell], marks: NDArray, winner: int) -> list[Cell]:
         Cell(f"{cell.text} {letter}".strip(), cell.shaded)
         for cell, letter in zip(cells, letters, strict=True)
     ]
+
+
+@lru_cache
+def _plain_cell(count: float) -> Cell:
+    return Cell(_stars(count))
 
 
 def _stars(count: float, beaten_by: float | None = None) -> str:

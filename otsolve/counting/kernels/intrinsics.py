@@ -206,16 +206,17 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any, carry: Any) -> Any:
 
 
 @intrinsic
-def words_at(typing: Any, address: Any) -> Any:
-    """The words from an address on, as an array of no stated length."""
+def words_at(typing: Any, address: Any, length: Any) -> Any:
+    """So many words from an address on, as an array."""
     kind = types.Array(types.int64, 1, "C")
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = context.make_array(kind)(context, builder)
         array.data = builder.inttoptr(arguments[0], _WORD.as_pointer())
+        array.shape = builder.insert_value(array.shape, arguments[1], 0)
         return array._getvalue()
 
-    return kind(types.int64), emit
+    return kind(types.int64, types.int64), emit
 
 
 @intrinsic

@@ -129,9 +129,9 @@ def _take_step(batch: Batch, step: int, targets: Words, layer: Words, limbs: int
     factor, weight = batch.steps[row, 2], np.uint64(batch.steps[row, 3])
     new_limbs, probes, spins = targets[gap, LIMBS], 0, 0
     while True:
-        total = words_at(address + 8 * words)
+        total = words_at(address + 8 * words, new_limbs)
         before = atomic_read(total, 0)
-        if before & (1 - (read(words_at(address), 0, like) == state)):
+        if before & (1 - (read(words_at(address, words), 0, like) == state)):
             address, probes = address + 8 * (words + new_limbs), probes + 1
             if probes == targets[gap, PROBES]:
                 return CROWDED
@@ -139,7 +139,7 @@ def _take_step(batch: Batch, step: int, targets: Words, layer: Words, limbs: int
             break
         elif (spins := spins + 1) == _MOST_SPINS:
             return BUSY
-    write(words_at(address), 0, state)
+    write(words_at(address, words), 0, state)
     batch.added[gap] += before == _EMPTY
     lowest, carry = multiply_add(layer[weight] - 1, factor, before | 1, 0)
     limb = np.uint64(1)
