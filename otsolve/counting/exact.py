@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import comb, factorial, inf, prod
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
+from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import bytes_left
 from otsolve.core.numerals import printable
 from otsolve.core.rcd import is_consistent
@@ -53,7 +53,10 @@ def count_rankings(ercs: ERCSet, *, most_states: float = inf) -> int:
     """
     if not is_consistent(ercs):
         return 0
-    return printable(_count(ReducedERCs.of(skeletal_basis(ercs)), most_states))
+    try:
+        return printable(_count(ReducedERCs.of(skeletal_basis(ercs)), most_states))
+    except MemoryError as error:  # As a stop, it leaves the caller its partial answer.
+        raise Stopped(Stop.MEMORY) from error
 
 
 def _count(reduced: ReducedERCs, most_states: float) -> int:

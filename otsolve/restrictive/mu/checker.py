@@ -195,6 +195,7 @@ def _no_order_is_cheaper(
     for k in count():
         following: dict[int, tuple[int, int, Any]] = {}
         for fs, left, free_fs in _evaluated(needs, list(layer)):
+            checkpoint(_PROGRESS)
             paid, later, supersets = layer[fs]
             if (paid := paid + left) + later >= bound:
                 continue
@@ -224,7 +225,6 @@ def _no_order_is_cheaper(
 def _evaluated(needs: _Needs, sets: list[int]) -> Iterator[tuple[int, int, NDArray[np.intp]]]:
     """Yield each set of Fs with the number of Ms that it leaves, and the Fs that could follow."""
     for begin in range(0, len(sets), _BATCH):
-        checkpoint(_PROGRESS)
         batch = sets[begin : begin + _BATCH]
         placed = needs.rankable(_flags(batch, len(needs.is_f)) | needs.is_m)
         lefts, free_fs = (needs.is_m & ~placed).sum(axis=0), needs.free(placed) & ~placed
