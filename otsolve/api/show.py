@@ -32,7 +32,6 @@ from otsolve.formats.loading import Faith, Given, Source, loader_of
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.reading import ReadOptions
 from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
-from otsolve.grammars.grammar import table_of
 from otsolve.grammars.strict_ranking import best_parse
 from otsolve.logic.analyses import analysis_under
 from otsolve.logic.wording import in_words
@@ -104,7 +103,7 @@ class ShowResult(Result):
         return common | {"tableaux": map(self._tableau_json, self.data)}
 
     def _tableau_json(self, tableau: Tableau) -> dict[str, Any]:
-        grammar, table = self.grammar, table_of(tableau)
+        grammar, table = self.grammar, tableau.table
         entry: dict[str, Any] = {
             "input": tableau.input,
             "candidates": tableau.candidates,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
-from otsolve.core.options import option
+from otsolve.core.options import check_choice, option
 from otsolve.core.tableaux import Observation, Tableaux
 
 Variation = Literal["refuse", "top", "skip"]
@@ -35,8 +35,7 @@ class Problem:
     file: str = ""
 
     def __post_init__(self) -> None:
-        if self.variation not in get_args(Variation):
-            raise InputError(f"variation is 'refuse', 'top' or 'skip', not {self.variation!r}")
+        check_choice("variation", self.variation, Variation)
 
     @property
     def constraints(self) -> Constraints:

@@ -165,8 +165,12 @@ class Tableau(Displayed):
 
     def optimal(self, order: Sequence[int]) -> tuple[int, ...]:
         """The rows that win under a total order of column positions; several only if equal."""
-        table = CandidateTable(self.violations, np.array([0, len(self.candidates)]))
-        return tuple(table.optimal(order).tolist())
+        return tuple(self.table.optimal(order).tolist())
+
+    @property
+    def table(self) -> CandidateTable:
+        """This one tableau in the form that a grammar evaluates."""
+        return CandidateTable(self.violations, np.array([0, len(self.overt)]), self.overt)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,6 @@ from otsolve.display.blocks import Cell, SmallCaps
 from otsolve.display.cells import FROWN, HAND, Ruled
 from otsolve.formats.cells import unambiguous_text
 from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
-from otsolve.grammars.grammar import table_of
 
 MOST_STARS = 5
 _LAST_NUMBER = 999  # A longer number would be read back as part of the form.
@@ -60,7 +59,7 @@ def tableau_table(
     rows to show besides the winners, though all take part in the evaluation.
     """
     grammar = StrictRanking(grammar) if isinstance(grammar, Ranking) else grammar
-    ranking, table = grammar.as_ranking() if grammar else None, table_of(tableau)
+    ranking, table = grammar.as_ranking() if grammar else None, tableau.table
     order = list(ranking.order if ranking else layout.columns or range(len(constraints)))
     if isinstance(grammar, WeightedGrammar):
         order = list(Ranking.from_values(map(float, grammar.weights), constraints).order)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
 from otsolve.core.classes import with_inferred_classes
 from otsolve.core.ercs import ERC, ERCSet
@@ -158,8 +158,8 @@ def read(
     >>> tableaux.constraints.names, tableaux[0].candidates, tableaux[0].frequencies
     (('Max', 'NoCoda'), ('pa', 'pat'), (1.0, 0.0))
     """
-    if sign not in (None, *get_args(Sign)):
-        raise InputError(f"sign is 'positive' or 'negative', not {sign!r}")
+    if sign is not None:
+        check_choice("sign", sign, Sign)
     ignored = [ignore] if isinstance(ignore, str | int) else list(ignore or ())
     check_choice("framework", framework, Framework)
     inputs = [inputs] if isinstance(inputs, str) else list(() if inputs is None else inputs)

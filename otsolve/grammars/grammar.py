@@ -9,7 +9,6 @@ import numpy as np
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Tableau
 
 
 class Grammar(ABC):
@@ -71,11 +70,6 @@ class Grammar(ABC):
         """The rows that no other row of their input beats in :meth:`group_probabilities`."""
         chances = np.round(self.group_probabilities(table), 12)
         return CandidateTable(-chances[:, None], table.starts).optimal([0])
-
-
-def table_of(tableau: Tableau) -> CandidateTable:
-    """One tableau in the form that a grammar evaluates."""
-    return CandidateTable(tableau.violations, np.array([0, len(tableau.overt)]), tableau.overt)
 
 
 def equal_shares(table: CandidateTable, winners: Indices) -> list[Fraction]:
