@@ -13,12 +13,15 @@ from llvmlite import ir
 from numba.core import event, types
 
 from otsolve.core.kernel_cache import KernelCache
+from otsolve.core.kernel_parts import KernelPart
 from otsolve.core.limits import working_clock
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 intrinsic: Callable[..., Any] = numba.extending.intrinsic
 """Callers leave out an intrinsic's first argument, which a type checker cannot know."""
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class Compiler:
@@ -34,8 +37,7 @@ class Compiler:
     def kernel(self, function: F, **options: Any) -> F:
         """A compiled function. The options are those of ``numba.njit``."""
         function.__qualname__ += f"_{self._stamp:08x}"
-        options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-        compiled = numba.njit(**options)(function)
+        compiled = numba.njit(**_OPTIONS, **options)(function)
         with suppress(RuntimeError):  # Numba found no folder that it may write its cache to.
             compiled._cache = KernelCache(function)
         return cast(F, compiled)
@@ -46,7 +48,7 @@ class Compiler:
 
     def inlined(self, function: F) -> F:
         """A part of a kernel that allocates nothing and is never called from Python."""
-        return self.kernel(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+        return cast(F, KernelPart(function, _nrt=False, **_OPTIONS))
 
 
 _for_one_file = Compiler()

@@ -53,7 +53,7 @@ def _evaluate(
     return layout.DONE
 
 
-@bare_kernel
+@inlined
 def evaluate_states(width: tuple[int, ...], memo: SharedMemo, work: Workspace, end: int) -> int:
     """Find the value of every state in the first ``end`` entries of the stack; return a status.
 
