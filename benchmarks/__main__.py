@@ -1,3 +1,4 @@
+import compileall
 import os
 import pkgutil
 import platform
@@ -8,6 +9,7 @@ from pathlib import Path
 import click
 import psutil
 
+import otsolve
 from benchmarks import suites
 from benchmarks.measuring import Settings
 from otsolve.display.blocks import Heading
@@ -28,6 +30,7 @@ PATH = click.Path(exists=True, path_type=Path, resolve_path=True)
 @click.option("--grammar-tool", type=PATH, help="Runs the MaxEnt Grammar Tool on IN and OUT.")
 def main(names, **paths):
     """Run the named suites, or all, and print their figures as Markdown."""
+    compileall.compile_dir(otsolve.__path__[0], quiet=1)  # as pip does when it installs
     memory = psutil.virtual_memory().total / 2**30
     click.echo(f"{os.cpu_count()} cores, {memory:.0f} GB, Python {platform.python_version()}\n")
     for name in names or SUITES:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 
@@ -20,6 +21,8 @@ class _ChecksummedResults(CompileResultCacheImpl):
         checksum, content = payload
         if zlib.crc32(content) != checksum:
             raise pickle.UnpicklingError("the cached kernel is damaged")
+        if b"NRT_" in content:  # It calls Numba's runtime, which is slow to set up.
+            rtsys.initialize(context)
         return super().rebuild(context, pickle.loads(content))
 
 
@@ -29,8 +32,10 @@ class KernelCache(FunctionCache):
     _impl_class = _ChecksummedResults
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # The base class would first import all that compiling needs, which takes 0.2 s.
         try:
-            return super().load_overload(signature, context)
+            with self._guard_against_spurious_io_errors():
+                return self._load_overload(signature, context)
         except Exception:  # Unpickling arbitrary bytes can raise anything.
             try:
                 self.flush()

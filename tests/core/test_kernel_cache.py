@@ -1,4 +1,6 @@
 import importlib.util
+import os
+import subprocess
 import sys
 from types import ModuleType
 
@@ -48,3 +50,33 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, damage):
         answer = fresh_kernel(source)
         assert answer(stop_flag()) == 42
         assert bool(answer.stats.cache_hits) == loaded_from_disk
+
+
+PROGRAM = """
+import sys
+import numpy as np
+from otsolve.core.jit import bare_kernel, inlined, kernel
+
+@inlined
+def doubled(number):
+    return 2 * number
+
+@bare_kernel
+def total(numbers):
+    return doubled(numbers[0]) + doubled(1)
+
+@kernel
+def repeated(number):
+    return np.full(2, doubled(number))
+
+print(total(np.array([20])), repeated(3), len(doubled.signatures), "numba.np.linalg" in sys.modules)
+"""
+
+
+def test_a_part_compiles_once_and_a_cached_kernel_loads_without_the_compiler(tmp_path):
+    program = tmp_path / "program.py"
+    program.write_text(PROGRAM)
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    for expected in ("42 [6 6] 1 True", "42 [6 6] 0 False"):
+        output = subprocess.check_output([sys.executable, program], env=environment, text=True)
+        assert output.strip() == expected
