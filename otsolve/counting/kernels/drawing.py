@@ -102,7 +102,7 @@ def draw_orders(
             pick = top + _random_below(len(order) - top, random_words, used)
             if unplaced & single(like, groups[order[pick]]):
                 end = push_steps(memo, work, 0, unplaced)
-                status = evaluate_states(width, memo, work, end)
+                status = evaluate_states(memo, work, end, like)
                 if status:
                     return status, sample
                 step = steps = 0

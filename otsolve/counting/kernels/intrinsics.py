@@ -10,7 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import types
-from numba.extending import models, overload, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from otsolve.core.jit import intrinsic
 
@@ -37,24 +37,27 @@ def _emitting(build: Callable[..., Any]) -> Callable[..., Any]:
     return lambda context, builder, signature, arguments: build(builder, *arguments)
 
 
-def _define(operators: list[Any], build: Callable[..., Any], result: Any = None) -> None:
+def _define(
+    operators: list[Any], arity: int, build: Callable[..., Any], result: Any = None
+) -> None:
     """Give wide sets an operator of one or two arguments, as a single instruction."""
-    unary = intrinsic(lambda typing, a: ((result or a)(a), _emitting(build)))
-    binary = intrinsic(lambda typing, a, b: ((result or a)(a, b), _emitting(build)))
+
+    def unary(a: Any) -> Any:
+        return (result or a) if isinstance(a, WideSet) else None
+
+    def binary(a: Any, b: Any) -> Any:
+        return unary(a) if a == b else None
+
     for function in operators:
-        if function in (bool, operator.invert):
-            overload(function)(lambda a: (lambda a: unary(a)) if isinstance(a, WideSet) else None)
-        else:
-            overload(function)(
-                lambda a, b: (lambda a, b: binary(a, b)) if isinstance(a, WideSet) else None
-            )
+        type_callable(function)(lambda context: unary if arity == 1 else binary)
+        lower_builtin(function, *[WideSet] * arity)(_emitting(build))
 
 
-_define([operator.and_, operator.iand], lambda builder, a, b: builder.and_(a, b))
-_define([operator.or_, operator.ior], lambda builder, a, b: builder.or_(a, b))
-_define([operator.invert], lambda builder, a: builder.not_(a))
-_define([operator.eq], lambda builder, a, b: builder.icmp_unsigned("==", a, b), types.boolean)
-_define([bool], lambda builder, a: builder.icmp_unsigned("!=", a, a.type(0)), types.boolean)
+_define([operator.and_, operator.iand], 2, lambda builder, a, b: builder.and_(a, b))
+_define([operator.or_, operator.ior], 2, lambda builder, a, b: builder.or_(a, b))
+_define([operator.invert], 1, lambda builder, a: builder.not_(a))
+_define([operator.eq], 2, lambda builder, a, b: builder.icmp_unsigned("==", a, b), types.boolean)
+_define([bool], 1, lambda builder, a: builder.icmp_unsigned("!=", a, a.type(0)), types.boolean)
 
 
 @intrinsic

@@ -20,9 +20,10 @@ def plus(a: int, b: int, modulus: int) -> int:
 @inlined
 def lengthen(arena: Words, polynomial: int, length: int, lanes: int) -> None:
     """Pad a polynomial with zeros to at least ``length`` coefficients."""
-    for i in range(polynomial + 1 + arena[polynomial] * lanes, polynomial + 1 + length * lanes):
-        arena[np.uint64(i)] = 0
-    arena[polynomial] = max(arena[polynomial], length)
+    if arena[polynomial] < length:
+        for i in range(polynomial + 1 + arena[polynomial] * lanes, polynomial + 1 + length * lanes):
+            arena[np.uint64(i)] = 0
+        arena[polynomial] = length
 
 
 @inlined

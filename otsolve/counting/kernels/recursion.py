@@ -54,18 +54,13 @@ def _evaluate(
 
 
 @inlined
-def evaluate_states(width: tuple[int, ...], memo: SharedMemo, work: Workspace, end: int) -> int:
+def evaluate_states(memo: SharedMemo, work: Workspace, end: int, like: Set) -> int:
     """Find the value of every state in the first ``end`` entries of the stack; return a status.
 
     The search is depth first. Each thread takes the steps in a different order, so that two seldom
     work on the same state.
     """
-    like, stack, frames, worker = (
-        empty(width),
-        work.stack,
-        work.frames,
-        work.registers[layout.WORKER],
-    )
+    stack, frames, worker = work.stack, work.frames, work.registers[layout.WORKER]
     depth = start = visited = 0
     while True:
         if visited < end - start:
@@ -129,14 +124,15 @@ def count_sets(
     everything = everything_in(size, like)
     for i in range(len(starts) - 1):
         if forget_from:
-            memo.table[:] = 0
+            for word in range(len(memo.table)):
+                memo.table[word] = 0
             memo.control[layout.ARENA_USED] = forget_from
         statuses[i] = layout.DONE if _begin(memo, work) else layout.ARENA_FULL
         first, last = starts[i], starts[i + 1]
         if statuses[i] == layout.DONE and load_rows(work, ws, ls, first, last, size, like):
             count = list_edges(work, everything, like, gather_live(work, everything))
             end = push_step(memo, work, 0, like, everything, count)
-            statuses[i] = evaluate_states(width, memo, work, end)
+            statuses[i] = evaluate_states(memo, work, end, like)
             if statuses[i] == layout.DONE:
                 # At t = 0 only the first coefficient is left.
                 value = term_of(memo, work, 0, like)

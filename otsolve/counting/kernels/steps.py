@@ -26,8 +26,9 @@ def load_rows(
 
     Rows with one W are closed under transitivity by Warshall's algorithm.
     """
-    work.below[:] = 0
-    work.above[:] = 0
+    for element in range(size):
+        put(work.below, element, like)
+        put(work.above, element, like)
     parents, disjunctions = like, 0
     for row in range(start, end):
         w, l = get(ws, row, like), get(ls, row, like)
@@ -70,10 +71,8 @@ def list_edges(work: Workspace, elements: Set, joined: Set, live: int) -> int:
     ``joined`` is already known to be connected, and to include everything below its members.
     """
     put(work.edges, 0, joined)
-    count, parents = (
-        int(bool(joined)),
-        elements & ~joined & read(work.registers, layout.PARENTS, joined),
-    )
+    count = 1 if joined else 0
+    parents = elements & ~joined & read(work.registers, layout.PARENTS, joined)
     # Elements are in topological order, so the first parent left is below no other.
     while parents:
         edge = get(work.below, first(parents), joined) | single(joined, first(parents))
