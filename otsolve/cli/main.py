@@ -56,7 +56,7 @@ def main() -> None:
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
     sys.set_int_max_str_digits(0)  # 1,600! already has more digits than Python prints by default.
-    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    gc.set_threshold(1_000_000)  # Importing and compiling make many objects and little garbage.
     with on_stop_signals(signal.default_int_handler):
         try:
             code = _run_program()
