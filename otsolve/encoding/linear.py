@@ -16,8 +16,8 @@ _COEFFICIENTS_WORTH_A_THREAD = 50_000
 class LinearProgram:
     """Minimise ``cost @ x``, with bounds on each variable and on each row ``a @ x``.
 
-    Rows can be added and costs changed between solves, and each starts from the last one's
-    basis. Answers are subject to rounding, so a caller that claims a proof must check them.
+    Rows can be added between solves, and each starts from the last one's basis. Answers
+    are subject to rounding, so a caller that claims a proof must check them.
 
     Examples
     --------
@@ -41,10 +41,6 @@ class LinearProgram:
         bounds = _pairs(lower, upper, np.size(cost))
         self._variables = [self._solver.NumVar(low, high, "") for low, high in bounds]
         self._rows: list[Any] = []
-        self.set_cost(cost)
-
-    def set_cost(self, cost: ArrayLike) -> None:
-        """Replace what is minimised."""
         objective = self._solver.Objective()
         for variable, each in zip(self._variables, np.asarray(cost, float).tolist(), strict=True):
             objective.SetCoefficient(variable, each)
@@ -76,10 +72,6 @@ class LinearProgram:
         if status != solver.OPTIMAL:
             raise Stopped(Stop.GAVE_UP, "a linear program could not be solved in floating point")
         return np.array([variable.solution_value() for variable in self._variables])
-
-    def duals(self) -> NDArray[np.float64]:
-        """For each row, how fast the least cost grows with its bound, at the optimum just found."""
-        return np.array([row.dual_value() for row in self._rows])
 
     def basis(self) -> tuple[list[int], list[int]]:
         """The rows, and the variables, whose bounds fix the optimum just found."""

@@ -3,8 +3,8 @@
 ``definitions`` checks what a system declares, with ``features`` for its segments and ``patterns``
 for its notation. ``alphabet`` splits and spells forms, and ``columns`` lists what Gen may do to
 a symbol. ``automata`` count marks, and ``search`` runs them over inputs with the ``kernels``.
-``pruning`` and ``harmonic`` pick the contenders among whole candidates, and ``ties`` counts the
-outputs that share their violations. ``base`` lists the rich base, and ``system`` makes tableaux.
+``pruning`` picks the contenders among candidates, and ``ties`` counts the outputs that share their
+violations. ``base`` lists the rich base, and ``system`` makes tableaux.
 """
 
 import lazy_loader

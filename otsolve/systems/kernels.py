@@ -1,26 +1,29 @@
 """Kernels that extend partial candidates by a column and drop those that cannot win.
 
-A *vector* of violations is packed into 64-bit words, 16 bits for each constraint, so that one
-addition or comparison serves four constraints. The top bit of each count stays clear.
+A *vector* of violations is packed into 64-bit words, 16 bits for each constraint from the lowest
+up, so that one addition or comparison serves four constraints. The top bit of each count stays
+clear. The kernels allocate nothing, which makes them far quicker to compile. So their last
+arguments are the arrays that they fill, and ``scratch`` space.
 """
 
 from typing import Any
 
 import numpy as np
 
-from otsolve.core.jit import inlined, is_set, kernel
+from otsolve.core.jit import bare_kernel, inlined, is_set
 
-KEEP_ALL, KEEP_UNDOMINATED, KEEP_UNBOUNDED_BY_PAIRS, KEEP_OT_CONTENDERS = range(4)
-"""Which vectors to keep: all; those that no other bounds; nor a weighted average of two others;
-or only those that some ranking prefers."""
+KEEP_ALL, KEEP_UNDOMINATED, KEEP_OT_CONTENDERS = range(3)
+"""Which vectors to keep: all; those that no other bounds; or those that some ranking prefers."""
 DONE, UNCHANGED, NEEDS_TRANSITIONS, TOO_MANY_MARKS = range(4)
 MOST_MARKS = 2**15 - 1
+SCRATCH_ROWS = 6
 
 _TOP_BITS = np.uint64(0x8000_8000_8000_8000)
-_ZERO = np.uint64(0)
+_COUNT_BITS = np.uint64(0xFFFF)
+_HASH_FACTOR = np.uint64(0x9E37_79B9_7F4A_7C15)
+_ZERO, _FIFTEEN, _HALF = np.uint64(0), np.uint64(15), np.uint64(32)
 _UNKNOWN = -1
 _END = 2
-_NEAREST = 100
 
 
 @inlined
@@ -30,255 +33,281 @@ def _fewer(a: Any, b: Any) -> Any:
 
 
 @inlined
-def _equal(rows: Any, a: int, b: int) -> bool:
-    for word in range(rows.shape[1]):  # noqa: SIM110
-        if rows[a, word] != rows[b, word]:
-            return False
-    return True
+def _escapes(vectors: Any, a: int, b: int) -> bool:
+    """Whether row ``a`` has fewer marks than row ``b`` on some constraint."""
+    fewer = _ZERO
+    for word in range(vectors.shape[1]):
+        fewer |= _fewer(vectors[a, word], vectors[b, word])
+    return fewer != _ZERO
 
 
-@kernel
-def _first_equal(rows: Any, groups: Any) -> Any:
-    """For each row, the first row of its group that equals it, or -1 if its group is -1."""
-    size = 2
-    while size < 2 * len(rows):
-        size *= 2
-    slots, firsts = np.zeros(size, np.int64), np.empty(len(rows), np.int64)
+@inlined
+def _first_equal(rows: Any, groups: Any, firsts: Any, slots: Any) -> None:
+    """For each row, the first row of its group that equals it, or -1 if its group is -1.
+
+    ``slots`` is room for a hash table, twice as long as ``rows``.
+    """
+    size, words = 2 * len(rows), rows.shape[1]
+    for slot in range(size):
+        slots[slot] = -1
     for row in range(len(rows)):
         firsts[row] = -1
         if groups[row] < 0:
             continue
-        code = np.uint64(groups[row])
-        for word in range(rows.shape[1]):
-            code = code * np.uint64(1_000_003) + np.uint64(rows[row, word])
-        slot = np.int64(code * np.uint64(0x9E37_79B9_7F4A_7C15) >> np.uint64(33)) & size - 1
-        while slots[slot] and not (
-            groups[slots[slot] - 1] == groups[row] and _equal(rows, slots[slot] - 1, row)
-        ):
-            slot = slot + 1 & size - 1
-        if not slots[slot]:
-            slots[slot] = row + 1
-        firsts[row] = slots[slot] - 1
-    return firsts
-
-
-@kernel
-def _by_group(groups: Any, count: int) -> Any:
-    """The rows whose group is not -1, sorted stably by group, and where each group starts."""
-    starts = np.zeros(count + 2, np.int64)
-    for row in range(len(groups)):
-        if groups[row] >= 0:
-            starts[groups[row] + 2] += 1
-    for group in range(count):
-        starts[group + 2] += starts[group + 1]
-    rows = np.empty(starts[count + 1], np.int64)
-    for row in range(len(groups)):
-        if groups[row] >= 0:
-            rows[starts[groups[row] + 1]] = row
-            starts[groups[row] + 1] += 1
-    return rows, starts
+        code = groups[row]
+        for word in range(words):
+            code = code * 1_000_003 + rows[row, word]
+        slot = np.int64(np.uint64(code) * _HASH_FACTOR >> _HALF) * size >> 32
+        while slots[slot] >= 0:
+            differs = groups[slots[slot]] ^ groups[row]
+            for word in range(words):
+                differs |= rows[slots[slot], word] ^ rows[row, word]
+            if not differs:
+                break
+            slot = slot + 1 if slot + 1 < size else 0
+        if slots[slot] < 0:
+            slots[slot] = row
+        firsts[row] = slots[slot]
 
 
 @inlined
-def _demote(vectors: Any, row: int, live: Any, count: int, blocked: Any) -> int:
+def _link(groups: Any, heads: Any, nexts: Any) -> None:
+    """Chain the rows by group, in order. Each chain ends with -1."""
+    for group in range(len(heads)):
+        heads[group] = -1
+    for row in range(len(groups) - 1, -1, -1):
+        if groups[row] >= 0:
+            nexts[row], heads[groups[row]] = heads[groups[row]], row
+
+
+@inlined
+def _demote(vectors: Any, row: int, live: Any, count: int, free: Any) -> int:
     """Run RCD for ``row`` against the rivals ``live[:count]``.
 
-    Returns the number of rounds, or -1 if no ranking lets it win. ``blocked[i]`` is left holding
-    the constraints that cannot be placed in round ``i``, and the entry after the last is empty.
+    Returns the number of rounds, or 0 if no ranking lets it win. ``free[i]`` is left as a mask of
+    the constraints that are placed by the end of round ``i``. The last has them all.
     """
-    words, rounds = vectors.shape[1], 0
-    while True:
+    words = vectors.shape[1]
+    for stratum in range(len(free)):
         for word in range(words):
             losing = _ZERO
             for i in range(count):
                 losing |= _fewer(vectors[live[i], word], vectors[row, word])
-            blocked[rounds, word] = losing
+            free[stratum, word] = ~((losing >> _FIFTEEN) * _COUNT_BITS)
         if not count:
-            return rounds
-        left = 0
-        for i in range(count):
+            return stratum + 1
+        left = count
+        for i in range(count - 1, -1, -1):
             winning = _ZERO
             for word in range(words):
-                winning |= (
-                    _fewer(vectors[row, word], vectors[live[i], word]) & ~blocked[rounds, word]
-                )
-            live[left] = live[i]
-            left += winning == _ZERO
+                winning |= _fewer(vectors[row, word], vectors[live[i], word]) & free[stratum, word]
+            if winning:
+                left -= 1
+                live[i] = live[left]
         if left == count:
-            return -1
-        count, rounds = left, rounds + 1
+            break
+        count = left
+    return 0
 
 
 @inlined
-def _average_bounds(counts: Any, a: int, b: int, row: int) -> bool:
-    """Whether a weighted average of ``a`` and ``b`` has no more marks than ``row`` anywhere."""
-    low, low_over, high, high_over = 0, 1, 1, 1  # The bounds on the share of a, as fractions.
-    for constraint in range(counts.shape[1]):
-        own = np.int64(counts[row, constraint])
-        x: Any = np.int64(counts[a, constraint]) - own
-        y: Any = np.int64(counts[b, constraint]) - own
-        if x > 0 and y > 0:
-            return False
-        if x > 0 and -y * high_over < high * (x - y):
-            high, high_over = -y, x - y
-        elif y > 0 and y * low_over > low * (y - x):
-            low, low_over = y, y - x
-    return low * high_over <= high * low_over
-
-
-@inlined
-def _pair_bounds(
-    vectors: Any, counts: Any, row: int, winners: Any, rivals: Any, flags: Any
-) -> bool:
-    """Whether an average of two ``winners`` near ``row`` bounds it.
-
-    Trying only near ones may miss a bound, which a linear program finds in the end. ``rivals``
-    and ``flags`` are scratch space.
-    """
-    distances, sizes = rivals[0], rivals[1]
-    for i in range(len(sizes)):
-        sizes[i] = 0
-    for i in range(len(winners)):
-        distance: Any = 0
-        for constraint in range(counts.shape[1]):
-            distance += abs(
-                np.int64(counts[winners[i], constraint]) - np.int64(counts[row, constraint])
-            )
-        distances[i] = min(distance, len(sizes) - 1)
-        sizes[distances[i]] += 1
-    farthest = within = 0
-    while within < min(_NEAREST, len(winners)):
-        within, farthest = within + sizes[farthest], farthest + 1
-    near = 0
-    for i in range(len(winners)):
-        if not 0 < distances[i] < farthest:
-            continue
-        # A bit for each of 64 constraints: wherever one has more marks, the other needs fewer.
-        rival, more, fewer = winners[i], _ZERO, _ZERO
-        for word in range(min(vectors.shape[1], 16)):
-            more |= _fewer(vectors[row, word], vectors[rival, word]) >> np.uint64(word)
-            fewer |= _fewer(vectors[rival, word], vectors[row, word]) >> np.uint64(word)
-        for j in range(near):
-            possible = not (more & ~flags[1, j] | flags[0, j] & ~fewer)
-            if possible and _average_bounds(counts, rival, rivals[2, j], row):
-                return True
-        rivals[2, near], flags[0, near], flags[1, near] = rival, more, fewer
-        near += 1
+def _precedes(vectors: Any, a: int, b: int, free: Any, rounds: int) -> bool:
+    """Whether row ``a`` beats row ``b`` under one ranking that refines the rounds in ``free``."""
+    for stratum in range(rounds):
+        for word in range(vectors.shape[1]):
+            mask = free[stratum, word]
+            if (vectors[a, word] ^ vectors[b, word]) & mask:
+                return vectors[a, word] & mask < vectors[b, word] & mask
     return False
 
 
-@kernel
-def prune(vectors: Any, groups: Any, group_count: int, keep: int, stop: Any) -> Any:
-    """For each row, the first equal row of its group, or -1 if ``keep`` drops it.
+@inlined
+def _prune(
+    vectors: Any,
+    groups: Any,
+    by_ranking: bool,
+    firsts: Any,
+    free: Any,
+    heads: Any,
+    scratch: Any,
+    stop: Any,
+) -> None:
+    """For each row, the first equal row of its group, or -1 if it is dropped or its group is -1.
 
-    A row is tested only against the winners found so far. If they do not bound it, the test gives
-    a ranking whose optimum is a new winner (as in Clarkson 1994). So the work is proportional to
-    the rows times the winners.
+    A row is dropped if another has no more marks anywhere or, ``by_ranking``, if no ranking lets
+    it win. It is tested only against the winners found so far. If they do not bound it, the test
+    gives a ranking whose optimum is a new winner (as in Clarkson 1994). So the work is proportional
+    to the rows times the winners. ``free`` is room for a vector for each constraint, and one more.
     """
-    if keep == KEEP_ALL:
-        return _first_equal(vectors.view(np.int32), groups)
-    counts, words = vectors.view(np.uint16), vectors.shape[1]
-    rows, starts = _by_group(groups, group_count)
-    firsts, winners = np.empty(len(groups), np.int64), np.empty(len(groups), np.int64)
-    live, ranking = np.empty(len(groups), np.int64), np.empty(4 * words, np.int64)
-    blocked = np.empty((4 * words + 1, words), np.uint64)
-    blocked_counts = blocked.view(np.uint16)
-    for row in range(len(groups)):
+    nexts, rows, winners, live = scratch[0], scratch[1], scratch[2], scratch[3]
+    _link(groups, heads, nexts)
+    for row in range(len(vectors)):
         firsts[row] = -1
-    for group in range(group_count):
-        found, at, end = 0, starts[group], starts[group + 1]
-        if end - at == 1:
-            firsts[rows[at]] = rows[at]
-            continue
+    for group in range(len(heads)):
+        row, at = heads[group], np.int64(0)
+        end = found = at
+        while row >= 0:
+            rows[end], row, end = row, nexts[row], end + 1
+        if end == 1:
+            firsts[rows[0]], at = rows[0], 1
         while at < end:
-            row, settled = rows[at], False
+            best, rounds = rows[at], 1
             for i in range(found):
-                winner, better = winners[i], _ZERO
-                for word in range(words):
-                    better |= _fewer(vectors[row, word], vectors[winner, word])
-                if not better:
-                    if _equal(vectors, row, winner):
-                        firsts[row] = winner
+                winner = live[i] = winners[i]
+                if not _escapes(vectors, best, winner):
+                    firsts[best], rounds = -1 if _escapes(vectors, winner, best) else winner, 0
                     winners[i], winners[i // 2] = winners[i // 2], winner  # It may serve again.
-                    settled = True
                     break
-                live[i] = winner
-            rounds = 0
-            if not settled and keep == KEEP_OT_CONTENDERS:
-                rounds = _demote(vectors, row, live, found, blocked)
-            if settled or rounds < 0:
+            if rounds:
+                rounds = _demote(vectors, best, live, found * by_ranking, free)
+            if not rounds:
                 at += 1
                 continue
             if is_set(stop):
-                return firsts
-            best = row
-            if keep == KEEP_OT_CONTENDERS:
-                placed = 0
-                for i in range(rounds + 1):
-                    for constraint in range(4 * words):
-                        was_blocked = i == 0 or blocked_counts[i - 1, constraint] != 0
-                        if was_blocked and not blocked_counts[i, constraint]:
-                            ranking[placed] = constraint
-                            placed += 1
-                for i in range(at + 1, end):
-                    for j in range(placed):
-                        mine, least = counts[rows[i], ranking[j]], counts[best, ranking[j]]
-                        if mine != least:
-                            if mine < least:
-                                best = rows[i]
-                            break
-            else:
-                for i in range(at + 1, end):
-                    worse = _ZERO
-                    for word in range(words):
-                        worse |= _fewer(vectors[best, word], vectors[rows[i], word])
-                    if not worse and not _equal(vectors, best, rows[i]):
-                        best = rows[i]
-            winners[found], found = best, found + 1
-        if keep == KEEP_UNBOUNDED_BY_PAIRS and found > 2:
-            rivals, flags = np.empty((3, found + 2), np.int64), np.empty((2, found), np.uint64)
-            for row in winners[:found]:
-                if is_set(stop) or _pair_bounds(
-                    vectors, counts, row, winners[:found], rivals, flags
+                return
+            for i in range(at + 1, end):
+                if (by_ranking or not _escapes(vectors, best, rows[i])) and _precedes(
+                    vectors, rows[i], best, free, rounds
                 ):
-                    firsts[row] = -1
-            for i in range(starts[group], end):
-                if firsts[rows[i]] >= 0:
-                    firsts[rows[i]] = firsts[firsts[rows[i]]]
-    return firsts
+                    best = rows[i]
+            winners[found], found = best, found + 1
 
 
-@kernel
-def _follow(states: Any, columns: Any, closing: bool, table: Any, words: int) -> Any:
-    """Where each column leads from each state, and at what cost, in the order of the columns."""
-    targets, marks, constraints = table
-    arcs, automata = len(columns) * len(states), states.shape[1]
-    reached, alive = np.zeros((arcs, automata), np.int32), np.zeros(arcs, np.int64)
-    costs = np.zeros((arcs, words), np.uint64)
-    counts, status = costs.view(np.uint16), DONE
-    for arc in range(arcs):
+@bare_kernel
+def prune(
+    vectors: Any, by_ranking: bool, firsts: Any, free: Any, heads: Any, scratch: Any, stop: Any
+) -> None:
+    """:func:`_prune` for one group. ``scratch`` must start at zero."""
+    _prune(vectors, scratch[4], by_ranking, firsts, free, heads, scratch, stop)
+
+
+@inlined
+def _follow(
+    states: Any,
+    columns: Any,
+    closing: bool,
+    targets: Any,
+    marks: Any,
+    constraints: Any,
+    reached: Any,
+    costs: Any,
+    alive: Any,
+) -> int:
+    """Where each column leads from each state, and then the word's end if ``closing``.
+
+    ``targets`` and ``marks`` are the transitions, and ``constraints`` has that of each automaton.
+    Arc ``j * len(states) + i`` is ``columns[j]`` from state ``i``. It gets the state ``reached``,
+    its marks in ``costs``, and in ``alive`` 0, or -1 if it is rejected.
+    """
+    for arc in range(len(reached)):
         column, source = columns[arc // len(states)], arc % len(states)
-        for automaton in range(automata):
+        alive[arc] = 0
+        for word in range(costs.shape[1]):
+            costs[arc, word] = 0
+        for automaton in range(states.shape[1]):
             state = states[source, automaton]
             target, cost = targets[state, column], np.int64(marks[state, column])
             if closing and target >= 0:
                 cost += marks[target, _END]
-                target = min(targets[target, _END], 0)
+                target = targets[target, _END] if targets[target, _END] < 0 else 0
+            if target == _UNKNOWN:
+                return NEEDS_TRANSITIONS
             if target < 0:
-                if target == _UNKNOWN:
-                    return reached, alive, costs, NEEDS_TRANSITIONS
                 alive[arc] = -1
                 break
             reached[arc, automaton] = target
-            if cost:
-                cost += counts[arc, constraints[automaton]]
-                counts[arc, constraints[automaton]] = cost
-                if cost > MOST_MARKS:
-                    status = TOO_MANY_MARKS
-    return reached, _first_equal(reached, alive), costs, status
+            word, place = constraints[automaton] >> 2, constraints[automaton] & 3
+            costs[arc, word] += np.uint64(cost << 16 * place)
+            if cost > MOST_MARKS or costs[arc, word] & _TOP_BITS:
+                return TOO_MANY_MARKS
+    return DONE
 
 
-@kernel
+@inlined
+def _add_costs(
+    state_of: Any,
+    vectors: Any,
+    columns: Any,
+    new: Any,
+    state_after: Any,
+    costs: Any,
+    sums: Any,
+    groups: Any,
+    contested: Any,
+) -> int:
+    """Extend each partial candidate along each arc from its state.
+
+    Extension ``j * len(vectors) + i`` adds ``columns[j]`` to candidate ``i``. It gets its vector in
+    ``sums``, and in ``groups`` the ``state_after`` its arc, or -1.
+
+    In a round of insertion the first column leaves a candidate as it is, and the others extend
+    only the candidates that ``new`` marks. Otherwise ``new`` is empty.
+    """
+    size, states = len(vectors), len(costs) // len(columns)
+    overflow, status = _ZERO, UNCHANGED if len(new) else DONE
+    for arc in range(len(costs)):
+        contested[arc] = 0
+    for j in range(len(columns)):
+        for i in range(size):
+            arc = j * states + state_of[i]
+            group = groups[j * size + i] = -1 if j and len(new) and not new[i] else state_after[arc]
+            if group < 0:
+                continue
+            if j:
+                contested[group], status = 1, DONE
+            for word in range(vectors.shape[1]):
+                sums[j * size + i, word] = vectors[i, word] + costs[arc, word]
+                overflow |= sums[j * size + i, word]
+    # A state that no insertion reaches needs no more pruning, so each of its vectors is set apart.
+    for i in range(len(new)):
+        if not contested[groups[i]]:
+            tied = i > 0 and state_of[i] == state_of[i - 1]
+            for word in range(vectors.shape[1]):
+                tied &= vectors[i, word] == vectors[i - tied, word]
+            groups[i] = groups[i - 1] if tied else len(costs) + i
+    return TOO_MANY_MARKS if overflow & _TOP_BITS else status
+
+
+@inlined
+def _spell(
+    texts: Any,
+    columns: Any,
+    spellings: Any,
+    firsts: Any,
+    kept: Any,
+    ties: Any,
+    spelled: Any,
+    heads: Any,
+    nexts: Any,
+) -> tuple[int, int]:
+    """List in ``kept`` the extensions that ``firsts`` keeps, with equal ones together.
+
+    Each gets its text in ``spelled``, and in ``ties`` its first, or -1 if it has no equal.
+    Returns how many there are, and the length of the longest text.
+    """
+    count, width = 0, 1
+    _link(firsts, heads, nexts)
+    for first in range(len(firsts)):
+        extension = heads[first]
+        while extension >= 0:
+            column, i, length = columns[extension // len(texts)], extension % len(texts), 0
+            while length < texts.shape[1] and texts[i, length]:
+                spelled[count, length] = texts[i, length]
+                length += 1
+            for letter in range(spellings.shape[1]):
+                spelled[count, length] = spellings[column, letter]
+                length += spellings[column, letter] != 0
+            for letter in range(length, spelled.shape[1]):
+                spelled[count, letter] = 0
+            kept[count], ties[count] = extension, first if nexts[first] >= 0 else -1
+            extension, count = nexts[extension], count + 1
+            width = length if length > width else width
+    for k in range(count, len(kept)):
+        ties[k] = -1
+    return count, width
+
+
+@bare_kernel
 def extend(
     states: Any,
     state_of: Any,
@@ -287,103 +316,67 @@ def extend(
     columns: Any,
     closing: bool,
     new: Any,
-    table: Any,
+    targets: Any,
+    marks: Any,
+    constraints: Any,
     spellings: Any,
     keep: int,
     listed: int,
+    free: Any,
+    reached: Any,
+    sums: Any,
+    halves: Any,
+    spelled: Any,
+    results: Any,
+    per_arc: Any,
+    costs: Any,
+    slots: Any,
+    scratch: Any,
     stop: Any,
-) -> Any:
-    """Extend each partial candidate by each column, and then by the word's end if ``closing``.
+) -> tuple[int, int, int, int]:
+    """Extend each partial candidate by each column, and keep those that ``keep`` says.
 
-    Candidate ``i`` is in the product state ``states[state_of[i]]``, has the violations
-    ``vectors[i]``, and is spelled ``texts[i]``, in code points padded with zeros, as each column
-    is in ``spellings``. ``table`` has the targets and marks of the transitions, and the constraint
-    of each automaton. Of the extensions that reach one state, ``keep`` says which vectors stay,
-    each with up to ``listed`` different texts in adjacent rows.
+    Each vector that stays at a state gets up to ``listed`` adjacent rows, with different texts.
+    The parts above describe the other arguments; ``halves`` is ``sums`` as 32-bit words.
 
-    In a round of insertion the first column leaves a candidate as it is, and the others extend
-    only the candidates that ``new`` marks. Otherwise ``new`` is empty.
-
-    Extension ``j * len(vectors) + i`` adds ``columns[j]`` to candidate ``i``. Returns a status,
-    the four new arrays, the extension that made each new row, and for each extension the first
-    new row that has its state and vector, or -1.
+    Returns a status, the numbers of new rows and states, and the length of the longest text.
+    Each new row gets its text in ``spelled``, and its extension and state in the first two rows of
+    ``results``. The third gets, for each extension, the first new row with its state and vector,
+    or -1. ``per_arc[0]`` gets an arc that reaches each new state.
     """
-    size, words = len(vectors), vectors.shape[1]
-    reached, state_after, costs, status = _follow(states, columns, closing, table, words)
+    made_by, new_state_of, row_of = results[0], results[1], results[2]
+    arcs, state_after, number_of = per_arc[0], per_arc[1], per_arc[2]
+    groups, firsts, heads = scratch[4], scratch[5], slots[: len(arcs) + len(new)]
+    status = _follow(states, columns, closing, targets, marks, constraints, reached, costs, arcs)
+    if status == DONE:
+        _first_equal(reached, arcs, state_after, slots)
+        status = _add_costs(state_of, vectors, columns, new, state_after, costs, sums, groups, arcs)
     if status != DONE:
-        return status, states, state_of, vectors, texts, state_of, state_of
-    total = size * len(columns)
-    sums, groups, overflow = np.empty((total, words), np.uint64), np.empty(total, np.int64), _ZERO
-    contested = np.zeros(len(reached), np.int64)
-    for j in range(len(columns)):
-        for i in range(size):
-            arc = j * len(states) + state_of[i]
-            group = -1 if j and len(new) and not new[i] else state_after[arc]
-            groups[j * size + i] = group
-            if group < 0:
-                continue
-            if j or not len(new):
-                contested[group] = 1
-            for word in range(words):
-                sums[j * size + i, word] = vectors[i, word] + costs[arc, word]
-                overflow |= sums[j * size + i, word]
-    if overflow & _TOP_BITS:
-        return TOO_MANY_MARKS, states, state_of, vectors, texts, state_of, state_of
-    if len(new) and not contested.sum():
-        return UNCHANGED, states, state_of, vectors, texts, state_of, state_of
-    for i in range(len(new)):  # A state that no insertion reaches needs no more pruning.
-        if not contested[groups[i]]:
-            groups[i] = -1
-    firsts = prune(sums, groups, len(reached), keep, stop)
-    if is_set(stop):
-        return UNCHANGED, states, state_of, vectors, texts, state_of, state_of
-    for i in range(len(new)):
-        if groups[i] < 0:
-            tied = i and state_of[i] == state_of[i - 1] and _equal(vectors, i, i - 1)
-            groups[i], firsts[i] = state_after[state_of[i]], firsts[i - 1] if tied else i
-    kept, ties = _by_group(firsts, total)
+        return status, 0, 0, 0
+    if keep == KEEP_ALL:
+        _first_equal(halves, groups, firsts, slots)
+    else:
+        _prune(sums, groups, keep == KEEP_OT_CONTENDERS, firsts, free, heads, scratch, stop)
+    kept, ties, same_text = scratch[0], scratch[1], scratch[2]
+    count, width = _spell(texts, columns, spellings, firsts, kept, ties, spelled, groups, same_text)
+    _first_equal(spelled, ties, same_text, slots)
 
-    spelled = np.zeros((len(kept), texts.shape[1] + spellings.shape[1]), np.int32)
-    tie_of, width = np.empty(len(kept), np.int64), 1
-    for k in range(len(kept)):
-        column, i, length = columns[kept[k] // size], kept[k] % size, 0
-        while length < texts.shape[1] and texts[i, length]:
-            spelled[k, length] = texts[i, length]
-            length += 1
-        for letter in range(spellings.shape[1]):
-            if spellings[column, letter]:
-                spelled[k, length] = spellings[column, letter]
-                length += 1
-        first, width = firsts[kept[k]], max(width, length)
-        tie_of[k] = first if ties[first + 1] - ties[first] > 1 else -1
-    same_text = _first_equal(spelled, tie_of)
-
-    chosen, row_of = np.empty(len(kept), np.int64), np.empty(total, np.int64)
-    number_of, rows, state_count, first = np.zeros(len(reached), np.int64), 0, 0, 0
-    for extension in range(total):
+    size, rows, first, state_count = len(vectors), 0, 0, 0
+    for extension in range(len(row_of)):
         row_of[extension] = -1
-    for k in range(len(kept)):
+    for arc in range(len(arcs)):
+        number_of[arc] = -1
+    for k in range(count):
         if firsts[kept[k]] == kept[k]:
             first = rows
         row_of[kept[k]] = first
         if (same_text[k] < 0 or same_text[k] == k) and rows - first < listed:
-            chosen[rows], rows = k, rows + 1
-        if not number_of[groups[kept[k]]]:
-            state_count += 1
-            number_of[groups[kept[k]]] = state_count
-
-    states = np.empty((state_count, states.shape[1]), np.int32)
-    for arc in range(len(reached)):
-        if number_of[arc]:
-            for automaton in range(states.shape[1]):
-                states[number_of[arc] - 1, automaton] = reached[arc, automaton]
-    state_of, made_by = np.empty(rows, np.int64), np.empty(rows, np.int64)
-    vectors, texts = np.empty((rows, words), np.uint64), np.empty((rows, width), np.int32)
-    for row in range(rows):
-        extension = made_by[row] = kept[chosen[row]]
-        state_of[row] = number_of[groups[extension]] - 1
-        for word in range(words):
-            vectors[row, word] = sums[extension, word]
-        for letter in range(width):
-            texts[row, letter] = spelled[chosen[row], letter]
-    return DONE, states, state_of, vectors, texts, made_by, row_of
+            arc = state_after[kept[k] // size * len(states) + state_of[kept[k] % size]]
+            if number_of[arc] < 0:
+                number_of[arc], arcs[state_count] = state_count, arc
+                state_count += 1
+            made_by[rows], new_state_of[rows] = kept[k], number_of[arc]
+            for letter in range(width if rows < k else 0):
+                spelled[rows, letter] = spelled[k, letter]
+            rows += 1
+    return DONE, rows, state_count, width

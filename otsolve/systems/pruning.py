@@ -9,17 +9,37 @@ from numpy.typing import NDArray
 
 from otsolve.core.errors import InputError
 from otsolve.core.tableaux import Framework
-from otsolve.core.threads import StopFlag, run_in_thread, stop_flag
-from otsolve.systems.harmonic import harmonic_contenders
-from otsolve.systems.kernels import KEEP_OT_CONTENDERS, KEEP_UNBOUNDED_BY_PAIRS, MOST_MARKS, prune
+from otsolve.core.threads import run_in_thread, stop_flag
+from otsolve.grammars.harmonic_winners import unweighted, winnable, working_integers
+from otsolve.systems.kernels import MOST_MARKS, SCRATCH_ROWS, prune
 
 _ROWS_WORTH_A_THREAD = 10_000
 _NEVER = stop_flag()
 
 
-def stoppable(call: Callable[[StopFlag], Any], rows: int) -> Any:
+def stoppable(kernel: Callable[..., Any], arguments: tuple[Any, ...], rows: int) -> Any:
     """Call a kernel, so that a limit or Ctrl-C can stop it if it has many rows."""
-    return run_in_thread(call) if rows > _ROWS_WORTH_A_THREAD else call(_NEVER)
+    if rows > _ROWS_WORTH_A_THREAD:
+        return run_in_thread(partial(kernel, *arguments))
+    return kernel(*arguments, _NEVER)
+
+
+def room_for_strata(words: int) -> NDArray[np.uint64]:
+    """The array ``free`` that the kernels need, for vectors of so many words."""
+    return np.empty((4 * words + 1, words), np.uint64)
+
+
+def harmonic_rows(violations: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which rows some weights let win. Equal rows must be adjacent, and none bound another."""
+    is_first = np.ones(len(violations), bool)
+    is_first[1:] = (violations[1:] != violations[:-1]).any(axis=1)
+    distinct = violations[is_first]
+    if len(distinct) < 3:
+        return np.ones(len(violations), bool)
+    marks, _ = working_integers(distinct[:, np.ptp(distinct, axis=0) > 0])
+    wins = np.zeros(len(marks), bool)
+    wins[[row for row, _ in winnable(marks, 1, unweighted(marks.shape[1]))]] = True
+    return wins[is_first.cumsum() - 1]
 
 
 def contender_rows(violations: NDArray[Any], framework: Framework) -> NDArray[np.int64]:
@@ -39,13 +59,11 @@ def contender_rows(violations: NDArray[Any], framework: Framework) -> NDArray[np
             raise InputError(f"a constraint has more than the limit of {MOST_MARKS:,} values")
     counts = np.zeros((rows, -(-size // 4) * 4), np.uint16)
     counts[:, :size] = ranks
-    packed, one_group = counts.view(np.uint64), np.zeros(rows, np.int64)
-    ranked = stoppable(partial(prune, packed, one_group, 1, KEEP_OT_CONTENDERS), rows)
+    vectors, firsts = counts.view(np.uint64), np.empty(rows, np.int64)
+    room = room_for_strata(vectors.shape[1]), np.empty(1, np.int64)
+    scratch = np.zeros((SCRATCH_ROWS, rows), np.int64)
+    stoppable(prune, (vectors, framework == "ot", firsts, *room, scratch), rows)
     if framework == "ot":
-        return np.flatnonzero(ranked >= 0)
-    firsts = stoppable(partial(prune, packed, one_group, 1, KEEP_UNBOUNDED_BY_PAIRS), rows)
+        return np.flatnonzero(firsts >= 0)
     distinct = np.flatnonzero(firsts == np.arange(rows))
-    known = np.flatnonzero(ranked[distinct] >= 0)
-    if len(known) < len(distinct):
-        distinct = distinct[harmonic_contenders(violations[distinct], known.tolist())]
-    return np.flatnonzero(np.isin(firsts, distinct))
+    return np.flatnonzero(np.isin(firsts, distinct[harmonic_rows(violations[distinct])]))

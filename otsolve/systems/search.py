@@ -8,7 +8,6 @@ begin alike share that work.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +22,7 @@ from otsolve.systems.alphabet import NOTHING, Form
 from otsolve.systems.automata import Acceptor, OutputMatcher, Transitions, Wanted, mark_counter
 from otsolve.systems.columns import END, START, STAY, Columns
 from otsolve.systems.patterns import Pattern
-from otsolve.systems.pruning import contender_rows, stoppable
+from otsolve.systems.pruning import harmonic_rows, room_for_strata, stoppable
 from otsolve.systems.ties import Lattice
 
 MOST_BYTES_IN_A_STEP = 500_000_000
@@ -33,20 +32,29 @@ LONGEST_INSERTION = 40
 
 _KEEP = {
     "ot": kernels.KEEP_OT_CONTENDERS,
-    "hg": kernels.KEEP_UNBOUNDED_BY_PAIRS,
+    "hg": kernels.KEEP_UNDOMINATED,
     "maxent": kernels.KEEP_ALL,
 }
+_VECTORS_WORTH_WEIGHING = 32
 _NO_ROWS = np.zeros(0, bool)
 _STAY, _START, _END = (np.array([column]) for column in (STAY, START, END))
 
 
 class Partials(NamedTuple):
-    """The partial candidates for the beginning of an input, as ``kernels.extend`` describes."""
+    """The partial candidates for the beginning of an input.
+
+    Candidate ``i`` is in the product state ``states[state_of[i]]``, has the violations
+    ``vectors[i]``, and is spelled ``texts[i]``, in code points padded with zeros. Those with the
+    same state and vector are adjacent.
+    """
 
     states: NDArray[np.int32]
     state_of: NDArray[np.int64]
     vectors: NDArray[np.uint64]
     texts: NDArray[np.int32]
+
+    def only(self, rows: NDArray[Any]) -> "Partials":
+        return Partials(self.states, self.state_of[rows], self.vectors[rows], self.texts[rows])
 
 
 class Found(NamedTuple):
@@ -63,6 +71,7 @@ class Machine:
         self, columns: Columns, constraints: dict[str, Sequence[Pattern]], shape: Pattern
     ) -> None:
         self.columns, self.size = columns, len(constraints)
+        self.words = -(-self.size // 4)
         self.named = {s for patterns in constraints.values() for p in patterns for s in p.named}
         self.named |= shape.named
         parts: list[tuple[Any, str, int]] = [(OutputMatcher(columns), "the observed outputs", 0)]
@@ -92,7 +101,7 @@ class Machine:
         return Partials(
             np.array([[self.transitions.number(0, output), *self._start]], np.int32),
             np.zeros(1, np.int64),
-            np.zeros((1, self.size // 4 + bool(self.size % 4)), np.uint64),
+            np.zeros((1, self.words), np.uint64),
             np.zeros((1, 1), np.int32),
         )
 
@@ -123,14 +132,12 @@ class Search:
         output: Wanted | None = None,
         lattice: Lattice | None = None,
     ) -> None:
-        self.machine, self.framework, self.listed = machine, framework, listed
+        self.machine, self.framework = machine, framework
         self.output, self.lattice = output, lattice
-        self.keep = _KEEP[framework]
-        if lattice and framework == "hg":
-            # A lattice repeats its insertions, so a row that was dropped must stay dropped.
-            self.keep = kernels.KEEP_UNDOMINATED
         self.inserts = len(machine.insertions) > 1
         self.spellings = machine.output_spellings if output is None else machine.alignment_spellings
+        free = room_for_strata(machine.words)
+        self.settings = machine.constraint_of, self.spellings, _KEEP[framework], listed, free
         self.input: Form = ()
 
     def run(self, inputs: Iterable[Form]) -> Iterator[Found]:
@@ -153,16 +160,31 @@ class Search:
 
     def _read(self, partials: Partials, symbol: str) -> Partials:
         machine = self.machine
+        if self.framework == "hg" and not self.lattice:
+            partials = self._weigh(partials)
         partials = self._step(partials, machine.reading[symbol])
         if symbol in machine.columns.alphabet.boundaries and symbol not in machine.named:
             return partials  # Nothing could tell an insertion here from one before the boundary.
         return self._insert(partials)
 
+    def _weigh(self, partials: Partials) -> Partials:
+        """Drop from each crowded state the candidates that no weights let win there."""
+        if len(partials.vectors) < _VECTORS_WORTH_WEIGHING:
+            return partials
+        kept, marks = np.ones(len(partials.vectors), bool), self._marks(partials)
+        for state in np.flatnonzero(np.bincount(partials.state_of) >= _VECTORS_WORTH_WEIGHING):
+            rows = np.flatnonzero(partials.state_of == state)
+            kept[rows] = harmonic_rows(marks[rows])
+        return partials.only(kept)
+
+    def _marks(self, partials: Partials) -> NDArray[np.int64]:
+        return partials.vectors.view(np.uint16)[:, : self.machine.size].astype(np.int64)
+
     def _found(self, whole: Partials) -> Found:
-        violations = whole.vectors.view(np.uint16)[:, : self.machine.size].astype(np.int64)
+        violations = self._marks(whole)
         texts = whole.texts.view(f"U{whole.texts.shape[1]}")[:, 0]
         if self.framework == "hg":
-            rows = contender_rows(violations, "hg")
+            rows = np.flatnonzero(harmonic_rows(violations))
             violations, texts = violations[rows], texts[rows]
             if self.lattice:
                 self.lattice.ends = rows.tolist()
@@ -183,27 +205,44 @@ class Search:
     def _extend(
         self, partials: Partials, columns: NDArray[Any], closing: bool, new: NDArray[np.bool_]
     ) -> tuple[Partials, NDArray[np.int64], NDArray[np.int64]] | None:
-        """Call ``kernels.extend``, and give it the transitions that it lacks."""
+        """Call ``kernels.extend``, and give it the transitions that it lacks.
+
+        Returns the new rows, the extension that made each, and the row of each extension.
+        """
         states, _, vectors, texts = partials
         size = 2 * (states.nbytes + vectors.nbytes + texts.nbytes) + 100 * len(vectors)
         if size * len(columns) > MOST_BYTES_IN_A_STEP:
             limit = MOST_BYTES_IN_A_STEP // 10**6
             raise self._fault(f"has more candidates than fit in the limit of {limit} MB")
-        transitions, keep = self.machine.transitions, self.keep
+        table, words, int64 = self.machine.transitions, self.machine.words, np.int64
+        arcs, total = len(states) * len(columns), len(vectors) * len(columns)
+        reached, per_arc = np.empty((arcs, states.shape[1]), np.int32), np.empty((3, arcs), int64)
+        sums, results = np.empty((total, words), np.uint64), np.empty((3, total), int64)
+        spelled = np.empty((total, texts.shape[1] + self.spellings.shape[1]), np.int32)
+        scratch = np.empty((kernels.SCRATCH_ROWS, total), int64)
+        room = np.empty((arcs, words), np.uint64), np.empty(2 * (arcs + total), int64), scratch
+        filled = reached, sums, sums.view(np.int32), spelled, results, per_arc
         while True:
-            table = transitions.targets, transitions.marks, self.machine.constraint_of
-            settings: Any = columns, closing, new, table, self.spellings, keep, self.listed
-            call = partial(kernels.extend, *partials, *settings)
-            status, *extended, made_by, row_of = stoppable(call, len(vectors) * len(columns))
-            if status == kernels.DONE:
-                return Partials(*extended), made_by, row_of
-            if status == kernels.UNCHANGED:
-                return None
-            if status == kernels.TOO_MANY_MARKS:
-                raise self._fault(f"earns more than the limit of {kernels.MOST_MARKS:,} marks")
-            reached = transitions.fill(states, columns)
+            step = columns, closing, new, table.targets, table.marks
+            arguments = partials + step + self.settings + filled + room
+            status, rows, state_count, width = stoppable(kernels.extend, arguments, total)
+            if status != kernels.NEEDS_TRANSITIONS:
+                break
+            targets = table.fill(states, columns)
             if closing:
-                transitions.fill(reached, _END)
+                table.fill(targets, _END)
+        if status == kernels.TOO_MANY_MARKS:
+            raise self._fault(f"earns more than the limit of {kernels.MOST_MARKS:,} marks")
+        if status == kernels.UNCHANGED:
+            return None
+        made_by = results[0, :rows]
+        extended = Partials(
+            reached.take(per_arc[0, :state_count], 0),
+            results[1, :rows].copy(),
+            sums.take(made_by, 0),
+            spelled[:rows, :width].copy(),
+        )
+        return extended, made_by, results[2]
 
     def _insert(self, partials: Partials) -> Partials:
         """Add insertions, round after round, until a round gives nothing worth keeping."""
@@ -219,9 +258,7 @@ class Search:
             unbounded = not machine.is_finite and machine.transitions.counts_matches
             if unbounded and self.framework != "maxent" and made_by.max() >= size:
                 kept = ~self._outcounted(partials, made_by >= size)
-                states, state_of, vectors, texts = partials
-                partials = Partials(states, state_of[kept], vectors[kept], texts[kept])
-                made_by = made_by[kept]
+                partials, made_by = partials.only(kept), made_by[kept]
                 row_of = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)[row_of]
             settled = made_by.max() < size
             if self.lattice:

@@ -31,7 +31,7 @@ class Lattice:
         """The rows of the last layer whose outputs are counted."""
 
     def add_layer(self, columns: NDArray[Any], row_of: NDArray[Any], size: int) -> None:
-        """Add the ``size`` rows that ``kernels.extend`` made from the last layer."""
+        """Add the ``size`` rows that a step of the search made from the last layer."""
         sources, self.ends = self._layer, range(size)
         self._layer = range(sources.stop, sources.stop + size)
         for extension in (row_of >= 0).nonzero()[0].tolist():

@@ -59,3 +59,10 @@ def test_pruning_agrees_with_brute_force(seed):
         winners = pick(set(vectors))
         rows = [row for row, vector in enumerate(vectors) if vector in winners]
         assert contender_rows(violations, framework).tolist() == rows
+
+
+@pytest.mark.parametrize("middle", [[1, 1.5], [1, 10**5], [0.1, 10**9 + 0.5]])
+def test_weights_see_how_far_apart_unusual_counts_are(middle):
+    far = 10 * max(middle)
+    violations = np.array([[0, far], [far, 0], middle, [far / 2, far / 2]])
+    assert contender_rows(violations, "hg").tolist() == [0, 1, 2]

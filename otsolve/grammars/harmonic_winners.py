@@ -1,0 +1,178 @@
+"""Which candidates of a tableau some weights let win, decided in exact integers.
+
+This asks one small linear program of each candidate, so it is a kernel. The method is the dual
+simplex, and its terms are those of :mod:`otsolve.weights.harmonic_simplex`: a *requirement*
+``[*a, -m]`` stands for ``a @ weights >= m``, and a *vertex* is a square array whose last row has
+the numerators of the least weights and then their denominator.
+"""
+
+from collections.abc import Iterator
+from math import gcd, inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.jit import bare_kernel
+from otsolve.core.limits import checkpoint
+from otsolve.grammars.weighted import as_integers, largest
+
+Integers = NDArray[Any]
+
+_SAFE = 2**24
+"""Sums of products of such numbers fit in 64 bits, for up to 16,000 constraints."""
+_LOSES, _WINS, _TOO_LARGE = range(3)
+_ENTRIES_BETWEEN_CHECKPOINTS = 1_000_000
+_ROWS_PRICED = 64
+
+
+def narrowed(integers: Integers) -> Integers:
+    """The array as the kernel takes it if its numbers are small, and otherwise as Python's."""
+    return integers.astype(np.int64 if largest(integers) <= _SAFE else object, order="C")
+
+
+def working_integers(violations: NDArray[Any]) -> tuple[Integers, int]:
+    """A tableau's violations in whole numbers from 0 up, and what one violation has become."""
+    marks, scale = as_integers(violations)
+    marks = marks - marks.min(axis=0)
+    return narrowed(marks) if scale <= _SAFE else marks.astype(object), scale
+
+
+def unweighted(size: int) -> Integers:
+    """The vertex at which every weight is 1."""
+    vertex = np.eye(size + 1, dtype=np.int64)
+    vertex[-1] = 1
+    return vertex
+
+
+def winnable(
+    marks: Integers,
+    margin: int,
+    vertex: Integers,
+    required: Integers | None = None,
+    rows: int | None = None,
+) -> Iterator[tuple[int, Integers]]:
+    """Yield each row that weights from 1 up let win by a margin, with the least such weights.
+
+    ``marks`` are distinct rows from :func:`working_integers`. The weights must also meet the
+    :func:`narrowed` requirements, of which ``vertex`` must have the least weights for some. Only the
+    first ``rows`` are tried, by default all.
+
+    >>> marks = np.array([[0, 3], [3, 0], [1, 1], [2, 1]])
+    >>> [(row, vertex[-1].tolist()) for row, vertex in winnable(marks, 1, unweighted(2))]
+    [(0, [3, 1, 1]), (1, [1, 3, 1]), (2, [1, 1, 1])]
+    """
+    size, rows = len(vertex), len(marks) if rows is None else rows
+    required = vertex[:0] if required is None else required
+    is_small = marks.dtype == vertex.dtype == required.dtype == np.int64
+    step = 1 + _ENTRIES_BETWEEN_CHECKPOINTS // (size * (size + len(marks) + len(required)))
+    for first in range(0, rows, step):
+        checkpoint()
+        count = min(step, rows - first)
+        vertices, outcomes = np.empty((count, size, size), np.int64), np.full(count, _TOO_LARGE)
+        if is_small:
+            scratch = np.empty((2, size), np.int64)
+            _compiled(marks, margin, vertex, required, first, _SAFE, vertices, outcomes, scratch)
+        for i in outcomes.nonzero()[0].tolist():
+            if outcomes[i] == _WINS:
+                yield first + i, vertices[i].copy()
+                continue
+            checkpoint()
+            large = marks.astype(object), margin, vertex.astype(object), required.astype(object)
+            found, scratch = np.empty((1, size, size), object), np.empty((2, size), object)
+            _dual_simplex(*large, first + i, inf, found, outcomes[i : i + 1], scratch)
+            if outcomes[i] == _WINS:
+                yield first + i, narrowed(found[0])
+
+
+def _dual_simplex(
+    marks: Any,
+    margin: int,
+    start: Any,
+    required: Any,
+    first: int,
+    most: float,
+    vertices: Any,
+    outcomes: Any,
+    scratch: Any,
+) -> None:
+    """Fill ``vertices`` and ``outcomes`` for the rows from ``first``, if no number passes ``most``.
+
+    It calls no other kernel, so that uncompiled it works on integers of any size.
+    """
+    size, rows, unmet, gains = marks.shape[1], len(marks), scratch[0], scratch[1]
+    for i in range(len(outcomes)):
+        own, vertex, outcome, row = first + i, vertices[i], _WINS, 0
+        for j in range(size + 1):
+            for c in range(size + 1):
+                vertex[j, c] = start[j, c]
+        point = vertex[size]
+        while outcome == _WINS:
+            # Find an unmet requirement: a weight under 1, or else the worst of the next few rows.
+            worst, least, needed = -1, 0, margin * point[size]
+            for c in range(size):
+                needed += marks[own, c] * point[c]
+                if point[c] - point[size] < least:
+                    worst, least = ~c, point[c] - point[size]
+            for priced in range(rows + len(required)):
+                if least < 0 and (worst < 0 or priced >= _ROWS_PRICED):
+                    break
+                row = row + 1 if row + 1 < rows + len(required) else 0
+                slack = 0
+                if row >= rows:
+                    for c in range(size + 1):
+                        slack += required[row - rows, c] * point[c]
+                elif row != own:
+                    for c in range(size):
+                        slack += marks[row, c] * point[c]
+                    slack -= needed
+                if slack < least:
+                    worst, least = row, slack
+            if not least:
+                break
+            for c in range(size + 1):
+                if worst >= rows:
+                    unmet[c] = required[worst - rows, c]
+                elif worst >= 0:
+                    unmet[c] = marks[worst, c] - marks[own, c] if c < size else -margin
+                else:
+                    unmet[c] = int(c == ~worst) - int(c == size)
+
+            # Of the directions that help it, take the least sum for a unit of gain.
+            pivot, pivot_cost = -1, 0
+            for j in range(size + 1):
+                gain = cost = 0
+                for c in range(size + 1):
+                    gain += vertex[j, c] * unmet[c]
+                    cost += vertex[j, c]
+                gains[j] = gain
+                if gain > most or -gain > most:
+                    outcome = _TOO_LARGE
+                elif gain > 0:
+                    excess = cost * gains[pivot] - pivot_cost * gain if pivot >= 0 else -1
+                    for c in range(size):
+                        if excess:
+                            break
+                        excess = vertex[j, c] * gains[pivot] - vertex[pivot, c] * gain
+                    if excess < 0:
+                        pivot, pivot_cost = j, cost
+            if pivot < 0 and outcome == _WINS:
+                outcome = _LOSES
+
+            # Move along it until the requirement is tight, and keep each row in lowest terms.
+            for j in range(size + 1):
+                if outcome == _WINS and j != pivot and gains[j]:
+                    divisor = 0
+                    for c in range(size + 1):
+                        vertex[j, c] = gains[pivot] * vertex[j, c] - gains[j] * vertex[pivot, c]
+                        if divisor != 1:
+                            divisor = gcd(divisor, vertex[j, c])
+                    for c in range(size + 1):
+                        if divisor != 1:
+                            vertex[j, c] //= divisor
+                        if vertex[j, c] > most or -vertex[j, c] > most:
+                            outcome = _TOO_LARGE
+        outcomes[i] = outcome
+
+
+_compiled = bare_kernel(_dual_simplex)
