@@ -1,16 +1,19 @@
 """``solve`` and ``typology`` under Harmonic Grammar, and data for a theory other than OT."""
 
 import json
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from math import inf
 from typing import Any, Literal
 
 from otsolve.api.outputs import check_output, format_of
 from otsolve.api.remarks import with_remarks
-from otsolve.core.errors import InputError, Stopped
+from otsolve.core.budgets import TimeBudget
+from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.options import option
 from otsolve.core.problems import Problem
@@ -24,12 +27,13 @@ from otsolve.grammars import Grammar
 from otsolve.grammars.weighted import THEORIES, HarmonicGrammar, WeightedGrammar
 from otsolve.languages.systems import tie_name
 from otsolve.weights.harmonic import WeightConflict, least_weights
-from otsolve.weights.harmonic_typology import harmonic_languages
 
 Loader = Callable[..., Problem]
 """``load``, with every argument but ``framework`` filled in."""
 
 _SECONDS_FOR_A_REMARK = 2.0
+_SECONDS_TO_LIST = 2.0
+_STEPS_TO_COUNT = 20
 _MOST_CELLS_KEPT = 10_000_000
 _TABLE_FORMATS = ("csv", "jsonl")
 _GIVEN = "A given A >> B is taken to mean that A outweighs B by at least 1."
@@ -146,12 +150,18 @@ def weights_fit(problem: Problem, load: Loader | None = None) -> bool | None:
 class HarmonicLanguage:
     """One winner for each input, with the least weights that give them all."""
 
-    grammar: HarmonicGrammar
-    """The least weights."""
     in_ot: bool
     """Whether some ranking gives the language too."""
     _groups: tuple[int, ...] = field(repr=False)
+    _least: tuple[int, ...] = field(repr=False)
     _labels: "_Labels" = field(repr=False, compare=False)
+
+    @cached_property
+    def grammar(self) -> HarmonicGrammar:
+        """The least weights."""
+        *numerators, denominator = self._least
+        weights = tuple(Fraction(numerator, denominator) for numerator in numerators)
+        return HarmonicGrammar(weights, self._labels.tableaux.constraints)
 
     @property
     def winners(self) -> dict[str, tuple[str, ...]]:
@@ -198,12 +208,16 @@ class HarmonicTypology(Result):
     """The languages that weights predict. Those that OT lacks come first."""
 
     view = "harmonic"
-    json_fields = ("count", "ot_count", "exact", "languages")
+    json_fields = ("count", "ot_count", "exact", "ot_exact", "languages")
 
     count: int
     """How many there are; a lower bound unless ``exact``."""
     ot_count: int
     """How many of them some ranking gives. These are all the languages of OT."""
+    exact: bool
+    """Whether the counts are the whole numbers."""
+    ot_exact: bool
+    """Whether ``ot_count`` is the whole number, as it may be when ``count`` is not."""
     languages: tuple[HarmonicLanguage, ...] = field(repr=False)
     """Those that were kept."""
     written: str | None = None
@@ -213,9 +227,9 @@ class HarmonicTypology(Result):
     _labels: _Labels = field(repr=False, compare=False)
 
     @property
-    def exact(self) -> bool:
-        """Whether the counts are the whole numbers."""
-        return not self.stopped
+    def proved(self) -> bool:
+        """Whether the search reached every language."""
+        return super().proved and self.exact
 
     def to_dataframe(self) -> Any:
         """A pandas table with a row for each kept language, and the columns of the CSV file."""
@@ -231,42 +245,56 @@ def harmonic_typology(
     count_only: bool = False,
     top: int | None = None,
     output: FilePath | None = None,
+    exhaustive: bool = False,
 ) -> HarmonicTypology:
-    """Every language that some weights give. A file is written only if the search ends."""
-    tableaux = with_candidates_for("hg", problem).tableaux
+    """The languages that some weights give. A file is written only if the search ends.
+
+    The search gets a few seconds, unless it has a time limit or the options ask for every language.
+    """
+    from otsolve.languages.counting import count_languages  # These import Numba.
+    from otsolve.weights.harmonic_typology import harmonic_languages
+
+    problem = with_candidates_for("hg", problem)
+    tableaux = problem.tableaux
     check_output(output, _TABLE_FORMATS, tableaux.paths)
     labels, counts = _Labels(tableaux), [0, 0]
     most = 0 if count_only else top or 1 + _MOST_CELLS_KEPT // (10 * len(labels.header))
     kept: tuple[list[HarmonicLanguage], ...] = [], []
 
     def languages() -> Iterator[HarmonicLanguage]:
-        for groups, vertex, in_ot in harmonic_languages(tableaux.table, problem.given):
+        for groups, least, in_ot in harmonic_languages(tableaux.table, problem.given):
             counts[in_ot] += 1
             if output or counts[in_ot] <= most:
-                grammar = HarmonicGrammar(vertex.weights, tableaux.constraints)
-                yield (language := HarmonicLanguage(grammar, in_ot, groups, labels))
+                yield (language := HarmonicLanguage(in_ot, groups, least, labels))
                 if counts[in_ot] <= most:
                     kept[in_ot].append(language)
 
-    stopped, notes = None, [_GIVEN] * bool(problem.given)
-    try:
+    budget, notes = TimeBudget(), [_GIVEN] * bool(problem.given)
+    with budget.allot("count", inf if exhaustive or count_only or output else _SECONDS_TO_LIST):
         if output is None:
-            for _ in languages():
-                pass
+            deque(languages(), maxlen=0)
         else:
             write_file(output, _lines(languages(), labels, output), tableaux.paths)
-    except Stopped as stop:
-        stopped = stop.reason
-        notes += ["The file was not written."] * bool(output)
+    stopped = budget.stopped
+    exact = ot_exact = not budget.unproved
     if not (count_only or top) and sum(counts) > most:
         notes.append(f"Only {most:,} are kept; {option('output')} writes all.")
+    if stopped:
+        notes += ["The file was not written."] * bool(output)
+    elif not exact:
+        in_ot = count_languages(problem, _STEPS_TO_COUNT)
+        counts[True], ot_exact = max(counts[True], in_ot.size), not in_ot.stopped
+        stopped = None if in_ot.stopped is Stop.GAVE_UP else in_ot.stopped
+        notes.append(f"{option('exhaustive', True)} goes on until every language is found.")
     conflict = None
-    if not (sum(counts) or stopped):
+    if exact and not sum(counts):
         unobserved = replace(problem, data=replace(tableaux, tableaux=()))
         conflict = solve_harmonic(unobserved).conflict
     result = HarmonicTypology(
         count=sum(counts),
         ot_count=counts[True],
+        exact=exact,
+        ot_exact=ot_exact,
         languages=(*kept[False], *kept[True])[:most],
         written=name_of(output) if output and not stopped else None,
         shown=top,

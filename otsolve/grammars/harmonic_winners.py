@@ -26,7 +26,7 @@ _ENTRIES_BETWEEN_CHECKPOINTS = 1_000_000
 _ROWS_PRICED = 64
 
 
-def narrowed(integers: Integers) -> Integers:
+def _narrowed(integers: Integers) -> Integers:
     """The array as the kernel takes it if its numbers are small, and otherwise as Python's."""
     return integers.astype(np.int64 if largest(integers) <= _SAFE else object, order="C")
 
@@ -35,7 +35,7 @@ def working_integers(violations: NDArray[Any]) -> tuple[Integers, int]:
     """A tableau's violations in whole numbers from 0 up, and what one violation has become."""
     marks, scale = as_integers(violations)
     marks = marks - marks.min(axis=0)
-    return narrowed(marks) if scale <= _SAFE else marks.astype(object), scale
+    return _narrowed(marks) if scale <= _SAFE else marks.astype(object), scale
 
 
 def unweighted(size: int) -> Integers:
@@ -50,39 +50,39 @@ def winnable(
     margin: int,
     vertex: Integers,
     required: Integers | None = None,
-    rows: int | None = None,
+    rows: Integers | None = None,
 ) -> Iterator[tuple[int, Integers]]:
     """Yield each row that weights from 1 up let win by a margin, with the least such weights.
 
     ``marks`` are distinct rows from :func:`working_integers`. The weights must also meet the
-    :func:`narrowed` requirements, of which ``vertex`` must have the least weights for some. Only the
-    first ``rows`` are tried, by default all.
+    ``required`` rows, which are made of such marks, and ``vertex`` must be the least for some of
+    those. Only ``rows`` are tried, by default all.
 
     >>> marks = np.array([[0, 3], [3, 0], [1, 1], [2, 1]])
     >>> [(row, vertex[-1].tolist()) for row, vertex in winnable(marks, 1, unweighted(2))]
     [(0, [3, 1, 1]), (1, [1, 3, 1]), (2, [1, 1, 1])]
     """
-    size, rows = len(vertex), len(marks) if rows is None else rows
+    size, rows = len(vertex), np.arange(len(marks)) if rows is None else rows
     required = vertex[:0] if required is None else required
     is_small = marks.dtype == vertex.dtype == required.dtype == np.int64
     step = 1 + _ENTRIES_BETWEEN_CHECKPOINTS // (size * (size + len(marks) + len(required)))
-    for first in range(0, rows, step):
+    for first in range(0, len(rows), step):
         checkpoint()
-        count = min(step, rows - first)
-        vertices, outcomes = np.empty((count, size, size), np.int64), np.full(count, _TOO_LARGE)
+        some = rows[first : first + step]
+        vertices = np.empty((len(some), size, size), np.int64)
+        outcomes, scratch = np.full(len(some), _TOO_LARGE), np.empty((2, size), np.int64)
         if is_small:
-            scratch = np.empty((2, size), np.int64)
-            _compiled(marks, margin, vertex, required, first, _SAFE, vertices, outcomes, scratch)
+            _compiled(marks, margin, vertex, required, some, _SAFE, vertices, outcomes, scratch)
         for i in outcomes.nonzero()[0].tolist():
             if outcomes[i] == _WINS:
-                yield first + i, vertices[i].copy()
+                yield int(some[i]), vertices[i].copy()
                 continue
             checkpoint()
             large = marks.astype(object), margin, vertex.astype(object), required.astype(object)
-            found, scratch = np.empty((1, size, size), object), np.empty((2, size), object)
-            _dual_simplex(*large, first + i, inf, found, outcomes[i : i + 1], scratch)
-            if outcomes[i] == _WINS:
-                yield first + i, narrowed(found[0])
+            found, outcome = np.empty((1, size, size), object), [_TOO_LARGE]
+            _dual_simplex(*large, some[i:], inf, found, outcome, scratch.astype(object))
+            if outcome == [_WINS]:
+                yield int(some[i]), _narrowed(found[0])
 
 
 def _dual_simplex(
@@ -90,19 +90,19 @@ def _dual_simplex(
     margin: int,
     start: Any,
     required: Any,
-    first: int,
+    tried: Any,
     most: float,
     vertices: Any,
     outcomes: Any,
     scratch: Any,
 ) -> None:
-    """Fill ``vertices`` and ``outcomes`` for the rows from ``first``, if no number passes ``most``.
+    """Fill ``vertices`` and ``outcomes`` for the rows ``tried``, if no number passes ``most``.
 
     It calls no other kernel, so that uncompiled it works on integers of any size.
     """
     size, rows, unmet, gains = marks.shape[1], len(marks), scratch[0], scratch[1]
     for i in range(len(outcomes)):
-        own, vertex, outcome, row = first + i, vertices[i], _WINS, 0
+        own, vertex, outcome, row = tried[i], vertices[i], _WINS, 0
         for j in range(size + 1):
             for c in range(size + 1):
                 vertex[j, c] = start[j, c]

@@ -2,7 +2,7 @@
 
 A *requirement* is a row ``[*a, -m]`` that stands for ``a @ weights >= m``. Nothing is rounded,
 so neither huge counts nor nearly equal rows can give a false answer. More requirements can be
-imposed on a solution, which then moves on from where it is: a typology relies on that.
+imposed on a solution, which then moves on from where it is.
 """
 
 from collections.abc import Sequence

@@ -6,8 +6,9 @@ is still feasible ends without a language.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,27 +17,37 @@ from otsolve.core.candidates import CandidateTable
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import is_consistent
-from otsolve.grammars.weighted import as_integers
+from otsolve.grammars.harmonic_winners import Integers, unweighted, winnable, working_integers
 from otsolve.weights.harmonic import binding, given_differences, requirements_of
-from otsolve.weights.harmonic_simplex import Integers, Vertex
+
+_CONTENDERS_WORTH_SIFTING = 8
 
 
 class Found(NamedTuple):
-    """A language, or the part of one that the search has chosen."""
+    """A language."""
 
     groups: tuple[int, ...]
     """Each input's winner, as the number of its group in the candidate table."""
-    vertex: Vertex
-    """The least weights that give these winners."""
+    least: tuple[int, ...]
+    """The numerators of the least weights that give these winners, and then their denominator."""
     in_ot: bool
     """Whether some ranking gives them too."""
 
 
-class _Contender(NamedTuple):
+@dataclass(eq=False)
+class _Contender:
     group: int
     requirements: Integers
     ercs: int
     """Its ERCs, as a set of rows of the search's one ERC set."""
+
+
+class _Input(NamedTuple):
+    marks: Integers
+    """The violations of the groups that matter as rivals."""
+    margin: int
+    contenders: dict[int, _Contender]
+    """The rows of ``marks`` that some weights let win."""
 
 
 def harmonic_languages(table: CandidateTable, given: ERCSet) -> Iterator[Found]:
@@ -51,50 +62,65 @@ def harmonic_languages(table: CandidateTable, given: ERCSet) -> Iterator[Found]:
     [((1, 3), True), ((1, 2), False), ((0, 2), True)]
     """
     fixed = requirements_of(given_differences(given)[0], 1)
-    if not (root := Vertex.start(given.size).impose(fixed)).feasible:
+    no_rivals = np.zeros((1, given.size), np.int64)
+    if (root := dict(winnable(no_rivals, 1, unweighted(given.size), fixed)).get(0)) is None:
         return
     numbers = {erc: number for number, erc in enumerate(given.informative())}
-    given_rows = (1 << len(numbers)) - 1
-    contenders = list(_contenders(table.merged, root, fixed, numbers))
+    given_rows, groups = (1 << len(numbers)) - 1, table.merged
+    spans = map(range, groups.starts[:-1], groups.starts[1:])
+    inputs = [_input(groups, span, root, fixed, numbers) for span in spans]
     ercs = given.with_rows(numbers)
     # A search path's requirements lie one after another here, and later paths overwrite them.
-    longest = (max((each.requirements for each in own), key=len) for own in contenders)
+    longest = (max((c.requirements for c in own.contenders.values()), key=len) for own in inputs)
     path = np.concatenate([fixed, *longest])
-    path = path.astype(np.result_type(path, *{c.requirements.dtype for o in contenders for c in o}))
-    stack = [(Found((), root, True), len(fixed), given_rows, fixed[:0])]
+
+    @cache
+    def compatible(input: int, before: _Contender | None) -> Integers:
+        """The contenders that can win beside one of the input before. They are often few."""
+        marks, margin, contenders = inputs[input]
+        rows = np.array(list(contenders))
+        if before is None or len(rows) < _CONTENDERS_WORTH_SIFTING:
+            return rows
+        required = np.concatenate([fixed, before.requirements])
+        return np.array([row for row, _ in winnable(marks, margin, root, required, rows)])
+
+    stack: list[Any] = [((), root, True, len(fixed), given_rows, None)]
     while stack:
-        found, end, live, added = stack.pop()
-        checkpoint()
-        path[end - len(added) : end] = added
-        if len(found.groups) == len(contenders):
-            yield found
+        chosen, vertex, in_ot, end, live, last = stack.pop()
+        if len(chosen) == len(inputs):
+            yield Found(chosen, tuple(vertex[-1].tolist()), in_ot)
             continue
-        own = contenders[len(found.groups)]
-        for group, rows, its_ercs in own:
-            path[end : end + len(rows)] = rows
-            if (vertex := found.vertex.impose(path[: end + len(rows)])).feasible:
-                both = live | its_ercs
-                in_ot = found.in_ot and (both == live or is_consistent(ercs, both))
-                longer = Found((*found.groups, group), vertex, in_ot)
-                stack.append((longer, end + len(rows), both, rows))
+        added = last.requirements if last else fixed
+        path[end - len(added) : end] = added
+        marks, margin, contenders = inputs[len(chosen)]
+        for row, least in winnable(
+            marks, margin, vertex, path[:end], compatible(len(chosen), last)
+        ):
+            own = contenders[row]
+            both, longer = live | own.ercs, end + len(own.requirements)
+            still_in_ot = in_ot and (both == live or is_consistent(ercs, both))
+            stack.append(((*chosen, own.group), least, still_in_ot, longer, both, own))
 
 
-def _contenders(
-    groups: CandidateTable, root: Vertex, fixed: Integers, numbers: dict[ERC, int]
-) -> Iterator[list[_Contender]]:
-    """For each input, the groups that some weights let win. New ERCs are added to ``numbers``."""
-    marks, scale = as_integers(groups.violations)
-    for start, end in pairwise(groups.starts.tolist()):
-        own = []
-        for group in range(start, end):
-            checkpoint("Finding the candidates that can win")
-            rows = requirements_of(marks[start:end] - marks[group], scale)
-            rows = rows[binding(rows)]
-            ws, ls = rows[:, :-1] > 0, rows[:, :-1] < 0
-            if ws.any(axis=1).all() and root.impose(np.concatenate([fixed, rows])).feasible:
-                ercs = {
-                    ERC(w, l) for w, l in zip(from_matrix(ws), from_matrix(ls), strict=True) if l
-                }
-                mask = sum(1 << numbers.setdefault(erc, len(numbers)) for erc in ercs)
-                own.append(_Contender(group, rows, mask))
-        yield own
+def _input(
+    groups: CandidateTable, span: range, root: Integers, fixed: Integers, numbers: dict[ERC, int]
+) -> _Input:
+    """Find the contenders among an input's groups. New ERCs are added to ``numbers``."""
+    checkpoint("Finding the candidates that can win")
+    marks, margin = working_integers(groups.violations[span])
+    winners = [row for row, _ in winnable(marks, margin, root, fixed)]
+    # A group that trails some contender by the margin under any weights asks nothing more.
+    matters = np.ones(len(marks), bool)
+    for row in winners:
+        excess = marks - marks[row]
+        matters &= (excess < 0).any(axis=1) | (excess.sum(axis=1) < margin)
+    rivals, contenders = marks[matters], {}
+    for row in winners:
+        checkpoint()
+        rows = requirements_of(rivals - marks[row], margin)
+        rows = rows[binding(rows)]
+        ws, ls = from_matrix(rows[:, :-1] > 0), from_matrix(rows[:, :-1] < 0)
+        ercs = {ERC(w, l) for w, l in zip(ws, ls, strict=True) if l}
+        mask = sum(1 << numbers.setdefault(erc, len(numbers)) for erc in ercs)
+        contenders[int(matters[:row].sum())] = _Contender(span[row], rows, mask)
+    return _Input(rivals, margin, contenders)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.encoding.linear import LinearProgram
-from otsolve.weights import harmonic, harmonic_simplex
+from otsolve.weights import harmonic, harmonic_simplex, harmonic_typology
 from tests.oracles import naive_harmonic as naive
 
 # One voiced obstruent is kept and two are not, which no ranking can give.
@@ -105,17 +105,21 @@ def test_duplicate_columns_and_inputs_without_frequencies():
     assert solve(replace(data, tableaux=(unobserved,))).total == 3
 
 
-@settings(max_examples=30)
-@given(systems(range(3)))
-def test_typology_against_brute_force(system):
+@settings(max_examples=60)
+@given(systems(range(3)) | systems([0, 1, 3000, 3001, 10**7, 10**17]), st.sampled_from([1, 10]))
+def test_typology_against_brute_force(system, unit):
+    exact = [[tuple(Fraction(n, unit) for n in row) for row in rows] for rows in system]
     expected = {}
     for winners in product(*(sorted({rows.index(row) for row in rows}) for rows in system)):
-        rows = naive.differences(system, winners)
+        rows = naive.differences(exact, winners)
         if weights := naive.least_weights(rows, 3):
             orders = permutations(range(3))
             in_ot = any(all([r[c] for c in order] > [0] * 3 for r in rows) for order in orders)
             expected[winners] = weights, in_ot
-    found = typology(first_wins(system))
+    data = first_wins(system if unit == 1 else [np.array(rows) / unit for rows in system])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(harmonic_typology, "_CONTENDERS_WORTH_SIFTING", 3)
+        found = typology(data, time_limit=600)
     assert found.count == len(expected)
     assert expected == {
         tuple(int(forms[0]) for forms in each.winners.values()): (each.grammar.weights, each.in_ot)
@@ -150,8 +154,19 @@ def test_published_sums(shared, name, total, in_ot):
     ],
 )
 def test_published_typologies(shared, name, in_ot, count):
-    found = typology(shared / "real" / name)
+    found = typology(shared / "real" / name, time_limit=600)
     assert (found.ot_count, found.count, len(found.languages)) == (in_ot, count, count)
+
+
+def test_a_large_typology_is_bounded_unless_all_of_it_is_asked_for(monkeypatch):
+    monkeypatch.setattr("otsolve.api.harmonic._SECONDS_TO_LIST", 1e-9)
+    gordon = otsolve.example("gordon")
+    bound = typology(gordon)
+    assert (bound.exact, bound.proved, bound.stopped) == (False, False, None)
+    assert (bound.count, bound.ot_count, bound.ot_exact) == (302, 302, True)
+    assert "at least 302" in str(bound)
+    whole = typology(gordon, count_only=True)
+    assert (whole.count, whole.ot_count, whole.proved) == (39_516, 302, True)
 
 
 def test_given_rankings_order_the_weights():

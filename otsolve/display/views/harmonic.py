@@ -67,7 +67,7 @@ def _(typology: HarmonicTypology) -> Iterator[Block]:
     facts = {
         "Framework": THEORIES["hg"],
         "Languages": f"{at_least}{typology.count:,}",
-        "Also in OT": f"{at_least}{typology.ot_count:,}",
+        "Also in OT": f"{'' if typology.ot_exact else at_least}{typology.ot_count:,}",
         "Only with weights": f"{at_least}{typology.count - typology.ot_count:,}",
         "Wrote": typology.written,
     }
