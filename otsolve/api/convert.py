@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from otsolve.api.harmonic import candidates_needed, solve_harmonic, with_candidates_for
+from otsolve.api.outputs import DOCUMENT_FORMATS
 from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
@@ -72,6 +73,9 @@ def convert(
     'dimacs'
     """
     check_framework(framework)
+    if to is None and os.path.splitext(output)[1].lower()[1:] in DOCUMENT_FORMATS:
+        cause = "convert writes data for other programs; for tableaux to print, use show"
+        raise InputError(f"{cause} with {option('output', os.fspath(output))}")
     with limits(time_limit, memory_limit):
         loader = loader_of(source, faith=faith, given=given, variation=variation, **reading)
         problem = loader(framework=framework or "ot")

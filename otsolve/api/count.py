@@ -11,7 +11,7 @@ from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.numerals import count_text, printable
-from otsolve.core.options import check_choice, option
+from otsolve.core.options import check_choice, check_seed, option
 from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
@@ -168,6 +168,7 @@ def count(
     ----------
     Riggle (2010), "Sampling Rankings", §2.2 and (12).
     """
+    check_seed(seed)
     check_choice("method", method, Method)
     if approximate and (check or method == "sat"):
         other = option("check", True) if check else option("method", "sat")

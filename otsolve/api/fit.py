@@ -16,12 +16,13 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.messages import listed
-from otsolve.core.options import option
+from otsolve.core.options import check_seed, option
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats.files import FilePath, naming
 from otsolve.formats.loading import Given, ReadOptions, Source, load
-from otsolve.formats.reading import open_source
+from otsolve.formats.reading import Opened, open_source, open_words
+from otsolve.formats.systems import is_system
 from otsolve.variation.fits import Fit, FitComparison, MaxEntFit, StochasticFit
 from otsolve.variation.goodness_of_fit import Evaluation
 from otsolve.variation.model_comparison import Folds, cross_validate, divide, ratio_tests
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 _NUMERICAL = ("maxent", "stochastic")
 _LAYOUT_OPTIONS = ("sign", "encoding", "column", "ignore", "overt")
+_INPUT_OPTIONS = ("inputs", "words", "length")
 
 
 def fit(
@@ -74,8 +76,9 @@ def fit(
         name or prefix. The defaults are the file's, or else 0 and ``inf``, which is no prior.
     negative : bool
         Let MaxEnt weights go below 0.
-    predict : path or tableaux, optional
-        Other tableaux, with the same constraints, to apply the fitted grammar to.
+    predict : path, tableaux or System, optional
+        Other tableaux, with the same constraints, to apply the fitted grammar to. A system
+        generates those of ``inputs``, ``words`` and ``length``.
     drop : str or list of str, optional
         Names or prefixes of constraints, each to be dropped in turn for a likelihood-ratio test.
     folds : int, optional
@@ -115,6 +118,7 @@ def fit(
     ----------
     Riggle (2010), "Sampling Rankings", §4.4–4.7.
     """
+    check_seed(seed)
     kinds = _kinds(grammar)
     if rankings is not None and kinds:
         raise InputError("give a kind of grammar or a list of rankings, not both")
@@ -138,16 +142,17 @@ def fit(
     with limits(time_limit, memory_limit):
         framework: Framework = "maxent" if "maxent" in kinds else "ot"
         opened = open_source(source, reading)
-        problem = load(opened, given=given, variation="skip", framework=framework, **reading)
+        target = None if predict is None else open_source(predict, reading)
+        for_source, for_target = _shared_out(reading, opened, target)
+        problem = load(opened, given=given, variation="skip", framework=framework, **for_source)
         tableaux, other = problem.tableaux, None
         if sampling and rankings is None:
             from otsolve.variation.sampling_fits import space_of
 
             for kind in sampling:
                 space_of(kind, 0)  # Refuse a misspelt kind before any long work.
-        if predict is not None:
-            layout: Any = {key: value for key, value in reading.items() if key in _LAYOUT_OPTIONS}
-            other = _aligned(load(predict, framework=framework, **layout).tableaux, tableaux)
+        if target:
+            other = _aligned(load(target, framework=framework, **for_target).tableaux, tableaux)
         check_output(plot, IMAGE_FORMATS, (*tableaux.paths, *(other.paths if other else ())))
         prior = prior_of(tableaux, mu, sigma) if "maxent" in kinds else None
         fitter = _Fitter(rankings, prior, negative, effort, seed)
@@ -180,6 +185,18 @@ def fit(
             except Stopped as stop:
                 return replace(result, stopped=stop.reason)._noting("No plot was written.")
         return result
+
+
+def _shared_out(reading: ReadOptions, source: Opened, target: Opened | None) -> tuple[Any, Any]:
+    """The options for the fitted source and the predicted one. Inputs go to any system."""
+    layout = {key: value for key, value in reading.items() if key in _LAYOUT_OPTIONS}
+    if not (target and is_system(target.content)):
+        return reading, layout
+    inputs = {key: value for key, value in reading.items() if key in _INPUT_OPTIONS}
+    if (words := reading.get("words")) is not None:
+        inputs["words"] = open_words(words)
+    rest = {key: value for key, value in reading.items() if key not in inputs}
+    return rest | inputs if is_system(source.content) else rest, layout | inputs
 
 
 def _kinds(grammar: str | Sequence[str] | None) -> list[str]:

@@ -8,7 +8,7 @@ from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
-from otsolve.core.options import option
+from otsolve.core.options import check_seed, option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.tableaux import Observation
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
@@ -115,6 +115,7 @@ def learn(
     Boersma and Hayes (2001), "Empirical tests of the Gradual Learning Algorithm".
     Tesar and Smolensky (2000), "Learnability in Optimality Theory".
     """
+    check_seed(seed)
     if isinstance(learner, str):
         if (kind := learner.lower()) in ("maxent", "stochastic"):
             raise InputError(f"{learner!r} is no learner; use fit with {option('grammar', kind)}")

@@ -6,7 +6,7 @@ from typing import Unpack
 from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
-from otsolve.core.options import check_choice, option
+from otsolve.core.options import check_choice, check_seed, option
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
 from otsolve.formats.reading import open_source
@@ -95,6 +95,7 @@ def online(
     ----------
     Magri, "The OT online model of the acquisition of phonotactics", class 4, §1, §2 and §10.
     """
+    check_seed(seed)
     rule, prove, seed = canonical(rule, RULES), prove or search is not None, seed or 0
     check_choice("losers", losers, Losers)
     if runs < 1 or (search or 0) < 0:

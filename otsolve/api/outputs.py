@@ -8,6 +8,8 @@ from otsolve.core.errors import InputError
 from otsolve.formats.files import FilePath, check_target
 
 IMAGE_FORMATS = ("svg", "png", "pdf")
+DOCUMENT_FORMATS = {"docx": "word", "tex": "latex", "md": "markdown", "html": "html"}
+"""The medium of each suffix that ``show`` writes."""
 
 
 def format_of(path: FilePath, formats: Sequence[str]) -> str:

@@ -20,7 +20,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
-from otsolve.core.options import as_flags, option
+from otsolve.core.options import as_flags, check_seed, option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
@@ -187,6 +187,7 @@ def report(
     >>> made.status, made.html[:15]
     ('inconsistent', '<!DOCTYPE html>')
     """
+    check_seed(seed)
     with limits(time_limit, memory_limit):
         problem = load(source, faith=faith, given=given, variation=variation, **reading)
         check_output(output, ("html", "htm"), problem.data.paths)

@@ -15,7 +15,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
 from otsolve.core.numerals import count_text
-from otsolve.core.options import check_choice, option
+from otsolve.core.options import check_choice, check_seed, option
 from otsolve.core.problems import Variation
 from otsolve.core.results import Result, dataframe
 from otsolve.formats.loading import Given, ReadOptions, Source, load
@@ -121,6 +121,7 @@ def sample(
     ----------
     Riggle (2010), "Sampling Rankings", (19) and (20).
     """
+    check_seed(seed)
     if method is not None:
         check_choice("method", method, Method)
     with limits(time_limit, memory_limit):

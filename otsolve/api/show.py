@@ -10,7 +10,7 @@ import numpy as np
 
 from otsolve.api import solve as solutions
 from otsolve.api.harmonic import candidates_needed, solve_harmonic, with_candidates_for
-from otsolve.api.outputs import format_of
+from otsolve.api.outputs import DOCUMENT_FORMATS, format_of
 from otsolve.api.remarks import with_remarks
 from otsolve.core.bits import mask_of
 from otsolve.core.ercs import ERCSet, Pair
@@ -39,8 +39,6 @@ from otsolve.variation.stored_grammars import grammar_from_json
 from otsolve.verification.bases import judge_basis
 from otsolve.verification.lines import arranged, forced_within
 from otsolve.verification.refinements import depends_on_ties, forced_dominations
-
-_MEDIA = {"docx": "word", "tex": "latex", "md": "markdown", "html": "html"}
 
 
 @dataclass(frozen=True)
@@ -200,7 +198,7 @@ def show(
         raise InputError(
             f"give {option('comparative', True)} or {option('combination', True)}, not both"
         )
-    medium = None if output is None else _MEDIA[format_of(output, list(_MEDIA))]
+    medium = None if output is None else DOCUMENT_FORMATS[format_of(output, list(DOCUMENT_FORMATS))]
     shown = _names(reading.pop("inputs", None) or ())
     with limits(time_limit, memory_limit):
         loader = loader_of(

@@ -13,7 +13,7 @@ from otsolve.api.outputs import IMAGE_FORMATS, check_output
 from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
-from otsolve.core.options import option
+from otsolve.core.options import check_seed, option
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.files import FilePath
 from otsolve.formats.loading import Given, ReadOptions, Source, load
@@ -106,6 +106,7 @@ def simulate(
     ----------
     Riggle (2010), "Sampling Rankings", §3.5.
     """
+    check_seed(seed)
     if figure not in FIGURES:
         raise InputError(f"the figures are 1, 2 and 3, not {figure!r}")
     for name, number in (("trials", trials), ("tableaux", tableaux), ("workers", workers)):

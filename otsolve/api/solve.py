@@ -9,7 +9,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.numerals import count_text, printable
-from otsolve.core.options import check_choice, option
+from otsolve.core.options import check_choice, check_seed, option
 from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
@@ -219,6 +219,7 @@ def solve(  # type: ignore[misc]
     .. [1] Alan Prince and Bruce Tesar (2004). Learning phonotactic distributions.
     .. [2] Giorgio Magri. The OT online model of the acquisition of phonotactics, problem (39).
     """
+    check_seed(seed)
     check_choice("framework", framework, Literal["ot", "hg"])
     with limits(time_limit, memory_limit):
         loader = loader_of(source, faith=faith, given=given, variation=variation, **reading)

@@ -8,7 +8,7 @@ from otsolve.api.harmonic import candidates_needed, with_candidates_for
 from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
-from otsolve.core.options import option
+from otsolve.core.options import check_seed, option
 from otsolve.core.problems import Variation
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Framework
@@ -140,6 +140,7 @@ def verify(
     .. [1] Paul Boersma and Bruce Hayes (2001). Empirical tests of the Gradual Learning
        Algorithm. Linguistic Inquiry 32.
     """
+    check_seed(seed)
     if noise is not None and not 0 <= noise < inf:
         raise InputError(f"the noise is a standard deviation from 0 up, not {noise}")
     if not 0 <= tolerance <= 1:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from numbers import Integral
 from typing import Any, get_args
 
 from otsolve.core.errors import InputError
@@ -37,6 +38,12 @@ def check_choice(keyword: str, value: object, choices: Any) -> None:
     if value not in get_args(choices):
         *others, last = map(repr, get_args(choices))
         raise InputError(f"{keyword} is {', '.join(others)} or {last}, not {value!r}")
+
+
+def check_seed(seed: object) -> None:
+    """Raise ``InputError`` unless a seed is None or a whole number from 0 up."""
+    if not (seed is None or (isinstance(seed, Integral) and int(seed) >= 0)):
+        raise InputError(f"the seed is a whole number from 0 up, not {seed!r}")
 
 
 def _quoted(word: str) -> str:

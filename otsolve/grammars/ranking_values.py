@@ -16,6 +16,7 @@ from otsolve.core.candidates import CandidateTable
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.options import check_seed
 from otsolve.core.rankings import Ranking
 from otsolve.grammars.grammar import Grammar
 from otsolve.grammars.strict_ranking import StrictRanking
@@ -61,6 +62,7 @@ class RankingValues(Grammar):
                 raise InputError(f"the ranking value of {name!r} is {value}")
         if not 0 <= self.noise < inf:
             raise InputError(f"the noise is a standard deviation from 0 up, not {self.noise}")
+        check_seed(self.seed)
 
     def __str__(self) -> str:
         return str(self.as_ranking())

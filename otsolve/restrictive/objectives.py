@@ -1,9 +1,10 @@
 """The objectives of ``solve``, the default among them, and a ranking's cost under each."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.options import check_choice
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.restrictive import inventories
@@ -18,8 +19,8 @@ def choose_objective(problem: Problem, objective: Objective | None) -> Objective
     The default is ``language`` for phonotactic data with a rich base, ``specific`` for other
     tableaux in which one faithfulness constraint is more specific than another, and else ``mu``.
     """
-    if objective not in (None, *get_args(Objective)):
-        raise InputError(f"the objective is 'specific', 'mu' or 'language', not {objective!r}")
+    if objective is not None:
+        check_choice("objective", objective, Objective)
     if objective in ("language", "specific") and isinstance(problem.data, ERCSet):
         cause = f"the {objective} objective needs tableaux of violations, not ERCs"
         raise InputError(cause, file=problem.file)

@@ -4,10 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import cycle
 from operator import attrgetter
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import CheckFailed, InputError, Stop, Stopped
+from otsolve.core.errors import CheckFailed, Stop, Stopped
+from otsolve.core.options import check_choice
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.logic.analyses import AnalysisSearch, Node
@@ -85,8 +86,7 @@ def minimise(
     >>> print(optimum.ranking, optimum.mu, optimum.proved)
     Max >> NoCoda >> Dep 1 True
     """
-    if method not in get_args(Method):
-        raise InputError(f"the method is 'auto', 'search' or 'cpsat', not {method!r}")
+    check_choice("method", method, Method)
     if isinstance(data, Problem) and data.has_hidden_structure:
         data = AnalysisSearch(data)
     if isinstance(data, AnalysisSearch):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import compress, repeat
 from numbers import Real
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from otsolve.core import messages
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
+from otsolve.core.options import check_choice
 from otsolve.core.tableaux import Framework, Tableau, Tableaux
 from otsolve.systems.alphabet import Form
 from otsolve.systems.automata import Wanted
@@ -514,8 +515,7 @@ class System:
 
 
 def _checked(framework: Framework, listed: int = 1) -> Framework:
-    if framework not in get_args(Framework):
-        raise InputError(f"the framework must be one of {messages.listed(get_args(Framework))}")
+    check_choice("framework", framework, Framework)
     if listed < 1:
         raise InputError("at least one output must be listed")
     return framework

@@ -47,6 +47,20 @@ def call(name, source, **options):
     return getattr(otsolve, name)(source, **NEEDED[name], **options)
 
 
+@pytest.mark.parametrize("seed", [-1, 0.5])
+@pytest.mark.parametrize(
+    "name", sorted(NEEDED.keys() - {"basis", "convert", "graph", "show", "typology"})
+)
+def test_a_bad_seed_is_refused(name, seed):
+    with pytest.raises(otsolve.InputError, match="seed is a whole number from 0"):
+        call(name, [HEADER, *ROWS], seed=seed)
+
+
+def test_convert_leaves_documents_to_show(tmp_path):
+    with pytest.raises(otsolve.InputError, match="use show with output="):
+        otsolve.convert([HEADER, *ROWS], tmp_path / "paper.docx")
+
+
 def written(rows):
     Path("data.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
     return "data.csv"

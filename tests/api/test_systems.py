@@ -51,6 +51,23 @@ def test_every_command_takes_a_system(name):
     assert "up to 2 segments" in str(first.read)
 
 
+def test_a_system_predicts_the_inputs_that_are_given(cli):
+    korean, heard = system("korean"), [("ta", "ta", 3), ("tha", "tha", 1), ("tha", "ta", 1)]
+    otsolve.write(otsolve.read(korean, words=heard, framework="maxent"), "heard.txt")
+    answer = cli(
+        "fit", "heard.txt", "--grammar", "maxent", "--predict", korean, "--input", "ada", "--json"
+    )
+    expected = otsolve.read(korean, inputs="ada", framework="maxent")
+    assert (
+        answer["prediction"]
+        == (otsolve.fit("heard.txt", grammar="maxent", predict=expected).to_json()["prediction"])
+    )
+    both = otsolve.fit(korean, grammar="maxent", words=iter(heard), inputs="ada", predict=korean)
+    assert [tableau.input for tableau in both.prediction.tableaux] == ["ta", "tha", "ada"]
+    with pytest.raises(InputError, match="a system needs inputs"):
+        otsolve.fit("heard.txt", grammar="maxent", predict=korean)
+
+
 def test_a_feature_typology_is_a_system(cli):
     path = example_path("azba-features")
     assert otsolve.typology(path).count == 10

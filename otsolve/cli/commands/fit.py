@@ -48,7 +48,12 @@ def _by_constraint(_: click.Context, __: click.Parameter, texts: tuple[str, ...]
     help="The prior's standard deviation: smaller holds weights nearer to --mu; inf frees them.",
 )
 @click.option("--negative", is_flag=True, help="Let MaxEnt weights go below 0.")
-@click.option("--predict", metavar="FILE", help="Apply the fitted grammar to these tableaux.")
+@click.option(
+    "--predict",
+    metavar="FILE",
+    help="Apply the fitted grammar to these tableaux, or to those that a system gives for --input, "
+    "--words and --length.",
+)
 @repeatable("--drop", metavar="NAME", help="Test the fit without this constraint; '*' for each.")
 @number("--folds", "Cross-validate: predict each of N parts of the data from the rest.", least=2)
 @click.option(
