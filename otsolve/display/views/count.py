@@ -46,10 +46,11 @@ def _facts(result: Count) -> Iterator[tuple[str, object]]:
     if result.out_of is not None:
         yield "Out of", f"{result.out_of}{' that satisfy the given rankings' * result.conditional}"
     volume = "Conditional r-volume" if result.conditional else "r-volume"
+    meaning = f"the share of {'those' if result.conditional else 'all'} rankings that fit"
     if result.log_volume is not None:
-        yield volume, f"about {_from_log(result.log_volume)}"
+        yield volume, f"about {_from_log(result.log_volume)}, {meaning}"
     elif result.volume is not None:
-        yield volume, volume_text(result.volume)
+        yield volume, f"{volume_text(result.volume)}, {meaning}"
     if analyses := analyses_text(result.analyses, result.stopped) or len(result.by_analysis):
         yield "Analyses", analyses
     if result.checked:

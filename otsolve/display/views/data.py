@@ -14,6 +14,8 @@ from otsolve.display.blocks import Block, Table, describe
 from otsolve.display.tableaux import erc_table, tableau_table
 from otsolve.logic.overt_conflicts import OvertConflict
 
+MU_MEANING = "the pairs with faithfulness above markedness"
+
 _APPROXIMATE = Context(prec=4)
 
 

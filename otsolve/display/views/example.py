@@ -13,3 +13,8 @@ def _(examples: ExampleList) -> Iterator[Block]:
     else:
         yield Table(["Example", "What it is"], list(examples.descriptions.items()), labels=2)
         yield "Print one with `otsolve example NAME`, or save it with `-o FILE`."
+        yield (
+            "Many are from Jason Riggle's paper \"Sampling Rankings\" (2010) and Giorgio Magri's "
+            'handout "The OT online model of the acquisition of phonotactics". The manual\'s page '
+            '"Reproducing the two papers" says where.'
+        )

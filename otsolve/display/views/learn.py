@@ -6,6 +6,7 @@ from math import factorial
 from otsolve.core.numerals import printable
 from otsolve.display.blocks import Block, Facts, Table
 from otsolve.display.views.data import (
+    MU_MEANING,
     comparative_tableau,
     faithfulness_text,
     strata_table,
@@ -43,7 +44,8 @@ def _(run: LearningRun) -> Iterator[Block]:
         promise = f" (never more than {bound})" if run.learner == "rvl" else ""
         facts.append(("Mistakes", f"{run.mistakes:,}{promise}"))
     ties = f" (up to {ranking.worst_mu} once ties are broken)" * (ranking.worst_mu > ranking.mu)
-    facts += [("μ_PT", f"{ranking.mu}{ties}"), ("Faithfulness", faithfulness_text(constraints))]
+    facts.append(("μ_PT", f"{ranking.mu}{ties}, {MU_MEANING}"))
+    facts.append(("Faithfulness", faithfulness_text(constraints)))
     yield Facts(facts)
     strata = strata_table(ranking)
     if run.values is not None:

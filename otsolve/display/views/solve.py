@@ -6,7 +6,7 @@ from otsolve.api.solve import Solution
 from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.analyses import analyses_text, parse_blocks
-from otsolve.display.views.data import strata_table
+from otsolve.display.views.data import MU_MEANING, strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.display.views.inventories import forms_text, inventory_facts, mapping_blocks
 
@@ -91,7 +91,7 @@ def _facts(solution: Solution) -> Iterator[tuple[str, object]]:
     yield "Status", "optimal (proved)" if proved else "feasible (not proved optimal)"
     if language := solution.language:
         yield from inventory_facts(language)
-    counts = [("μ_PT", f"{solution.mu} (lower bound {solution.lower_bound})")]
+    counts = [("μ_PT", f"{solution.mu} (lower bound {solution.lower_bound}), {MU_MEANING}")]
     uses_specifics = solution.specific is not None and solution.more_specific
     if uses_specifics or solution.objective == "specific":
         count = f"{solution.specific} (lower bound {solution.specific_bound})"
