@@ -42,9 +42,10 @@ def as_integers(numbers: Any) -> tuple[NDArray[Any], int]:
 
 def exact_product(matrix: NDArray[Any], vector: NDArray[Any]) -> NDArray[Any]:
     """``matrix @ vector`` for integers of any size."""
-    if (largest(matrix) + 1) * (largest(vector) + 1) * len(vector) < _SAFE_INTEGER:
+    is_plain = object not in (matrix.dtype, vector.dtype)
+    if is_plain and (largest(matrix) + 1) * (largest(vector) + 1) * len(vector) < _SAFE_INTEGER:
         return matrix.astype(np.int64, copy=False) @ vector.astype(np.int64, copy=False)
-    return matrix.astype(object) @ vector.astype(object)
+    return matrix.astype(object, copy=False) @ vector.astype(object, copy=False)
 
 
 def largest(integers: NDArray[Any]) -> int:

@@ -93,10 +93,12 @@ def least_weights(problem: Problem) -> HarmonicGrammar | WeightConflict:
         zip(map(tuple, requirements[numbers[::-1]].tolist()), numbers[::-1], strict=True)
     )
     numbers = np.array(sorted(distinct.values()), np.int64)
-    likely = numbers[_likely_tight(requirements[numbers])]
-    numbers = np.concatenate([likely, numbers])
+    likely, lightest = _likely_tight(requirements[numbers])
+    numbers = np.concatenate([numbers[likely], numbers])
     start, rows = Vertex.start(len(problem.constraints)), requirements[numbers]
-    if (vertex := start.impose(rows[: len(likely)]).impose(rows)).feasible:
+    tight = rows[: len(likely)]
+    vertex = Vertex.near(tight, lightest).impose(tight) if likely else start
+    if (vertex := vertex.impose(rows)).feasible:
         _check_least(vertex, rows)
         return HarmonicGrammar(vertex.weights, problem.constraints)
 
@@ -119,8 +121,8 @@ def least_weights(problem: Problem) -> HarmonicGrammar | WeightConflict:
     return conflict
 
 
-def _likely_tight(rows: Integers) -> list[int]:
-    """For a large problem, the rows that decide it in floating point, to be imposed first."""
+def _likely_tight(rows: Integers) -> tuple[list[int], list[int]]:
+    """For a large problem, the rows and the weights of 1 that decide it in floating point."""
     with suppress(OverflowError, Stopped):
         if rows.size > _MOST_ENTRIES_UNAIDED:
             # The last variable pays dearly to shrink the margins, so there is always a solution.
@@ -128,8 +130,8 @@ def _likely_tight(rows: Integers) -> list[int]:
             program = LinearProgram([1] * size + [_PRICE_OF_MARGIN], [1] * size + [0])
             program.add_rows(np.column_stack([rows[:, :-1], margins]), margins)
             if program.minimize() is not None:
-                return program.basis()[0]
-    return []
+                return program.basis()
+    return [], []
 
 
 def _surely_feasible(rows: Integers) -> bool:

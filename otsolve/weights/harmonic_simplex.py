@@ -72,7 +72,8 @@ class Vertex(NamedTuple):
         if len(requirements) <= _MOST_ROWS_PRICED:
             return self._meet(requirements, range(len(requirements)))
         # Looking at every row would cost more than a pivot, so meet the worst few at a time.
-        vertex, few = self, _MOST_ROWS_PRICED // 4
+        few = _MOST_ROWS_PRICED // 4
+        vertex = self._meet(requirements[:1], [0])  # This also brings every weight up to 1.
         while vertex.feasible:
             slack = exact_product(requirements, vertex.vectors[-1])
             if not len(unmet := (slack < 0).nonzero()[0]):
@@ -98,20 +99,47 @@ class Vertex(NamedTuple):
 
     def _pivot(self, row: Integers, number: int) -> "Vertex":
         """Move along the cheapest direction that helps an unmet row, until the row is tight."""
-        vectors = self.vectors
-        gains = exact_product(vectors, row)
+        gains = exact_product(self.vectors, row)
         if not len(helpful := (gains > 0).nonzero()[0]):
             return self._replace(unmet=number)
-        if max(largest(vectors), largest(gains)) >= _SAFE_FACTOR:
-            vectors, gains = vectors.astype(object), gains.astype(object)
-        else:
-            vectors, gains = vectors.astype(np.int64), gains.astype(np.int64)
+        vectors, gains = _with_room(self.vectors, gains)
         pivot = helpful[_cheapest(vectors[helpful], gains[helpful].tolist())]
+        return self._exchange(vectors, gains, pivot, number)
+
+    def _exchange(self, vectors: Integers, gains: Integers, pivot: int, number: int) -> "Vertex":
+        """Make a row tight in place of another. It changes ``vectors`` and their ``gains``."""
         gain, gains[pivot] = gains[pivot], 0
+        if gain < 0:
+            gain, vectors[pivot] = -gain, -vectors[pivot]
         changed = gains.nonzero()[0]
         moved = gain * vectors[changed] - gains[changed, None] * vectors[pivot]
         vectors[changed] = moved // np.gcd.reduce(moved, axis=1)[:, None]
         return Vertex(vectors, (*self.tight[:pivot], number, *self.tight[pivot + 1 :]))
+
+    @classmethod
+    def near(cls, rows: Integers, lightest: list[int]) -> "Vertex":
+        """A start from a guess at the rows that will be tight and the weights that will be 1.
+
+        From a good guess, the method needs few pivots. If loosening one of those requirements would
+        give a lesser sum, the guess is of no use, and this is the usual start.
+        """
+        size = rows.shape[1] - 1
+        vertex, spare = cls.start(size), np.isin(range(size), lightest, invert=True)
+        for number, row in enumerate(rows):
+            checkpoint("Finding the least weights")
+            gains = exact_product(vertex.vectors, row)
+            for pivot in np.flatnonzero(spare & (gains[:-1] != 0))[:1]:
+                vertex = vertex._exchange(*_with_room(vertex.vectors, gains), pivot, number)
+                spare[pivot] = False
+        while (costs := vertex.vectors[:-1].astype(object).sum(axis=1)).min(initial=0) >= 0:
+            # A direction that keeps the sum must not lighten the first weight that it changes.
+            firsts = {j: int(vertex.vectors[j].nonzero()[0][0]) for j in np.flatnonzero(costs == 0)}
+            if not (wrong := [(j, c) for j, c in firsts.items() if vertex.vectors[j, c] < 0]):
+                return vertex
+            pivot, c = wrong[0]
+            gains = exact_product(vertex.vectors, _bound(c, size))
+            vertex = vertex._exchange(*_with_room(vertex.vectors, gains), pivot, ~c)
+        return cls.start(size)
 
     def duals(self, requirements: Integers) -> dict[int, Fraction]:
         """Multipliers under which the tight requirements add up to a bound on the weights' sum."""
@@ -140,6 +168,13 @@ def _bound(constraint: int, size: int) -> Integers:
     row = np.zeros(size + 1, np.int64)
     row[constraint], row[-1] = 1, -1
     return row
+
+
+def _with_room(vectors: Integers, gains: Integers) -> tuple[Integers, Integers]:
+    """Copies in a type that holds their products."""
+    is_large = vectors.dtype == object or max(largest(vectors), largest(gains)) >= _SAFE_FACTOR
+    kind = object if is_large else np.int64
+    return vectors.astype(kind), gains.astype(kind)
 
 
 def _cheapest(directions: Integers, gains: list[int]) -> int:

@@ -90,6 +90,20 @@ def test_a_larger_problem_agrees_with_floating_point():
     assert float(solve(data).total) == pytest.approx(program.minimize().sum())
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_any_guess_at_the_tight_rows_leads_to_the_same_weights(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.integers(-1, 2, (25, 8)) * (rng.random((25, 8)) < 0.5)
+    rows *= np.sign(rows @ rng.integers(1, 50, 8))[:, None]
+    rows = harmonic.requirements_of(rows[rows.any(axis=1)], 1)
+    least = harmonic_simplex.Vertex.start(8).impose(rows)
+    right = [row for row in least.tight if row >= 0], [~c for c in least.tight if c < 0]
+    wrong = ((rng.permutation(len(rows))[:n], rng.permutation(8)[n:]) for n in [1, 2, 3] * 10)
+    for tight, lightest in (right, *wrong):
+        start = harmonic_simplex.Vertex.near(rows[tight], list(lightest))
+        assert start.impose(np.concatenate([rows[tight], rows])).weights == least.weights
+
+
 def test_weights_beyond_the_precision_of_floats():
     size = 30  # Each constraint must outweigh a thousand violations of the next.
     steps = [[1000 * np.eye(size, dtype=int)[c + 1], np.eye(size, dtype=int)[c]] for c in range(29)]
