@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections import Counter, abc
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain, groupby
 from math import inf
 from operator import mul
 from typing import Any, Self, TypeAlias
@@ -79,9 +80,12 @@ class ERCGrammar(SamplingGrammar):
         given = self.given or self.ercs.with_rows([])
         ercs, input_of = self.ercs + given, table.merged.input_of.tolist()
         possible = possible_groups(table, ercs)
-        rivals = Counter(input_of[group] for group in possible)
-        varying = [group for group in possible if rivals[input_of[group]] > 1]
-        conditions = (group_ercs(table, group) for group in varying)
+        by_input = (list(own) for _, own in groupby(possible, input_of.__getitem__))
+        contests = [own for own in by_input if len(own) > 1]
+        varying = list(chain.from_iterable(contests))
+        # A group that beats all those that can win beats the rest too.
+        rivals = CandidateTable.stack([table.merged.violations[own] for own in contests], ercs.size)
+        conditions = (group_ercs(rivals, group) for group in range(len(varying)))
         levels = run_rcd(self.ercs).rounds
         if ercs.size > _LARGEST_TO_COUNT and levels[1:] and order_type(self.ercs) == "weak order":
             # The general counter would reduce the ERCs of these strata again for each variant.
