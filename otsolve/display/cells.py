@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from rich.cells import cell_len
 
@@ -16,6 +17,9 @@ _WORD_OR_BRACKETS = re.compile(r"\([^)]*\)|\[[^]]*]|(?<![^\W\d_])([A-Z][A-Za-z]*
 _SEGMENTS = re.compile(r"[A-Z]+|(?!No$)(?:[CVN]+[a-z]?)+")
 _ROWS_IN_BRIEF = 60
 _CELLS_IN_BRIEF = 5_000
+_TEXTS_REMEMBERED = 4096
+
+_width = lru_cache(_TEXTS_REMEMBERED)(cell_len)
 
 
 @dataclass(frozen=True)
@@ -49,14 +53,16 @@ def small_cap_runs(cell: object) -> list[tuple[str, bool]]:
 
 def texts(table: Table) -> list[list[str]]:
     """Return the header and then the rows, with each cell as one line of text."""
-    return [[one_line(cell) for cell in row] for row in (table.header, *table.rows)]
+    rows = [list(map(str, row)) for row in (table.header, *table.rows)]
+    return [row if "".join(row).isprintable() else list(map(one_line, row)) for row in rows]
 
 
 def widths(rows: Sequence[Sequence[str]]) -> list[int]:
     """Return the width of each column, in terminal cells."""
-    return [max(map(cell_len, set(column))) for column in zip(*rows, strict=True)]
+    return [max(map(_width, column)) for column in zip(*rows, strict=True)]
 
 
+@lru_cache(_TEXTS_REMEMBERED)
 def padded(text: str, width: int) -> str:
     return text + " " * (width - cell_len(text))
 

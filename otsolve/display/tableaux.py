@@ -73,11 +73,12 @@ def tableau_table(
         lost_at = _eliminations(marks, best)
         last = int(lost_at[lost_at < len(order)].max(initial=-1))
         prefers_loser = (marks < marks[best]).any(axis=0)
-        places = [p for p in places if not brief or p in lost_at or prefers_loser[p]]
-        cells = [_column(marks[:, p], p, lost_at, p > last) for p in places]
+        counts, least, lost = marks.T.tolist(), marks[best].tolist(), lost_at.tolist()
+        places = [p for p in places if not brief or p in lost or prefers_loser[p]]
+        cells = [_column(counts[p], least[p], p, lost, p > last) for p in places]
     else:
         places = [p for p in places if not brief or np.ptp(marks[:, p])]
-        cells = [list(map(_plain_cell, column)) for column in marks.T[places].tolist()]
+        cells = [list(map(_cell, column)) for column in marks.T[places].tolist()]
     if layout.combination and (wanted := tableau.observed or winners):
         winner = shown.index(max(wanted, key=lambda r: (tableau.frequencies[r], r in winners)))
         cells = [_compared(c, marks[:, p], winner) for c, p in zip(cells, places, strict=True)]
@@ -191,12 +192,13 @@ def _eliminations(marks: NDArray, winner: int) -> NDArray[np.intp]:
     return np.column_stack([differs, np.ones(len(marks), bool)]).argmax(axis=1)
 
 
-def _column(marks: NDArray, place: int, lost_at: NDArray[np.intp], decided: bool) -> list[Cell]:
+def _column(
+    counts: list[float], best: float, place: int, lost_at: list[int], decided: bool
+) -> list[Cell]:
     """One constraint's cells, shaded for candidates already eliminated, or all if ``decided``."""
-    best = marks[lost_at.argmax()].item()
     return [
-        Cell(_stars(count, best if lost == place else None), decided or lost < place)
-        for count, lost in zip(marks.tolist(), lost_at.tolist(), strict=True)
+        _cell(count, best if lost == place else None, decided or lost < place)
+        for count, lost in zip(counts, lost_at, strict=True)
     ]
 
 
@@ -209,9 +211,9 @@ def _compared(cells: list[Cell], marks: NDArray, winner: int) -> list[Cell]:
     ]
 
 
-@lru_cache
-def _plain_cell(count: float) -> Cell:
-    return Cell(_stars(count))
+@lru_cache(1024)
+def _cell(count: float, beaten_by: float | None = None, shaded: bool = False) -> Cell:
+    return Cell(_stars(count, beaten_by), shaded)
 
 
 def _stars(count: float, beaten_by: float | None = None) -> str:

@@ -1,7 +1,6 @@
 """Blocks as plain text, with a line for each paragraph, fact and row."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from rich.cells import cell_len
 
@@ -41,6 +40,6 @@ def gaps(table: Table) -> list[str]:
 
 
 def _aligned(rows: list[list[str]], before: list[str]) -> Iterator[str]:
-    sizes = widths(rows)
+    sizes, line = widths(rows), "{}".join([*before, ""])
     for row in rows:
-        yield "".join(chain(*zip(before, map(padded, row, sizes), strict=True))).rstrip()
+        yield line.format(*map(padded, row, sizes)).rstrip()
