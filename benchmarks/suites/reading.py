@@ -21,6 +21,7 @@ CASES = [
 ]
 _PATH = "import sys; path = sys.argv[1]; "
 _OURS = "import otsolve; data = otsolve.read(path)"
+_SOLVE = _OURS + "; otsolve.solve(data)"
 _SUM = "; print(sum(t.violations.sum() for t in data))"
 _PANDAS = "import pandas; pandas.read_csv(path, sep={!r}, skiprows=2, header=None)"
 _PRAAT = "import parselmouth; parselmouth.read(path)"
@@ -44,10 +45,10 @@ def in_process(script: str, path) -> float:
 def random_tableaux(candidates: int) -> Tableaux:
     rng = np.random.default_rng(candidates)
     forms = [f"form{number}" for number in range(CANDIDATES_PER_INPUT)]
-    winner = np.arange(len(forms)) == 0
-    tableaux = (
-        Tableau(f"input{number}", forms, rng.poisson(0.5, (len(forms), CONSTRAINTS)), winner)
-        for number in range(candidates // len(forms))
+    marks = rng.poisson(0.5, (candidates // len(forms), len(forms), CONSTRAINTS))
+    tableaux = (  # The winners are those of the columns' order.
+        Tableau(f"input{number}", forms, own, np.arange(len(forms)) == np.lexsort(own.T[::-1])[0])
+        for number, own in enumerate(marks)
     )
     return Tableaux(tableaux, otsolve.Constraints.numbered(CONSTRAINTS))
 
@@ -67,12 +68,13 @@ def run(settings: Settings) -> Iterator[Block]:
                 beside = f"{name}: {peer}"
                 alone += f"; {name} {in_process(script, path):.3f} s"
         size = f"{path.stat().st_size / 2**20:.1f}"
-        rows.append([suffix, f"{candidates:,}", size, ours, beside, alone])
+        solved = "" if suffix == ".OTGrammar" else f"{in_process(_SOLVE, path):.3f} s"
+        rows.append([suffix, f"{candidates:,}", size, ours, beside, alone, solved])
     yield Table(
-        ["Format", "Candidates", "File (MB)", "otsolve.read", "For comparison", "In process"],
+        ["Format", "Candidates", "MB", "otsolve.read", "Peer", "In process", "With solve"],
         rows,
         caption=f"Random tableaux of {CONSTRAINTS} constraints, read in a fresh Python process "
-        "with imports included, and checked by the sum of their violations. The last column is CPU "
-        "time without imports. pandas only splits the cells; it finds no layout and builds no "
-        "tableaux.",
+        "with imports included, and checked by the sum of their violations. The last two columns "
+        "are CPU time without imports. pandas only splits the cells; it finds no layout and builds "
+        "no tableaux.",
     )

@@ -6,6 +6,8 @@ satisfy it in another.
 """
 
 from dataclasses import replace
+from functools import cache
+from itertools import compress, count
 from typing import Literal
 
 import numpy as np
@@ -27,9 +29,7 @@ def with_inferred_classes(tableaux: Tableaux) -> Tableaux:
     """
     if all(c.kind or c.inferred for c in tableaux.constraints):
         return tableaux
-    faithful = _faithful_violations(tableaux)
-    violated = np.any([np.zeros(len(tableaux.constraints)), *faithful.values()], axis=0)
-    changes = _changes_with_input(tableaux, faithful)
+    violated, changes, has_faithful = _evidence(tableaux)
     metrical = any(map(mentions_feet, tableaux.constraints.names))
 
     def infer(column: int, constraint: Constraint) -> Literal["F", "M", "doubtful"]:
@@ -44,7 +44,7 @@ def with_inferred_classes(tableaux: Tableaux) -> Tableaux:
             return "doubtful" if changes[column] else "M"
         if metrical and words_of(constraint.name)[0] == "parse":  # It asks for feet.
             return "M"
-        return "F" if faithful else "doubtful"
+        return "F" if has_faithful else "doubtful"
 
     constraints = Constraints(
         c if c.kind or c.inferred else replace(c, inferred=infer(column, c))
@@ -53,27 +53,23 @@ def with_inferred_classes(tableaux: Tableaux) -> Tableaux:
     return replace(tableaux, constraints=constraints)
 
 
-def _faithful_violations(tableaux: Tableaux) -> dict[str, NDArray[np.bool_]]:
-    """For each input that is among its own candidates, the constraints that it then violates."""
-    found: dict[str, NDArray[np.bool_]] = {}
-    for tableau in tableaux:
-        if rows := tableau.faithful:
-            form, violated = bare_form(tableau.input), tableau.violations[rows, :].all(axis=0)
-            found[form] = np.logical_or(found.get(form, False), violated)
-    return found
+def _evidence(tableaux: Tableaux) -> tuple[NDArray[np.bool_], NDArray[np.int64], bool]:
+    """What the inputs that are among their own candidates show about each constraint.
 
-
-def _changes_with_input(
-    tableaux: Tableaux, faithful: dict[str, NDArray[np.bool_]]
-) -> NDArray[np.int64]:
-    """For each constraint, how often it marks a form that is also some input's faithful output."""
-    changes = np.zeros(len(tableaux.constraints), np.int64)
-    for tableau in tableaux if faithful else ():
-        rows = [
-            row
-            for row, form in enumerate(tableau.candidates)
-            if bare_form(form) in faithful and row not in tableau.faithful
-        ]
-        if rows:
-            changes += np.count_nonzero(tableau.violations[rows], axis=0)
-    return changes
+    Returns whether such an input violates it in its own tableau, how often it marks one as the
+    candidate of another, and whether there are any such inputs.
+    """
+    forms = {bare_form(tableau.input) for tableau in tableaux if tableau.faithful}
+    own, elsewhere = ([np.zeros((0, len(tableaux.constraints)), bool)] for _ in range(2))
+    is_input = cache(lambda form: bare_form(form) in forms)
+    for tableau in tableaux if forms else ():
+        marks, faithful = tableau.violations != 0, tableau.faithful
+        if len(faithful) == 1:
+            own.append(marks[faithful[0], None])
+        elif faithful:
+            own.append(marks[faithful, :].all(axis=0, keepdims=True))
+        rows = compress(count(), map(is_input, tableau.candidates))
+        if others := [row for row in rows if row not in faithful]:
+            elsewhere.append(marks.take(others, axis=0))
+    violations, changes = (np.concatenate(rows).sum(axis=0) for rows in (own, elsewhere))
+    return violations > 0, changes, bool(forms)

@@ -2,9 +2,10 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -23,7 +24,6 @@ Framework = Literal["ot", "hg", "maxent"]
 """Optimality Theory, Harmonic Grammar or MaxEnt."""
 
 _ENCLOSING = "/[]| "
-_BOUNDARIES = str.maketrans("", "", ".+=-")
 
 
 def bare_form(form: str) -> str:
@@ -33,6 +33,10 @@ def bare_form(form: str) -> str:
     True
     """
     return unicodedata.normalize("NFC", form).strip(_ENCLOSING)
+
+
+def _without_boundaries(text: str) -> bytes:
+    return text.encode(errors="surrogatepass").translate(None, b".+=-")
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -132,12 +136,13 @@ class Tableau(Displayed):
     def faithful(self) -> tuple[int, ...]:
         """The rows that equal the input, if need be apart from syllable and morpheme boundaries."""
         input, text = bare_form(self.input), unicodedata.normalize("NFC", "\0".join(self.overt))
-        if input not in text and input.translate(_BOUNDARIES) not in text.translate(_BOUNDARIES):
+        if _without_boundaries(input) not in _without_boundaries(text):
             return ()
         forms = [form.strip(_ENCLOSING) for form in text.split("\0")]
-        if input not in forms:
-            forms, input = [f.translate(_BOUNDARIES) for f in forms], input.translate(_BOUNDARIES)
-        return tuple(row for row, form in enumerate(forms) if form == input)
+        if input in forms:
+            return tuple(row for row, form in enumerate(forms) if form == input)
+        wanted, joined = _without_boundaries(input), _without_boundaries("\0".join(forms))
+        return tuple(row for row, form in enumerate(joined.split(b"\0")) if form == wanted)
 
     def with_all_parses(self) -> "Tableau":
         """The tableau with each observed form's frequency on every one of its parses."""
@@ -171,6 +176,26 @@ class Tableau(Displayed):
     def table(self) -> CandidateTable:
         """This one tableau in the form that a grammar evaluates."""
         return CandidateTable(self.violations, np.array([0, len(self.overt)]), self.overt)
+
+
+def split_tableaux(
+    table: CandidateTable,
+    inputs: Sequence[str],
+    candidates: Sequence[str],
+    frequencies: NDArray[np.float64] | None = None,
+) -> list[Tableau]:
+    """A tableau for each input of a table, whose numbers a reader has already checked."""
+    marks = _violation_matrix(table.violations, "the table")
+    # Where only some tableaux have fractions, the others still get integers.
+    make: Callable[..., Tableau] = Tableau.unchecked if marks.dtype.kind == "i" else Tableau
+    labels, overt = tuple(candidates), tuple(table.overt)
+    counts = () if frequencies is None else tuple(frequencies.tolist())
+    if overt == labels:
+        overt = ()
+    return [
+        make(input, labels[a:b], marks[a:b], counts[a:b] or None, overt[a:b] or None)
+        for input, (a, b) in zip(inputs, pairwise(table.starts.tolist()), strict=True)
+    ]
 
 
 @dataclass(frozen=True)
@@ -217,7 +242,9 @@ def _violation_matrix(violations: ArrayLike, input: str) -> NDArray[Any]:
         raise fault from None
     if marks.ndim != 2 or marks.dtype.kind not in "biuf":
         raise fault
-    if marks.dtype != np.int64:
+    if np.can_cast(marks.dtype, np.int64):
+        marks = marks.astype(np.int64, copy=False)
+    else:
         if not np.isfinite(marks).all():
             raise fault
         with np.errstate(invalid="ignore"):  # A count too large for an integer stays a float.

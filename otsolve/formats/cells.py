@@ -12,8 +12,8 @@ from otsolve.core.errors import InputError
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
-# U+F046 is the hand of Wingdings.
-HAND = r"(?:[☞☛👉→⇒⇨➔➜➢➤▶►✓✔☺\uf046][\ufe0e\ufe0f]?|->|=>|>(?!\S))"
+HANDS = "☞☛👉→⇒⇨➔➜➢➤▶►✓✔☺\uf046"  # The last is the hand of Wingdings.
+HAND = rf"(?:[{HANDS}][\ufe0e\ufe0f]?|->|=>|>(?!\S))"
 HANDS_AFTER = tuple("☞☜☚👈✓✔")
 """What marks a winner when it follows the form."""
 ITEM = r"(?:\(?(?:[a-zA-Z]|[ivx]{2,4}|\d{1,3})[.)])"
@@ -51,6 +51,7 @@ def _plain(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES).strip()
 
 
+@lru_cache(maxsize=4096)
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(_plain(cell)))
 
@@ -62,6 +63,7 @@ def is_count(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.rstrip("! ")) or _STARS.fullmatch(cell))
 
 
+@lru_cache(maxsize=4096)
 def is_mark(cell: str) -> bool:
     """Whether a cell could stand under a constraint's name, in a table of any kind."""
     return not cell or cell in ERC_MARKS or is_count(cell) or bool(_HYBRID.fullmatch(cell))
@@ -85,6 +87,7 @@ def is_winner_mark(cell: str) -> bool:
     return bool(_WINS.fullmatch(cell) or _LOSES.fullmatch(cell))
 
 
+@lru_cache(maxsize=4096)
 def split_hybrid(cell: str) -> tuple[str, str]:
     """The W or L of a cell, if it has one, and the rest.
 
@@ -126,10 +129,11 @@ def violations(cell: str, separators: str = ",") -> float:
     )
 
 
-def violations_or_nan(cell: str, separators: str = ",") -> float:
-    """As :func:`violations`, but NaN for what is no count, in a column that may be left out."""
+@lru_cache(maxsize=4096)
+def or_nan(parse: Callable[..., float], *arguments: str) -> float:
+    """What ``parse`` makes of a cell, or NaN if it refuses the cell."""
     try:
-        return violations(cell, separators)
+        return parse(*arguments)
     except InputError:
         return nan
 

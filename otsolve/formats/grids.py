@@ -1,30 +1,25 @@
 """Rows of text cells: the common form of delimited text, sheets and Python tables."""
 
-import csv
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress, count, islice, repeat, zip_longest
-from typing import NamedTuple
+from itertools import chain, compress, count, islice, zip_longest
+from typing import Any, NamedTuple, overload
 
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.candidates import Indices
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.formats.cells import HAND_FIRST, is_mark
+from otsolve.formats import bulk
+from otsolve.formats.cells import HAND_FIRST, Memo, is_mark
 
 MAX_CELLS = 40_000_000
 MAX_ROWS = 2_000_000
 ROWS_SAMPLED = 200
 """How many rows are looked at to decide what a table or a column holds."""
-_DELIMITERS = "\t;,|"
-# A point that cannot group thousands, as in 0.125 and 2.5, settles what the file's others do.
-_DECIMAL_POINT = re.compile(r'\.(?:(?<=\D0\.)\d+|(?<=\d\.)(?:\d\d?|\d{4,}))(?![^\s"|%])')
-_SPACES = (  # What str.strip removes, apart from line ends.
-    " \t\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
-    + "".join(map(chr, range(0x2000, 0x200B)))
-)
-_RULES = frozenset(["---", "==="])
-_LINES_SAMPLED = 40
-_ROWS_PER_CHECKPOINT = 4096
+_RULES = ("---", "===")
+_RECORDS_PER_BLOCK = 256
 
 
 class Row(NamedTuple):
@@ -60,11 +55,174 @@ def transposed(rows: Sequence[Row], width: int) -> list[tuple[str, ...]]:
     return columns + [("",) * len(rows)] * (width - len(columns))
 
 
+class _Cells(dict[int, Row]):
+    """All the cells of a grid as codes for ``texts``, and those of its rows that were asked for."""
+
+    def __init__(self, codes: bulk.Codes, texts: list[str], *by_row: Indices) -> None:
+        self.codes, self.texts = codes, np.array(texts, object)
+        self.numbers, self.starts, self.widths = by_row
+
+    def __missing__(self, index: int) -> Row:
+        start = self.starts.item(index)
+        cells = self.texts.take(self.codes[start : start + self.widths.item(index)])
+        self[index] = row = Row(self.numbers.item(index), cells.tolist())
+        return row
+
+
+class Rows(Sequence[Row]):
+    """Rows of a grid. A :class:`Row` is made only on request, as whole columns need none.
+
+    A slice, a mask or an array of positions selects rows without copying their cells.
+
+    >>> rows = Rows.of([["pa", " 1"], [], ["ta", "**", ""]])
+    >>> rows[1], rows.column(0), rows.where(-1, str.isdigit).tolist()
+    (Row(number=3, cells=['ta', '**']), ['pa', 'ta'], [True, False])
+    """
+
+    def __init__(self, cells: _Cells, index: Indices) -> None:
+        self._cells, self._index = cells, index
+
+    @staticmethod
+    def split(text: str, delimiter: str, clean: Callable[[str], str]) -> "Rows":
+        """The lines of a text, without those that are blank or only a rule of dashes."""
+        texts = list(bulk.COMMON_TEXTS)
+
+        def blocks() -> Iterator[tuple[bulk.Codes, Indices]]:
+            stop = -1
+            while (start := stop + 1) < len(text):
+                stop = bulk.line_end(text, start + 2 * bulk.CELLS_PER_BLOCK)
+                yield bulk.split(text[start:stop], delimiter, texts, clean)
+
+        return _filled(blocks(), texts, 1)
+
+    @staticmethod
+    def of(
+        records: Iterable[Iterable[Any]], first: int = 1, text: Callable[[Any], str] = str
+    ) -> "Rows":
+        """Likewise records, numbered from ``first``, with the trimmed ``text`` of each value."""
+        texts = list(bulk.COMMON_TEXTS)
+
+        def code(value: Any) -> int:
+            if (cell := text(value).strip()) in bulk.COMMON_TEXTS:
+                return texts.index(cell)
+            texts.append(cell)
+            return len(texts) - 1
+
+        def blocks() -> Iterator[tuple[bulk.Codes, Indices]]:
+            rest, codes = map(tuple, records), Memo(code)
+            while block := list(islice(rest, _RECORDS_PER_BLOCK)):
+                cells = map(codes.__getitem__, chain.from_iterable(block))
+                yield np.fromiter(cells, np.int32), np.cumsum(list(map(len, block)))
+
+        return _filled(blocks(), texts, first)
+
+    @staticmethod
+    def numbered(rows: Sequence[Row]) -> "Rows":
+        """Likewise rows that have their numbers already."""
+        self = Rows.of((row.cells for row in rows), first=0)
+        self._cells.numbers = np.array([row.number for row in rows], int)[self._cells.numbers]
+        self._cells.clear()
+        return self
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._cells.__getitem__, self._index.data)
+
+    @overload
+    def __getitem__(self, key: int) -> Row: ...
+    @overload
+    def __getitem__(self, key: slice | NDArray[Any]) -> "Rows": ...
+    def __getitem__(self, key: int | slice | NDArray[Any]) -> "Row | Rows":
+        if isinstance(key, slice | np.ndarray):
+            return Rows(self._cells, self._index[key])
+        return self._cells[self._index.item(key)]
+
+    @property
+    def texts(self) -> NDArray[np.object_]:
+        """Every text of the whole grid, once or more."""
+        return self._cells.texts
+
+    @property
+    def numbers(self) -> Indices:
+        return self._cells.numbers[self._index]
+
+    @property
+    def widths(self) -> Indices:
+        """The number of each row's cells."""
+        return self._cells.widths[self._index]
+
+    def _codes(self, column: int) -> bulk.Codes:
+        starts, widths = self._cells.starts[self._index], self.widths
+        places = starts + (column if column >= 0 else widths + column)
+        return self._cells.codes.take(places, mode="clip") * (column < widths)
+
+    def column(self, column: int | None) -> list[str]:
+        """The :meth:`Row.cell` of each row."""
+        return [""] * len(self) if column is None else self.texts[self._codes(column)].tolist()
+
+    def filled(self, column: int) -> NDArray[np.bool_]:
+        """Which rows have something in this column."""
+        return self._codes(column) > 0
+
+    def where(self, column: int, test: Callable[[str], object]) -> NDArray[np.bool_]:
+        """Which rows pass a test of their cell in this column, or of their last for -1."""
+        codes, passes = self._codes(column), np.zeros(len(self.texts), bool)
+        passes[codes] = True
+        (used,) = passes.nonzero()
+        passes[used] = list(map(bool, map(test, self.texts[used])))
+        return passes[codes]
+
+    def values(self, columns: Sequence[int], value: Callable[[str], float]) -> NDArray[Any]:
+        """By row, the ``value`` of the cells in these columns, as ``bulk.numbers`` gives it."""
+        first, width = min(columns), max(columns) - min(columns) + 1
+        offsets, step = np.subtract(columns, first), 1 + bulk.CELLS_PER_BLOCK // width
+        is_span = list(columns) == list(range(first, first + width))
+        starts, widths = self._cells.starts[self._index] + first, self.widths - first
+
+        def block(rows: slice) -> bulk.Codes:
+            checkpoint()
+            codes = bulk.windows(self._cells.codes, starts[rows], width)
+            if widths[rows].min(initial=width) < width:
+                codes *= np.arange(width) < widths[rows, None]
+            return codes if is_span else codes.take(offsets, axis=1)
+
+        blocks = (block(slice(row, row + step)) for row in range(0, len(self) or 1, step))
+        return bulk.numbers(blocks, self.texts, value)
+
+
+def _filled(blocks: Iterable[tuple[bulk.Codes, Indices]], texts: list[str], first: int) -> Rows:
+    """The rows that hold something, from blocks as ``bulk.split`` gives them."""
+    found, by_row = [], [np.empty((3, 0), np.int64)]
+    offset = count = width = 0
+    for codes, ends in blocks:
+        starts = np.concatenate([[0], ends[:-1]])
+        is_blank = np.concatenate([[True], codes == 0, [True]])
+        gaps = np.concatenate([[0], (is_blank[1:] > is_blank[:-1]).nonzero()[0]])
+        # A row that ends in a blank stops where the latest run of blanks began.
+        stops = np.where(is_blank[ends], gaps[gaps.searchsorted(ends, "right") - 1], ends)
+        (kept,) = (stops > starts).nonzero()
+        widths = (stops - starts)[kept]
+        count, width = count + len(kept), max(width, int(widths.max(initial=0)))
+        check_size(count, width)
+        found.append(codes)
+        by_row.append(np.array([first + kept, offset + starts[kept], widths]))
+        first, offset = first + len(ends), offset + len(codes)
+        checkpoint(f"Reading row {first:,}")
+    padding = np.zeros(width, np.int32)  # So that any row can be read as far as the widest.
+    codes = np.concatenate([*found, padding])
+    rows = Rows(_Cells(codes, texts, *np.concatenate(by_row, axis=1)), np.arange(count))
+    is_rule = rows.where(-1, lambda cell: cell.startswith(_RULES))
+    is_rule[is_rule] = [not "".join(row.cells).strip("-=+") for row in rows[is_rule]]
+    return rows[~is_rule]
+
+
 @dataclass
 class Grid:
     """The rows that hold something. Readers add to ``notes`` what they decide or pass over."""
 
-    rows: list[Row]
+    rows: Rows
     notes: list[str] = field(default_factory=list)
     name: str = ""
     """The sheet's name, in a workbook."""
@@ -85,115 +243,3 @@ def check_size(rows: int, columns: int) -> None:
             f"the table reaches {rows:,} rows by {columns:,} columns; the limits are "
             f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells"
         )
-
-
-def filled_rows(records: Iterable[Iterable[str]], first: int = 1) -> list[Row]:
-    """Number and trim the records, and drop those that are blank or only a rule of dashes."""
-    return _numbered(map(_trimmed, records), first)
-
-
-def _trimmed(record: Iterable[str]) -> list[str]:
-    return list(map(str.strip, record))
-
-
-def _numbered(records: Iterable[list[str]], first: int = 1) -> list[Row]:
-    rows: list[Row] = []
-    width = 0
-    for number, cells in enumerate(records, first):
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells and (cells[-1][:3] not in _RULES or "".join(cells).strip("-=+")):
-            rows.append(Row(number, cells))
-            if len(cells) > width:
-                check_size(len(rows), width := len(cells))
-        if number % _ROWS_PER_CHECKPOINT == 0:
-            check_size(len(rows), width)
-            checkpoint(f"Reading row {number:,}")
-    check_size(len(rows), width)
-    return rows
-
-
-def text_grid(text: str) -> Grid:
-    r"""Cells parted by tabs, semicolons, commas or bars.
-
-    >>> text_grid("a;b,c;0,5\n\n;d;1\n").rows
-    [Row(number=1, cells=['a', 'b,c', '0,5']), Row(number=3, cells=['', 'd', '1'])]
-    """
-    lines = text.split("\n")
-    delimiter = _delimiter(list(islice(filter(str.strip, lines), _LINES_SAMPLED)))
-    # OTSoft has no quoting, and a lone quotation mark is a ditto or, in X-SAMPA, stress.
-    unquoted = (map(_unquoted, line.split("\t")) for line in lines)
-    ditto = text.find('\n"\t') if delimiter == "\t" else -1
-    has_ditto = ditto > 0 and text.count('"', 0, ditto) % 2 == 0  # Or else it closes a cell.
-    try:
-        rows = filled_rows(unquoted) if has_ditto else _numbered(_records(text, lines, delimiter))
-    except InputError as error:
-        if delimiter != "\t" or error.row is None:
-            raise
-        rows = filled_rows(unquoted)
-    has_points = delimiter == "," or (delimiter != ";" and _DECIMAL_POINT.search(text))
-    grid = Grid(rows, separators="," if has_points else ",.")
-    if lines[-1].strip():
-        _check_last_line(grid, lines, delimiter)
-    return grid
-
-
-def _delimiter(lines: Sequence[str]) -> str:
-    """Forms and names are full of punctuation, so go by what sets the marks apart."""
-
-    def evidence(delimiter: str) -> int:
-        records = [line.split(delimiter, 200)[:200] for line in lines if delimiter in line]
-        cells = [cell.strip('" \t') for record in records for cell in record]
-        return len(records) + sum(bool(cell) and is_mark(cell) for cell in cells)
-
-    if 2 * sum("\t" in line.rstrip("\t") for line in lines) > len(lines):
-        return "\t"
-    return max(_DELIMITERS, key=evidence)
-
-
-def _records(text: str, lines: list[str], delimiter: str) -> Iterator[list[str]]:
-    """The trimmed cells of each record. Trimming is slow, and most files need none."""
-    spaces = [space for space in _SPACES if space != delimiter and space in text]
-    is_padded = text != text.strip("".join(spaces)) or any(
-        space + edge in text or edge + space in text
-        for space in spaces
-        for edge in (delimiter, "\n", '"')
-    )
-    if '"' not in text and max(map(len, lines)) <= csv.field_size_limit():
-        records = map(str.split, lines, repeat(delimiter))
-        return map(_trimmed, records) if is_padded else records
-    return _quoted_records(lines, delimiter, is_padded)
-
-
-def _quoted_records(lines: list[str], delimiter: str, is_padded: bool) -> Iterator[list[str]]:
-    ended = (line + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=True)
-    start = 1
-    try:
-        for record in reader:
-            end = reader.line_num
-            yield _trimmed(record) if is_padded or end > start else record
-            start = end + 1
-    except csv.Error as error:
-        raise InputError(f"a quoted cell is not closed properly ({error})", row=start) from None
-
-
-def _unquoted(cell: str) -> str:
-    cell = cell.strip()
-    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
-
-
-def _check_last_line(grid: Grid, lines: list[str], delimiter: str) -> None:
-    """Refuse a table that writes its zeros if its only short row is the last, with no line end."""
-    before = grid.rows[-_LINES_SAMPLED:-1]
-    if len(before) < 3 or not any("0" in row.cells for row in before):
-        return
-    widths = {len(row.cells) for row in before}
-    last = grid.rows[-1]
-    if len(widths) == 1 and 1 < len(last.cells) < min(widths) and not lines[-1].endswith(delimiter):
-        raise InputError(
-            "the file seems cut off in this row; if the row is complete, end it with a line break",
-            row=last.number,
-        )
-    if lines[-1].count(delimiter) < min(line.count(delimiter) for line in lines[-len(before) : -1]):
-        grid.notes.append(f"Row {last.number} is short and has no line end: is the file cut off?")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, zip_longest
 from typing import Literal
 
@@ -23,6 +24,7 @@ _CLASSES: dict[str, Literal["F", "M"]] = {
 }
 
 
+@lru_cache(maxsize=4096)
 def folded(title: str) -> str:
     """A column's title without case, spacing or punctuation; a star still marks a constraint."""
     return re.sub(r"[^\w*]|_", "", title.casefold())

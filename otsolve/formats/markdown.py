@@ -4,7 +4,7 @@ import html
 import re
 from itertools import groupby
 
-from otsolve.formats.grids import Grid, filled_rows
+from otsolve.formats.grids import Grid, Rows
 
 _RULE = re.compile(r"^[ |]*+:?-++:?(?: *+\| *+:?-++:?)++[ |]*$", re.MULTILINE)
 _BAR = re.compile(r"(?<!\\)\|")
@@ -15,7 +15,7 @@ _BOLD_OR_CODE = re.compile(r"\*\*(.*[^*!\s].*)\*\*|`(.+)`")
 def markdown_grids(text: str) -> list[Grid]:
     r"""A grid for each table, with the line numbers of the page.
 
-    >>> markdown_grids("Text\n\n| /ta/ | \\*a |\n|---|---|\n| &#9758; ta | **! |")[0].rows
+    >>> list(markdown_grids("Text\n\n| /ta/ | \\*a |\n|---|---|\n| &#9758; ta | **! |")[0].rows)
     [Row(number=3, cells=['/ta/', '*a']), Row(number=5, cells=['☞ ta', '**!'])]
     """
     if "|" not in text or not _RULE.search(text):
@@ -24,7 +24,7 @@ def markdown_grids(text: str) -> list[Grid]:
     for _, run in groupby(enumerate(text.split("\n"), 1), key=lambda line: "|" in line[1]):
         numbers, lines = zip(*run, strict=True)
         if any(map(_RULE.match, lines[1:2])):
-            grids.append(Grid(filled_rows(map(_cells, lines), numbers[0])))
+            grids.append(Grid(Rows.of(map(_cells, lines), numbers[0])))
     return grids
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from otsolve.core.errors import InputError
-from otsolve.formats.cells import Memo, unambiguous_text
+from otsolve.formats.cells import unambiguous_text
 from otsolve.formats.files import normalised
-from otsolve.formats.grids import Grid, Row, filled_rows
+from otsolve.formats.grids import Grid, Rows
 
 
 def _cell_text(value: object) -> str:
@@ -24,9 +24,8 @@ def _cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def value_rows(records: Iterable[Iterable[object]]) -> list[Row]:
-    texts = Memo(_cell_text)
-    return filled_rows(map(texts.__getitem__, record) for record in records)
+def value_rows(records: Iterable[Iterable[object]]) -> Rows:
+    return Rows.of(records, text=_cell_text)
 
 
 def object_grid(table: Any) -> Grid:

@@ -43,6 +43,7 @@ _TYPICAL_LINES = {
         r"|(?:const|let|var) \w+ = |\w+ = (?:\w+\.[a-z]\w*\(|[\[{(]$|[\[{][\[{\"'])"
     ),
 }
+_ANY_TYPICAL_LINE = "|".join(f"({pattern})" for pattern in _TYPICAL_LINES.values())
 # How the text starts, and the standard module that decides whether it is in this language.
 _DATA_LANGUAGES = {
     "JSON": (r"\s*[\[{]", "json"),
@@ -80,9 +81,9 @@ def refuse_text_formats(text: str) -> None:
         # Labels may be in any notation, so a row of tab-separated cells proves nothing.
         if "\t" in line and "&" not in line:
             continue
-        for description, pattern in _TYPICAL_LINES.items():
-            if re.match(pattern, line):
-                raise InputError(f"this is not a table but {description}", row=number)
+        if match := re.match(_ANY_TYPICAL_LINE, line):
+            description = list(_TYPICAL_LINES)[(match.lastindex or 1) - 1]
+            raise InputError(f"this is not a table but {description}", row=number)
 
 
 def _parses(module: str, text: str) -> bool:
@@ -94,10 +95,10 @@ def _parses(module: str, text: str) -> bool:
 
 def refuse_pairs(grid: Grid) -> None:
     """Raise an error if every row is an input, an output and perhaps a frequency."""
-    rows = [row.cells for row in grid.rows]
-    if rows and _PAIR_TITLES.fullmatch(",".join(rows[0]).casefold()):
+    rows = grid.rows
+    if rows and _PAIR_TITLES.fullmatch(",".join(rows[0].cells).casefold()):
         rows = rows[1:]
-    if len(rows) > 1 and all(map(_is_pair, rows)):
+    if len(rows) > 1 and all(_is_pair(row.cells) for row in rows):
         raise InputError(
             "this is a list of inputs and outputs, with no constraints; give it with "
             f"{option('winners')}, beside the tableaux"

@@ -16,8 +16,9 @@ from otsolve.formats import maxent_tool, other_formats, praat
 from otsolve.formats.bulk import without_cycle_collection
 from otsolve.formats.containers import workbooks
 from otsolve.formats.containers.documents import Document
+from otsolve.formats.delimited import text_grid
 from otsolve.formats.files import FilePath, decode_and_name, located, name_of, naming, read_bytes
-from otsolve.formats.grids import Grid, Row, text_grid
+from otsolve.formats.grids import Grid, Row, Rows
 from otsolve.formats.markdown import markdown_grids
 from otsolve.formats.objects import object_grid, value_rows
 from otsolve.formats.praat.markup import plain_text, without_markup
@@ -200,7 +201,7 @@ def read(
             grid = grids_of(read_bytes(classes), encoding)[0]
             names = data.constraints.names
             rows = [Row(row.number, without_markup(row.cells, names)) for row in grid.rows]
-            constraints = with_classes(data.constraints, replace(grid, rows=rows))
+            constraints = with_classes(data.constraints, replace(grid, rows=Rows.numbered(rows)))
         data = replace(data, constraints=constraints, paths=(*data.paths, located(classes)))
     return with_inferred_classes(data) if isinstance(data, Tableaux) else data
 

@@ -44,7 +44,7 @@ class WordList:
 def word_list(grid: Grid, split: Callable[[str], Sized], named: ColumnOptions) -> WordList:
     r"""Read the words in a grid. ``split`` gives a form's segments, or raises ``InputError``.
 
-    >>> from otsolve.formats.grids import text_grid
+    >>> from otsolve.formats.delimited import text_grid
     >>> word_list(text_grid("UR,SR,Gloss\ntad,tat,egg\n"), list, ColumnOptions()).words[-1]
     Word(input='tad', output='tat', frequency=1.0, row=2)
     """

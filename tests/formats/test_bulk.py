@@ -1,6 +1,10 @@
 """Converting cells in bulk gives what converting them one by one would."""
 
+import csv
 import gc
+import io
+from operator import add
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -10,15 +14,64 @@ from hypothesis import strategies as st
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.formats import bulk
-from otsolve.formats.grids import text_grid
+from otsolve.formats.delimited import text_grid
+from otsolve.formats.grids import Row, Rows
+from otsolve.formats.praat.values import ValueStream
 
 
-@given(st.lists(st.text("01*é☞", max_size=10), min_size=1, max_size=30))
-def test_each_cell_gets_the_value_of_its_text(texts):
-    lengths = np.array([len(text.encode()) for text in texts])
-    starts = np.cumsum(lengths + 1) - lengths - 1
-    found = bulk.cell_values(bulk.encoded("\0".join(texts)), starts, lengths, texts.index)
-    assert found.tolist() == list(map(texts.index, texts))
+def filled(records):
+    rows = [(number, [cell.strip() for cell in record]) for number, record in enumerate(records, 1)]
+    for _, cells in rows:
+        while cells and not cells[-1]:
+            cells.pop()
+    return [row for row in rows if row[1]]
+
+
+# Long cells that differ only at their 9th or 17th byte must not pass for repeats.
+CELLS = st.builds(add, st.sampled_from(["", "a" * 8, "a" * 16]), st.text("01* é☞", max_size=2))
+RECORDS = st.lists(st.lists(CELLS, max_size=6), min_size=1, max_size=8)
+
+
+@given(RECORDS, st.sampled_from([1, 5, 1000]))
+def test_each_cell_keeps_its_text_and_gets_its_value(records, block):
+    expected = filled(records)
+    with patch.object(bulk, "CELLS_PER_BLOCK", block):
+        text = "\n".join(map(",".join, records))
+        for rows in (Rows.split(text, ",", str.strip), Rows.of(records)):
+            assert list(rows) == expected
+            columns = [*range(max(rows.widths, default=0))][::-1]
+            padded = [[Row(*row).cell(column) for column in columns] for row in expected]
+            for place, column in enumerate(columns):
+                assert rows.column(column) == [cells[place] for cells in padded]
+                assert rows.where(column, str.isdigit).tolist() == [
+                    cells[place].isdigit() for cells in padded
+                ]
+            if columns:
+                values = rows.values(columns, lambda cell: 100 * len(cell) + cell.count("1") / 2)
+                assert values.tolist() == [
+                    [100 * len(cell) + cell.count("1") / 2 for cell in cells] for cells in padded
+                ]
+
+
+@given(st.lists(st.sampled_from(['"', '"', '""', ",", "\n", " ", "a", "1"]), max_size=14))
+def test_quoted_cells_are_read_as_the_csv_module_reads_them(characters):
+    text = "a,1,2\n" + "".join(characters) + "\n"
+    try:
+        expected = filled(csv.reader(io.StringIO(text), strict=True, skipinitialspace=True))
+    except csv.Error:
+        with pytest.raises(InputError, match="not closed properly"):
+            text_grid(text)
+    else:
+        assert list(text_grid(text).rows) == expected
+
+
+@given(st.lists(st.text('a1 \t\n"!<', max_size=5), min_size=1, max_size=4), st.integers(1, 30))
+def test_a_praat_string_may_hold_anything(strings, block):
+    quoted = ('"{}" 1 ! a "comment\n'.format(string.replace('"', '""')) for string in strings)
+    with patch.object(bulk, "CELLS_PER_BLOCK", block):
+        values = ValueStream("".join(quoted))
+    assert [(values.string(""), values.number("")) for _ in strings] == [(s, 1) for s in strings]
+    values.finish()
 
 
 @pytest.mark.parametrize("suffix", [".txt", ".csv", ".OTGrammar"])

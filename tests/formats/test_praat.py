@@ -269,3 +269,15 @@ def test_the_weights_pick_the_winners_that_praat_picks(tmp_path, strategy):
 
 def test_ranking_values_are_kept(grammar):
     assert otsolve.read(grammar).values == {"ranking values": (90, 100)}
+
+
+def test_a_grammar_that_is_cut_off_anywhere_is_refused(tmp_path):
+    text = """"ooTextFile" "OTGrammar 1" <OptimalityTheory> 1 "No Coda" 100 100 0 2
+        "pat" 2 "pat" 1 "p a" 0 ! "A comment"
+        "ta" 1 "ta" 0"""
+    (path := tmp_path / "grammar").write_text(text)
+    assert [t.violations.tolist() for t in otsolve.read(path)] == [[[1], [0]], [[0]]]
+    for length in range(len('"ooTextFile"'), len(text)):
+        path.write_text(text[:length])
+        with pytest.raises(InputError, match="cut off"):
+            otsolve.read(path)

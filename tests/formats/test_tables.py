@@ -10,7 +10,7 @@ import pytest
 
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
-from otsolve.formats.grids import text_grid
+from otsolve.formats.delimited import text_grid
 from otsolve.formats.tables.layouts import read_grid
 
 NUP = [("nup", {"nup": [1, 0], "nu": [0, 1]})]
@@ -427,3 +427,35 @@ def test_a_difference_of_constraints_is_no_harmony():
     rows = [["in", f"c{n}", int(not n), *m, m[0] - m[1] + m[2]] for n, m in enumerate(marks)]
     header = ["input", "output", "frequency", "Left", "Right", "Head", "Edges"]
     assert len(otsolve.read([header, *rows]).constraints) == 4
+
+
+def with_products(titles, weights):
+    marks = {"patk": (0, 2), "pat": (1, 1), "pa": (2, 0), "a": (3, 0)}
+    rows = [
+        ["patk", form, form == "pa", *own, *(w * n for w, n in zip(weights, own, strict=False))]
+        for form, own in marks.items()
+    ]
+    return [["input", "output", "frequency", "Max", "NoCoda", *titles], *rows]
+
+
+@pytest.mark.parametrize(
+    ("titles", "weights"),
+    [
+        (["Max", "NoCoda"], (2, 3)),
+        (["Max*w", "NoCoda*w"], (1, 2.5)),
+        (["wMax", "wNoCoda"], (-2.37, -1)),
+    ],
+)
+def test_a_block_of_products_is_left_out_though_the_weights_are_not_shown(titles, weights):
+    data = otsolve.read(with_products(titles, weights))
+    assert data.constraints.names == ("Max", "NoCoda")
+    assert data.read.left_out == (f"columns {titles[0]!r}, {titles[1]!r}",)
+
+
+@pytest.mark.parametrize(
+    ("titles", "weights"),
+    [(["Max-Seg"], (2,)), (["Max-Stem", "NoCoda-Stem"], (1, 1)), (["Max-Seg", "Align-R"], (2, 3))],
+)
+def test_other_multiples_of_constraints_are_constraints(titles, weights):
+    data = otsolve.read(with_products(titles, weights))
+    assert data.constraints.names == ("Max", "NoCoda", *titles)

@@ -32,8 +32,9 @@ from otsolve.formats.claims.ranking_arguments import has_disjunction, read_argum
 from otsolve.formats.claims.summaries import read_summary
 from otsolve.formats.claims.weights import in_framework, refuse_theory, says_weights, weights_claim
 from otsolve.formats.containers import workbooks
+from otsolve.formats.delimited import text_grid
 from otsolve.formats.files import STANDARD_STREAM, FilePath, decode, name_of, naming, read_bytes
-from otsolve.formats.grids import Grid, Row, text_grid
+from otsolve.formats.grids import Grid, Row
 from otsolve.formats.objects import object_grid
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.ranking_text import parse_dominations

@@ -10,8 +10,9 @@ from otsolve.formats.cells import is_count, violations
 from otsolve.formats.claims.kinds import GrammarClaim
 from otsolve.formats.claims.strata import counts_from_one, from_numbered
 from otsolve.formats.claims.weights import framework_named, says_weights, weights_claim
+from otsolve.formats.delimited import text_grid
 from otsolve.formats.files import in_row
-from otsolve.formats.grids import Row, text_grid
+from otsolve.formats.grids import Row
 
 _TITLES = {
     "ranking value": re.compile(r"(final )?ranking values?|final ranking"),
@@ -45,7 +46,7 @@ def rows_of(text: str) -> list[Row]:
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
     matches = [_NAME_AND_NUMBER.fullmatch(line) for _, line in filled]
     if "\t" in text or 2 * sum(map(bool, matches)) < len(filled):
-        return text_grid(text + "\n").rows
+        return list(text_grid(text + "\n").rows)
     return [
         Row(number, list(match.groups()) if match else re.split(r"\s\s+", line.strip()))
         for (number, line), match in zip(filled, matches, strict=True)

@@ -13,7 +13,7 @@ from otsolve.core.errors import InputError
 from otsolve.core.options import option
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.cells import is_mark
-from otsolve.formats.grids import Grid, Row, check_size
+from otsolve.formats.grids import Grid, Row, Rows
 
 Cell: TypeAlias = tuple[int, int]
 """A cell's row and column, both counted from 1."""
@@ -79,18 +79,15 @@ class Document:
         return reader(grids([]))
 
 
-def with_cells(grid: Grid, texts: Mapping[Cell, str]) -> Grid:
-    """A copy of the grid with these texts in the cells that lie in its rows."""
-    rows = {row.number: list(row.cells) for row in grid.rows}
+def with_cells(grid: Grid, texts: Mapping[Cell, str], added: Iterable[int] = ()) -> Grid:
+    """A copy of the grid with these texts in the cells that lie in its rows, or in added ones."""
+    rows: dict[int, list[str]] = {number: [] for number in added}
+    rows |= {row.number: list(row.cells) for row in grid.rows}
     for (number, column), text in texts.items():
         if (cells := rows.get(number)) is not None:
             cells += [""] * (column - len(cells))
             cells[column - 1] = text
-    for cells in rows.values():
-        while cells and not cells[-1]:
-            cells.pop()
-    check_size(len(rows), max(map(len, rows.values()), default=0))
-    kept = [Row(number, cells) for number, cells in rows.items() if cells]
+    kept = Rows.numbered([Row(*row) for row in sorted(rows.items())])
     return replace(grid, rows=kept, notes=list(grid.notes))
 
 
@@ -100,7 +97,7 @@ def fill_merged(grid: Grid, ranges: Iterable[tuple[Cell, Cell]], unknown: dict[C
     ``ranges`` has the top left and bottom right corner of each. A title is not repeated. A mark
     that covers several columns belongs to no one constraint, and is added to ``unknown``.
     """
-    numbers = [row.number for row in grid.rows]
+    numbers = grid.rows.numbers.tolist()
     texts = {}
     for (top, left), (bottom, right) in ranges:
         below = bisect_right(numbers, top)

@@ -19,7 +19,7 @@ from otsolve.formats.containers.documents import (
     open_archive,
 )
 from otsolve.formats.files import normalised
-from otsolve.formats.grids import Grid, filled_rows
+from otsolve.formats.grids import Grid, Rows
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -147,7 +147,7 @@ def _grid(rows: list[list[Any]], first_row: int, unknown: dict[Cell, str]) -> Gr
             record += [text, *[""] * (span - 1)]
         records.append(record)
     # A number was typed in the conventions of an unknown place.
-    grid = Grid(filled_rows(records, first_row), separators=",.")
+    grid = Grid(Rows.of(records, first_row), separators=",.")
     return fill_merged(grid, merged.items(), unknown)
 
 

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 from zipfile import ZipFile
 
@@ -20,7 +19,7 @@ from otsolve.formats.containers.documents import (
     with_cells,
 )
 from otsolve.formats.containers.sheet_xml import SheetDetails, check_sheet_sizes, sheet_details
-from otsolve.formats.grids import Grid, Row, check_size
+from otsolve.formats.grids import Grid, Rows, check_size
 from otsolve.formats.objects import value_rows
 
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -70,7 +69,7 @@ def _data_sheet(book: Any, archive: ZipFile | None) -> Document:
     from python_calamine import SheetVisibleEnum
 
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    chosen = Document([Grid([])])
+    chosen = Document([Grid(Rows.of([]))])
     tables: list[str] = []
     for name in sorted(names, key=lambda name: not name.endswith(".vt")):
         document = _sheet(book, archive, name)
@@ -114,11 +113,10 @@ def _sheet(book: Any, archive: ZipFile | None, name: str) -> Document:
             yield record
 
     # A number that is stored as text was typed in the conventions of an unknown place.
-    grid = Grid(value_rows(records()) if sheet.start else [], name=name, separators=",.")
+    grid = Grid(value_rows(records() if sheet.start else []), name=name, separators=",.")
     if details.unsaved:
-        missing = {number for number, _ in details.unsaved} - {row.number for row in grid.rows}
-        grid = replace(grid, rows=sorted([*grid.rows, *(Row(number, []) for number in missing)]))
-        grid = with_cells(grid, dict.fromkeys(details.unsaved, "=(no saved value)"))
+        texts = dict.fromkeys(details.unsaved, "=(no saved value)")
+        grid = with_cells(grid, texts, added=(number for number, _ in texts))
     grid = fill_merged(grid, details.merged, unknown)
     return Document([grid], f"sheet {name!r}", unknown, parts={0: f"sheet {name!r}"})
 

@@ -2,27 +2,23 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
 
 from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.messages import listed
 from otsolve.core.options import option
-from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.formats import bulk, cells
-from otsolve.formats.grids import check_size
+from otsolve.core.tableaux import Tableau, Tableaux, split_tableaux
+from otsolve.formats import cells
 from otsolve.formats.labels import OVERT_ARROW, constraints_of, overt_form
 from otsolve.formats.praat.markup import may_have_markup, plain_text, read_label
-from otsolve.formats.praat.values import ValueStream, labels_of
+from otsolve.formats.praat.values import ValueStream
 from otsolve.formats.tables.side_files import fixed_rankings
 
 T = TypeVar("T")
 Pairs: TypeAlias = list[tuple[str, str, float]]
 """Rows of an input, an output and a frequency."""
-_Block: TypeAlias = list[tuple[str, list[re.Match[str]]]]
-"""Inputs, each with the rows of its candidates, not yet converted."""
 
 BINARY_SIGNATURE = b"ooBinaryFile"
 _HEADER = re.compile(r'\s*(?:File type\s*=\s*)?"ooTextFile[^"]*"', re.IGNORECASE)
@@ -143,9 +139,7 @@ def _grammar(values: ValueStream, version: int) -> OTGrammar:
         higher = values.count("a constraint's number", 1, len(names))
         lower = values.count("a constraint's number", 1, len(names))
         fixed.append((higher - 1, lower - 1))
-    tableaux = [
-        t for block in _blocks(values, len(names)) for t in _built(values, block, len(names))
-    ]
+    tableaux = _tableaux(values, len(names))
     meaning = "ranking values" if strategy == "OptimalityTheory" else "weights"
     numbers = {meaning: tuple(map(_WEIGHT.get(strategy, float), rankings))}
     given = fixed_rankings(fixed, constraints)
@@ -153,40 +147,18 @@ def _grammar(values: ValueStream, version: int) -> OTGrammar:
     return OTGrammar(data, strategy, tuple(rankings))
 
 
-def _blocks(values: ValueStream, constraints: int) -> Iterator[_Block]:
-    """The tableaux, a few at a time."""
-    block: _Block = []
-    rows = converted = 0
-    try:
-        for _ in range(values.count("the number of tableaux")):
-            input = read_label(values.string("an input"))
-            count = values.count(f"the number of candidates of {input!r}", least=1)
-            block.append((input, values.rows(count, "a candidate", "the candidate's violations")))
-            check_size(rows := rows + count, constraints)
-            if (rows - converted) * constraints >= bulk.CELLS_PER_BLOCK:
-                yield block
-                block, converted = [], rows
-                checkpoint()
-    except InputError:
-        yield block  # A fault in these rows comes earlier in the file.
-        raise
-    yield block
-
-
-def _built(values: ValueStream, block: _Block, constraints: int) -> Iterator[Tableau]:
-    rows = [row for _, own in block for row in own]
-    marks = values.matrix(rows, constraints, "violation counts")
-    labels = overt = forms = labels_of(rows)
+def _tableaux(values: ValueStream, constraints: int) -> list[Tableau]:
+    inputs, table = values.tableaux(constraints)
+    labels = overt = forms = table.overt
+    if may_have_markup("".join(inputs)):
+        inputs = list(map(read_label, inputs))
     if may_have_markup("".join(forms)):  # The arrow after an overt form is markup too.
         labels = list(map(read_label, forms))
         overt = [
             plain_text(overt_form(form)) if OVERT_ARROW.strip() in form else label
             for form, label in zip(forms, labels, strict=True)
         ]
-    start = 0
-    for input, own in block:
-        span = slice(start, start := start + len(own))
-        yield Tableau(input, labels[span], marks[span], overt=overt[span])
+    return split_tableaux(replace(table, overt=overt), inputs, labels)
 
 
 def _pairs(values: ValueStream) -> Pairs:

@@ -2,19 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, compress
+from math import nan
 
+import numpy as np
+
+from otsolve.core.bits import from_matrix
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.readings import Reading
 from otsolve.formats.cells import ERC_MARKS, is_count, is_mark, split_hybrid
-from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, column_cells
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, Rows, column_cells
 from otsolve.formats.labels import class_cells, constraints_of, folded, is_class_row
 from otsolve.formats.tables.titles import NUMBERED_NAME, role_of
 
 _LABEL_TITLES = {"erc", "erclabel", "input", "winner", "loser"}
+_PREFERENCES = {"W": 1, "w": 1, "L": -1, "l": -1, "E": 0, "e": 0, "": 0}
 _BARE_ROW = re.compile(r"[WLe\s]+", re.IGNORECASE)
 
 
@@ -28,12 +33,12 @@ def has_bare_rows(grid: Grid) -> bool:
 
 def read_bare_rows(grid: Grid) -> ERCSet:
     """ERCs without a header, over constraints that are named C1, C2 and so on."""
-    ercs, size = [], len(_letters(grid.rows[0]))
-    for row in grid.rows:
-        letters = _letters(row)
+    rows = [Row(row.number, _letters(row)) for row in grid.rows]
+    size = len(rows[0].cells)
+    for number, letters in rows:
         if len(letters) != size:
-            raise InputError(f"this ERC has {len(letters)} letters, not {size}", row=row.number)
-        ercs.append(_erc(Row(row.number, letters), range(size), range(size), f"row {row.number}"))
+            raise InputError(f"this ERC has {len(letters)} letters, not {size}", row=number)
+    ercs = _ercs(Rows.numbered(rows), range(size), (f"row {row.number}" for row in rows))
     return ERCSet(ercs, Constraints.numbered(size), read=Reading("bare ERCs"))
 
 
@@ -72,7 +77,7 @@ def _label_count(header: Row, body: Sequence[Row]) -> int:
     return len(header.cells)
 
 
-def read_ercs(rows: Sequence[Row], ignored: Sequence[int] = ()) -> ERCSet:
+def read_ercs(rows: Rows, ignored: Sequence[int] = ()) -> ERCSet:
     """The ERCs under the header that opens these rows, without the ignored columns."""
     header, body = rows[0], rows[1:]
     if ERC_MARKS.issuperset(filter(None, header.cells[1:])):
@@ -82,27 +87,23 @@ def read_ercs(rows: Sequence[Row], ignored: Sequence[int] = ()) -> ERCSet:
     labels = _label_count(header, body)
     columns = _named_columns(header, body, labels, ignored)
     notes: list[str] = []
-    classes = [row for row in body if is_class_row(row, header)]
+    is_classes = np.array([is_class_row(row, header) for row in body])
+    classes = body[is_classes]
     constraints = constraints_of(
         [header.cells[column] for column in columns],
         notes,
         classes=class_cells(classes[-1], columns) if classes else (),
     )
     titles = [folded(title) for title in header.cells[:labels]]
-    ercs = [
-        _erc(row, columns, range(len(columns)), _origin(row, titles))
-        for row in body
-        if row not in classes and row.cells[labels:] != header.cells[labels:]
-    ]
-    return ERCSet(ercs, constraints, notes)
+    is_data = np.array([row.cells[labels:] != header.cells[labels:] for row in body])
+    body = body[is_data & ~is_classes]
+    return ERCSet(_ercs(body, columns, (_origin(row, titles) for row in body)), constraints, notes)
 
 
-def _named_columns(
-    header: Row, body: Sequence[Row], start: int, ignored: Sequence[int]
-) -> list[int]:
+def _named_columns(header: Row, body: Rows, start: int, ignored: Sequence[int]) -> list[int]:
     """The constraints' columns, which leaves out remarks. A column with no name must be empty."""
     columns = []
-    for column in range(start, max(len(row.cells) for row in (header, *body))):
+    for column in range(start, max(len(header.cells), body.widths.max())):
         title = header.cell(column)
         if column in ignored:
             continue
@@ -110,7 +111,7 @@ def _named_columns(
             cause = f"{row.cell(column)[:40]!r} stands under no constraint's name"
             raise InputError(cause, row=row.number, column=column + 1)
         if role_of(title) == "remark":
-            filled = {row.cell(column) for row in body} - {""}
+            filled = set(body.column(column)) - {""}
             columns += [column] * (bool(filled) and filled <= ERC_MARKS)
         elif title:
             columns.append(column)
@@ -125,22 +126,15 @@ def _origin(row: Row, titles: list[str]) -> Pair | str:
     return " ".join(filter(None, row.cells[: len(titles)])) or f"row {row.number}"
 
 
-def _erc(row: Row, columns: Sequence[int], positions: Sequence[int], origin: Pair | str) -> ERC:
-    w = l = 0
-    cells = row.cells
-    for column, position in zip(columns, positions, strict=True):
-        if column >= len(cells):
-            break
-        cell = cells[column]
-        if not cell or cell == "e":
-            continue
-        if cell not in ERC_MARKS:
-            raise InputError(
-                f"{cell[:40]!r} is not W, L, e or empty", row=row.number, column=column + 1
-            )
-        w |= (cell in "Ww") << position
-        l |= (cell in "Ll") << position
-    return ERC(w, l, origin)
+def _ercs(rows: Rows, columns: Sequence[int], origins: Iterable[Pair | str]) -> list[ERC]:
+    """The ERC of each row, whose constraints are in these columns."""
+    marks = rows.values(columns, lambda cell: _PREFERENCES.get(cell, nan))
+    for position, place in np.argwhere(np.isnan(marks))[:1].tolist():
+        row, column = rows[position], columns[place]
+        cause = f"{row.cell(column)[:40]!r} is not W, L, e or empty"
+        raise InputError(cause, row=row.number, column=column + 1)
+    sides = zip(from_matrix(marks > 0), from_matrix(marks < 0), origins, strict=True)
+    return [ERC(w, l, origin, len(columns)) for w, l, origin in sides]
 
 
 def is_report(header: Row) -> bool:
@@ -153,12 +147,12 @@ def _numbered(row: Row) -> dict[int, re.Match[str]]:
     return {i: match for i, cell in enumerate(row.cells) if (match := NUMBERED_NAME.match(cell))}
 
 
-def _read_report(rows: Sequence[Row]) -> ERCSet:
+def _read_report(rows: Rows) -> ERCSet:
     """The distinct ERCs of all blocks. A block runs from its header to the next blank row."""
     names: dict[int, str] = {}
-    blocks: list[tuple[Row, list[Row]]] = []
+    blocks: list[tuple[Row, list[int]]] = []
     next_in_block = 0
-    for row in rows:
+    for position, row in enumerate(rows):
         if is_report(row):
             blocks.append((row, []))
             for match in _numbered(row).values():
@@ -167,17 +161,16 @@ def _read_report(rows: Sequence[Row]) -> ERCSet:
         elif row.number == next_in_block or (
             any(cell in ("W", "L") for cell in row.cells[min(_numbered(blocks[-1][0])) :])
         ):
-            blocks[-1][1].append(row)
+            blocks[-1][1].append(position)
         else:
             continue
         next_in_block = row.number + 1
     ercs: dict[ERC, None] = {}
-    for header, body in blocks:
-        numbered = _numbered(header)
-        positions = [int(match[1]) - 1 for match in numbered.values()]
+    for header, positions in blocks:
+        numbered, body = _numbered(header), rows[np.array(positions, int)]
+        columns = sorted(numbered, key=lambda column: int(numbered[column][1]))
         titles = [folded(title) for title in header.cells[: min(numbered)]]
-        for row in body:
-            ercs.setdefault(_erc(row, list(numbered), positions, _origin(row, titles)))
+        ercs |= dict.fromkeys(_ercs(body, columns, (_origin(row, titles) for row in body)))
     notes = []
     if len(blocks) > 1:
         notes.append(f"The {len(blocks)} blocks of ERCs are read as one set, without repeats.")

@@ -5,6 +5,8 @@ for Maximum Entropy grammar goes on to its exponential, the sum Z of those, and 
 """
 
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +43,17 @@ def is_weighted_sum(column: Numbers, marks: Numbers, weights: Numbers) -> bool:
     return bool(column.any()) and any(np.all(np.abs(column - s * total) <= bound) for s in (1, -1))
 
 
+def is_multiple(column: Numbers, marks: Numbers) -> bool:
+    """Whether a column is one constraint's marks times some weight.
+
+    >>> [is_multiple(np.array(c), np.array([0, 1, 3])) for c in ([0, 0.33, 1], [0, 1, 2])]
+    [True, False]
+    """
+    most = np.abs(marks).argmax()
+    weight = column[most] / (marks[most] or 1)
+    return bool(np.all(np.abs(column - weight * marks) <= 2 * _error_bound(column)))
+
+
 def spare_rows(column: Numbers, marks: Numbers, slack: float) -> int | None:
     """How many more distinct rows some weights fit than any column would; None if none fit.
 
@@ -60,9 +73,15 @@ def spare_rows(column: Numbers, marks: Numbers, slack: float) -> int | None:
 
 def _on_one_thread() -> AbstractContextManager[object]:
     """Waking the threads of the linear algebra library costs more than reading a whole file."""
-    from threadpoolctl import threadpool_limits
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
 
-    return threadpool_limits(1, "blas")
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def is_probability(column: Numbers, tableau: NDArray[np.int_]) -> bool:

@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.options import option
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.cells import INPUT, is_count, is_mark, is_number, is_text
-from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, column_cells
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, Rows, column_cells
 from otsolve.formats.labels import is_class_row, spelling
 from otsolve.formats.tables import erc_tables, side_files
 from otsolve.formats.tables.joining import joined_ercs, joined_tableaux, several
@@ -87,24 +89,24 @@ def _tables_of(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list[
         raise InputError("expected the constraints' names above the data", row=header.number)
     header = _completed(header, body)
     headers = _further_headers(header, body)
-    rows, starts = [header, *body], [0]
-    for position in (p for p, row in enumerate(body, 1) if headers and row.number in headers):
-        if position > starts[-1] + 1 and _titles(rows[position]) != _titles(rows[starts[-1]]):
-            starts.append(position)
-    runs = [rows[start:end] for start, end in pairwise([*starts, len(rows)])]
+    tops = [(-1, header)]
+    for position in body.numbers.searchsorted(sorted(headers)).tolist():
+        if position > tops[-1][0] + 1 and _titles(body[position]) != _titles(tops[-1][1]):
+            tops.append((position, body[position]))
+    above = list(grid.rows[:top])
     return [
-        Table(grid, grid.rows[:top] if run is runs[0] else [], run, headers, options.roles(run[0]))
-        for run in runs
+        Table(grid, above * (start < 0), own, body[start + 1 : end], headers, options.roles(own))
+        for (start, own), (end, _) in pairwise([*tops, (len(body), header)])
     ]
 
 
-def _further_headers(header: Row, body: Sequence[Row]) -> set[int]:
+def _further_headers(header: Row, body: Rows) -> set[int]:
     """The numbers of the rows that have names where the others have marks.
 
     Such a row, as against a candidate with a stray word, repeats one of the header's names, or like
     it holds an /input/.
     """
-    sample, last = body[:ROWS_SAMPLED], len(header.cells) - 1
+    sample, last = list(body[:ROWS_SAMPLED]), len(header.cells) - 1
     titled = (c for c in range(1, last) if header.cells[c])
     start = next((c for c in titled if any(map(is_count, column_cells(sample, c)))), last)
     known = set(map(spelling, header.cells[1:]))
@@ -117,11 +119,8 @@ def _further_headers(header: Row, body: Sequence[Row]) -> set[int]:
         has_input = in_print and any(map(INPUT.match, row.cells[:start]))
         return bool(names) and (has_input or not known.isdisjoint(map(spelling, names)))
 
-    return {
-        row.number
-        for row in body
-        if row.cells == header.cells or (not is_count(row.cells[-1]) and is_header(row))
-    }
+    possible = body[body.where(-1, lambda cell: cell == header.cells[-1] or not is_count(cell))]
+    return {row.number for row in possible if row.cells == header.cells or is_header(row)}
 
 
 def _titles(header: Row) -> list[str]:
@@ -132,22 +131,19 @@ def _titles(header: Row) -> list[str]:
     ]
 
 
-def _data_rows(rows: list[Row], left_out: list[str]) -> list[Row]:
+def _data_rows(rows: Rows, left_out: list[str]) -> Rows:
     """The rows before OT-Help's options, without comments, code fences and totals."""
-    kept = []
-    for row in rows:
-        first = row.cells[0]
-        if not first:
-            kept.append(row)
-            continue
-        if first.casefold() == _END_OF_TABLEAUX:
-            left_out += [f"OT-Help's options after row {row.number}"] * (row is not rows[-1])
-            break
-        if row is rows[-1] and _TOTAL.fullmatch(first) and is_number(row.cell(1) or "0"):
-            left_out.append(f"the totals in row {row.number}")
-        elif len(row.cells) > 1 or not _COMMENT.match(first):
-            kept.append(row)
-    return kept
+    ends = np.flatnonzero(rows.where(0, lambda cell: cell.casefold() == _END_OF_TABLEAUX))
+    if len(ends):
+        if rows[ends[0]] is not rows[-1]:
+            left_out.append(f"OT-Help's options after row {rows[ends[0]].number}")
+        rows = rows[: ends[0]]
+    elif rows and _TOTAL.fullmatch(rows[-1].cells[0]) and is_number(rows[-1].cell(1) or "0"):
+        left_out.append(f"the totals in row {rows[-1].number}")
+        rows = rows[:-1]
+    is_comment = rows.widths == 1
+    is_comment[is_comment] = [bool(_COMMENT.match(row.cells[0])) for row in rows[is_comment]]
+    return rows[~is_comment]
 
 
 def _refuse_lists(grid: Grid) -> None:

@@ -7,6 +7,7 @@ that would leave none. A column that ends with more than one is refused.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +55,9 @@ class NumericColumns:
 
     def assign_roles(self) -> None:
         """Settle the columns from left to right, or refuse the first that stays in doubt."""
-        for column in self.columns:
+        for place, column in enumerate(self.columns):
+            for product in _products(self.columns[:place], self.columns[place:]):
+                product.role = product.role or DERIVED
             roles = {column.role} if column.role else set(_READINGS)
             for applies, allowed in RULES:
                 if len(roles) > 1 and roles & allowed and applies(column):
@@ -81,8 +84,8 @@ class Column:
     group: NumericColumns
     position: int
     title: str
-    numbers: Numbers
-    """NaN stands for a cell that is no number of violations, such as ``20%``."""
+    values: NDArray[Any]
+    """Integers or floats. NaN stands for a cell that is no count, such as ``20%``."""
     role: str | None
 
     # Its place.
@@ -134,6 +137,10 @@ class Column:
     # Its cells.
 
     @cached_property
+    def numbers(self) -> Numbers:
+        return self.values.astype(np.float64)
+
+    @cached_property
     def sample(self) -> set[str]:
         return set(self.group.samples[self.position]) - {""}
 
@@ -151,7 +158,7 @@ class Column:
 
     @cached_property
     def has_integers(self) -> bool:
-        return bool((self.numbers == np.rint(self.numbers)).all())
+        return self.values.dtype.kind == "i" or bool((self.numbers == np.rint(self.numbers)).all())
 
     @cached_property
     def is_whole(self) -> bool:
@@ -170,10 +177,14 @@ class Column:
         )
 
     @cached_property
+    def largest(self) -> float:
+        return float(np.abs(self.numbers).max())
+
+    @cached_property
     def is_large(self) -> bool:
         """Whether it reaches 10, and more than twice any other whole number."""
         others = [c for c in self.group.columns if c is not self and c.is_whole]
-        largest = max((np.abs(c.numbers).max() for c in others), default=0)
+        largest = max((c.largest for c in others), default=0)
         return bool(self.numbers.max() > max(9, 2 * largest))
 
     @cached_property
@@ -203,7 +214,9 @@ class Column:
 
     def _with_terms(self, rows: slice) -> tuple[Numbers, Numbers]:
         """Its numbers in these rows, and those of the terms."""
-        found = np.nan_to_num(np.column_stack([c.numbers[rows] for c in (self, *self.terms)]))
+        found = np.nan_to_num(
+            np.column_stack([c.values[rows] for c in (self, *self.terms)]).astype(float)
+        )
         return found[:, 0], found[:, 1:]
 
     @cached_property
@@ -262,6 +275,22 @@ class Column:
             return int(fits)
         is_sure = (is_titled and self.is_computed) or (spare > 1 and exceeds)
         return 2 if is_sure and not self.is_probability else 1
+
+
+def _products(earlier: list[Column], rest: list[Column]) -> list[Column]:
+    """The next columns, if they repeat all the constraints by name, each times some weight.
+
+    One such column alone proves nothing: a true constraint may well count twice what another does.
+    """
+    constraints = [column for column in earlier if column.role == CONSTRAINT]
+    pairs = list(zip(constraints, rest, strict=False))
+    if not 1 < len(pairs) == len(constraints) or any(
+        own.title.casefold() not in column.title.casefold() for own, column in pairs
+    ):
+        return []
+    is_scaled = any(0 < c.largest != own.largest for own, c in pairs)
+    are_multiples = all(harmony.is_multiple(c.numbers, own.numbers) for own, c in pairs)
+    return rest[: len(pairs)] if is_scaled and are_multiples else []
 
 
 def _could_be_frequencies(column: Column) -> bool:
@@ -370,7 +399,7 @@ def _is_otsoft_constraint(column: Column) -> bool:
     if table.values or not table.abbreviations.cell(column.position) or column.is_first:
         return False
     is_titled = column.is_titled_as_figure or folded(column.title) in ("h", "harmony")
-    return column.is_whole and not is_titled and np.abs(column.numbers).max() < 10
+    return column.is_whole and not is_titled and column.largest < 10
 
 
 def _has_own_weight(column: Column) -> bool:

@@ -3,32 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import chain, product
-from operator import ne
+from itertools import compress
+from operator import eq, ne
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.candidates import Indices
+from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.messages import listed
 from otsolve.core.options import option
 from otsolve.core.readings import Reading
-from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.formats import bulk, cells
-from otsolve.formats.grids import Row, column_cells
+from otsolve.core.tableaux import Tableaux, split_tableaux
+from otsolve.formats import cells
+from otsolve.formats.grids import Row
 from otsolve.formats.labels import DITTOS, OVERT_ARROW, class_cells, constraints_of, overt_form
 from otsolve.formats.tables.harmony import Numbers
 from otsolve.formats.tables.numbers import CONSTRAINT, DERIVED, FREQUENCY, Column, NumericColumns
 from otsolve.formats.tables.rows import Table
 from otsolve.formats.tables.titles import NUMBERED_NAME, column_name
 
-_HAND = re.compile("|".join((cells.HAND, *cells.HANDS_AFTER)))
+_HAND_SIGNS = (*cells.HANDS, *cells.HANDS_AFTER)
 _ITEM = re.compile(rf"^{cells.ITEM}\s+")
-_TABLEAUX_PER_CHECKPOINT = 1024
 
 
 class Part(NamedTuple):
@@ -46,8 +43,17 @@ def read_table(table: Table) -> Part:
     """The tableaux of a table."""
     notes = list(table.grid.notes)
     labels, overt, hands = _forms(table)
-    groups = _groups(table, notes)
-    numeric = _numeric_columns(table, groups, bool(hands.any()))
+    inputs, tableau = _groups(table, notes)
+    used = [
+        c for c in table.columns.numeric if table.header.cell(c) or table.candidates.filled(c).any()
+    ]
+    numeric = NumericColumns(table, tableau, bool(hands.any()))
+    if used:
+        numbers = _numbers(table, used, cells.violations)
+        for c, own in zip(used, numbers.T, strict=True):
+            numeric.columns.append(
+                Column(numeric, c, table.header.cell(c), own, table.chosen.get(c))
+            )
     numeric.assign_roles()
     kept = numeric.having(CONSTRAINT)
     if not kept:
@@ -55,32 +61,27 @@ def read_table(table: Table) -> Part:
             f"the header names no constraint; a list of winners goes with {option('winners')}",
             row=table.header.number,
         )
-    marks = _violations(table, kept)
+    positions = [column.position for column in kept]
+    marks = numbers.take(np.searchsorted(used, positions), axis=1)
+    _check_numbers(table, positions, cells.violations, marks)
     frequencies, winners = hands.astype(np.float64), "the marks by the candidates"
     for column in numeric.having(FREQUENCY):  # A hand counts 1 if there is no other frequency.
-        counts = _numbers(table, [column.position], cells.frequency)[:, 0]
-        frequencies = np.where(counts > 0, counts, hands)
+        counts = _numbers(table, [column.position], cells.frequency)
+        _check_numbers(table, [column.position], cells.frequency, counts)
+        frequencies = np.where(counts[:, 0] > 0, counts[:, 0], frequencies)
         winners = f"column {column_name(table.header, column.position)}"
-    positions = [column.position for column in kept]
     is_hybrid = any(cells.split_hybrid(cell)[0] for column in kept for cell in column.sample)
     titles = [column.title for column in kept]
     derived = [column.position for column in numeric.having(DERIVED)]
     has_harmony = any(column.is_weighted_sum for column in numeric.having(DERIVED))
     numeric.release()
-    tableaux, wide = [], np.promote_types(marks.dtype, np.int64)
-    for input, members in groups:
-        if is_hybrid:
-            _check_hybrid(table, members, positions, marks, frequencies)
-        own: slice | list[int] = members
-        if members[-1] - members[0] < len(members):
-            own = slice(members[0], members[-1] + 1)
-            forms, heard = labels[own], overt[own]
-        else:
-            forms, heard = [labels[row] for row in members], [overt[row] for row in members]
-        violations = marks[own].astype(wide)
-        tableaux.append(Tableau(input, forms, violations, frequencies[own].tolist(), heard))
-        if len(tableaux) % _TABLEAUX_PER_CHECKPOINT == 0:
-            checkpoint()
+    order, starts = tableau.argsort(kind="stable"), np.append(0, np.bincount(tableau).cumsum())
+    for members in np.split(order, starts[1:-1]) if is_hybrid else ():
+        _check_hybrid(table, members.tolist(), positions, marks, frequencies)
+    if (tableau[1:] < tableau[:-1]).any():
+        labels, overt = ([forms[row] for row in order.tolist()] for forms in (labels, overt))
+        marks, frequencies = marks[order], frequencies[order]
+    tableaux = split_tableaux(CandidateTable(marks, starts, overt), inputs, labels, frequencies)
     constraints = constraints_of(
         [_name(table.header, title) for title in titles],
         notes,
@@ -107,17 +108,19 @@ def _name(header: Row, title: str) -> str:
 def _forms(table: Table) -> tuple[list[str], list[str], NDArray[np.bool_]]:
     """Each candidate's label, its overt form, and whether it has a hand."""
     rows, columns = table.candidates, table.columns
-    typed = [row.cells[columns.output] for row in rows]
+    typed = rows.column(columns.output)
     text = "\n".join(typed)
-    forms = list(map(_without_hand, typed)) if _HAND.search(text) else typed
-    hands = np.fromiter(map(ne, typed, forms), bool)
+    forms, hands = typed, np.zeros(len(rows), bool)
+    if any(map(text.__contains__, _HAND_SIGNS)) or text.count(">") > text.count(OVERT_ARROW):
+        forms = list(map(_without_hand, typed))
+        hands = np.fromiter(map(ne, typed, forms), bool)
     for column in columns.pointers:
-        hands |= [bool(cells.HAND_FIRST.match(row.cell(column))) for row in rows]
+        hands |= rows.where(column, cells.HAND_FIRST.match)
     if columns.input is None:
         forms = [_ITEM.sub("", form) for form in forms]
     overt = list(map(overt_form, forms)) if OVERT_ARROW.strip() in text else forms
     if columns.hidden is not None:
-        forms = [row.cell(columns.hidden) or form for row, form in zip(rows, forms, strict=True)]
+        forms = [own or form for own, form in zip(rows.column(columns.hidden), forms, strict=True)]
     return forms, overt, hands
 
 
@@ -127,108 +130,61 @@ def _without_hand(form: str) -> str:
     return form[:-1].rstrip() if form.endswith(cells.HANDS_AFTER) else form
 
 
-def _groups(table: Table, notes: list[str]) -> list[tuple[str, list[int]]]:
-    """Each input with the positions of its candidates."""
+def _groups(table: Table, notes: list[str]) -> tuple[list[str], Indices]:
+    """The input of each tableau, and the number of each candidate's tableau."""
     columns, is_printed = table.columns, table.columns.input is None
     # maxent.ot and hgR pool all rows with one input. OTSoft and OTWorkplace keep them apart.
     is_pooled = _layout(table) == "table with titles"
     is_pooled = is_pooled and not table.abbreviations.cells and "opt" not in table.header.cells
-    groups: list[tuple[str, list[int]]] = []
-    pools: dict[tuple[str, str], list[int]] = {}
-    members: list[int] = []
-    joined, key = [], ("", "")
-    numbers = column_cells(table.candidates, columns.tableau)
-    for position, input in enumerate(table.inputs):
-        is_first = position in table.starts
-        if is_first and not input and not is_printed:
+    inputs, numbers = table.inputs, table.candidates.column(columns.tableau)
+    for position in sorted(table.starts):
+        if not inputs[position] and not is_printed:
             row = table.candidates[position]
             raise InputError("the first candidate has no input", row=row.number, column=1)
-        previous, key = key, (numbers[position], input)
-        if is_first or (input and input not in DITTOS):
-            if is_pooled and key in pools:
-                members = pools[key]
-            elif not (is_first or is_printed) and key == previous:
-                joined.append(input)
-            else:
-                members = pools[key] = []
-                groups.append((input, members))
-        members.append(position)
-    if joined:
-        notes.append(f"Adjacent rows with one input form one tableau: {listed(joined)}.")
-    counts = Counter(input for input, _ in groups)
+    opens = ~np.fromiter(map({"", *DITTOS}.__contains__, inputs), bool, len(inputs))
+    repeats = opens & _as_above(inputs) & (not is_printed)
+    if columns.tableau is not None:
+        repeats &= _as_above(numbers)
+    opens[[*table.starts]], repeats[[*table.starts]] = True, False
+    if repeats.any() and not is_pooled:
+        joined = listed(compress(inputs, repeats.tolist()))
+        notes.append(f"Adjacent rows with one input form one tableau: {joined}.")
+    opens &= ~repeats
+    firsts, tableau = np.flatnonzero(opens).tolist(), opens.cumsum() - 1
+    groups = [inputs[position] for position in firsts]
+    if is_pooled:
+        pools: dict[tuple[str, str], int] = {}
+        pool_of = [pools.setdefault((numbers[p], inputs[p]), len(pools)) for p in firsts]
+        groups, tableau = [input for _, input in pools], np.take(pool_of, tableau)
+    counts = Counter(groups)
     if len(counts) < len(groups) and columns.tableau is None and not is_printed:
         repeated = listed(input for input, count in counts.items() if count > 1)
         notes.append(f"An input that returns later heads a separate tableau: {repeated}.")
-    return groups
+    return groups, tableau
 
 
-def _numeric_columns(
-    table: Table, groups: list[tuple[str, list[int]]], has_hands: bool
-) -> NumericColumns:
-    header, rows = table.header, table.candidates
-    tableau = np.zeros(len(rows), dtype=np.int_)
-    members = list(chain.from_iterable(own for _, own in groups))
-    tableau[members] = np.repeat(np.arange(len(groups)), [len(own) for _, own in groups])
-    used = [c for c in table.columns.numeric if header.cell(c) or any(r.cell(c) for r in rows)]
-    numeric = NumericColumns(table, tableau, has_hands)
-    if used:
-        numbers = _numbers(table, used, cells.violations_or_nan)
-        for c, own in zip(used, numbers.T, strict=True):
-            numeric.columns.append(Column(numeric, c, header.cell(c), own, table.chosen.get(c)))
-    return numeric
+def _as_above(column: list[str]) -> NDArray[np.bool_]:
+    return np.fromiter(map(eq, column, [None, *column]), bool, len(column))
 
 
-def _numbers(table: Table, columns: Sequence[int], value: Callable[..., float]) -> Numbers:
-    """The values of the candidates' cells, with each column contiguous in memory."""
-    rows, values = table.candidates, cells.Memo(partial(value, separators=table.grid.separators))
-    numbers = np.empty((len(rows), len(columns)), order="F")
-    width = max(columns) + 1
-    step = 1 + bulk.CELLS_PER_BLOCK // width
-    for first in range(0, len(rows), step):
-        checkpoint()
-        block = rows[first : first + step]
-        octets, ends = _joined(block, width)
-        starts = np.append(0, ends[:-1] + 1)
-        spans = (each.reshape(-1, width).T[columns, :].ravel() for each in (starts, ends - starts))
+def _numbers(table: Table, columns: Sequence[int], parse: Callable[..., float]) -> NDArray[Any]:
+    """The values of the candidates' cells, with NaN for each that ``parse`` refuses."""
+    separators = table.grid.separators
+    return table.candidates.values(columns, lambda cell: cells.or_nan(parse, cell, separators))
+
+
+def _check_numbers(
+    table: Table, columns: Sequence[int], parse: Callable[..., float], numbers: NDArray[Any]
+) -> None:
+    """Raise the error of the first cell that was refused, if any was."""
+    if numbers.dtype.kind == "f" and (is_refused := np.isnan(numbers)).any():
+        position, place = divmod(int(is_refused.argmax()), len(columns))
+        row = table.candidates[position]
         try:
-            found = bulk.cell_values(octets, next(spans), next(spans), values.__getitem__)
-        except InputError:
-            for row, column in product(block, columns):
-                try:
-                    values[row.cell(column)]
-                except InputError as error:
-                    error.row, error.column = row.number, column + 1
-                    raise error from None
+            parse(row.cell(columns[place]), table.grid.separators)
+        except InputError as error:
+            error.row, error.column = row.number, columns[place] + 1
             raise
-        numbers[first : first + step] = found.reshape(len(columns), -1).T
-    return numbers
-
-
-def _joined(rows: list[Row], width: int) -> tuple[NDArray[np.uint8], Indices]:
-    """The first cells of each row as bytes, and the position of the zero byte after each cell."""
-    even = [
-        c if (excess := len(c) - width) == 0 else c[:width] if excess > 0 else c + [""] * -excess
-        for _, c in rows
-    ]
-    text, count = "\0".join(map("\0".join, even)), len(rows) * width
-    octets = bulk.encoded(text)
-    (ends,) = (octets == 0).nonzero()
-    if len(ends) == count - 1 + bulk.PADDING:
-        return octets, ends[:count]
-    # A Python string may hold a zero itself.
-    return _joined([Row(n, [cell.replace("\0", "\1") for cell in c]) for n, c in rows], width)
-
-
-def _violations(table: Table, constraints: list[Column]) -> NDArray[Any]:
-    """A row of violations for each candidate, in the smallest type that holds them."""
-    columns = [column.numbers for column in constraints]
-    is_whole = all(column.has_integers for column in constraints)
-    if not is_whole and any(np.isnan(column).any() for column in columns):
-        # Parse again, to raise the error of the first bad cell.
-        _numbers(table, [column.position for column in constraints], cells.violations)
-    largest = max(np.abs(column).max() for column in columns)
-    kind = np.min_scalar_type(-1 - int(largest)) if is_whole else np.float64
-    return np.ascontiguousarray(np.array(columns, kind).T)
 
 
 def _check_hybrid(

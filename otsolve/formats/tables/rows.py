@@ -11,7 +11,7 @@ import numpy as np
 
 from otsolve.core.errors import InputError
 from otsolve.formats import cells
-from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, column_cells
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, Rows
 from otsolve.formats.labels import DITTOS, is_class_row
 from otsolve.formats.tables.forms import find_columns
 from otsolve.formats.tables.harmony import is_weighted_sum
@@ -35,16 +35,17 @@ class Table:
         self,
         grid: Grid,
         above: list[Row],
-        rows: list[Row],
+        header: Row,
+        body: Rows,
         headers: set[int],
         chosen: Mapping[int, str],
     ) -> None:
         self.grid, self.chosen, self._headers = grid, chosen, headers
-        self.header, *body = rows
-        sample = [r for r in body[:ROWS_SAMPLED] if not self._has_names(r)] or body[:1]
+        self.header = header
+        sample = [r for r in body[:ROWS_SAMPLED] if not self._has_names(r)] or list(body[:1])
         if not sample:
             raise InputError("there are no candidates under the header", row=self.header.number)
-        width = max(max(len(row.cells) for row in rows), max(chosen, default=0) + 1)
+        width = max(len(header.cells), int(body.widths.max()), max(chosen, default=0) + 1)
         self.columns = columns = find_columns(self.header, sample, width, chosen)
         self._rows = body if columns.hidden is None else self._flattened(body, columns.hidden)
         self._named = [
@@ -52,10 +53,11 @@ class Table:
             for c in columns.numeric
             if self.header.cell(c) and role_of(self.header.cell(c)) != "frequency"
         ]
-        self._spacing = min(b.number - a.number for a, b in pairwise(rows[:ROWS_SAMPLED]))
+        self._spacing = min(
+            b.number - a.number for a, b in pairwise([header, *body[: ROWS_SAMPLED - 1]])
+        )
 
         self.abbreviations = self.classes = _NO_ROW
-        self.candidates: list[Row] = []
         self.inputs: list[str] = []
         """For each candidate, the input that it opens or repeats, or "" if it names none."""
         self.starts = {0}
@@ -65,40 +67,36 @@ class Table:
         self.left_out = [row.number for row in above if not self._has_numbers(row)]
         for row in filter(self._has_numbers, above):
             self._add_values(row)
-        self._sort_rows()
+        self.candidates = self._sort_rows()
         if len(self.candidates) in self.starts:
             raise InputError("there are no candidates under the header", row=self.header.number)
         if closing := self.values.pop(len(self.candidates), None):
             self.values.setdefault(0, {}).update(closing)
 
-    def _sort_rows(self) -> None:
-        columns, header = self.columns, self.header
-        input, last = self._corner(header), len(self._rows) - 1
-        inputs, output = column_cells(self._rows, columns.input), columns.output
-        is_count = cells.Memo(cells.is_count)
+    def _sort_rows(self) -> Rows:
+        """Record what each other row says, and return the candidates."""
+        columns, header, rows = self.columns, self.header, self._rows
+        input, last = self._corner(header), len(rows) - 1
+        inputs, is_candidate = rows.column(columns.input), np.zeros(len(rows), bool)
         # For speed: amid a table, a row that has a form and ends in a count is a candidate.
-        doubtful = [
-            position
-            for position, (number, own) in enumerate(self._rows[:last])
-            if not (output < len(own) and own[output] and is_count[own[-1]])
-            or number in self._headers
-            or columns.input is None
-        ] + [last]
+        is_plain = rows.filled(columns.output) & (columns.input is not None)
+        is_plain &= rows.where(-1, lambda cell: cells.is_count(cell) and cell != header.cells[-1])
+        doubtful = [*np.flatnonzero(~is_plain).tolist(), last]
         position = 0
         while position <= last:
-            row, is_first = self._rows[position], len(self.candidates) in self.starts
+            row, is_first = rows[position], len(self.inputs) in self.starts
             end = doubtful[bisect_left(doubtful, position)]
             if is_first or end == position:
                 role, end = self._role(position, header, is_first), position + 1
             else:
                 role = "candidate"
             if role == "candidate":
-                self.candidates += self._rows[position:end]
+                is_candidate[position:end] = True
                 self.inputs += [inputs[position] or input, *inputs[position + 1 : end]]
                 input = ""
             elif role == "header":
                 header, input = row, self._corner(row)
-                self.starts.add(len(self.candidates))
+                self.starts.add(len(self.inputs))
             elif role == "input":
                 input = row.cell(columns.input) or INPUT_TITLE.sub("", self._label(row))
             elif role == "abbreviations":
@@ -110,6 +108,7 @@ class Table:
             if role in ("values", "input") and self._has_numbers(row):
                 self._add_values(row)
             position = end
+        return rows[is_candidate]
 
     def _role(self, position: int, header: Row, is_first: bool) -> Role:
         """The role of a row. It ``is_first`` if no candidate parts it from the latest header."""
@@ -149,13 +148,15 @@ class Table:
 
     def _is_weights_in_print(self, position: int) -> bool:
         """Whether the first row of a printed tableau holds weights, under an unknown label."""
-        rest = self._rows[position + 1 : position + ROWS_SAMPLED]
-        row, rest = self._rows[position], [*takewhile(lambda r: not self._has_names(r), rest)]
+        row, below = self._rows[position], self._rows[position + 1 : position + ROWS_SAMPLED]
+        rest = [*takewhile(lambda r: not self._has_names(r), below)]
         texts = [[r.cell(c) for c in self._named] for r in (row, *rest)]
         count = len(list(takewhile(bool, texts[0])))
         if not rest or count < 2 or any(texts[0][count:]):
             return False
-        numbers = np.nan_to_num([list(map(cells.violations_or_nan, line)) for line in texts])
+        numbers = np.nan_to_num(
+            [[cells.or_nan(cells.violations, c) for c in line] for line in texts]
+        )
         weights, marks, figures = numbers[0, :count], numbers[1:, :count], numbers[1:, count:]
         is_heavy = weights.max() > np.abs(marks).max()
         has_harmony = is_heavy and any(is_weighted_sum(c, marks, weights) for c in figures.T)
@@ -235,8 +236,7 @@ class Table:
 
     @cached_property
     def _last_form(self) -> int:
-        output = self.columns.output
-        return max((p for p, row in enumerate(self._rows) if row.cell(output)), default=-1)
+        return int(np.flatnonzero(self._rows.filled(self.columns.output)).max(initial=-1))
 
     def _at(self, position: int) -> Row:
         return self._rows[position] if position < len(self._rows) else _NO_ROW
@@ -290,11 +290,13 @@ class Table:
         first = next(c for c in self._named if cells.is_number(row.cell(c)))
         labels = (cell for cell in reversed(row.cells[:first]) if cell and not cells.is_count(cell))
         kind = kind_of_values(next(labels, "")) or "numbers"
-        self.values.setdefault(len(self.candidates), {})[kind] = row
+        self.values.setdefault(len(self.inputs), {})[kind] = row
 
-    def _flattened(self, body: list[Row], hidden: int) -> list[Row]:
+    def _flattened(self, body: Rows, hidden: int) -> Rows:
         """A staircase as plain rows: each parse gets the cells of the overt form above it."""
         rows, overt, output = [], _NO_ROW, self.columns.output
+        if body.filled(output).all():
+            return body
         for row, below in pairwise([*body, _NO_ROW]):
             is_step = row.cell(output) and not row.cell(hidden) and len(row.cells) <= hidden + 2
             if is_step and below.cell(hidden) and not below.cell(output):
@@ -306,4 +308,4 @@ class Table:
                 pairs = zip_longest(row.cells, overt.cells, fillvalue="")
                 row = Row(row.number, [own or shared for own, shared in pairs])
             rows.append(row)
-        return rows
+        return Rows.numbered(rows)

@@ -10,7 +10,7 @@ from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
 from otsolve.core.readings import Reading
 from otsolve.formats.cells import SLASHED, is_count
-from otsolve.formats.grids import Grid, Row
+from otsolve.formats.grids import Grid, Row, Rows
 from otsolve.formats.labels import class_cells, class_of, constraints_of, folded
 from otsolve.formats.ranking_text import domination
 from otsolve.formats.tables.titles import role_of
@@ -18,12 +18,12 @@ from otsolve.formats.tables.titles import role_of
 _DENIALS = ("0", "0.0", "0,0", "-", "no", "false")
 
 
-def is_a_priori(header: Row, body: Sequence[Row]) -> bool:
+def is_a_priori(header: Row, body: Rows) -> bool:
     """Whether the rows are labelled with the constraints of the header, or most of them are."""
     names = {name.casefold() for name in header.cells[1:] if name and not is_count(name)}
     # Tableaux too may have the candidates a and b under the constraints A and B.
     corner = header.cell(0)
-    if not header.cell(1) or 2 * sum(r.cells[0].casefold() in names for r in body) <= len(body):
+    if not header.cell(1) or 2 * body.where(0, lambda c: c.casefold() in names).sum() <= len(body):
         return False
     return not (role_of(corner) or SLASHED.search(corner) or any(row.has_hand for row in body))
 
