@@ -14,40 +14,49 @@ from math import factorial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.core import types
 from numpy.typing import NDArray
 
-from otsolve.core.bits import from_words
 from otsolve.core.candidates import Indices
-from otsolve.core.jit import bare_kernel, inlined, lowest_bit
+from otsolve.core.jit import bare_kernel, inlined, intrinsic, lowest_bit
 from otsolve.core.limits import checkpoint
 from otsolve.core.numerals import printable
 from otsolve.counting.batches import count_packed
 
 Words = NDArray[np.uint64]
 
-_MOST_ROWS = 64
+_MOST_ROWS = 63
 _STATES_PER_CALL = 1 << 20
 _MOST_STATES = 1 << 14
 _SLOT_BITS = 15
-_ONE, _HALF, _LOW = np.uint64(1), np.uint64(32), np.uint64(0xFFFFFFFF)
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_SLOTS = 1 << _SLOT_BITS
+_GROUP = 5
+"""The rows of a state are looked up so many at a time."""
+_NONE, _ONE, _HALF = np.uint64(0), np.uint64(1), np.uint64(32)
+_SUBSETS = np.uint64(1 << _GROUP)
+_MIX, _SLOT_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(64 - _SLOT_BITS)
 
 
 class _Tables(NamedTuple):
-    """The working arrays for one ERC set. A set of rows is one word, and states count from 1."""
+    """The working arrays for one ERC set. A set of rows is one word, and states count from 1.
+
+    A number of rankings is a row of at least two limbs, the highest first. The limbs are 32 bits
+    apart and 64 bits wide, so no carry is needed.
+    """
 
     w: Words
-    l: Words
-    """By constraint, the rows that mark it W, and L."""
-    successors: Words
-    """The sets of rows that can follow the current state."""
-    rows: Words
-    reaching: Words
-    """By state, its rows and the rankings that reach it, as 32-bit limbs with carries undone."""
-    slots: NDArray[np.uint16]
-    """A hash table of the states."""
-    first: Indices
-    following: Indices
+    """By constraint, the rows that mark it W."""
+    ws_of: Words
+    ls_of: Words
+    """By word of constraints, group of rows and subset of that group, the Ws and Ls it has."""
+    cells: Words
+    """A hash table of the states: one more than its rows, and then the rankings that reach it."""
+    slots: Words
+    marked: Words
+    free: Words
+    """By state: its slot, how many constraints it marks, and those that may come next."""
+    first: Words
+    following: Words
     """For each number of rows, a linked list of the states that have so many."""
 
 
@@ -60,29 +69,31 @@ def count_bases(size: int, ws: Words, ls: Words, starts: Indices) -> tuple[list[
     >>> count_bases(4, ws, ls, np.array([0, 2]))[0]
     [9]
     """
-    rankings = factorial(size)
+    rankings, width = factorial(size), ws.shape[1]
     orders = factorial(int(np.bitwise_count(np.bitwise_or.reduce(ws | ls, axis=0)).sum()))
-    limbs = orders.bit_length() // 32 + 1
-    columns = np.empty((3, 64 * ws.shape[1]), np.uint64)
+    shifts = range(32 * max(1, orders.bit_length() // 32 - 1), -1, -32)
+    whole = np.array([orders >> shifts[0], *(orders >> n & 0xFFFFFFFF for n in shifts[1:])], "u8")
+    marks = np.zeros((2, width, (_MOST_ROWS // _GROUP + 1) << _GROUP), np.uint64)
     tables = _Tables(
-        w=columns[0],
-        l=columns[1],
-        successors=columns[2],
-        rows=np.empty(_MOST_STATES, np.uint64),
-        reaching=np.empty((_MOST_STATES, limbs), np.uint64),
-        slots=np.empty(1 << _SLOT_BITS, np.uint16),
-        first=np.empty(_MOST_ROWS + 1, np.int64),
-        following=np.empty(_MOST_STATES, np.int64),
+        w=np.empty(64 * width, np.uint64),
+        ws_of=marks[0],
+        ls_of=marks[1],
+        cells=np.zeros((_SLOTS, 1 + len(whole)), np.uint64),
+        slots=np.empty(_MOST_STATES, np.uint64),
+        marked=np.empty(_MOST_STATES, np.uint64),
+        free=np.empty((width, _MOST_STATES), np.uint64),
+        first=np.empty(_MOST_ROWS + 1, np.uint64),
+        following=np.empty(_MOST_STATES, np.uint64),
     )
-    whole = np.frombuffer(orders.to_bytes(4 * limbs, "little"), "<u4").astype(np.uint64)
-    found = np.zeros((len(starts) - 1, max(2, limbs)), np.uint32)
+    found = np.zeros((len(starts) - 1, len(whole)), np.uint64)
     states, done = np.zeros(len(found), np.int64), 0
     while done < len(found):
         checkpoint()
-        done += _count_sets(tables, size, ws, ls, starts[done:], whole, found[done:], states[done:])
-    counts = found.view("<u8").ravel().tolist() if limbs <= 2 else from_words(found)
-    if (places := rankings // orders) > 1:
-        counts = [count * places for count in counts]
+        done = _count_sets(tables, ws, ls, starts, whole, found, states, done)
+    numbers = found[:, 0].astype(object)
+    for limbs in found.T[1:]:
+        numbers = (numbers << 32) + limbs
+    counts = (numbers * (rankings // orders)).tolist()
     if printable(rankings) is not rankings:
         counts = list(map(printable, counts))
     work = int(states.sum())
@@ -96,105 +107,134 @@ def count_bases(size: int, ws: Words, ls: Words, starts: Indices) -> tuple[list[
     return counts, work
 
 
+@intrinsic
+def _bit_count(typing: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.uint64(word), emit
+
+
 @inlined
-def _transpose(sets: Words, start: int, end: int, columns: Words) -> None:
-    columns[:] = 0
-    for row in range(start, end):
-        for word in range(sets.shape[1]):
-            marks = sets[row, word]
+def _load_rows(tables: _Tables, ws: Words, ls: Words, start: int, length: int) -> None:
+    """Fill ``w``, ``ws_of`` and ``ls_of``."""
+    w, ws_of, ls_of = tables.w, tables.ws_of, tables.ls_of
+    for constraint in range(len(w)):
+        w[constraint] = 0
+    for word in range(ws.shape[1]):
+        for row in range(length):
+            marks, losers = ws[start + row, word], ls[start + row, word]
+            group, bit = row // _GROUP << _GROUP, 1 << row % _GROUP
+            for subset in range(group, group + bit):
+                ws_of[word, subset + bit] = ws_of[word, subset] | marks
+                ls_of[word, subset + bit] = ls_of[word, subset] | losers
             while marks:
-                columns[64 * word + lowest_bit(marks)] |= _ONE << np.uint64(row - start)
+                w[64 * word + lowest_bit(marks)] |= _ONE << np.uint64(row)
                 marks &= marks - _ONE
 
 
 @inlined
-def _state_of(tables: _Tables, rows: np.uint64, bits: int, states: Any) -> Any:
-    """Find the state with these rows in the first ``2**bits`` slots, or add it as ``states``."""
-    slot = rows * _MIX >> np.uint64(64 - bits)
-    while tables.slots[slot]:
-        if tables.rows[tables.slots[slot]] == rows:
-            return np.int64(tables.slots[slot])
-        slot = (slot + _ONE) & np.uint64((1 << bits) - 1)
-    tables.slots[slot], tables.rows[states] = states, rows
-    for limb in range(tables.reaching.shape[1]):
-        tables.reaching[states, limb] = 0
-    length = 0
-    while rows:  # The compiler makes this one instruction.
-        rows, length = rows & (rows - _ONE), length + 1
-    tables.following[states], tables.first[length] = tables.first[length], states
-    return states
+def _add_to_list(tables: _Tables, state: np.uint64, everything: np.uint64) -> None:
+    """Fill in the entries of a new state, given its slot."""
+    rows, marked = tables.cells[tables.slots[state], 0] - _ONE, _NONE
+    for word in range(len(tables.free)):
+        ws = ls = group = _NONE
+        rest, left = rows, everything
+        while left:  # A `for` would be unrolled and vectorised, which so short a loop cannot repay.
+            ws |= tables.ws_of[word, group + rest % _SUBSETS]
+            ls |= tables.ls_of[word, group + rest % _SUBSETS]
+            group, rest, left = group + _SUBSETS, rest // _SUBSETS, left // _SUBSETS
+        tables.free[word, state] = ws & ~ls
+        marked += _bit_count(ws | ls)
+    length = _bit_count(rows)
+    tables.marked[state], tables.following[state] = marked, tables.first[length]
+    tables.first[length] = state
 
 
 @inlined
-def _count_set(tables: _Tables, columns: int, length: int, whole: Words) -> int:
-    """Leave the count in state 1, and return the number of states, or 0 if there are too many."""
-    w, l, reaching, successors = tables.w, tables.l, tables.reaching, tables.successors
-    bits = min(length + 2, _SLOT_BITS)
-    tables.slots[: 1 << bits], tables.first[: length + 1] = 0, 0
-    empty = _state_of(tables, np.uint64(0), bits, np.int64(1))  # A literal would compile it again.
-    everything = ~np.uint64(0) >> np.uint64(64 - length) if length else np.uint64(0)
-    root = _state_of(tables, everything, bits, empty + 1)
+def _pass_on(tables: _Tables, state: np.uint64, end: np.uint64) -> np.uint64:
+    """Share out a state's rankings. New states are numbered from ``end``; return the new end."""
+    cells, source, marked = tables.cells, tables.slots[state], tables.marked[state]
+    # The divisors along any path all differ, so a factorial leaves no remainder.
+    remainder = _NONE
+    for limb in range(1, cells.shape[1]):
+        dividend = (remainder << _HALF) + cells[source, limb]
+        cells[source, limb], remainder = dividend // marked, dividend % marked
+    rows, high, low = cells[source, 0] - _ONE, cells[source, 1], cells[source, 2]
+    for word in range(len(tables.free)):
+        free = tables.free[word, state]
+        while free:
+            key = (rows & ~tables.w[64 * word + lowest_bit(free)]) + _ONE
+            slot = key * _MIX >> _SLOT_SHIFT
+            # Whether the state is new cannot be predicted, so no branch depends on that.
+            while min(cells[slot, 0], cells[slot, 0] ^ key):
+                slot = (slot + _ONE) % np.uint64(_SLOTS)
+            is_new = np.uint64(cells[slot, 0] != key)
+            tables.slots[end], cells[slot, 0] = slot, key
+            cells[slot, 1] += high
+            cells[slot, 2] += low
+            for limb in range(3, cells.shape[1]):
+                cells[slot, limb] += cells[source, limb]
+            end, free = end + is_new, free & free - _ONE
+    return end
+
+
+@inlined
+def _count_set(tables: _Tables, length: int, whole: Words) -> np.uint64:
+    """Pass ``whole`` from all the rows down to none. Return the number after the last state.
+
+    The count is then in state ``first[0]``, which is 0 if there are too many states.
+    """
+    everything = (_ONE << np.uint64(length)) - _ONE
+    tables.slots[1], tables.cells[0, 0] = 0, everything + _ONE
     for limb in range(len(whole)):
-        reaching[root, limb] = whole[limb]
-    states = root + 1
-    for left in range(length, 0, -1):
+        tables.cells[0, 1 + limb] = whole[limb]
+    for left in range(length + 1):
+        tables.first[left] = 0
+    listed, end = _ONE, _ONE + _ONE
+    for left in range(length, -1, -1):
+        while listed < end:
+            _add_to_list(tables, listed, everything)
+            listed += _ONE
         state = tables.first[left]
-        while state:
-            at = np.uint64(state)  # An unsigned index spares the test for a negative one.
-            rows, marked, free = tables.rows[at], np.uint64(0), np.uint64(0)
-            for column in range(columns):
-                satisfied, blocking = w[column] & rows, l[column] & rows
-                marked += np.uint64((satisfied | blocking) != 0)
-                successors[free] = rows ^ satisfied
-                free += np.uint64((satisfied != 0) & (blocking == 0))
-            if states + np.int64(free) > _MOST_STATES:
-                return 0
-            # The divisors along any path all differ, so a factorial leaves no remainder.
-            remainder = np.uint64(0)
-            for limb in range(len(whole) - 1, -1, -1):
-                dividend = (remainder << _HALF) + reaching[at, np.uint64(limb)]
-                reaching[at, np.uint64(limb)], remainder = dividend // marked, dividend % marked
-            for place in range(free):
-                successor = _state_of(tables, successors[place], bits, states)
-                states += successor == states
-                for limb in range(len(whole)):
-                    reaching[np.uint64(successor), limb] += reaching[at, limb]
-            state = tables.following[at]
-    return states
+        while state and left:
+            if end + tables.marked[state] >= _MOST_STATES:
+                tables.first[0] = 0
+                return end
+            end, state = _pass_on(tables, state, end), tables.following[state]
+    return end
 
 
 @bare_kernel
 def _count_sets(
     tables: _Tables,
-    size: int,
     ws: Words,
     ls: Words,
     starts: Indices,
     whole: Words,
-    found: NDArray[np.uint32],
+    found: Words,
     states: Indices,
+    done: int,
 ) -> int:
-    """Write each set's share of ``whole`` to ``found``, and return how many sets were tried.
+    """Write to ``found`` the share of ``whole`` of some sets after the first ``done``.
 
-    ``states`` stays 0 for a set that is too hard.
+    Return how many are then done. ``states`` stays 0 for a set that is too hard.
     """
-    w, l, work = tables.w, tables.l, 0
-    for index in range(len(found)):
+    cells, slots, work = tables.cells, tables.slots, np.int64(0)
+    for index in range(done, len(found)):
         if work > _STATES_PER_CALL:
             return index
-        start, end = starts[index], starts[index + 1]
-        if end - start > _MOST_ROWS:
+        length = starts[index + 1] - starts[index]
+        if length > _MOST_ROWS:
             continue
-        _transpose(ws, start, end, w)
-        _transpose(ls, start, end, l)
-        columns: Any = np.int64(0)  # A literal would compile the callee again.
-        for column in range(size):
-            w[columns], l[columns] = w[column], l[column]
-            columns += (w[column] | l[column]) != 0
-        states[index] = _count_set(tables, columns, end - start, whole)
-        work += states[index] or _MOST_STATES
-        carry = np.uint64(0)
-        for limb in range(len(whole)):
-            carry += tables.reaching[1, limb]
-            found[index, limb], carry = carry & _LOW, carry >> _HALF
+        _load_rows(tables, ws, ls, starts[index], length)
+        used = np.int64(_count_set(tables, length, whole))
+        work += used
+        if tables.first[0]:
+            states[index] = used
+            for limb in range(len(whole)):
+                found[index, limb] = cells[slots[tables.first[0]], 1 + limb]
+        for cell in range(cells.shape[1]):
+            for state in range(1, used):
+                cells[slots[state], cell] = 0
     return len(found)
