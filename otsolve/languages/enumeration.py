@@ -117,8 +117,8 @@ class LanguageSearch:
         """Whether each candidate wins in some language."""
         if not self.finished:
             state = self._state
-            frames[0, _OPEN], _ = _propagate(state, inputs, len(given))
-            frames[0, _TRAIL] = state.cursor[_TRAIL_TOP]
+            if _advance(state, self._buffer(0), 1):  # The first step found the only language.
+                frames[0, _NEXT] = 0
             place = np.arange(candidates) - np.repeat(starts[:-1], np.diff(starts))
             self.possible[state.live[:-1]] = place < np.repeat(state.sizes[:-1], np.diff(starts))
 
@@ -128,13 +128,13 @@ class LanguageSearch:
 
     def skip(self) -> int:
         """Search for a few milliseconds, and return only the number of languages found."""
-        return _advance(self._state, self._buffer(0))
+        return _advance(self._state, self._buffer(0), _ROWS_TESTED_PER_CALL)
 
     def batches(self, size: int) -> Iterator[LanguageArrays]:
         """Yield the remaining languages in batches of at most ``size``, each found quickly."""
         while not self.finished:
             winners, ws, ls, starts = buffer = self._buffer(size)
-            found = _advance(self._state, buffer)
+            found = _advance(self._state, buffer, _ROWS_TESTED_PER_CALL)
             end = starts[found]
             yield LanguageArrays(winners[:found], ws[:end], ls[:end], starts[: found + 1])
 
@@ -226,7 +226,7 @@ def _consistent(state: _State, rows: int) -> bool:
     return True
 
 
-@bare_kernel
+@inlined
 def _propagate(state: _State, undecided: int, rows: int) -> tuple[int, int]:
     """Rule out candidates that can no longer win. Return the inputs left, and the work done."""
     live, sizes, open = state.live, state.sizes, state.open
@@ -284,12 +284,11 @@ def _record_rows(state: _State, rows: int, out: LanguageArrays | Branches, found
 
 
 @bare_kernel
-def _advance(state: _State, out: LanguageArrays) -> int:
-    """Search until ``out`` is full or the work runs out. With an empty ``out``, only count."""
+def _advance(state: _State, out: LanguageArrays, most: int) -> int:
+    """Search until ``out`` is full or ``most`` rows are tested. An empty ``out`` only counts."""
     cursor, room = state.cursor, len(out.winners)
-    found: Any = np.int64(0)  # A literal would compile the callees again.
-    work = 0
-    while cursor[_DEPTH] >= 0 and work < _ROWS_TESTED_PER_CALL:
+    found = work = 0
+    while cursor[_DEPTH] >= 0 and work < most:
         frame = state.frames[cursor[_DEPTH]]
         while cursor[_TRAIL_TOP] > frame[_TRAIL]:
             cursor[_TRAIL_TOP] -= 1
@@ -317,8 +316,7 @@ def _advance(state: _State, out: LanguageArrays) -> int:
 @bare_kernel
 def _branch(state: _State, ws: Words, ls: Words, starts: Indices, out: Branches) -> int:
     """Fill ``out``, whose ``live`` is narrowed in place, and return the number of children."""
-    inputs = len(state.open)
-    found: Any = np.int64(0)
+    inputs, found = len(state.open), 0
     for parent in range(len(out.live)):
         live, rows = out.live[parent], starts[parent + 1] - starts[parent]
         for row in range(rows):

@@ -37,6 +37,7 @@ _HALF = np.uint64(32)
 _LOW = np.uint64(0xFFFFFFFF)
 _ONE = np.uint64(1)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+_NONE = -1
 # The fields of a frame, and of the cursor.
 _BEGIN, _END, _PARENT, _STARTED, _HASH = range(5)
 _TOP, _STAMP, _ENTRIES, _CELLS = range(4)
@@ -135,7 +136,7 @@ class MemoCounter:
         stack = self._stack
         stack.cursor[_TOP], stack.products[:], stack.unmet[:] = 0, 0, 0
         stack.members[: len(states)] = states
-        _split(self._automaton, stack, 0, 0, len(states))
+        _advance(self._automaton, stack, self._memo, self._longest, len(states), 0)
 
     @property
     def finished(self) -> bool:
@@ -155,7 +156,7 @@ class MemoCounter:
     def advance(self) -> None:
         """Continue the count for a few milliseconds."""
         self._make_room()
-        _advance(self._automaton, self._stack, self._memo, self._longest)
+        _advance(self._automaton, self._stack, self._memo, self._longest, _NONE, _STEPS_PER_CALL)
 
     def _make_room(self) -> None:
         """Grow the memo if it is full. If memory is short, clear it, which costs only time."""
@@ -255,7 +256,7 @@ def _store(stack: _Stack, memo: _PartCache, top: int) -> None:
     stack.cursor[_ENTRIES] += 1
 
 
-@bare_kernel
+@inlined
 def _split(automaton: SurvivorAutomaton, stack: _Stack, parent: int, begin: int, end: int) -> None:
     """Push a frame for each part of these members, unless some obligation cannot be met."""
     members, component, unmet = stack.members, stack.component, stack.unmet
@@ -303,13 +304,16 @@ def _split(automaton: SurvivorAutomaton, stack: _Stack, parent: int, begin: int,
 
 
 @inlined
-def _branch(automaton: SurvivorAutomaton, stack: _Stack, top: int) -> bool:
-    """Rank the frame's next untried constraint, if it has one."""
+def _branch(automaton: SurvivorAutomaton, stack: _Stack, top: int) -> int:
+    """Rank the frame's next untried constraint, and return the end of the members that it leaves.
+
+    They follow the frame's own. If no constraint is untried, return ``_NONE``.
+    """
     width, word = len(stack.words), 0
     while not stack.untried[top, word]:
         word += 1
         if word == width:
-            return False
+            return _NONE
     bit = lowest_bit(stack.untried[top, word])
     after, eliminated = automaton.after[64 * word + bit], automaton.eliminated[64 * word + bit]
     for other in range(width):
@@ -326,8 +330,7 @@ def _branch(automaton: SurvivorAutomaton, stack: _Stack, top: int) -> bool:
         stack.members[np.uint64(end)] = left
         end += stack.stamps[left] != stamp
         stack.stamps[left] = stamp
-    _split(automaton, stack, top, begin, end)
-    return True
+    return end
 
 
 @inlined
@@ -345,13 +348,22 @@ def _multiply(product: Words, factor: Words) -> bool:
 
 
 @bare_kernel
-def _advance(automaton: SurvivorAutomaton, stack: _Stack, memo: _PartCache, longest: int) -> None:
-    """Search until the count ends, the steps run out, or the memo may lack room for a record."""
-    cursor, steps = stack.cursor, 0
-    while cursor[_TOP] and steps < _STEPS_PER_CALL:
+def _advance(
+    automaton: SurvivorAutomaton, stack: _Stack, memo: _PartCache, longest: int, end: int, most: int
+) -> None:
+    """Search until the count ends, ``most`` steps are taken, or the memo may lack room.
+
+    A new count starts from the first ``end`` members. To go on with one, ``end`` is ``_NONE``.
+    """
+    cursor, steps, top = stack.cursor, 0, 0
+    while True:
+        if end != _NONE:
+            _split(automaton, stack, top, stack.frames[top, _END], end)
+        if not cursor[_TOP] or steps >= most:
+            return
         if 2 * cursor[_ENTRIES] >= len(memo.slots) or cursor[_CELLS] + longest > len(memo.records):
             return
-        top = cursor[_TOP]
+        top, end = cursor[_TOP], _NONE
         frame, total, product = stack.frames[top], stack.totals[top], stack.products[top]
         steps += 8 + frame[_END] - frame[_BEGIN]
         if frame[_STARTED] or not _look_up(stack, memo, top):
@@ -361,7 +373,8 @@ def _advance(automaton: SurvivorAutomaton, stack: _Stack, memo: _PartCache, long
                     carry += total[limb] + product[limb]
                 total[limb], product[limb], carry = carry & _LOW, 0, carry >> _HALF
             frame[_STARTED] = 1
-            if _branch(automaton, stack, top):
+            end = _branch(automaton, stack, top)
+            if end != _NONE:
                 continue
             _store(stack, memo, top)
         positive = _multiply(stack.products[frame[_PARENT]], total)
