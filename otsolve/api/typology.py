@@ -24,7 +24,7 @@ from otsolve.languages.best_first import largest_languages
 from otsolve.languages.counting import QUICK_STEPS, TypologySize, count_languages
 from otsolve.languages.inventories import Inventory, count_inventories
 from otsolve.languages.lines import json_formatter
-from otsolve.languages.listing import Language, RankingSpace
+from otsolve.languages.listing import Language, LanguageBatch, RankingSpace
 from otsolve.languages.redundant_constraints import (
     best_copies,
     copies_by_column,
@@ -141,8 +141,11 @@ class Typology(Result):
         yield json.dumps(fields)[:-1] + ', "languages": ['
         format_all = json_formatter(self._space(), ", ", ensure_ascii=True)
         for first in range(0, len(self.languages), _LANGUAGES_PER_CHUNK):
-            text = format_all(self.languages[first : first + _LANGUAGES_PER_CHUNK])
-            yield ", " * (first > 0) + text.removesuffix(", ")
+            last = first + _LANGUAGES_PER_CHUNK
+            text = str(
+                format_all(LanguageBatch.from_languages(self.languages[first:last])), "ascii"
+            )
+            yield text if last < len(self.languages) else text.removesuffix(", ")
         yield "]}"
 
     def _repr_html_(self) -> str:
@@ -422,7 +425,7 @@ def _with_every_language(
     kept = top or _kept(result.system)
     found = TopLanguages(space, result.by, kept, attestation, size)
     if output is None:
-        deque(found.batches(), maxlen=0)
+        deque(found.run(), maxlen=0)
     else:
         result = replace(result, written=write_entries(output, found, space, result.by))
     if attestation and found.complete:

@@ -7,7 +7,7 @@ import csv
 import heapq
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -28,7 +28,7 @@ from otsolve.formats.files import FilePath, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.reading import grids_of
 from otsolve.languages.inventories import InventoryKeys
-from otsolve.languages.listing import Language, row_bytes
+from otsolve.languages.listing import LanguageBatch, row_bytes
 from otsolve.languages.systems import OTSystem
 from otsolve.logic.bases import skeletal_basis
 
@@ -131,14 +131,14 @@ class Attestation:
             found = [skeletal_basis(ercs) for ercs in extended if is_consistent(ercs)]
         return found
 
-    def add(self, winners: NDArray[np.int64], languages: Iterable[Language]) -> None:
+    def add(self, batch: LanguageBatch) -> None:
         """Add the rankings of these languages to their patterns."""
         if self._inputs is None:
-            keys = self._inventories.of_languages(winners)
+            keys = self._inventories.of_languages(batch.groups)
         else:
-            keys = row_bytes(self._first_parse[winners[:, self._inputs]])
-        for key, language in zip(keys, languages, strict=True):
-            self._rankings[key] += language.rankings
+            keys = row_bytes(self._first_parse[batch.groups[:, self._inputs]])
+        for key, rankings in zip(keys, batch.rankings, strict=True):
+            self._rankings[key] += rankings
 
     def compare(self, top: int = 0) -> Comparison:
         """The comparison, once every language has been added."""

@@ -20,7 +20,7 @@ from otsolve.core.candidates import Indices
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.languages.enumeration import Branches, LanguageArrays, Words
-from otsolve.languages.listing import Language, RankingSpace, languages_of, largest_first
+from otsolve.languages.listing import Language, LanguageBatch, RankingSpace, largest_first
 from otsolve.logic.basis_kernel import compute_bases
 
 _EXTENDED_AT_ONCE = 32
@@ -114,4 +114,5 @@ def _whole_languages(
     if not whole:
         return []
     winners = children.live[whole].nonzero()[1].reshape(len(whole), space.system.table.input_count)
-    return languages_of(space, LanguageArrays(winners, *_stacked([parents[i] for i in whole])))
+    found = LanguageArrays(winners, *_stacked([parents[i] for i in whole]))
+    return LanguageBatch.from_search(space, found).languages()

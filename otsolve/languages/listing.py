@@ -3,20 +3,21 @@
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import repeat
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import to_words, unpacked
+from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERCSet
 from otsolve.core.limits import checkpoint, cores, limits
 from otsolve.core.numerals import printable
@@ -149,27 +150,66 @@ def largest_first(languages: Iterable[Language]) -> list[Language]:
     return ordered
 
 
-def languages_of(space: RankingSpace, found: LanguageArrays) -> list[Language]:
-    """The languages with these winners and ERCs."""
-    size = space.system.given.size
-    bases = compute_bases(size, found.ws, found.ls, found.starts)
-    rankings, _ = space.count(bases.ws, bases.skeletal_ls, bases.starts)
-    letters, cuts = _letters(bases.ws, bases.ls, size), (bases.starts * (size + 1)).tolist()
-    texts = [letters[start:end] for start, end in pairwise(cuts)]
-    groups = row_bytes(found.winners.astype(np.uintc))
-    depths = row_bytes(bases.depths.astype(np.ushort))
-    return list(map(Language, rankings, repeat(space), groups, depths, texts))
+class LanguageBatch(NamedTuple):
+    """Many languages as arrays, which cost far less than an object for each."""
+
+    space: RankingSpace
+    rankings: list[int]
+    groups: Indices
+    """By language and input, the winner."""
+    depths: Indices
+    """By language and constraint, the stratum."""
+    letters: NDArray[np.uint8]
+    """For each ERC of each basis, its letters and then a space."""
+    starts: Indices
+    """Rows ``starts[i]:starts[i + 1]`` of ``letters`` are those of the i-th language."""
+
+    @classmethod
+    def from_search(cls, space: RankingSpace, found: LanguageArrays) -> Self:
+        """The languages with these winners and ERCs."""
+        size = space.system.given.size
+        bases = compute_bases(size, found.ws, found.ls, found.starts)
+        rankings, _ = space.count(bases.ws, bases.skeletal_ls, bases.starts)
+        w, l = (unpacked(side, size + 1).view(np.uint8) for side in (bases.ws, bases.ls))
+        letters = ord("e") - w * (ord("e") - ord("W")) - l * (ord("e") - ord("L"))
+        letters[:, size] = ord(" ")
+        return cls(space, rankings, found.winners, bases.depths, letters, bases.starts)
+
+    @classmethod
+    def from_languages(cls, languages: Sequence[Language]) -> Self:
+        """Some languages of one space, of which there must be at least one."""
+        space, shape = languages[0]._space, (len(languages), -1)
+        groups = np.frombuffer(b"".join([each._groups for each in languages]), np.uintc)
+        depths = np.frombuffer(b"".join([each._depths for each in languages]), np.ushort)
+        texts, width = [each._letters for each in languages], space.system.given.size + 1
+        return cls(
+            space,
+            [each.rankings for each in languages],
+            groups.reshape(shape).astype(np.int64),
+            depths.reshape(shape).astype(np.int64),
+            np.frombuffer("".join(texts).encode(), np.uint8).reshape(-1, width),
+            np.cumsum([0, *map(len, texts)]) // width,
+        )
+
+    def languages(self, least: int = 0) -> list[Language]:
+        """An object for each language that has at least so many rankings."""
+        chosen = np.flatnonzero(np.array(self.rankings, object) >= least)
+        rankings = map(self.rankings.__getitem__, chosen.tolist())
+        groups = row_bytes(self.groups[chosen].astype(np.uintc))
+        depths = row_bytes(self.depths[chosen].astype(np.ushort))
+        text, cuts = self.letters.tobytes().decode(), self.starts * self.letters.shape[1]
+        spans = zip(cuts[chosen].tolist(), cuts[chosen + 1].tolist(), strict=True)
+        letters = [text[start:end] for start, end in spans]
+        # Filling one slot of them all at a time takes half as long as the frozen `__init__`.
+        made = list(map(Language.__new__, repeat(Language, len(chosen))))
+        columns = rankings, repeat(self.space), groups, depths, letters
+        for slot, column in zip(fields(Language), columns, strict=True):
+            deque(map(getattr(Language, slot.name).__set__, made, column), maxlen=0)
+        return made
 
 
-def language_arrays(
-    languages: Sequence[Language],
-) -> tuple[list[int], NDArray[np.uintc], NDArray[np.ushort], list[str]]:
-    """The languages' rankings, groups, depths of constraints, and ERCs each ending in a space."""
-    groups = np.frombuffer(b"".join([each._groups for each in languages]), np.uintc)
-    depths = np.frombuffer(b"".join([each._depths for each in languages]), np.ushort)
-    shape = len(languages), -1
-    rankings, letters = [each.rankings for each in languages], [each._letters for each in languages]
-    return rankings, groups.reshape(shape), depths.reshape(shape), letters
+Formatter = Callable[[LanguageBatch], memoryview]
+"""A function that gives the text of some languages in UTF-8."""
 
 
 def row_bytes(matrix: NDArray[Any]) -> list[bytes]:
@@ -179,41 +219,36 @@ def row_bytes(matrix: NDArray[Any]) -> list[bytes]:
     return np.ascontiguousarray(matrix).view(f"V{matrix[0].nbytes}").ravel().tolist()
 
 
-def language_batches(space: RankingSpace) -> Iterator[tuple[NDArray[np.int64], list[Language]]]:
-    """Yield the languages in the order of the search, beside an array of their groups.
+def language_batches(
+    space: RankingSpace, formatter: Formatter | None = None
+) -> Iterator[tuple[LanguageBatch, memoryview]]:
+    """Yield the languages in the order of the search, beside their text if there is a formatter.
 
-    The search runs in this thread, while a thread for each core finds the bases and volumes.
+    The search runs in this thread, while a thread for each core finds bases, volumes and text.
     """
     system = space.system
     search = system.search()
     size = 1 + _CELLS_PER_BATCH // (system.table.input_count + system.given.size)
     threads, abandoned = min(cores(), _MOST_THREADS), threading.Event()
-    pending: deque[tuple[NDArray[np.int64], Future[list[Language]]]] = deque()
+    pending: deque[Future[tuple[LanguageBatch, memoryview]]] = deque()
 
-    def complete(found: LanguageArrays) -> list[Language]:
+    def complete(found: LanguageArrays) -> tuple[LanguageBatch, memoryview]:
         with limits(interrupted=abandoned):
-            return languages_of(space, found)
+            batch = LanguageBatch.from_search(space, found)
+            return batch, formatter(batch) if formatter else memoryview(b"")
 
     with ThreadPoolExecutor(threads) as pool:
         try:
             for found in search.batches(size):
                 checkpoint()
-                pending.append((found.winners, pool.submit(copy_context().run, complete, found)))
+                pending.append(pool.submit(copy_context().run, complete, found))
                 while pending and (search.finished or len(pending) > threads):
-                    winners, job = pending.popleft()
+                    job = pending.popleft()
                     while not wait([job], _POLL_SECONDS).done:
                         checkpoint()
-                    yield winners, job.result()
+                    yield job.result()
         finally:
             abandoned.set()
-
-
-def _letters(ws: Words, ls: Words, size: int) -> str:
-    """The rows as text, each followed by a space."""
-    w, l = (unpacked(side, size).view(np.uint8) for side in (ws, ls))
-    letters = np.full((len(ws), size + 1), ord(" "), np.uint8)
-    letters[:, :size] = ord("e") - w * (ord("e") - ord("W")) - l * (ord("e") - ord("L"))
-    return letters.tobytes().decode("ascii")
 
 
 def all_languages(source: Source, *, given: Given = None) -> Iterator[Language]:
@@ -236,5 +271,5 @@ def all_languages(source: Source, *, given: Given = None) -> Iterator[Language]:
     [1, 2, 3]
     """
     system = OTSystem(load(source, given=given))
-    for _, languages in language_batches(RankingSpace(system, [1] * system.given.size)):
-        yield from languages
+    for batch, _ in language_batches(RankingSpace(system, [1] * system.given.size)):
+        yield from batch.languages()

@@ -10,7 +10,14 @@ from otsolve.core.numerals import printable
 from otsolve.languages.attestation import Attestation
 from otsolve.languages.counting import QUICK_STEPS, TypologySize, count_languages
 from otsolve.languages.inventories import Inventory, InventoryKeys
-from otsolve.languages.listing import Language, RankingSpace, language_batches, largest_first
+from otsolve.languages.listing import (
+    Formatter,
+    Language,
+    LanguageBatch,
+    RankingSpace,
+    language_batches,
+    largest_first,
+)
 
 _SECONDS_BEFORE_COUNTING = 1.0
 _UNITS = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60}
@@ -39,20 +46,20 @@ class TopLanguages:
         self.listed = self._rankings = 0
         self.stopped: Stop | None = None
 
-    def batches(self) -> Iterator[list[Language]]:
-        """Yield all the languages, recording each. At a limit, set ``stopped`` and end."""
+    def run(self, formatter: Formatter | None = None) -> Iterator[memoryview]:
+        """Record all the languages, and yield their text. At a limit, set ``stopped`` and end."""
         self._began = working_clock.now()
         try:
-            for winners, languages in language_batches(self._space):
-                self.listed += len(languages)
-                self._rankings += sum(map(_BY_RANKINGS, languages))
+            for batch, text in language_batches(self._space, formatter):
+                self.listed += len(batch.rankings)
+                self._rankings += sum(batch.rankings)
                 if self._keys:
-                    self._add_to_inventories(self._keys.of_languages(winners), languages)
+                    self._add_to_inventories(self._keys.of_languages(batch.groups), batch)
                 else:
-                    self._keep_largest(languages)
+                    self._keep_largest(batch)
                 if self._attestation:
-                    self._attestation.add(winners, languages)
-                yield languages
+                    self._attestation.add(batch)
+                yield text
                 if not self.complete:
                     checkpoint(self._progress())
         except Stopped as stop:
@@ -78,16 +85,16 @@ class TopLanguages:
             f"Listed {self.listed:,} of {bound}{count:,} languages; {bound or 'about '}{left} left"
         )
 
-    def _keep_largest(self, languages: list[Language]) -> None:
-        self._largest += [
-            language for language in languages if language.rankings >= self._threshold
-        ]
+    def _keep_largest(self, batch: LanguageBatch) -> None:
+        self._largest += batch.languages(least=self._threshold)
         if len(self._largest) > 2 * self._top:
-            self._largest = list(self.largest)
-            self._threshold = self._largest[-1].rankings
+            least = self._threshold = sorted(map(_BY_RANKINGS, self._largest))[-self._top]
+            tied = largest_first(each for each in self._largest if each.rankings == least)
+            self._largest = [each for each in self._largest if each.rankings > least]
+            self._largest += tied[: self._top - len(self._largest)]
 
-    def _add_to_inventories(self, keys: list[bytes], languages: list[Language]) -> None:
-        for key, language in zip(keys, languages, strict=True):
+    def _add_to_inventories(self, keys: list[bytes], batch: LanguageBatch) -> None:
+        for key, language in zip(keys, batch.languages(), strict=True):
             known = self._inventories.get(key) or Inventory(0, 0, language)
             self._inventories[key] = known.including(language)
 
@@ -114,7 +121,7 @@ class TopLanguages:
 
     def inventory_batches(self) -> Iterator[tuple[Inventory, ...]]:
         """Run the pass, then yield the inventories. At a limit, set ``stopped`` and end."""
-        deque(self.batches(), maxlen=0)
+        deque(self.run(), maxlen=0)
         inventories = self.inventories
         try:
             for first in range(0, len(inventories), _INVENTORIES_AT_ONCE):

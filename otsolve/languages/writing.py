@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from otsolve.core.errors import InputError
 from otsolve.core.rankings import quoted
@@ -33,7 +34,7 @@ def write_entries(path: FilePath, found: TopLanguages, space: RankingSpace, by: 
     The file gets the name ``path`` only if it is complete, and otherwise keeps a partial name.
     """
     as_csv = Path(path).suffix.lower() == ".csv"
-    chunks = _csv_chunks(found, space, by) if as_csv else _json_chunks(found, space, by)
+    chunks: Iterator[Any] = (_csv_chunks if as_csv else _json_chunks)(found, space, by)
     if os.path.exists(path) and not os.path.isfile(path):  # A pipe has no content to protect.
         write_file(path, chunks)
         return os.fspath(path)
@@ -59,22 +60,20 @@ def _has_content(path: Path) -> bool:
     return path.exists() and path.stat().st_size > 0
 
 
-def _json_chunks(found: TopLanguages, space: RankingSpace, by: str) -> Iterator[str]:
+def _json_chunks(found: TopLanguages, space: RankingSpace, by: str) -> Iterator[str | memoryview]:
     if by == "language":
-        yield from map(
-            json_formatter(space, "\n", ensure_ascii=False), filter(None, found.batches())
-        )
+        yield from found.run(json_formatter(space, "\n", ensure_ascii=False))
         return
     encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
     for inventories in found.inventory_batches():
         yield "".join([encode(inventory.to_json()) + "\n" for inventory in inventories])
 
 
-def _csv_chunks(found: TopLanguages, space: RankingSpace, by: str) -> Iterator[str]:
+def _csv_chunks(found: TopLanguages, space: RankingSpace, by: str) -> Iterator[str | memoryview]:
     header, cells = table_layout(space, by)
     yield "\ufeff" + comma_text([header])  # The byte order mark tells Excel that this is UTF-8.
     if by == "language":
-        yield from map(csv_formatter(space), filter(None, found.batches()))
+        yield from found.run(csv_formatter(space))
         return
     for inventories in found.inventory_batches():
         yield comma_text(map(cells, inventories))

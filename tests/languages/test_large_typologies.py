@@ -1,5 +1,6 @@
 import json
 from fractions import Fraction
+from math import factorial
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from otsolve.api import typology as typologies
 from otsolve.core.bits import to_words
 from otsolve.counting import count_rankings
 from otsolve.formats.loading import load
-from otsolve.languages import all_languages, best_first, count_languages, top_languages
+from otsolve.languages import all_languages, best_first, count_languages, listing, top_languages
 from otsolve.languages.listing import RankingSpace, largest_first
 from otsolve.languages.systems import OTSystem
 from otsolve.languages.volumes import count_bases
@@ -79,7 +80,7 @@ def test_exhaustive_visits_every_language():
 
 
 @pytest.mark.parametrize(
-    ("size", "rows"), [(8, 6), (22, 12), (40, 10), (70, 9), (20, 70), (36, 18)]
+    ("size", "rows"), [(8, 6), (22, 12), (40, 10), (70, 9), (12, 63), (20, 70), (36, 18)]
 )
 def test_counts_of_bases_agree_with_the_general_count(size, rows):
     rng = np.random.default_rng(size)
@@ -93,6 +94,22 @@ def test_counts_of_bases_agree_with_the_general_count(size, rows):
     ws, ls = to_words([row.w for row in flat], size), to_words([row.l for row in flat], size)
     counts, _ = count_bases(size, ws, ls, np.cumsum([0, *map(len, sets)]))
     assert counts == [count_rankings(ERCSet(each, map(str, range(size)))) for each in sets]
+
+
+@pytest.mark.parametrize("size", [2, 20, 21, 27, 28, 34, 35, 64, 65, 130])
+def test_counts_are_exact_at_each_number_of_limbs(size):
+    first, last, everything = 1, 1 << size - 1, (1 << size) - 1
+    ws, ls = to_words([first, everything ^ last], size), to_words([everything ^ first, last], size)
+    counts, _ = count_bases(size, ws, ls, np.array([0, 1, 1, 2]))
+    whole = factorial(size)
+    assert counts == [whole // size, whole, whole - whole // size]
+
+
+@pytest.mark.parametrize("top", [1, 2, 5, 40])
+def test_ties_for_the_last_place_kept_do_not_depend_on_the_batches(top, monkeypatch):
+    everything = largest_first(all_languages(chain(9)))
+    monkeypatch.setattr(listing, "_CELLS_PER_BATCH", 100)
+    assert otsolve.typology(chain(9), top=top, exhaustive=True).languages == tuple(everything[:top])
 
 
 def test_streamed_json_is_the_json(monkeypatch):
