@@ -184,8 +184,10 @@ def write_file(
         raise
     except OSError as error:
         name = "standard output" if path == STANDARD_STREAM else os.fspath(path)
-        if error.errno in _BAD_PATH_ERRORS:
-            raise InputError(f"cannot write it: {error.strerror}", file=name) from None
+        # On Windows, a closed pipe gives EINVAL, and a file open in Word or Excel is "denied".
+        if error.errno in _BAD_PATH_ERRORS and path != STANDARD_STREAM:
+            advice = "; close it if another program has it open" if os.path.isfile(path) else ""
+            raise InputError(f"cannot write it: {error.strerror}{advice}", file=name) from None
         raise OSError(error.errno, error.strerror, name) from error
 
 
