@@ -106,10 +106,10 @@ def rich_base() -> Table:
 
 def long_words() -> Table:
     rows = []
-    bundled("cv").contenders("VCCVVCCV", "hg")  # Loads the kernels and the solver.
+    bundled("cv").contenders("VCCVVCCV", "hg")  # Loads the kernels.
     for name, syllables in SYLLABLES.items():
         rng, cells = random.Random(0), []
-        for framework, size, words in (("ot", 16, WORDS), ("hg", 10, 3)):
+        for framework, size, words in (("ot", 16, WORDS), ("hg", 14, 3)):
             slowest = []
             for _ in range(words):
                 word = " ".join(rng.choices(syllables, k=size))
@@ -119,7 +119,7 @@ def long_words() -> Table:
             cells += ["{:.3f} s".format(*max(slowest)), f"{max(slowest)[1]:,}"]
         rows.append([name, *cells])
     return Table(
-        ["System", "OT, 16 syllables", "Contenders", "Harmonic Grammar, 10", "Contenders"],
+        ["System", "OT, 16 syllables", "Contenders", "Harmonic Grammar, 14", "Contenders"],
         rows,
         caption=f"CPU time for the slowest of {WORDS} random words under OT, and of 3 under "
         "Harmonic Grammar. The automata are built anew, with the kernels loaded.",

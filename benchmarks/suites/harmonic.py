@@ -23,6 +23,7 @@ TYPOLOGIES = [
     "real/csv/OTtools_nGX.csv",
     "real/otsoft/AnttilaFinnishGenitivePlurals.txt",
     "real/otsoft/Sandell_Old_Lat_Stress.txt",
+    "systems/gordon.txt",
 ]
 RANDOM = [(30, 2_000), (74, 5_000), (200, 5_000)]
 PRAAT = """Read from file: "data.Collection"
@@ -73,6 +74,7 @@ def _published(settings):
 
 def _typologies(settings):
     table = []
+    otsolve.typology(otsolve.example("dutch"), framework="hg")  # Loads the kernel.
     for name in TYPOLOGIES:
         data = otsolve.read(settings.shared / name)
         found, seconds = _timed(otsolve.typology, data, framework="hg", count_only=True)

@@ -11,6 +11,7 @@ from math import gcd, inf
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from otsolve.core.jit import bare_kernel
@@ -21,9 +22,12 @@ Integers = NDArray[Any]
 
 _SAFE = 2**24
 """Sums of products of such numbers fit in 64 bits, for up to 16,000 constraints."""
-_LOSES, _WINS, _TOO_LARGE = range(3)
+_INFEASIBLE, _FEASIBLE, _TOO_LARGE = range(3)
 _ENTRIES_BETWEEN_CHECKPOINTS = 1_000_000
 _ROWS_PRICED = 64
+
+_part = register_jitable(forceinline=True, _nrt=False)
+"""Unlike an ``inlined`` part of a kernel, such a one stays a function that Python can call."""
 
 
 def _narrowed(integers: Integers) -> Integers:
@@ -74,15 +78,90 @@ def winnable(
         if is_small:
             _compiled(marks, margin, vertex, required, some, _SAFE, vertices, outcomes, scratch)
         for i in outcomes.nonzero()[0].tolist():
-            if outcomes[i] == _WINS:
+            if outcomes[i] == _FEASIBLE:
                 yield int(some[i]), vertices[i].copy()
                 continue
             checkpoint()
             large = marks.astype(object), margin, vertex.astype(object), required.astype(object)
             found, outcome = np.empty((1, size, size), object), [_TOO_LARGE]
             _dual_simplex(*large, some[i:], inf, found, outcome, scratch.astype(object))
-            if outcome == [_WINS]:
+            if outcome == [_FEASIBLE]:
                 yield int(some[i]), _narrowed(found[0])
+
+
+@_part
+def _find_unmet(
+    marks: Any, own: int, margin: int, required: Any, point: Any, row: int, unmet: Any
+) -> int:
+    """Put in ``unmet`` a requirement that the point fails, or return -1 if there is none.
+
+    It is a weight under 1 or else the worst of a few rows after ``row``, where the rivals of
+    ``own`` come before the ``required`` rows. Returns the last row that was looked at.
+    """
+    size, rivals = marks.shape[1], len(marks)
+    worst, least, needed = -1, 0, margin * point[size]
+    for c in range(size):
+        needed += marks[own, c] * point[c]
+        if point[c] - point[size] < least:
+            worst, least = ~c, point[c] - point[size]
+    for priced in range(rivals + len(required)):
+        if least < 0 and (worst < 0 or priced >= _ROWS_PRICED):
+            break
+        row, slack = row + 1 if row + 1 < rivals + len(required) else 0, 0
+        if row >= rivals:
+            for c in range(size + 1):
+                slack += required[row - rivals, c] * point[c]
+        elif row != own:
+            for c in range(size):
+                slack += marks[row, c] * point[c]
+            slack -= needed
+        if slack < least:
+            worst, least = row, slack
+    for c in range(size + 1):
+        if worst >= rivals:
+            unmet[c] = required[worst - rivals, c]
+        elif worst >= 0:
+            unmet[c] = marks[worst, c] - marks[own, c] if c < size else -margin
+        else:
+            unmet[c] = int(c == ~worst) - int(c == size)
+    return row if least else -1
+
+
+@_part
+def _pivot(vertex: Any, unmet: Any, most: float, gains: Any) -> int:
+    """Move along the cheapest direction that helps ``unmet``, until that is tight."""
+    size, pivot, pivot_cost = len(vertex), -1, 0
+    for j in range(size):
+        gain = cost = 0
+        for c in range(size):
+            gain += vertex[j, c] * unmet[c]
+            cost += vertex[j, c]
+        gains[j] = gain
+        if gain > most or -gain > most:
+            return _TOO_LARGE
+        if gain > 0:
+            excess = cost * gains[pivot] - pivot_cost * gain if pivot >= 0 else -1
+            for c in range(size):  # Of equally cheap directions, take the least as a list.
+                if excess:
+                    break
+                excess = vertex[j, c] * gains[pivot] - vertex[pivot, c] * gain
+            if excess < 0:
+                pivot, pivot_cost = j, cost
+    if pivot < 0:
+        return _INFEASIBLE
+    for j in range(size):
+        if j != pivot and gains[j]:
+            divisor = 0
+            for c in range(size):
+                vertex[j, c] = gains[pivot] * vertex[j, c] - gains[j] * vertex[pivot, c]
+                if divisor != 1:
+                    divisor = gcd(divisor, vertex[j, c])
+            for c in range(size):
+                if divisor != 1:
+                    vertex[j, c] //= divisor
+                if vertex[j, c] > most or -vertex[j, c] > most:
+                    return _TOO_LARGE
+    return _FEASIBLE
 
 
 def _dual_simplex(
@@ -98,81 +177,20 @@ def _dual_simplex(
 ) -> None:
     """Fill ``vertices`` and ``outcomes`` for the rows ``tried``, if no number passes ``most``.
 
-    It calls no other kernel, so that uncompiled it works on integers of any size.
+    Uncompiled, it works on integers of any size.
     """
-    size, rows, unmet, gains = marks.shape[1], len(marks), scratch[0], scratch[1]
+    size, unmet, gains = len(start), scratch[0], scratch[1]
     for i in range(len(outcomes)):
-        own, vertex, outcome, row = tried[i], vertices[i], _WINS, 0
-        for j in range(size + 1):
-            for c in range(size + 1):
-                vertex[j, c] = start[j, c]
-        point = vertex[size]
-        while outcome == _WINS:
-            # Find an unmet requirement: a weight under 1, or else the worst of the next few rows.
-            worst, least, needed = -1, 0, margin * point[size]
+        vertex, outcomes[i] = vertices[i], _FEASIBLE
+        row: Any = np.int64(0)
+        for j in range(size):
             for c in range(size):
-                needed += marks[own, c] * point[c]
-                if point[c] - point[size] < least:
-                    worst, least = ~c, point[c] - point[size]
-            for priced in range(rows + len(required)):
-                if least < 0 and (worst < 0 or priced >= _ROWS_PRICED):
-                    break
-                row = row + 1 if row + 1 < rows + len(required) else 0
-                slack = 0
-                if row >= rows:
-                    for c in range(size + 1):
-                        slack += required[row - rows, c] * point[c]
-                elif row != own:
-                    for c in range(size):
-                        slack += marks[row, c] * point[c]
-                    slack -= needed
-                if slack < least:
-                    worst, least = row, slack
-            if not least:
+                vertex[j, c] = start[j, c]
+        while outcomes[i] == _FEASIBLE:
+            row = _find_unmet(marks, tried[i], margin, required, vertex[size - 1], row, unmet)
+            if row < 0:
                 break
-            for c in range(size + 1):
-                if worst >= rows:
-                    unmet[c] = required[worst - rows, c]
-                elif worst >= 0:
-                    unmet[c] = marks[worst, c] - marks[own, c] if c < size else -margin
-                else:
-                    unmet[c] = int(c == ~worst) - int(c == size)
-
-            # Of the directions that help it, take the least sum for a unit of gain.
-            pivot, pivot_cost = -1, 0
-            for j in range(size + 1):
-                gain = cost = 0
-                for c in range(size + 1):
-                    gain += vertex[j, c] * unmet[c]
-                    cost += vertex[j, c]
-                gains[j] = gain
-                if gain > most or -gain > most:
-                    outcome = _TOO_LARGE
-                elif gain > 0:
-                    excess = cost * gains[pivot] - pivot_cost * gain if pivot >= 0 else -1
-                    for c in range(size):
-                        if excess:
-                            break
-                        excess = vertex[j, c] * gains[pivot] - vertex[pivot, c] * gain
-                    if excess < 0:
-                        pivot, pivot_cost = j, cost
-            if pivot < 0 and outcome == _WINS:
-                outcome = _LOSES
-
-            # Move along it until the requirement is tight, and keep each row in lowest terms.
-            for j in range(size + 1):
-                if outcome == _WINS and j != pivot and gains[j]:
-                    divisor = 0
-                    for c in range(size + 1):
-                        vertex[j, c] = gains[pivot] * vertex[j, c] - gains[j] * vertex[pivot, c]
-                        if divisor != 1:
-                            divisor = gcd(divisor, vertex[j, c])
-                    for c in range(size + 1):
-                        if divisor != 1:
-                            vertex[j, c] //= divisor
-                        if vertex[j, c] > most or -vertex[j, c] > most:
-                            outcome = _TOO_LARGE
-        outcomes[i] = outcome
+            outcomes[i] = _pivot(vertex, unmet, most, gains)
 
 
 _compiled = bare_kernel(_dual_simplex)

@@ -48,8 +48,8 @@ def _first_equal(rows: Any, groups: Any, firsts: Any, slots: Any) -> None:
     ``slots`` is room for a hash table, twice as long as ``rows``.
     """
     size, words = 2 * len(rows), rows.shape[1]
-    for slot in range(size):
-        slots[slot] = -1
+    for i in range(size):
+        slots[i] = -1
     for row in range(len(rows)):
         firsts[row] = -1
         if groups[row] < 0:
@@ -57,7 +57,7 @@ def _first_equal(rows: Any, groups: Any, firsts: Any, slots: Any) -> None:
         code = groups[row]
         for word in range(words):
             code = code * 1_000_003 + rows[row, word]
-        slot = np.int64(np.uint64(code) * _HASH_FACTOR >> _HALF) * size >> 32
+        slot: Any = np.int64(np.uint64(code) * _HASH_FACTOR >> _HALF) * size >> 32
         while slots[slot] >= 0:
             differs = groups[slots[slot]] ^ groups[row]
             for word in range(words):
@@ -144,8 +144,7 @@ def _prune(
     for row in range(len(vectors)):
         firsts[row] = -1
     for group in range(len(heads)):
-        row, at = heads[group], np.int64(0)
-        end = found = at
+        row, at, end, found = heads[group], 0, 0, 0
         while row >= 0:
             rows[end], row, end = row, nexts[row], end + 1
         if end == 1:
@@ -166,9 +165,8 @@ def _prune(
             if is_set(stop):
                 return
             for i in range(at + 1, end):
-                if (by_ranking or not _escapes(vectors, best, rows[i])) and _precedes(
-                    vectors, rows[i], best, free, rounds
-                ):
+                is_rival = by_ranking or not _escapes(vectors, best, rows[i])
+                if is_rival and _precedes(vectors, rows[i], best, free, rounds):
                     best = rows[i]
             winners[found], found = best, found + 1
 

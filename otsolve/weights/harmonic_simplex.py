@@ -128,12 +128,13 @@ class Vertex(NamedTuple):
         for number, row in enumerate(rows):
             checkpoint("Finding the least weights")
             gains = exact_product(vertex.vectors, row)
-            for pivot in np.flatnonzero(spare & (gains[:-1] != 0))[:1]:
+            for pivot in np.flatnonzero(spare & (gains[:-1] != 0))[:1].tolist():
                 vertex = vertex._exchange(*_with_room(vertex.vectors, gains), pivot, number)
                 spare[pivot] = False
         while (costs := vertex.vectors[:-1].astype(object).sum(axis=1)).min(initial=0) >= 0:
             # A direction that keeps the sum must not lighten the first weight that it changes.
-            firsts = {j: int(vertex.vectors[j].nonzero()[0][0]) for j in np.flatnonzero(costs == 0)}
+            level = np.flatnonzero(costs == 0).tolist()
+            firsts = {j: int(vertex.vectors[j].nonzero()[0][0]) for j in level}
             if not (wrong := [(j, c) for j, c in firsts.items() if vertex.vectors[j, c] < 0]):
                 return vertex
             pivot, c = wrong[0]
