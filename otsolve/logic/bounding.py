@@ -1,12 +1,11 @@
 """Find the candidates that can win, and the rivals that harmonically bound the others."""
 
-import numpy as np
+from collections import defaultdict
 
-from otsolve.core.bits import from_matrix
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
-from otsolve.core.rcd import is_consistent
+from otsolve.core.rcd import all_rows, is_consistent
 from otsolve.core.tableaux import Tableau
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.rcd import Column, rcd_without
@@ -37,21 +36,23 @@ def contenders(tableau: Tableau, given: ERCSet | None = None) -> tuple[int, ...]
     every_row = (1 << count + len(given)) - 1
     # A candidate's ERCs have a row per candidate, then the given rows. Their column for a
     # constraint depends only on its own marks there, so candidates share their columns.
-    by_marks: list[dict[float, Column]] = []
-    for c, marks in enumerate(tableau.violations.T):
-        values = np.unique(marks)[:, None]
-        fewer, more = from_matrix(marks < values), from_matrix(marks > values)
-        given_l, given_w = given.l_rows[c] << count, given.w_rows[c] << count
-        by_marks.append(
-            {
-                value: (1 << c, l | given_l, every_row ^ (w | given_w))
-                for value, l, w in zip(values[:, 0].tolist(), fewer, more, strict=True)
-            }
-        )
+    by_marks: dict[int, dict[float, Column]] = {}
+    for c, column in enumerate(tableau.violations.T.tolist()):
+        if len(set(column)) == 1 and not given.l_rows[c] | given.w_rows[c]:
+            continue
+        rows_with: dict[float, int] = defaultdict(int)
+        for row, marks in enumerate(column):
+            rows_with[marks] |= 1 << row
+        l_rows, by_marks[c] = given.l_rows[c] << count, {}
+        non_w_rows = (all_rows(given) ^ given.w_rows[c]) << count
+        for marks in sorted(rows_with):
+            non_w_rows |= rows_with[marks]
+            by_marks[c][marks] = 1 << c, l_rows, non_w_rows
+            l_rows |= rows_with[marks]
     winning = []
     for row, profile in enumerate(tableau.violations.tolist()):
         checkpoint()
-        columns = [column[marks] for column, marks in zip(by_marks, profile, strict=True)]
+        columns = [own[profile[c]] for c, own in by_marks.items()]
         if not rcd_without(columns, 0, every_row)[0]:
             winning.append(row)
     return tuple(winning)
