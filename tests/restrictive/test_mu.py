@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ortools.sat.python.cp_model import CpSolver
 
+import otsolve
 from benchmarks.families import phonotactic
 from otsolve import ERC, Constraint, ERCSet
 from otsolve.core.bits import mask_of
@@ -21,10 +22,11 @@ from otsolve.core.threads import stop_flag
 from otsolve.encoding import to_cpsat
 from otsolve.encoding.solving import minimize
 from otsolve.restrictive.heuristics import bcd, lfcd
-from otsolve.restrictive.mu import arrangements, best_first, search
+from otsolve.restrictive.mu import arrangements, beam_search, best_first, search
 from otsolve.restrictive.mu.best_sets import Listing
-from otsolve.restrictive.mu.blocks import BOUND
+from otsolve.restrictive.mu.blocks import BOUND, COST, SET
 from otsolve.restrictive.mu.chains import chain_table, tighten_bounds
+from otsolve.restrictive.mu.dominance import undominated
 from otsolve.restrictive.mu.incumbent import Incumbent
 from otsolve.restrictive.mu.lower_bounds import StageBounds
 from otsolve.restrictive.mu.need_graph import NeedGraph
@@ -112,12 +114,42 @@ def test_strata_are_no_worse_than_their_order(ercs, data):
 @pytest.mark.parametrize("seed", range(40))
 def test_the_search_holds_its_bounds_from_the_narrowest_beam(seed, monkeypatch):
     monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(search, "_STATES_WORTH_A_GUESS", 8)
+    monkeypatch.setattr(beam_search, "_FEW_STATES", 0)
     ercs = tangled(9, 12, seed)
     least = naive_mu.least_mu_by_sets(ercs)
     assert minimise(ercs).mu == least
     known = Incumbent(presolve(ercs, keep_ties=seed % 2), 0, 1000)
     search.solve_by_search(known)
     assert known.lower == known.upper == least
+
+
+@pytest.mark.parametrize("keep_ties", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_state_is_dropped_just_if_another_dominates_it(seed, keep_ties):
+    reduced = presolve(tangled(9, 12, seed), keep_ties=True)
+    ercs, sets, live = reduced.ercs, [], []
+    for fs in map(mask_of, combinations(range(reduced.fs), 5)):
+        if (rcd := run_rcd(ercs, fs | ercs.constraints.markedness)).placed & fs == fs:
+            sets.append(fs)
+            live.append(rcd.live)
+    costs = np.random.default_rng(seed).integers(3, size=len(sets))
+    states = np.zeros((len(sets), SET + 1), np.int64)
+    states[:, COST], states[:, SET] = costs, sets
+    kept = undominated(NeedGraph.of(reduced), states, keep_ties).tolist()
+    assert 0 < len(kept) < len(sets)
+    for state, cost in enumerate(costs):
+        rivals = (other for other in kept if other != state and costs[other] <= cost - keep_ties)
+        assert any(not live[other] & ~live[state] for other in rivals) == (state not in kept)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_dominance_loses_no_optimum(seed, monkeypatch):
+    monkeypatch.setattr(beam_search, "_FEW_STATES", 0)
+    ercs = tangled(9, 12, seed)
+    by_best_first = otsolve.solve(ercs, all=True).arrangement_count
+    monkeypatch.setattr(best_first, "is_small", lambda reduced: not reduced.fs)
+    assert otsolve.solve(ercs, all=True).arrangement_count == by_best_first
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -15,6 +15,7 @@ from otsolve.core.limits import cores
 from otsolve.core.threads import StopFlag, map_in_threads
 from otsolve.restrictive.mu.blocks import BOUND, COST, LEFT, SET, SIZE, extend
 from otsolve.restrictive.mu.chains import ChainTable, tighten_bounds
+from otsolve.restrictive.mu.dominance import undominated
 from otsolve.restrictive.mu.need_graph import NeedGraph
 
 T = TypeVar("T")
@@ -26,6 +27,7 @@ Remaining = NDArray[np.int32]
 _STATES_PER_CHUNK = 1024
 _MIN_STATES_PER_THREAD = 64
 _SHORTLIST = 8
+_FEW_STATES = 200
 _HASH_MULTIPLIER = np.int64(0x1E3779B97F4A7C15)
 
 
@@ -35,7 +37,7 @@ class Layers:
 
     states: States
     bound: int
-    """Every order that costs less than this runs through these states."""
+    """Every optimum below this runs through these states, or ties with one that does."""
 
     def finished(self) -> States:
         """The cheapest of the states that leave no M."""
@@ -64,13 +66,22 @@ def set_of(state: States) -> int:
 
 
 class BeamSearch:
-    """A search for a μ_PT below ``limit`` that keeps the ``width`` best sets of each size."""
+    """A search for a μ_PT below ``limit`` that keeps the ``width`` best sets of each size.
+
+    With ``keep_ties`` it seeks every order of the least cost, and otherwise just one.
+    """
 
     def __init__(
-        self, graph: NeedGraph, table: ChainTable, limit: int, width: int, progress: str
+        self,
+        graph: NeedGraph,
+        table: ChainTable,
+        limit: int,
+        width: int,
+        progress: str,
+        keep_ties: bool = False,
     ) -> None:
         self._graph, self._table, self._limit, self._width = graph, table, limit, width
-        self._progress = progress
+        self._progress, self._keep_ties = progress, keep_ties
         self._least_dropped = limit
 
     def run(self) -> Layers:
@@ -98,6 +109,8 @@ class BeamSearch:
         remaining = np.zeros((len(layer), len(self._table.unlisted)), np.int32)
         self._in_chunks(self._tighten_bounds, layer, remaining)
         promising = (layer[:, BOUND] < self._limit).nonzero()[0]
+        if len(promising) > _FEW_STATES:
+            promising = promising[undominated(self._graph, layer[promising], self._keep_ties)]
         chosen = promising[self._best(layer[promising], self._width)]
         return layer[chosen], remaining[chosen]
 

@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 
 from otsolve.core.jit import is_set, lowest_bit
-from otsolve.restrictive.mu.need_graph import NeedGraph, bare_kernel, kernel
+from otsolve.restrictive.mu.need_graph import NeedGraph, inlined, kernel
 
 # A state is a row: μ_PT so far, the weight of the Ms left, a bound on the final μ_PT, the number
 # of Fs placed, and the words of their set.
 COST, LEFT, BOUND, SIZE, SET = range(5)
 
 
-@bare_kernel
+@inlined
 def _place(graph: NeedGraph, met: Any, unmet: Any, trail: Any, top: int, f: Any) -> tuple[int, int]:
     """Put an F and the Ms that it frees on the trail; return the new top and their weight."""
     trail[top] = f
@@ -41,7 +41,7 @@ def _place(graph: NeedGraph, met: Any, unmet: Any, trail: Any, top: int, f: Any)
     return top, freed
 
 
-@bare_kernel
+@inlined
 def _undo(graph: NeedGraph, met: Any, unmet: Any, trail: Any, top: int, base: int) -> None:
     for at in range(base, top):
         node = trail[at]
@@ -51,7 +51,7 @@ def _undo(graph: NeedGraph, met: Any, unmet: Any, trail: Any, top: int, base: in
             unmet[graph.low[need]] += met[need] == 0
 
 
-@bare_kernel
+@inlined
 def _choices(graph: NeedGraph, met: Any, unmet: Any, barred: Any, target: int, found: Any) -> int:
     """List free Fs of which any block that frees ``target`` holds one, and return how many."""
     found[0], done, count = target, 0, 1
@@ -84,6 +84,42 @@ def _choices(graph: NeedGraph, met: Any, unmet: Any, barred: Any, target: int, f
     return free
 
 
+@inlined
+def _place_all(graph: NeedGraph, met: Any, unmet: Any, trail: Any, top: int, state: Any) -> int:
+    """Replace what is on the trail by a state's Fs and the Ms that they free; return its top."""
+    _undo(graph, met, unmet, trail, top, 0)
+    top = 0
+    for word in range(len(state) - SET):
+        bits = state[SET + word]
+        while bits:
+            top, _ = _place(graph, met, unmet, trail, top, 64 * word + lowest_bit(bits))
+            bits &= bits - 1
+    return top
+
+
+@kernel
+def _nothing_placed(graph: NeedGraph) -> tuple[Any, Any, Any]:
+    """New arrays ``met``, ``unmet`` and ``trail``."""
+    met, unmet = np.zeros(len(graph.low), np.int32), np.zeros(len(graph.weights), np.int32)
+    for need in range(len(graph.low)):
+        unmet[graph.low[need]] += 1
+    return met, unmet, np.zeros(len(graph.weights), np.uint32)
+
+
+@kernel
+def mark_closures(graph: NeedGraph, states: Any, closures: Any) -> None:
+    """Set ``closures[i, f]`` to whether state i meets every need that the F could meet."""
+    met, unmet, trail = _nothing_placed(graph)
+    top = 0
+    for index in range(len(states)):
+        top = _place_all(graph, met, unmet, trail, top, states[index])
+        for f in range(graph.fs):
+            useless = True
+            for use in range(graph.first_use[f], graph.first_use[f + 1]):
+                useless &= met[graph.uses[use]] > 0
+            closures[index, f] = useless
+
+
 @kernel
 def extend(
     graph: NeedGraph, states: Any, remaining: Any, limit: int, effort: int, out: Any, stop: Any
@@ -96,10 +132,8 @@ def extend(
     cap.
     """
     fs, nodes = graph.fs, len(graph.weights)
-    met, unmet = np.zeros(len(graph.low), np.int32), np.zeros(nodes, np.int32)
-    for need in range(len(graph.low)):
-        unmet[graph.low[need]] += 1
-    trail, barred = np.zeros(nodes, np.uint32), np.zeros(nodes, np.int32)
+    met, unmet, trail = _nothing_placed(graph)
+    barred = np.zeros(nodes, np.int32)
     choices = np.empty((fs + 1, fs + 1), np.uint32)
     tried, count = np.zeros(fs + 1, np.int64), np.zeros(fs + 1, np.int64)
     tops = np.zeros(fs + 2, np.int64)
@@ -114,15 +148,9 @@ def extend(
             longest = length
         if longest == 0 or left == 0:
             continue
-        _undo(graph, met, unmet, trail, tops[0], 0)
-        tops[0] = 0
+        tops[0] = _place_all(graph, met, unmet, trail, tops[0], state)
         for node in range(nodes):
             barred[node] = node >= fs
-        for word in range(len(state) - SET):
-            bits = state[SET + word]
-            while bits:
-                tops[0], _ = _place(graph, met, unmet, trail, tops[0], 64 * word + lowest_bit(bits))
-                bits &= bits - 1
         for target in range(fs, nodes):
             if unmet[target] == 0:
                 continue

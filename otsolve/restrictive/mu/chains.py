@@ -40,10 +40,14 @@ class ChainTable(NamedTuple):
     """For each stage, the sum of its threshold and all later ones. A last entry is 0."""
 
 
-def chain_table(bounds: StageBounds, limit: int, progress: str) -> ChainTable:
-    """Index the listed sets through which an order might cost less than ``limit``."""
+def chain_table(bounds: StageBounds, limit: int, progress: str, surcharge: int = 0) -> ChainTable:
+    """Index the listed sets through which an order might cost less than ``limit``.
+
+    A ``surcharge`` on each unlisted set makes the table give estimates in place of bounds.
+    """
     stages, minimums = bounds.stages, bounds.minimums
     thresholds = np.maximum([stage.threshold for stage in stages], minimums)
+    thresholds[1:] += surcharge * (minimums[1:] > 0)
     words = np.array([-(-len(stage.sets) // 64) for stage in stages])
     first_word, first_group = (np.append(0, sizes.cumsum()) for sizes in (words, -(-words // 64)))
     table = ChainTable(
@@ -62,15 +66,15 @@ def chain_table(bounds: StageBounds, limit: int, progress: str) -> ChainTable:
         savings = own + later
         useful = np.argsort(-savings, kind="stable")[: np.count_nonzero(savings > too_little)]
         table.savings[64 * first_word[k] :][: len(useful)] = savings[useful]
-        in_word = _packed(stages[k].sets[useful], words[k])
+        in_word = packed(stages[k].sets[useful], words[k])
         table.in_word[first_word[k] : first_word[k + 1]] = in_word
-        table.in_group[first_group[k] : first_group[k + 1]] = _packed(
+        table.in_group[first_group[k] : first_group[k + 1]] = packed(
             in_word != 0, -(-words[k] // 64)
         )
     return table
 
 
-def _packed(flags: NDArray[Any], words: int) -> NDArray[np.int64]:
+def packed(flags: NDArray[Any], words: int) -> NDArray[np.int64]:
     """Pack each 64 rows of flags into one row of words."""
     columns = np.zeros((flags.shape[1], 64 * words), np.uint8)
     columns[:, : len(flags)] = flags.T

@@ -23,6 +23,7 @@ from otsolve.restrictive.mu.need_graph import NeedGraph
 
 _FIRST_WIDTH = 16
 _GROWTH = 3
+_STATES_WORTH_A_GUESS = 300
 _STEPS_PER_STATE = 64
 """The most steps that a stage's list gets, for each state that the beam is to keep there."""
 
@@ -35,19 +36,23 @@ def solve_by_search(known: Incumbent) -> None:
             best_first.solve_by_best_first(known, allowed)
         return
     for layers in _beam_searches(known):
-        for end in layers.finished()[:1]:
-            blocks = (after & ~before for before, after in pairwise(layers.path(end)))
-            known.offer(f for block in blocks for f in members(block))
+        _offer_best(known, layers)
         known.prove(min(layers.bound, known.upper))
         if known.settled:
             return
+
+
+def _offer_best(known: Incumbent, layers: Layers) -> None:
+    for end in layers.finished()[:1]:
+        blocks = (after & ~before for before, after in pairwise(layers.path(end)))
+        known.offer(f for block in blocks for f in members(block))
 
 
 def optimal_steps(known: Incumbent) -> best_first.Steps:
     """Return the steps of every order that scores ``known.upper``, which must be the least."""
     if known.reduced.measure.specifics:
         return best_first.optimal_steps(known, _best_by_first_count(known))
-    searches = _beam_searches(replace(known, upper=known.upper + 1))
+    searches = _beam_searches(replace(known, upper=known.upper + 1), keep_ties=True)
     layers = next(found for found in searches if found.bound > known.upper)
     waiting = list(layers.finished())
     steps: best_first.Steps = {set_of(end): set() for end in waiting}
@@ -61,13 +66,13 @@ def optimal_steps(known: Incumbent) -> best_first.Steps:
     return steps
 
 
-def _beam_searches(known: Incumbent) -> Iterator[Layers]:
+def _beam_searches(known: Incumbent, keep_ties: bool = False) -> Iterator[Layers]:
     """Yield searches for a μ_PT below ``known.upper``, each a few times the work of the last."""
     graph, width = NeedGraph.of(known.reduced), _FIRST_WIDTH
     bounds = StageBounds(graph)
     while True:
         table = chain_table(bounds, known.upper, str(known))
-        layers = BeamSearch(graph, table, known.upper, width, str(known)).run()
+        layers = BeamSearch(graph, table, known.upper, width, str(known), keep_ties).run()
         yield layers
         if len(ends := layers.finished()):
             bounds.end_before(int(ends[:, SIZE].min()))
@@ -79,6 +84,21 @@ def _beam_searches(known: Incumbent) -> Iterator[Layers]:
             bounds.extend(known.effort, str(known))
         finally:
             known.prove(int(bounds.minimums.sum()))
+        if states >= _STATES_WORTH_A_GUESS and not keep_ties:
+            _offer_best(known, _guess(known, graph, bounds, states // 8))
+
+
+def _guess(known: Incumbent, graph: NeedGraph, bounds: StageBounds, width: int) -> Layers:
+    """A narrow beam that proves nothing, but is better at finding a cheap order.
+
+    The bounds suppose that every unlisted set is just at its threshold, and so favour greedy
+    orders. Here such a set is taken to leave one average stage's worth of Ms more.
+    """
+    stages = len(bounds.stages)
+    surcharge = -(-int(graph.weights.sum()) // stages)
+    limit = known.upper + surcharge * stages // 2
+    table = chain_table(bounds, limit, str(known), surcharge)
+    return BeamSearch(graph, table, limit, width, str(known)).run()
 
 
 def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
