@@ -129,7 +129,7 @@ def _load_rows(tables: _Tables, ws: Words, ls: Words, start: int, length: int) -
                 ws_of[word, subset + bit] = ws_of[word, subset] | marks
                 ls_of[word, subset + bit] = ls_of[word, subset] | losers
             while marks:
-                w[64 * word + lowest_bit(marks)] |= _ONE << np.uint64(row)
+                w[64 * word + lowest_bit(marks)] |= _ONE << row
                 marks &= marks - _ONE
 
 
@@ -185,7 +185,7 @@ def _count_set(tables: _Tables, length: int, whole: Words) -> np.uint64:
 
     The count is then in state ``first[0]``, which is 0 if there are too many states.
     """
-    everything = (_ONE << np.uint64(length)) - _ONE
+    everything = (_ONE << length) - _ONE
     tables.slots[1], tables.cells[0, 0] = 0, everything + _ONE
     for limb in range(len(whole)):
         tables.cells[0, 1 + limb] = whole[limb]

@@ -24,7 +24,7 @@ from otsolve.core.threads import StopFlag, run_in_thread, stop_flag
 
 Indices = NDArray[np.int64]
 
-_NONE, _ONE = np.uint64(0), np.uint64(1)
+_NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
 _MIN_ROWS_FOR_A_THREAD = 1000
 
 
@@ -43,11 +43,11 @@ class BasisArrays(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    """The kernel's working arrays for one ERC set."""
+    """The kernel's working arrays. Its parts take them singly, which compiles sooner."""
 
     w: Words
     l: Words
-    """By constraint, the rows that mark it W, and L."""
+    """By constraint, the rows of the current set that mark it W, and L."""
     ranked: Words
     """The rows that plain RCD has satisfied so far."""
     order: Indices
@@ -60,6 +60,10 @@ class _Scratch(NamedTuple):
     """By row, the runs that have placed one of its Ws. In the others it is in the residue."""
     covered: Words
     """By row, the runs in which it is satisfied, or has all the Ws of the residue's fusion."""
+    l_counts: Indices
+    """By basis row, its number of Ls."""
+    sorter: Indices
+    """The basis rows in their final order."""
 
 
 def compute_bases(size: int, ws: Words, ls: Words, starts: Indices) -> BasisArrays:
@@ -83,17 +87,18 @@ def compute_bases(size: int, ws: Words, ls: Words, starts: Indices) -> BasisArra
         critical=np.empty(size, np.uint64),
         satisfied=np.empty(longest, np.uint64),
         covered=np.empty(longest, np.uint64),
+        l_counts=np.empty(len(ws), np.int64),
+        sorter=np.empty(len(ws), np.int64),
     )
+    rows, cuts = np.empty((3, *ws.shape), np.uint64), np.zeros_like(starts)
     depths = np.empty((len(starts) - 1, size), np.int64)
-    rows, (l_counts, sorter) = np.empty((3, *ws.shape), np.uint64), np.empty((2, len(ws)), np.int64)
-    found = BasisArrays(rows[0], rows[1], rows[2], np.zeros_like(starts), depths)
-    job = partial(_fuse_sets, ws, ls, starts, scratch, found, l_counts, sorter)
+    job = partial(_fuse_sets, ws, ls, starts, scratch, rows, cuts, depths)
     if longest < _MIN_ROWS_FOR_A_THREAD:
         job(stop_flag())
     else:
         run_in_thread(job, "Reducing the ERCs to a basis")
-    rows = rows.take(sorter[: found.starts[-1]], axis=1)
-    return BasisArrays(rows[0], rows[1], rows[2], found.starts, depths)
+    rows = rows.take(scratch.sorter[: cuts[-1]], axis=1)
+    return BasisArrays(rows[0], rows[1], rows[2], cuts, depths)
 
 
 @compiler.inlined
@@ -105,31 +110,30 @@ def _transpose(sets: Words, start: int, end: int, columns: Words) -> None:
         for row in range(end - start):
             marks = sets[start + row, word]
             while marks:
-                columns[64 * word + lowest_bit(marks), row >> 6] |= _ONE << np.uint64(row & 63)
+                columns[64 * word + lowest_bit(marks), row >> 6] |= _ONE << (row & 63)
                 marks &= marks - _ONE
 
 
 @compiler.inlined
-def _rcd(scratch: _Scratch, depths: Indices, index: int) -> None:
-    """Run RCD, and write the order to ``scratch`` and the strata to row ``index`` of ``depths``."""
-    order, ranked = scratch.order, scratch.ranked
+def _rcd(w: Words, l: Words, ranked: Words, order: Indices, depths: Indices, index: int) -> None:
+    """Run RCD, and write its ``order``, and its strata to row ``index`` of ``depths``."""
     for constraint in range(len(order)):
         order[constraint] = constraint
     for word in range(len(ranked)):
         ranked[word] = 0
     start = 0
     for depth in range(len(order)):
-        end = next_stratum(scratch.l, order, start, len(order), ranked)
+        end = next_stratum(l, order, start, len(order), ranked)
         for position in range(start, end):
             depths[index, order[position]] = depth
-            place(scratch.w, order[position], ranked)
+            place(w, order[position], ranked)
         start = end
 
 
 @compiler.inlined
 def _in_all(by_row: Words, l: Words, constraint: int) -> np.uint64:
     """The runs that ``by_row`` has for every row in which the constraint is L."""
-    runs = ~_NONE
+    runs = _ALL
     for word in range(l.shape[1]):
         rows = l[constraint, word]
         while rows:
@@ -139,9 +143,10 @@ def _in_all(by_row: Words, l: Words, constraint: int) -> np.uint64:
 
 
 @compiler.inlined
-def _rcd_without(scratch: _Scratch, length: int, block: int) -> None:
+def _rcd_without(
+    w: Words, l: Words, order: Indices, free: Words, satisfied: Words, length: int, block: int
+) -> None:
     """Run RCD for each of the 64 rows from ``64 * block``, without placing that row's Ws."""
-    w, free, satisfied = scratch.w, scratch.free, scratch.satisfied
     for row in range(length):
         satisfied[row] = 0
     for constraint in range(len(free)):
@@ -149,8 +154,9 @@ def _rcd_without(scratch: _Scratch, length: int, block: int) -> None:
     changed = True
     while changed:
         changed = False
-        for constraint in scratch.order:
-            runs = _in_all(satisfied, scratch.l, constraint)
+        for position in range(len(order)):
+            constraint = order[position]
+            runs = _in_all(satisfied, l, constraint)
             placing = runs & ~free[constraint] & ~w[constraint, block]
             free[constraint] = runs
             if placing:
@@ -163,53 +169,48 @@ def _rcd_without(scratch: _Scratch, length: int, block: int) -> None:
 
 
 @compiler.inlined
-def _critical_runs(scratch: _Scratch, length: int, block: int) -> np.uint64:
-    """Fill ``critical``, and return the runs whose residues fuse to basis rows."""
-    w, free, critical, covered = scratch.w, scratch.free, scratch.critical, scratch.covered
+def _cover(
+    w: Words, free: Words, satisfied: Words, covered: Words, length: int, block: int
+) -> None:
+    """Fill ``covered``, once the runs have ended."""
     for row in range(length):
-        covered[row] = ~_NONE
+        covered[row] = _ALL
     for constraint in range(len(free)):
         fused = free[constraint] & w[constraint, block]  # The runs in which it fuses to W.
         for word in range(w.shape[1] if fused else 0):
-            rows, left = w[constraint, word], length - 64 * word
-            for bit in range(left if left < 64 else 64):
-                spared = ~_NONE if rows >> np.uint64(bit) & _ONE else ~fused
-                covered[64 * word + bit] &= scratch.satisfied[64 * word + bit] | spared
-    runs = _NONE
-    for constraint in range(len(free)):
-        critical[constraint] = _in_all(covered, scratch.l, constraint) & ~free[constraint]
-        runs |= critical[constraint]
-    return runs
+            rows, first = w[constraint, word], 64 * word
+            for bit in range(64 if first + 64 < length else length - first):
+                spared = _ALL if rows >> bit & _ONE else ~fused
+                covered[first + bit] &= satisfied[first + bit] | spared
 
 
 @compiler.inlined
 def _write_fusion(
-    scratch: _Scratch, ws: Words, row: int, run: int, found: BasisArrays, at: int
-) -> np.int64:
-    """Write the fusion for ``row``, which had this ``run``, to row ``at``. Count its Ls."""
+    ws: Words, row: int, run: int, free: Words, critical: Words, found: Words, at: int
+) -> np.uint64:
+    """Write the fusion of ``run``, which is that of ``row``, as basis row ``at``, and count its Ls."""
     count = _NONE
     for word in range(ws.shape[1]):
-        l = skeletal = _NONE
-        left = len(scratch.free) - 64 * word
-        for bit in range(left if left < 64 else 64):
-            loses = ~scratch.free[64 * word + bit] >> np.uint64(run) & _ONE
-            needed = scratch.critical[64 * word + bit] >> np.uint64(run) & _ONE
-            l, skeletal = l | loses << np.uint64(bit), skeletal | needed << np.uint64(bit)
+        l, skeletal, first = _NONE, _NONE, 64 * word
+        for bit in range(64 if first + 64 < len(free) else len(free) - first):
+            loses = ~free[first + bit] >> run & _ONE
+            l |= loses << bit
+            skeletal |= (critical[first + bit] >> run & _ONE) << bit
             count += loses
-        found.ws[at, word] = ws[row, word] & ~l
-        found.ls[at, word], found.skeletal_ls[at, word] = l, skeletal
-    return np.int64(count)
+        found[0, at, word], found[1, at, word], found[2, at, word] = ws[row, word] & ~l, l, skeletal
+    return count
 
 
 @compiler.inlined
-def _sort_in(ws: Words, l_counts: Indices, sorter: Indices, start: int, at: int) -> bool:
-    """Put row ``at`` in order among the rows from ``start``, unless one of them has its Ws."""
+def _sort_in(found: Words, l_counts: Indices, sorter: Indices, start: int, at: int) -> bool:
+    """Put basis row ``at`` in order among those from ``start``, unless one of them has its Ws."""
     position = start
     for other in range(start, at):
         same, less = True, False
-        for word in range(ws.shape[1]):
-            if ws[other, word] != ws[at, word]:
-                same, less = False, ws[other, word] < ws[at, word]
+        for word in range(found.shape[2]):
+            theirs, own = found[0, other, word], found[0, at, word]
+            if theirs != own:
+                same, less = False, theirs < own
         if same:
             return False
         position += l_counts[other] + less > l_counts[at]
@@ -225,26 +226,33 @@ def _fuse_sets(
     ls: Words,
     starts: Indices,
     scratch: _Scratch,
-    found: BasisArrays,
-    l_counts: Indices,
-    sorter: Indices,
+    found: Words,
+    cuts: Indices,
+    depths: Indices,
     stop: StopFlag,
 ) -> None:
-    """Fill ``found`` with each set's basis, and ``sorter`` with the order of the rows."""
+    """Find each set's basis, until ``stop`` is set. ``found`` gets the Ws, Ls and skeletal Ls."""
+    w, l, ranked, order, free, critical, satisfied, covered, l_counts, sorter = scratch
     at = 0
     for index in range(len(starts) - 1):
         start, end = starts[index], starts[index + 1]
-        _transpose(ws, start, end, scratch.w)
-        _transpose(ls, start, end, scratch.l)
-        _rcd(scratch, found.depths, index)
+        _transpose(ws, start, end, w)
+        _transpose(ls, start, end, l)
+        _rcd(w, l, ranked, order, depths, index)
         for block in range((end - start + 63) >> 6):
             if is_set(stop):
                 return
-            _rcd_without(scratch, end - start, block)
-            runs = _critical_runs(scratch, end - start, block)
+            _rcd_without(w, l, order, free, satisfied, end - start, block)
+            _cover(w, free, satisfied, covered, end - start, block)
+            runs = _NONE  # Those whose residues fuse to basis rows.
+            for constraint in range(len(free)):
+                critical[constraint] = _in_all(covered, l, constraint) & ~free[constraint]
+                runs |= critical[constraint]
             while runs:
                 run = lowest_bit(runs)
-                l_counts[at] = _write_fusion(scratch, ws, start + 64 * block + run, run, found, at)
-                at += _sort_in(found.ws, l_counts, sorter, found.starts[index], at)
+                l_counts[at] = _write_fusion(
+                    ws, start + 64 * block + run, run, free, critical, found, at
+                )
+                at += _sort_in(found, l_counts, sorter, cuts[index], at)
                 runs &= runs - _ONE
-        found.starts[index + 1] = at
+        cuts[index + 1] = at
