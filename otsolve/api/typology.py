@@ -15,7 +15,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import limits, seconds_left
 from otsolve.core.numerals import count_text, printable
-from otsolve.core.options import check_choice, option
+from otsolve.core.options import check_choice, check_seed, option
 from otsolve.core.results import Result, dataframe
 from otsolve.formats.files import FilePath
 from otsolve.formats.loading import Given, ReadOptions, Source, load
@@ -222,7 +222,9 @@ def typology(
     source : path or tableaux
         Observed winners play no part.
     framework : {"ot", "hg"}
-        With ``hg``, the languages of Harmonic Grammar, which have weights and no volumes.
+        With ``hg``, the languages of Harmonic Grammar, which have weights and no volumes. They are
+        sought for two seconds, unless ``exhaustive``, ``count_only``, ``output`` or a time limit
+        is given.
     by : {"language", "inventory"}
         Keep languages apart, or gather those that have the same overt forms.
     count_only : bool
@@ -278,6 +280,7 @@ def typology(
     """
     check_choice("by", by, By)
     check_choice("framework", framework, Framework)
+    check_seed(seed)
     for name, number in ("top", top), ("language", language):
         if number is not None and number < 1:
             raise InputError(f"{option(name)} must be at least 1, not {number}")
@@ -303,7 +306,7 @@ def typology(
                 language=language,
                 support=support,
             )
-            return harmonic_typology(problem, count_only, top, output)
+            return harmonic_typology(problem, count_only, top, output, exhaustive)
         system = OTSystem(problem)
         result = with_remarks(Typology(by, 1, False, system), problem, uses_winners=False)
         tables = [attested] if isinstance(attested, str | os.PathLike) else []
