@@ -76,7 +76,7 @@ class TopLanguages:
         if self._size is None and seconds > _SECONDS_BEFORE_COUNTING:
             self._size = count_languages(self._space.system.problem, QUICK_STEPS)
             self._began += working_clock.now() - now
-        if self._size is None:
+        if self._size is None or not self.listed:
             return f"Listed {self.listed:,} languages"
         count, stopped = self.size
         bound = "at least " if stopped else ""

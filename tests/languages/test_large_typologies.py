@@ -13,7 +13,14 @@ from otsolve.api import typology as typologies
 from otsolve.core.bits import to_words
 from otsolve.counting import count_rankings
 from otsolve.formats.loading import load
-from otsolve.languages import all_languages, best_first, count_languages, listing, top_languages
+from otsolve.languages import (
+    all_languages,
+    best_first,
+    count_languages,
+    enumeration,
+    listing,
+    top_languages,
+)
 from otsolve.languages.listing import RankingSpace, largest_first
 from otsolve.languages.systems import OTSystem
 from otsolve.languages.volumes import count_bases
@@ -110,6 +117,16 @@ def test_ties_for_the_last_place_kept_do_not_depend_on_the_batches(top, monkeypa
     everything = largest_first(all_languages(chain(9)))
     monkeypatch.setattr(listing, "_CELLS_PER_BATCH", 100)
     assert otsolve.typology(chain(9), top=top, exhaustive=True).languages == tuple(everything[:top])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+def test_empty_batches_change_neither_the_file_nor_the_progress(suffix, tmp_path, monkeypatch):
+    whole, pieces = tmp_path / f"whole.{suffix}", tmp_path / f"pieces.{suffix}"
+    otsolve.typology(chain(6), output=whole)
+    monkeypatch.setattr(enumeration, "_ROWS_TESTED_PER_CALL", 1)
+    monkeypatch.setattr(top_languages, "_SECONDS_BEFORE_COUNTING", -1)
+    assert otsolve.typology(chain(6), output=pieces).count == 32
+    assert pieces.read_bytes() == whole.read_bytes()
 
 
 def test_streamed_json_is_the_json(monkeypatch):
