@@ -11,7 +11,7 @@ import otsolve
 from benchmarks import measuring
 from otsolve.display.blocks import Table
 from otsolve.examples.catalogue import example_path
-from otsolve.languages import torder
+from otsolve.languages import all_languages, torder
 
 # The port keeps equal candidates apart, which changes no count in these files.
 BESIDE_THE_PORT = {
@@ -28,7 +28,11 @@ LARGE = {
     "Sandell_Greek_as_work_final_for_Hasse.txt": 152_051_862,
     "Albright_RM2.tsv": 1_043_220_048,
 }
-LISTED = ["Albright_Degemination-Coalescence.tsv", "Sandell_Vedic_Str_Wk_Stress.txt"]
+LISTED = [
+    "Albright_Degemination-Coalescence.tsv",
+    "Sandell_Vedic_Str_Wk_Stress.txt",
+    "Albright_Degemination-sts.tsv",
+]
 UNCOUNTED = [f"Vesik_{name}_LFCD.txt" for name in ("Fin", "NEst", "SSeto", "SSeto_neg")]
 TORDERS = ["Albright_RM2.tsv", "Sandell_PaameseType_RIP.txt", "Vesik_Fin_LFCD.txt"]
 FITS = [("strata", 8.087), ("partial", 0.083), ("ercs:2", 0.073)]
@@ -106,24 +110,30 @@ def _plain(folder):
 
 
 def _volumes(folder, scratch):
+    otsolve.typology(example_path("finnish"), output=scratch / "warm.csv")
     rows = []
     for name in LISTED:
         count = BESIDE_THE_PORT[name]
-        for output in None, scratch / "languages.csv", scratch / "languages.jsonl":
-            ours = measuring.otsolve("typology", folder / name, *(["-o", output] if output else []))
+        for kind in "summary", "--json", ".csv", ".jsonl":
+            output = scratch / f"languages{kind}" if kind.startswith(".") else None
+            options = ["-o", output] if output else ["--json"] * (kind == "--json")
+            ours = measuring.otsolve("typology", folder / name, "--exhaustive", *options)
             assert ours.code == 0, name
-            assert f"{count:,}" in ours.output, name
+            assert (f'"count": {count}' if kind == "--json" else f"{count:,}") in ours.output, name
             if output:
                 with open(output, "rb") as lines:
-                    assert sum(1 for _ in lines) == count + (output.suffix == ".csv"), name
+                    assert sum(1 for _ in lines) == count + (kind == ".csv"), name
                 output.unlink()
-            kind = output.suffix if output else "summary"
             rows.append([name, kind, ours, f"{count / ours.seconds:,.0f}"])
+        start = time.perf_counter()
+        assert sum(1 for _ in all_languages(folder / name)) == count, name
+        seconds = time.perf_counter() - start
+        rows.append([name, "`all_languages`", f"{seconds:.2f} s", f"{count / seconds:,.0f}"])
     caption = (
-        "`typology` as a whole command: every language with its basis, strata and exact volume. "
-        "The command checks that the volumes sum to 1."
+        "Every language with its basis, strata and exact volume: `typology --exhaustive` as a "
+        "whole command, which checks that the volumes sum to 1, and `all_languages` in process."
     )
-    return Table(["File", "Output", "Command", "Languages a second"], rows, 2, caption)
+    return Table(["File", "Output", "Time", "Languages a second"], rows, 2, caption)
 
 
 def _torders(folder):

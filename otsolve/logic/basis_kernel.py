@@ -188,7 +188,7 @@ def _cover(
 def _write_fusion(
     ws: Words, row: int, run: int, free: Words, critical: Words, found: Words, at: int
 ) -> np.uint64:
-    """Write the fusion of ``run``, which is that of ``row``, as basis row ``at``, and count its Ls."""
+    """Write the fusion of ``run``, that of ``row``, as basis row ``at``, and count its Ls."""
     count = _NONE
     for word in range(ws.shape[1]):
         l, skeletal, first = _NONE, _NONE, 64 * word
