@@ -156,7 +156,7 @@ def generalisations(data: Tableaux | ERCSet) -> dict[int, int]:
         sides = list({side for row in data for side in (row.w, row.l)})
         marks = to_matrix(sides, size)[:, faithfulness]
     else:
-        marks = np.concatenate([tableau.violations[:, faithfulness] for tableau in data])
+        marks = data.table.violations[:, faithfulness]
     least = marks.min(axis=1)
     within = np.zeros((len(faithfulness), size), dtype=np.bool_)
     for column in range(len(faithfulness)):

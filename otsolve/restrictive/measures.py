@@ -61,6 +61,12 @@ class Measure:
     base: int = 1
     """More than either count can be."""
 
+    @classmethod
+    def of(cls, data: Tableaux | ERCSet, specific_first: bool = False) -> "Measure":
+        """The measure for these data's constraints."""
+        fs, ms = data.constraints.faithfulness, data.constraints.markedness
+        return cls(more_specific(data), specific_first, fs.bit_count() * ms.bit_count() + 1)
+
     @property
     def coefficients(self) -> tuple[int, int]:
         """What the specific count and μ_PT are multiplied by in the score."""

@@ -33,9 +33,7 @@ def choose_objective(problem: Problem, objective: Objective | None) -> Objective
 
 def measure_of(problem: Problem, objective: Objective) -> Measure:
     """Return the measure for ``specific``, or for any other objective that of ``mu``."""
-    fs, ms = problem.constraints.faithfulness, problem.constraints.markedness
-    base = fs.bit_count() * ms.bit_count() + 1
-    return Measure(more_specific(problem.data), objective == "specific", base)
+    return Measure.of(problem.data, objective == "specific")
 
 
 def cost(problem: Problem, ranking: Ranking, objective: Objective) -> Cost:

@@ -245,3 +245,24 @@ def test_an_interrupted_search_gives_a_fitting_ranking_and_true_bounds():
     assert not cut.inventory.ranking.failures(problem.ercs)
     least = inventories.smallest_inventory(problem).size_bound
     assert cut.size_bound <= least <= len(cut.inventory.forms)
+
+
+def test_an_unobserved_input_does_not_raise_general_faithfulness():
+    rows = [
+        ["", "", "", "Ident", "Ident/Onset", "*Voice"],
+        *(["da", "da", 1, 0, 0, 1], ["", "ta", 0, 1, 1, 0]),
+        *(["tat", "tat", 1, 0, 0, 0], ["", "tad", 0, 1, 0, 1]),
+        *(["ta", "ta", 0, 0, 0, 0], ["", "da", 0, 1, 1, 1]),
+    ]
+    solution = otsolve.solve(rows)
+    assert solution.objective == "language"
+    assert str(solution.ranking) == "Ident/Onset >> *Voice >> Ident"
+
+
+@pytest.mark.parametrize("input", ["da", "dada", "dha"])
+def test_asking_about_one_input_leaves_the_korean_ranking_as_restrictive(input):
+    korean, words = otsolve.example("korean-system"), ["ta", "tha", "ada", "atha", "at"]
+    ranking = otsolve.solve(korean, words=words, inputs=[input]).ranking
+    fewest = otsolve.solve(korean, words=words, length=3).inventory
+    verdict = otsolve.verify(korean, ranking, words=words, length=3).to_json()
+    assert len(list(verdict["inventory"])) == len(fewest)

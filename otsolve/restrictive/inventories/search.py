@@ -15,6 +15,7 @@ from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.formula import InventoryFormula
 from otsolve.restrictive.inventories.rich_base import FormSet, Order
 from otsolve.restrictive.inventories.sat_search import EvaluatedOrder, SATSearch, evaluate_model
+from otsolve.restrictive.measures import Measure
 from otsolve.restrictive.optima import minimise
 
 _BCD_EFFORT = 200
@@ -43,14 +44,14 @@ class InventorySearch:
         self._banned = np.zeros_like(exclusions.unavoidable) if banned is None else banned
         self.best: EvaluatedOrder | None = None
         self._size_bound = self.mu_bound = 0
-        self._strategy = _ONE_WORKER
+        self._strategy, self._measure = _ONE_WORKER, Measure.of(exclusions.base.tableaux)
         guess = bcd(exclusions.basis, effort=_BCD_EFFORT)
         assert guess
         self._evaluate(guess.order)
 
     def __str__(self) -> str:
         assert self.best
-        size, mu = self._cost(self.best)
+        size, mu, _ = self._cost(self.best)
         if self.size_bound < size:
             return f"Fewest forms: between {self.size_bound} and {size}"
         return f"Least μ_PT with {size} forms: between {self.mu_bound} and {mu}"
@@ -59,12 +60,14 @@ class InventorySearch:
     def size_bound(self) -> int:
         return max(self._size_bound, int(self.exclusions.unavoidable.sum()))
 
-    def _cost(self, found: EvaluatedOrder) -> tuple[int, int]:
-        return found.size, Ranking.from_order(found.order, self.exclusions.basis.constraints).mu
+    def _cost(self, found: EvaluatedOrder) -> tuple[int, int, int]:
+        """The number of forms, μ_PT and the specific count."""
+        ranking = Ranking.from_order(found.order, self.exclusions.basis.constraints)
+        return found.size, *self._measure.cost(self._measure.score(ranking))
 
     def _keep_if_better(self, found: EvaluatedOrder) -> None:
         if not (self._banned & found.forms).any():
-            self.best = min(self.best or found, found, key=self._cost)
+            self.best = min(found, self.best or found, key=self._cost)
 
     def _evaluate(self, order: Order) -> None:
         base = self.exclusions.base
@@ -102,20 +105,28 @@ class InventorySearch:
             self._run_cpsat(for_mu=False, goal=goal)
 
     def minimise_mu(self) -> None:
-        """Find the least μ_PT among the rankings with as few forms as ``best``."""
+        """Find the least μ_PT among the rankings with as few forms as ``best``.
+
+        Of such rankings with the same winners, the one kept has the least specific count.
+        """
         self._bound_mu()
         while self.best and self.mu_bound < self._cost(self.best)[1]:
             self._run_cpsat(for_mu=True)
+            self._minimise_within_language()
 
     def _bound_mu(self) -> None:
         """Bound μ_PT below by the data alone, and above by the best language. Often they meet."""
+        lower = minimise(self.exclusions.basis, self._measure)
+        assert lower
         assert self.best
-        if lower := minimise(self.exclusions.basis):
-            self.mu_bound = lower.lower_bound
-            self._evaluate(lower.ranking.order)
-        if self.mu_bound == self._cost(self.best)[1]:
-            return
-        if upper := minimise(self.exclusions.base.language(self.best.order)):
+        self.mu_bound = lower.lower_bound
+        self._evaluate(order := lower.ranking.order)
+        if self.best.order != order:
+            self._minimise_within_language()
+
+    def _minimise_within_language(self) -> None:
+        assert self.best
+        if upper := minimise(self.exclusions.base.language(self.best.order), self._measure):
             self._keep_if_better(EvaluatedOrder(upper.ranking.order, self.best.forms))
 
     def _run_cpsat(self, for_mu: bool, goal: int | None = None) -> None:
