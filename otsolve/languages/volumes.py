@@ -186,6 +186,7 @@ def _count_set(tables: _Tables, length: int, whole: Words) -> np.uint64:
     The count is then in state ``first[0]``, which is 0 if there are too many states.
     """
     everything = (_ONE << length) - _ONE
+    # No state leads back to the first, so any slot serves for it.
     tables.slots[1], tables.cells[0, 0] = 0, everything + _ONE
     for limb in range(len(whole)):
         tables.cells[0, 1 + limb] = whole[limb]
