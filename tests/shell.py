@@ -26,11 +26,16 @@ ENVIRONMENT = {
 HAS_BASH = os.name == "posix" and shutil.which("bash") is not None
 
 _NEEDS_A_SHELL = re.compile(r"[$`\n]|\s#|\d>")
-_HERE_DOCUMENT = re.compile(r"(.*?)<<\s*'?(\w+)'?\n([^$`]*\n)\2")
+# The shell expands $ and ` in the text unless the end mark is quoted.
+_HERE_DOCUMENT = re.compile(r"(.*?)<<\s*(')?(\w+)'?\n((?(2)(?s:.*)|[^$`]*)\n)\3")
 
 
 def run(line, last_code=0):
     """The exit code, and what both streams printed."""
+    if line.endswith("echo $?"):
+        command = line.removesuffix("echo $?").rstrip("; ")
+        code, printed = run(command) if command else (last_code, "")
+        return 0, f"{printed}{code}\n"
     here = _HERE_DOCUMENT.fullmatch(line)
     words = _words(here[1] if here else line.replace("\\\n", ""))
     redirect, target = words[-2:] if words[-2:-1] in ([">"], [">>"]) else (None, None)
@@ -38,7 +43,7 @@ def run(line, last_code=0):
     stages = [list(stage) for is_pipe, stage in runs if not is_pipe]
     if not stages or not all(s[0] in _PROGRAMS and all(map(_is_word, s)) for s in stages):
         return _in_bash(f"(exit {last_code})\n{line}")
-    piped, printed = here[3].encode() if here else b"", ""
+    piped, printed = here[4].encode() if here else b"", ""
     for name, *arguments in stages:
         code, piped, errors = _PROGRAMS[name](arguments, piped)
         printed += errors

@@ -58,9 +58,9 @@ def on_cores(
     The first tasks run in this process. That measures their speed, and compiles the kernels once
     for all the workers.
     """
-    began = time.monotonic()
+    began = time.perf_counter()
     for done, task in enumerate(tasks):
-        spent = time.monotonic() - began
+        spent = time.perf_counter() - began
         task_seconds = spent / max(1, done)
         is_long = task_seconds * (count - done) > _MIN_SECONDS_FOR_POOL
         if workers > 1 and spent > _SECONDS_TO_MEASURE_SPEED and is_long:
@@ -69,7 +69,7 @@ def on_cores(
             return
         yield work([task])
         if not done:  # The first task also loads the kernels.
-            began = time.monotonic()
+            began = time.perf_counter()
 
 
 def _on_pool(workers: int, work: Work[T, R], jobs: Iterator[list[T]]) -> Iterator[R]:

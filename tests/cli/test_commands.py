@@ -36,7 +36,7 @@ def test_help_ends_with_a_line_that_runs(cli, path):
         assert (code, bool(printed)) == (0, True), printed
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4.4, which macOS lacks")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4.4, which Windows and macOS lack")
 def test_bash_completes_commands_options_and_examples():
     script = """
         eval "$(_OTSOLVE_COMPLETE=bash_source otsolve)"

@@ -16,7 +16,7 @@ from benchmarks import families
 
 PROGRAM = [sys.executable, "-m", "otsolve"]
 
-posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and pipes")
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs kill, mkfifo or openpty")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full or ulimit")
 
 
@@ -80,11 +80,11 @@ def test_a_signal_keeps_the_bounds_and_ends_ganak(too_hard, name):
     assert not any(child.is_running() for child in children)
 
 
-@posix_only
 def test_work_that_ignores_a_signal_still_cleans_up(tmp_path):
     (draft := tmp_path / "draft").touch()
     command = with_count_as(
-        f"atexit.register(os.remove, {str(draft)!r}); subprocess.Popen(['sleep', '60']); "
+        f"atexit.register(os.remove, {str(draft)!r}); "
+        "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)']); "
         "signal.raise_signal(signal.SIGTERM); time.sleep(60)"
     )
     # A child that survived would hold the pipes open.
@@ -99,7 +99,7 @@ def test_work_that_ignores_a_signal_still_cleans_up(tmp_path):
         ("raise EOFError", 5, "a fault in otsolve"),
         ("raise click.Abort", 3, "interrupted"),
         ("raise click.FileError('a.txt')", 2, "a.txt"),
-        ("bytearray(1 << 60)", 3, "memory limit reached"),
+        ("raise MemoryError", 3, "memory limit reached"),
     ],
 )
 def test_a_failure_is_one_line_and_never_exit_code_1(body, code, message):
@@ -109,18 +109,24 @@ def test_a_failure_is_one_line_and_never_exit_code_1(body, code, message):
     assert message in line
 
 
-@linux_only
-@pytest.mark.parametrize("arguments", ["--help", "example dutch", "count -e WL -e LW --json"])
-@pytest.mark.parametrize("cause", ["No space left on device", "Broken pipe"])
-def test_output_that_cannot_be_written_is_not_an_answer(arguments, cause):
+def closed_pipe():
     reader, writer = os.pipe()
     os.close(reader)
-    with open(writer, "w") as closed, open("/dev/full", "w") as full:
+    return writer
+
+
+@pytest.mark.parametrize("arguments", ["--help", "example dutch", "count -e WL -e LW --json"])
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [
+        (closed_pipe, "Invalid argument" if os.name == "nt" else "Broken pipe"),
+        pytest.param(lambda: "/dev/full", "No space left on device", marks=linux_only),
+    ],
+)
+def test_output_that_cannot_be_written_is_not_an_answer(arguments, output, cause):
+    with open(output(), "w") as stream:
         finished = subprocess.run(
-            [*PROGRAM, *arguments.split()],
-            stdout=closed if cause == "Broken pipe" else full,
-            stderr=subprocess.PIPE,
-            text=True,
+            [*PROGRAM, *arguments.split()], stdout=stream, stderr=subprocess.PIPE, text=True
         )
     (line,) = finished.stderr.splitlines()
     assert finished.returncode in (2, 5)

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import random
-import signal
 import subprocess
 import sys
 from itertools import combinations, compress, permutations, product
@@ -273,10 +272,8 @@ def test_a_failed_write_leaves_nothing(tmp_path, monkeypatch):
     assert not snapshot(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGBREAK" if os.name == "nt" else "SIGHUP"])
 def test_a_signal_during_the_write_leaves_nothing(tmp_path, name):
-    if not hasattr(signal, name):
-        pytest.skip("Windows has no such signal")
     script = f"""
 import pathlib, runpy, signal
 write = pathlib.Path.write_bytes

@@ -14,9 +14,8 @@ import pytest
 
 from otsolve.core.limits import cores
 
-pytestmark = pytest.mark.skipif(
-    os.name != "posix" or cores() < 2, reason="needs signals and a pool"
-)
+pytestmark = pytest.mark.skipif(cores() < 2, reason="needs two cores")
+posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows cannot send this signal")
 
 
 def wait_until(condition):
@@ -34,9 +33,14 @@ def is_alive(process):
 
 
 @pytest.mark.parametrize(
-    ("name", "whole_group"), [("SIGTERM", False), ("SIGHUP", True), ("SIGKILL", False)]
+    ("name", "send"),
+    [
+        pytest.param("SIGTERM", psutil.Popen.terminate, marks=posix_only),
+        pytest.param("SIGHUP", lambda job: os.killpg(job.pid, signal.SIGHUP), marks=posix_only),
+        ("SIGKILL", psutil.Popen.kill),
+    ],
 )
-def test_a_signal_leaves_nothing_behind(tmp_path, name, whole_group):
+def test_a_signal_leaves_nothing_behind(tmp_path, name, send):
     (temporary := tmp_path / "temporary").mkdir()
     journal, output = tmp_path / "journal", tmp_path / "output"
     options = ["-l", "edcd", "-k", "12", "--trials", "1000000", "--workers", "2", "--json"]
@@ -48,17 +52,19 @@ def test_a_signal_leaves_nothing_behind(tmp_path, name, whole_group):
             env=os.environ | {"TMPDIR": str(temporary)},
             start_new_session=True,
         )
+    children = []
     try:
-        wait_until(lambda: len(parent.children()) > 2)
+        wait_until(lambda: len(parent.children(recursive=True)) > 2)
         size = journal.stat().st_size
         wait_until(lambda: journal.stat().st_size > size)
         children = parent.children(recursive=True)
-        (os.killpg if whole_group else os.kill)(parent.pid, getattr(signal, name))
+        send(parent)
         code = parent.wait(120)
         wait_until(lambda: not any(map(is_alive, children)))
     finally:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(parent.pid, signal.SIGKILL)
+        for process in [parent, *children]:
+            with suppress(psutil.Error):
+                process.kill()
     assert not list(temporary.iterdir())
     assert not list(Path("/dev/shm").glob(f"*loky-{parent.pid}-*"))
     if name != "SIGKILL":
