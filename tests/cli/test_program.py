@@ -129,7 +129,7 @@ def test_output_that_cannot_be_written_is_not_an_answer(arguments, output, cause
             [*PROGRAM, *arguments.split()], stdout=stream, stderr=subprocess.PIPE, text=True
         )
     (line,) = finished.stderr.splitlines()
-    assert finished.returncode in (2, 5)
+    assert finished.returncode == 5
     assert cause in line
 
 

@@ -181,6 +181,18 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     assert (os.listdir(tmp_path), (tmp_path / "a.txt").read_text()) == (["a.txt"], "old")
 
 
+def test_a_file_that_is_open_elsewhere_is_kept(tmp_path, monkeypatch):
+    def refuse(*paths):
+        raise PermissionError(13, "Access is denied")
+
+    if os.name != "nt":  # Only Windows refuses to replace an open file.
+        monkeypatch.setattr(os, "replace", refuse)
+    (path := tmp_path / "a.docx").write_text("old")
+    with path.open(), pytest.raises(InputError, match="close it if another program has it open"):
+        files.write_file(path, "new")
+    assert (os.listdir(tmp_path), path.read_text()) == (["a.docx"], "old")
+
+
 def test_a_forced_exit_leaves_no_draft(tmp_path):
     program = """
 import atexit, os
