@@ -1,10 +1,14 @@
 """The ``audit`` command: are these tableaux counted right, and complete?"""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, ClassVar, Unpack
 
 from otsolve.api.remarks import with_remarks
 from otsolve.api.solve import solve
+from otsolve.core.bits import members
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
 from otsolve.core.problems import Problem, Variation
@@ -19,6 +23,7 @@ from otsolve.formats.systems import is_system
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.systems.feature_typologies import FeatureSystem
 from otsolve.verification.audits import Miscount, Missing, Ungenerated, mend, with_beaten_winners
+from otsolve.verification.bases import closest_completion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,13 +121,20 @@ def audit(
         problem = load(source, given=given, variation=variation, **reading)
         with naming(problem.file):
             found = mend(problem.tableaux, definitions)
-        mended = replace(problem, data=found.tableaux)
-        typed = replace(problem, data=replace(problem.data, constraints=mended.constraints))
+        constraints = found.tableaux.constraints
+        mended = replace(problem, data=found.tableaux, given=ERCSet(problem.given, constraints))
+        with_classes = Constraints(mended.constraints[: len(problem.constraints)])
+        typed = replace(problem, data=replace(problem.data, constraints=with_classes))
         chosen, origin = None, ""
         if ranking is not None:
             chosen, origin = read_ranking(ranking, problem.constraints), "the given ranking"
         elif found.missing and typed.observations:
             chosen, origin = _own_ranking(typed)
+        if chosen and len(constraints) > len(with_classes):
+            pairs = pairwise(chosen.levels)
+            rows = [ERC(1 << high, lower) for level, lower in pairs for high in members(level)]
+            chosen = closest_completion(mended, ERCSet(rows, constraints))
+            origin += ", with the system's other constraints where they keep most winners"
         result = Audit(
             miscounts=found.miscounts,
             missing=with_beaten_winners(found.missing, mended, chosen),

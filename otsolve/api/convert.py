@@ -73,7 +73,7 @@ def convert(
     'dimacs'
     """
     check_framework(framework)
-    if to is None and os.path.splitext(output)[1].lower()[1:] in DOCUMENT_FORMATS:
+    if os.path.splitext(output)[1].lower()[1:] in DOCUMENT_FORMATS:
         cause = "convert writes data for other programs; for tableaux to print, use show"
         raise InputError(f"{cause} with {option('output', os.fspath(output))}")
     with limits(time_limit, memory_limit):

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from otsolve.systems import System
     from otsolve.systems.feature_typologies import FeatureSystem
 
+_MADE_BY = {".xlsx": "convert", ".docx": "show"}
+
 
 @dataclass(frozen=True)
 class ExampleList(Result):
@@ -70,6 +72,12 @@ def copy_examples(name: str | None, output: FilePath) -> ExampleList:
     sources = list(PATHS.values()) if name is None else [example_path(name)]
     into_folder = name is None or os.path.isdir(output)
     targets = [Path(output, source.name) if into_folder else output for source in sources]
+    if not into_folder and (suffix := Path(output).suffix.lower()) in _MADE_BY:
+        raise InputError(
+            f"an example is plain text; save it as {sources[0].name}, and then make the {suffix} "
+            f"file with {_MADE_BY[suffix]}",
+            file=os.fspath(output),
+        )
     for target in targets:
         if os.path.lexists(target):
             raise InputError("this file exists, so it is not replaced", file=os.fspath(target))

@@ -121,7 +121,7 @@ def fit(
     check_seed(seed)
     kinds = _kinds(grammar)
     if rankings is not None and kinds:
-        raise InputError("give a kind of grammar or a list of rankings, not both")
+        raise InputError(f"give {option('grammar')} or {option('rankings')}, not both")
     kinds = kinds or ["categorical" if rankings is None else "rankings"]
     sampling = [kind for kind in kinds if kind not in _NUMERICAL]
     if not 0 < effort < inf:

@@ -123,8 +123,6 @@ def learn(
     name = name_of(learner)
     settings = {"noise": noise, "plasticity": plasticity, "tableaux": tableaux}
     chosen = [keyword for keyword, value in settings.items() if value is not None]
-    if initial and learner not in RULES and not chosen:
-        raise InputError(f"{name} has no ranking values; those that do are {', '.join(RULES)}")
     if chosen and learner not in STOCHASTIC:
         raise InputError(f"{option(chosen[0])} goes with {', '.join(STOCHASTIC)}, not {name}")
     if max_mistakes is not None and max_mistakes < 1:
@@ -137,6 +135,8 @@ def learn(
         varies = bool(problem.varying) and problem.variation == "refuse"
         keeps_variation = varies and (learner == "gla" or bool(noise))
         is_drawn = learner in STOCHASTIC and bool(chosen or keeps_variation or problem.hidden)
+        if initial and learner not in RULES and not is_drawn:
+            raise InputError(f"{name} has no ranking values; those that do are {', '.join(RULES)}")
         values = initial_vector(initial, constraints, classes, (100 * is_drawn,) * 3)
         if not is_drawn:
             _refuse_hidden_structure(problem, name)

@@ -36,8 +36,8 @@ from otsolve.grammars.strict_ranking import best_parse
 from otsolve.logic.analyses import analysis_under
 from otsolve.logic.wording import in_words
 from otsolve.variation.stored_grammars import grammar_from_json
-from otsolve.verification.bases import judge_basis
-from otsolve.verification.lines import arranged, forced_within
+from otsolve.verification.bases import closest_completion, judge_basis
+from otsolve.verification.lines import arranged, forced_by, forced_within
 from otsolve.verification.refinements import depends_on_ties, forced_dominations
 
 
@@ -251,6 +251,8 @@ def show(
             result = _with_candidates(result, _names(candidates), keep_all=bool(shown))
         if strata:
             result = _with_lines(result, strata, problem, stated)
+        elif not grammar and _has_winners(problem):
+            result = replace(result, dominations=forced_by(problem))
         result = _noting_hidden_decisions(result)
         if output is None or result.refuted:
             return result
@@ -310,12 +312,12 @@ def _stated_grammar(
     completion, note = rcd_strata(stated), "each constraint was put as high as it allows."
     if _has_winners(problem):
         verdict = judge_basis(problem, claim.ercs, claim.label, partial=True)
-        completion = verdict.completion or completion
+        completion = verdict.completion or closest_completion(problem, stated)
         missing = "; ".join(in_words(row, problem.constraints) for row in verdict.missing)
         note = {
             "all": "every way to complete it fits the data.",
             "some": f"only some ways to complete it fit the data, so this was added: {missing}.",
-            "none": f"no way to complete it fits the data, so {note}",
+            "none": "no way to complete it fits the data, and this one keeps what winners it can.",
         }[verdict.completions]
     return StrictRanking(completion), stated, (*claim.notes, f"The ranking is partial; {note}")
 

@@ -226,7 +226,13 @@ def solve(  # type: ignore[misc]
         problem = loader(framework=framework)
         if framework == "hg":  # That answer is always checked exactly.
             refuse_for_weights(objective=objective, all=all, method=method != "auto")
-            return solve_harmonic(problem)
+            weights = solve_harmonic(problem)
+            if weights.grammar and inventories.has_rich_base(problem):
+                return weights._noting(
+                    "Inputs with no winner play no part: these are the least weights that give "
+                    "the winners, and not those that admit the fewest forms."
+                )
+            return weights
         objective = choose_objective(problem, objective)
         if objective == "language" and method not in ("auto", "cpsat"):
             others = f"{option('objective', 'specific')} or {option('objective', 'mu')}"

@@ -166,7 +166,10 @@ def verify(
         claims = [_with_noise(each, noise, seed, varies) for each in read]
         if restrictive:
             if varies or any(isinstance(grammar, WeightedGrammar) for grammar in grammars):
-                raise InputError(f"{option('restrictive', True)} needs a ranking and its winners")
+                raise InputError(
+                    f"{option('restrictive', True)} is for a ranking, not weights, and for data "
+                    "that do not vary"
+                )
             if any(isinstance(each, BasisClaim) and each.partial for each in claims):
                 raise InputError(
                     f"{option('restrictive', True)} needs a ranking of all the constraints, "

@@ -47,7 +47,7 @@ def _roles(context: click.Context, _: click.Parameter, texts: tuple[str, ...]) -
 FAITH = repeatable(
     "--faith",
     metavar="NAME",
-    help="Name the faithfulness constraints: one, a prefix such as 'id*', or none. "
+    help='Name the faithfulness constraints: one, a prefix such as "id*", or none. '
     "By default their names and the data decide.",
 )
 VARIATION = choice(

@@ -10,7 +10,7 @@ from typing import Any, get_args
 from otsolve.core.errors import InputError
 
 _on_command_line = ContextVar("on_command_line", default=False)
-_FLAGS = {"inputs": "input"}
+_FLAGS = {"inputs": "input", "axes": "axis", "rankings": "ranking"}
 
 
 def option(keyword: str, value: object = None) -> str:

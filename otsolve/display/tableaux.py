@@ -231,6 +231,8 @@ def _ties(columns: Sequence[int], ranking: Ranking | None, labels: int, layout: 
     strata = {
         c: n for n, level in enumerate(ranking.levels if ranking else ()) for c in members(level)
     }
+    if not ranking and layout.dominations:
+        strata = {c: c for c in columns}
     return {
         place
         for place, (left, right) in enumerate(pairwise(columns), labels + 1)

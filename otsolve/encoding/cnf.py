@@ -132,12 +132,12 @@ def _encoded(data: ERCSet | Problem) -> tuple[int, Iterator[list[int]]]:
     return encoding.variables, encoding.formula(ercs.informative())
 
 
-def to_cnf(ercs: ERCSet | Problem) -> "CNF":
+def to_cnf(ercs: ERCSet | Problem | list[str]) -> "CNF":
     """Return a formula with one model for each ranking that fits.
 
     Parameters
     ----------
-    ercs : ERCSet or Problem
+    ercs : ERCSet, Problem or list of ERC strings
 
     Returns
     -------
@@ -147,12 +147,15 @@ def to_cnf(ercs: ERCSet | Problem) -> "CNF":
 
     Examples
     --------
-    >>> to_cnf(ERCSet(["WLW"])).clauses
+    >>> to_cnf(["WLW"]).clauses
     [[1, 3, -2], [-1, -3, 2], [1, -3]]
     """
     from pysat.formula import CNF
 
-    formula, (variables, clauses) = CNF(), _encoded(ercs)
+    formula, (variables, clauses) = (
+        CNF(),
+        _encoded(ERCSet(ercs) if isinstance(ercs, list) else ercs),
+    )
     # Set directly, as the constructor would miss a variable that stands in no clause.
     formula.clauses, formula.nv = list(clauses), variables
     return formula

@@ -11,6 +11,7 @@ from otsolve.formats.grids import Grid, Rows
 _DELIMITERS = "\t;,|"
 # A point that cannot group thousands, as in 0.125 and 2.5, settles what the file's others do.
 _DECIMAL_POINT = re.compile(r'\.(?:(?<=\D0\.)\d+|(?<=\d\.)(?:\d\d?|\d{4,}))(?![^\s"|%])')
+_NAME_WITH_COMMA = re.compile(r'(?<![^,])[^,"()\[\]]+[(\[][^"()\[\]]*,[^"()\[\]]*[)\]]')
 _LINES_SAMPLED = 40
 
 
@@ -21,7 +22,9 @@ def text_grid(text: str) -> Grid:
     [Row(number=1, cells=['a', 'b;c', '0,5']), Row(number=3, cells=['', 'd', '1'])]
     """
     lines = (line[0] for line in re.finditer(".+", text))
-    delimiter = _delimiter(list(islice(filter(str.strip, lines), _LINES_SAMPLED)))
+    delimiter = _delimiter(sample := list(islice(filter(str.strip, lines), _LINES_SAMPLED)))
+    if delimiter == "," and sample:
+        _check_commas_in_names(sample)
 
     def unquoted(cell: str) -> str:
         cell = cell.strip()
@@ -55,6 +58,14 @@ def _delimiter(lines: Sequence[str]) -> str:
     if 2 * sum("\t" in line.rstrip("\t") for line in lines) > len(lines):
         return "\t"
     return max(_DELIMITERS, key=evidence)
+
+
+def _check_commas_in_names(lines: Sequence[str]) -> None:
+    """Refuse a header that a name such as Align(Ft,L) has made longer than any row of marks."""
+    name = None if '"' in lines[0] else _NAME_WITH_COMMA.search(lines[0])
+    widths = [line.count(",") for line in lines[1:] if is_mark(line.rpartition(",")[2].strip())]
+    if name and 1 < max(widths, default=0) < lines[0].count(","):
+        raise InputError(f"{name[0].strip()!r} has a comma, so put it in double quotes", row=1)
 
 
 def _masked(text: str, delimiter: str) -> str:

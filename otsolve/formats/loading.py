@@ -15,7 +15,15 @@ from otsolve.core.ranking_syntax import DOMINATES
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats.containers.workbooks import is_workbook
-from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_bytes
+from otsolve.formats.files import (
+    STANDARD_STREAM,
+    FilePath,
+    decode,
+    located,
+    name_of,
+    naming,
+    read_bytes,
+)
 from otsolve.formats.labels import distinct
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.ranking_text import parse_dominations
@@ -147,6 +155,8 @@ def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:
     elif isinstance(given, str) and _ERC_TEXT.fullmatch(given) and not os.path.exists(given):
         for text in re.findall(r"\w+", given):
             yield ERCSet([ERC.parse(text, f"given {text}")], Constraints.numbered(len(text)))
+    elif isinstance(given, str) and given != STANDARD_STREAM and not os.path.exists(given):
+        raise InputError(f'{given!r} is neither a file nor a ranking such as "A >> B"')
     elif isinstance(given, str | os.PathLike):
         yield _given_file(given, constraints)
     elif isinstance(given, list | tuple | set | frozenset | Iterator):

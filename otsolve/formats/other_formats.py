@@ -101,7 +101,7 @@ def refuse_pairs(grid: Grid) -> None:
     if len(rows) > 1 and all(_is_pair(row.cells) for row in rows):
         raise InputError(
             "this is a list of inputs and outputs, with no constraints; give it with "
-            f"{option('winners')}, beside the tableaux"
+            f"{option('winners')} beside tableaux, or with {option('words')} beside a system"
         )
 
 

@@ -98,6 +98,8 @@ def _toml(text: str) -> dict[str, Any]:
             raise InputError(f"this is not TOML: {error}") from None
         row, column = int(place[2]), int(place[3])
         line = text.split("\n")[row - 1].strip()[:_MAX_QUOTED_LENGTH]
+        if place[1].startswith(("Cannot overwrite", "Cannot declare")):
+            raise InputError(f"{line!r} defines a name for the second time", row=row) from None
         raise InputError(
             f"{line!r} is not TOML ({place[1].lower()}). Write name = value, with straight quotes "
             'around texts such as "01", and around names with more than a-z, digits, - and _',

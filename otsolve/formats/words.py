@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Sized
 from dataclasses import dataclass
 from functools import cache
+from math import isnan
 from typing import NamedTuple
 
 from otsolve.core.errors import InputError
@@ -175,5 +176,10 @@ def _word(row: Row, columns: dict[str, int], separators: str) -> Word:
     if not all(forms):
         needs = "an input and an output, as others have; ∅ is the empty output"
         raise InputError(f"this row needs {needs if len(forms) > 1 else 'a form'}")
-    frequency = cells.frequency(row.cell(columns.get("frequency")) or "1", separators)
-    return Word(forms[0], forms[-1], frequency, row.number)
+    count = row.cell(columns.get("frequency")) or "1"
+    if len(forms) == 1 and count.isalpha() and isnan(cells.or_nan(cells.frequency, count, "")):
+        raise InputError(
+            f"{count!r} stands where other rows have a frequency; if it is an output, give every "
+            "row an input and an output"
+        )
+    return Word(forms[0], forms[-1], cells.frequency(count, separators), row.number)

@@ -127,7 +127,8 @@ def check(
         if isinstance(instance, Instance):
             result, tableaux = InstanceCheck(instance=instance), instance.tableaux
         else:
-            result, tableaux = _compare(Path(instance))
+            path = Path(instance)
+            result, tableaux = _compare(path.parent if path.name in (PROBLEM, MANIFEST) else path)
         if result.faults:
             return result
         problem = load(tableaux)

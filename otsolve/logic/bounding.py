@@ -10,8 +10,10 @@ from otsolve.core.tableaux import Tableau
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.rcd import Column, rcd_without
 
+Rows = ERCSet | list[str] | str | None
 
-def contenders(tableau: Tableau, given: ERCSet | None = None) -> tuple[int, ...]:
+
+def contenders(tableau: Tableau, given: Rows = None) -> tuple[int, ...]:
     """Return the candidates that win under some ranking.
 
     Candidates with equal violations win together, so all of them are listed.
@@ -19,7 +21,7 @@ def contenders(tableau: Tableau, given: ERCSet | None = None) -> tuple[int, ...]
     Parameters
     ----------
     tableau : Tableau
-    given : ERCSet, optional
+    given : ERCSet or list of ERC strings, optional
         Consider only the rankings that satisfy these.
 
     Returns
@@ -58,7 +60,7 @@ def contenders(tableau: Tableau, given: ERCSet | None = None) -> tuple[int, ...]
     return tuple(winning)
 
 
-def bounding_set(tableau: Tableau, row: int, given: ERCSet | None = None) -> tuple[int, ...]:
+def bounding_set(tableau: Tableau, row: int, given: Rows = None) -> tuple[int, ...]:
     """Return rivals that together keep a candidate from winning under any ranking.
 
     None of them can be spared. A rival that bounds the candidate by itself is returned alone.
@@ -68,7 +70,7 @@ def bounding_set(tableau: Tableau, row: int, given: ERCSet | None = None) -> tup
     tableau : Tableau
     row : int
         The candidate's row, from 0.
-    given : ERCSet, optional
+    given : ERCSet or list of ERC strings, optional
         Consider only the rankings that satisfy these.
 
     Returns
@@ -105,10 +107,12 @@ def bounding_set(tableau: Tableau, row: int, given: ERCSet | None = None) -> tup
     return tuple(sorted(rivals[erc] for erc in needed))
 
 
-def _given_for(tableau: Tableau, given: ERCSet | None) -> ERCSet:
+def _given_for(tableau: Tableau, given: Rows) -> ERCSet:
     size = tableau.violations.shape[1]
     if given is None:
         return ERCSet([], map(str, range(size)))
+    if not isinstance(given, ERCSet):
+        given = ERCSet([given] if isinstance(given, str) else given)
     if given.size != size:
         raise InputError(f"the given rows have {given.size} constraints, and the tableau {size}")
     return given

@@ -136,6 +136,7 @@ class _GrammarSearch:
         scorer, space, each = self._scorer, self._space, self._variants.microseconds
         incumbent = self._best_of([space.free])
         if space.microseconds(each) <= self._effort * _MICROSECONDS_TO_TRY_ALL:
+            scorer.tried -= 1  # The free grammar comes again.
             for grammars in space.every(batch_size(self._variants)):
                 scorer.best_of(grammars, self._variants)
             return True

@@ -16,7 +16,6 @@ from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.labels import OVERT_ARROW
-from otsolve.logic.bounding import contenders
 
 if TYPE_CHECKING:
     from otsolve.systems import System
@@ -65,15 +64,19 @@ class Mending:
 
 
 def mend(typed: Tableaux, system: "System") -> Mending:
-    """Give each row the violations of its nearest analysis, and append the missing contenders."""
+    """Give each row the violations of its nearest analysis, and append the missing contenders.
+
+    The system's constraints that the tableaux lack become further columns.
+    """
     columns, notes = _matched_columns(typed.constraints, system.constraints)
-    names = typed.constraints.names
+    names, width = typed.constraints.names, len(typed.constraints)
+    padding = [0] * (len(columns) - width)
     tableaux, miscounts, missing, ungenerated = [], [], [], []
     for position, tableau in enumerate(typed):
         checkpoint(f"Auditing input {position + 1:,} of {len(typed):,}")
-        input, rows = tableau.input, tableau.violations.tolist()
+        input, rows = tableau.input, [row + padding for row in tableau.violations.tolist()]
         parses: dict[tuple[float, ...], int] = {}  # An observed row, by the marks of each analysis.
-        typed_rows = set(map(tuple, rows))
+        typed_rows = set(map(tuple, tableau.violations.tolist()))
         # The input comes first, so that a fault in it is not blamed on the candidates.
         found = _contenders(system, input, columns)
         analyses = {
@@ -83,11 +86,11 @@ def mend(typed: Tableaux, system: "System") -> Mending:
             if not len(vectors := analyses[form]):
                 ungenerated.append(Ungenerated(input, form))
                 continue
-            distances = np.abs(vectors - rows[row]).sum(axis=1)
+            distances = np.abs(vectors - rows[row])[:, :width].sum(axis=1)
             # Of equally near analyses, the row more likely meant one that no other row has.
-            is_taken = [marks in typed_rows for marks in map(tuple, vectors.tolist())]
+            is_taken = [marks in typed_rows for marks in map(tuple, vectors[:, :width].tolist())]
             nearest = vectors[np.lexsort((vectors.sum(axis=1), is_taken, distances))[0]].tolist()
-            cells = zip(names, rows[row], nearest, strict=True)
+            cells = zip(names, rows[row], nearest, strict=False)
             miscounts += [Miscount(input, form, *cell) for cell in cells if cell[1] != cell[2]]
             rows[row] = nearest
             if tableau.frequencies[row]:
@@ -104,18 +107,23 @@ def mend(typed: Tableaux, system: "System") -> Mending:
                 forms.append(form)
                 rows.append(list(marks))
         tableaux.append(Tableau(input, forms, rows, frequencies, overt))
+    defined = [system.constraints[column] for column in columns]
+    kinds = zip(typed.constraints, defined, strict=False)
     constraints = Constraints(
-        replace(own, kind=own.kind or system.constraints[column].kind)
-        for own, column in zip(typed.constraints, columns, strict=True)
+        [*(replace(own, kind=own.kind or other.kind) for own, other in kinds), *defined[width:]]
     )
     mended = replace(
-        typed, tableaux=tuple(tableaux), constraints=constraints, notes=(*typed.notes, *notes)
+        typed,
+        tableaux=tuple(tableaux),
+        constraints=constraints,
+        notes=(*typed.notes, *notes),
+        values={} if padding else typed.values,
     )
     return Mending(mended, tuple(miscounts), tuple(missing), tuple(ungenerated))
 
 
 def _matched_columns(typed: Constraints, defined: Constraints) -> tuple[list[int], list[str]]:
-    """For each typed constraint its position in the system, and notes on how they were matched."""
+    """The system's positions of the typed constraints and then of its others, and notes."""
     by_name: dict[int, int] = {}
     for column, constraint in enumerate(typed):
         for label in (constraint.abbreviation, constraint.name):
@@ -132,9 +140,10 @@ def _matched_columns(typed: Constraints, defined: Constraints) -> tuple[list[int
     if unknown:
         pairs = (f"{name} as {defined.names[typed.position(name)]}" for name in unknown)
         notes.append(f"Matched by position: {', '.join(pairs)}.")
-    if unused := [name for column, name in enumerate(defined.names) if column not in columns]:
-        notes.append(f"Left out the system's {listed(unused)}, which the tableaux do not have.")
-    return columns, notes
+    if unused := [column for column in range(len(defined)) if column not in columns]:
+        added = listed(defined.names[column] for column in unused)
+        notes.append(f"Added the system's {added}, which the tableaux do not have.")
+    return columns + unused, notes
 
 
 def _analyses(system: "System", input: str, form: str, columns: list[int]) -> NDArray[np.float64]:
@@ -150,18 +159,11 @@ def _analyses(system: "System", input: str, form: str, columns: list[int]) -> ND
 
 
 def _contenders(system: "System", input: str, columns: list[int]) -> dict[tuple[float, ...], str]:
-    """An output for each violation vector that some ranking of these columns lets win.
-
-    A ranking of some columns is the top of a ranking of all, so its winners are among theirs.
-    """
-    found: dict[tuple[float, ...], str] = {}
-    for each in system.contenders(input, listed=1):
-        found.setdefault(tuple(each.violations[c] for c in columns), each.outputs[0] or "∅")
-    if len(set(columns)) == len(system.constraints):
-        return found
-    vectors = list(found)
-    winning = contenders(Tableau(input, found.values(), vectors))
-    return {vectors[row]: found[vectors[row]] for row in winning}
+    """An output for each violation vector that some ranking lets win."""
+    return {
+        tuple(each.violations[c] for c in columns): each.outputs[0] or "∅"
+        for each in system.contenders(input, listed=1)
+    }
 
 
 def with_beaten_winners(

@@ -23,6 +23,7 @@ from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.conflicts import conflict_of
 from otsolve.logic.entailment import counterexample, fitting_ranking, irredundant, negate
 from otsolve.logic.rcd import columns_of, dominated_by
+from otsolve.logic.repairs import diagnose
 from otsolve.logic.wording import in_words
 from otsolve.verification.verdicts import Failure, Verdict, comparison
 
@@ -145,6 +146,13 @@ def with_share(verdict: BasisVerdict, problem: Problem) -> BasisVerdict:
     with budget.allot("share", _COUNTING_SECONDS):
         share = Fraction(int(count_fitting(both).rankings), int(count_rankings(both.given)))
     return replace(verdict, share=share, unproved=tuple(budget.unproved), stopped=budget.stopped)
+
+
+def closest_completion(problem: Problem, claimed: ERCSet) -> Ranking:
+    """Strata that obey consistent rows, and give as many observed winners as can soon be found."""
+    both = _assuming(problem, list(claimed))
+    repair = diagnose(both)
+    return (repair.ranking if repair else fitting_ranking(both)) or rcd_strata(claimed)
 
 
 def _assuming(problem: Problem, rows: list[ERC]) -> Problem:

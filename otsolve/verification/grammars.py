@@ -77,6 +77,8 @@ class GrammarVerdict(Verdict, Restrictiveness):
     """The options that it was judged by."""
     pairs: int
     """The number of winner–loser pairs and given rows that it was checked against."""
+    has_given: bool = False
+    """Whether it had to obey given rankings too."""
     rates: tuple[Rate, ...] = ()
     """Each winner's probability, unless the grammar is just a ranking."""
     ranking: Ranking | None = None
@@ -220,6 +222,7 @@ class GrammarJudge:
             grammar=grammar,
             criteria=self.criteria,
             pairs=self._pairs(grammar),
+            has_given=bool(problem.given),
         )
         if not (varies or isinstance(grammar, WeightedGrammar)):
             verdict = replace(verdict, inconsistency=self._inconsistency)

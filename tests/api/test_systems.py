@@ -306,3 +306,13 @@ def test_a_limit_while_a_conflict_is_minimised_leaves_a_larger_one(monkeypatch):
 )
 def test_the_empty_output_is_printed_as_a_sign(command, options):
     assert "∅" in str(getattr(otsolve, command)(system("cv"), inputs="V", **options))
+
+
+def test_audit_adds_the_constraints_that_a_tableau_omits():
+    typed = {"bɛd": {"☞ bɛt": {"Ident(voice)": 1}, "bɛd": {"*VoicedCoda": 1}}}
+    found = otsolve.audit(typed, system("dutch"))
+    assert found.consistent
+    assert not found.miscounts
+    assert "bɛ" in [each.candidate for each in found.missing]
+    assert not any(each.beats for each in found.missing)
+    assert set(found.mended.constraints.names) == set(otsolve.example("dutch").constraints.names)

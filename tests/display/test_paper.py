@@ -248,3 +248,18 @@ def test_an_input_that_a_system_only_shows_needs_no_winner():
     solved = otsolve.solve(system, words=words)
     assert [tableau.input for tableau in shown.data] == ["dɛb"]
     assert (shown.ranking, shown.warnings) == (solved.ranking, solved.warnings)
+
+
+def test_lines_show_what_the_data_force_without_a_ranking_too():
+    def header(*constraints):
+        shown = otsolve.show(otsolve.example("dutch"), inputs="pɛt", constraints=constraints)
+        return str(shown).splitlines()[0]
+
+    assert header("Max", "NoCoda").endswith("Max | NoCoda")
+    assert header("NoCoda", "Max", "Dep").endswith("NoCoda : Max : Dep")
+
+
+def test_a_wrong_partial_ranking_loses_only_the_winners_that_it_must():
+    stated = "Max >> Dep >> Ident(voice) >> *VoicedCoda >> *Voice"
+    tableaux = otsolve.show(otsolve.example("dutch"), stated).to_json()["tableaux"]
+    assert [t["candidates"][t["optimal"][0]] for t in tableaux] == ["bɛd", "bɛ.dən", "pɛt"]

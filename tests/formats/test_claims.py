@@ -196,7 +196,7 @@ def test_counts(source, figures):
         ("*Ons >> Al >> Max >> Dep >> Al", "ranked twice"),
         ("*Ons\t9\nAl\t5\nMaks\t5\nDep\t0\n", "row 3: there is no constraint 'Maks'"),
         ("*Ons\t9\nAl\t5\nMax\tn/a\nDep\t0\n", "row 3: 'Max' needs a number"),
-        ("*Ons\t9\nAl\t5\nMax\t5\nDep\t0\nAl\t1\n", "two ranking values"),
+        ("*Ons\t9\nAl\t5\nMax\t5\nDep\t0\nAl\t1\n", "two numbers"),
         ("*Ons\t1\nAl\t2\nMax\t2\nDep\t3\n", "could be strata"),
         ("name,ranking\nDep,3\n*Ons,1\nAl,2\nMax,2\n", "could be strata"),
         ("name,rank\n*Ons,110\nAl,100\nMax,100\nDep,90\n", "could be strata"),

@@ -92,7 +92,7 @@ def test_what_is_refused():
         (weights, {"framework": "nhg"}, "Noisy Harmonic Grammar"),
         (weights | {"framework": "gsc"}, {}, "'gsc'"),
         ("Noisy HG,\nIdent,3\nNo Voice,2", {}, "Noisy Harmonic Grammar"),
-        (weights, {"restrictive": True}, "needs a ranking"),
+        (weights, {"restrictive": True}, "is for a ranking, not weights"),
         ("Ident >> No Voice", {"framework": "hg"}, "needs weights"),
         ("2", {"framework": "hg"}, "needs weights"),
         ({"weights": {"No Voice": 10**400, "Ident": 3}}, {}, "No Voice"),

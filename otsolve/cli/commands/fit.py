@@ -54,7 +54,7 @@ def _by_constraint(_: click.Context, __: click.Parameter, texts: tuple[str, ...]
     help="Apply the fitted grammar to these tableaux, or to those that a system gives for --input, "
     "--words and --length.",
 )
-@repeatable("--drop", metavar="NAME", help="Test the fit without this constraint; '*' for each.")
+@repeatable("--drop", metavar="NAME", help='Test the fit without this constraint; "*" for each.')
 @number("--folds", "Cross-validate: predict each of N parts of the data from the rest.", least=2)
 @click.option(
     "--effort", type=POSITIVE, metavar="TIMES", help="Search so many times as long as usual."

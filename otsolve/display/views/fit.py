@@ -73,11 +73,11 @@ def _(fit: MaxEntFit) -> Iterator[Block]:
             f"({option('sigma')}) gives finite ones."
         )
     if fit.unidentified:
-        chosen = "the prior chooses among them" if fit.prior else "these are one choice"
-        yield (
-            f"The data do not identify the weights of {listed(fit.unidentified, 12)}: other "
-            f"values have the same likelihood, and {chosen}."
-        )
+        others = "have the same likelihood, and these are one choice"
+        if fit.prior:
+            others = "fit as well or better, and the prior chooses among them"
+        names = listed(fit.unidentified, 12)
+        yield f"The data do not identify the weights of {names}: other values {others}."
     yield from _details(fit)
 
 
@@ -120,6 +120,8 @@ def _(comparison: FitComparison) -> Iterator[Block]:
         yield " ".join(verdicts)
     for fit in comparison.fits:
         yield from _tests(fit)
+    for fit in comparison.fits:
+        yield from _prediction(fit, f" under {fit.kind}")
 
 
 def _comparison_row(fit: Fit) -> dict[str, object]:
@@ -140,7 +142,7 @@ def _comparison_row(fit: Fit) -> dict[str, object]:
     }
     if validation := fit.cross_validation:
         row["Held out"] = _number(validation.log_likelihood, 3)
-    if fit.prediction:
+    if fit.prediction and fit.prediction.log_likelihood is not None:
         row["Other file"] = _number(fit.prediction.log_likelihood, 3)
     return row | {"Search": search}
 
@@ -231,9 +233,9 @@ def _tests(fit: Fit) -> Iterator[Block]:
             yield "Weights cannot go below 0, so each p under 1 is about twice the true chance."
 
 
-def _prediction(fit: Fit) -> Iterator[Block]:
+def _prediction(fit: Fit, under: str = "") -> Iterator[Block]:
     if other := fit.prediction:
-        yield Heading(f"Predictions for {other.tableaux.file or 'the other tableaux'}")
+        yield Heading(f"Predictions for {other.tableaux.file or 'the other tableaux'}{under}")
         if other.log_likelihood is not None:
             error = _number(other.mean_error, 4)
             yield Facts([("Log-likelihood", _likelihood(other)), ("Mean error", error)])

@@ -35,7 +35,7 @@ def inventory_facts(found: SmallestInventory) -> Iterator[tuple[str, object]]:
 def _base_text(base: BaseCheck) -> str:
     text = f"inputs of up to {base.length} segment{'s' * (base.length != 1)}; one segment less"
     if base.shorter_ranking is None:
-        return f"{text} was not solved"
+        return f"{text} was not compared"
     if base.same_ranking:
         return f"{text} gave the same ranking"
     if base.same_outputs:

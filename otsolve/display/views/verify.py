@@ -80,9 +80,10 @@ def _outcome(verdict: Verdict) -> str:
 
 def _proof(verdict: GrammarVerdict) -> str:
     """What was proved of a claim's strata, in plain words."""
+    fits = "refinement of it fits the data" + " and the given rankings" * verdict.has_given
     if verdict.share != 1:
-        return f"{'not every' if verdict.refinement else 'no'} refinement of it fits the data"
-    proof = "every refinement of it fits the data" + " without noise" * bool(verdict.noise)
+        return f"{'not every' if verdict.refinement else 'no'} {fits}"
+    proof = f"every {fits}" + " without noise" * bool(verdict.noise)
     beaten = verdict.better or verdict.best_refinement
     if beaten or verdict.remark_only or "better" in verdict.unproved:
         return proof
@@ -209,11 +210,11 @@ def _likelihood(verdict: GrammarVerdict) -> Iterator[tuple[str, str]]:
     own, best = verdict.log_likelihood, verdict.best_log_likelihood
     if own is None:
         return
-    yield "Log-likelihood", f"{own:.6f}" if own > -inf else "-inf (an observed form has no chance)"
+    yield "Log-likelihood", f"{own:z.6f}" if own > -inf else "-inf (an observed form has no chance)"
     if best is not None and best > -inf:
         is_proved = verdict.framework == "maxent" and "best_log_likelihood" not in verdict.unproved
-        yield "Best log-likelihood", f"{best:.6f} ({'proved' if is_proved else 'the best found'})"
-        yield "Below the best by", f"{best - own:.6f}"
+        yield "Best log-likelihood", f"{best:z.6f} ({'proved' if is_proved else 'the best found'})"
+        yield "Below the best by", f"{best - own:z.6f}"
 
 
 def _faithfulness(ranking: Ranking) -> tuple[str, str]:

@@ -13,6 +13,9 @@ from otsolve.core.rankings import Ranking
 from otsolve.grammars import Grammar, RankingValues, StrictRanking
 
 Quantity = Literal["rankings", "volume", "languages", "inventories"]
+SEVERAL_ANALYSES = (
+    "this has only what several analyses of hidden structure share, which is no basis of the data"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +53,8 @@ class GrammarClaim(Claim):
         cls, named: Iterable[tuple[str, float]], constraints: Constraints, **fields: Any
     ) -> Self:
         """The claim that these ranking values fit. Every constraint needs exactly one."""
-        values = tuple(map(float, by_column(named, constraints, "ranking values")))
+        what = "numbers" if fields.get("unlabelled") else "ranking values"
+        values = tuple(map(float, by_column(named, constraints, what)))
         return cls(RankingValues(values, constraints), **fields)
 
 

@@ -12,6 +12,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.rankings import Ranking
 from otsolve.formats.claims.kinds import (
+    SEVERAL_ANALYSES,
     BasisClaim,
     Claim,
     CountClaim,
@@ -82,6 +83,8 @@ def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
     if fields.get("conflict") or fields.get("status") == "inconsistent":
         return [NoRankingClaim()]
     if isinstance(rows := fields.get("ercs"), list) and "predicted" not in fields:
+        if fields.get("analyses", 1) != 1 and not fields.get("parses"):
+            raise InputError(SEVERAL_ANALYSES)
         names = fields.get("constraints") or constraints.names
         if not all(map(_are_texts, (rows, names))):
             raise InputError("'ercs' and 'constraints' must be lists of strings")

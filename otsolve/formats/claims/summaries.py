@@ -7,22 +7,31 @@ from typing import cast
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
+from otsolve.core.options import option
 from otsolve.formats.claims.kinds import (
+    SEVERAL_ANALYSES,
     BasisClaim,
     Claim,
     CountClaim,
     GrammarClaim,
     NoRankingClaim,
     Quantity,
+    by_column,
 )
 from otsolve.formats.claims.ranking_arguments import read_arguments
-from otsolve.formats.claims.strata import excerpt, numbered_strata
+from otsolve.formats.claims.strata import excerpt, numbered_strata, stratum_of
 from otsolve.formats.claims.weights import weights_claim
+from otsolve.grammars import RankingValues
 
 _NO_RANKING = "No ranking fits the data."
 _EMPTY_BASIS = "Every ranking fits, so the basis is empty."
+_SHARED_BASIS = "To fit, a ranking must obey one analysis."
 # A terminal wraps a long last cell onto indented lines.
 _STRATA = re.compile(r"^Stratum +Constraints *\n\d+ .*(?:\n(?:\d+ | +\S).*)*", re.MULTILINE)
+_VALUED_STRATA = re.compile(r"^Stratum +Constraints +Value *((?:\n.+)+)", re.MULTILINE)
+_VALUED_STRATUM = re.compile(r"^\d+ +(.*\S)  +(-?\d+(?:\.\d+)?) *$", re.MULTILINE)
+_NOISE = re.compile(r"^Data: .* with noise (\d+(?:\.\d+)?) *$", re.MULTILINE)
+_OTHER_FIT = re.compile(r"^Grammar: .*\n(?:.+\n)*?Rankings: |^Grammar  +Log-lik", re.MULTILINE)
 _BASIS = re.compile(r"^Row\s+Support\s+Reading *((?:\n.+)+)", re.MULTILINE)
 _WRAP = re.compile(r" *\n +")
 _READING = re.compile(r"^\d+\s+(?:\?|\d+(?:, \d+)*)\s+(.*)", re.MULTILINE)
@@ -53,18 +62,36 @@ def read_summary(text: str, constraints: Constraints) -> Claim | None:
         if kind[1] == "MaxEnt":
             return weights_claim(numbers, constraints, "maxent", signed=True)
         return GrammarClaim.from_values(numbers, constraints, stochastic=True)
+    if _OTHER_FIT.search(text):
+        advice = f"fit again with {option('json', True)}, and give that output"
+        raise InputError(f"this summary does not hold the whole grammar; {advice}")
     if count := _COUNT.search(text):
         if not re.fullmatch(r"[\d,]*\d", count[2]):
             raise InputError(f"only an exact count can be checked, not {count[2]!r}")
         return CountClaim({cast(Quantity, count[1].lower()): Fraction(count[2].replace(",", ""))})
     if _NO_RANKING in text:
         return NoRankingClaim()
+    if _SHARED_BASIS in text:
+        raise InputError(SEVERAL_ANALYSES)
     if _EMPTY_BASIS in text:
         return BasisClaim(ERCSet((), constraints))
     if table := _BASIS.search(text):
         readings = _READING.findall(_WRAP.sub(" ", table[1]))
         return BasisClaim(read_arguments("\n".join(readings), constraints))
+    if table := _VALUED_STRATA.search(text):
+        return _learned_values(table[1], _NOISE.search(text), constraints)
     if table := _STRATA.search(text):
         ranking = numbered_strata(_WRAP.sub(" ", excerpt(text, *table.span())), constraints)
         return GrammarClaim.from_ranking(ranking) if ranking else None
     return None
+
+
+def _learned_values(table: str, noise: re.Match[str] | None, constraints: Constraints) -> Claim:
+    """The ranking values that ``learn`` prints beside its strata."""
+    named = [
+        (name, float(value))
+        for names, value in _VALUED_STRATUM.findall(table)
+        for name in constraints.names_of(stratum_of(names, constraints))
+    ]
+    values = by_column(named, constraints, "ranking values")
+    return GrammarClaim(RankingValues(values, constraints, float(noise[1]) if noise else 0))

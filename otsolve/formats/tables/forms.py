@@ -199,7 +199,8 @@ def _inputs(
 ) -> _Column | None:
     """The column of inputs: the only one of /forms/ before the candidates, or else the first."""
     outputs = _having(table, "output")
-    if not forms or (not outputs and _is_printed(forms, header, sample)):
+    has_signs = len(forms) == 2 and not forms[0].title and cells.SLASHED.fullmatch(forms[1].title)
+    if not forms or (not outputs and not has_signs and _is_printed(forms, header, sample)):
         return None
     *possible, last = forms + outputs
     slashed = [c for c in possible if all(map(cells.SLASHED.search, c.filled))]

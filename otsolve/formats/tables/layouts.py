@@ -152,7 +152,8 @@ def _refuse_lists(grid: Grid) -> None:
     if all(len(row.cells) == 1 for row in rows):
         raise InputError(
             "found no tableaux or ERCs: cells are parted by tabs, commas or semicolons, "
-            "and a bare ERC has only W, L and e",
+            f"and a bare ERC has only W, L and e. A word list goes with {option('words')}, "
+            "beside a system",
             row=rows[0].number,
         )
     if side_files.lists_classes(grid) and not is_class_row(rows[1], rows[0]):
@@ -167,7 +168,7 @@ def _refuse_lists(grid: Grid) -> None:
     ) and all(is_number(row.cell(2) or "1") for row in rows):
         raise InputError(
             "this lists pairs of an input and an output, with no violations; give it with "
-            f"{option('winners')}, beside the tableaux"
+            f"{option('winners')} beside tableaux, or with {option('words')} beside a system"
         )
 
 

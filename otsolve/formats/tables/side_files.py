@@ -82,7 +82,8 @@ def with_classes(constraints: Constraints, grid: Grid) -> Constraints:
     declared = list(constraints)
     for row in grid.rows:
         if len(row.cells) != 2:
-            raise InputError("expected a constraint's name and then F or M", row=row.number)
+            cause = "expected a constraint's name, a tab or a comma, and then F or M"
+            raise InputError(cause, row=row.number)
         if row is grid.rows[0] and folded(row.cells[1]) in ("class", "type", "kind"):
             continue
         (kind,) = class_cells(row, [1])
