@@ -28,7 +28,7 @@ def run(settings):
     yield commands(
         scratch,
         on_weights(real, scratch, plain),
-        f"the same for Harmonic Grammar; for fit, td-aave, {HUNGARIAN} and ten copies",
+        f"the same files, except that fit has td-aave, {HUNGARIAN} and ten copies of that",
     )
     yield commands(
         scratch,
@@ -48,7 +48,7 @@ def run(settings):
 def tenfold(path, scratch):
     data = otsolve.read(path)
     copies = [replace(t, input=f"{t.input}-{copy}") for copy in range(10) for t in data]
-    return otsolve.write(replace(data, tableaux=copies), scratch / f"ten-{path.name}").path
+    return otsolve.convert(replace(data, tableaux=copies), scratch / f"ten-{path.name}").path
 
 
 def on_rankings(scratch, paths):
@@ -95,7 +95,7 @@ def new_words(path, system, scratch):
     order, base = otsolve.solve(heard).ranking.order, otsolve.example(system.stem).base(4)
     made = otsolve.read(system, inputs=random.Random(0).sample(base, 10 * len(heard)))
     words = [(t.input, t.candidates[t.optimal(order)[0]]) for t in made]
-    return otsolve.write(otsolve.read(system, words=words), scratch / "new-words.txt").path
+    return otsolve.convert(otsolve.read(system, words=words), scratch / "new-words.txt").path
 
 
 def word_list(path, output):
