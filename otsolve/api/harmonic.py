@@ -14,7 +14,7 @@ from otsolve.api.outputs import check_output, format_of
 from otsolve.api.remarks import with_remarks
 from otsolve.core.budgets import TimeBudget
 from otsolve.core.errors import InputError, Stop, Stopped
-from otsolve.core.limits import limits
+from otsolve.core.limits import checkpoint, limits
 from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import is_consistent
@@ -34,6 +34,7 @@ Loader = Callable[..., Problem]
 _SECONDS_FOR_A_REMARK = 2.0
 _SECONDS_TO_LIST = 2.0
 _STEPS_TO_COUNT = 20
+_LANGUAGES_BETWEEN_REPORTS = 100
 _MOST_CELLS_KEPT = 10_000_000
 _TABLE_FORMATS = ("csv", "jsonl")
 _GIVEN = "A given A >> B is taken to mean that A outweighs B by at least 1."
@@ -264,6 +265,8 @@ def harmonic_typology(
     def languages() -> Iterator[HarmonicLanguage]:
         for groups, least, in_ot in harmonic_languages(tableaux.table, problem.given):
             counts[in_ot] += 1
+            if counts[in_ot] % _LANGUAGES_BETWEEN_REPORTS == 1:
+                checkpoint(f"At least {sum(counts):,} languages")
             if output or counts[in_ot] <= most:
                 yield (language := HarmonicLanguage(in_ot, groups, least, labels))
                 if counts[in_ot] <= most:

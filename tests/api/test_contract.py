@@ -48,9 +48,7 @@ def call(name, source, **options):
 
 
 @pytest.mark.parametrize("seed", [-1, 0.5])
-@pytest.mark.parametrize(
-    "name", sorted(NEEDED.keys() - {"basis", "convert", "graph", "show", "typology"})
-)
+@pytest.mark.parametrize("name", sorted(NEEDED.keys() - {"basis", "convert", "graph", "show"}))
 def test_a_bad_seed_is_refused(name, seed):
     with pytest.raises(otsolve.InputError, match="seed is a whole number from 0"):
         call(name, [HEADER, *ROWS], seed=seed)

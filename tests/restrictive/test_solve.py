@@ -96,7 +96,7 @@ def test_a_rich_base_is_solved_for_its_language(cli):
     ("source", "options", "cause"),
     [
         (["WL"], {"objective": "language"}, "needs tableaux"),
-        (["WL"], {"objective": "size"}, "'mu' or 'language'"),
+        (["WL"], {"objective": "size"}, "'specific' or 'language'"),
         (["WL"], {"objective": "specific"}, "needs tableaux"),
         (["WL"], {"method": "guess"}, "'search' or 'cpsat'"),
         (AZBA, {"method": "search"}, "objective='mu'"),

@@ -179,7 +179,7 @@ def test_a_large_typology_is_bounded_unless_all_of_it_is_asked_for(monkeypatch):
     assert (bound.exact, bound.proved, bound.stopped) == (False, False, None)
     assert (bound.count, bound.ot_count, bound.ot_exact) == (302, 302, True)
     assert "at least 302" in str(bound)
-    whole = typology(gordon, count_only=True)
+    whole = typology(gordon, exhaustive=True, top=1)
     assert (whole.count, whole.ot_count, whole.proved) == (39_516, 302, True)
 
 
