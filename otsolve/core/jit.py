@@ -21,7 +21,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 intrinsic: Callable[..., Any] = numba.extending.intrinsic
 """Callers leave out an intrinsic's first argument, which a type checker cannot know."""
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class Compiler:
@@ -47,7 +47,7 @@ class Compiler:
         return self.kernel(function, _nrt=False)
 
     def inlined(self, function: F) -> F:
-        """A part of a kernel that allocates nothing and is never called from Python."""
+        """A part of a kernel that allocates nothing and must never be called from Python."""
         return cast(F, KernelPart(function, _nrt=False, **_OPTIONS))
 
 
@@ -85,6 +85,16 @@ def lowest_bit(typing: Any, word: Any) -> Any:
         return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 0))
 
     return types.int64(word), emit
+
+
+@intrinsic
+def bit_count(typing: Any, word: Any) -> Any:
+    """The number of set bits in a 64-bit word, unsigned."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.uint64(word), emit
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Numba's disk cache, made safe against damaged files and full disks."""
+"""Numba's disk cache, made quick to load, and safe against damaged files and full disks."""
 
 import pickle
 import zlib

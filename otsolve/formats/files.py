@@ -159,7 +159,9 @@ def _same_file(path: FilePath, source: FilePath) -> bool:
 
 
 def write_file(
-    path: FilePath, content: str | bytes | Iterable[str | bytes], inputs: Iterable[FilePath] = ()
+    path: FilePath,
+    content: str | bytes | Iterable[str | bytes | memoryview],
+    inputs: Iterable[FilePath] = (),
 ) -> None:
     """Write all of the content or none, and never over an input. ``-`` is standard output.
 
@@ -191,7 +193,7 @@ def write_file(
         raise OSError(error.errno, error.strerror, name) from error
 
 
-def _replace(target: Path, chunks: Iterable[bytes]) -> None:
+def _replace(target: Path, chunks: Iterable[bytes | memoryview]) -> None:
     """Write a draft beside the target, and rename it once it is complete."""
     draft = target.with_name(f".otsolve-{os.urandom(6).hex()}.tmp")
     cleanup = ExitStack()

@@ -11,14 +11,13 @@ set. So a set with many rows or many states is passed on to that.
 """
 
 from math import factorial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba.core import types
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import Indices
-from otsolve.core.jit import bare_kernel, inlined, intrinsic, lowest_bit
+from otsolve.core.jit import bare_kernel, bit_count, inlined, lowest_bit
 from otsolve.core.limits import checkpoint
 from otsolve.core.numerals import printable
 from otsolve.counting.batches import count_packed
@@ -107,14 +106,6 @@ def count_bases(size: int, ws: Words, ls: Words, starts: Indices) -> tuple[list[
     return counts, work
 
 
-@intrinsic
-def _bit_count(typing: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.uint64(word), emit
-
-
 @inlined
 def _load_rows(tables: _Tables, ws: Words, ls: Words, start: int, length: int) -> None:
     """Fill ``w``, ``ws_of`` and ``ls_of``."""
@@ -145,8 +136,8 @@ def _add_to_list(tables: _Tables, state: np.uint64, everything: np.uint64) -> No
             ls |= tables.ls_of[word, group + rest % _SUBSETS]
             group, rest, left = group + _SUBSETS, rest // _SUBSETS, left // _SUBSETS
         tables.free[word, state] = ws & ~ls
-        marked += _bit_count(ws | ls)
-    length = _bit_count(rows)
+        marked += bit_count(ws | ls)
+    length = bit_count(rows)
     tables.marked[state], tables.following[state] = marked, tables.first[length]
     tables.first[length] = state
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from otsolve.core.errors import InputError
 from otsolve.core.rankings import quoted
@@ -34,7 +33,7 @@ def write_entries(path: FilePath, found: TopLanguages, space: RankingSpace, by: 
     The file gets the name ``path`` only if it is complete, and otherwise keeps a partial name.
     """
     as_csv = Path(path).suffix.lower() == ".csv"
-    chunks: Iterator[Any] = (_csv_chunks if as_csv else _json_chunks)(found, space, by)
+    chunks = (_csv_chunks if as_csv else _json_chunks)(found, space, by)
     if os.path.exists(path) and not os.path.isfile(path):  # A pipe has no content to protect.
         write_file(path, chunks)
         return os.fspath(path)
