@@ -16,8 +16,8 @@ from otsolve.display.plotting import new_figure, save
 
 PEER_SECONDS = 15
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "counting.svg"
-LIMITS = ("--time-limit", 120, "--memory-limit", 16)
-SEEDS = (201, 202)
+LIMITS = ("--time-limit", 590, "--memory-limit", 16)
+SEEDS = range(301, 307)
 ORDERS = [
     (families.bipartite, 48, 0.3, SEEDS[:1]),
     (families.poset, 64, 4, SEEDS[:1]),
@@ -126,5 +126,5 @@ def disjunctive_sets(settings):
             assert models in (None, rankings), name
             ganak, ganak_gave_up = ("> 10 s", True) if models is None else (ganak, False)
         rows.append([name, ours if rankings else f"stopped: {ours}", ganak])
-    caption = "Whole commands, within 120 s and 16 GB. Ganak is left out after its first timeout."
+    caption = "Whole commands, within 590 s and 16 GB. Ganak is left out after its first timeout."
     return Table(["ERC set", "otsolve", "Ganak on our CNF"], rows, caption=caption)

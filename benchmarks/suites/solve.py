@@ -16,7 +16,7 @@ from otsolve.restrictive.heuristics import bcd, lfcd
 
 SHARED = [(30, 1), (30, 2), (40, 1), (40, 2), (50, 1), (60, 1), (70, 1), (70, 2), (100, 1)]
 FRESH = [(20, 21)] + [(size, seed) for size in (100, 140) for seed in (21, 22, 23)]
-LARGE = [(200, 21), (200, 22), (200, 23)]
+LARGE = [(200, seed) for seed in range(51, 63)]
 SEARCH, CPSAT, MAXSAT, POSITIONS = "Search", "CP-SAT by stages", "RC2", "CP-SAT by positions"
 TIME_LIMITS = {SEARCH: 30, CPSAT: 4, MAXSAT: 4, POSITIONS: 4}
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "solve.svg"
