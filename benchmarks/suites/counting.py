@@ -14,10 +14,10 @@ from otsolve.counting.searches import MemoSearch
 from otsolve.display.blocks import Table
 from otsolve.display.plotting import new_figure, save
 
-PEER_SECONDS = 15
+PEER_SECONDS = 40
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "counting.svg"
 LIMITS = ("--time-limit", 590, "--memory-limit", 16)
-SEEDS = range(301, 307)
+SEEDS = range(311, 317)
 ORDERS = [
     (families.bipartite, 48, 0.3, SEEDS[:1]),
     (families.poset, 64, 4, SEEDS[:1]),
@@ -125,6 +125,6 @@ def disjunctive_sets(settings):
             ganak, models = count(path, "--method", "sat", "--time-limit", 10)
             assert models in (None, rankings), name
             ganak, ganak_gave_up = ("> 10 s", True) if models is None else (ganak, False)
-        rows.append([name, ours if rankings else f"stopped: {ours}", ganak])
+        rows.append([name, ours if rankings else f"stopped: {ours}", ganak, rankings])
     caption = "Whole commands, within 590 s and 16 GB. Ganak is left out after its first timeout."
-    return Table(["ERC set", "otsolve", "Ganak on our CNF"], rows, caption=caption)
+    return Table(["ERC set", "otsolve", "Ganak on our CNF", "Rankings"], rows, caption=caption)

@@ -14,6 +14,8 @@ from otsolve.logic.bases import skeletal_basis
 
 _LAYER_STATES_PER_MEMO_STATE = 6
 """How many states the layered count visits in the time that the memo takes for one."""
+_PREFERENCE_FOR_LAYERS = 1.5
+"""Where the estimates are close, the layered count is safer, as it takes far less memory."""
 _BYTES_PER_MEMO_STATE, _BYTES_PER_LAYER_STATE = 300, 12
 _MEMO_STATES_PER_PAIR_OF_ROWS = 30
 """With disjunctions, estimating is slow, so the memo first gets several times what it will cost."""
@@ -108,12 +110,12 @@ def _count_connected(reduced: ReducedERCs, most_states: float) -> int:
 
 
 def _prefers_layers(layer_states: float, memo_states: float, most_states: float) -> bool:
-    """Whether the layered count is quicker than the memo, or smaller if the memo cannot fit."""
+    """Whether the layered count is about as quick as the memo, or smaller if that cannot fit."""
     if layer_states > _LAYER_STATES_PER_MEMO_STATE * most_states:
         return False
     if memo_states * _BYTES_PER_MEMO_STATE > bytes_left():
         return layer_states * _BYTES_PER_LAYER_STATE < memo_states * _BYTES_PER_MEMO_STATE
-    return layer_states < _LAYER_STATES_PER_MEMO_STATE * memo_states
+    return layer_states < _PREFERENCE_FOR_LAYERS * _LAYER_STATES_PER_MEMO_STATE * memo_states
 
 
 def upper_bound(ercs: ERCSet) -> int:
