@@ -14,6 +14,7 @@ from pathlib import Path
 import click
 
 from otsolve.cli import commands
+from otsolve.cli.epilogs import to_try
 from otsolve.cli.exits import ExitCode, exit_now, on_stop_signals, say
 from otsolve.core.errors import Stop
 from otsolve.core.options import as_flags
@@ -35,7 +36,7 @@ class _LazyGroup(click.Group):
     "otsolve",
     cls=_LazyGroup,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Try: otsolve example dutch | otsolve solve -",
+    epilog=to_try("otsolve example dutch -o dutch.txt\notsolve solve dutch.txt"),
 )
 @click.version_option(package_name="otsolve")
 @click.pass_context

@@ -6,6 +6,8 @@ from typing import Any, NoReturn
 import click
 from click.core import ParameterSource
 
+from otsolve.cli.epilogs import to_try
+
 Decorator = Callable[[Any], Any]
 
 FILE = click.Path(allow_dash=True)
@@ -150,8 +152,7 @@ def command(*shared: Decorator, example: str) -> Callable[[Callable[..., Any]], 
     """
 
     def build(function: Callable[..., Any]) -> click.Command:
-        epilog = f"\b\nTry: {example}"  # Click does not wrap a paragraph that follows \b.
-        made = click.command(cls=_Command, epilog=epilog)(function)
+        made = click.command(cls=_Command, epilog=to_try(example))(function)
         for add_option in (*shared, *_LIMITS_AND_OUTPUT):
             add_option(made)
             if any(earlier.name == made.params[-1].name for earlier in made.params[:-1]):

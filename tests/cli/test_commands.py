@@ -1,6 +1,5 @@
 """What every command promises: a line to try, completion, and examples to try it on."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -29,9 +28,12 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("path", list(commands()))
 def test_help_ends_with_a_line_that_runs(cli, path):
-    last = cli(*path, "--help").stdout.rstrip().splitlines()[-1].strip()
-    assert re.fullmatch(f"Try: .*otsolve {' '.join(path)}.*", last)
-    for line in last.removeprefix("Try: ").split(" && "):
+    _, lines = cli(*path, "--help").stdout.split("\n  Try: ")
+    assert f"otsolve {' '.join(path)}" in lines
+    for line in map(str.strip, lines.splitlines()):
+        # Windows PowerShell has no &&, and turns all but ASCII in a pipe into question marks.
+        assert "&&" not in line
+        assert "|" not in line or shell.run(line.partition("|")[0])[1].isascii()
         code, printed = shell.run(line)
         assert (code, bool(printed)) == (0, True), printed
 

@@ -7,7 +7,7 @@ import click
 import otsolve
 from otsolve.cli.options import FILE, READING, VARIATION, command
 
-_EXAMPLE = "otsolve example -o all && otsolve audit all/azba.txt --system all/azba-system.toml"
+_EXAMPLE = "otsolve example -o all\notsolve audit all/azba.txt --system all/azba-system.toml"
 
 
 @command(*READING, VARIATION, example=_EXAMPLE)

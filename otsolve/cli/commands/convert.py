@@ -10,8 +10,10 @@ from otsolve.cli.options import FAITH, SOURCE, VARIATION, choice, command, outpu
 _FORMATS_OF_TABLEAUX = ["otsoft", "maxent", "xlsx", "otworkplace", "praat", "pairs", "collection"]
 _FORMATS = [*_FORMATS_OF_TABLEAUX, "erc", "apriori", "dimacs"]
 
+_EXAMPLE = "otsolve example korean -o korean.txt\notsolve convert korean.txt -o korean.xlsx"
 
-@command(*SOURCE, FAITH, VARIATION, example="otsolve example korean | otsolve convert - -o k.xlsx")
+
+@command(*SOURCE, FAITH, VARIATION, example=_EXAMPLE)
 @output("The file to write, or - to print it.", required=True)
 @click.option(
     "--to",

@@ -5,12 +5,13 @@ from typing import Any
 import click
 
 import otsolve
+from otsolve.cli.epilogs import to_try
 from otsolve.cli.options import FILE, SEED, choice, command, output
 
-_EXAMPLE = "otsolve hard make --random 5 6 --seed 1 -o h && otsolve hard check h"
+_EXAMPLE = "otsolve hard make --random 5 6 --seed 1 -o h\notsolve hard check h"
 
 
-@click.group(epilog=f"Try: {_EXAMPLE}")
+@click.group(epilog=to_try(_EXAMPLE))
 def hard() -> None:
     """Build hard ranking problems with known answers.
 

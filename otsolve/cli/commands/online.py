@@ -8,8 +8,10 @@ import otsolve
 from otsolve.cli.options import FAITH, FILE, READING, SEED, choice, command, number, repeatable
 from otsolve.learning.names import RULES
 
+_EXAMPLE = "otsolve example korean -o korean.txt\notsolve online korean.txt"
 
-@command(*READING, FAITH, SEED, example="otsolve example korean | otsolve online -")
+
+@command(*READING, FAITH, SEED, example=_EXAMPLE)
 @click.argument("file", type=FILE)
 @click.option("--prove", is_flag=True, help="Try every order of the data, not just a few.")
 @number(

@@ -7,7 +7,7 @@ import click
 import otsolve
 from otsolve.cli.options import FAITH, OBJECTIVE, SEED, SOURCE, choice, command, output
 
-_EXAMPLE = "otsolve example dutch | otsolve report - -o dutch.html"
+_EXAMPLE = "otsolve example dutch -o dutch.txt\notsolve report dutch.txt -o dutch.html"
 
 
 @command(*SOURCE, FAITH, SEED, example=_EXAMPLE)

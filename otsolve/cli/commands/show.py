@@ -7,8 +7,10 @@ import click
 import otsolve
 from otsolve.cli.options import FAITH, SOURCE, VARIATION, choice, command, output, repeatable
 
+_EXAMPLE = "otsolve example dutch -o dutch.txt\notsolve show dutch.txt --solve"
 
-@command(*SOURCE, FAITH, VARIATION, example="otsolve example dutch | otsolve show - --solve")
+
+@command(*SOURCE, FAITH, VARIATION, example=_EXAMPLE)
 @output("Write the tableaux to a .docx, .tex, .md or .html file.")
 @click.option(
     "--ranking",

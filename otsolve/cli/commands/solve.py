@@ -7,8 +7,10 @@ import click
 import otsolve
 from otsolve.cli.options import FAITH, OBJECTIVE, SEED, SOURCE, VARIATION, choice, command
 
+_EXAMPLE = "otsolve example dutch -o dutch.txt\notsolve solve dutch.txt"
 
-@command(*SOURCE, FAITH, VARIATION, SEED, example="otsolve example dutch | otsolve solve -")
+
+@command(*SOURCE, FAITH, VARIATION, SEED, example=_EXAMPLE)
 @choice("--framework", ["ot", "hg"], "Rank the constraints, or weight them as in Harmonic Grammar.")
 @OBJECTIVE
 @click.option(
