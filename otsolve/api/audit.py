@@ -1,14 +1,12 @@
 """The ``audit`` command: are these tableaux counted right, and complete?"""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any, ClassVar, Unpack
 
 from otsolve.api.remarks import with_remarks
 from otsolve.api.solve import solve
-from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
 from otsolve.core.problems import Problem, Variation
@@ -131,9 +129,7 @@ def audit(
         elif found.missing and typed.observations:
             chosen, origin = _own_ranking(typed)
         if chosen and len(constraints) > len(with_classes):
-            pairs = pairwise(chosen.levels)
-            rows = [ERC(1 << high, lower) for level, lower in pairs for high in members(level)]
-            chosen = closest_completion(mended, ERCSet(rows, constraints))
+            chosen = closest_completion(mended, ERCSet(chosen.ercs(), constraints))
             origin += ", with the system's other constraints where they keep most winners"
         result = Audit(
             miscounts=found.miscounts,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import or_
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,8 +37,16 @@ def union(masks: Iterable[int]) -> int:
 def to_words(masks: Sequence[int], size: int) -> NDArray[np.uint64]:
     """Sets drawn from ``range(size)`` as rows of 64-bit words, the form that kernels take."""
     width = max(1, -(-size // 64))
-    packed = bytearray().join(mask.to_bytes(8 * width, "little") for mask in masks)
-    return np.frombuffer(packed, dtype="<u8").reshape(len(masks), width)
+    octets = bytearray().join(mask.to_bytes(8 * width, "little") for mask in masks)
+    return np.frombuffer(octets, dtype="<u8").reshape(len(masks), width)
+
+
+def packed(bits: NDArray[Any], size: int | None = None) -> NDArray[np.uint64]:
+    """The rows of a matrix of 0 and 1 as rows of words, padded with 0 to ``size`` columns."""
+    rows, columns = bits.shape
+    padded = np.zeros((rows, 64 * max(1, -(-(size or columns) // 64))), np.uint8)
+    padded[:, :columns] = bits
+    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
 
 
 def unpacked(words: NDArray[np.uint64], size: int) -> NDArray[np.bool_]:

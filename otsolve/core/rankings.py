@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import ClassVar, Self
 
 from otsolve.core.bits import members
@@ -141,6 +142,15 @@ class Ranking(Displayed):
         sets = tuple(sets)
         levels = tuple(level & part for level in self.levels for part in sets)
         return type(self)(levels, self.constraints)
+
+    def ercs(self) -> list[ERC]:
+        """The ERCs that just the refinements satisfy: each constraint above the next stratum.
+
+        >>> [erc.text(3) for erc in Ranking.parse("{A, B} >> C", Constraints("ABC")).ercs()]
+        ['WeL', 'eWL']
+        """
+        neighbours = pairwise(self.levels)
+        return [ERC(1 << high, lower) for upper, lower in neighbours for high in members(upper)]
 
     def satisfies(self, erc: ERC) -> bool:
         """Whether every refinement puts some W above all the Ls."""

@@ -19,9 +19,9 @@ from math import lgamma, log, log1p, sqrt
 from statistics import NormalDist
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from otsolve.core.bits import to_matrix
+from otsolve.core.blas import one_blas_thread
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
@@ -145,8 +145,7 @@ class _ParticleFilter:
     def train(self) -> None:
         """Improve the guides, by turns growing particles and fitting the guides to them."""
         orders = np.empty((self._size, _TRAINING_PARTICLES), np.int64)
-        # Threads only slow BLAS down on matrices this small.
-        with threadpool_limits(1):
+        with one_blas_thread():
             for _ in range(_TRAINING_ROUNDS):
                 run_in_thread(lambda stop: self._sweep(self._rng, orders, stop))
                 self._refit(orders)

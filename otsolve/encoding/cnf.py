@@ -152,10 +152,8 @@ def to_cnf(ercs: ERCSet | Problem | list[str]) -> "CNF":
     """
     from pysat.formula import CNF
 
-    formula, (variables, clauses) = (
-        CNF(),
-        _encoded(ERCSet(ercs) if isinstance(ercs, list) else ercs),
-    )
+    variables, clauses = _encoded(ERCSet(ercs) if isinstance(ercs, list) else ercs)
+    formula = CNF()
     # Set directly, as the constructor would miss a variable that stands in no clause.
     formula.clauses, formula.nv = list(clauses), variables
     return formula

@@ -9,12 +9,12 @@ compared only with its live rivals.
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import to_words
+from otsolve.core.bits import packed, to_words
 from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERCSet
 from otsolve.core.jit import bare_kernel, inlined
@@ -164,14 +164,6 @@ class LanguageSearch:
         ws, ls = np.empty((2, size * _ROWS_PER_LANGUAGE + longest, width), np.uint64)
         winners = np.empty((size, len(self._state.open)), np.int64)
         return LanguageArrays(winners, ws, ls, np.zeros(size + 1, np.int64))
-
-
-def packed(bits: NDArray[Any]) -> Words:
-    """The rows of a matrix of 0 and 1 as rows of 64-bit words."""
-    rows, size = bits.shape
-    padded = np.zeros((rows, 64 * max(1, -(-size // 64))), np.uint8)
-    padded[:, :size] = bits
-    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
 
 
 def _bit_planes(ranks: Indices) -> Words:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import to_words, unpacked
+from otsolve.core.bits import packed, to_words, unpacked
 from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERCSet
 from otsolve.core.limits import checkpoint, cores, limits
@@ -24,7 +24,7 @@ from otsolve.core.numerals import printable
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import fraction_text
 from otsolve.formats.loading import Given, Source, load
-from otsolve.languages.enumeration import LanguageArrays, Words, packed
+from otsolve.languages.enumeration import LanguageArrays, Words
 from otsolve.languages.systems import OTSystem
 from otsolve.languages.volumes import count_bases
 from otsolve.logic.bases import skeletal_basis

@@ -12,13 +12,12 @@ Tesar and Smolensky (2000), "Learnability in Optimality Theory".
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import members, to_matrix
+from otsolve.core.bits import to_matrix
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.ercs import ERC, ERCSet, Pair
 from otsolve.core.errors import Stop, Stopped
@@ -173,8 +172,7 @@ def _failures(ranking: Ranking, observation: Observation) -> list[ERC]:
     pairs = zip(others, tableau.ercs(best), strict=True)
     failing = {row: erc for row, erc in pairs if not ranking.satisfies(erc)}
     if failing and len(parses) > 1:  # Under each refinement, another parse may win.
-        levels = pairwise(ranking.levels)
-        strata = [ERC(1 << c, lower) for upper, lower in levels for c in members(upper)]
+        strata = ranking.ercs()
         groups = (group for group in tableau.groups() if set(group).isdisjoint(parses))
         rivals = sorted(
             (group[0] for group in groups if group[0] in failing),

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERC
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
@@ -47,6 +46,4 @@ def _lost_pairs(ranking: Ranking, observation: Observation) -> Iterator[ERC]:
 
 def among_refinements(ranking: Ranking, problem: Problem) -> Problem:
     """The problem that only the refinements of these strata can fit."""
-    steps = zip(ranking.levels, ranking.levels[1:], strict=False)
-    rows = [ERC(1 << c, lower) for higher, lower in steps for c in members(higher)]
-    return replace(problem, given=problem.given + rows)
+    return replace(problem, given=problem.given + ranking.ercs())

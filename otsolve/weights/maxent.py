@@ -5,6 +5,7 @@ from math import log
 
 import numpy as np
 
+from otsolve.core.blas import one_blas_thread
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
@@ -13,7 +14,6 @@ from otsolve.core.problems import Problem
 from otsolve.formats.loading import load
 from otsolve.grammars import MaxEnt
 from otsolve.grammars.weighted import as_integers
-from otsolve.weights.blas import one_blas_thread
 from otsolve.weights.likelihood import Floats, Frequencies
 from otsolve.weights.newton import Mask, Objective, pseudo_inverse, tolerance
 from otsolve.weights.priors import Prior

@@ -23,6 +23,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.bits import from_matrix, members, to_matrix, union
+from otsolve.core.blas import one_blas_thread
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
@@ -32,7 +33,6 @@ from otsolve.core.tableaux import Tableau
 from otsolve.grammars import RankingValues
 from otsolve.logic.bounding import contenders
 from otsolve.logic.rcd import columns_of, dominated_by
-from otsolve.weights.blas import one_blas_thread
 
 Floats = NDArray[np.float64]
 Rows = frozenset[tuple[int, int]]

@@ -15,13 +15,13 @@ from math import inf
 import numpy as np
 
 from otsolve.core.bits import members, union
+from otsolve.core.blas import one_blas_thread
 from otsolve.core.candidates import Indices
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.logic.bounding import contenders
 from otsolve.logic.entailment import fitting_ranking
-from otsolve.weights.blas import one_blas_thread
 from otsolve.weights.likelihood import Floats, Frequencies
 from otsolve.weights.quadrature import (
     IMPOSSIBLE,

@@ -79,6 +79,7 @@ def _on_one_thread() -> AbstractContextManager[object]:
 
 @cache
 def _thread_pools() -> Any:
+    """Found once, as each column of a file may need them."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

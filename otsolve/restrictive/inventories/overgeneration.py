@@ -1,11 +1,11 @@
 """Find the forms that a claimed ranking admits, and a fitting ranking that admits fewer."""
 
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import compress
 
 from otsolve.core.bits import members
 from otsolve.core.candidates import CandidateTable
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
@@ -108,8 +108,7 @@ def _some_refinement_exceeds(
     Each step tries one refinement. It then branches on the winner of a tableau that could add a
     form, and prunes a branch whose possible winners have too few forms.
     """
-    strata = [ERC(1 << c, lower) for upper, lower in pairwise(claim.levels) for c in members(upper)]
-    pending = [(ERCSet(strata, claim.constraints), possible)]
+    pending = [(ERCSet(claim.ercs(), claim.constraints), possible)]
     while pending:
         ercs, rows = pending.pop()
         if base.forms_of(base.copies_of(rows)).sum() <= size:

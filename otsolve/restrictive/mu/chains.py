@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.core.bits import packed
 from otsolve.core.jit import lowest_bit
 from otsolve.core.threads import map_in_threads, slices
 from otsolve.restrictive.mu.blocks import BOUND, COST, LEFT, SET
@@ -66,19 +67,15 @@ def chain_table(bounds: StageBounds, limit: int, progress: str, surcharge: int =
         savings = own + later
         useful = np.argsort(-savings, kind="stable")[: np.count_nonzero(savings > too_little)]
         table.savings[64 * first_word[k] :][: len(useful)] = savings[useful]
-        in_word = packed(stages[k].sets[useful], words[k])
+        in_word = by_word(stages[k].sets[useful], 64 * words[k])
         table.in_word[first_word[k] : first_word[k + 1]] = in_word
-        table.in_group[first_group[k] : first_group[k + 1]] = packed(
-            in_word != 0, -(-words[k] // 64)
-        )
+        table.in_group[first_group[k] : first_group[k + 1]] = by_word(in_word != 0)
     return table
 
 
-def packed(flags: NDArray[Any], words: int) -> NDArray[np.int64]:
-    """Pack each 64 rows of flags into one row of words."""
-    columns = np.zeros((flags.shape[1], 64 * words), np.uint8)
-    columns[:, : len(flags)] = flags.T
-    return np.packbits(columns, axis=1, bitorder="little").view("<i8").T
+def by_word(flags: NDArray[Any], rows: int | None = None) -> NDArray[np.int64]:
+    """Pack each 64 rows of flags, padded with 0 to ``rows``, into one row of words."""
+    return packed(flags.T, rows).view(np.int64).T
 
 
 def _raise_in_chunks(table: ChainTable, sets: Any, savings: Any, progress: str) -> None:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from otsolve.core.jit import lowest_bit
 from otsolve.core.threads import map_in_threads, slices
 from otsolve.restrictive.mu.blocks import COST, SET, mark_closures
-from otsolve.restrictive.mu.chains import packed
+from otsolve.restrictive.mu.chains import by_word
 from otsolve.restrictive.mu.need_graph import NeedGraph, kernel
 
 _STATES_PER_CHUNK = 2048
@@ -28,7 +28,7 @@ def undominated(graph: NeedGraph, states: NDArray[np.int64], keep_ties: bool) ->
     order = np.lexsort((-closures.sum(axis=1, dtype=np.int64), states[:, COST]))
     costs, sets = states[order, COST], np.ascontiguousarray(states[order, SET:])
     ends = np.searchsorted(costs, costs) if keep_ties else np.arange(len(states))
-    in_word = np.ascontiguousarray(packed(closures[order], -(-len(states) // 64)))
+    in_word = np.ascontiguousarray(by_word(closures[order]))
     rarest_first = np.argsort(closures.sum(axis=0))
     map_in_threads(lambda at, _: _find_dominated(in_word, rarest_first, sets[at], ends[at]), chunks)
     return order[ends >= 0]
