@@ -1,5 +1,6 @@
 """Rows of text cells: the common form of delimited text, sheets and Python tables."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, compress, count, islice, zip_longest
@@ -18,7 +19,9 @@ MAX_CELLS = 40_000_000
 MAX_ROWS = 2_000_000
 ROWS_SAMPLED = 200
 """How many rows are looked at to decide what a table or a column holds."""
-_RULES = ("---", "===")
+_STROKES = "-=_~.…−\u2010-\u2015\u2500-\u257f"  # The ranges are dashes and box drawing.
+_SIGNS = re.compile(rf"[{_STROKES}+|:*#\s]+")
+_RULE = re.compile(rf"(?:[{_STROKES}]\s*){{3}}|^[*#]{{3}}")
 _RECORDS_PER_BLOCK = 256
 
 
@@ -84,7 +87,7 @@ class Rows(Sequence[Row]):
 
     @staticmethod
     def split(text: str, delimiter: str, clean: Callable[[str], str]) -> "Rows":
-        """The lines of a text, without those that are blank or only a rule of dashes."""
+        """The lines of a text, without those that are blank or only a rule, as of dashes."""
         texts = list(bulk.COMMON_TEXTS)
 
         def blocks() -> Iterator[tuple[bulk.Codes, Indices]]:
@@ -213,9 +216,29 @@ def _filled(blocks: Iterable[tuple[bulk.Codes, Indices]], texts: list[str], firs
     padding = np.zeros(width, np.int32)  # So that any row can be read as far as the widest.
     codes = np.concatenate([*found, padding])
     rows = Rows(_Cells(codes, texts, *np.concatenate(by_row, axis=1)), np.arange(count))
-    is_rule = rows.where(-1, lambda cell: cell.startswith(_RULES))
-    is_rule[is_rule] = [not "".join(row.cells).strip("-=+") for row in rows[is_rule]]
-    return rows[~is_rule]
+    return rows[~_rules(rows)]
+
+
+def _rules(rows: Rows) -> NDArray[np.bool_]:
+    """Which rows are only a typed line. Among forms such as ``+--``, a ``---`` is a form too."""
+    is_rule = rows.where(-1, _SIGNS.fullmatch)
+    lines = ("\t".join(row.cells) for row in rows[is_rule])
+    is_rule[is_rule] = [bool(_SIGNS.fullmatch(line) and _RULE.search(line)) for line in lines]
+    others, last = rows[~is_rule], rows.widths - 1
+    for column in set(last[is_rule].tolist()) - {last.max(initial=0)}:
+        forms = {_evened(form) for form in set(others.column(column))} - {""}
+        ending = is_rule & (last == column)
+        is_rule[ending] = [_evened(cell) not in forms for cell in rows[ending].column(column)]
+    return is_rule
+
+
+def _evened(cell: str) -> str:
+    """The cell spelled all in the sign that fills most of it, or "" if none does.
+
+    >>> _evened("+--"), _evened("a-b")
+    ('---', '')
+    """
+    return len(cell) * next((sign for sign in set(cell) if 2 * cell.count(sign) > len(cell)), "")
 
 
 @dataclass

@@ -149,6 +149,33 @@ def test_further_layouts(layout):
     assert read(LAYOUTS[layout]) == read(f"{HEADER}\n{ROWS}")
 
 
+RULED = [
+    [",,,Max,NoCoda", ",,,Mx,NC", "pat,pa,1,1,", ",pat,,,1", "tak,ta,1,1,", ",tak,,,1"],
+    ["/pat/,Max,NoCoda", "☞ pa,*,", "pat,,*!"],
+]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    ["---", "-,-,-", "_____", "———", "──┼──", "═══,═══", "- - - -", "+---+", "-=-=", "*****"],
+)
+@pytest.mark.parametrize("lines", RULED)
+def test_a_typed_line_is_left_out_wherever_it_stands(lines, rule):
+    for place in range(len(lines) + 1):
+        assert read("\n".join([*lines[:place], rule, *lines[place:]])) == read("\n".join(lines))
+
+
+@pytest.mark.parametrize(("plain", "other"), [("---", "+--"), ("...", "x..")])
+def test_a_form_that_looks_like_a_line_is_kept_though_it_violates_nothing(plain, other):
+    data = read(
+        f",,,Agree,Ident\n{other},{other},,1,\n,{plain},,,1\n{plain},{plain}\n,{other},,1,1"
+    )
+    assert [(t.input, t.candidates) for t in data] == [
+        (other, (other, plain)),
+        (plain, (plain, other)),
+    ]
+
+
 def test_each_tableau_may_have_its_own_weights_and_harmony():
     text = (
         "/a/,Max,Dep,Wert\nweights,3,2\nb,1,,3\nc,,1,2\n/d/,Onset,Max,Wert\nweights,1,4\ne,2,1,6\n"
