@@ -202,7 +202,7 @@ class LanguageBatch(NamedTuple):
         letters = [text[start:end] for start, end in spans]
         # Filling one slot of them all at a time takes half as long as the frozen `__init__`.
         made = list(map(Language.__new__, repeat(Language, len(chosen))))
-        columns = rankings, repeat(self.space), groups, depths, letters
+        columns: tuple[Iterable[Any], ...] = rankings, repeat(self.space), groups, depths, letters
         for slot, column in zip(fields(Language), columns, strict=True):
             deque(map(getattr(Language, slot.name).__set__, made, column), maxlen=0)
         return made
