@@ -282,6 +282,14 @@ def test_a_column_with_two_readings_is_refused(titles, columns, title):
         read(course_table(titles, columns, False))
 
 
+def test_untitled_numbers_after_the_constraints_are_not_taken_for_inputs():
+    text = "NoCoda,Max\n,1,1,pa,pat\n1,,,pat\n,1,1,ta,tak\n1,,,tak\n"
+    with pytest.raises(InputError, match="could be the inputs or frequencies"):
+        read(text)
+    data = read(text, column={"frequency": 3, "output": 4, "input": 5})
+    assert data == read("input,output,freq,NoCoda,Max\npat,pa,1,,1\n,pat,,1\ntak,ta,1,,1\n,tak,,1")
+
+
 def test_options_settle_the_roles():
     text = "input,output,P,Q,R\ni,a,1,0,0\ni,b,0,1,0\n"
     assert read(text, column={"constraint": "P"}).constraints.names == ("P", "Q", "R")

@@ -209,6 +209,8 @@ def _inputs(
     first = possible[0]
     if len(possible) > 1 and possible[1].repeats:
         raise ambiguous(header, first.position, "the inputs or a label", "input", "ignore")
+    if not first.has_words and any(c.is_titled_as_data for c in table[: first.position]):
+        raise ambiguous(header, first.position, "the inputs or frequencies", "input", "frequency")
     in_print = not first.title and cells.SLASHED.fullmatch(last.title)
     if in_print or any(re.fullmatch(cells.HAND, cell) for cell in first.filled):
         row = next((r for r in sample if not _POINTER.fullmatch(r.cell(first.position))), header)
