@@ -222,6 +222,8 @@ def _filled(blocks: Iterable[tuple[bulk.Codes, Indices]], texts: list[str], firs
 def _rules(rows: Rows) -> NDArray[np.bool_]:
     """Which rows are only a typed line. Among forms such as ``+--``, a ``---`` is a form too."""
     is_rule = rows.where(-1, _SIGNS.fullmatch)
+    for column in (0, 1):  # For speed: many rows end in stars, but those start with a form.
+        is_rule[is_rule] = rows[is_rule].where(column, lambda c: not c or _SIGNS.fullmatch(c))
     lines = ("\t".join(row.cells) for row in rows[is_rule])
     is_rule[is_rule] = [bool(_SIGNS.fullmatch(line) and _RULE.search(line)) for line in lines]
     others, last = rows[~is_rule], rows.widths - 1
