@@ -9,6 +9,7 @@ import numpy as np
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Framework
 
 
 class Grammar(ABC):
@@ -31,6 +32,10 @@ class Grammar(ABC):
 
     constraints: Constraints
     """The columns of the tables that it evaluates."""
+
+    needs: Framework = "maxent"
+    """The candidates that a system must generate for it. By default these are all; a grammar that
+    gives a chance only to the contenders of OT or of Harmonic Grammar can say "ot" or "hg"."""
 
     @abstractmethod
     def probabilities(self, table: CandidateTable) -> Sequence[Fraction] | Sequence[float]:
