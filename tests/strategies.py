@@ -44,3 +44,39 @@ def tableaux(draw, max_size=5, max_inputs=4, max_candidates=4):
             frequencies[naive.winners(Tableau("", forms, violations), hidden)[0]] = 1
         drawn.append(Tableau(f"in{number}", forms, violations, frequencies))
     return Tableaux(drawn, draw(constraints(size)))
+
+
+@st.composite
+def tied_tableaux(draw, max_size=4, max_inputs=3, max_candidates=6):
+    """Tableaux in which rows often tie and forms often have several parses.
+
+    The observed forms are those of one hidden ranking, and each of their parses is marked.
+    """
+    size = draw(st.integers(2, max_size))
+    hidden = draw(st.permutations(range(size)))
+    marks = st.lists(st.integers(0, 1), min_size=size, max_size=size)
+    drawn = []
+    for number in range(draw(st.integers(1, max_inputs))):
+        profiles = st.sampled_from(draw(st.lists(marks, min_size=2, max_size=4)))
+        violations = draw(st.lists(profiles, min_size=2, max_size=max_candidates))
+        overt = [draw(st.sampled_from("aabcd")) for _ in violations]
+        parses = [f"{form}{row}" for row, form in enumerate(overt)]
+        heard = overt[naive.winners(Tableau("", parses, violations), hidden)[0]]
+        count = 1 if number == 0 else draw(st.integers(0, 3))
+        frequencies = [count * (form == heard) for form in overt]
+        drawn.append(Tableau(f"in{number}", parses, violations, frequencies, overt))
+    return Tableaux(drawn, draw(constraints(size)))
+
+
+@st.composite
+def shuffled(draw, data):
+    """The same tableaux, with their inputs, rows and constraints in another order."""
+    columns = draw(st.permutations(range(len(data.constraints))))
+    drawn = []
+    for t in draw(st.permutations(data.tableaux)):
+        rows = draw(st.permutations(range(len(t.candidates))))
+        labels, counts, overt = (
+            [x[r] for r in rows] for x in (t.candidates, t.frequencies, t.overt)
+        )
+        drawn.append(Tableau(t.input, labels, t.violations[rows][:, columns], counts, overt))
+    return Tableaux(drawn, [data.constraints[column] for column in columns])
