@@ -40,6 +40,18 @@ def check_choice(keyword: str, value: object, choices: Any) -> None:
         raise InputError(f"{keyword} is {', '.join(others)} or {last}, not {value!r}")
 
 
+def refuse_options(reason: str, **options: object) -> None:
+    """Raise ``InputError`` if any of these options is set, for a case in which it has no effect.
+
+    >>> refuse_options("is for a walk", burn_in=None, steps=0)
+    Traceback (most recent call last):
+    otsolve.core.errors.InputError: steps= is for a walk
+    """
+    for keyword, value in options.items():
+        if value or (value == 0 and value is not False):
+            raise InputError(f"{option(keyword)} {reason}")
+
+
 def check_seed(seed: object) -> None:
     """Raise ``InputError`` unless a seed is None or a whole number from 0 up."""
     if not (seed is None or (isinstance(seed, Integral) and int(seed) >= 0)):

@@ -1,4 +1,4 @@
-"""Winners listed in a file of their own, as pairs of an input and an output."""
+"""Winners listed in a file of their own, as pairs of an input and an output, or as overt forms."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from otsolve.core.errors import InputError
+from otsolve.core.messages import listed
 from otsolve.core.options import option
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import cells
@@ -22,19 +23,23 @@ class WeightedPair(NamedTuple):
 
 
 def listed_pairs(grid: Grid) -> list[WeightedPair]:
-    """Rows of an input, an output and, unless it is 1, a frequency."""
-    pairs = []
-    for row in grid.rows:
-        if row is grid.rows[0] and role_of(row.cells[0]) == "input":
-            continue
-        if len(row.cells) not in (2, 3) or not row.cells[0]:
-            raise InputError("expected an input, an output and perhaps a frequency", row=row.number)
+    """Rows of an input, an output and, unless it is 1, a frequency.
+
+    The inputs are left empty if there is only one column, or the first is headed as the output.
+    """
+    rows, pairs = list(grid.rows), []
+    title = role_of(rows[0].cells[0]) if rows else None
+    output = 0 if title == "output" or all(len(row.cells) == 1 for row in rows) else 1
+    for row in rows[title in ("input", "output") :]:
+        if len(row.cells) - output not in (1, 2) or not row.cells[0]:
+            expected = "an input, " * output + "an output and perhaps a frequency"
+            raise InputError(f"expected {expected}", row=row.number)
         try:
-            weight = cells.frequency(row.cell(2) or "1", grid.separators)
+            weight = cells.frequency(row.cell(output + 1) or "1", grid.separators)
         except InputError as error:
-            error.row, error.column = row.number, 3
+            error.row, error.column = row.number, output + 2
             raise
-        pairs.append(WeightedPair(row.cells[0], row.cells[1], weight))
+        pairs.append(WeightedPair(row.cells[0] * output, row.cells[output], weight))
     return pairs
 
 
@@ -45,18 +50,26 @@ def _key(input: str, output: str) -> tuple[str, str]:
 def with_winners(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) -> Tableaux:
     """Give each candidate the weight of its label, or else of its overt form.
 
-    An overt form marks all its parses, which is hidden structure.
+    An overt form marks all its parses, which is hidden structure. A form with no input belongs to
+    the one input that has it as a candidate.
     """
     labelled, heard = defaultdict(list), defaultdict(list)
     for position, tableau in enumerate(tableaux):
         for row, (form, overt) in enumerate(zip(tableau.candidates, tableau.overt, strict=True)):
-            labelled[_key(tableau.input, form)].append((position, row))
-            heard[_key(tableau.input, overt)].append((position, row))
+            for input in {tableau.input.strip(), ""}:
+                labelled[_key(input, form)].append((position, row))
+                heard[_key(input, overt)].append((position, row))
     frequencies = [[0.0] * len(tableau.candidates) for tableau in tableaux]
     for input, output, weight in pairs:
         places = labelled.get(_key(input, output)) or heard.get(_key(input, output), [])
         if weight and not places:
-            raise InputError(f"no tableau has the input {input!r} with the candidate {output!r}")
+            whose = f"the input {input!r} with " if input else ""
+            raise InputError(f"no tableau has {whose}the candidate {output!r}")
+        if len({tableaux[position].input.strip() for position, _ in places}) > 1:
+            inputs = listed(tableaux[position].input for position, _ in places)
+            raise InputError(
+                f"{output!r} is a candidate of {inputs}; list each form after its input"
+            )
         for position, row in places:
             frequencies[position][row] += weight
     notes = tableaux.notes

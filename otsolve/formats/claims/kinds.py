@@ -10,6 +10,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError
 from otsolve.core.rankings import Ranking
+from otsolve.formats.claims.r_names import names_by_r_spelling
 from otsolve.grammars import Grammar, RankingValues, StrictRanking
 
 Quantity = Literal["rankings", "volume", "languages", "inventories"]
@@ -63,8 +64,9 @@ def by_column(
 ) -> tuple[Any, ...]:
     """Named numbers in column order. Every constraint needs exactly one of ``what`` they are."""
     numbers: dict[int, Any] = {}
+    from_r = names_by_r_spelling(constraints)
     for name, number in named:
-        if (position := constraints.position(str(name))) in numbers:
+        if (position := constraints.position(from_r.get(name, str(name)))) in numbers:
             raise InputError(f"{name!r} has two {what}")
         if not abs(number) <= float_info.max:
             cause = number if isinstance(number, float) else "too large"
@@ -99,6 +101,16 @@ class CountClaim(Claim):
     def is_typological(self) -> bool:
         """Whether it counts languages or inventories, and so does not depend on the winners."""
         return self.figures.keys() <= {"languages", "inventories"}
+
+
+@dataclass(frozen=True)
+class LanguagesClaim(Claim):
+    """The claim that these are all the languages of the typology."""
+
+    languages: tuple[Mapping[str, str], ...]
+    """Each language's output for each input, among any other columns of its row."""
+    in_ot: tuple[bool, ...]
+    """For each, whether a ranking is said to give it, and not only Harmonic Grammar's weights."""
 
 
 @dataclass(frozen=True)

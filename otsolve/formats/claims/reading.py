@@ -247,13 +247,15 @@ def _in_file(path: FilePath, constraints: Constraints) -> list[Claim]:
         text = decode(content)
     claims = _in_text(text, constraints)
     if _OTSOFT_GLA_VALUES in os.path.basename(path):  # Nothing in the file itself says so.
-        return [_from_gla(claim) for claim in claims]
+        return [_from_gla(claim, may_be_weights=True) for claim in claims]
     return claims
 
 
-def _from_gla(claim: Claim) -> Claim:
+def _from_gla(claim: Claim, may_be_weights: bool = False) -> Claim:
+    """The claim as a GLA's. OTSoft saves its GLA's MaxEnt weights just as it does values."""
     if isinstance(claim, GrammarClaim) and claim.grammar.as_ranking():
-        return replace(claim, stochastic=True, unlabelled=False, may_be_strata=False)
+        unlabelled = claim.unlabelled and may_be_weights
+        return replace(claim, stochastic=True, unlabelled=unlabelled, may_be_strata=False)
     return claim
 
 
@@ -305,7 +307,7 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
         return [CountClaim({"volume": Fraction(bare)})]
     if (words := bare.replace(",", " ").split()) and are_ercs(words, constraints):
         return read_object(words, constraints)
-    if (named := r_vector(text)) and all(constraints.matching(name) for name, _ in named):
+    if named := r_vector(text):
         return [GrammarClaim.from_values(named, constraints, unlabelled=True)]
     return [_in_lines(text, constraints)]
 
@@ -333,6 +335,8 @@ def _in_lines(text: str, constraints: Constraints) -> Claim:
         return tables.read_table(rows, constraints)
     if dominations:
         return _in_ranking_text(text, constraints)
+    if languages := tables.read_languages(rows, constraints):
+        return languages
     if numbered := strata.numbered_strata(text, constraints):
         return GrammarClaim.from_ranking(numbered)
     if any(len(row.cells) > 1 and tables.numbers_in(row) for row in rows):

@@ -1,4 +1,4 @@
-"""Read tables that give each constraint a number: its ranking value, weight or stratum."""
+"""Read tables of each constraint's ranking value, weight or stratum, and lists of languages."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from typing import NamedTuple
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
 from otsolve.formats.cells import is_count, violations
-from otsolve.formats.claims.kinds import GrammarClaim
+from otsolve.formats.claims.kinds import GrammarClaim, LanguagesClaim
+from otsolve.formats.claims.r_names import names_by_r_spelling
 from otsolve.formats.claims.strata import counts_from_one, from_numbered
 from otsolve.formats.claims.weights import framework_named, says_weights, weights_claim
 from otsolve.formats.delimited import text_grid
@@ -80,6 +81,8 @@ def read_table(rows: Sequence[Row], constraints: Constraints) -> GrammarClaim:
     >>> print(read_table(rows_of("name,stratum\na,1\nb,2\nc,1"), Constraints("ABC")).grammar)
     {A, C} >> B
     """
+    from_r = names_by_r_spelling(constraints)
+    rows = [Row(row.number, [from_r.get(cell, cell) for cell in row.cells]) for row in rows]
     title = find_title(rows)
     if title and rows[title.row].cells[title.column] in constraints.names:
         title = None
@@ -111,6 +114,22 @@ def read_table(rows: Sequence[Row], constraints: Constraints) -> GrammarClaim:
     in_doubt = kind in (None, "ranking") and ordinal and numbers != sorted(numbers, reverse=True)
     return GrammarClaim.from_values(
         values, constraints, unlabelled="ranking" not in str(kind), may_be_strata=in_doubt
+    )
+
+
+def read_languages(rows: Sequence[Row], constraints: Constraints) -> LanguagesClaim | None:
+    """A row for each language and a column for each input, as in OT-Help; None for other tables.
+
+    A column ``solution`` says ``HG`` of a language that only weights give.
+    """
+    header = rows[0].cells if rows[1:] else []
+    titles = list(map(_words, header))
+    if {"language", "solution"}.isdisjoint(titles) or set(header) & set(constraints.names):
+        return None
+    solution = titles.index("solution") if "solution" in titles else None
+    return LanguagesClaim(
+        tuple({title: row.cell(i) for i, title in enumerate(header)} for row in rows[1:]),
+        tuple(_words(row.cell(solution)) not in ("hg", "hg only") for row in rows[1:]),
     )
 
 

@@ -28,6 +28,7 @@ _NAMES: dict[Framework, re.Pattern[str]] = {
     "hg": _words("harmonic grammar|hg"),
 }
 _WEIGHTS = _words("weights?|^wt?s?$")
+_LEAST_TOP_VALUE = 50  # A GLA's ranking values start at 100, and its weights at 0.
 
 
 def refuse_theory(name: str) -> NoReturn:
@@ -137,6 +138,7 @@ def _refuse_if_ambiguous(problem: Problem, claim: GrammarClaim) -> None:
         claim.unlabelled
         and isinstance(numbers, RankingValues)
         and isinstance(problem.data, Tableaux)
+        and not (claim.stochastic and max(numbers.values) >= _LEAST_TOP_VALUE)
     ):
         return
     if problem.varying and problem.variation == "refuse":
