@@ -8,20 +8,18 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 from otsolve.core.classes import with_inferred_classes
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import InputError
-from otsolve.core.options import check_choice, option
+from otsolve.core.options import check_choice, option, refuse_options
 from otsolve.core.problems import Problem
 from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats import maxent_tool, other_formats, praat
 from otsolve.formats.bulk import without_cycle_collection
-from otsolve.formats.containers import workbooks
-from otsolve.formats.containers.documents import Document
-from otsolve.formats.delimited import text_grid
-from otsolve.formats.files import FilePath, decode_and_name, located, name_of, naming, read_bytes
+from otsolve.formats.file_grids import document_of, only_grid, text_of
+from otsolve.formats.files import FilePath, located, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row, Rows
-from otsolve.formats.markdown import markdown_grids
 from otsolve.formats.objects import object_grid, value_rows
 from otsolve.formats.praat.markup import plain_text, without_markup
+from otsolve.formats.pruning import office_texts, with_pruning
 from otsolve.formats.systems import generated_tableaux, is_system, parse_system
 from otsolve.formats.tables.layouts import read_grid, read_grids
 from otsolve.formats.tables.side_files import with_classes
@@ -169,9 +167,11 @@ def read(
     data: Tableaux | ERCSet
     if is_system(source):
         with naming(opened.file):
-            _refuse_options("a system", sign=sign, winners=winners)
+            refuse_options("does not apply to a system", sign=sign, winners=winners)
             if words is None:
-                _refuse_options("a system alone", sheet=sheet, column=column, ignore=ignored)
+                refuse_options(
+                    "does not apply to a system alone", sheet=sheet, column=column, ignore=ignored
+                )
             heard = None if words is None else open_words(words)
             grid = None if heard is None else _words_grid(heard, encoding, sheet)
             named = ColumnOptions(column or {}, ignored)
@@ -183,7 +183,12 @@ def read(
     elif opened.path is not None:
         data = parse(opened.path, opened.content, sheet, sign, encoding, column, ignored)
     elif isinstance(source, Problem | Tableaux | ERCSet):
-        _refuse_options("data that are already read", sheet=sheet, column=column, ignore=ignored)
+        refuse_options(
+            "does not apply to data that are already read",
+            sheet=sheet,
+            column=column,
+            ignore=ignored,
+        )
         data = _signed(source.data if isinstance(source, Problem) else source, sign or "positive")
     else:
         data = _signed(_from_objects(opened.content, column, ignored), sign)
@@ -192,7 +197,7 @@ def read(
             if isinstance(data, ERCSet):
                 raise InputError("winners go with tableaux, not with ERCs")
             data = _with_pairs(data, _read_pairs(read_bytes(winners), encoding))
-        data = _described(data, winners=name_of(winners))
+        data = _described(data, winners=os.path.basename(name_of(winners)))
         data = replace(data, paths=(*data.paths, located(winners)))
     if overt and isinstance(data, Tableaux):
         data = replace(data, tableaux=tuple(tableau.with_all_parses() for tableau in data))
@@ -220,18 +225,22 @@ def parse(
     file = name_of(path)
     data: Tableaux | ERCSet
     with naming(file):
-        text, encoding = _text(content, encoding)
+        text, encoding = text_of(content, encoding)
         if praat.is_praat(text):
-            _refuse_options("a Praat file", column=column, ignore=ignore)
+            refuse_options("does not apply to a Praat file", column=column, ignore=ignore)
             data = _signed(_from_praat(text, sheet), sign or "positive")
+            data = with_pruning(data, [text])
         elif maxent_tool.is_maxent_output(text):
-            _refuse_options("this tool's output", sheet=sheet, column=column, ignore=ignore)
+            refuse_options(
+                "does not apply to this tool's output", sheet=sheet, column=column, ignore=ignore
+            )
             data = _signed(maxent_tool.parse_maxent_output(text), sign)
         else:
-            document = _document(content, text, sheet, is_data=True)
+            document = document_of(content, text, sheet, is_data=True)
             if not column and len(document.grids) == 1:
                 other_formats.refuse_pairs(document.grids[0])
             data = document.read(lambda grids: read_grids(grids, column, ignore), file)
+            data = with_pruning(data, [text] if text else office_texts(content, document))
             layout = data.read or Reading("table")
             data = _described(
                 _signed(data, sign),
@@ -245,46 +254,10 @@ def grids_of(
     content: bytes, encoding: str | None = None, sheet: str | int | None = None
 ) -> list[Grid]:
     """The cells of delimited text, of one sheet, or of each table of a Markdown or Word file."""
-    text, _ = _text(content, encoding)
+    text, _ = text_of(content, encoding)
     if praat.is_praat(text):
         raise InputError("expected a table, not a Praat file")
-    return _document(content, text, sheet, is_data=False).grids
-
-
-def _text(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text of a file and the name of its encoding. Both are empty for an Office file."""
-    other_formats.refuse_binary_formats(content)
-    return ("", "") if workbooks.is_workbook(content) else decode_and_name(content, encoding)
-
-
-def _document(content: bytes, text: str, sheet: str | int | None, is_data: bool) -> Document:
-    if workbooks.is_workbook(content):
-        from otsolve.formats.containers import word
-
-        if not word.is_word(content):
-            return workbooks.read_workbook(content, sheet)
-        document = word.read_word(content)
-    elif grids := markdown_grids(text):
-        document = Document(grids, "Markdown")
-    else:
-        _refuse_options("delimited text", sheet=sheet)
-        if is_data:
-            other_formats.refuse_text_formats(text)
-        return Document([text_grid(text)])
-    if sheet is None:
-        return document
-    if not str(sheet).isdecimal() or not 1 <= int(sheet) <= len(document.grids):
-        raise InputError(
-            f"{option('sheet')} takes the number of a table here, from 1 to {len(document.grids)}"
-        )
-    chosen = document.grids[int(sheet) - 1]
-    return replace(document, grids=[chosen], container=f"{document.container} table {sheet}")
-
-
-def _refuse_options(source: str, **options: object) -> None:
-    for keyword, value in options.items():
-        if value or value == 0:
-            raise InputError(f"{option(keyword)} does not apply to {source}")
+    return document_of(content, text, sheet, is_data=False).grids
 
 
 def _described(data: Tableaux | ERCSet, **facts: Any) -> Tableaux | ERCSet:
@@ -303,9 +276,12 @@ def _from_objects(
     if isinstance(source, list | tuple | set | frozenset | Iterator):
         source = list(source)
         if all(isinstance(row, str | ERC) for row in source):
-            _refuse_options("bare ERCs", column=column, ignore=ignore)
+            refuse_options("does not apply to bare ERCs", column=column, ignore=ignore)
             return ERCSet(source)
-    return _described(read_grid(object_grid(source), column, ignore))
+    data = _described(read_grid(object_grid(source), column, ignore))
+    attrs = getattr(source, "attrs", {})  # Where ``to_dataframe`` records what a system left out.
+    left_out = {key: attrs[key] for key in ("pruned_to", "unlisted") if key in attrs}
+    return replace(data, **left_out) if isinstance(data, Tableaux) else data
 
 
 def _words_grid(opened: Opened, encoding: str | None, sheet: str | int | None) -> Grid:
@@ -319,10 +295,10 @@ def _words_grid(opened: Opened, encoding: str | None, sheet: str | int | None) -
         return Grid(rows, name="the words")
     with naming(opened.file):
         content = opened.content
-        if praat.is_praat(_text(content, encoding)[0]):
+        if praat.is_praat(text_of(content, encoding)[0]):
             grid = Grid(value_rows(_read_pairs(content, encoding)))
         else:
-            grid = grids_of(content, encoding, sheet)[0]
+            grid = only_grid(content, encoding, sheet)
     return replace(grid, name=opened.file)
 
 
@@ -343,7 +319,7 @@ def _from_praat(text: str, name: str | int | None) -> Tableaux:
 
 
 def _read_pairs(content: bytes, encoding: str | None) -> Sequence[tuple[str, str, float]]:
-    text, _ = _text(content, encoding)
+    text, _ = text_of(content, encoding)
     if not praat.is_praat(text):
         return listed_pairs(grids_of(content, encoding)[0])
     if (pairs := praat.parse_praat(text).pairs) is None:

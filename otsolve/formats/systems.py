@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from otsolve.core.ercs import ERCSet
@@ -16,7 +17,8 @@ from otsolve.core.tableaux import Framework, Tableaux, bare_form
 from otsolve.formats.bulk import without_cycle_collection
 from otsolve.formats.cells import is_count
 from otsolve.formats.feature_files import feature_system
-from otsolve.formats.files import FilePath, decode, located, name_of, naming, read_text
+from otsolve.formats.file_grids import only_grid
+from otsolve.formats.files import FilePath, decode, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid
 from otsolve.formats.tables.titles import ColumnOptions
 from otsolve.formats.words import Word, WordList, word_list
@@ -24,6 +26,7 @@ from otsolve.systems.feature_typologies import FeatureSystem
 
 if TYPE_CHECKING:
     from otsolve.systems import System
+    from otsolve.systems.features import FeatureChart
 
 AnySystem: TypeAlias = "System | FeatureSystem"
 
@@ -52,16 +55,9 @@ def parse_system(
 ) -> "AnySystem | None":
     """The system or feature typology in a file's content, or None if it holds something else.
 
-    The path of any feature table that it names is added to ``read``.
+    The path of any feature chart that it names is added to ``read``.
     """
     file = name_of(path)
-
-    def read_file(name: str) -> str:
-        table = os.path.join(os.path.dirname(path), name)
-        if read is not None:
-            read.append(located(table))
-        return read_text(table)
-
     if not (file.lower().endswith(".toml") or _looks_like_system(content, encoding)):
         return None
     with naming(file):
@@ -72,7 +68,31 @@ def parse_system(
             return feature_system(entries, file)
         from otsolve.systems import System
 
-        return System.from_dict(entries, file=file, read_file=read_file)
+        if isinstance(name := entries.get("features"), str) and name.lower() != "panphon":
+            entries["features"] = _feature_chart(name, path, [] if read is None else read)
+        return System.from_dict(entries, file=file)
+
+
+def _feature_chart(name: str, system: FilePath, read: list[str]) -> "FeatureChart":
+    """The chart that a system's file spells out or names.
+
+    Messages quote its cells, so a system from a stranger must not name a file outside its folder.
+    """
+    from otsolve.systems.features import FeatureChart
+
+    if "\n" in name:
+        name, content = "the feature chart", name.encode()
+    else:
+        folder = os.path.realpath(os.path.dirname(system))
+        path = "" if "\0" in name else os.path.realpath(os.path.join(folder, name))
+        if not Path(path).is_relative_to(folder):
+            raise InputError(
+                f"the feature chart {name!r} must be in the system's folder; copy it there"
+            )
+        read.append(path)
+        content = read_bytes(path)
+    with naming(name):
+        return FeatureChart(only_grid(content).rows, name)
 
 
 def _looks_like_system(content: bytes, encoding: str | None) -> bool:
@@ -149,10 +169,11 @@ def generated_tableaux(
                 cause = f"Gen cannot make {output!r} from {input!r}"
                 raise InputError(cause, file=words.name, row=row) from error
         raise
+    listed_in = os.path.basename(words.name) if words else ""
     return replace(
         tableaux,
         notes=(*tableaux.notes, *(words.notes if words else ())),
-        read=Reading(format, winners=words.name if words else "", left_out=heard.left_out),
+        read=Reading(format, winners=listed_in, left_out=heard.left_out),
         base_lengths=_lengths(system, base, but=set(inputs)),
     )
 

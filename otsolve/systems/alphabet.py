@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from otsolve.core.errors import InputError
@@ -16,6 +17,9 @@ NOTHING = ""
 """The input of an insertion, or the output of a deletion."""
 EDGE = " "
 """The edge of a word. No declared symbol contains a space."""
+_TIE_BARS = "\u0361\u035c"
+_KEYBOARD = str.maketrans("ɡ", "g", _TIE_BARS)
+_DOT = re.compile(r"(?<!\d)\.|\.(?!\d)")  # Not a decimal point.
 
 
 def nfc(text: str) -> str:
@@ -23,9 +27,35 @@ def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def keyboard_spelling(segment: str) -> str:
+    """A segment without tie bars, and with the letter g for the IPA's ɡ.
+
+    >>> keyboard_spelling("ɡ͡b")
+    'gb'
+    """
+    return nfc(segment.translate(_KEYBOARD))
+
+
 def longest_match(names: Iterable[str]) -> str:
     """A regular expression that matches the longest of these names that it can."""
     return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+
+
+def _other_spellings(segments: Iterable[str], symbols: frozenset[str]) -> dict[str, str]:
+    """The segments by their spellings with either g, and with or without a tie bar.
+
+    A spelling that could mean something else is left out, as ``ts`` is beside ``t`` and ``s``.
+    """
+    plain = {segment: keyboard_spelling(segment) for segment in segments}
+    uses, declared = Counter(plain.values()), re.compile(f"^(?:{longest_match(symbols)})*")
+    starts = {symbol[:cut] for symbol in symbols for cut in range(len(symbol))}
+    spellings = {}
+    for segment, bare in plain.items():
+        tied = [bare[:cut] + bar + bare[cut:] for cut in range(1, len(bare)) for bar in _TIE_BARS]
+        for spelling in (text.replace("g", g) for text in (bare, *tied) for g in "gɡ"):
+            if uses[bare] == 1 and declared.sub("", spelling) not in starts:
+                spellings[spelling] = segment
+    return spellings
 
 
 class Alphabet:
@@ -53,8 +83,10 @@ class Alphabet:
         self.boundaries = tuple(boundary for boundary in "-+=" if boundary not in declared)
         self.symbols = frozenset([*declared, *self.boundaries])
         self.features = frozenset(name for values in segments.values() for name in values)
-        self._symbol = re.compile(longest_match(self.symbols) + r"|\S")
-        self._enclosing = "".join(set("/[]| ") - set("".join(declared)))
+        self.spellings = _other_spellings(segments, self.symbols)
+        self._symbol = re.compile(longest_match([*self.symbols, *self.spellings]) + r"|\S")
+        self._enclosing = "".join(set("/[]|# ") - set("".join(declared)))
+        self._has_dot = "." in "".join(declared)
         rests = {
             symbol[cut:]
             for symbol in declared
@@ -69,8 +101,17 @@ class Alphabet:
         """Whether symbols that are written together may be read as others."""
 
     def split(self, text: str) -> Form:
-        """The symbols of a form, by longest match, without the slashes or brackets around it."""
-        form = tuple(self._symbol.findall(nfc(text).strip().strip(self._enclosing)))
+        """The symbols of a form, by longest match, without the slashes, brackets or # around it.
+
+        Spaces part symbols, and so do dots unless the system declares them.
+        """
+        bare = nfc(text).strip().strip(self._enclosing)
+        if "." in bare and bare.strip(". ") and not self._has_dot:
+            bare = _DOT.sub(" ", bare)
+        form = tuple(self._symbol.findall(bare))
+        if self.symbols.issuperset(form):
+            return form
+        form = tuple(self.spellings.get(symbol, symbol) for symbol in form)
         if not self.symbols.issuperset(form):
             unknown = next(symbol for symbol in form if symbol not in self.symbols)
             known = listed(self.segments, most=12)

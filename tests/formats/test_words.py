@@ -11,6 +11,7 @@ from otsolve.examples import example_path
 from otsolve.formats.loading import load
 
 KOREAN = example_path("korean-system")
+CASES = Path(__file__).parents[1] / "cases"
 FORMS = [("ta", "ta", 1), ("ada", "ada", 1)]
 COUNTED = [("ta", "ta", 3), ("ada", "ada", 12)]
 PAIRS = [("da", "ta", 1), ("ata", "ada", 1)]
@@ -41,6 +42,17 @@ def heard(words, system=KOREAN, **options):
         ("Word\nta\nada\n", FORMS),
         ("My list\n\nform,gloss\nta,sun\nada,moon\n", FORMS),
         ("1,ta\n2,ada\n", FORMS),
+        ("#ta#\n# a d a #\n# ta\n### notes ###\n#####\n#Monday\n", FORMS),
+        (".ta.\na.da\n", FORMS),
+        ("Word,IPA\nTah,ta\nAddah,ada\n", FORMS),
+        ("word,Dutch\nta,zon\nada,maan\n", FORMS),
+        ("Spelling\nta\nada\n", FORMS),
+        ("#,SR,UR\n1,ta,da\n2,ada,ata\n", PAIRS),
+        ("#da# → #ta#\n#ata# → #ada#\n", PAIRS),
+        ("IPA,UR,gloss\nta,da,tat\nada,ata,that\n", PAIRS),
+        ("ta\n" * 3 + "ada\n" * 12, COUNTED),
+        (["ta"] * 3 + ["ada"] * 12, COUNTED),
+        ("da,ta\nata,ada,6\nda,ta,2\nata,ada,6\n", COUNTED_PAIRS),
         ("ta\t3\nada\t12\n", COUNTED),
         ("ta 3\nada 12\n", COUNTED),
         ("t a 3\na d a 12\n", COUNTED),
@@ -68,9 +80,35 @@ def test_ways_of_typing_a_list(words, expected):
     assert heard(words) == expected
 
 
+@pytest.mark.parametrize(
+    ("file", "forms"),
+    [
+        ("spelling-column.tsv", {"tada": 12, "tot": 5, "oda": 7}),
+        ("dotted-transcription.csv", {"tada": 12, "oda": 7, "dot": 5}),
+        ("edge-marks.txt", {"tat": 1, "dad": 1}),
+    ],
+)
+def test_transcriptions_are_the_forms(file, forms):
+    expected = [(form, form, count) for form, count in forms.items()]
+    assert heard(CASES / file, CASES / "devoice.toml") == expected
+
+
+def test_a_spelling_is_no_input():
+    solution = otsolve.solve(CASES / "devoice.toml", words=CASES / "spelling-column.tsv")
+    assert str(solution.ranking) == "*FinalVoice >> Ident >> *Voice"
+
+
+def test_a_sparse_column_of_forms_is_named():
+    words, system = CASES / "dictionary-sparse-column.csv", CASES / "devoice.toml"
+    for column in ({}, {"output": "IPA"}):
+        with pytest.raises(InputError, match=r"'Variant' could be forms.*ignore"):
+            heard(words, system, column=column)
+    assert [word[1] for word in heard(words, system, ignore="Variant")] == ["tada", "dot", "oda"]
+
+
 def test_named_columns():
     words = "old,new,root\ndha,ta,da\natha,ada,ata\n"
-    assert heard(words, column={"input": "root", "output": "new"}) == PAIRS
+    assert heard(words, column={"input": "root", "output": "new"}, ignore="old") == PAIRS
     with pytest.raises(InputError, match="column"):
         heard(words, ignore="stem")
 
@@ -84,6 +122,8 @@ def test_digits_are_outputs_only_if_they_spell_forms():
     gordon = example_path("gordon-system")
     assert heard("oo,12\nooo,212\n", gordon) == [("oo", "12", 1), ("ooo", "212", 1)]
     assert heard("word,count\n1o,12\n", gordon) == [("1o", "1o", 12)]
+    with pytest.raises(InputError, match="outputs or frequencies"):
+        heard("1o,2\no1,12\n", gordon)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +135,20 @@ def test_digits_are_outputs_only_if_they_spell_forms():
         ("da,ta,-1\n", "words.txt, row 1.*negative"),
         ("ta,ta\nta,tata\n", "words.txt, row 2.*tata"),
         ("input,output\n,ta\n", "words.txt, row 2: this row needs an input"),
+        ("ta\n#aka#\n", "words.txt, row 2.*k"),
+        ("ta\n#N/A\n", "words.txt, row 2.*N/A"),
+        ("ta\n#ada\n", "row 2: '#ada' could be a form or a comment"),
+        ("12,ta\n3,ada\n", "column 1: .*frequencies or the numbers of rows.*ignore"),
+        ("word,Occ\nta,3\n", "'Occ' could be frequencies.*ignore"),
+        ("word,heard\nda,ˈta\n", "'heard' could be forms.*output.*ignore"),
+        ("source,output\nda,ta\n", "'source' could be forms.*input"),
+        ("word,IPA\nda,ta\n", "'word' could be forms"),
+        ("UR,SR,also\nda,ta,da\n", "'also' could be forms.*ignore"),
+        ("word,IPA\nta,ˈta\n", "'word' could be forms"),
+        ("UR,IPA\nta,ˈta\n", "row 2.*none of the segments"),
+        ("word,count\nta,3\nada,\n", "row 3: this row needs a frequency"),
+        ("word,count\nta,3\nada,NA\n", "row 3: this row needs a frequency"),
+        ("word | N\n-|-\nta | 1\n\nword | N\n-|-\nada | 2\n", "2 tables.*sheet"),
         ("word\n", "words.txt: there are no words"),
     ],
 )
