@@ -178,7 +178,8 @@ def fit(
             notes += tuple(slips.only_contenders(tableaux))
         result: Any = FitComparison(tuple(fits)) if kinds[1:] else fits[0]
         result = replace(result, stopped=stopped, notes=notes)
-        result = with_remarks(result, problem, uses_winners=False)
+        grammars = [each.grammar for each in fits if each.grammar and each.evaluation]
+        result = with_remarks(result, problem, uses_winners=False, grammars=grammars)
         if plot is not None and not result.refuted:
             try:
                 result.plot(plot, axes) if axes else result.plot(plot)

@@ -12,6 +12,7 @@ from otsolve.core.options import check_seed, option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.tableaux import Observation
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.grammars import StrictRanking
 from otsolve.learning.initial_vectors import (
     ConstraintClasses,
     Initial,
@@ -162,7 +163,10 @@ def learn(
             limit = max_mistakes or (inf if must_converge else mistake_limit(values))
             run = Trainer(problem, learner, values, seed or 0, trace).run(shuffle, limit)
     uses_classes = learner in ("bcd", "lfcd") or bool(initial)
-    return with_remarks(run, problem, uses_winners=not keeps_variation, uses_classes=uses_classes)
+    grammars = [run.grammar or StrictRanking(run.ranking)] if run.ranking else []
+    return with_remarks(
+        run, problem, uses_winners=not keeps_variation, uses_classes=uses_classes, grammars=grammars
+    )
 
 
 def _refuse_hidden_structure(problem: Problem, learner: str) -> None:

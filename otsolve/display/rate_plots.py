@@ -39,7 +39,7 @@ def plot_predicted(fits: Sequence[Fit]) -> Figure:
         for number, (kind, evaluation) in enumerate(panels, 1):
             plot = figure.add_subplot(rows, columns, number, xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
             plot.axline((0, 0), slope=1, color=COLOURS[7], linewidth=0.8, zorder=1)
-            variants = evaluation.variants
+            variants = evaluation.frequencies
             tokens = variants.tokens[variants.input_of]
             heard = tokens > 0
             plot.scatter(
@@ -110,9 +110,13 @@ def has_hidden_structure(fit: Fit) -> bool:
 
 
 def _of_group(fit: Fit, group: int) -> Prediction:
+    """The figures of a group's rows together, since the plot is of the rankings that choose it."""
     assert fit.evaluation
-    variants = fit.evaluation.variants
-    return fit.predicted[variants.outcome_of[variants.table.group_rows[group][0]]]
+    variants, shares = fit.evaluation.frequencies, fit.evaluation.probabilities
+    rows = variants.table.group_rows[group]
+    cells = [fit.predicted[outcome] for outcome in {*variants.outcome_of[list(rows)]}]
+    observed = sum(cell.observed for cell in cells)
+    return cells[0]._replace(observed=observed, probability=sum(shares[row] for row in rows))
 
 
 def chosen_axes(fit: Fit, axes: Sequence[tuple[str, str]] = ()) -> tuple[int, int]:
@@ -130,9 +134,9 @@ def chosen_axes(fit: Fit, axes: Sequence[tuple[str, str]] = ()) -> tuple[int, in
         if never := [o for o in (across, up) if o not in possible]:
             raise InputError(f"no ranking gives {system.mappings[never[0]]}, so it has no rates")
         return across, up
-    observed = Frequencies.of(fit.problem.tableaux).with_ties_pooled().counts
+    observed = set(system.table.group_of[Frequencies.of(fit.problem.tableaux).observed_rows])
     spans = [[o for o in system.groups_of(i) if o in possible] for i in range(len(system.inputs))]
-    attested = [[group for group in span if observed[group]] for span in spans]
+    attested = [[group for group in span if group in observed] for span in spans]
     varying = [s for s in attested if len(s) > 1] or [s for s in spans if len(s) > 1]
     if not varying:
         raise InputError("no input can vary, so there are no rates to plot")

@@ -53,6 +53,7 @@ class RankingValues(Grammar):
     """The standard deviation of the normal noise that is added to each value."""
     seed: int = 0
     """Fixes the trials."""
+    needs = "ot"
 
     def __post_init__(self) -> None:
         if len(self.values) != len(self.constraints):

@@ -126,6 +126,11 @@ class HarmonicGrammar(WeightedGrammar):
 
     framework = "hg"
 
+    @cached_property
+    def needs(self) -> Framework:  # type: ignore[override]
+        """HG's contenders; or all, since a bounded candidate can win under a weight of 0."""
+        return "hg" if min(self.weights, default=1) > 0 else "maxent"
+
     @property
     def is_categorical(self) -> bool:
         return True

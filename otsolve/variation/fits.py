@@ -52,7 +52,7 @@ class RatioTest(NamedTuple):
     chi_square: float
     """Twice the log-likelihood that is lost."""
     p_value: float
-    """The chance of so large a χ², with one degree of freedom."""
+    """The chance of so large a χ², with one degree of freedom; one-sided for a weight from 0 up."""
     proved: bool
     """Whether both log-likelihoods are proved to be the best."""
 

@@ -1,5 +1,6 @@
 """Goodness of fit: a grammar's predictions for some tableaux, beside the observed frequencies."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -11,7 +12,7 @@ import numpy as np
 
 from otsolve.core.numerals import printable
 from otsolve.core.results import dataframe
-from otsolve.core.tableaux import Tableaux
+from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.labels import distinct
 from otsolve.grammars import Grammar
 from otsolve.weights.likelihood import Frequencies
@@ -78,14 +79,8 @@ class Evaluation:
         return cls(tableaux, frequencies, probabilities, likelihood)
 
     @cached_property
-    def variants(self) -> Frequencies:
-        """The outcomes to list. Where rankings are counted exactly, equal candidates are one."""
-        exact = self.probabilities and isinstance(self.probabilities[0], Fraction)
-        return self.frequencies.with_ties_pooled() if exact else self.frequencies
-
-    @cached_property
     def _shares(self) -> Any:
-        return self.variants.by_outcome(self.probabilities)
+        return self.frequencies.by_outcome(self.probabilities)
 
     @cached_property
     def mean_error(self) -> float | None:
@@ -94,7 +89,7 @@ class Evaluation:
 
     def __iter__(self) -> Iterator[Prediction]:
         """Yield a prediction for each variant, input by input."""
-        variants, hidden = self.variants, len(self.frequencies.hidden_inputs)
+        variants, hidden = self.frequencies, len(self.frequencies.hidden_inputs) > 0
         counts, shares = variants.counts.tolist(), self._shares.tolist()
         if shares and isinstance(shares[0], Fraction):
             shares = list(map(printable, shares))
@@ -103,11 +98,11 @@ class Evaluation:
         for tableau, input, tokens in zip(
             self.tableaux, inputs, variants.tokens.tolist(), strict=True
         ):
-            forms: dict[int, dict[str, None]] = {}
-            for form in tableau.overt if hidden else tableau.candidates:
-                forms.setdefault(next(outcomes), {})[form] = None
-            outputs = distinct([" = ".join(own) for own in forms.values()])
-            for outcome, output in zip(forms, outputs, strict=True):
+            rows: dict[int, list[int]] = {}
+            for row in range(len(tableau.overt)):
+                rows.setdefault(next(outcomes), []).append(row)
+            outputs = _names(tableau, list(rows.values()), hidden)
+            for outcome, output in zip(rows, outputs, strict=True):
                 yield Prediction(input, output, counts[outcome], tokens, shares[outcome])
 
     @cached_property
@@ -118,7 +113,7 @@ class Evaluation:
     @cached_property
     def goodness(self) -> Goodness | None:
         """χ² and R², or None if nothing is observed."""
-        variants = self.variants
+        variants = self.frequencies
         tokens, possible = variants.tokens[variants.input_of], self._shares > 0
         used = (tokens > 0) & (possible | (variants.counts > 0))
         if not used.any():
@@ -158,6 +153,19 @@ class Evaluation:
             "log_likelihood": finite(self.log_likelihood),
             "mean_error": self.mean_error,
         }
+
+
+def _names(tableau: Tableau, outcomes: list[list[int]], hidden: bool) -> Sequence[str]:
+    """A name for each outcome, given as its rows: its form, or if need be its parses' labels."""
+    sizes = Counter(tableau.overt)
+    return distinct(
+        [
+            tableau.overt[rows[0]]
+            if len(rows) == sizes[tableau.overt[rows[0]]] and (hidden or rows[1:])
+            else " or ".join(sorted({tableau.candidates[row] for row in rows}))
+            for rows in outcomes
+        ]
+    )
 
 
 def prediction_table(predicted: Sequence[Prediction]) -> Any:

@@ -6,10 +6,13 @@ inputs that do not vary. If it requires no more than those, no other such gramma
 
 import random
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
 
+from otsolve.core.canonical import canonical
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.errors import Stop, Stopped
 from otsolve.core.limits import checkpoint
@@ -73,22 +76,26 @@ class _Scorer:
     """Scores grammars against the observed counts, and remembers the best."""
 
     def __init__(self, system: OTSystem) -> None:
-        variants = Frequencies.of(system.problem.tableaux).with_ties_pooled()
-        variant_of = variants.outcome_of[[rows[0] for rows in system.table.group_rows]].tolist()
-        parses: dict[int, list[ERCSet]] = {}
-        for group in possible_groups(system.table, system.given):
-            if variants.counts[variant_of[group]]:
-                basis = skeletal_basis(system.given + system.ercs(group))
-                parses.setdefault(variant_of[group], []).append(basis)
+        variants, groups = Frequencies.of(system.problem.tableaux), system.table.group_of.tolist()
+        possible = set(possible_groups(system.table, system.given))
+        basis_of = cache(lambda group: skeletal_basis(system.given + system.ercs(group)))
+        # For each observed form, when each of its parses wins, and the form's share if it does.
+        parses: dict[int, dict[ERCSet, float]] = {}
+        for row in variants.observed_rows.tolist():
+            if groups[row] in possible:
+                own = parses.setdefault(variants.outcome_of[row], {})
+                own[basis_of(groups[row])] = variants.portions[row]
         self._categorical = system.given
         # With O tokens of n at the rate p, χ² = Σ O²/np − Σ n: unobserved variants need no rate.
-        terms: dict[tuple[ERCSet, ...], np.ndarray] = {}
-        for variant, bases in parses.items():
+        terms: dict[tuple[tuple[ERCSet, float], ...], np.ndarray] = {}
+        for variant, own in parses.items():
             count, total = variants.counts[variant], variants.tokens[variants.input_of[variant]]
-            if count == total and len(bases) == 1:
-                self._categorical += bases[0]
-            terms[tuple(bases)] = terms.get(tuple(bases), 0) + np.array([count, count**2 / total])
-        self.conditions, self.given = [basis for bases in terms for basis in bases], system.given
+            if count == total and len(own) == 1:
+                self._categorical += next(iter(own))
+            term = tuple(own.items())
+            terms[term] = terms.get(term, 0) + np.array([count, count**2 / total])
+        self.conditions, self.given = [basis for term in terms for basis, _ in term], system.given
+        self._portions = np.array([portion for term in terms for _, portion in term])
         self._first_parses = np.cumsum([0, *map(len, terms)])[:-1]
         self._counts, self._weights = np.reshape(list(terms.values()), (-1, 2)).T
         self._offset = variants.tokens.sum() - 2 * self._counts.sum()
@@ -99,6 +106,7 @@ class _Scorer:
 
     def best_of(self, grammars: Grammars, variants: Rates) -> Scored:
         sizes, rates = variants.rates(grammars)
+        rates = rates * self._portions
         if len(self.conditions) > len(self._counts):  # A form has the rates of all its parses.
             rates = np.add.reduceat(rates, self._first_parses, axis=1)
         absent = rates == 0
@@ -196,7 +204,9 @@ def best_grammar(
     """The best grammar in a space, for the problem's frequencies and with its given rankings.
 
     The best leaves the fewest tokens impossible, then has the least χ², then the most rankings.
+    Among equals, the choice depends on the constraints' names, and not on their order.
     """
+    constraints, problem = problem.constraints, canonical(problem)
     scorer, proved, stopped = _Scorer(OTSystem(problem)), False, None
     try:
         proved = _GrammarSearch(scorer, space, effort, seed).run() or scorer.unbeatable
@@ -205,4 +215,5 @@ def best_grammar(
             raise
         stopped = stop.reason
     assert scorer.best is not None
-    return BestGrammar(scorer.best.grammar, proved, scorer.tried, stopped)
+    rows = problem.given.with_rows(starmap(ERC, scorer.best.grammar)).over(constraints)
+    return BestGrammar(tuple((row.w, row.l) for row in rows), proved, scorer.tried, stopped)

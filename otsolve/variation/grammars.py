@@ -33,6 +33,8 @@ _LARGEST_TO_COUNT = 12
 class SamplingGrammar(Grammar):
     """A probability distribution over total orders of the constraints."""
 
+    needs = "ot"
+
     @abstractmethod
     def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
         """The number of distinct rankings, and the probability that each group of rows wins."""

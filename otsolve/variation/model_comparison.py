@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from otsolve.core.canonical import sorted_rows
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
@@ -45,7 +46,7 @@ class Folds(NamedTuple):
 
 def divide(problem: Problem, folds: int, seed: int | None) -> Folds:
     """Divide the tokens into parts or, if the frequencies are not counts, the inputs."""
-    frequencies = Frequencies.of(problem.tableaux)
+    frequencies = Frequencies.of(sorted_rows(problem.tableaux))
     counts = frequencies.counts
     by_token = not (counts % 1).any() and counts.sum() < _MOST_TOKENS
     unit: Literal["tokens", "inputs"] = "tokens" if by_token else "inputs"
@@ -65,11 +66,11 @@ def cross_validate(whole: Fit, fitter: Fitter, folds: Folds) -> tuple[CrossValid
     Also tell whether that depends on weights or values that the data of some fold do not fix.
     """
     problem, frequencies, total, arbitrary = whole.problem, folds.frequencies, 0.0, False
-    starts = frequencies.table.starts[1:-1]
+    data, starts = sorted_rows(problem.tableaux), frequencies.table.starts[1:-1]
     for number, held_out in enumerate(folds.held_out(), 1):
         checkpoint(f"Cross-validating: fold {number} of {folds.count}")
         kept = np.split((frequencies.counts - held_out)[frequencies.outcome_of], starts)
-        pairs = zip(problem.tableaux, kept, strict=True)
+        pairs = zip(data, kept, strict=True)
         tableaux = tuple(replace(tableau, frequencies=own.tolist()) for tableau, own in pairs)
         fit = _finished(fitter(replace(problem, data=replace(problem.tableaux, tableaux=tableaux))))
         test = replace(frequencies, counts=held_out)
@@ -106,6 +107,8 @@ def ratio_tests(full: Fit, fitter: Fitter, columns: Iterable[int]) -> Iterator[R
         assert reduced.log_likelihood is not None
         statistic = round(max(0, 2 * (full.log_likelihood - reduced.log_likelihood)), 6)
         p_value, proved = chi_square_tail(statistic, 1), full.proved and reduced.proved
+        if statistic and isinstance(full, MaxEntFit) and not full.negative:
+            p_value /= 2  # The best weight of a needless constraint is 0 half of the time.
         yield RatioTest(name, reduced.log_likelihood, statistic, p_value, proved)
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableau
-from otsolve.formats.claims.kinds import BasisClaim, Claim, CountClaim, GrammarClaim
+from otsolve.formats.claims.kinds import BasisClaim, Claim, CountClaim, GrammarClaim, LanguagesClaim
 from otsolve.verification.bases import judge_basis, with_share
 from otsolve.verification.grammars import GrammarJudge
+from otsolve.verification.language_lists import judge_languages
 from otsolve.verification.verdicts import Verdict, judge_count, judge_no_ranking
 
 
@@ -27,16 +28,20 @@ def judge_claim(claim: Claim, judge: GrammarJudge) -> Verdict:
             verdict = with_share(verdict, problem) if claim.partial else verdict
         case CountClaim():
             verdict = judge_count(problem, claim)
+        case LanguagesClaim():
+            verdict = judge_languages(problem, claim)
         case _:
             verdict = judge_no_ranking(problem, claim.label)
-    return replace(verdict, notes=notes + verdict.notes)
+    return replace(verdict, notes=notes + verdict.notes, has_given=bool(problem.given))
 
 
 def uses_winners(claim: Claim) -> bool:
     """Whether the verdict on a claim depends on the observed winners."""
     if isinstance(claim, GrammarClaim):
         return claim.outputs is None
-    return not (isinstance(claim, CountClaim) and claim.is_typological)
+    if isinstance(claim, CountClaim):
+        return not claim.is_typological
+    return not isinstance(claim, LanguagesClaim)
 
 
 def _with_winners(problem: Problem, outputs: tuple[str, ...], label: str) -> Problem:

@@ -36,6 +36,10 @@ from otsolve.weights.likelihood import log_likelihood
 
 COUNTING_STATES = 300_000
 REPAIR_SECONDS = 1.0
+_ROUNDING_ERROR = 0.005
+"""How far a rate may move when the best weights or values are printed with few digits."""
+_SAMPLING_ERROR = 0.02
+"""Four standard errors of a rate that is estimated from trials."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Criteria:
     objective: Objective
     restrictive: bool
     tolerance: float
+    ties_first: bool = False
+    """Whether a ranking is first of all better if more observed forms win alone under it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,18 +63,9 @@ class GrammarVerdict(Verdict, Restrictiveness):
     """
 
     json_fields = (
-        *(
-            "framework",
-            "share",
-            "refinement",
-            "noise",
-            "mu",
-            "worst_mu",
-            "best_mu",
-            "lower_bound",
-            "specific",
-        ),
-        *("best_specific", "overgenerated", "best_refinement", "arguments", "unproved"),
+        *("framework", "share", "refinement", "noise", "mu", "worst_mu", "best_mu", "lower_bound"),
+        *("specific", "best_specific", "overgenerated", "best_refinement", "fewest_ties"),
+        *("arguments", "unproved"),
     )
 
     grammar: Grammar
@@ -77,8 +74,6 @@ class GrammarVerdict(Verdict, Restrictiveness):
     """The options that it was judged by."""
     pairs: int
     """The number of winner–loser pairs and given rows that it was checked against."""
-    has_given: bool = False
-    """Whether it had to obey given rankings too."""
     rates: tuple[Rate, ...] = ()
     """Each winner's probability, unless the grammar is just a ranking."""
     ranking: Ranking | None = None
@@ -98,7 +93,7 @@ class GrammarVerdict(Verdict, Restrictiveness):
     best_log_likelihood: float | None = None
     """The greatest that the same kind of grammar reaches or approaches; with noise, that found."""
     too_rare_at_best: tuple[str, ...] = ()
-    """Winners that are too rare, but as much so under the best MaxEnt weights. They do not fail."""
+    """Winners that are too rare, but as much so under the best weights or values. They pass."""
     least_weights: HarmonicGrammar | WeightConflict | None = None
     """If weights fail in Harmonic Grammar, the least that fit, or the proof that none do."""
     unproved: tuple[str, ...] = ()
@@ -222,7 +217,6 @@ class GrammarJudge:
             grammar=grammar,
             criteria=self.criteria,
             pairs=self._pairs(grammar),
-            has_given=bool(problem.given),
         )
         if not (varies or isinstance(grammar, WeightedGrammar)):
             verdict = replace(verdict, inconsistency=self._inconsistency)
@@ -236,14 +230,18 @@ class GrammarJudge:
         elif problem.given:
             note = "The given rankings were not checked, as this grammar has no one ranking."
             verdict = replace(verdict, notes=(note,))
+        too_rare: dict[int, Failure] = {}
         if not (ranking and grammar.is_categorical):
             rates, too_rare = winner_rates(problem, grammar, self.criteria.tolerance)
-            known = {failure.pair for failure in verdict.failures}
-            failures = (*verdict.failures, *(each for each in too_rare if each.pair not in known))
-            verdict = replace(verdict, rates=tuple(rates), failures=failures)
+            verdict = replace(verdict, rates=tuple(rates))
         if varies or isinstance(grammar, WeightedGrammar):
-            verdict = self._with_likelihood(verdict)
-        return replace(verdict, consistent=not verdict.failures)
+            verdict, best = self._with_likelihood(verdict)
+            excused = self._as_rare_at_best(verdict, best) if best else {}
+            verdict = replace(verdict, too_rare_at_best=tuple(excused.values()))
+            too_rare = {place: each for place, each in too_rare.items() if place not in excused}
+        known = {failure.pair for failure in verdict.failures}
+        failures = (*verdict.failures, *(f for f in too_rare.values() if f.pair not in known))
+        return replace(verdict, failures=failures, consistent=not failures)
 
     def _pairs(self, grammar: Grammar) -> int:
         if isinstance(self.problem.data, ERCSet):
@@ -270,7 +268,8 @@ class GrammarJudge:
             stopped=budget.stopped,
         )
 
-    def _with_likelihood(self, verdict: GrammarVerdict) -> GrammarVerdict:
+    def _with_likelihood(self, verdict: GrammarVerdict) -> tuple[GrammarVerdict, Grammar | None]:
+        """The verdict with its log-likelihoods, and the best grammar of the same kind if known."""
         problem = replace(self.problem, data=counted_tableaux(self.problem))
         budget, own, best, optimum = TimeBudget(), None, None, None
         with budget.allot("log_likelihood", SEARCH_SECONDS, share=0.5):
@@ -279,29 +278,27 @@ class GrammarJudge:
             best, ended, optimum = weights.best_fit(problem, verdict.grammar)
             if not ended:
                 budget.unproved.append("best_log_likelihood")
-        if optimum and verdict.failures:
-            verdict = self._against_best(verdict, optimum)
-        return replace(
+        verdict = replace(
             verdict,
             log_likelihood=own,
             best_log_likelihood=best if own is None or best is None else max(best, own),
             unproved=(*verdict.unproved, *budget.unproved),
             stopped=verdict.stopped or budget.stopped,
         )
+        return verdict, optimum
 
-    def _against_best(self, verdict: GrammarVerdict, best: Grammar) -> GrammarVerdict:
-        """Excuse each winner that is too rare, if the best grammar makes it about as rare."""
-        tolerance = self.criteria.tolerance
+    def _as_rare_at_best(self, verdict: GrammarVerdict, best: Grammar) -> dict[int, str]:
+        """By position, the winners that are too rare, but about as rare under the best grammar."""
+        tolerance, excused = self.criteria.tolerance, {}
+        if not any(rate.falls_short(tolerance) for rate in verdict.rates):
+            return {}
+        error = _SAMPLING_ERROR if verdict.grammar.is_estimated else _ROUNDING_ERROR
         rates = zip(verdict.rates, winner_rates(self.problem, best, tolerance)[0], strict=True)
-        short = [(own, most) for own, most in rates if own.falls_short(tolerance)]
-        failures, excused = [], []
-        for (own, most), failure in zip(short, verdict.failures, strict=True):
-            near = not replace(own, observed=most.rate).falls_short(tolerance)
-            if near and most.falls_short(tolerance):
-                excused.append(own.winner)
-            else:
-                failures.append(failure)
-        return replace(verdict, failures=tuple(failures), too_rare_at_best=tuple(excused))
+        for position, (own, most) in enumerate(rates):
+            allowed = max(error, tolerance * most.falls_short(tolerance))
+            if own.falls_short(tolerance) and most.rate - own.rate <= allowed:
+                excused[position] = own.winner
+        return excused
 
     def _refinements(
         self, ranking: Ranking, budget: TimeBudget
@@ -364,7 +361,9 @@ class GrammarJudge:
     @cached_property
     def _restrictiveness(self) -> RestrictivenessJudge:
         criteria = self.criteria
-        return RestrictivenessJudge(self.problem, criteria.objective, criteria.restrictive)
+        return RestrictivenessJudge(
+            self.problem, criteria.objective, criteria.restrictive, criteria.ties_first
+        )
 
     @cached_property
     def _remark_only(self) -> str:

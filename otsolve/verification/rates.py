@@ -1,7 +1,6 @@
 """Compare the probability that a grammar gives each winner with its share in the data."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +9,10 @@ from otsolve.core.candidates import CandidateTable
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Observation
+from otsolve.core.variants import counted_tableaux
 from otsolve.grammars import Grammar
 from otsolve.verification.verdicts import Failure, comparison
+from otsolve.weights.likelihood import Frequencies
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,11 @@ class Rate:
 
 def winner_rates(
     problem: Problem, grammar: Grammar, tolerance: float
-) -> tuple[list[Rate], list[Failure]]:
-    """Each winner's rate and, for each that falls short, the pair with the loser most in excess.
+) -> tuple[list[Rate], dict[int, Failure]]:
+    """Each winner's rate and, by position if it fails, its pair with the loser most in excess.
 
-    Candidates with equal violations count as one.
+    A rate is that of an overt form. A winner that is too rare only because other forms tie with
+    it does not fail, since it is among the winners often enough.
 
     >>> from otsolve.formats.loading import load
     >>> from otsolve.grammars import RankingValues
@@ -50,36 +52,37 @@ def winner_rates(
             Rate(label, 1.0, chance if erc.l else 1.0)
             for label, erc, chance in zip(data.origins, data, chances, strict=True)
         ]
-        return rates, [
-            _failure(rate.winner, erc, 1 - rate.rate)
-            for rate, erc in zip(rates, data, strict=True)
+        return rates, {
+            position: _failure(rate.winner, erc, 1 - rate.rate)
+            for position, (rate, erc) in enumerate(zip(rates, data, strict=True))
             if rate.falls_short(tolerance)
-        ]
-    observations, rates, failures = observations_for(problem, grammar), [], []
-    tableaux = {each.position: each.tableau for each in observations}
-    table = CandidateTable.stack(
-        [t.violations for t in tableaux.values()], len(problem.constraints)
-    )
-    spans = dict(zip(tableaux, pairwise(table.starts.tolist()), strict=True))
-    chance_of, group_of = list(grammar.group_probabilities(table)), table.group_of.tolist()
-    heard: dict[int, list[Observation]] = {}
-    for each in problem.tableaux.observations:
-        heard.setdefault(each.position, []).append(each)
-    for each in observations:
-        rows, forms = slice(*spans[each.position]), heard[each.position]
-        chances, groups = chance_of[rows], group_of[rows]
-        own = {groups[row]: chances[row] for row in each.parses}
-        total = sum(form.frequency for form in forms)
-        shares = [(form.frequency / total, {groups[row] for row in form.parses}) for form in forms]
-        observed = sum(share for share, its in shares if not its.isdisjoint(own))
-        rates.append(Rate(str(each), observed, sum(own.values())))
-        if rates[-1].falls_short(tolerance):
-            loser = max(
-                (row for row, group in enumerate(groups) if group not in own),
-                key=lambda row: chances[row] - sum(n for n, its in shares if groups[row] in its),
-            )
-            erc = comparison(each.tableau, max(each.parses, key=chances.__getitem__), loser)
-            failures.append(_failure(str(erc.origin), erc, chances[loser]))
+        }
+    heard = tuple(tableau for tableau in problem.tableaux if tableau.observed)
+    frequencies = Frequencies.of(replace(problem.tableaux, tableaux=heard))
+    table, outcome_of = frequencies.table, frequencies.outcome_of
+    chances = np.array(grammar.probabilities(table), float)
+    predicted = frequencies.by_outcome(chances)
+    observed = frequencies.counts / frequencies.tokens[frequencies.input_of]
+    positions = dict.fromkeys(each.position for each in problem.tableaux.observations)
+    spans = dict(zip(positions, map(table.rows, range(len(heard))), strict=True))
+    rates, failures = [], {}
+    for position, each in enumerate(observations_for(problem, grammar)):
+        rows = spans[each.position]
+        own = outcome_of[rows[each.winner]]
+        label = f"{each.input}: {each.overt}" if each.parses[1:] else str(each)
+        rates.append(Rate(label, float(observed[own]), float(predicted[own])))
+        if not rates[-1].falls_short(tolerance):
+            continue
+        groups, outcomes = table.group_of[rows], outcome_of[rows]
+        tied = np.isin(groups, groups[outcomes == own])
+        together = Rate("", observed[np.unique(outcomes[tied])].sum(), chances[rows][tied].sum())
+        if together.falls_short(tolerance):
+            likelihood = list(zip(chances[rows].round(9), each.tableau.candidates, strict=True))
+            excess = (predicted[outcomes] - observed[outcomes]).round(9)
+            loser = max(np.flatnonzero(~tied), key=lambda row: (excess[row], *likelihood[row]))
+            winner = max(each.parses, key=likelihood.__getitem__)
+            erc = comparison(each.tableau, winner, loser)
+            failures[position] = _failure(str(erc.origin), erc, predicted[outcomes[loser]])
     return rates, failures
 
 
@@ -90,7 +93,7 @@ def takes_variation(problem: Problem, grammar: Grammar) -> bool:
 
 def observations_for(problem: Problem, grammar: Grammar) -> tuple[Observation, ...]:
     """The observed forms that a grammar must give."""
-    return (problem.tableaux if takes_variation(problem, grammar) else problem).observations
+    return (problem if grammar.is_categorical else counted_tableaux(problem)).observations
 
 
 def _failure(pair: str, erc: ERC, chance: float) -> Failure:

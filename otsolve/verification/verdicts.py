@@ -54,6 +54,8 @@ class Verdict(DiagnosedResult):
     """Whether the claim is true of the data."""
     failures: tuple[Failure, ...] = ()
     """The pairs that it gets wrong."""
+    has_given: bool = False
+    """Whether it was judged by given rankings too."""
 
     @property
     def refuted(self) -> bool:

@@ -1,6 +1,7 @@
 """Check weights: the pairs that Harmonic Grammar gets wrong, and the best likelihood to be had."""
 
 from decimal import Context
+from math import inf
 from typing import NamedTuple
 
 from otsolve.core.problems import Problem
@@ -45,7 +46,7 @@ class BestFit(NamedTuple):
     ended: bool = True
     """Whether the search for it ended well."""
     grammar: Grammar | None = None
-    """A grammar that is proved to be the best."""
+    """The grammar, if the search ended well and it gives every observed form some chance."""
 
 
 def best_fit(problem: Problem, grammar: Grammar) -> BestFit:
@@ -61,5 +62,6 @@ def best_fit(problem: Problem, grammar: Grammar) -> BestFit:
         return BestFit(best.log_likelihood, best.proved, best.grammar if best.proved else None)
     if isinstance(grammar, RankingValues):
         values = best_stochastic(problem)
-        return BestFit(values.log_likelihood, not values.stopped)
+        found = None if values.stopped or values.log_likelihood == -inf else values.grammar
+        return BestFit(values.log_likelihood, not values.stopped, found)
     return BestFit()

@@ -1,7 +1,7 @@
 """Observed frequencies as arrays, and their log-likelihood under any grammar."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Any, Self
@@ -23,9 +23,10 @@ _MOST_TOKENS = 1e100
 
 @dataclass(frozen=True, eq=False)
 class Frequencies:
-    """How often each *outcome* was heard: a candidate, or all the marked parses of one form.
+    """How often each *outcome*, an overt form of an input, was heard.
 
-    Outcomes are numbered in the order of their first rows.
+    Where only some parses of a form are marked, they and any parses equal to them are one outcome,
+    and the rest another. Outcomes are numbered in the order of their first rows.
 
     >>> from otsolve import Tableau
     >>> parses = Tableau("in", "abc", [[0], [1], [2]], [5, 5, 1], overt="xxy")
@@ -42,34 +43,25 @@ class Frequencies:
 
     @classmethod
     def of(cls, tableaux: Tableaux) -> Self:
-        """The frequencies of :attr:`Tableaux.observations`.
-
-        Where structure is hidden, the parses of a form that was not heard are one outcome too.
-        """
+        """The frequencies of :attr:`Tableaux.observations`."""
         tableaux.require_all_outputs()  # Tied outputs share their probability.
         table = tableaux.table
         marked = np.fromiter(chain.from_iterable(t.frequencies for t in tableaux), float)
         if marked.max(initial=0) > _MOST_TOKENS:
             raise InputError(f"a frequency is over {_MOST_TOKENS:g}", file=tableaux.file)
-        rows = np.arange(len(table))
-        first_parses = rows.copy()
+        first_parses = np.arange(len(table))
         for start, tableau in zip(table.starts.tolist(), tableaux, strict=False):
             if len(set(tableau.overt)) < len(tableau.overt):
                 check_frequencies(tableau, tableaux.file)
+                parses = list(zip(tableau.overt, map(bytes, tableau.violations), strict=True))
+                heard = {parses[row] for row in tableau.observed}
                 first: dict[tuple[str, bool], int] = {}
-                for row, form in enumerate(tableau.overt, start):
-                    first_parses[row] = first.setdefault((form, marked[row] > 0), row)
-
-        def gathered(keys: Indices) -> Any:
-            firsts, outcome_of = np.unique(keys, return_inverse=True)
-            counts = np.zeros(len(firsts))
-            np.maximum.at(counts, outcome_of, marked)  # Each parse carries its form's frequency.
-            return cls(table, outcome_of, counts)
-
-        by_form = gathered(first_parses)
-        if len(by_form.counts) == len(rows) or len(by_form.hidden_inputs):
-            return by_form
-        return gathered(np.where(marked > 0, first_parses, rows))
+                for row, parse in enumerate(parses, start):
+                    first_parses[row] = first.setdefault((parse[0], parse in heard), row)
+        firsts, outcome_of = np.unique(first_parses, return_inverse=True)
+        counts = np.zeros(len(firsts))
+        np.maximum.at(counts, outcome_of, marked)  # Each parse carries its form's frequency.
+        return cls(table, outcome_of, counts)
 
     @cached_property
     def first_rows(self) -> Indices:
@@ -98,18 +90,13 @@ class Frequencies:
         differs = (marks[rows] != marks[self.first_rows[self.outcome_of[rows]]]).any(axis=1)
         return np.flatnonzero(np.bincount(self.table.input_of[rows[differs]]))
 
-    def with_ties_pooled(self) -> Self:
-        """The frequencies with outcomes joined wherever they have rows with equal violations."""
-        labels, previous = self.outcome_of, None
-        while not np.array_equal(labels, previous):  # type: ignore[arg-type]
-            previous = labels
-            for part_of in self.table.group_of, self.outcome_of:
-                least = np.full(len(labels), len(labels))
-                np.minimum.at(least, part_of, labels)
-                labels = least[part_of]
-        labels = np.unique(labels, return_inverse=True)[1]
-        counts = np.bincount(labels[self.first_rows], self.counts).astype(float)
-        return replace(self, outcome_of=labels, counts=counts)
+    @cached_property
+    def portions(self) -> Floats:
+        """For each row, its outcome's share of the rows that tie with it, itself included."""
+        groups = self.table.group_of
+        pairs = groups * len(self.counts) + self.outcome_of
+        _, pair_of, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
+        return sizes[pair_of] / np.bincount(groups)[groups]
 
     def by_outcome(self, probabilities: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
         """The sum of the rows' probabilities for each outcome. Fractions stay exact."""

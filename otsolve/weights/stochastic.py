@@ -17,6 +17,7 @@ import numpy as np
 from otsolve.core.bits import members, union
 from otsolve.core.blas import one_blas_thread
 from otsolve.core.candidates import Indices
+from otsolve.core.canonical import canonical
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
@@ -83,9 +84,10 @@ def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None
     >>> [round(value, 2) for value in best_stochastic(load(data)).grammar.values]
     [101.0, 99.0]
     """
-    frequencies, size = Frequencies.of(problem.tableaux), len(problem.constraints)
-    if not frequencies.counts.any():
+    if not problem.tableaux.observations:
         raise InputError("no candidate has a frequency to fit", file=problem.file)
+    constraints, problem = problem.constraints, canonical(problem)
+    frequencies, size = Frequencies.of(problem.tableaux), len(problem.constraints)
     likelihood = _Likelihood(frequencies, _rows_to_fit(problem, frequencies), size)
     rng = np.random.default_rng(seed or 0)
     best, values, climbs, stopped = -inf, np.zeros(size), 0, None
@@ -106,24 +108,34 @@ def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None
         stopped = stop.reason
     for stratum in reversed(likelihood.strata):
         values[list(members(stratum))] = values.max() + _STRATUM_GAP
-    diverging = tuple(problem.constraints.names[c] for c in members(union(likelihood.strata)))
+    rising = problem.constraints.names_of(union(likelihood.strata))
+    diverging = tuple(name for name in constraints.names if name in rising)
     values = MEAN_VALUE + NOISE * (values - values.sum() / max(size, 1))
     grammar = StochasticOT(tuple(values.tolist()), problem.constraints, NOISE)
-    if stopped:  # There is no time left for the finer grid.
-        return BestValues(grammar, likelihood.total(best), climbs, diverging, stopped)
-    return BestValues(grammar, frequencies.log_likelihood(grammar), climbs, diverging)
+    # At a limit, there is no time left for the finer grid.
+    total = likelihood.total(best) if stopped else frequencies.log_likelihood(grammar)
+    own = tuple(grammar.values[problem.constraints.position(name)] for name in constraints.names)
+    return BestValues(StochasticOT(own, constraints, NOISE), total, climbs, diverging, stopped)
 
 
 def _rows_to_fit(problem: Problem, frequencies: Frequencies) -> Indices:
-    """The observed rows. If one ranking gives all the forms, its parses are enough."""
-    rows = frequencies.observed_rows
+    """The observed rows. If one ranking gives each form its greatest share, its parses suffice."""
+    rows, table = frequencies.observed_rows, frequencies.table
     varies = np.count_nonzero(frequencies.counts) > np.count_nonzero(frequencies.tokens)
     if varies or not len(frequencies.hidden_inputs):
         return rows
-    if all(set(contenders(t)) <= set(t.observed) for t in problem.tableaux if t.observed):
-        return rows  # Every ranking fits, so none is to be preferred.
-    ranking = fitting_ranking(replace(problem, given=problem.given.with_rows([])))
-    return np.intersect1d(rows, frequencies.table.optimal(ranking.order)) if ranking else rows
+    shares = frequencies.portions * (frequencies.counts[frequencies.outcome_of] > 0)
+    tableaux, is_free = [], True
+    for tableau, own in zip(problem.tableaux, np.split(shares, table.starts[1:-1]), strict=True):
+        possible = list(contenders(tableau))
+        best = own >= (own[possible].max() or own.max())
+        is_free &= bool(best[possible].all())
+        tableaux.append(replace(tableau, frequencies=best.tolist()))
+    if is_free:  # Every ranking does, so none is to be preferred.
+        return rows
+    data = replace(problem.tableaux, tableaux=tuple(tableaux))
+    ranking = fitting_ranking(replace(problem, data=data, given=problem.given.with_rows([])))
+    return np.intersect1d(rows, table.optimal(ranking.order)) if ranking else rows
 
 
 def _top_strata(conditions: Sequence[Rows]) -> tuple[list[int], list[Rows]]:

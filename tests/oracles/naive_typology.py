@@ -55,9 +55,9 @@ def chi_square(tableaux, orders):
     total = 0
     for tableau in tableaux:
         wins = Counter(naive.winners(tableau, order) for order in orders)
-        for rows in tableau.groups():
-            observed = sum(tableau.frequencies[row] for row in rows)
-            expected = sum(tableau.frequencies) * wins[rows] / len(orders)
+        for row, observed in enumerate(tableau.frequencies):
+            share = sum(times / len(rows) for rows, times in wins.items() if row in rows)
+            expected = sum(tableau.frequencies) * share / len(orders)
             if observed or expected:
                 total += (observed - expected) ** 2 / expected if expected else inf
     return total

@@ -113,7 +113,8 @@ def test_dropping_a_constraint(kind):
     assert (idle.constraint, idle.chi_square, idle.p_value) == ("C", 0, 1)
     statistic = 2 * (30 * log(3 / 2) + 10 * log(1 / 2)) if kind == "maxent" else np.inf
     assert needed.chi_square == pytest.approx(statistic)
-    assert needed.p_value == pytest.approx(chi2.sf(statistic, 1), rel=1e-5)
+    sides = 2 if kind == "maxent" else 1
+    assert needed.p_value == pytest.approx(chi2.sf(statistic, 1) / sides, rel=1e-5)
 
 
 def test_leaving_one_token_out_has_its_closed_form():
@@ -144,7 +145,7 @@ def test_predicting_other_tableaux_matches_columns_by_name(kind, rate):
 @pytest.mark.parametrize("kind", ["maxent", "stochastic", "strata", "gla"])
 def test_rows_that_disagree_on_a_frequency_lose_no_tokens(kind):
     data = Tableaux([Tableau("in", "aab", [[0, 1], [0, 1], [1, 0]], [5, 3, 2])], "AB")
-    with pytest.raises(InputError, match="'a' with the frequencies 5 and 3"):
+    with pytest.raises(InputError, match=r"'a' with the frequencies (5 and 3|3 and 5)"):
         otsolve.learn(data, kind) if kind == "gla" else otsolve.fit(data, grammar=kind)
 
 

@@ -193,7 +193,7 @@ def _sampling_facts(fit: SamplingFit) -> Iterator[tuple[str, object]]:
 
 def _weight_table(fit: MaxEntFit) -> Table:
     def short(number: float) -> str:
-        return f"{number:.4f}" if not number or 0.001 <= abs(number) < 1e6 else f"{number:.3e}"
+        return f"{number:.4f}" if not number or 0.1 <= abs(number) < 1e6 else f"{number:#.4g}"
 
     rows = []
     for name, weight in fit.weights.items():
@@ -227,10 +227,9 @@ def _tests(fit: Fit) -> Iterator[Block]:
     if rows:
         prior = ", without the prior" * bool(isinstance(fit, MaxEntFit) and fit.prior)
         unproved = "; fits not proved best" * (not all(test.proved for test in fit.dropped))
-        caption = f"Likelihood-ratio tests for {fit.kind}{prior} (df = 1{unproved}):"
+        sides = ", one-sided" * (isinstance(fit, MaxEntFit) and not fit.negative)
+        caption = f"Likelihood-ratio tests for {fit.kind}{prior} (df = 1{sides}{unproved}):"
         yield Table(["Without", "Log-likelihood", "χ²", "p"], rows, caption=caption)
-        if isinstance(fit, MaxEntFit) and not fit.negative:
-            yield "Weights cannot go below 0, so each p under 1 is about twice the true chance."
 
 
 def _prediction(fit: Fit, under: str = "") -> Iterator[Block]:
@@ -247,7 +246,7 @@ def _likely_variants(evaluation: Evaluation) -> Iterator[Block]:
     likely = (cell for cell in evaluation if cell.observed or cell.probability >= _LEAST_SHOWN)
     cells = list(islice(likely, _MOST_ROWS))
     yield _table(cells, evaluation.log_likelihood is not None)
-    if rest := len(evaluation.variants.counts) - len(cells):
+    if rest := len(evaluation.frequencies.counts) - len(cells):
         yield f"The JSON has {counted(rest, 'more candidate')}."
 
 

@@ -55,6 +55,10 @@ def _first_rows(header: list[str], rows: Sequence[Sequence[object]], caption: st
     return Table(header, rows[:_ROWS_SHOWN], labels=len(header), caption=f"{caption}:")
 
 
+def _data(verdict: Verdict) -> str:
+    return "the data" + " and the given rankings" * verdict.has_given
+
+
 def _outcome(verdict: Verdict) -> str:
     if isinstance(verdict, BasisVerdict) and verdict.partial:
         return _PARTIAL_OUTCOMES[verdict.completions]
@@ -70,6 +74,8 @@ def _outcome(verdict: Verdict) -> str:
             return "fails under noise"
         return "fails in some refinements" if verdict.refinement else "fails"
     if verdict.too_rare_at_best:
+        if verdict.noise:
+            return "fits as well as the best values found"
         return "fits as well as these constraints allow"
     if verdict.better and not verdict.remark_only:
         return "fits, but can be bettered"
@@ -80,14 +86,17 @@ def _outcome(verdict: Verdict) -> str:
 
 def _proof(verdict: GrammarVerdict) -> str:
     """What was proved of a claim's strata, in plain words."""
-    fits = "refinement of it fits the data" + " and the given rankings" * verdict.has_given
+    fits = f"refinement of it fits {_data(verdict)}"
     if verdict.share != 1:
         return f"{'not every' if verdict.refinement else 'no'} {fits}"
     proof = f"every {fits}" + " without noise" * bool(verdict.noise)
     beaten = verdict.better or verdict.best_refinement
     if beaten or verdict.remark_only or "better" in verdict.unproved:
         return proof
-    return f"{proof}, and no ranking that fits has {_GAINS[verdict.criteria.objective]}"
+    gain = _GAINS[verdict.criteria.objective]
+    if verdict.fewest_ties:
+        gain = f"more observed forms that win alone, or as many and {gain}"
+    return f"{proof}, and no ranking that fits has {gain}"
 
 
 def _failures(verdict: Verdict, caption: str) -> Iterator[Block]:
@@ -105,10 +114,8 @@ def _(verdict: GrammarVerdict) -> Iterator[Block]:
         rows = [[rate.winner, f"{rate.observed:.1%}", f"{rate.rate:.1%}"] for rate in rates]
         yield _first_rows(["Winner", "Observed", "Rate"], rows, "Rates of the winners, worst first")
     if verdict.too_rare_at_best:
-        yield (
-            f"Even the best weights make {_some(verdict.too_rare_at_best)} too rare. To match the "
-            "data more closely, the constraints would have to change."
-        )
+        best = "values found" if verdict.noise else "weights"
+        yield f"Even the best {best} make {_some(verdict.too_rare_at_best)} about as rare."
     if verdict.inconsistency:
         yield from inconsistency_blocks(verdict.inconsistency)
     if isinstance(verdict.least_weights, HarmonicGrammar):
@@ -118,8 +125,8 @@ def _(verdict: GrammarVerdict) -> Iterator[Block]:
     if verdict.refinement:
         yield strata_table(verdict.refinement, "A refinement that fits:")
     yield from _rivals(verdict)
-    yield from _dominations(verdict, True, "Dominations that the data force")
-    yield from _dominations(verdict, False, "Dominations that the data do not force")
+    yield from _dominations(verdict, True, f"Dominations that {_data(verdict)} force")
+    yield from _dominations(verdict, False, f"Dominations that {_data(verdict)} do not force")
     if verdict.arguments and not verdict.arguments.consistent:
         yield from _basis_faults(verdict.arguments)
     if verdict.unproved and not verdict.stopped:
@@ -200,10 +207,13 @@ def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
     yield _faithfulness(ranking)
     if verdict.forced is not None:
         forced, unforced = (_pairs(verdict, kind) for kind in (True, False))
-        yield "Dominations", f"{forced:,} forced by the data, {unforced:,} not"
+        yield "Dominations", f"{forced:,} forced by {_data(verdict)}, {unforced:,} not"
     if verdict.arguments:
         same = verdict.arguments.consistent
-        yield "Ranking arguments", "equivalent to the data" if same else "differ from the data"
+        yield (
+            "Ranking arguments",
+            f"equivalent to {_data(verdict)}" if same else f"differ from {_data(verdict)}",
+        )
 
 
 def _likelihood(verdict: GrammarVerdict) -> Iterator[tuple[str, str]]:
@@ -288,7 +298,7 @@ def _(verdict: BasisVerdict) -> Iterator[Block]:
         yield from _partial_ranking(verdict)
         return
     relation = "equivalent" if verdict.consistent else "not equivalent"
-    outcome = f"{_outcome(verdict)}: as a basis, it is {relation} to the data"
+    outcome = f"{_outcome(verdict)}: as a basis, it is {relation} to {_data(verdict)}"
     yield Facts([("Claim", verdict.claim), ("Verdict", outcome), ("Rows", len(verdict.ercs))])
     yield from _basis_faults(verdict)
     yield from _readings(verdict.redundant, "Claimed rows that the others entail")
@@ -302,21 +312,23 @@ def _partial_ranking(verdict: BasisVerdict) -> Iterator[Block]:
     yield from _readings(verdict.missing, missing, "Add")
     yield from _failures(verdict, "Winner ~ loser pairs that some completion gets wrong")
     if clash := verdict.conflict or verdict.contradiction:
-        caption = "No ranking fits the data, as these conflict" if verdict.conflict else ""
+        caption = f"No ranking fits {_data(verdict)}, as these conflict" if verdict.conflict else ""
         rows = [[origin] for origin in clash.origins]
         yield _first_rows(["Pair or ranking"], rows, caption or "These cannot all hold")
     if verdict.completion and verdict.failures:
         yield strata_table(verdict.completion, "A completion that fits, with ties broken any way:")
-    yield from _readings(verdict.unsupported, "Claimed, but not forced by the data", "Ranking")
+    yield from _readings(
+        verdict.unsupported, f"Claimed, but not forced by {_data(verdict)}", "Ranking"
+    )
     if verdict.equivalent and verdict.consistent:
-        yield "The claim says exactly what the data force."
+        yield f"The claim says exactly what {_data(verdict)} force."
 
 
 def _basis_faults(verdict: BasisVerdict) -> Iterator[Block]:
-    yield from _readings(verdict.unsupported, "Claimed rows that the data do not entail")
+    yield from _readings(verdict.unsupported, f"Claimed rows that {_data(verdict)} do not entail")
     yield from _failures(verdict, "Pairs that the claimed rows miss")
     if verdict.counterexample:
-        fits = "the data but not the first such row"
+        fits = f"{_data(verdict)} but not the first such row"
         if not verdict.unsupported:
             fits = "the claimed rows but not the first such pair"
         yield strata_table(verdict.counterexample, f"A ranking that fits {fits}:")
