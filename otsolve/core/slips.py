@@ -41,17 +41,26 @@ def unviolated_constraints(problem: Problem) -> Iterator[Slip]:
             yield Slip(f"No {rows} violates {listed(names)}.")
 
 
+def lone_candidates(problem: Problem) -> Iterator[Slip]:
+    """A tableau with one candidate decides nothing, so its rivals were probably mislaid."""
+    if not isinstance(problem.data, Tableaux) or problem.data.pruned_to:
+        return
+    if inputs := [t.input for t in problem.data if len(t.candidates) == 1]:
+        has = "has" if len(inputs) == 1 else "have"
+        yield Slip(f"{listed(inputs)} {has} only one candidate, which wins under any grammar.")
+
+
 def only_contenders(tableaux: Tableaux) -> Iterator[str]:
     """A note for MaxEnt if no unobserved row, among the first, is bounded by another.
 
-    No format records that a system left such rows out, so their absence is the only sign.
+    Other programs do not record that they left such rows out, so their absence is the only sign.
     """
     rows = ((t, row) for t in tableaux for row in range(len(t.candidates)))
     sample = islice(rows, _ROWS_SAMPLED)
     if not any(not t.frequencies[r] and is_bounded(t.violations, r) for t, r in sample):
         yield (
             "No loser seems harmonically bounded. MaxEnt gives such candidates a share too, so if "
-            f"they were left out, as gen leaves them without {option('all', True)}, put them back."
+            "they were left out, put them back."
         )
 
 

@@ -33,6 +33,7 @@ _WINS = re.compile(rf"{HAND}|x|y|yes|true|w|win|winner|opt|optimal", re.IGNORECA
 _LOSES = re.compile(r"n|no|false|l|loser", re.IGNORECASE)
 _ERROR = re.compile(r"#(?:N/A|[A-Z][A-Z/0_]+[!?])|Err:\d+|#{3,}")
 _MISSING = "NA"  # R writes this for a blank, and maxent.ot reads it as 0.
+_RAISED_OR_LOWERED = re.compile("[¹²³⁰-₉]+")
 _LOOKALIKES = str.maketrans("−–∗⁎✱", "--***")
 
 
@@ -48,6 +49,7 @@ class Memo(dict[K, V], Generic[K, V]):
 
 
 def _plain(cell: str) -> str:
+    cell = _RAISED_OR_LOWERED.sub(r"^\g<0>", cell)  # The note mark in 1² must not make it 12.
     return unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES).strip()
 
 

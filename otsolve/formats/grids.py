@@ -259,7 +259,9 @@ class Grid:
         """Whether this looks like data, as against a cover sheet or a glossary."""
         rows = self.rows[:ROWS_SAMPLED]
         marked = sum(any(cell and is_mark(cell) for cell in row.cells[1:]) for row in rows)
-        return marked > 0 and (4 * marked >= len(rows) or any(row.has_hand for row in rows))
+        if any(row.has_hand for row in rows):  # The marks may be letters, as in "#g!".
+            return marked > 0 or any(cell.endswith("!") for row in rows for cell in row.cells)
+        return 4 * marked >= len(rows) > 0
 
 
 def check_size(rows: int, columns: int) -> None:

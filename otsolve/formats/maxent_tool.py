@@ -12,11 +12,12 @@ from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats import cells
 from otsolve.formats.grids import check_size
 from otsolve.formats.labels import constraints_of, overt_form
+from otsolve.formats.repeats import without_repeats
 
 _WEIGHTS_HEADING = "\n|weights| after optimization:"
 _INPUT = "Input: "
-_NUMBER = r"(\d+(?:\.\d*)?(?:E-?\d+)?)"
-_WEIGHT = re.compile(rf"(.*) \(mu=(-?){_NUMBER}, sigma\^2={_NUMBER}\)\t{_NUMBER}\s*")
+_NUMBER = r"\d+(?:\.\d*)?(?:E-?\d+)?"
+_WEIGHT = re.compile(rf"(.*) \(mu=(-?{_NUMBER}), sigma\^2=({_NUMBER})\)\t({_NUMBER})\s*")
 _PREDICTIONS = "Input:\tCandidate:"
 _PRIOR_REPORTS = ("feature ", "all other features ")
 
@@ -29,8 +30,11 @@ def is_maxent_output(text: str) -> bool:
 def parse_maxent_output(text: str) -> Tableaux:
     r"""The tableaux, with the weights and the priors in their ``values``.
 
+    The tool's prior has no factor of 2 and is on negated weights, so its μ = m and σ² = s are
+    μ = −m and σ = √(s/2) here.
+
     >>> text = "Input: nup\tMax\nnu\t8.0\t1.0\n\n|weights| after optimization:\n"
-    >>> parse_maxent_output(text + "Max (mu=0.0, sigma^2=100.0)\t1.5").values
+    >>> parse_maxent_output(text + "Max (mu=0.0, sigma^2=200.0)\t1.5").values
     {'weights': (1.5,), 'mu': (0.0,), 'sigma': (10.0,)}
     """
     before, _, after = text.partition(_WEIGHTS_HEADING)
@@ -42,12 +46,13 @@ def parse_maxent_output(text: str) -> Tableaux:
             row=before.count("\n") + 2,
         )
     values = {
-        "weights": tuple(float(match[5]) for match in matches),
-        "mu": tuple(float(match[2] + match[3]) for match in matches),
-        "sigma": tuple(math.sqrt(float(match[4])) for match in matches),
+        "weights": tuple(float(match[4]) for match in matches),
+        "mu": tuple(0 - float(match[2]) for match in matches),
+        "sigma": tuple(math.sqrt(float(match[3]) / 2) for match in matches),
     }
     notes: list[str] = []
     constraints = constraints_of([match[1].strip() for match in matches], notes, abbreviations)
+    tableaux = without_repeats(tableaux, notes)
     reading = Reading(
         "MaxEnt Grammar Tool output",
         winners="column 2" if any(tableau.observed for tableau in tableaux) else "",

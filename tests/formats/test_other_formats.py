@@ -52,7 +52,7 @@ def test_the_output_of_the_maxent_grammar_tool(cases):
     data = otsolve.read(cases / "maxent-tool-output.txt")
     assert [(t.input, t.frequencies) for t in data] == [("nup", (2, 8)), ("sel", (1, 9))]
     assert data[1].violations.tolist() == [[1, 0], [0, 1]]
-    assert data.values == {"weights": (1.7, 0), "mu": (0, 0), "sigma": (10, 10)}
+    assert data.values == {"weights": (1.7, 0), "mu": (0, 0), "sigma": (50**0.5, 50**0.5)}
 
 
 @pytest.mark.parametrize(
@@ -92,4 +92,4 @@ def test_an_answer_says_what_was_read(cli, tmp_path):
     read = cli("convert", *arguments, "--json")["read"]
     assert read["format"].endswith("(sheet 'Sheet1')")
     assert (read["inputs"], read["candidates"], read["constraints"]) == (1, 2, 2)
-    assert read["winners"] == str(tmp_path / "pairs")
+    assert read["winners"] == "pairs"

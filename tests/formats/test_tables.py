@@ -329,7 +329,7 @@ def test_constraints_that_look_derived_are_kept():
         ("/pat/,A,B,Onset\npa,1,2,\npat,,,\n☞ pata,1,,1\n", "pa"),
         ("/pat/,Siegt,Max,Dep\npa,1,1,\npata,,,1\n", "Siegt"),
         (f"{HEADER},Max score\n,,,3,2\ni,a,1,1,0,3\ni,b,0,0,1,2\n", "Max score"),
-        (f"{HEADER},w*Max\n,,,3,2\ni,a,1,1,0,3\ni,b,0,0,1,0\n", "w*Max"),
+        (f"{HEADER},Max2\n,,,3,2\ni,a,1,1,0,3\ni,b,0,0,1,0\n", "Max2"),
     ],
 )
 def test_a_small_table_that_leaves_a_doubt_is_refused(text, title):

@@ -26,6 +26,9 @@ _READABLE_CLASS = re.compile(r"OTGrammar(?: ([012]))?|PairDistribution")
 # Jarosz's learner leaves the class unquoted, and adds an id and the bare input to each pair.
 _JAROSZ_HEADER = re.compile(_HEADER.pattern + r"\s*PairDistribution\s+(\d{1,9})[^\n]*")
 _JAROSZ_PAIR = re.compile(r'\s*"[^"]*"\s+"([^"]*)"\s+(\S+)\s+\S+\s+(\S.*?)\s*')
+# Its grammars may lack the header, and the count of fixed rankings before that of the tableaux.
+_JAROSZ_GRAMMAR = re.compile(r'\s*\d+ constraints:?\s+constraint \[1\]: "')
+_JAROSZ_TABLEAUX = re.compile(r"^(?=\d+ tableaus)", re.MULTILINE)
 _LARGEST_EXPONENT = 709
 # The weight that each decision strategy makes of a constraint's number.
 _WEIGHT: dict[str, Callable[[float], float]] = {
@@ -62,8 +65,8 @@ class PraatFile:
 
 
 def is_praat(text: str) -> bool:
-    """Whether the text has the header of a Praat file."""
-    return bool(_HEADER.match(text))
+    """Whether the text starts as a Praat file does, with or without its header."""
+    return bool(_HEADER.match(text) or _JAROSZ_GRAMMAR.match(text))
 
 
 def parse_praat(text: str, name: str | None = None) -> PraatFile:
@@ -74,6 +77,9 @@ def parse_praat(text: str, name: str | None = None) -> PraatFile:
     """
     if header := _JAROSZ_HEADER.match(text):
         return PraatFile(pairs=_jarosz_pairs(text, header))
+    if _JAROSZ_GRAMMAR.match(text):
+        text = text if "fixed rankings" in text else _JAROSZ_TABLEAUX.sub("0 ", text, count=1)
+        text = f'"ooTextFile" "OTGrammar" {text}'
     values = ValueStream(text)
     values.string("the file type")
     kind = values.string("the object's class")

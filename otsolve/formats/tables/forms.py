@@ -21,6 +21,7 @@ from otsolve.formats.tables.titles import (
 _POINTER = re.compile(rf"{cells.ITEM}?\s*{cells.HAND}?\s*{cells.ITEM}?")
 # These number the rows only before the candidates: after them, ID is Ident.
 _NUMBERING = ("", "id", "no", "nr", "num", "number", "row", "line", "index", "item", "unnamed0")
+_OVERT = ("sr", "surface", "surfaceform", "overt")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Columns:
     hidden: int | None
     tableau: int | None
     """A column that numbers the tableaux, and so parts those that share an input."""
+    input_frequency: int | None
+    """A column that says how often each input occurs, as ``tab.prob`` does."""
     pointers: list[int]
     """Columns of pointing hands, and of letters such as ``a.`` that number the candidates."""
     labels: list[int]
@@ -66,6 +69,15 @@ class _Column:
     @property
     def has_winner_marks(self) -> bool:
         return self.has_words and all(map(cells.is_winner_mark, self.filled))
+
+    @property
+    def has_other_words(self) -> bool:
+        """Whether it has words, and nothing shows them to be winners' marks or mistyped numbers."""
+        return self.has_words and not self.has_winner_marks and not self.is_titled_as_data
+
+    @property
+    def has_fatal_marks(self) -> bool:
+        return any(cell.endswith("!") for cell in self.filled)
 
     @property
     def is_titled_as_data(self) -> bool:
@@ -103,12 +115,14 @@ def find_columns(header: Row, sample: list[Row], width: int, chosen: Mapping[int
         if _holds_pointers(column, header, sample):
             column.role = "pointer"
     _assign_by_title(table)
+    if "output" not in chosen.values():
+        _assign_overt_forms(table)
     forms = _leading_forms(table, header)
     if not _having(table, "input") and (inputs := _inputs(table, forms, header, sample)):
         inputs.role = "input"
     output = _candidates(table, forms, header)
     output.role = "output"
-    _assign_labels(table, output)
+    _assign_labels(table, output, header)
 
     def position_of(role: str) -> int | None:
         return next((column.position for column in _having(table, role)), None)
@@ -118,6 +132,7 @@ def find_columns(header: Row, sample: list[Row], width: int, chosen: Mapping[int
         output.position,
         position_of("hidden"),
         position_of("tableau"),
+        position_of("input frequency"),
         [c.position for c in _having(table, "pointer")],
         [c.position for c in _having(table, "ignore") if c.title or c.filled],
         [c.position for c in _having(table, None, "frequency", "constraint")],
@@ -168,6 +183,20 @@ def _assign_by_title(table: list[_Column]) -> None:
             is_early = not any(c.is_titled_as_data for c in table[: column.position])
             if both_titled + is_early + column.has_words > 1:
                 column.role = role
+        elif role == "input frequency" and not _having(table, role):
+            column.role = role
+
+
+def _assign_overt_forms(table: list[_Column]) -> None:
+    """Beside a column titled ``surface`` or the like, one titled ``candidate`` holds parses."""
+    titled = [c for c in _having(table, None, "output") if role_of(c.title) == "output"]
+    overt = [c for c in titled if folded(c.title) in _OVERT]
+    if len(titled) != 2 or len(overt) != 1 or _having(table, "hidden"):
+        return
+    (heard,), (parses,) = overt, (c for c in titled if c is not overt[0])
+    varies = any(map(heard.varies_within, _having(table, "input")))
+    if varies and heard.sample != parses.sample and parses.has_words:
+        heard.role, parses.role = "output", "hidden"
 
 
 def _leading_forms(table: list[_Column], header: Row) -> list[_Column]:
@@ -264,27 +293,60 @@ def _candidates(table: list[_Column], forms: list[_Column], header: Row) -> _Col
     return found[0]
 
 
-def _assign_labels(table: list[_Column], output: _Column) -> None:
-    """Leave out the other columns of words, those that number the rows, and workings."""
-    titles: set[str] = set()
-    is_past_gap = False
+def _assign_labels(table: list[_Column], output: _Column, header: Row) -> None:
+    """Leave out the columns that are known to hold no data, and refuse any other words."""
+    inputs = next(iter(_having(table, "input")), _Column(0, "", [""] * len(output.sample), None))
+    _assign_workings(table[output.position + 1 :], [inputs, output], header)
     for column in _having(table, None):
-        title = column.title
-        if column.position < output.position:
-            is_label = column.has_words or column.numbers_rows or role_of(title) == "remark"
-            is_label = folded(title) in _NUMBERING or (is_label and not column.is_titled_as_data)
-        elif role_of(title) == "remark":
-            is_label = not column.filled or not all(map(cells.is_mark, column.filled))
-        elif column.has_words and not column.has_winner_marks and not column.is_titled_as_data:
-            is_label = not (title and any(map(cells.is_count, column.filled)))
-        else:
-            is_label = folded(title) == "tabprob" or (is_past_gap and title in {"", *titles})
-        if is_label:
-            is_parses = _holds_parses(column, output) and not _having(table, "hidden")
-            column.role = "hidden" if is_parses else "ignore"
-        elif title and column.position > output.position:
-            titles.add(title)
-        is_past_gap |= bool(titles) and not title and not column.filled
+        if _holds_parses(column, output) and not _having(table, "hidden"):
+            column.role = "hidden"
+        elif _is_label(column, inputs, output, table):
+            column.role = "ignore"
+        elif column.has_other_words and not any(map(cells.is_count, column.filled)):
+            readings = "parses, remarks, or a constraint whose marks must become numbers or stars"
+            raise ambiguous(header, column.position, readings, "hidden", "ignore")
+
+
+def _is_label(column: _Column, inputs: _Column, output: _Column, table: list[_Column]) -> bool:
+    """Whether a column holds remarks, numbering, a copy of the forms or facts about the input."""
+    is_before, role = column.position < output.position, role_of(column.title)
+    if role == "remark":
+        return is_before or not column.filled or not all(map(cells.is_mark, column.filled))
+    if not column.has_other_words:
+        is_numbering = folded(column.title) in _NUMBERING and not column.has_winner_marks
+        is_numbering = is_numbering and {*column.filled} not in ({"1"}, {"0", "1"}, {"*"})
+        return is_before and (
+            is_numbering or (column.numbers_rows and not column.is_titled_as_data)
+        )
+    if column.sample in (inputs.sample, output.sample):
+        return True
+    if role in ("output", "hidden"):
+        return False
+    if not column.title and any(c.title for c in table[output.position + 1 : column.position]):
+        return True  # A note in the margin.
+    # Among the constraints, a mark in the first row alone would tell the candidates apart.
+    is_even = is_before or all(column.sample)
+    return is_even and not column.varies_within(inputs) and not column.has_fatal_marks
+
+
+def _assign_workings(columns: list[_Column], forms: list[_Column], header: Row) -> None:
+    """Leave out what stands past an empty column with no name of its own, or in a side table.
+
+    A side table starts with words. If it has numbers in the header's row, it names no constraint.
+    """
+    columns = list(dropwhile(lambda c: not c.title, columns))
+    gap = next((i for i, c in enumerate(columns) if not c.title and not c.filled), len(columns))
+    known, beside = {"", *(c.title for c in columns[:gap])}, columns[gap:]
+    has_names = not any(cells.is_count(c.title) for c in beside)
+    is_side_table = False
+    for column in _having(beside, None):
+        if column.has_other_words and role_of(column.title) != "remark":
+            is_side_table |= all(column.sample != c.sample for c in forms)
+        if column.title in known or (is_side_table and not has_names):
+            column.role = "ignore"
+        elif is_side_table and not column.has_other_words:
+            readings = "a constraint or part of a side table"
+            raise ambiguous(header, column.position, readings, "constraint", "ignore")
 
 
 def _holds_parses(column: _Column, output: _Column) -> bool:

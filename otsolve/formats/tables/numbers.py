@@ -4,6 +4,7 @@ A column starts with all three roles, and each of ``RULES`` that applies to it n
 that would leave none. A column that ends with more than one is refused.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -28,6 +29,7 @@ _READINGS = {
     DERIVED: "a figure worked out from the others",
 }
 _ROWS_FITTED = 1000
+_WEIGHT_IN_TITLE = re.compile(r"^w(?:eight(?:ed)?)?[ *×]+|[ *×]+(?:w|weight|weighted)$", re.I)
 
 
 @dataclass
@@ -228,6 +230,14 @@ class Column:
             *self._with_terms(slice(start, stop)), weights
         )
 
+    @property
+    def is_titled_as_product(self) -> bool:
+        """Whether it is a multiple of one constraint, under a title such as ``Max*w``."""
+        name = _WEIGHT_IN_TITLE.sub("", self.title)
+        return name != self.title and any(
+            c.title == name and harmony.is_multiple(self.numbers, c.numbers) for c in self.earlier
+        )
+
     @cached_property
     def is_weighted_copy(self) -> bool:
         """Whether it has no weight, and is one constraint's violations times that one's weight."""
@@ -414,6 +424,7 @@ RULES: list[tuple[Callable[[Column], bool], set[str]]] = [
     (lambda c: c.has_stars, {CONSTRAINT}),
     (lambda c: bool(c.group.having(FREQUENCY)), {CONSTRAINT, DERIVED}),
     (lambda c: c.is_titled_as_frequency or (c.is_first and not c.title), {FREQUENCY}),
+    (lambda c: c.weight is None and c.is_titled_as_product, {DERIVED}),
     (_is_named_constraint, {CONSTRAINT}),
     (lambda c: _has_own_weight(c) or _is_otsoft_constraint(c), {CONSTRAINT}),
     (lambda c: c.harmony_evidence == 2, {DERIVED}),

@@ -19,6 +19,7 @@ from otsolve.core.tableaux import Tableaux, split_tableaux
 from otsolve.formats import cells
 from otsolve.formats.grids import Row
 from otsolve.formats.labels import DITTOS, OVERT_ARROW, class_cells, constraints_of, overt_form
+from otsolve.formats.repeats import without_repeats
 from otsolve.formats.tables.harmony import Numbers
 from otsolve.formats.tables.numbers import CONSTRAINT, DERIVED, FREQUENCY, Column, NumericColumns
 from otsolve.formats.tables.rows import Table
@@ -70,6 +71,9 @@ def read_table(table: Table) -> Part:
         _check_numbers(table, [column.position], cells.frequency, counts)
         frequencies = np.where(counts[:, 0] > 0, counts[:, 0], frequencies)
         winners = f"column {column_name(table.header, column.position)}"
+    if (weighting := table.columns.input_frequency) is not None and frequencies.any():
+        frequencies = _weighted(table, weighting, frequencies, tableau)
+        winners += f" times column {column_name(table.header, weighting)}"
     is_hybrid = any(cells.split_hybrid(cell)[0] for column in kept for cell in column.sample)
     titles = [column.title for column in kept]
     derived = [column.position for column in numeric.having(DERIVED)]
@@ -82,6 +86,7 @@ def read_table(table: Table) -> Part:
         labels, overt = ([forms[row] for row in order.tolist()] for forms in (labels, overt))
         marks, frequencies = marks[order], frequencies[order]
     tableaux = split_tableaux(CandidateTable(marks, starts, overt), inputs, labels, frequencies)
+    tableaux = without_repeats(tableaux, notes)
     constraints = constraints_of(
         [_name(table.header, title) for title in titles],
         notes,
@@ -91,6 +96,24 @@ def read_table(table: Table) -> Part:
     reading = Reading(_layout(table), winners=winners if frequencies.any() else "")
     data = Tableaux(tableaux, constraints, notes=notes, read=reading)
     return Part(table, data, _values(table, positions, has_harmony), derived)
+
+
+def _weighted(table: Table, column: int, probabilities: Numbers, tableau: Indices) -> Numbers:
+    """The candidates' probabilities times their input's frequency, which a blank repeats."""
+    counts = _numbers(table, [column], cells.frequency)
+    _check_numbers(table, [column], cells.frequency, counts)
+    is_filled = table.candidates.filled(column)
+    above = np.maximum.accumulate(np.arange(len(counts)) * is_filled)
+    is_missing = ~is_filled[above] | (tableau[above] != tableau)
+    if (is_faulty := is_missing | ((probabilities > 1) & (counts[above, 0] != 1))).any():
+        raise InputError(
+            f"{table.header.cell(column)!r} needs a number for each input, and beside it "
+            f"probabilities up to 1; to leave it out, say {option('ignore', column + 1)}",
+            row=table.candidates[int(is_faulty.argmax())].number,
+            column=column + 1,
+        )
+    weighted: Numbers = probabilities * counts[above, 0]
+    return weighted
 
 
 def _layout(table: Table) -> str:

@@ -213,8 +213,10 @@ class Table:
         is_alone = row.cell(columns.input) and self._is_bare(row)
         if is_alone and below.cell(columns.output) and not below.cell(columns.input):
             return "input"
+        # A row of counts alone is rather a candidate whose form is missing.
+        has_only_counts = all(c.isdecimal() or "*" in c for c in row.cells if c)
         is_footer = position > self._last_form and (
-            self.grid.name
+            (self.grid.name and not has_only_counts)
             or self._is_apart(position)
             or self._rows[position - 1].number in self.left_out[-1:]
             or (self.values and not any(map(row.cell, self._named[:1])))

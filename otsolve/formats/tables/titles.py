@@ -24,7 +24,9 @@ _TITLES = {
     "gagnant frecuencia ganador frequência vencedor frequenza vincitore frequentie winnaar частота "
     "победитель 频率 頻度 빈도",
     "tableau": "tableau",
-    "remark": "note notes comment comments remark remarks gloss",
+    "input frequency": "tabprob",
+    "remark": "note notes comment comments remark remarks gloss glosses meaning translation "
+    "lexeme source reference",
     "derived": "total totals sum eh exph eharmony maxent maxentvalue score penalty predicted "
     "expected error likelihood loglikelihood",
     "weights": "weight weights wt wts w",
@@ -97,7 +99,7 @@ def column_name(header: Row, column: int) -> str:
 
 
 def ambiguous(header: Row, column: int, readings: str, *roles: str) -> InputError:
-    """The error for a column with two readings. It names the option for each of the roles."""
+    """The error for a column with several readings. It names the option for each of the roles."""
     title = header.cell(column)
     name = title if header.cells.count(title) == 1 and title and "," not in title else column + 1
     options = (
