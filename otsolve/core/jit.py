@@ -12,9 +12,14 @@ import numba.extending
 from llvmlite import ir
 from numba.core import event, types
 
+from otsolve.core.errors import InputError
 from otsolve.core.kernel_cache import KernelCache
 from otsolve.core.kernel_parts import KernelPart
 from otsolve.core.limits import working_clock
+
+# Kernels use machine instructions that Python does not have.
+if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    raise InputError("this needs Numba's compiler; unset the variable NUMBA_DISABLE_JIT")
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -80,3 +80,11 @@ def test_a_part_compiles_once_and_a_cached_kernel_loads_without_the_compiler(tmp
     for expected in ("42 [6 6] 1 True", "42 [6 6] 0 False"):
         output = subprocess.check_output([sys.executable, program], env=environment, text=True)
         assert output.strip() == expected
+
+
+def test_turning_off_the_compiler_is_refused(cases):
+    command = [sys.executable, "-m", "otsolve", "typology", cases / "gang.csv"]
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "unset the variable NUMBA_DISABLE_JIT" in done.stderr
