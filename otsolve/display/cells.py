@@ -13,7 +13,7 @@ HAND, FROWN = "☞", "☹"
 WIDEST_UNTURNED = 90
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
-_WORD_OR_BRACKETS = re.compile(r"\([^)]*\)|\[[^]]*]|(?<![^\W\d_])([A-Z][A-Za-z]*)")
+_WORD_OR_BRACKETS = re.compile(r"\([^)]*\)|\[[^]]*]|[_^]\{[^}]*}|(?<![^\W\d_])([A-Z][A-Za-z]*)")
 _SEGMENTS = re.compile(r"[A-Z]+|(?!No$)(?:[CVN]+[a-z]?)+")
 _ROWS_IN_BRIEF = 60
 _CELLS_IN_BRIEF = 5_000

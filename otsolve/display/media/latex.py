@@ -15,6 +15,7 @@ from otsolve.display.cells import (
     texts,
     widths,
 )
+from otsolve.formats.containers.rich_text import script_runs
 
 _PREAMBLE = r"""%% For XeLaTeX or LuaLaTeX, with this preamble. Any font that has %s will do.
 %% \usepackage{fontspec} \setmainfont{%s}
@@ -63,7 +64,14 @@ def lay_out(blocks: Iterable[Block]) -> str:
 
 
 def _text(value: object) -> str:
-    text = _SPECIAL.sub(lambda match: _ESCAPES[match[0]], one_line(value))
+    return "".join(
+        rf"\text{position}{{{_escaped(text)}}}" if position else _escaped(text)
+        for text, position, _ in script_runs(one_line(value))
+    )
+
+
+def _escaped(text: str) -> str:
+    text = _SPECIAL.sub(lambda match: _ESCAPES[match[0]], text)
     text = _LONG_RUN.sub(lambda run: r"\linebreak[0]".join(re.findall(".{1,6}", run[0])), text)
     return _LIGATURE.sub(r"\\mbox{}", text)
 

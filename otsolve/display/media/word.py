@@ -18,6 +18,7 @@ from rich.cells import cell_len
 from otsolve.core.limits import checkpoint
 from otsolve.display.blocks import Aside, Block, Cell, Facts, Heading, Table
 from otsolve.display.cells import FROWN, HAND, Ruled, column_groups, one_line, small_cap_runs
+from otsolve.formats.containers.rich_text import script_runs
 
 _FONT = "Times New Roman"  # It has the IPA on Windows and macOS.
 _POINTS = (11, 10, 9)
@@ -168,9 +169,8 @@ def _vertical_lines(table: Table) -> list[str]:
 
 
 def _runs(cell: object, points: int) -> Iterator[str]:
-    for text, small in small_cap_runs(cell):
-        style = "<w:smallCaps/>" * small + f'<w:sz w:val="{2 * points}"/>'
-        yield (
-            f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{escape(_plain(text))}</w:t>'
-            "</w:r>"
-        )
+    for part, small in small_cap_runs(cell):
+        for text, position, _ in script_runs(_plain(part)):
+            style = "<w:smallCaps/>" * small + f'<w:sz w:val="{2 * points}"/>'
+            style += f'<w:vertAlign w:val="{position}"/>' if position else ""
+            yield f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'

@@ -20,7 +20,11 @@ Cell: TypeAlias = tuple[int, int]
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, KeyError)
-MAX_UNPACKED_BYTES = 512 * 2**20
+MAX_UNPACKED_BYTES = 256 * 2**20
+# XML that is parsed into a tree takes ten times its size in memory, or over 100 bytes for a tag.
+_MAX_TREE_BYTES = 64 * 2**20
+_MAX_TREE_TAGS = 5_000_000
+_ADVICE = "copy the tables to a file of their own, or save them as CSV"
 
 
 @dataclass
@@ -120,5 +124,18 @@ def open_archive(content: bytes) -> zipfile.ZipFile:
     """Open an Office file, which is a zip archive, unless it would unpack to too much."""
     archive = zipfile.ZipFile(io.BytesIO(content))
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB")
+        limit = MAX_UNPACKED_BYTES >> 20
+        raise InputError(f"it unpacks to more than the limit of {limit} MB; {_ADVICE}")
     return archive
+
+
+def bounded_xml(archive: zipfile.ZipFile, name: str) -> bytes:
+    """A part of an Office file, unless it is too large to be parsed into a tree."""
+    with archive.open(name) as part:
+        xml = part.read(_MAX_TREE_BYTES + 1)
+    if len(xml) > _MAX_TREE_BYTES or xml.count(b"<") > _MAX_TREE_TAGS:
+        raise InputError(
+            f"its part {name} is over the limit of {_MAX_TREE_BYTES >> 20} MB "
+            f"or {_MAX_TREE_TAGS:,} XML tags; {_ADVICE}"
+        )
+    return xml

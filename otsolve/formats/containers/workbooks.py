@@ -19,6 +19,7 @@ from otsolve.formats.containers.documents import (
     with_cells,
 )
 from otsolve.formats.containers.sheet_xml import SheetDetails, check_sheet_sizes, sheet_details
+from otsolve.formats.files import normalised
 from otsolve.formats.grids import Grid, Rows, check_size
 from otsolve.formats.objects import value_rows
 
@@ -49,7 +50,7 @@ def read_workbook(content: bytes, sheet: str | int | None = None) -> Document:
         return _sheet(book, archive, _sheet_name(book.sheet_names, str(sheet)))
     except InputError:
         raise
-    except (CalamineError, SyntaxError, *ZIP_ERRORS) as error:
+    except (CalamineError, SyntaxError, IndexError, *ZIP_ERRORS) as error:
         if _OLD_WORD_STREAM in content:
             raise InputError("this is an old Word document; save it as a .docx file") from None
         raise InputError(f"this is no workbook, or a damaged or locked one ({error})") from None
@@ -114,6 +115,10 @@ def _sheet(book: Any, archive: ZipFile | None, name: str) -> Document:
 
     # A number that is stored as text was typed in the conventions of an unknown place.
     grid = Grid(value_rows(records() if sheet.start else []), name=name, separators=",.")
+    if details.texts:
+        grid = with_cells(
+            grid, {at: normalised(text).strip() for at, text in details.texts.items()}
+        )
     if details.unsaved:
         texts = dict.fromkeys(details.unsaved, "=(no saved value)")
         grid = with_cells(grid, texts, added=(number for number, _ in texts))
