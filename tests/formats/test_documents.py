@@ -172,7 +172,7 @@ def test_superscripts_tell_forms_apart(cases):
 
 
 def test_a_note_mark_is_no_digit(cases):
-    with pytest.raises(InputError, match=r"row 2, column 3.*1\^\{2\}"):
+    with pytest.raises(InputError, match=r"row 2, column 3.* not a number"):
         otsolve.read(cases / "word-note-mark.docx")
 
 
@@ -271,7 +271,7 @@ def test_formatted_marks(formatted):
     assert formatted(4, ("*", None), ("**", "strike")).violations[1, 1] == 1
     assert formatted(4, ("**", "strike")).violations[1, 1] == 0
     for runs in ([("1", None), ("2", "superscript")], [("2", "superscript")]):
-        with pytest.raises(InputError, match=r"row 3, column 5.*\^\{2\}"):
+        with pytest.raises(InputError, match=r"row 3, column 5.* not a number"):
             formatted(4, *runs)
 
 

@@ -7,8 +7,6 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from otsolve.formats.cells import is_count
-
 _SIGNS = {"superscript": "^", "subscript": "_"}
 _BRACED = re.compile(r"([_^]\{[^{}]+\})")
 _SCRIPT_CODES = (*range(0xB2, 0x2E5), *range(0x1D2C, 0x1DC0), *range(0x2070, 0x209D), 0x2C7C)
@@ -43,10 +41,8 @@ def plain_text(runs: Iterable[Run]) -> str:
         for run in runs
         if run.text and (not run.is_struck or (is_form and _has_letters(run.text)))
     ]
-    # In a number, a raised digit is a note mark or a power, and must not pass for one more digit.
-    is_number = is_count("".join(run.text for run in kept))
     return "".join(
-        _spelled("".join(run.text for run in group), position, is_number)
+        _spelled("".join(run.text for run in group), position)
         for position, group in groupby(kept, lambda run: run.position)
     )
 
@@ -66,14 +62,14 @@ def _has_letters(text: str) -> bool:
     return any(map(str.isalpha, text))
 
 
-def _spelled(text: str, position: str | None, needs_braces: bool) -> str:
+def _spelled(text: str, position: str | None) -> str:
     if position not in _SIGNS or not (core := text.strip()):
         return text
     letters, small = _small_letters(position), ""
     for letter in unicodedata.normalize("NFD", core):
         if letter in letters.values() or unicodedata.combining(letter):
             small += letter
-        elif letter in letters and not needs_braces:
+        elif letter in letters:
             small += letters[letter]
         else:
             return text.replace(core, f"{_SIGNS[position]}{{{core}}}")
