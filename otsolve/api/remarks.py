@@ -1,11 +1,17 @@
 """Add to a result what every command says about its data."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from otsolve.core import slips
+from otsolve.core.ercs import ERCSet
+from otsolve.core.messages import listed
 from otsolve.core.problems import Problem
+from otsolve.core.rcd import is_consistent
 from otsolve.core.results import Result
+from otsolve.core.tableaux import Tableau
+from otsolve.grammars import Grammar
 
 R = TypeVar("R", bound=Result)
 
@@ -17,22 +23,49 @@ def with_remarks(
     uses_winners: bool = True,
     uses_classes: bool = False,
     fits: bool = False,
+    grammars: Sequence[Grammar] = (),
 ) -> R:
     """The result with what was read, the likely slips in the data, and the routine notes.
 
     An answer says nothing of the observed winners, or of the constraints' classes, unless it
-    rests on them. If the caller knows that a ranking ``fits``, no winner can be bounded.
+    rests on them. If the caller knows that a ranking ``fits``, no winner can be bounded. Ties
+    are mentioned if they occur under the ``grammars`` that the answer shows.
     """
     found = [
         *(slips.unmarked_winners(problem) if uses_winners else ()),
         *(slips.bounded_winners(problem) if uses_winners and not fits else ()),
+        *(_ties(problem, grammars) if uses_winners and (grammars or not result.refuted) else ()),
+        *slips.lone_candidates(problem),
         *slips.unviolated_constraints(problem),
         *(slips.uncertain_classes(problem) if uses_classes else ()),
     ]
     notes = problem.notes if uses_winners else problem.data.notes
+    if result.conflict and not set(problem.given).isdisjoint(result.conflict):
+        notes += ("The conflict includes given rankings, so the data alone may be consistent.",)
     return replace(
         result,
         read=problem.data.read,
         warnings=tuple(dict.fromkeys((*found, *result.warnings))),
         notes=tuple(dict.fromkeys((*notes, *result.notes))),
     )
+
+
+def _ties(problem: Problem, grammars: Sequence[Grammar]) -> Iterator[slips.Slip]:
+    """The unobserved forms that win with an observed one; without grammars, those that must."""
+    hidden, tied = {each.position for each in problem.hidden}, []
+    for (position, row), rivals in problem.tied_rivals.items():
+        tableau = problem.tableaux[position]
+        if any(_can_win(g, tableau, row) for g in grammars) if grammars else position not in hidden:
+            tied += [f"{tableau.input} → {rival}" for rival in rivals]
+    if tied:
+        yield slips.Slip(
+            "These were not observed, but have the winner's violations and would surface too: "
+            f"{listed(dict.fromkeys(tied))}."
+        )
+
+
+def _can_win(grammar: Grammar, tableau: Tableau, row: int) -> bool:
+    """Whether a row has a chance under a grammar or, for strata, under some refinement."""
+    if grammar.is_categorical and (ranking := grammar.as_ranking()):
+        return is_consistent(ERCSet([*ranking.ercs(), *tableau.ercs(row)], ranking.constraints))
+    return grammar.probabilities(tableau.table)[row] > 0

@@ -15,7 +15,8 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
 from otsolve.core.results import dataframe
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, loader_of
-from otsolve.logic.analyses import AnalysisSearch, Parse
+from otsolve.grammars import StrictRanking
+from otsolve.logic.analyses import AnalysisSearch, Parse, with_fewest_ties
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import inventories
 from otsolve.restrictive.analyses import all_optima, minimal_inventories, smallest_inventory
@@ -32,7 +33,7 @@ class Solution(DiagnosedResult):
     json_fields = (
         *("status", "objective", "strata", "mu", "lower_bound", "specific", "specific_bound"),
         *("faithfulness", "more_specific", "method", "checked_by", "analyses", "parses"),
-        "weights_fit",
+        *("weights_fit", "fewest_ties"),
     )
 
     objective: Objective
@@ -60,6 +61,11 @@ class Solution(DiagnosedResult):
     """
     parses: tuple[Parse, ...] = ()
     """The structure that the ranking assigns to each observed form that has any."""
+    fewest_ties: bool = False
+    """Whether only the rankings under which the most observed forms win alone were compared.
+
+    That is the default wherever some parse of an observed form ties with an unobserved form.
+    """
     weights_fit: bool | None = None
     """If no ranking fits, whether the weights of Harmonic Grammar would; None if unknown."""
     language: "inventories.SmallestInventory | None" = None
@@ -79,7 +85,7 @@ class Solution(DiagnosedResult):
         if self.objective == "language":
             return "optimal" if self.language and not self.language.stopped else "feasible"
         attained = (self.mu, self.specific) == (self.lower_bound, self.specific_bound)
-        return "optimal" if attained else "feasible"
+        return "optimal" if attained and self.specific is not None else "feasible"
 
     @property
     def mu(self) -> int | None:
@@ -163,7 +169,8 @@ def solve(  # type: ignore[misc]
     """Find a ranking that fits the data and is provably best by a measure of restrictiveness.
 
     An observed form that has several parses holds if any of them is optimal. The ranking is then
-    the best under any choice of parses.
+    the best under any choice of parses. Unless ``objective`` is given, it is first of all one
+    under which as few observed forms as possible tie with an unobserved form.
 
     Parameters
     ----------
@@ -233,7 +240,7 @@ def solve(  # type: ignore[misc]
                     "the winners, and not those that admit the fewest forms."
                 )
             return weights
-        objective = choose_objective(problem, objective)
+        is_default, objective = objective is None, choose_objective(problem, objective)
         if objective == "language" and method not in ("auto", "cpsat"):
             others = f"{option('objective', 'specific')} or {option('objective', 'mu')}"
             raise InputError(f"the method {method!r} is for {others}")
@@ -244,12 +251,30 @@ def solve(  # type: ignore[misc]
         if not search.first:
             solution = replace(blank, inconsistency=diagnose(problem), analyses=0)
             solution = replace(solution, weights_fit=weights_fit(problem, loader))
-        elif objective == "language":
-            solution = _with_parses(_smallest_language(search, blank, all, check, seed), search)
-        else:
+            return with_remarks(solution, problem, uses_classes=True)
+        if objective != "language":
             problem.require_classes()
-            solution = _with_parses(_least_cost(search, blank, all, method, check, seed), search)
-        return with_remarks(solution, problem, uses_classes=True, fits=bool(search.first))
+        try:
+            among = with_fewest_ties(search) if is_default else search
+        except Stopped as stop:
+            solution = _first_found(search, blank, stop)
+        else:
+            blank = replace(blank, fewest_ties=among is not search)
+            if objective == "language":
+                solution = _smallest_language(among, blank, all, check, seed)
+            else:
+                solution = _least_cost(among, blank, all, method, check, seed)
+        assert solution.ranking
+        shown = [StrictRanking(solution.ranking)]
+        solution = _with_parses(solution, search)
+        return with_remarks(solution, problem, uses_classes=True, fits=True, grammars=shown)
+
+
+def _first_found(search: AnalysisSearch, blank: Solution, stop: Stopped) -> Solution:
+    """Fill in any ranking that fits, as a limit came before a better one was found."""
+    assert search.first
+    ranking = stratify(search.first.ercs, rcd_strata(search.first.ercs).order)
+    return replace(blank, ranking=ranking, lower_bound=0, stopped=stop.reason)
 
 
 def _with_parses(solution: Solution, search: AnalysisSearch) -> Solution:
@@ -312,9 +337,7 @@ def _smallest_language(
     try:
         smallest = smallest_inventory(search, seed=seed)
     except Stopped as stop:
-        assert search.first
-        ranking = stratify(search.first.ercs, rcd_strata(search.first.ercs).order)
-        return replace(blank, ranking=ranking, lower_bound=0, stopped=stop.reason)
+        return _first_found(search, blank, stop)
     ranking, size = smallest.inventory.ranking, len(smallest.inventory.forms)
     solution = replace(
         blank,

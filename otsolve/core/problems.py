@@ -15,7 +15,7 @@ from otsolve.core.ercs import ERC, ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
 from otsolve.core.options import check_choice, option
-from otsolve.core.tableaux import Observation, Tableaux
+from otsolve.core.tableaux import Observation, Tableau, Tableaux
 
 Variation = Literal["refuse", "top", "skip"]
 _INPUTS_NAMED = 12
@@ -33,6 +33,8 @@ class Problem:
     given: ERCSet
     variation: Variation = "refuse"
     file: str = ""
+    most_ties: int | None = None
+    """If set, a ranking fits only if no more of the forms in :attr:`hidden` tie with a rival."""
 
     def __post_init__(self) -> None:
         check_choice("variation", self.variation, Variation)
@@ -186,10 +188,11 @@ class Problem:
         if self.varying:
             done = "Left out" if self.variation == "skip" else "Kept the first most frequent winner"
             notes.append(f"{done}, for variation: {self._inputs(self.varying)}.")
-        if ties := self._ties():
-            whose = "an observed parse's" if self.hidden else "the winner's"
-            too = "with it" if self.hidden else "too"
-            notes.append(f"These have {whose} violations, and would surface {too}: {listed(ties)}.")
+        if parsed := [each.position for each in self.observations if _has_unmarked_parse(each)]:
+            notes.append(
+                f"The structure marked for {self._inputs(parsed)} was taken as heard; with "
+                f"{option('overt', True)}, any parse of the same overt form will do."
+            )
         return tuple(notes)
 
     @cached_property
@@ -223,25 +226,36 @@ class Problem:
                 file=self.file,
             )
 
-    def _ties(self) -> list[str]:
-        """The unobserved mappings that tie with a parse. A checksum of each row finds suspects."""
+    @cached_property
+    def tied_rivals(self) -> dict[tuple[int, int], tuple[str, ...]]:
+        """The unobserved overt forms that have an observed parse's violations, and so win with it.
+
+        A key is the position of a tableau and the parse's row there, as in ``distinct_parses``.
+        """
+        if isinstance(self.data, ERCSet):
+            return {}
         table, observations = self.observed_table, self.observations
+        # A checksum of each row finds the few tableaux that are worth a closer look.
         weights = np.cumprod(np.full(len(self.constraints) + 1, 1_000_003, np.int64))
         sums = table.violations.view(np.int64) @ weights[1:] + table.input_of
         starts = zip(observations, table.starts.tolist(), strict=False)
         parses = np.array([start + row for each, start in starts for row in each.parses], np.int64)
         own = np.sort(sums[parses])
-        is_tied = own.take(own.searchsorted(sums), mode="clip") == sums
-        is_tied[parses] = False
-        suspects: dict[int, list[int]] = {}
-        for row in np.flatnonzero(is_tied).tolist():
-            input = table.input_of[row]
-            suspects.setdefault(input, []).append(row - table.starts[input])
-        return [
-            f"{observations[input].input} → {form}"
-            for input, rows in suspects.items()
-            for form in _tied_losers(observations[input], rows)
-        ]
+        is_suspect = own.take(own.searchsorted(sums), mode="clip") == sums
+        is_suspect[parses] = False
+        suspects = (observations[i] for i in set(table.input_of[is_suspect].tolist()))
+        return {
+            (each.position, row): rivals
+            for each in sorted(suspects, key=lambda each: each.position)
+            for row in distinct_parses(each)
+            if (rivals := self._unobserved_equals(each.tableau, row))
+        }
+
+    def _unobserved_equals(self, tableau: Tableau, row: int) -> tuple[str, ...]:
+        heard = [self.tableaux.heard_as.get(form, form) for form in tableau.overt]
+        observed = {heard[other] for other in tableau.observed}
+        equals = np.flatnonzero((tableau.violations == tableau.violations[row]).all(axis=1))
+        return tuple(dict.fromkeys(heard[i] for i in equals.tolist() if heard[i] not in observed))
 
     def _inputs(self, positions: tuple[int, ...] | list[int]) -> str:
         return listed((self.tableaux[i].input for i in positions), _INPUTS_NAMED)
@@ -277,14 +291,10 @@ def _tying(forms: list[Observation]) -> Observation | None:
     return replace(top, parses=parses) if parses else None
 
 
-def _tied_losers(observation: Observation, rows: list[int]) -> list[str]:
-    """Return the unobserved forms among these rows that tie with a parse."""
-    tableau, marks = observation.tableau, observation.tableau.violations
-    own = {marks[row].tobytes() for row in observation.parses}
-    winning = {tableau.candidates[row] for row in tableau.observed}
-    tied = [row for row in rows if marks[row].tobytes() in own]
-    if len(own) > 1:  # Many parses can never win, so what ties with them does not matter.
-        tied = [row for row in tied if not is_bounded(marks, row)]
-    return [
-        form for form in dict.fromkeys(tableau.candidates[r] for r in tied) if form not in winning
-    ]
+def _has_unmarked_parse(observation: Observation) -> bool:
+    """Return whether a parse of the observed form is no winner, as if its structure were heard."""
+    tableau = observation.tableau
+    if tableau.overt.count(observation.overt) == len(observation.parses):
+        return False
+    rows = zip(tableau.overt, tableau.frequencies, strict=True)
+    return (observation.overt, 0) in rows

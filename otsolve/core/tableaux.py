@@ -380,7 +380,7 @@ class Tableaux(Displayed):
 
         The columns are ``input``, ``output``, ``frequency`` and the constraints. ``hidden`` is
         added for candidates that are parses of an overt form, and ``tableau``, a number, where
-        two tableaux share their input.
+        two tableaux share their input. Its ``attrs`` record whether a system left candidates out.
         """
         import pandas as pd
 
@@ -397,4 +397,7 @@ class Tableaux(Displayed):
             del labels["tableau"]
         marks = np.concatenate([t.violations for t in self]) if self.tableaux else None
         violations = pd.DataFrame(marks, columns=self.constraints.names)
-        return pd.concat([pd.DataFrame(labels), violations], axis=1)
+        frame = pd.concat([pd.DataFrame(labels), violations], axis=1)
+        if self.pruned_to:
+            frame.attrs.update(pruned_to=self.pruned_to, unlisted=self.unlisted)
+        return frame

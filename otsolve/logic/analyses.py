@@ -13,9 +13,10 @@ on the form with the fewest parses left. The use of inconsistency to rule out pa
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, islice, pairwise
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -131,6 +132,13 @@ class AnalysisSearch:
         self._form_of = [form for form, rows in enumerate(distinct) for _ in rows]
         bounds = np.cumsum([0, *map(len, distinct)]).tolist()
         self._parses_of = [list(range(start, end)) for start, end in pairwise(bounds)]
+        keys = (
+            (each.position, row)
+            for each, rows in zip(problem.hidden, distinct, strict=True)
+            for row in rows
+        )
+        self._tied = {parse for parse, key in enumerate(keys) if key in problem.tied_rivals}
+        """The parses with which an unobserved form would win too."""
         self._certain = problem.certain.informative() if distinct else problem.ercs
         self._children: dict[tuple[int, ...], Node | None] = {}
         """The first branches taken, since one command may walk the tree several times."""
@@ -181,13 +189,17 @@ class AnalysisSearch:
         """Whether the search must branch. If not, there is at most one analysis."""
         return bool(self.root and self.root.open)
 
-    def _propagated(self, rows: int, chosen: list[int], open: Iterable[list[int]]) -> Node | None:
+    def _propagated(self, rows: int, chosen: list[int], open: Sequence[list[int]]) -> Node | None:
         """Drop the inconsistent parses and choose the forced ones, until nothing changes."""
         checkpoint("Choosing parses")
         columns = self._columns
         while True:
             before, undecided = rows, []
+            if (spare := self._spare_ties(chosen, open)) < 0:
+                return None
             for parses in open:
+                if not spare:
+                    parses = [p for p in parses if p not in self._tied] or parses
                 checkpoint()
                 left = [p for p in parses if not rcd_without(columns, 0, rows | self._rows(p))[0]]
                 if not left:
@@ -200,6 +212,17 @@ class AnalysisSearch:
             open = sorted(undecided, key=len)
             if rows == before:
                 return Node(rows, tuple(chosen), tuple(open))
+
+    def _spare_ties(self, chosen: Iterable[int | None], open: Iterable[list[int]] = ()) -> float:
+        """Return how many more ties the problem allows than these parses make certain."""
+        if self.problem.most_ties is None:
+            return inf
+        certain = len(self._tied.intersection(chosen)) + sum(map(self._tied.issuperset, open))
+        return self.problem.most_ties - certain
+
+    def ties(self, leaf: Node) -> int:
+        """Return how many of a node's parses tie with an unobserved form."""
+        return len(self._tied.intersection(leaf.chosen))
 
     def branches(self, node: Node, forms: Collection[int] | None = None) -> Iterator[Node]:
         """Yield a node for each parse of the open form with fewest, if need be among ``forms``."""
@@ -304,8 +327,13 @@ class AnalysisSearch:
         ]
 
     def failing(self, order: Iterable[int]) -> set[int]:
-        """Return the positions in ``problem.hidden`` of the forms that a total order misses."""
-        return {form for form, parse in enumerate(self._winning(order)) if parse is None}
+        """Return the positions in ``problem.hidden`` of the forms that a total order misses.
+
+        If it has more ties than the problem allows, the forms that tie are missed too.
+        """
+        parses = self._winning(order)
+        refused = {None, *self._tied} if self._spare_ties(parses) < 0 else {None}
+        return {form for form, parse in enumerate(parses) if parse in refused}
 
     def under(self, order: Iterable[int]) -> Analysis:
         """Return the analysis that a fitting total order gives."""
@@ -353,6 +381,18 @@ def analyses_of(problem: Problem) -> Iterator[Analysis]:
         Data without hidden structure have one, or none if no ranking fits.
     """
     return iter(AnalysisSearch(problem))
+
+
+def with_fewest_ties(search: AnalysisSearch) -> AnalysisSearch:
+    """Return the search over just those analyses in which the most observed forms win alone."""
+    if not (search.has_choices and search._tied):
+        return search
+    fewest = search
+    while leaf := next(search.leaves(), None):
+        ties = search.ties(leaf)
+        fewest = AnalysisSearch(replace(search.problem, most_ties=ties))
+        search = AnalysisSearch(replace(search.problem, most_ties=ties - 1))
+    return fewest
 
 
 def analysis_under(problem: Problem, order: Iterable[int]) -> Analysis | None:

@@ -2,7 +2,7 @@
 
 from otsolve.core.bits import members
 from otsolve.core.errors import CheckFailed
-from otsolve.core.problems import Problem
+from otsolve.core.problems import Problem, distinct_parses
 from otsolve.encoding.cpsat import to_cpsat
 from otsolve.encoding.solving import Values, minimize
 from otsolve.restrictive.measures import Cost, Measure
@@ -18,6 +18,15 @@ def least_cost(problem: Problem, measure: Measure, seed: int | None = None) -> C
             counted.append(model.new_bool_var(""))
             for high in covering:
                 model.add_implication(encoded.above(high, m), counted[-1])
+    if problem.most_ties is not None:
+        hidden = {each.position for each in problem.hidden}
+        tied = (
+            selector
+            for each, selectors in zip(problem.observations, encoded.selectors, strict=True)
+            for row, selector in zip(distinct_parses(each), selectors, strict=True)
+            if each.position in hidden and (each.position, row) in problem.tied_rivals
+        )
+        model.add(sum(tied) <= problem.most_ties)
     model.minimize(per_specific * sum(counted) + per_pair * encoded.mu)
     score = 0
 

@@ -4,6 +4,7 @@ Strata count as being only as restrictive as their worst refinement.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import inf
 
 from otsolve.core.budgets import TimeBudget
@@ -11,12 +12,13 @@ from otsolve.core.errors import Stop, Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
-from otsolve.logic.analyses import analyses_of, analysis_under
+from otsolve.logic.analyses import AnalysisSearch, analyses_of, analysis_under, with_fewest_ties
 from otsolve.restrictive import analyses, inventories
 from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
 from otsolve.restrictive.objectives import Objective, measure_of
 from otsolve.restrictive.optima import Optimum, minimise
 from otsolve.restrictive.strata import stratify
+from otsolve.verification.parses import among_refinements
 
 SEARCH_SECONDS = 5.0
 
@@ -37,6 +39,8 @@ class Restrictiveness:
     """Strata that beat the claim without refining it. If the claim fails, the best that fit."""
     best_refinement: Ranking | None = None
     """In place of ``better``, a refinement of the claim itself that does as well."""
+    fewest_ties: bool = False
+    """Whether a ranking first of all counts as better if more observed forms win alone."""
 
     def specific_count(self, ranking: Ranking) -> int | None:
         """The specific count of a ranking's worst refinement, if that is the objective."""
@@ -73,6 +77,10 @@ class _Minimum:
             raise Stopped(known.stopped or Stop.GAVE_UP)
         return known.ranking if known.cost < cost else None
 
+    def best(self) -> Ranking:
+        """The best ranking known, after a search if there has been none."""
+        return (self.known or self._search()).ranking
+
     def _search(self, goal: tuple[int, int] | None = None) -> Optimum:
         found = minimise(self.problem, self.measure, goal=goal)
         assert found is not None
@@ -90,15 +98,22 @@ class _Minimum:
 class RestrictivenessJudge:
     """Compares claims with the optima of consistent data, finding each optimum only once.
 
-    With ``must_decide``, the search for a better ranking has no time budget of its own.
+    With ``must_decide``, the search for a better ranking has no time budget of its own. With
+    ``ties_first``, a ranking is first of all better if more observed forms win alone under it.
     """
 
-    def __init__(self, problem: Problem, objective: Objective, must_decide: bool) -> None:
+    def __init__(
+        self, problem: Problem, objective: Objective, must_decide: bool, ties_first: bool = False
+    ) -> None:
         self._problem, self._must_decide = problem, must_decide
-        # With every input observed, all the rankings that fit have the same inventory.
+        hidden = {each.position for each in problem.hidden}
+        parses_tie = any(position in hidden for position, _ in problem.tied_rivals)
+        self._ties_first = ties_first and parses_tie
+        # With every input observed, only ties can make the inventories of fitting rankings differ.
         data = problem.data
-        self._has_unobserved = isinstance(data, Tableaux) and len(problem.observations) < len(data)
-        self._by_language = self._has_unobserved and objective == "language"
+        unobserved = isinstance(data, Tableaux) and len(problem.observations) < len(data)
+        self._inventories_differ = unobserved or parses_tie
+        self._by_language = self._inventories_differ and objective == "language"
         self._objective = _Minimum(problem, PLAIN_MU)
         self._minima = {"best_mu": self._objective}
         if objective == "specific":
@@ -108,13 +123,13 @@ class RestrictivenessJudge:
 
     def __call__(self, claim: Ranking, fits: bool, budget: TimeBudget) -> Restrictiveness:
         for done, (field, minimum) in enumerate(self._minima.items()):
-            remaining = len(self._minima) - done + self._has_unobserved
+            remaining = len(self._minima) - done + self._inventories_differ
             with budget.allot(field, SEARCH_SECONDS, share=1 / remaining):
                 minimum.prove(claim, fits)
 
         seconds = inf if self._must_decide and fits else SEARCH_SECONDS
         surplus, admitted, better, refinement = inventories.Overgeneration(), None, None, None
-        if self._has_unobserved:
+        if self._inventories_differ:
             surplus = replace(surplus, stopped=Stop.TIME)  # Unless the search below ends.
             with budget.allot("overgenerated", seconds if self._by_language else SEARCH_SECONDS):
                 admitted = inventories.admitted_forms(self._problem, claim)
@@ -129,25 +144,47 @@ class RestrictivenessJudge:
         proved = {field for field, optimum in optima.items() if optimum and optimum.proved}
         budget.unproved = [field for field in budget.unproved if field not in proved]
         return Restrictiveness(
-            optima["best_mu"], optima.get("best_specific"), admitted, surplus, better, refinement
+            optima["best_mu"],
+            optima.get("best_specific"),
+            admitted,
+            surplus,
+            better,
+            refinement,
+            self._ties_first,
         )
+
+    @cached_property
+    def _rivals(self) -> _Minimum:
+        """The optimum among the rankings that a claim is compared with."""
+        if not self._ties_first:
+            return self._objective
+        fewest = with_fewest_ties(AnalysisSearch(self._problem)).problem
+        return _Minimum(fewest, self._objective.measure)
+
+    def _has_needless_ties(self, claim: Ranking) -> bool:
+        """Whether some refinement of a fitting claim has more ties than the data need."""
+        if (most := self._rivals.problem.most_ties) is None:
+            return False
+        search = AnalysisSearch(among_refinements(claim, self._problem))
+        return any(search.ties(leaf) > most for leaf in search.leaves())
 
     def _rival(
         self, claim: Ranking, fits: bool, surplus: inventories.Overgeneration
     ) -> Ranking | None:
-        """A ranking that beats the claim. Any that fits beats a claim that does not."""
-        known = self._objective.known
+        """A ranking that beats the claim. The best beats one that fails or has needless ties."""
+        rivals, fits = self._rivals, fits and not self._has_needless_ties(claim)
         if not self._by_language:
-            if fits:
-                return self._objective.rival(claim, self._must_decide)
-            return known.ranking if known else None
+            return rivals.rival(claim, self._must_decide) if fits else rivals.best()
+        if rivals.problem is not self._problem:
+            surplus = _overgeneration(rivals.problem, claim)
+        known = self._objective.known
         if surplus.witness:
             return surplus.witness.ranking
         if fits:  # No ranking has fewer forms than the claim, so μ_PT breaks the tie.
             _raise_if(surplus.stopped)
             if known and claim.worst_mu <= known.lower_bound:
                 return None
-        self._smallest = found = self._smallest or analyses.smallest_inventory(self._problem)
+        self._smallest = found = self._smallest or analyses.smallest_inventory(rivals.problem)
         rival = found.inventory
         if not fits or (len(rival.forms) == found.size_bound and rival.ranking.mu < claim.worst_mu):
             return rival.ranking
@@ -163,10 +200,11 @@ class RestrictivenessJudge:
         common = claim.refined_by(rival.levels)
         return common if common == rival.refined_by(claim.levels) else None
 
-    def _cost(self, ranking: Ranking) -> tuple[int, int]:
+    def _cost(self, ranking: Ranking) -> tuple[int, int, int]:
+        ties = self._has_needless_ties(ranking)
         if self._by_language:
-            return len(inventories.admitted_forms(self._problem, ranking)), ranking.worst_mu
-        return self._objective.cost(ranking)
+            return ties, len(inventories.admitted_forms(self._problem, ranking)), ranking.worst_mu
+        return ties, *self._objective.cost(ranking)
 
 
 def _overgeneration(problem: Problem, claim: Ranking) -> inventories.Overgeneration:

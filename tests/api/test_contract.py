@@ -147,8 +147,8 @@ def test_no_message_outside_the_command_line_spells_a_flag():
 
 
 def test_notes_are_comments_in_latex(file):
-    noted = otsolve.count(written([HEADER, *ROWS, ["pat", "pe", 0, 0, 1]]))
-    (line,) = (line for line in noted.to_latex().splitlines() if "would surface" in line)
+    noted = otsolve.count(written([HEADER, *ROWS, ["pat", "pe", 1, 2, 2]]), variation="top")
+    (line,) = (line for line in noted.to_latex().splitlines() if "for variation" in line)
     assert line.startswith("% Note: ")
 
 

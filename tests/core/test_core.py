@@ -78,7 +78,7 @@ def test_variation_is_refused_kept_or_skipped():
         _ = load(data).ercs
     top = load(data, variation="top")
     assert top.ercs.informative().texts == ("LW",)
-    assert any("would surface too: 'x → c'" in note for note in top.notes)
+    assert top.tied_rivals == {(0, 1): ("c",)}
     assert load(data, variation="skip").ercs.texts == ()
 
 

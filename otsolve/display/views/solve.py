@@ -56,13 +56,17 @@ def _(solution: Solution) -> Iterator[Block]:
 
 def _what_was_proved(solution: Solution) -> str:
     fits = "this ranking fits the data, in any order within each stratum"
+    rival = "ranking that fits"
+    if solution.fewest_ties:
+        fits += "; under none that fits do more observed forms win alone"
+        rival = "such ranking"
     if solution.objective != "language" and not solution.faithfulness:
         return (
-            f"Proved: {fits}. No constraint is taken as faithfulness, so every ranking that fits "
+            f"Proved: {fits}. No constraint is taken as faithfulness, so every {rival} "
             f"is optimal. Name the faithfulness constraints with {option('faith')}."
         )
     parsed = "" if solution.analyses == 1 else ", with any parses,"
-    claim = f"no ranking that fits{parsed} {_CLAIMS[solution.objective]}"
+    claim = f"no {rival}{parsed} {_CLAIMS[solution.objective]}"
     if not _attains_bound(solution):
         return f"Proved: {fits}. Not proved: that {claim}."
     text = f"Proved: {fits}, and {claim}."
@@ -80,7 +84,7 @@ def _attains_bound(solution: Solution) -> bool:
     if solution.objective == "mu":
         return solution.mu == solution.lower_bound
     if solution.objective == "specific":
-        return solution.specific == solution.specific_bound
+        return solution.specific is not None and solution.specific == solution.specific_bound
     language = solution.language
     return language is not None and len(language.inventory.forms) == language.size_bound
 
@@ -91,17 +95,21 @@ def _facts(solution: Solution) -> Iterator[tuple[str, object]]:
     yield "Status", "optimal (proved)" if proved else "feasible (not proved optimal)"
     if language := solution.language:
         yield from inventory_facts(language)
-    counts = [("μ_PT", f"{solution.mu} (lower bound {solution.lower_bound}), {MU_MEANING}")]
+    # A count that only breaks ties has no bound over all rankings, so none is printed.
+    mu_bound = f" (lower bound {solution.lower_bound})" * (solution.objective == "mu")
+    counts = [("μ_PT", f"{solution.mu}{mu_bound}, {MU_MEANING}")]
     uses_specifics = solution.specific is not None and solution.more_specific
-    if uses_specifics or solution.objective == "specific":
-        count = f"{solution.specific} (lower bound {solution.specific_bound})"
-        counts.insert(solution.objective == "mu", ("Specific count", count))
+    if solution.objective == "specific" and solution.specific is not None:
+        bound = f"(lower bound {solution.specific_bound})"
+        counts.insert(0, ("Specific count", f"{solution.specific} {bound}"))
+    elif uses_specifics:
+        counts.append(("Specific count", str(solution.specific)))
     yield from counts
     yield "Faithfulness", _listed(solution.faithfulness)
     if uses_specifics:
         yield "More specific", "; ".join(f"{s} than {g}" for s, g in solution.more_specific)
-    if solution.parses:
-        yield "Analyses", analyses_text(solution.analyses, solution.stopped) or 1
+    if solution.parses and (analyses := analyses_text(solution.analyses, solution.stopped)):
+        yield "Analyses", analyses
     if solution.checked_by:
         yield "Confirmed by", _ROUTES[solution.checked_by]
 
