@@ -34,7 +34,7 @@ def with_remarks(
     found = [
         *(slips.unmarked_winners(problem) if uses_winners else ()),
         *(slips.bounded_winners(problem) if uses_winners and not fits else ()),
-        *(_ties(problem, grammars) if uses_winners and (grammars or not result.refuted) else ()),
+        *(_ties(problem, grammars) if grammars or (uses_winners and not result.refuted) else ()),
         *slips.lone_candidates(problem),
         *slips.unviolated_constraints(problem),
         *(slips.uncertain_classes(problem) if uses_classes else ()),
@@ -52,10 +52,12 @@ def with_remarks(
 
 def _ties(problem: Problem, grammars: Sequence[Grammar]) -> Iterator[slips.Slip]:
     """The unobserved forms that win with an observed one; without grammars, those that must."""
-    hidden, tied = {each.position for each in problem.hidden}, []
+    certain, tied = set(), []
+    if problem.tied_rivals and not grammars:
+        certain = {o.position for o in problem.observations} - {o.position for o in problem.hidden}
     for (position, row), rivals in problem.tied_rivals.items():
         tableau = problem.tableaux[position]
-        if any(_can_win(g, tableau, row) for g in grammars) if grammars else position not in hidden:
+        if position in certain or any(_can_win(grammar, tableau, row) for grammar in grammars):
             tied += [f"{tableau.input} → {rival}" for rival in rivals]
     if tied:
         yield slips.Slip(

@@ -234,19 +234,22 @@ class Problem:
         """
         if isinstance(self.data, ERCSet):
             return {}
-        table, observations = self.observed_table, self.observations
+        table, observations = self.data.table, self.data.observations
         # A checksum of each row finds the few tableaux that are worth a closer look.
         weights = np.cumprod(np.full(len(self.constraints) + 1, 1_000_003, np.int64))
         sums = table.violations.view(np.int64) @ weights[1:] + table.input_of
-        starts = zip(observations, table.starts.tolist(), strict=False)
-        parses = np.array([start + row for each, start in starts for row in each.parses], np.int64)
+        starts = table.starts.tolist()
+        parses = np.array([starts[o.position] + r for o in observations for r in o.parses], int)
+        if not len(parses):
+            return {}
         own = np.sort(sums[parses])
         is_suspect = own.take(own.searchsorted(sums), mode="clip") == sums
         is_suspect[parses] = False
-        suspects = (observations[i] for i in set(table.input_of[is_suspect].tolist()))
+        suspects = set(table.input_of[is_suspect].tolist())
         return {
             (each.position, row): rivals
-            for each in sorted(suspects, key=lambda each: each.position)
+            for each in observations
+            if each.position in suspects
             for row in distinct_parses(each)
             if (rivals := self._unobserved_equals(each.tableau, row))
         }
