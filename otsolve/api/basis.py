@@ -133,6 +133,8 @@ def basis(
             result = replace(_of_analysis(search.first, skeletal), analyses=1)
         else:
             result = _of_all_analyses(search, skeletal)
+        if problem.given and not result.support:  # Otherwise the support names them.
+            result = result._noting("These rows rest on the given rankings too.")
         return with_remarks(result, problem)
 
 

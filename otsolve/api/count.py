@@ -11,8 +11,8 @@ from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import CheckFailed, InputError, Stopped
 from otsolve.core.limits import limits
 from otsolve.core.numerals import count_text, printable
-from otsolve.core.options import check_choice, check_seed, option
-from otsolve.core.problems import Variation
+from otsolve.core.options import check_choice, check_seed, option, refuse_options
+from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
 from otsolve.core.results import Result
@@ -111,7 +111,7 @@ def count(
     method: Method = "recursive",
     check: bool = False,
     approximate: bool = False,
-    error: float = 0.05,
+    error: float | None = None,
     given: Given = None,
     variation: Variation = "refuse",
     time_limit: float | None = None,
@@ -132,8 +132,8 @@ def count(
         Count by both methods.
     approximate : bool
         Estimate the count instead.
-    error : float
-        The relative error at which an estimate's 95% interval is narrow enough.
+    error : float, optional
+        The relative error at which an estimate's 95% interval is narrow enough; by default 0.05.
     given : ranking text, path or ERCs, optional
         Consider only these rankings, which makes the volume conditional.
     variation : {"refuse", "top", "skip"}
@@ -173,6 +173,10 @@ def count(
     if approximate and (check or method == "sat"):
         other = option("check", True) if check else option("method", "sat")
         raise InputError(f"an estimate cannot be combined with {other}")
+    if not approximate:
+        refuse_options(
+            f"is for an estimate, so it needs {option('approximate', True)}", error=error
+        )
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
         search = AnalysisSearch(problem)
@@ -188,6 +192,7 @@ def count(
         try:
             result = replace(result, analyses=search.count())
             if approximate:
+                error = 0.05 if error is None else error
                 return _estimated(result, search, error, seed) if example else result
             result = _counted(result, search, method)
             result = replace(result, out_of=count_rankings(problem.given))
@@ -195,9 +200,12 @@ def count(
         except Stopped as stop:
             if example and result.rankings is None:
                 refinements = prod(factorial(len(stratum)) for stratum in example.strata)
-                result = replace(
-                    result, bounds=(printable(refinements), upper_bound(search.forced))
-                )
+                bounds = printable(refinements), upper_bound(search.forced)
+                result = replace(result, bounds=bounds)
+                if not approximate and result.analyses and _is_small_enough(problem):
+                    instead = " in place of the SAT count" * (check or method == "sat")
+                    advice = f"Try {option('approximate', True)}{instead} for an estimate."
+                    result = result._noting(advice)
             result = replace(result, stopped=stop.reason)
             return result._noting(f"The count gave up: {stop.detail}.") if stop.detail else result
 
@@ -225,6 +233,16 @@ def _checked(result: Count, search: AnalysisSearch) -> Count:
             f"and the {other} method {second.rankings}"
         )
     return replace(second, checked=True)
+
+
+def _is_small_enough(problem: Problem) -> bool:
+    """Whether the data are sure to be within an estimate's limits on size."""
+    from otsolve.counting.estimates import MOST_CONSTRAINTS, MOST_ROWS
+
+    # A basis has at most one row for each distinct set of Ws.
+    rows = len({row.w for row in problem.certain if row.l})
+    rows += sum(len(each.tableau.candidates) for each in problem.hidden)
+    return len(problem.constraints) <= MOST_CONSTRAINTS and rows <= MOST_ROWS
 
 
 def _estimated(result: Count, search: AnalysisSearch, error: float, seed: int | None) -> Count:

@@ -13,7 +13,7 @@ from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
-from otsolve.core.options import check_choice, option
+from otsolve.core.options import check_choice, refuse_options
 from otsolve.core.problems import Variation
 from otsolve.core.results import dataframe
 from otsolve.formats.files import FilePath, write_file
@@ -23,6 +23,7 @@ from otsolve.logic.analyses import Analysis, AnalysisSearch, Parse
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.digraphs import hasse_graph, lattice_graph
 from otsolve.logic.repairs import DiagnosedResult, diagnose
+from otsolve.logic.wording import in_words
 
 Kind = Literal["hasse", "antimatroid", "torder", "typohedron"]
 
@@ -39,7 +40,10 @@ class Graph(DiagnosedResult):
     kind: Kind
     """``hasse``, ``antimatroid``, ``torder`` or ``typohedron``."""
     digraph: nx.DiGraph
-    """A frozen graph with a distinct ``label`` on each node. Empty if no ranking fits."""
+    """A frozen graph with a distinct ``label`` on each node. Empty if no ranking fits.
+
+    If it rests on given rankings, its attribute ``given`` has them in words.
+    """
     basis: ERCSet | None = None
     """The skeletal basis that a Hasse diagram or a lattice shows."""
     paths: tuple[str, ...] = ()
@@ -159,11 +163,10 @@ def graph(
     """
     check_choice("kind", kind, Kind)
     uses_winners = kind not in ("torder", "typohedron")
-    name = "a T-order" if kind == "torder" else "a typohedron"
-    if ranked_only and not uses_winners:
-        raise InputError(f"{name} has no constraints for {option('ranked_only')} to leave out")
-    if analysis is not None and not uses_winners:
-        raise InputError(f"{name} uses no winners, so it has no {option('analysis')}")
+    if not uses_winners:
+        name = "a T-order" if kind == "torder" else "a typohedron"
+        reason = f"is not for {name}, which has no constraints and uses no winners"
+        refuse_options(reason, ranked_only=ranked_only, analysis=analysis)
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
         check_output(output, _FORMATS, problem.data.paths)
@@ -194,6 +197,10 @@ def graph(
             result = replace(
                 of_basis(shared_basis(search)), analyses=search.count(), by_analysis=own
             )
+        if rows := problem.given.informative():
+            assumed = "; ".join(in_words(row, problem.constraints) for row in rows)
+            for each in (result, *result.by_analysis):
+                each.digraph.graph["given"] = assumed
         if output is not None:
             try:
                 result.save(output)

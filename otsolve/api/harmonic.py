@@ -15,7 +15,7 @@ from otsolve.api.remarks import with_remarks
 from otsolve.core.budgets import TimeBudget
 from otsolve.core.errors import InputError, Stop, Stopped
 from otsolve.core.limits import checkpoint, limits
-from otsolve.core.options import option
+from otsolve.core.options import option, refuse_options
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import is_consistent
 from otsolve.core.results import Result, dataframe
@@ -23,8 +23,7 @@ from otsolve.core.tableaux import Framework, Tableaux
 from otsolve.formats.files import FilePath, name_of, write_file
 from otsolve.formats.labels import distinct
 from otsolve.formats.writers.tables import Cells, comma_text
-from otsolve.grammars import Grammar
-from otsolve.grammars.weighted import THEORIES, HarmonicGrammar, WeightedGrammar
+from otsolve.grammars.weighted import THEORIES, HarmonicGrammar
 from otsolve.languages.systems import tie_name
 from otsolve.weights.harmonic import WeightConflict, least_weights
 
@@ -57,19 +56,9 @@ def with_candidates_for(
     )
 
 
-def candidates_needed(grammar: Grammar) -> Framework:
-    """The theory whose contenders include every candidate to which a grammar gives a chance."""
-    if not isinstance(grammar, WeightedGrammar):
-        return "ot"
-    return grammar.framework if min(grammar.weights, default=1) > 0 else "maxent"
-
-
 def refuse_for_weights(**options: object) -> None:
     """Raise ``InputError`` if any of these options, which are about rankings, is set."""
-    for keyword, value in options.items():
-        if value:
-            weights = option("framework", "hg")
-            raise InputError(f"{option(keyword)} is for rankings, and does not go with {weights}")
+    refuse_options(f"is for rankings, and does not go with {option('framework', 'hg')}", **options)
 
 
 @dataclass(frozen=True, kw_only=True)

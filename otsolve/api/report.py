@@ -20,13 +20,14 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
-from otsolve.core.options import as_flags, check_seed, option
+from otsolve.core.options import as_flags, check_seed, option, refuse_options
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.files import STANDARD_STREAM, FilePath, write_file
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.grammars import StrictRanking
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import heuristics, inventories
@@ -191,6 +192,8 @@ def report(
     with limits(time_limit, memory_limit):
         problem = load(source, faith=faith, given=given, variation=variation, **reading)
         check_output(output, ("html", "htm"), problem.data.paths)
+        if not _has_winners(problem):
+            refuse_options("needs winners for a ranking to fit", objective=objective)
         if objective:
             choose_objective(problem, objective)  # Refuse one that does not apply.
         inconsistency, budget = diagnose(problem), TimeBudget()
@@ -206,7 +209,10 @@ def report(
     )
     is_ranked = _has_winners(problem) and not inconsistency
     uses_winners = isinstance(problem.data, ERCSet) or bool(problem.data.observations)
-    result = with_remarks(result, problem, uses_winners=uses_winners, uses_classes=is_ranked)
+    shown = [StrictRanking(result.ranking)] if is_ranked else []
+    result = with_remarks(
+        result, problem, uses_winners=uses_winners, uses_classes=is_ranked, grammars=shown
+    )
     if output is not None:
         write_file(output, result.html, problem.data.paths)
     return result

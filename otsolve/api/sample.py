@@ -15,7 +15,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import checkpoint, limits
 from otsolve.core.numerals import count_text
-from otsolve.core.options import check_choice, check_seed, option
+from otsolve.core.options import check_choice, check_seed, option, refuse_options
 from otsolve.core.problems import Variation
 from otsolve.core.results import Result, dataframe
 from otsolve.formats.loading import Given, ReadOptions, Source, load
@@ -97,8 +97,8 @@ def sample(
         to uniform. By default the first, unless the memo passes ten million states. The walk
         cannot pass from one analysis of hidden structure to another, so it needs there to be one.
     burn_in, steps : int, optional
-        The walk's steps before the first ranking and between two. For k constraints the
-        defaults are k³ ln k and k³ / 2.
+        With ``method="walk"``, the steps before the first ranking and between two. For k
+        constraints the defaults are k³ ln k and k³ / 2.
     given, variation
         As in :func:`otsolve.count`.
     time_limit, memory_limit : float, optional
@@ -124,6 +124,8 @@ def sample(
     check_seed(seed)
     if method is not None:
         check_choice("method", method, Method)
+    if method != "walk":
+        refuse_options(f"needs {option('method', 'walk')}", burn_in=burn_in, steps=steps)
     with limits(time_limit, memory_limit):
         problem = load(source, given=given, variation=variation, **reading)
         search, size = AnalysisSearch(problem), len(problem.constraints)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Unpack
 import numpy as np
 
 from otsolve.api import solve as solutions
-from otsolve.api.harmonic import candidates_needed, solve_harmonic, with_candidates_for
+from otsolve.api.harmonic import solve_harmonic, with_candidates_for
 from otsolve.api.outputs import DOCUMENT_FORMATS, format_of
 from otsolve.api.remarks import with_remarks
 from otsolve.core.bits import mask_of
@@ -17,11 +17,12 @@ from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.errors import InputError
 from otsolve.core.limits import limits
 from otsolve.core.messages import listed
-from otsolve.core.options import option
+from otsolve.core.options import option, refuse_options
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.core.results import Result
+from otsolve.core.slips import unviolated_constraints
 from otsolve.core.tableaux import Framework, Tableau, Tableaux, bare_form
 from otsolve.formats.claims.kinds import BasisClaim
 from otsolve.formats.claims.reading import ClaimSource, claims_about, only_grammar
@@ -30,7 +31,9 @@ from otsolve.formats.files import FilePath, check_target, write_file
 from otsolve.formats.labels import overt_form
 from otsolve.formats.loading import Faith, Given, Source, loader_of
 from otsolve.formats.praat.markup import without_markup
-from otsolve.formats.reading import ReadOptions
+from otsolve.formats.pruning import pruning_record
+from otsolve.formats.reading import ReadOptions, open_source
+from otsolve.formats.systems import is_system
 from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
 from otsolve.grammars.strict_ranking import best_parse
 from otsolve.logic.analyses import analysis_under
@@ -140,8 +143,9 @@ def show(
 ) -> ShowResult:
     """Lay the data out as tableaux, to print or to write to a Word or LaTeX file.
 
-    A solid line parts two constraints only if the data force their ranking. Under a ranking that
-    gets a winner wrong or has none to get, the lines show the ranking as it was stated.
+    A solid line parts two constraints only if the data, with any given rankings, force their
+    ranking. Under a ranking that gets a winner wrong or has none to get, the lines show the
+    ranking as it was stated.
 
     Parameters
     ----------
@@ -201,34 +205,43 @@ def show(
     medium = None if output is None else DOCUMENT_FORMATS[format_of(output, list(DOCUMENT_FORMATS))]
     shown = _names(reading.pop("inputs", None) or ())
     with limits(time_limit, memory_limit):
+        opened = open_source(source, reading)
         loader = loader_of(
-            source, faith=faith, given=given, variation=variation, shown=shown, **reading
+            opened, faith=faith, given=given, variation=variation, shown=shown, **reading
         )
-        problem = evidence = loader(framework=framework or "ot")
+        problem = to_fit = loader(framework=framework or "ot")
         is_claim_file = isinstance(ranking, str | os.PathLike) and os.path.isfile(ranking)
         paths = [*problem.data.paths, *[str(ranking)] * is_claim_file]
         if output is not None:
             check_target(output, paths)
-        if shown and problem.tableaux.pruned_to and not isinstance(source, Tableaux | Problem):
-            evidence = _without_extra_inputs(problem, shown)
+        if shown and is_system(opened.content):
+            to_fit = _without_extra_inputs(problem, shown)
         grammar: Grammar | None = None
         stated: ERCSet | None = None
         found: Result
         if solve and framework == "hg":
-            found = weighted = solve_harmonic(evidence)
+            found = weighted = solve_harmonic(to_fit)
             grammar = weighted.grammar
         elif solve:
-            found = ranked = solutions.solve(evidence)
+            found = ranked = solutions.solve(to_fit)
             grammar = StrictRanking(ranked.ranking) if ranked.ranking else None
         else:
             notes: tuple[str, ...] = ()
             if ranking is not None:
                 grammar, stated, notes = _stated_grammar(ranking, problem, framework)
-                problem = with_candidates_for(candidates_needed(grammar), problem, loader)
+                problem = with_candidates_for(grammar.needs, problem, loader)
             found = with_remarks(Result(notes=notes), problem, uses_winners=False)
+        if solve and to_fit is not problem:  # An input that is only shown may violate more.
+            outdated = list(unviolated_constraints(to_fit))
+            others = (each for each in found.warnings if each not in outdated)
+            found = replace(found, warnings=(*others, *unviolated_constraints(problem)))
         chosen, strata = _chosen(problem, shown), grammar.as_ranking() if grammar else None
         if grammar and not strata and (comparative or isinstance(chosen.data, ERCSet)):
             raise InputError("rows of W and L (ERCs) need a ranking, and this grammar has none")
+        if not solve and grammar and not strata:
+            refuse_options("is for rankings, and this grammar has none", given=given)
+        if not (solve or stated is not None or _has_winners(problem)):
+            refuse_options("needs winners, or a partial ranking to complete", given=given)
         result = ShowResult(
             chosen.data,
             grammar,
@@ -253,11 +266,14 @@ def show(
             result = _with_lines(result, strata, problem, stated)
         elif not grammar and _has_winners(problem):
             result = replace(result, dominations=forced_by(problem))
+        if problem.given and result.dominations and (solve or _has_winners(problem)):
+            result = result._noting("Solid lines rest on the given rankings too.")
         result = _noting_hidden_decisions(result)
         if output is None or result.refuted:
             return result
         # The file holds the tableaux alone. Remarks on the data are for whoever ran the command.
-        bare = replace(result, warnings=(), notes=(), read=None)
+        record = pruning_record(result.data) if medium in ("word", "markdown") else ""
+        bare = replace(result, warnings=(), notes=(f"{record}.",) * bool(record), read=None)
         content = bare._display("render", medium)
         write_file(output, content if isinstance(content, bytes) else content + "\n", paths)
         if medium == "word" and (losses := _losses(result)):

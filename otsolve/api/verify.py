@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, ClassVar, Unpack
 
-from otsolve.api.harmonic import candidates_needed, with_candidates_for
+from otsolve.api.harmonic import with_candidates_for
 from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError, Stopped
 from otsolve.core.limits import limits
-from otsolve.core.options import check_seed, option
+from otsolve.core.options import check_seed, option, refuse_options
 from otsolve.core.problems import Variation
 from otsolve.core.results import Result
 from otsolve.core.tableaux import Framework
-from otsolve.formats.claims.kinds import BasisClaim, Claim, GrammarClaim
+from otsolve.formats.claims.kinds import BasisClaim, Claim, GrammarClaim, LanguagesClaim
 from otsolve.formats.claims.reading import ClaimSource, claims_about
 from otsolve.formats.claims.weights import check_framework, refuse_theory
 from otsolve.formats.loading import Faith, Given, Source, loader_of
@@ -68,7 +68,7 @@ def verify(
     restrictive: bool = False,
     objective: Objective | None = None,
     noise: float | None = None,
-    tolerance: float = 0.05,
+    tolerance: float | None = None,
     faith: Faith = None,
     given: Given = None,
     variation: Variation = "refuse",
@@ -87,7 +87,7 @@ def verify(
         Ranking text, whole or partial; the path of a list of strata, a table of ranking values or
         weights, or the output of OTSoft, Praat, the MaxEnt Grammar Tool, maxent.ot or otsolve; a
         Ranking, a list of strata or a dict of numbers; any :class:`~otsolve.grammars.Grammar`; a
-        count or an r-volume; ERCs said to be a basis; or a result of otsolve.
+        count or an r-volume; a list of languages; ERCs said to be a basis; or a result of otsolve.
     framework : {"ot", "hg", "maxent"}, optional
         Whether numbers are ranking values, or weights of Harmonic Grammar or of MaxEnt. By
         default the claim says. Weights that name no theory are MaxEnt's if the data vary.
@@ -99,8 +99,8 @@ def verify(
         Also evaluate ranking values under Stochastic OT [1]_, with this standard deviation.
         The default is 2 for the output of a GLA and for data that vary, and otherwise
         0, for no such evaluation.
-    tolerance : float
-        How far a winner's probability may fall below its share in the data.
+    tolerance : float, optional
+        How far a winner's probability may fall below its share in the data; by default 0.05.
     faith, given, variation
         Which constraints are faithfulness, rankings fixed beforehand, and what to do where an
         input has several winners. A probabilistic grammar is by default held to them all.
@@ -123,7 +123,7 @@ def verify(
     InputError
         If a claim cannot be read, names an unknown constraint or contradicts itself. Also if it
         is of a theory that otsolve lacks, or has unlabelled numbers whose verdict depends on
-        ``framework``.
+        ``framework``, or if an option bears on none of the claims.
 
     Examples
     --------
@@ -143,7 +143,7 @@ def verify(
     check_seed(seed)
     if noise is not None and not 0 <= noise < inf:
         raise InputError(f"the noise is a standard deviation from 0 up, not {noise}")
-    if not 0 <= tolerance <= 1:
+    if tolerance is not None and not 0 <= tolerance <= 1:
         raise InputError(f"the tolerance is a share from 0 to 1, not {tolerance}")
     check_framework(framework)
     with limits(time_limit, memory_limit):
@@ -161,7 +161,9 @@ def verify(
                 refuse_theory("Noisy Harmonic Grammar")
             raise InputError("noise needs ranking values, and no claim has any")
         for grammar in grammars:
-            problem = with_candidates_for(candidates_needed(grammar), problem, loader)
+            problem = with_candidates_for(grammar.needs, problem, loader)
+        if any(isinstance(each, LanguagesClaim) and not all(each.in_ot) for each in read):
+            problem = with_candidates_for("hg", problem, loader)
         varies = bool(problem.varying) and problem.variation == "refuse"
         claims = [_with_noise(each, noise, seed, varies) for each in read]
         if restrictive:
@@ -175,9 +177,13 @@ def verify(
                     f"{option('restrictive', True)} needs a ranking of all the constraints, "
                     "in one chain such as A >> {B, C} >> D"
                 )
+        _refuse_unused(claims, varies, restrictive, objective, tolerance, given)
+        if restrictive:
             problem.require_classes()
+        tolerance = 0.05 if tolerance is None else tolerance
+        ties_first = objective is None
         objective = "mu" if varies else choose_objective(problem, objective)
-        judge = GrammarJudge(problem, Criteria(objective, restrictive, tolerance))
+        judge = GrammarJudge(problem, Criteria(objective, restrictive, tolerance, ties_first))
         verdicts: list[Verdict] = []
         stopped = None
         try:
@@ -197,7 +203,29 @@ def verify(
         )
     ranked = any(isinstance(v, GrammarVerdict) and v.ranking for v in verdicts)
     winners = not varies and any(map(uses_winners, claims))
-    return with_remarks(result, problem, uses_winners=winners, uses_classes=ranked)
+    grammars = [each.grammar for each in claims if isinstance(each, GrammarClaim)]
+    return with_remarks(
+        result, problem, uses_winners=winners, uses_classes=ranked, grammars=grammars
+    )
+
+
+def _refuse_unused(
+    claims: list[Claim],
+    varies: bool,
+    restrictive: bool,
+    objective: Objective | None,
+    tolerance: float | None,
+    given: Given,
+) -> None:
+    """Refuse an option that bears on none of the claims."""
+    grammars = [each.grammar for each in claims if isinstance(each, GrammarClaim)]
+    if varies or not any(grammar.as_ranking() for grammar in grammars):
+        reason = "is for a ranking of all the constraints, on data that do not vary"
+        refuse_options(reason, restrictive=restrictive, objective=objective)
+        if len(grammars) == len(claims) and not any(g.is_categorical for g in grammars):
+            refuse_options("cannot be checked, as the claim has no one ranking", given=given)
+    if all(grammar.is_categorical for grammar in grammars):
+        refuse_options("is for probabilities, and no claim has any", tolerance=tolerance)
 
 
 def _with_noise(claim: Claim, noise: float | None, seed: int | None, varies: bool) -> Claim:

@@ -103,7 +103,8 @@ READING = (
     click.option(
         "--winners",
         metavar="FILE",
-        help="Observed outputs: rows of input, output and frequency, or a Praat PairDistribution.",
+        help="Observed outputs: a list of forms, rows of input, output and frequency, or a Praat "
+        "PairDistribution.",
     ),
     click.option(
         "--classes",
@@ -179,6 +180,8 @@ class _Command(click.Command):
             ctx.fail("give either FILE or ERCs with -e")
         if "erc" in typed:
             typed["source"] = typed.pop("erc")
+        if "json" in typed and "format" in typed:
+            ctx.fail("give --json or --format, not both")
         format = typed.pop("format", "text")
         medium = "json" if typed.pop("json", False) else format
         limits = typed.pop("time_limit", None), typed.pop("memory_limit", None)

@@ -11,6 +11,7 @@ from otsolve.core.options import option
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import cells
 from otsolve.formats.grids import Grid
+from otsolve.formats.repeats import parses_summed
 from otsolve.formats.tables.titles import role_of
 
 
@@ -51,7 +52,7 @@ def with_winners(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) ->
     """Give each candidate the weight of its label, or else of its overt form.
 
     An overt form marks all its parses, which is hidden structure. A form with no input belongs to
-    the one input that has it as a candidate.
+    the one input that has it as a candidate. Tableaux with the same input share the weight.
     """
     labelled, heard = defaultdict(list), defaultdict(list)
     for position, tableau in enumerate(tableaux):
@@ -65,15 +66,14 @@ def with_winners(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) ->
         if weight and not places:
             whose = f"the input {input!r} with " if input else ""
             raise InputError(f"no tableau has {whose}the candidate {output!r}")
-        if len({tableaux[position].input.strip() for position, _ in places}) > 1:
-            inputs = listed(tableaux[position].input for position, _ in places)
-            raise InputError(
-                f"{output!r} is a candidate of {inputs}; list each form after its input"
-            )
+        owners = {position: tableaux[position].input.strip() for position, _ in places}
+        if len(set(owners.values())) > 1:
+            cause = f"{output!r} is a candidate of {listed(owners.values())}"
+            raise InputError(f"{cause}; list each form after its input")
         for position, row in places:
-            frequencies[position][row] += weight
+            frequencies[position][row] += weight / len(owners)
     notes = tableaux.notes
     if any(tableau.observed for tableau in tableaux):
         notes += (f"The pairs of {option('winners')} replace the winners that the tableaux mark.",)
     marked = (replace(t, frequencies=tuple(f)) for t, f in zip(tableaux, frequencies, strict=True))
-    return replace(tableaux, tableaux=tuple(marked), notes=notes)
+    return replace(tableaux, tableaux=tuple(map(parses_summed, marked)), notes=notes)

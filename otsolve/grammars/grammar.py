@@ -66,14 +66,9 @@ class Grammar(ABC):
         """Columns to print in a tableau, by title, with a number for each row: harmony, say."""
         return {}
 
-    def group_probabilities(self, table: CandidateTable) -> Sequence[float]:
-        """For each row, the chance that it or a row with the same violations is the output."""
-        shares = np.array(self.probabilities(table), float)
-        return (shares * np.bincount(table.group_of)[table.group_of]).tolist()
-
     def most_probable(self, table: CandidateTable) -> Indices:
-        """The rows that no other row of their input beats in :meth:`group_probabilities`."""
-        chances = np.round(self.group_probabilities(table), 12)
+        """The rows that no other row of their input beats in probability."""
+        chances = np.round(np.array(self.probabilities(table), float), 12)
         return CandidateTable(-chances[:, None], table.starts).optimal([0])
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, sqrt
 from typing import NamedTuple
 
@@ -47,7 +47,14 @@ class Diagram:
 def diagram_of(digraph: nx.DiGraph, kind: str) -> Diagram:
     """Return the diagram of a Hasse graph, a lattice, a T-order or a typohedron."""
     kinds = {"hasse": _hasse, "antimatroid": _lattice, "torder": _torder, "typohedron": _typohedron}
-    return kinds[kind](digraph)
+    diagram = kinds[kind](digraph)
+    given = given_caption(digraph)
+    return replace(diagram, captions=[*diagram.captions, given.split()]) if given else diagram
+
+
+def given_caption(digraph: nx.DiGraph) -> str:
+    """Return the caption that names the given rankings, which is empty if there are none."""
+    return f"Given rankings: {digraph.graph['given']}" if "given" in digraph.graph else ""
 
 
 def _hasse(digraph: nx.DiGraph) -> Diagram:

@@ -5,7 +5,7 @@ from typing import Any
 
 import networkx as nx
 
-from otsolve.display.diagrams.diagram import diagram_of
+from otsolve.display.diagrams.diagram import diagram_of, given_caption
 
 # Graphviz reads a backslash in a label as an escape, and an ampersand as the start of an entity.
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
@@ -25,6 +25,8 @@ def encode(digraph: nx.DiGraph, kind: str, format: str) -> bytes:
 def _dot(digraph: nx.DiGraph, kind: str) -> str:
     numbers = {node: number for number, node in enumerate(digraph)}
     lines = [f"digraph {kind} {{", "  node [shape=box, style=rounded];"]
+    if caption := given_caption(digraph):
+        lines.append(f'  label="{caption.translate(_DOT_ESCAPES)}";')
     if kind == "typohedron":
         lines.append("  edge [arrowhead=none];")
     for node, attributes in digraph.nodes.items():
@@ -45,7 +47,7 @@ def _graphml(digraph: nx.DiGraph) -> bytes:
         return {key: v for key, v in attributes.items() if isinstance(v, str | int | float)}
 
     labels = dict(digraph.nodes(data="label"))
-    copy: nx.DiGraph = nx.DiGraph()
+    copy: nx.DiGraph = nx.DiGraph(**plain(digraph.graph))
     copy.add_nodes_from((labels[node], plain(data)) for node, data in digraph.nodes.data())
     copy.add_edges_from((labels[a], labels[b], plain(data)) for a, b, data in digraph.edges.data())
     document = io.BytesIO()

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from otsolve.api.report import Report
 from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
+from otsolve.core.messages import evidence
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import quoted
 from otsolve.core.readings import Reading
@@ -22,6 +23,7 @@ from otsolve.display.media import html
 from otsolve.display.render import blocks_of
 from otsolve.display.reports.sections import section_blocks, warning_blocks
 from otsolve.display.tableaux import MOST_STARS, Layout, erc_table, has_frequencies, tableau_table
+from otsolve.logic.wording import in_words
 
 _MAX_CELLS = 5_000_000
 _MAX_COLUMNS_IN_FULL = 20
@@ -60,13 +62,16 @@ def page(report: Report) -> str:
     environment.filters["laid_out"] = html.fragment
     brief = len(problem.constraints) > _MAX_COLUMNS_IN_FULL
     static = abridged(_static_tables(report, brief), "the page's script shows the rest")
-    explanations = tomllib.loads(files(__package__).joinpath("page/terms.toml").read_text("utf-8"))
+    terms = files(__package__).joinpath("page/terms.toml").read_text("utf-8")
+    source = evidence(bool(problem.given))
+    explanations = tomllib.loads(terms.replace("{evidence}", source))
     parts = list(_parts(report, explanations["introductions"]))
     text = " ".join(f"{part.heading} {part.introduction} {part.body}" for part in parts)
     return environment.get_template("report.html").render(
         title=report.title,
         read=f"Read: {report.read}" if report.read else _sizes(problem),
-        given=len(problem.given),
+        given=[in_words(row, problem.constraints) for row in problem.given.informative()],
+        evidence=source,
         notes=report.notes,
         parts=parts,
         terms=[t for t in explanations["terms"] if re.search(t.get("if", ""), text, re.IGNORECASE)],

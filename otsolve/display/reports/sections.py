@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from otsolve.api.report import Comparison, Report, Section
 from otsolve.api.typology import Typology
+from otsolve.core.messages import evidence
 from otsolve.core.results import Result
 from otsolve.display.blocks import Block, Table
 from otsolve.display.cells import column_groups, texts, widths
@@ -40,7 +41,8 @@ def section_blocks(section: Section, report: Report) -> Iterator[Block]:
     elif isinstance(content, Comparison):
         yield from _comparison(content)
     elif content == "":
-        yield "The data force no constraint above another."
+        source = evidence(bool(report.problem.given))
+        yield f"{source.capitalize()} force no constraint above another."
     elif content and section.name == "graph" and report.problem.has_hidden_structure:
         yield "These rankings hold under every analysis of the hidden structure."
     if section.unfinished:

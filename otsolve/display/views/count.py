@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from otsolve.api.count import Count
-from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.analyses import ANALYSES_SHOWN, analyses_text, difference_blocks
 from otsolve.display.views.data import conflict_table, the_rest, volume_text
@@ -30,8 +29,6 @@ def _(result: Count) -> Iterator[Block]:
         yield Table(["Analysis", "Rankings", "Share"], rows)
         yield from the_rest(shares, ANALYSES_SHOWN)
         yield from difference_blocks([each.parses for each in shares])
-    if result.bounds and result.method != "approximate":
-        yield f"Try {option('approximate', True)} for an estimate."
 
 
 def _facts(result: Count) -> Iterator[tuple[str, object]]:

@@ -33,7 +33,8 @@ def _(graph: Graph) -> Iterator[Block]:
     is_shared = graph.basis is not None and graph.analyses != 1 and not graph.parses
     if is_shared:
         facts["Analyses"] = f"{analyses_text(graph.analyses)}; this is what they all agree on"
-    yield Facts.of({**facts, **grammar, "Wrote": graph.written})
+    given = graph.digraph.graph.get("given")
+    yield Facts.of({**facts, **grammar, "Given rankings": given, "Wrote": graph.written})
     if graph.written:
         return
     if is_shared and graph.kind == "hasse":

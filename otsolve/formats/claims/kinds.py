@@ -66,7 +66,7 @@ def by_column(
     numbers: dict[int, Any] = {}
     from_r = names_by_r_spelling(constraints)
     for name, number in named:
-        if (position := constraints.position(from_r.get(name, str(name)))) in numbers:
+        if (position := constraints.position(from_r.get(str(name), str(name)))) in numbers:
             raise InputError(f"{name!r} has two {what}")
         if not abs(number) <= float_info.max:
             cause = number if isinstance(number, float) else "too large"

@@ -96,7 +96,7 @@ def read_table(rows: Sequence[Row], constraints: Constraints) -> GrammarClaim:
         named = (i for i, cell in enumerate(header.cells) if _NAME_TITLE.fullmatch(_words(cell)))
         names = next(named, None)
     else:
-        body, names = _transposed(rows), None
+        body, names = list(_transposed(rows)), None
         column = _only_numbers(body)
     entries = [entry for row in body if (entry := _entry(row, column, names, constraints))]
     values = [(constraints.names[c], number) for c, number in entries]
