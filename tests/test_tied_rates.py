@@ -176,6 +176,14 @@ def test_tied_rivals_are_not_credited_to_the_winner(cases):
     assert not otsolve.verify(cases / "tie-rate.csv", "A=10,B=0", framework="maxent").consistent
 
 
+@pytest.mark.parametrize(("ranking", "ties"), [("A >> B", False), ("B >> A", True)])
+def test_a_tie_in_data_that_vary_is_reported_only_if_it_occurs(ranking, ties):
+    data = Tableaux([Tableau("x", "abc", [[1, 0], [1, 0], [0, 1]], [5, 0, 5])], "AB")
+    fit = otsolve.fit(data, grammar="given", given=ranking)
+    for result in fit, otsolve.verify(data, fit):
+        assert any("x → b" in str(warning) for warning in result.warnings) == ties
+
+
 def test_a_form_that_ties_still_fits_under_noise(cases):
     verdict = otsolve.verify(cases / "tie-parse.csv", "Iamb=120,Trochee=100", noise=2)
     assert (verdict.consistent, verdict.rates[0].rate) == (True, 0.5)

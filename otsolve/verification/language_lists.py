@@ -21,7 +21,11 @@ def judge_languages(problem: Problem, claim: LanguagesClaim) -> CountVerdict:
         languages = [_groups(system, outputs) for outputs in claim.languages]
     claimed = dict.fromkeys(zip(languages, claim.in_ot, strict=True))
     if all(claim.in_ot):
-        winners = (table.starts[:-1] + [rows[0] for rows in each] for each in all_winners(problem))
+        starts = table.starts[:-1].tolist()
+        winners = (
+            [s + rows[0] for s, rows in zip(starts, each, strict=True)]
+            for each in all_winners(problem)
+        )
         actual = [(tuple(table.group_of[rows].tolist()), True) for rows in winners]
     else:
         actual = [(each.groups, each.in_ot) for each in harmonic_languages(table, problem.given)]

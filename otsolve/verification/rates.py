@@ -47,10 +47,10 @@ def winner_rates(
     0.5
     """
     if isinstance(data := problem.data, ERCSet) and grammar.as_ranking():
-        chances = list(map(float, grammar.probabilities(_as_table(data))[::2]))
+        wins = list(map(float, grammar.probabilities(_as_table(data))[::2]))
         rates = [
             Rate(label, 1.0, chance if erc.l else 1.0)
-            for label, erc, chance in zip(data.origins, data, chances, strict=True)
+            for label, erc, chance in zip(data.origins, data, wins, strict=True)
         ]
         return rates, {
             position: _failure(rate.winner, erc, 1 - rate.rate)
@@ -79,7 +79,9 @@ def winner_rates(
         if together.falls_short(tolerance):
             likelihood = list(zip(chances[rows].round(9), each.tableau.candidates, strict=True))
             excess = (predicted[outcomes] - observed[outcomes]).round(9)
-            loser = max(np.flatnonzero(~tied), key=lambda row: (excess[row], *likelihood[row]))
+            loser = max(
+                np.flatnonzero(~tied).tolist(), key=lambda row: (excess[row], *likelihood[row])
+            )
             winner = max(each.parses, key=likelihood.__getitem__)
             erc = comparison(each.tableau, winner, loser)
             failures[position] = _failure(str(erc.origin), erc, predicted[outcomes[loser]])

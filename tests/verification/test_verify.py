@@ -414,7 +414,7 @@ def test_published_failures_typologies_and_arguments(shared):
     assert judged("Vesik_SSeto_neg_LFCD.txt", "Vesik_SSeto_neg_LFCD_DraftOutput.txt").inconsistency
     tied = judged("AnttilaFinnishGenitivePlurals.txt", "Anttila_rcd.txt", variation="top")
     assert tied.better
-    assert any("avantgardisti → " in note for note in tied.notes)
+    assert any("avantgardisti → " in str(warning) for warning in tied.warnings)
     assert judged("IlokanoHiatusResolution.txt", "Ilokano_ft.txt").actual == {"languages": 12}
     listing = judged("TinyIllustrativeFile.txt", "Tiny_ft_full_listing.txt")
     assert [verdict.consistent for verdict in listing.verdicts] == [True] * 5
