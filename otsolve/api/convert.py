@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from typing import Unpack
 
-from otsolve.api.harmonic import candidates_needed, solve_harmonic, with_candidates_for
+from otsolve.api.harmonic import solve_harmonic, with_candidates_for
 from otsolve.api.outputs import DOCUMENT_FORMATS
 from otsolve.api.remarks import with_remarks
 from otsolve.core.errors import InputError
@@ -17,7 +17,13 @@ from otsolve.formats.claims.reading import ClaimSource, read_grammar
 from otsolve.formats.claims.weights import check_framework
 from otsolve.formats.files import FilePath, check_target, write_file
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, loader_of
-from otsolve.formats.writers.conversion import Conversion, Format, convert_problem, holds_grammar
+from otsolve.formats.writers.conversion import (
+    WITH_GRAMMAR,
+    Conversion,
+    Format,
+    choose_format,
+    convert_problem,
+)
 from otsolve.grammars import Grammar, StrictRanking
 from otsolve.logic.entailment import fitting_ranking
 
@@ -54,7 +60,8 @@ def convert(
         :func:`verify` takes; by default a ranking that fits, if any does.
     framework : {"ot", "hg", "maxent"}, optional
         The theory of those numbers, as in :func:`verify`. Without them, ``hg`` gives a Praat
-        grammar the least weights that fit.
+        grammar the least weights that fit. A system gives this theory's contenders: by default
+        those of OT, or every candidate for the format ``maxent``.
     faith, given, variation, time_limit, memory_limit
         As for every command. Tableaux keep all their frequencies unless ``variation`` is set.
     **reading
@@ -80,6 +87,13 @@ def convert(
         loader = loader_of(source, faith=faith, given=given, variation=variation, **reading)
         problem = loader(framework=framework or "ot")
         check_target(output, problem.data.paths)
+        format = choose_format(problem, output, to)
+        if format == "maxent" and framework is None:
+            try:
+                problem = with_candidates_for("maxent", problem, loader)
+            except InputError:
+                if to:  # A suffix alone may ask for any table, and its header will say what it has.
+                    raise
         grammar: Grammar | None = None
         notes: tuple[str, ...] = ()
         if ranking is not None:
@@ -87,12 +101,12 @@ def convert(
                 check_target(output, [ranking])
             claim = read_grammar(ranking, problem, framework)
             grammar, notes = claim.grammar, claim.notes
-            problem = with_candidates_for(candidates_needed(grammar), problem, loader)
-        elif holds_grammar(problem, output, to):
+            problem = with_candidates_for(grammar.needs, problem, loader)
+        elif format in WITH_GRAMMAR:
             grammar = _fitting_grammar(problem, framework)
         conversion, content = convert_problem(problem, output, to, grammar)
         conversion = replace(conversion, notes=notes + conversion.notes)
-        uses_winners = conversion.format in ("erc", "dimacs") or problem.variation != "refuse"
+        uses_winners = format in ("erc", "dimacs") or problem.variation != "refuse"
         conversion = with_remarks(conversion, problem, uses_winners=uses_winners)
         write_file(output, content, problem.data.paths)
     return conversion

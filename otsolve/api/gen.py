@@ -79,7 +79,7 @@ def gen(
     source : path or System
         The system.
     all : bool
-        Give every candidate, which needs a finite Gen.
+        Give every candidate, which needs a finite Gen. ``to="maxent"`` implies it.
     framework : {"ot", "hg"}
         With ``hg``, give the candidates that some weights let win.
     output, to : optional
@@ -112,7 +112,7 @@ def gen(
             raise InputError("this is not a system, so it generates nothing", file=opened.file)
         if output is not None:
             check_target(output, opened.paths)
-        theory: Framework = "maxent" if all else framework
+        theory: Framework = "maxent" if all or to == "maxent" else framework
         tableaux = load(opened, framework=theory, **reading).tableaux
         found = Contenders(
             tableaux=tableaux, framework=theory, read=tableaux.read, notes=tableaux.notes

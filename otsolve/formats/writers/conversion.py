@@ -37,7 +37,7 @@ Format: TypeAlias = Literal[
     "dimacs",
 ]
 
-_WITH_GRAMMAR = ("praat", "collection")
+WITH_GRAMMAR = ("praat", "collection")
 _BY_SUFFIX: dict[str, Format] = {
     ".txt": "otsoft",
     ".tsv": "otsoft",
@@ -72,7 +72,7 @@ def convert_problem(
 ) -> tuple[Conversion, str | bytes]:
     """The description and the content of the file ``output``, which is not yet written."""
     suffix = os.path.splitext(output)[1].lower()
-    format = _choose_format(problem, output, to)
+    format = choose_format(problem, output, to)
     notes: list[str] = []
     with naming(problem.file):
         data = _data_to_write(problem, format, notes)
@@ -82,12 +82,8 @@ def convert_problem(
     return Conversion(path=os.fspath(output), format=format, data=data, notes=tuple(notes)), content
 
 
-def holds_grammar(problem: Problem, output: FilePath, to: Format | None) -> bool:
-    """Whether the file will have a ranking or weights beside the data."""
-    return _choose_format(problem, output, to) in _WITH_GRAMMAR
-
-
-def _choose_format(problem: Problem, output: FilePath, to: Format | None) -> Format:
+def choose_format(problem: Problem, output: FilePath, to: Format | None) -> Format:
+    """The format ``to``, or else the one that the suffix of ``output`` stands for."""
     suffix = os.path.splitext(output)[1].lower()
     choices = ", ".join(get_args(Format))
     format = to or ("otsoft" if output == STANDARD_STREAM else _BY_SUFFIX.get(suffix))
@@ -106,7 +102,7 @@ def _grammar(
     grammar: Grammar | None, format: Format, problem: Problem, notes: list[str]
 ) -> Grammar | None:
     """The ranking or the numbers that a Praat grammar is to have, if any."""
-    if format not in _WITH_GRAMMAR:
+    if format not in WITH_GRAMMAR:
         if grammar is not None:
             raise InputError(f"only a Praat grammar holds a ranking, not the format {format}")
         return None

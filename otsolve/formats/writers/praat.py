@@ -10,6 +10,7 @@ from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.cells import Memo, number_text
 from otsolve.formats.labels import OVERT_ARROW, changed, distinct
 from otsolve.formats.praat.markup import MarkedUpLabel, escaped
+from otsolve.formats.pruning import pruning_record
 from otsolve.formats.writers.tables import candidate_labels, input_labels
 from otsolve.grammars import Grammar, RankingValues, WeightedGrammar
 
@@ -109,7 +110,8 @@ def _grammar(
     fixed = dict.fromkeys((erc.w.bit_length(), low + 1) for erc in simple for low in members(erc.l))
     yield f"\n{len(fixed)} fixed rankings"
     yield from (f"   {high} {low}" for high, low in fixed)
-    yield f"\n{len(tableaux)} tableaus"
+    record = pruning_record(tableaux)
+    yield f"\n{len(tableaux)} tableaus" + f" ! {record}" * bool(record)
     text = Memo(number_text).__getitem__
     for number, (tableau, input, forms) in enumerate(labelled, 1):
         marks = tableau.violations

@@ -15,6 +15,7 @@ from otsolve.core.messages import listed
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.cells import Memo, unambiguous_text
 from otsolve.formats.labels import DITTOS, OVERT_ARROW, changed, distinct, overt_form
+from otsolve.formats.pruning import pruning_record
 
 Cells: TypeAlias = Sequence[str | float]
 
@@ -34,7 +35,7 @@ def otsoft_text(tableaux: Tableaux) -> str:
 def otsoft_rows(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
     """OTSoft's layout: names, abbreviations, and then a row for each candidate."""
     constraints = tableaux.constraints
-    yield ["", "", "", *constraints.names]
+    yield ["", pruning_record(tableaux), "", *constraints.names]
     yield ["", "", "", *(c.abbreviation or c.name for c in constraints)]
     yield from _stacked_tableaux(tableaux, notes)
 
@@ -42,7 +43,7 @@ def otsoft_rows(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
 def otworkplace_rows(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
     """OTWorkplace's import layout: an empty row, names, and candidates with 1 for a winner."""
     yield []
-    yield ["", "", "", *tableaux.constraints.names]
+    yield ["", pruning_record(tableaux), "", *tableaux.constraints.names]
     for input, form, frequency, *marks in _stacked_tableaux(tableaux, notes):
         yield [input, form, 1 if frequency else "", *marks]
 
@@ -62,7 +63,8 @@ def _stacked_tableaux(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
 
 def maxent_rows(tableaux: Tableaux, notes: list[str]) -> Iterator[Cells]:
     """The layout of maxent.ot: one header row, and the input on every row."""
-    yield ["Input", "Output", "Frequency", *tableaux.constraints.names]
+    output = f"Output ({record})" if (record := pruning_record(tableaux)) else "Output"
+    yield ["Input", output, "Frequency", *tableaux.constraints.names]
     for tableau, input in zip(tableaux, input_labels(tableaux, notes), strict=True):
         for cells in _candidate_rows(tableau, notes):
             yield [input, *cells]
