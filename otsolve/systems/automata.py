@@ -5,10 +5,10 @@ A set of positions is an int: those that may match the next column, and bit 0 fo
 """
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,12 +33,46 @@ MOST_STATES = 200_000
 """The most states that the automata of one system may have between them."""
 MOST_TRANSITIONS = 50_000_000
 """The most states times columns."""
+MOST_WORK = 1_000_000
+"""The most operations on sets of positions for one system, which take about a second."""
 UNKNOWN, REJECTED = -1, -2
+_WORK_OF_A_STEP = 5
+_POSITIONS_IN_AN_OPERATION = 1_000
+_WORK_OF_A_SMALL_PATTERN = 300
 _MATCHED = 1
 _LONGEST_SEARCH = 1_000
 
 
+Charge: TypeAlias = Callable[[int], None]
+
+
+class Work:
+    """Refuses patterns whose automata take too long to build. Many small ones do not add up."""
+
+    def __init__(self) -> None:
+        self._left, self._by_name = MOST_WORK, Counter[str]()
+
+    def account(self, name: str) -> Charge:
+        """The function to which the automaton of one pattern reports its work."""
+        self._left += _WORK_OF_A_SMALL_PATTERN
+
+        def charge(amount: int) -> None:
+            self._by_name[name] += amount
+            self._left -= amount
+            if self._left < 0:
+                ((largest, _),) = self._by_name.most_common(1)
+                raise InputError(
+                    f"the automata need more than the limit of {MOST_WORK:,} operations, most of "
+                    f"them for {largest}; write ... for a long run of items, or use a tier"
+                )
+
+        return charge
+
+
 class Automaton(Protocol):
+    def kind(self, column: int) -> Hashable:
+        """A value that two columns share only if every state treats them alike."""
+
     def step(self, state: Any, column: int) -> tuple[Hashable, int] | None:
         """The next state and the marks that the column earns, or None if it is rejected."""
 
@@ -52,14 +86,15 @@ class _Fragment(NamedTuple):
 
 
 class _PositionAutomaton:
-    def __init__(self, pattern: Pattern, columns: Columns) -> None:
-        self.columns, self.side = columns, pattern.side or "output"
+    def __init__(self, pattern: Pattern, columns: Columns, charge: Charge) -> None:
+        self.columns, self.side, self._charge = columns, pattern.side or "output", charge
         self.visible = columns.visible_to(pattern)
         self.matches = [0]
         """For each position, the columns that it matches."""
         self.follows = [0]
         """For each position, those that may come after it."""
         self._positions: dict[int, int] = {}
+        self._following: dict[int, int] = {}
 
     def add(self, node: Node, then: int) -> tuple[int, int]:
         """Add a node that ``then`` follows. Return where to begin, and its own positions."""
@@ -77,10 +112,10 @@ class _PositionAutomaton:
         match node:
             case Concatenation(items):
                 empty = True
-                for part in map(self._fragment, items):
-                    self._link(last, part.first)
-                    first |= part.first if empty else 0
-                    last = part.last | (last if part.can_be_empty else 0)
+                for part in reversed([*map(self._fragment, items)]):
+                    self._link(part.last, first)
+                    last |= part.last if empty else 0
+                    first = part.first | (first if part.can_be_empty else 0)
                     empty &= part.can_be_empty
             case Choice(items):
                 for part in map(self._fragment, items):
@@ -104,13 +139,17 @@ class _PositionAutomaton:
             self._positions[column] = mask_of(matching)
         return self._positions[column]
 
+    def kind(self, column: int) -> Hashable:
+        return self.positions_for(column), column == END
+
     def after(self, positions: int, column: int) -> int:
         if (matching := self.positions_for(column)) < 0:
             return positions
-        following = 0
-        for position in members(positions & matching):
-            following |= self.follows[position]
-        return following
+        if (matched := positions & matching) not in self._following:
+            self._charge(matched.bit_count())
+            following = (self.follows[position] for position in members(matched))
+            self._following[matched] = reduce(or_, following, 0)
+        return self._following[matched]
 
 
 class MarkCounter(_PositionAutomaton):
@@ -121,8 +160,8 @@ class MarkCounter(_PositionAutomaton):
     that waits for its right context. So two ways to match one stretch count once.
     """
 
-    def __init__(self, pattern: Pattern, columns: Columns) -> None:
-        super().__init__(pattern, columns)
+    def __init__(self, pattern: Pattern, columns: Columns, charge: Charge) -> None:
+        super().__init__(pattern, columns, charge)
         self._anywhere = self._focus = self.counted = 0
         for rule in pattern.rules:
             right, context = self.add(rule.right, _MATCHED)
@@ -146,6 +185,8 @@ class MarkCounter(_PositionAutomaton):
         if not self.visible >> column & 1:
             return state, 0
         left, open_matches = state
+        size = 1 + len(self.matches) // _POSITIONS_IN_AN_OPERATION
+        self._charge(_WORK_OF_A_STEP + size * len(open_matches))
         marks, counts = 0, Counter[int]()
         for positions, count in (*open_matches, (left & self._focus, 1)):
             following = self.after(positions, column)
@@ -162,26 +203,28 @@ class MarkCounter(_PositionAutomaton):
 class Acceptor(_PositionAutomaton):
     """Rejects the forms that a pattern does not match as a whole."""
 
-    def __init__(self, pattern: Pattern, columns: Columns) -> None:
-        super().__init__(pattern, columns)
+    def __init__(self, pattern: Pattern, columns: Columns, charge: Charge) -> None:
+        super().__init__(pattern, columns, charge)
         edge = Repetition(Symbols(frozenset([EDGE])), optional=True, repeated=False)
         whole = Concatenation((edge, Choice(tuple(rule.focus for rule in pattern.rules)), edge))
         self.start, _ = self.add(whole, _MATCHED)
         self.restricts = any(rule.focus != ANY_RUN for rule in pattern.rules)
 
     def step(self, state: int, column: int) -> tuple[int, int] | None:
+        self._charge(_WORK_OF_A_STEP)
         state = self.after(state, column)
         return (state, 0) if (state & _MATCHED if column == END else state) else None
 
     def allows_endless(self, columns: Sequence[int]) -> bool:
         """Whether these columns can follow one another without end."""
         mask = mask_of(columns)
-        positions = [p for p, matched in enumerate(self.matches) if matched & mask]
-        try:
-            TopologicalSorter({p: members(self.follows[p]) for p in positions}).prepare()
-        except CycleError:
-            return True
-        return bool(mask & ~self.visible)
+        before, left = 0, mask_of(p for p, matched in enumerate(self.matches) if matched & mask)
+        while left != before:  # Drop the positions that lead nowhere. Any that stay reach a cycle.
+            before = left
+            for position in sorted(members(left), reverse=True):
+                if not self.follows[position] & left:
+                    left ^= 1 << position
+        return bool(left or mask & ~self.visible)
 
 
 class ShapedCounter(MarkCounter):
@@ -191,17 +234,17 @@ class ShapedCounter(MarkCounter):
     Candidates that differ only in such counts then share a state, and prune one another.
     """
 
-    def __init__(self, pattern: Pattern, columns: Columns, shape: Acceptor) -> None:
-        super().__init__(pattern, columns)
+    def __init__(self, pattern: Pattern, columns: Columns, charge: Charge, shape: Acceptor) -> None:
+        super().__init__(pattern, columns, charge)
         self._shape, self.start = shape, ((self._anywhere, shape.start), ())
         self._can_match: dict[tuple[int, int], bool] = {}
 
+    def kind(self, column: int) -> Hashable:
+        return self.positions_for(column), self._shape.positions_for(column)
+
     @cached_property
     def _distinct_columns(self) -> list[int]:
-        columns = range(END, len(self.columns.pairs))
-        return list(
-            {(self.positions_for(c), self._shape.positions_for(c)): c for c in columns}.values()
-        )
+        return list({self.kind(c): c for c in range(END, len(self.columns.pairs))}.values())
 
     def step(self, state: Any, column: int) -> tuple[Any, int]:
         (left, shape), open_matches = state
@@ -220,6 +263,7 @@ class ShapedCounter(MarkCounter):
                 if positions & _MATCHED or len(queue) > _LONGEST_SEARCH:
                     self._can_match[start] = True
                     break
+                self._charge(len(self._distinct_columns))
                 for column in self._distinct_columns:
                     pair = self.after(positions, column), self._shape.after(shape, column)
                     if all(pair) and pair not in seen:
@@ -230,12 +274,15 @@ class ShapedCounter(MarkCounter):
         return self._can_match[start]
 
 
-def mark_counter(pattern: Pattern, columns: Columns, shape: Acceptor) -> MarkCounter:
+def mark_counter(
+    pattern: Pattern, columns: Columns, charge: Charge, shape: Acceptor
+) -> MarkCounter:
     """A counter for a pattern, which follows the shape if its matches can stay open for long."""
-    counter = MarkCounter(pattern, columns)
+    counter = MarkCounter(pattern, columns, charge)
     follows = enumerate(counter.follows)
     repeats = any(after >> p & 1 for p, after in follows if counter.counted >> p & 1)
-    return ShapedCounter(pattern, columns, shape) if repeats and shape.restricts else counter
+    is_shaped = repeats and shape.restricts
+    return ShapedCounter(pattern, columns, charge, shape) if is_shaped else counter
 
 
 class Wanted(NamedTuple):
@@ -250,6 +297,9 @@ class OutputMatcher:
 
     def __init__(self, columns: Columns) -> None:
         self.columns = columns
+
+    def kind(self, column: int) -> Hashable:
+        return self.columns.pairs[column][1], column == END
 
     def step(self, state: Wanted | None, column: int) -> tuple[Wanted | None, int] | None:
         output = self.columns.pairs[column][1]
@@ -273,6 +323,7 @@ class Transitions:
         self._automata, self._names = automata, names
         self._numbers: dict[tuple[int, Hashable], int] = {}
         self._states: list[tuple[int, Any]] = []
+        self._known: dict[tuple[int, Hashable], tuple[int, int]] = {}
         self._most = min(MOST_STATES, MOST_TRANSITIONS // columns)
         self.targets = np.full((64, columns), UNKNOWN, np.int32)
         self.marks = np.zeros_like(self.targets)
@@ -310,10 +361,11 @@ class Transitions:
         rows, places = np.nonzero(self.targets[states[:, None], columns] == UNKNOWN)
         for number, column in zip(states[rows].tolist(), columns[places].tolist(), strict=True):
             automaton, state = self._states[number]
-            step = self._automata[automaton].step(state, column)
-            target = self.number(automaton, step[0]) if step else REJECTED
-            self.targets[number, column] = target
-            self.marks[number, column] = min(step[1], 2**30) if step else 0
+            if (key := (number, self._automata[automaton].kind(column))) not in self._known:
+                step = self._automata[automaton].step(state, column)
+                target = self.number(automaton, step[0]) if step else REJECTED
+                self._known[key] = target, min(step[1], 2**30) if step else 0
+            self.targets[number, column], self.marks[number, column] = self._known[key]
         targets = self.targets[states[:, None], columns]
         return targets[targets >= 0]
 

@@ -6,7 +6,7 @@ from functools import cache
 from otsolve.core.errors import InputError
 from otsolve.core.limits import checkpoint
 from otsolve.systems.alphabet import Form
-from otsolve.systems.automata import Acceptor
+from otsolve.systems.automata import Acceptor, Work
 from otsolve.systems.columns import END, START, Columns
 from otsolve.systems.patterns import Pattern
 
@@ -20,7 +20,7 @@ def rich_base(columns: Columns, pattern: Pattern, length: int) -> list[Form]:
     """Every string of 1 to ``length`` segments that matches a pattern, the shortest first."""
     if not 0 < length <= LONGEST_INPUT:
         raise InputError(f"the length of the rich base must be from 1 to {LONGEST_INPUT}")
-    acceptor = Acceptor(pattern, columns)
+    acceptor = Acceptor(pattern, columns, Work().account("the base"))
 
     @cache
     def steps(state: int) -> list[tuple[str, int]]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import permutations
 
 from otsolve.core.bits import mask_of
 from otsolve.systems.alphabet import EDGE, NOTHING, Alphabet
@@ -14,8 +15,8 @@ STAY, START, END = range(3)
 class Columns:
     """The columns of a Gen, by number. A set of columns is an int with a bit for each.
 
-    ``change`` names the features in which a segment may change. ``delete`` and ``insert`` are
-    the segments that may go and come; marks may always come.
+    ``change`` names the features in which a segment may change, and a change must alter one.
+    ``delete`` and ``insert`` are the segments that may go and come; marks may always come.
 
     >>> columns = Columns(Alphabet({"t": {}, "a": {}}), delete={"t"}, insert={"a"})
     >>> [columns.pairs[column] for column in columns.reading["t"] + columns.reading[""]]
@@ -37,8 +38,11 @@ class Columns:
         }
         self.pairs = [(NOTHING, NOTHING), (EDGE, EDGE), (EDGE, EDGE)]
         self.pairs += [(symbol, symbol) for symbol in (*segments, *alphabet.boundaries)]
-        if change:
-            self.pairs += [(a, b) for a in fixed for b in fixed if a != b and fixed[a] == fixed[b]]
+        self.pairs += [
+            (a, b)
+            for a, b in permutations(segments, 2)
+            if fixed[a] == fixed[b] and segments[a] != segments[b]
+        ]
         self.pairs += [(segment, NOTHING) for segment in segments if segment in delete]
         self.pairs += [(NOTHING, segment) for segment in segments if segment in insert]
         self.pairs += [(NOTHING, mark) for mark in alphabet.marks]

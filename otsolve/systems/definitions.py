@@ -12,7 +12,7 @@ from otsolve.core.errors import InputError
 from otsolve.core.messages import listed
 from otsolve.systems.alphabet import Alphabet, Features, longest_match, nfc
 from otsolve.systems.columns import Columns
-from otsolve.systems.features import panphon_features, parse_feature_table, parse_features
+from otsolve.systems.features import parse_features, with_charted_features
 from otsolve.systems.patterns import Notation, Pattern
 
 MOST_SEGMENTS = 500
@@ -84,19 +84,7 @@ def _segments(
                 own[nfc(segment)] = parse_features(" ".join(_texts(values)))
     elif declared is not None:
         own = {segment: {} for segment in _words(declared)}
-    if features is None:
-        return own
-    if _text(features).lower() == "panphon":
-        known = panphon_features(own)
-    elif "\n" in features:
-        known = parse_feature_table(features, "the feature table")
-    elif read_file:
-        known = parse_feature_table(read_file(features), features)
-    else:
-        raise InputError(f"only a system's file can name {features!r}; give the table's text")
-    if lacking := [segment for segment in own if not own[segment] and segment not in known]:
-        raise InputError(f"there are no features for {listed(lacking)}")
-    return {segment: {**known.get(segment, {}), **own[segment]} for segment in own} or known
+    return own if features is None else with_charted_features(own, features, read_file)
 
 
 def define_notation(

@@ -153,7 +153,7 @@ among 'voice'
     def __init__(self, alphabet: Alphabet, classes: Mapping[str, str]) -> None:
         self.alphabet, self.classes = alphabet, classes
         self.segments = frozenset(alphabet.segments)
-        names = longest_match([*_OPERATORS, *alphabet.symbols, *classes])
+        names = longest_match([*_OPERATORS, *alphabet.symbols, *alphabet.spellings, *classes])
         self.token = re.compile(rf'\[[^\[\]]*\]|"[^"]+"|{names}|\S')
 
     def parse(self, text: str, side: Side | None = None, *, whole: bool = False) -> Pattern:
@@ -342,6 +342,7 @@ class _Parser:
         alphabet = self.notation.alphabet
         quoted = self.token[0] == self.token[-1] == '"'
         symbol = self.token[1:-1] if quoted else self.token
+        symbol = alphabet.spellings.get(symbol, symbol)
         if symbol not in alphabet.symbols:
             words = re.finditer(r"\w+", self.text)
             word = next((w[0] for w in words if w.start() <= position < w.end()), symbol)

@@ -19,14 +19,21 @@ from otsolve.core.messages import listed
 from otsolve.core.tableaux import Framework
 from otsolve.systems import kernels
 from otsolve.systems.alphabet import NOTHING, Form
-from otsolve.systems.automata import Acceptor, OutputMatcher, Transitions, Wanted, mark_counter
+from otsolve.systems.automata import (
+    Acceptor,
+    OutputMatcher,
+    Transitions,
+    Wanted,
+    Work,
+    mark_counter,
+)
 from otsolve.systems.columns import END, START, STAY, Columns
 from otsolve.systems.patterns import Pattern
 from otsolve.systems.pruning import harmonic_rows, room_for_strata, stoppable
 from otsolve.systems.ties import Lattice
 
 MOST_BYTES_IN_A_STEP = 500_000_000
-"""The most memory for the partial candidates that reading one symbol gives."""
+"""The most memory for the partial candidates that reading one symbol gives, and those before."""
 LONGEST_INSERTION = 40
 """The most symbols that Gen may insert in a row, beyond those of an output that is given."""
 
@@ -53,6 +60,11 @@ class Partials(NamedTuple):
     vectors: NDArray[np.uint64]
     texts: NDArray[np.int32]
 
+    @property
+    def size(self) -> int:
+        """The memory that they take, in bytes."""
+        return self.states.nbytes + self.vectors.nbytes + self.texts.nbytes
+
     def only(self, rows: NDArray[Any]) -> "Partials":
         return Partials(self.states, self.state_of[rows], self.vectors[rows], self.texts[rows])
 
@@ -75,11 +87,13 @@ class Machine:
         self.named = {s for patterns in constraints.values() for p in patterns for s in p.named}
         self.named |= shape.named
         parts: list[tuple[Any, str, int]] = [(OutputMatcher(columns), "the observed outputs", 0)]
-        acceptor = Acceptor(shape, columns)
+        work = Work()
+        acceptor = Acceptor(shape, columns, work.account("the shape"))
         self.is_finite = not acceptor.allows_endless(columns.reading.get(NOTHING, ()))
         parts.append((acceptor, "the shape", 0))
         for number, (name, patterns) in enumerate(constraints.items()):
-            parts += [(mark_counter(p, columns, acceptor), name, number) for p in patterns]
+            counters = (mark_counter(p, columns, work.account(name), acceptor) for p in patterns)
+            parts += [(counter, name, number) for counter in counters]
         self.violable = {name for counter, name, _ in parts[2:] if counter.can_match()}
         """The constraints with a pattern that some columns match."""
         automata, names, numbers = zip(*parts, strict=True)
@@ -139,6 +153,7 @@ class Search:
         free = room_for_strata(machine.words)
         self.settings = machine.constraint_of, self.spellings, _KEEP[framework], listed, free
         self.input: Form = ()
+        self._held = 0  # The bytes kept for the beginnings of the input.
 
     def run(self, inputs: Iterable[Form]) -> Iterator[Found]:
         """The candidates of each input. Sorted inputs share the most work."""
@@ -149,12 +164,13 @@ class Search:
             # Without insertion, the last symbol and the edge are read at once, and pruned once.
             body, last = (input, ()) if self.inserts else (input[:-1], input[-1:])
             while stack[1:] and before[: len(stack) - 1] != body[: len(stack) - 1]:
-                stack.pop()
+                self._held -= stack.pop().size
             if not stack:
                 stack.append(self._insert(self._step(self.machine.start(self.output), _START)))
             for symbol in body[len(stack) - 1 :]:
                 checkpoint()
                 stack.append(self._read(stack[-1], symbol))
+                self._held += stack[-1].size
             columns = self.machine.reading[last[0]] if last else _STAY
             yield self._found(self._step(stack[-1], columns, closing=True))
 
@@ -210,8 +226,8 @@ class Search:
         Returns the new rows, the extension that made each, and the row of each extension.
         """
         states, _, vectors, texts = partials
-        size = 2 * (states.nbytes + vectors.nbytes + texts.nbytes) + 100 * len(vectors)
-        if size * len(columns) > MOST_BYTES_IN_A_STEP:
+        size = 2 * partials.size + 100 * len(vectors)
+        if size * len(columns) + self._held > MOST_BYTES_IN_A_STEP:
             limit = MOST_BYTES_IN_A_STEP // 10**6
             raise self._fault(f"has more candidates than fit in the limit of {limit} MB")
         table, words, int64 = self.machine.transitions, self.machine.words, np.int64

@@ -30,6 +30,7 @@ from otsolve.systems.definitions import (
     located,
     table,
 )
+from otsolve.systems.features import FeatureChart
 from otsolve.systems.pruning import contender_rows
 from otsolve.systems.search import Found, Machine, Search
 from otsolve.systems.ties import Lattice
@@ -40,6 +41,7 @@ MOST_TIED = 20_000
 """The most outputs of one input's contenders that are all listed."""
 MOST_TIED_IN_ALL = 1_000_000
 """The most such outputs over the inputs that have more than ``LISTED`` in a tie."""
+_MOST_NODES_FOR_TIES = 500_000
 
 Observed = Iterable[Sequence[Any]] | Mapping[str, str | Mapping[str, float]]
 
@@ -131,7 +133,7 @@ class System:
         *,
         classes: Mapping[str, str] | None = None,
         gen: Mapping[str, Any] | None = None,
-        features: str | None = None,
+        features: str | FeatureChart | None = None,
         candidates: Callable[[str], Iterable[str]] | None = None,
         file: str = "",
         read_file: Callable[[str], str] | None = None,
@@ -318,8 +320,8 @@ class System:
             for form, found in zip(forms, self._search(forms, framework, listed), strict=True):
                 input = self._spell(form)
                 if (few := _first_of_ties(found, listed)) is not found:
-                    counts = self._count_ties(form, framework).values()
-                    if sum(counts) <= min(room, MOST_TIED):
+                    counts = self._count_ties(form, framework, _MOST_NODES_FOR_TIES).values()
+                    if counts and sum(counts) <= min(room, MOST_TIED):
                         (found,) = self._search([form], framework, max(counts))
                         room -= sum(counts)
                     else:
@@ -384,11 +386,15 @@ class System:
                 raise InputError(f"Gen has no candidate for the input {self._spell(input)!r}")
             yield found
 
-    def _count_ties(self, input: Form, framework: Framework) -> dict[tuple[float, ...], int]:
+    def _count_ties(
+        self, input: Form, framework: Framework, most_nodes: float = math.inf
+    ) -> dict[tuple[float, ...], int]:
+        """The number of outputs of each contender; empty if counting takes more nodes."""
         lattice = Lattice(self._gen.columns)
         (found,) = Search(self._machine, framework, 1, lattice=lattice).run([input])
         vectors = map(tuple, found.violations.tolist())
-        return dict(zip(vectors, lattice.counts(self._spell(input)), strict=True))
+        counts = lattice.counts(self._spell(input), most_nodes)
+        return dict(zip(vectors, counts, strict=True)) if counts else {}
 
     def _all_candidates(self, input: Form) -> Found:
         """Every candidate, where functions list them or count their marks."""

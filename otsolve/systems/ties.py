@@ -1,5 +1,6 @@
 """Count the distinct outputs that share a violation vector, without listing them."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
@@ -57,14 +58,19 @@ class Lattice:
                     waiting.append(source)
         return frozenset(reached)
 
-    def counts(self, input: str) -> list[int]:
-        """The number of outputs of each end. It is an error if one has infinitely many."""
+    def counts(self, input: str, most_nodes: float = math.inf) -> list[int] | None:
+        """The number of outputs of each end, or None if that takes more than so many nodes.
+
+        It is an error if one has infinitely many.
+        """
         ends = [self._with_silent_sources([self._layer[row]]) for row in self.ends]
         before: dict[Nodes, dict[str, Nodes]] = {}
         waiting = list(ends)
         while waiting:
             checkpoint()
             if (nodes := waiting.pop()) not in before:
+                if (most_nodes := most_nodes - len(nodes)) < 0:
+                    return None
                 sources = defaultdict(list)
                 for node in nodes:
                     for symbol, source in self._edges_into[node]:

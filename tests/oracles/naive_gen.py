@@ -11,6 +11,7 @@ SEGMENTS = {
     "a": {"f": True, "g": True},
     "b": {"f": False, "g": True},
     "c": {"f": False},
+    "d": {"f": False},  # No feature tells it from c.
 }
 NOTHING = ("name", "0")
 _SPACED = str.maketrans("{},!", "    ")
@@ -32,6 +33,10 @@ def written(node):
             return " ".join(map(written, items))
         case (repetition, item):
             return f"{{{written(item)}}}{repetition}"
+
+
+def _unlike(one, other):
+    return {name for name in "fg" if SEGMENTS[one].get(name) != SEGMENTS[other].get(name)}
 
 
 def _is(node, symbol, alpha, in_context):
@@ -105,7 +110,7 @@ class RandomSystem:
     def __init__(self, rng):
         self.rng = rng
         self.changes = rng.random() < 0.7
-        self.deleted = rng.choice(["", "", "a", "abc"])
+        self.deleted = rng.choice(["", "", "a", "abcd"])
         self.inserted = rng.choice(["", "a", "c", "ab", ".", "b."])
         self.shape = ("name", "...")
         if rng.random() < 0.3:
@@ -148,7 +153,7 @@ class RandomSystem:
         reads = self.rng.choice(["input", "output", "output"])
         focus = [*self._items(reads, [0, 0, 1, 2]), self._solid(reads)]
         parts = self._items(reads, [0, 0, 1, 2]), focus, self._items(reads, [0, 0, 1, 2])
-        tier = self.rng.choice(["abc", "abc", "ab"])
+        tier = self.rng.choice(["abcd", "abcd", "ab"])
         return {"rule": [("then", items) for items in parts], "reads": reads, "tier": tier}
 
     def declared(self):
@@ -164,7 +169,7 @@ class RandomSystem:
             "marks": ["."] * ("." in self.inserted),
             "shape": written(self.shape),
         }
-        segments = {"a": "+f +g", "b": "-f +g", "c": "-f"}
+        segments = {"a": "+f +g", "b": "-f +g", "c": "-f", "d": "-f"}
         return {"segments": segments, "gen": gen, "constraints": constraints}
 
     def _alignments(self, input, insertions):
@@ -173,7 +178,8 @@ class RandomSystem:
         for symbol in self.inserted if insertions else "":
             yield from ((("0", symbol), *rest) for rest in self._alignments(input, insertions - 1))
         if input:
-            outputs = "ab" if self.changes and input[0] != "c" else input[0]
+            changed = {"f"} if self.changes else None
+            outputs = input[0] + "".join(s for s in SEGMENTS if _unlike(s, input[0]) == changed)
             outputs += "0" * (input[0] in self.deleted)
             for rest, output in product(self._alignments(input[1:], insertions), outputs):
                 yield ((input[0], output), *rest)

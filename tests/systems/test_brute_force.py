@@ -15,7 +15,7 @@ def compare(seed):
     rng = random.Random(seed)
     naive = RandomSystem(rng)
     system = System.from_dict(naive.declared())
-    input = "".join(rng.choices("abc", k=rng.randint(1, 3) if naive.inserted else 5))
+    input = "".join(rng.choices("aabbcd", k=rng.randint(1, 3) if naive.inserted else 5))
     every = naive.candidates(input, INSERTIONS)
     if not every:
         return 0

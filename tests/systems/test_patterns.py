@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 
-from otsolve import InputError
+from otsolve import InputError, gen
 from otsolve.systems import System, automata
 
 SEGMENTS = {"a": "+syl +voice", "b": "-syl +voice", "p": "-syl -voice", "?": "-syl"}
@@ -111,3 +113,31 @@ def test_habits_from_rules_get_advice(pattern, advice):
     with pytest.raises(InputError) as error:
         System({"t": "-voice", "d": "+voice"}, {"C": pattern})
     assert advice in str(error.value)
+
+
+def test_a_run_of_optional_items_is_refused():
+    with pytest.raises(InputError, match="1,000,000 operations, most of them for X"):
+        gen(Path(__file__).parents[1] / "cases" / "optional-items.toml", inputs="ab" * 20)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "shape", "culprit"),
+    [
+        ("b" + " []?" * 300 + " p", "...", "C"),
+        ("b" + " []?" * 4900 + " p", "...", "C"),
+        ("p / b" + " []" * 25 + " _", "...", "C|500 MB"),
+        ("b" + " ... p ... b" * 150, "{b, p}*", "C"),
+        ("b", "... b" + " []" * 25, "the shape"),
+    ],
+    ids=["optional", "longest", "context", "runs", "shape"],
+)
+def test_exploding_patterns_are_refused(pattern, shape, culprit):
+    system = System(SEGMENTS, {"C": pattern}, gen={"change": "voice", "shape": shape})
+    with pytest.raises(InputError, match=f"operations, most of them for {culprit}"):
+        system.contenders("bp" * 20)
+
+
+def test_a_window_of_ten_segments_is_within_the_limits():
+    system = System(SEGMENTS, {"C": "b" + " []?" * 10 + " p"}, gen={"change": "voice"})
+    (contender,) = system.contenders("bp" * 10)
+    assert contender.count == 21  # Some ps and then bs.
