@@ -20,6 +20,8 @@ def only_grid(content: bytes, encoding: str | None = None, sheet: str | int | No
     if others:
         advice = f"keep only one or, for a word list, choose it with {option('sheet')}"
         raise InputError(f"there are {len(document.grids)} tables; {advice}")
+    if document.left_out:
+        grid.notes.append(f"Left out: {document.left_out[0]}; {option('sheet')} chooses the sheet.")
     return with_cells(grid, dict.fromkeys(document.unknown, "#N/A")) if document.unknown else grid
 
 

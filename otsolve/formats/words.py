@@ -26,7 +26,7 @@ from otsolve.formats.tables.titles import (
 
 _ARROW = re.compile(r"\s*(?:[-=]*>|[→⇒⟶])\s*|(?<=/)\s+(?=\[)")
 _EDGED = re.compile(r"#+[^#\s]+#")
-_NUMBER = re.compile(r"\d[\d.,]*%?")
+_NUMBER = re.compile(r"\d[\d.,]*(?:[Ee][+-]?\d+)?%?")
 _TITLES = {
     "input": "phonemic",
     "output": "phonetic",

@@ -21,7 +21,7 @@ _LABEL_TITLE = re.compile(
     r"|symbol|ipa|x?-?sampa|arpabet|unicode|spelling|orthography)s?|",
     re.IGNORECASE,
 )
-_LONGEST_USUAL_SEGMENT = 3
+_USUAL_SEGMENT = re.compile(r"\w\S{0,2}")
 
 
 def parse_features(text: str) -> Features:
@@ -78,7 +78,7 @@ class FeatureChart:
                 is_blank = not any(cell.text for cell in line[1:])
                 if not segment:
                     raise self._fault("these values have no segment", line[0])
-                if is_blank and not segments and len(segment) > _LONGEST_USUAL_SEGMENT:
+                if is_blank and not segments and not _USUAL_SEGMENT.fullmatch(segment):
                     cause = f"{segment!r} has no values; give it a 0, or start a remark with #"
                     raise self._fault(cause, line[0])
                 values = {name: self._value(line[place]) for name, place in names.items()}
@@ -98,6 +98,8 @@ class FeatureChart:
         is_numbered = all(line[0].text.isdecimal() for line in lines[1:])
         if is_numbered and used[2:] and not any(line[1].text in _VALUES for line in lines):
             lines = [line[1:] for line in lines]
+        elif all(line[0].text in _VALUES for line in lines[1:]):
+            raise self._fault("the first column must hold the segments", lines[0][0])
         across, down = [cell.text for cell in lines[0][1:]], [line[0].text for line in lines[1:]]
         return list(zip(*lines, strict=True)) if _are_segments(across, down, segments) else lines
 
@@ -144,12 +146,15 @@ class FeatureChart:
 
 
 def _are_segments(these: Sequence[str], others: Sequence[str], known: Iterable[str]) -> bool:
-    """Whether these names include more known segments than the others, or else are far shorter."""
+    """Whether these names include more known segments than the others, or else are shorter.
+
+    Most segments have one or two characters, and most features three or more.
+    """
     spellings = set(map(keyboard_spelling, known))
     here, there = (len(spellings & set(map(keyboard_spelling, each))) for each in (these, others))
     if here or there or not these:
         return here > there
-    return median(map(len, these)) < _LONGEST_USUAL_SEGMENT <= median(map(len, others))
+    return median(map(len, these)) < 3 <= median(map(len, others))
 
 
 def with_charted_features(

@@ -69,6 +69,8 @@ def test_a_chart_inside_the_system():
         (",t,d\nvoice,-,x\nson,-,-\n", "row 2, column 3: 'x' is not"),
         (CHART + "d,-,-\n", "row 5, column 1: 'd' has other values"),
         (CHART + "Vowels\n", "row 5, column 1: 'Vowels' has no values"),
+        (CHART + "```\n", "row 5, column 1: '```' has no values"),
+        ("voice,son,symbol\n-,-,t\n", "the first column must hold the segments"),
         (CHART + ",+,+\n", "row 5, column 1: these values have no segment"),
         ("voice,son\nt,-,-\n", "row 1, column 3: no feature is named"),
         (",voice,voice\nt,-,-\n", "two features are named 'voice'"),

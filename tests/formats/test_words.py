@@ -54,6 +54,7 @@ def heard(words, system=KOREAN, **options):
         (["ta"] * 3 + ["ada"] * 12, COUNTED),
         ("da,ta\nata,ada,6\nda,ta,2\nata,ada,6\n", COUNTED_PAIRS),
         ("ta\t3\nada\t12\n", COUNTED),
+        ("ta\t3.0E+00\nada\t1.2E+01\n", COUNTED),
         ("ta 3\nada 12\n", COUNTED),
         ("t a 3\na d a 12\n", COUNTED),
         ("t a\t3\na d a\t12\n", COUNTED),
