@@ -6,6 +6,7 @@ from otsolve import InputError, gen
 from otsolve.systems import System, automata
 
 SEGMENTS = {"a": "+syl +voice", "b": "-syl +voice", "p": "-syl -voice", "?": "-syl"}
+TWO_SEGMENTS = {"b": "+voice", "p": "-voice"}
 GEN = {"change": ["voice"], "delete": "[]", "insert": "a"}
 
 
@@ -125,19 +126,19 @@ def test_a_run_of_optional_items_is_refused():
     [
         ("b" + " []?" * 300 + " p", "...", "C"),
         ("b" + " []?" * 4900 + " p", "...", "C"),
-        ("p / b" + " []" * 25 + " _", "...", "C|500 MB"),
+        ("p / b" + " []" * 25 + " _", "...", "C"),
         ("b" + " ... p ... b" * 150, "{b, p}*", "C"),
         ("b", "... b" + " []" * 25, "the shape"),
     ],
     ids=["optional", "longest", "context", "runs", "shape"],
 )
 def test_exploding_patterns_are_refused(pattern, shape, culprit):
-    system = System(SEGMENTS, {"C": pattern}, gen={"change": "voice", "shape": shape})
+    system = System(TWO_SEGMENTS, {"C": pattern}, gen={"change": "voice", "shape": shape})
     with pytest.raises(InputError, match=f"operations, most of them for {culprit}"):
         system.contenders("bp" * 20)
 
 
 def test_a_window_of_ten_segments_is_within_the_limits():
-    system = System(SEGMENTS, {"C": "b" + " []?" * 10 + " p"}, gen={"change": "voice"})
+    system = System(TWO_SEGMENTS, {"C": "b" + " []?" * 10 + " p"}, gen={"change": "voice"})
     (contender,) = system.contenders("bp" * 10)
     assert contender.count == 21  # Some ps and then bs.

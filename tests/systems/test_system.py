@@ -146,8 +146,10 @@ def test_a_feature_table_comes_through_a_callback():
     text = 'features = "F.txt"\nsegments = "t d"\ngen.change = "voice"\nconstraints.C = "[+voice]"'
     system = System.parse(text, read_file={"F.txt": TABLE}.get)
     assert (system.segments, system.contenders("d")[0].outputs) == (("t", "d"), ("t",))
-    with pytest.raises(InputError, match=r"F\.txt, row 2, column 3: 'x' is not"):
-        System.parse(text, file="s.toml", read_file=lambda name: TABLE.replace("0", "x"))
+    with pytest.raises(InputError, match=r"F\.txt, row 3, column 3: 'x' is not"):
+        System.parse(
+            text, file="s.toml", read_file=lambda name: TABLE.replace("t\t-\t-", "t\t-\tx")
+        )
 
 
 def test_features_from_panphon():
