@@ -34,7 +34,11 @@ def with_remarks(
     found = [
         *(slips.unmarked_winners(problem) if uses_winners else ()),
         *(slips.bounded_winners(problem) if uses_winners and not fits else ()),
-        *(_ties(problem, grammars) if grammars or (uses_winners and not result.refuted) else ()),
+        *(
+            _ties(problem, grammars)
+            if grammars or (uses_winners and result.conflict is None)
+            else ()
+        ),
         *slips.lone_candidates(problem),
         *slips.unviolated_constraints(problem),
         *(slips.uncertain_classes(problem) if uses_classes else ()),

@@ -40,6 +40,8 @@ def _base_text(base: BaseCheck) -> str:
         return f"{text} gave the same ranking"
     if base.same_outputs:
         return f"{text} gave other strata, with the same outputs"
+    if base.same_size:
+        return f"{text} gave another ranking, with as few forms"
     return f"{text} gave another ranking, so try {option('length', base.length + 1)}"
 
 

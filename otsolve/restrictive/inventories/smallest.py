@@ -28,7 +28,9 @@ class BaseCheck:
     same_ranking: bool | None = None
     """Whether that answer has the same strata."""
     same_outputs: bool | None = None
-    """Whether it gives the same output for every input, the longest included."""
+    """Whether it gives the same output for every input, however its ties are broken."""
+    same_size: bool | None = None
+    """Whether its ties decide no input, and it gives as few forms from the whole base."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self)
