@@ -105,6 +105,8 @@ def _is_comment(row: Row, length: Callable[[str], int | None]) -> bool:
     if sum(_role(cell) in (*_FORM_ROLES, "frequency") for cell in row.cells) > 1:
         return False
     form = _ARROW.split(first)[0]
+    if length("#") != 0 and length(form):  # The system has # in its segments.
+        return False
     if _EDGED.match(form) or (form.endswith("#") and length(form)):
         return False
     if form[1:2].strip("# ") and length(form.split()[0]):

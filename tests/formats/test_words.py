@@ -9,6 +9,7 @@ import otsolve
 from otsolve import InputError
 from otsolve.examples import example_path
 from otsolve.formats.loading import load
+from otsolve.systems import System
 
 KOREAN = example_path("korean-system")
 CASES = Path(__file__).parents[1] / "cases"
@@ -105,6 +106,11 @@ def test_a_sparse_column_of_forms_is_named():
         with pytest.raises(InputError, match=r"'Variant' could be forms.*ignore"):
             heard(words, system, column=column)
     assert [word[1] for word in heard(words, system, ignore="Variant")] == ["tada", "dot", "oda"]
+
+
+def test_a_segment_may_start_with_the_sign_of_a_comment():
+    system = System("#a a t", {"C": "t"})
+    assert heard("# a list\n#at\nat\n", system) == [("#at", "#at", 1), ("at", "at", 1)]
 
 
 def test_named_columns():
