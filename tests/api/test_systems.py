@@ -1,7 +1,9 @@
 """Systems as the source of every command, and the commands ``gen`` and ``audit``."""
 
 import random
+import tomllib
 from dataclasses import replace
+from itertools import permutations
 from math import comb
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from otsolve.examples import example_path
 from otsolve.systems import System
 from tests.api.test_contract import NEEDED
 
+CASES = Path(__file__).parents[1] / "cases"
 KOREAN_WORDS = ["ta", "tha", "ada", "atha", "at", "tada", "tatha", "thada", "thatha", "tat", "that"]
 PUBLISHED = [
     ("otsoft/HayesPseudoKorean.txt", "korean"),
@@ -266,13 +269,49 @@ def test_words_that_can_be_read_once_serve_for_weights_too(cli):
     assert not otsolve.verify(system("cv"), "weights.csv", words=iter(["CVC"])).consistent
 
 
-def test_maxent_is_told_that_a_file_has_only_contenders():
+def test_maxent_is_told_if_an_unmarked_file_seems_to_have_only_contenders():
     words = [("tad", "tat", 3), ("tad", "tad", 1)]
-    written = otsolve.gen(system("lombardi"), words=words, output="few.csv")
+    otsolve.gen(system("lombardi"), words=words).to_dataframe().to_csv("few.csv", index=False)
     otsolve.gen(system("lombardi"), words=words, output="all.csv", all=True)
-    assert "Only contenders are written" in str(written)
     assert "harmonically bounded" in " ".join(otsolve.fit("few.csv", grammar="maxent").notes)
     assert "harmonically bounded" not in " ".join(otsolve.fit("all.csv", grammar="maxent").notes)
+
+
+def test_segments_with_equal_features_do_not_become_each_other():
+    solution = otsolve.solve(CASES / "twins.toml", words=CASES / "twins.txt")
+    assert solution.ranking.strata == (("*ti",), ("Ident",))
+
+
+def test_no_warning_is_belied_by_an_input_that_is_only_shown():
+    source, words = CASES / "false-warning.toml", CASES / "false-warning.txt"
+    assert not otsolve.show(source, words=words, solve=True, inputs="ata").warnings
+    (warning,) = otsolve.show(source, words=words, solve=True, inputs="ta").warnings
+    assert str(warning) == "No contender violates '*VTV'."
+
+
+def test_ties_that_only_the_longest_inputs_decide_call_for_a_longer_base():
+    declared = tomllib.loads((CASES / "shorter-base.toml").read_text(encoding="utf-8"))
+    for order in permutations(declared["constraints"].items()):
+        made = System.from_dict(declared | {"constraints": dict(order)})
+        solution = otsolve.solve(made, words=CASES / "shorter-base.txt", length=4)
+        assert "so try length=5" in str(solution)
+
+
+@pytest.mark.parametrize(
+    ("patterns", "words", "length"),
+    [
+        (["d #", "t a", "a d a", "d ... d", "t"], ["da", "ada"], 3),
+        (["d > t", "d > t / # _", "d t", "t > d", "a t a"], ["dad", "ta"], 3),
+        (["d", "d t", "d ... d", "a t", "# d"], ["ada", "ad"], 4),
+    ],
+)
+def test_advice_on_the_base_is_the_same_whichever_optimum_is_found(patterns, words, length):
+    segments = {"t": "-son -voice", "d": "-son +voice", "a": "+son +voice"}
+    advice = set()
+    for order in list(permutations(patterns))[::7]:
+        made = System(segments, {each: each for each in order}, gen={"change": ["voice"]})
+        advice.add("so try" in str(otsolve.solve(made, words=words, length=length)))
+    assert len(advice) == 1
 
 
 @pytest.mark.parametrize("suffix", ["txt", "csv", "xlsx", "Collection"])
