@@ -74,6 +74,8 @@ class ShowResult(Result):
     """The order of the columns, if tied ones were moved to bring out the solid lines."""
     written: str | None = None
     """The file that the tableaux were written to."""
+    remark: str = ""
+    """A line under the tableaux."""
 
     @property
     def ranking(self) -> Ranking | None:
@@ -273,7 +275,7 @@ def show(
             return result
         # The file holds the tableaux alone. Remarks on the data are for whoever ran the command.
         record = pruning_record(result.data) if medium in ("word", "markdown") else ""
-        bare = replace(result, warnings=(), notes=(f"{record}.",) * bool(record), read=None)
+        bare = replace(result, warnings=(), notes=(), read=None, remark=record)
         content = bare._display("render", medium)
         write_file(output, content if isinstance(content, bytes) else content + "\n", paths)
         if medium == "word" and (losses := _losses(result)):

@@ -17,7 +17,7 @@ def without_repeats(tableaux: list[Tableau], notes: list[str]) -> list[Tableau]:
     (5.0, 1.0)
     """
     summed = [
-        _parses_summed(_merged(t)) if len(set(t.overt)) < len(t.overt) and t.observed else t
+        parses_summed(_merged(t)) if len(set(t.overt)) < len(t.overt) and t.observed else t
         for t in tableaux
     ]
     if inputs := [new.input for old, new in zip(tableaux, summed, strict=True) if new is not old]:
@@ -25,7 +25,7 @@ def without_repeats(tableaux: list[Tableau], notes: list[str]) -> list[Tableau]:
     return summed
 
 
-def _parses_summed(tableau: Tableau) -> Tableau:
+def parses_summed(tableau: Tableau) -> Tableau:
     """The tableau in which every observed parse has the frequency of its overt form."""
     counts: dict[str, list[float]] = defaultdict(list)
     for row in tableau.observed:

@@ -35,3 +35,5 @@ def _(result: ShowResult) -> Iterator[Block]:
             yield tableau_table(tableau, data.constraints, grammar, result.brief, layout, losers)
             if ranking and is_strict and depends_on_ties(tableau, ranking):
                 yield f"The winner of {tableau.input} changes if the ties are broken another way."
+    if result.remark:
+        yield f"{result.remark}."
