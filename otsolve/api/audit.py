@@ -18,6 +18,7 @@ from otsolve.formats.files import naming
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.formats.reading import open_source
 from otsolve.formats.systems import is_system
+from otsolve.grammars import StrictRanking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.systems.feature_typologies import FeatureSystem
 from otsolve.verification.audits import Miscount, Missing, Ungenerated, mend, with_beaten_winners
@@ -140,7 +141,8 @@ def audit(
             ranking_source=origin,
             inconsistency=diagnose(mended),
         )
-        return with_remarks(result, mended, uses_winners=bool(mended.varying))
+        shown = [StrictRanking(chosen)] if chosen else []
+        return with_remarks(result, mended, uses_winners=bool(mended.varying), grammars=shown)
 
 
 def _own_ranking(problem: Problem) -> tuple[Ranking | None, str]:

@@ -1,12 +1,11 @@
 """Compare typed tableaux with a system: recount their cells and add the contenders they lack."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.errors import InputError
@@ -19,6 +18,7 @@ from otsolve.formats.labels import OVERT_ARROW
 
 if TYPE_CHECKING:
     from otsolve.systems import System
+    from otsolve.systems.system import Candidate
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Miscount:
 
 @dataclass(frozen=True)
 class Missing:
-    """A contender whose violations no row of its tableau has."""
+    """A contender whose violations no row has, or an untyped form that ties with a winner."""
 
     input: str
     candidate: str
@@ -79,13 +79,12 @@ def mend(typed: Tableaux, system: "System") -> Mending:
         typed_rows = set(map(tuple, tableau.violations.tolist()))
         # The input comes first, so that a fault in it is not blamed on the candidates.
         found = _contenders(system, input, columns)
-        analyses = {
-            form: _analyses(system, input, form, columns) for form in set(tableau.candidates)
-        }
+        analyses = {form: _analyses(system, input, form) for form in set(tableau.candidates)}
         for row, form in enumerate(tableau.candidates):
-            if not len(vectors := analyses[form]):
+            if not analyses[form]:
                 ungenerated.append(Ungenerated(input, form))
                 continue
+            vectors = np.array([each.violations for each in analyses[form]])[:, columns]
             distances = np.abs(vectors - rows[row])[:, :width].sum(axis=1)
             # Of equally near analyses, the row more likely meant one that no other row has.
             is_taken = [marks in typed_rows for marks in map(tuple, vectors[:, :width].tolist())]
@@ -97,15 +96,18 @@ def mend(typed: Tableaux, system: "System") -> Mending:
                 parses |= dict.fromkeys(map(tuple, vectors.tolist()), row)
         forms, overt = list(tableau.candidates), list(tableau.overt)
         frequencies, present = list(tableau.frequencies), set(map(tuple, rows))
-        for marks, form in found.items():
-            if marks not in present:
-                missing.append(Missing(input, form, marks, tableau=position))
-                # Another analysis of an observed form is no rival to it, and may win in its place.
-                heard = parses.get(marks)
-                overt.append(form if heard is None else overt[heard])
-                frequencies.append(0 if heard is None else frequencies[heard])
-                forms.append(form)
-                rows.append(list(marks))
+        # Another analysis of an observed form is no rival to it, and may win in its place.
+        added = [(m, outputs[0], parses.get(m)) for m, outputs in found.items() if m not in present]
+        typed_forms = {own[0].overt for own in analyses.values() if own}
+        for marks in dict.fromkeys(tuple(rows[row]) for row in tableau.observed):
+            ties = {system.overt(form): form for form in found.get(marks, ())}
+            added += [(marks, ties[form], None) for form in ties if form not in typed_forms]
+        for marks, form, heard in added:
+            missing.append(Missing(input, form or "∅", marks, tableau=position))
+            overt.append(form or "∅" if heard is None else overt[heard])
+            frequencies.append(0 if heard is None else frequencies[heard])
+            forms.append(form or "∅")
+            rows.append(list(marks))
         tableaux.append(Tableau(input, forms, rows, frequencies, overt))
     defined = [system.constraints[column] for column in columns]
     kinds = zip(typed.constraints, defined, strict=False)
@@ -146,23 +148,25 @@ def _matched_columns(typed: Constraints, defined: Constraints) -> tuple[list[int
     return columns + unused, notes
 
 
-def _analyses(system: "System", input: str, form: str, columns: list[int]) -> NDArray[np.float64]:
-    """The violations of each alignment and parse of a form; none if Gen does not make it."""
+def _analyses(system: "System", input: str, form: str) -> list["Candidate"]:
+    """Each alignment and parse of a form; none if Gen does not make it."""
     # A label may have the overt form before its structure, and an alignment after it.
     form = form.rpartition(OVERT_ARROW)[2].rpartition(" → ")[2].partition(" ⟨")[0]
     # Typed candidates often show syllables, though the system may have no mark for them.
     for spelling in dict.fromkeys([form, form.replace(".", " ").replace("∅", "")]):
         with suppress(InputError):
             if found := system.evaluate(input, spelling):
-                return np.array([each.violations for each in found])[:, columns]
-    return np.empty(0)
+                return found
+    return []
 
 
-def _contenders(system: "System", input: str, columns: list[int]) -> dict[tuple[float, ...], str]:
-    """An output for each violation vector that some ranking lets win."""
+def _contenders(
+    system: "System", input: str, columns: list[int]
+) -> dict[tuple[float, ...], Sequence[str]]:
+    """The outputs of each violation vector that some ranking lets win."""
     return {
-        tuple(each.violations[c] for c in columns): each.outputs[0] or "∅"
-        for each in system.contenders(input, listed=1)
+        tuple(each.violations[c] for c in columns): each.outputs
+        for each in system.contenders(input)
     }
 
 

@@ -355,3 +355,13 @@ def test_audit_adds_the_constraints_that_a_tableau_omits():
     assert "bɛ" in [each.candidate for each in found.missing]
     assert not any(each.beats for each in found.missing)
     assert set(found.mended.constraints.names) == set(otsolve.example("dutch").constraints.names)
+
+
+def test_audit_finds_an_untyped_form_that_ties_with_the_winner():
+    system = otsolve.systems.System(
+        segments="p a i", gen={"insert": "{a, i}"}, constraints={"Dep": "0 > []", "NoCoda": "p #"}
+    )
+    typed = {"ap": {"☞ apa": {"Dep": 1}, "ap": {"NoCoda": 1}}}
+    audit = otsolve.audit(typed, system)
+    assert [(each.candidate, each.beats) for each in audit.missing] == [("api", None)]
+    assert "'ap → api'" in str(audit.warnings)

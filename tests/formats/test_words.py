@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import xlsxwriter
 
 import otsolve
 from otsolve import InputError
@@ -205,3 +206,12 @@ def test_a_word_list_is_never_written_over(cli):
         "is an input" in cli("gen", KOREAN, "--words=words.txt", "-o", "words.txt", code=2).stderr
     )
     assert Path("words.txt").read_text() == "ta\n"
+
+
+def test_a_second_sheet_of_words_is_not_left_out_in_silence(cases, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "words.xlsx") as book:
+        book.add_worksheet("Nouns").write_column(0, 0, ["tat", "dat"])
+        book.add_worksheet("Verbs").write_column(0, 0, ["tada"])
+    data = otsolve.read(cases / "devoice.toml", words=path)
+    assert len(data) == 2
+    assert "sheet 'Verbs'" in " ".join(data.notes)

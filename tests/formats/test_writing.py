@@ -238,7 +238,7 @@ def test_the_sheet_with_the_data_is_found(tmp_path):
     path = workbook(tmp_path / "a.xlsx", Cover=[["About"]], One=[*TABLE, [], ["Memo"]], Two=other)
     data = otsolve.read(path)
     assert data[0].candidates == ("a", "b")
-    assert "sheet 'Two'" in data.read.left_out
+    assert "sheets 'Cover', 'Two'" in data.read.left_out
     assert otsolve.read(path, sheet="two") == otsolve.read(path, sheet=3) != data
     workplace = [["P", "VT.ini"], ["input", "output", "opt", "A", "B"], *TABLE[1:]]
     assert otsolve.read(workbook(tmp_path / "b.xlsx", First=other, Data=workplace)) == data

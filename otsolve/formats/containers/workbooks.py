@@ -71,6 +71,7 @@ def _data_sheet(book: Any, archive: ZipFile | None) -> Document:
 
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     chosen = Document([Grid(Rows.of([]))])
+    filled: list[str] = []
     tables: list[str] = []
     for name in sorted(names, key=lambda name: not name.endswith(".vt")):
         document = _sheet(book, archive, name)
@@ -81,10 +82,11 @@ def _data_sheet(book: Any, archive: ZipFile | None) -> Document:
         is_table = grid.holds_marks and not kind.startswith(_OTWORKPLACE_SHEETS)
         if not chosen.grids[0].rows or (is_table and not tables):
             chosen = document
-        if is_table:
-            tables.append(name)
-    if others := tables[1:]:
+        tables += [name] * is_table
+        filled += [name] * bool(grid.rows)
+    if others := [name for name in filled if name != chosen.grids[0].name]:
         chosen.left_out = (f"sheet{'s' * (len(others) > 1)} {listed(others)}",)
+    if tables[1:]:
         chosen.grids[0].notes.append(f"Only one sheet is read; {option('sheet')} chooses another.")
     return chosen
 
