@@ -11,8 +11,8 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 
 import otsolve
-from otsolve.core.bits import members
 from otsolve.encoding import OrderEncoding, to_cnf
+from otsolve.utils.bits import members
 
 
 def _pairs(constraints):

@@ -4,7 +4,7 @@ import random
 from itertools import combinations
 
 from otsolve import ERC, Constraint, Constraints, ERCSet
-from otsolve.core.bits import mask_of
+from otsolve.utils.bits import mask_of
 
 
 def _dominations(pairs, size):

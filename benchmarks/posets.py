@@ -6,7 +6,7 @@ import numpy as np
 
 import otsolve
 from benchmarks import measuring
-from otsolve.core.bits import from_matrix, members
+from otsolve.utils.bits import from_matrix, members
 
 
 def read_matrix(path):

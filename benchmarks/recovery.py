@@ -7,9 +7,9 @@ from itertools import pairwise, product
 
 import otsolve
 from otsolve import Ranking, Tableau, Tableaux
-from otsolve.core.bits import members
 from otsolve.formats.loading import load
 from otsolve.restrictive.heuristics import bcd, lfcd
+from otsolve.utils.bits import members
 
 LEARNERS = {
     "solve": lambda data: otsolve.solve(data).ranking,

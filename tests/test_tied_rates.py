@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import otsolve
 from otsolve import ERCSet, Ranking, Tableau, Tableaux
 from otsolve.grammars import MaxEnt, RankingValues
-from otsolve.variation.grammars import ERCGrammar
+from otsolve.variation.sampling_grammars import ERCGrammar
 from otsolve.weights.quadrature import StochasticOT
 from tests import strategies
 from tests.oracles import naive, naive_likelihood, naive_typology

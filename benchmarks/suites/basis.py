@@ -12,9 +12,9 @@ from dataclasses import replace
 import otsolve
 from benchmarks import families, measuring
 from otsolve import ERC, Constraints, ERCSet, logic
-from otsolve.core.bits import mask_of
 from otsolve.core.problems import Problem
 from otsolve.display.blocks import Table
+from otsolve.utils.bits import mask_of
 
 FILES = [
     "IlokanoHiatusResolution.txt",

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import otsolve
 from benchmarks import measuring
-from otsolve.core.options import as_flags, option
 from otsolve.display.blocks import Table
 from otsolve.examples import example_path
+from otsolve.utils.options import as_flags, option
 
 SETO = "otsoft/Vesik_SSeto_LFCD.txt"
 HUNGARIAN = "otsoft/maxent_hu_simul_response.txt"

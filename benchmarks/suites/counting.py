@@ -8,9 +8,9 @@ from statistics import geometric_mean
 import otsolve
 from benchmarks import families, measuring, posets
 from otsolve.counting.densities import UNIFORM
-from otsolve.counting.layers import LayeredCount
-from otsolve.counting.presolve import ReducedERCs
-from otsolve.counting.searches import MemoSearch
+from otsolve.counting.layered.layers import LayeredCount
+from otsolve.counting.memo_search import MemoSearch
+from otsolve.counting.simplification import ReducedERCs
 from otsolve.display.blocks import Table
 from otsolve.display.plotting import new_figure, save
 

@@ -11,7 +11,7 @@ from benchmarks import measuring
 from otsolve.display.blocks import Table
 from otsolve.formats.loading import load
 from otsolve.grammars import HarmonicGrammar
-from otsolve.weights.harmonic import least_weights
+from otsolve.weights.least_weights import least_weights
 
 PUBLISHED = [
     "IlokanoHiatusResolution.txt",

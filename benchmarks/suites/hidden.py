@@ -12,9 +12,9 @@ import otsolve
 from benchmarks import measuring
 from benchmarks.measuring import Settings
 from otsolve import Constraint, Tableau, Tableaux
-from otsolve.core.errors import Stopped
 from otsolve.display.blocks import Block, Table
 from otsolve.formats.winners import with_winners
+from otsolve.utils.errors import Stopped
 
 GRAMMAR = "praat/Jarosz_TS2000Grammar_secondary.txt"
 SANDELL = [

@@ -9,7 +9,7 @@ import otsolve
 from benchmarks import measuring, rich_bases
 from otsolve.display.blocks import Table
 from otsolve.formats.loading import load
-from otsolve.formats.writers.tables import otsoft_text
+from otsolve.formats.writers.table_rows import otsoft_text
 from otsolve.restrictive.heuristics import bcd, lfcd, rcd
 from otsolve.restrictive.inventories import admitted_forms
 from tests.oracles import naive, naive_inventories

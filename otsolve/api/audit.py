@@ -3,26 +3,26 @@
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Unpack
 
-from otsolve.api.remarks import with_remarks
+from otsolve.answers.remarks import with_remarks
 from otsolve.api.solve import solve
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import limits
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import dataframe
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats.claims.reading import ClaimSource, read_ranking
+from otsolve.formats.claims.claim_sources import ClaimSource, read_ranking
 from otsolve.formats.files import naming
+from otsolve.formats.generated.system_files import is_system
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.formats.reading import open_source
-from otsolve.formats.systems import is_system
 from otsolve.grammars import StrictRanking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
+from otsolve.runtime.limits import limits
 from otsolve.systems.feature_typologies import FeatureSystem
+from otsolve.utils.displayed import dataframe
+from otsolve.utils.errors import InputError
 from otsolve.verification.audits import Miscount, Missing, Ungenerated, mend, with_beaten_winners
-from otsolve.verification.bases import closest_completion
+from otsolve.verification.basis_verdicts import closest_completion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +30,7 @@ class Audit(DiagnosedResult):
     """The answer of :func:`audit`. Its ``conflict`` is that of the mended tableaux."""
 
     view: ClassVar[str] = "audit"
-    json_fields: ClassVar[tuple[str, ...]] = ("miscounts", "missing", "ungenerated", "consistent")
+    json_fields = "miscounts missing ungenerated consistent"
 
     miscounts: tuple[Miscount, ...]
     """The cells that the system counts otherwise."""

@@ -3,10 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
-from otsolve.api.remarks import with_remarks
+from otsolve.answers.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import Stopped
-from otsolve.core.limits import limits
 from otsolve.core.problems import Variation
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.logic import wording
@@ -15,6 +13,8 @@ from otsolve.logic.analyses import Analysis, AnalysisSearch, Parse
 from otsolve.logic.antimatroids import OrderType, order_type
 from otsolve.logic.bases import most_informative_basis, skeletal_basis, supports
 from otsolve.logic.repairs import REPAIR_SECONDS, DiagnosedResult, diagnose
+from otsolve.runtime.limits import limits
+from otsolve.utils.errors import Stopped
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Basis(DiagnosedResult):
     """The result of :func:`basis`. If no ranking fits, only ``inconsistency`` is filled in."""
 
     view = "basis"
-    json_fields = ("skeletal", "readings", "order_type", "analyses", "parses")
+    json_fields = "skeletal readings order_type analyses parses"
 
     skeletal: bool
     """Whether this is the Skeletal Basis, and not the Most Informative Basis."""

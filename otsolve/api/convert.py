@@ -5,18 +5,14 @@ import os
 from dataclasses import replace
 from typing import Unpack
 
-from otsolve.api.harmonic import solve_harmonic, with_candidates_for
+from otsolve.answers.remarks import with_remarks
 from otsolve.api.outputs import DOCUMENT_FORMATS
-from otsolve.api.remarks import with_remarks
-from otsolve.core.errors import InputError
-from otsolve.core.limits import limits
-from otsolve.core.options import option
+from otsolve.core.candidates import CandidateSet
 from otsolve.core.problems import Problem, Variation
-from otsolve.core.tableaux import Framework
-from otsolve.formats.claims.reading import ClaimSource, read_grammar
-from otsolve.formats.claims.weights import check_framework
+from otsolve.formats.claims.claim_sources import ClaimSource, read_grammar
+from otsolve.formats.claims.weight_claims import check_framework
 from otsolve.formats.files import FilePath, check_target, write_file
-from otsolve.formats.loading import Faith, Given, ReadOptions, Source, loader_of
+from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
 from otsolve.formats.writers.conversion import (
     WITH_GRAMMAR,
     Conversion,
@@ -26,6 +22,10 @@ from otsolve.formats.writers.conversion import (
 )
 from otsolve.grammars import Grammar, StrictRanking
 from otsolve.logic.entailment import fitting_ranking
+from otsolve.runtime.limits import limits
+from otsolve.theories.theory import ask, theory_named
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 
 def convert(
@@ -34,7 +34,7 @@ def convert(
     *,
     to: Format | None = None,
     ranking: "ClaimSource | None" = None,
-    framework: Framework | None = None,
+    framework: CandidateSet | None = None,
     faith: Faith = None,
     given: Given = None,
     variation: Variation = "refuse",
@@ -84,13 +84,19 @@ def convert(
         cause = "convert writes data for other programs; for tableaux to print, use show"
         raise InputError(f"{cause} with {option('output', os.fspath(output))}")
     with limits(time_limit, memory_limit):
-        loader = loader_of(source, faith=faith, given=given, variation=variation, **reading)
-        problem = loader(framework=framework or "ot")
+        problem = load(
+            source,
+            framework=framework or "ot",
+            faith=faith,
+            given=given,
+            variation=variation,
+            **reading,
+        )
         check_target(output, problem.data.paths)
         format = choose_format(problem, output, to)
         if format == "maxent" and framework is None:
             try:
-                problem = with_candidates_for("maxent", problem, loader)
+                problem = problem.with_candidates("maxent")
             except InputError:
                 if to:  # A suffix alone may ask for any table, and its header will say what it has.
                     raise
@@ -101,7 +107,7 @@ def convert(
                 check_target(output, [ranking])
             claim = read_grammar(ranking, problem, framework)
             grammar, notes = claim.grammar, claim.notes
-            problem = with_candidates_for(grammar.needs, problem, loader)
+            problem = problem.with_candidates(grammar.needs)
         elif format in WITH_GRAMMAR:
             grammar = _fitting_grammar(problem, framework)
         conversion, content = convert_problem(problem, output, to, grammar)
@@ -112,9 +118,11 @@ def convert(
     return conversion
 
 
-def _fitting_grammar(problem: Problem, framework: Framework | None) -> Grammar | None:
+def _fitting_grammar(problem: Problem, framework: CandidateSet | None) -> Grammar | None:
     """The grammar to write where the writer's own choice, by RCD, will not do."""
-    if framework == "hg" and (weights := solve_harmonic(problem).grammar):
+    if framework == "hg" and (
+        weights := ask(theory_named("hg", "solve"), "solve", problem, {}).grammar
+    ):
         return weights
     if framework in ("hg", "maxent"):
         cause = "no weights fit the data" if framework == "hg" else "MaxEnt needs weights"
@@ -130,7 +138,7 @@ def write(
     *,
     to: Format | None = None,
     ranking: "ClaimSource | None" = None,
-    framework: Framework | None = None,
+    framework: CandidateSet | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Conversion:
     """Save tableaux or ERCs as :func:`convert` does, and log a warning for each of its notes.

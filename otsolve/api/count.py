@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
-from otsolve.api.remarks import with_remarks
-from otsolve.core.errors import CheckFailed, InputError, Stopped
-from otsolve.core.limits import limits
-from otsolve.core.numerals import count_text, printable
-from otsolve.core.options import check_choice, check_seed, option, refuse_options
+from otsolve.answers.remarks import with_remarks
+from otsolve.answers.results import Result
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
-from otsolve.core.results import Result
-from otsolve.counting.analyses import count_by_sat, count_fitting
 from otsolve.counting.exact import count_rankings, upper_bound
+from otsolve.counting.fitting_rankings import count_by_sat, count_fitting
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.logic.analyses import MOST_LISTED, AnalysisSearch, Parse
 from otsolve.logic.conflicts import conflict_of
+from otsolve.runtime.limits import limits
+from otsolve.utils.errors import CheckFailed, InputError, Stopped
+from otsolve.utils.numerals import count_text, printable
+from otsolve.utils.options import check_choice, check_seed, option, refuse_options
 
 if TYPE_CHECKING:
     from otsolve.counting.estimates import Estimate

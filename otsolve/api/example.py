@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from otsolve.core.errors import InputError
-from otsolve.core.results import Result
+from otsolve.answers.results import Result
 from otsolve.examples.catalogue import DESCRIPTIONS, PATHS, example_path
 from otsolve.formats.files import FilePath, write_file
+from otsolve.utils.errors import InputError
 
 if TYPE_CHECKING:
     from otsolve.core.ercs import ERCSet
@@ -60,8 +60,8 @@ def example(name: str) -> "Tableaux | ERCSet | System | FeatureSystem":
     >>> [tableau.input for tableau in example("dutch")]
     ['/bɛd/', '/bɛd-ən/', '/pɛt/']
     """
+    from otsolve.formats.generated.system_files import is_system
     from otsolve.formats.reading import open_source, read  # Printing an example needs no NumPy.
-    from otsolve.formats.systems import is_system
 
     opened = open_source(example_path(name))
     return opened.content if is_system(opened.content) else read(opened)

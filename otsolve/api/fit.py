@@ -7,31 +7,31 @@ from itertools import compress
 from math import inf
 from typing import TYPE_CHECKING, Any, Unpack
 
+from otsolve.answers import slips
+from otsolve.answers.remarks import with_remarks
 from otsolve.api.outputs import IMAGE_FORMATS, check_output
-from otsolve.api.remarks import with_remarks
-from otsolve.core import slips
-from otsolve.core.bits import members
-from otsolve.core.candidates import CandidateTable
+from otsolve.core.candidates import CandidateSet, CandidateTable
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import InputError, Stopped
-from otsolve.core.limits import limits
-from otsolve.core.messages import listed
-from otsolve.core.options import check_seed, option
 from otsolve.core.problems import Problem
-from otsolve.core.tableaux import Framework, Tableaux
+from otsolve.core.tableaux import Tableaux
 from otsolve.formats.files import FilePath, naming
+from otsolve.formats.generated.system_files import is_system
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.formats.reading import Opened, open_source, open_words
-from otsolve.formats.systems import is_system
+from otsolve.runtime.limits import limits
+from otsolve.utils.bits import members
+from otsolve.utils.errors import InputError, Stopped
+from otsolve.utils.messages import listed
+from otsolve.utils.options import check_seed, option
 from otsolve.variation.fits import Fit, FitComparison, MaxEntFit, StochasticFit
 from otsolve.variation.goodness_of_fit import Evaluation
 from otsolve.variation.model_comparison import Folds, cross_validate, divide, ratio_tests
-from otsolve.weights.maxent import best_maxent
+from otsolve.weights.maxent_weights import best_maxent
 from otsolve.weights.priors import ByConstraint, Prior, prior_of
-from otsolve.weights.stochastic import best_stochastic
+from otsolve.weights.stochastic_values import best_stochastic
 
 if TYPE_CHECKING:
-    from otsolve.variation.grammars import Rankings
+    from otsolve.variation.sampling_grammars import Rankings
 
 _NUMERICAL = ("maxent", "stochastic")
 _LAYOUT_OPTIONS = ("sign", "encoding", "column", "ignore", "overt")
@@ -140,7 +140,7 @@ def fit(
             raise InputError(f"{option(keyword)} is only for {purpose}")
 
     with limits(time_limit, memory_limit):
-        framework: Framework = "maxent" if "maxent" in kinds else "ot"
+        framework: CandidateSet = "maxent" if "maxent" in kinds else "ot"
         opened = open_source(source, reading)
         target = None if predict is None else open_source(predict, reading)
         for_source, for_target = _shared_out(reading, opened, target)

@@ -3,17 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Unpack
 
+from otsolve.answers.results import Result
 from otsolve.api.convert import convert
-from otsolve.core.errors import InputError
-from otsolve.core.limits import limits
-from otsolve.core.options import check_choice, option
-from otsolve.core.results import Result
-from otsolve.core.tableaux import Framework, Tableau, Tableaux
+from otsolve.core.candidates import CandidateSet
+from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.files import FilePath, check_target
+from otsolve.formats.generated.system_files import is_system
 from otsolve.formats.loading import ReadOptions, Source, load
 from otsolve.formats.reading import open_source
-from otsolve.formats.systems import is_system
 from otsolve.formats.writers.conversion import Format
+from otsolve.runtime.limits import limits
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import check_choice, option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +25,7 @@ class Contenders(Result):
 
     tableaux: Tableaux
     """A row for each output, which every command takes as its source."""
-    framework: Framework
+    framework: CandidateSet
     """The theory under which each row can win, or ``"maxent"`` for every candidate."""
     path: str | None = None
     """The file that they were written to, if any."""
@@ -112,7 +113,7 @@ def gen(
             raise InputError("this is not a system, so it generates nothing", file=opened.file)
         if output is not None:
             check_target(output, opened.paths)
-        theory: Framework = "maxent" if all or to == "maxent" else framework
+        theory: CandidateSet = "maxent" if all or to == "maxent" else framework
         tableaux = load(opened, framework=theory, **reading).tableaux
         found = Contenders(
             tableaux=tableaux, framework=theory, read=tableaux.read, notes=tableaux.notes

@@ -8,14 +8,10 @@ from typing import Any, Literal, Unpack
 import networkx as nx
 
 from otsolve import languages
+from otsolve.answers.remarks import with_remarks
 from otsolve.api.outputs import IMAGE_FORMATS, check_output, format_of
-from otsolve.api.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError, Stopped
-from otsolve.core.limits import limits
-from otsolve.core.options import check_choice, refuse_options
 from otsolve.core.problems import Variation
-from otsolve.core.results import dataframe
 from otsolve.formats.files import FilePath, write_file
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.logic.agreement import shared_basis
@@ -24,6 +20,10 @@ from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.digraphs import hasse_graph, lattice_graph
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.logic.wording import in_words
+from otsolve.runtime.limits import limits
+from otsolve.utils.displayed import dataframe
+from otsolve.utils.errors import InputError, Stopped
+from otsolve.utils.options import check_choice, refuse_options
 
 Kind = Literal["hasse", "antimatroid", "torder", "typohedron"]
 
@@ -35,7 +35,7 @@ class Graph(DiagnosedResult):
     """The result of :func:`graph`. A notebook shows it as a picture."""
 
     view = "graph"
-    json_fields = ("kind", "written", "nodes", "edges", "analyses", "parses")
+    json_fields = "kind written nodes edges analyses parses"
 
     kind: Kind
     """``hasse``, ``antimatroid``, ``torder`` or ``typohedron``."""

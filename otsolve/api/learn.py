@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from math import inf
 from typing import TYPE_CHECKING, Unpack
 
-from otsolve.api.remarks import with_remarks
+from otsolve.answers.remarks import with_remarks
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import limits
-from otsolve.core.options import check_seed, option
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.tableaux import Observation
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
@@ -20,15 +17,18 @@ from otsolve.learning.initial_vectors import (
     mistake_limit,
     positional_constraints,
 )
-from otsolve.learning.names import BATCH, ONLINE, RULES, STOCHASTIC, canonical, name_of
-from otsolve.learning.observations import observations_of
-from otsolve.learning.results import LearningRun
-from otsolve.learning.schedules import Plasticity, Schedule
+from otsolve.learning.learners.names import BATCH, ONLINE, RULES, STOCHASTIC, canonical, name_of
+from otsolve.learning.training.erc_tableaux import observations_of
+from otsolve.learning.training.runs import LearningRun
+from otsolve.learning.training.schedules import Plasticity, Schedule
 from otsolve.logic.repairs import diagnose
 from otsolve.restrictive import heuristics
+from otsolve.runtime.limits import limits
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import check_seed, option
 
 if TYPE_CHECKING:
-    from otsolve.learning.protocol import MakeLearner
+    from otsolve.learning.learners.protocol import MakeLearner
 
 
 def learn(
@@ -146,7 +146,7 @@ def learn(
         if inconsistency := diagnose(must_fit):
             run = LearningRun(name, constraints, "inconsistent", inconsistency=inconsistency)
         elif is_drawn:
-            from otsolve.learning.stochastic import StochasticTrainer
+            from otsolve.learning.training.noisy_training import StochasticTrainer
 
             schedule = Schedule.of(name, noise, plasticity, tableaux)
             observed = _observations(problem, keeps_variation)
@@ -157,7 +157,9 @@ def learn(
                 problem.require_classes()
             run = LearningRun(name, constraints, "converged", getattr(heuristics, name)(problem))
         else:
-            from otsolve.learning.training import Trainer  # The batch learners need no Numba.
+            from otsolve.learning.training.trainer import (
+                Trainer,  # The batch learners need no Numba.
+            )
 
             must_converge = isinstance(learner, str) and learner != "gla"
             limit = max_mistakes or (inf if must_converge else mistake_limit(values))

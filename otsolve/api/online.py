@@ -3,23 +3,23 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-from otsolve.api.remarks import with_remarks
-from otsolve.core.errors import InputError
-from otsolve.core.limits import limits
-from otsolve.core.options import check_choice, check_seed, option
+from otsolve.answers.remarks import with_remarks
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
 from otsolve.formats.reading import open_source
-from otsolve.learning.correctness import OnlineResult, train_on_typology
-from otsolve.learning.features import FeatureSystem
 from otsolve.learning.initial_vectors import (
     ConstraintClasses,
     Initial,
     initial_vector,
     positional_constraints,
 )
-from otsolve.learning.names import RULES, canonical
-from otsolve.learning.phonotactics import Losers
+from otsolve.learning.learners.names import RULES, canonical
+from otsolve.learning.online_model.correctness import OnlineResult, train_on_typology
+from otsolve.learning.online_model.feature_systems import FeatureSystem
+from otsolve.learning.online_model.phonotactics import Losers
+from otsolve.runtime.limits import limits
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import check_choice, check_seed, option
 
 _INITIAL_FOR_RUNS = (1000, 500, 0)
 _INITIAL_FOR_PROOFS = (4, 2, 0)

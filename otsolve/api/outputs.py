@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from otsolve.core.errors import InputError
 from otsolve.formats.files import FilePath, check_target
+from otsolve.utils.errors import InputError
 
 IMAGE_FORMATS = ("svg", "png", "pdf")
 DOCUMENT_FORMATS = {"docx": "word", "tex": "latex", "md": "markdown", "html": "html"}

@@ -11,19 +11,15 @@ from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
+from otsolve.answers.remarks import with_remarks
+from otsolve.answers.results import Result
 from otsolve.api.basis import basis
 from otsolve.api.outputs import check_output
-from otsolve.api.remarks import with_remarks
 from otsolve.api.solve import solve
-from otsolve.core.budgets import TimeBudget
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError, Stopped
-from otsolve.core.limits import checkpoint, limits
-from otsolve.core.options import as_flags, check_seed, option, refuse_options
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.files import STANDARD_STREAM, FilePath, write_file
 from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
@@ -32,6 +28,10 @@ from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import heuristics, inventories
 from otsolve.restrictive.objectives import Objective, choose_objective, cost
+from otsolve.runtime.limits import checkpoint, limits
+from otsolve.runtime.time_budgets import TimeBudget
+from otsolve.utils.errors import InputError, Stopped
+from otsolve.utils.options import as_flags, check_seed, option, refuse_options
 
 # The diagram, the basis and the learners are nearly always quick, so their limit is only a guard.
 _SECONDS = {"solve": 15, "typology": 12, "graph": 30, "basis": 30, "learn": 30}
@@ -77,7 +77,7 @@ class Report(DiagnosedResult):
     """The result of :func:`report`. A notebook shows its page in a frame."""
 
     view = "report"
-    json_fields = ("status", "unfinished", "written", "analyses")
+    json_fields = "status unfinished written analyses"
 
     title: str
     """The heading of the page."""
@@ -233,7 +233,7 @@ def _sections(
     from otsolve.api.count import count  # These import Numba and NetworkX.
     from otsolve.api.fit import fit
     from otsolve.api.graph import graph
-    from otsolve.verification.lines import forced_within
+    from otsolve.verification.solid_lines import forced_within
 
     # Declaring the classes as they were inferred keeps solve from refusing a doubtful one.
     kinds = (replace(c, kind="F" if c.is_faithfulness else "M") for c in problem.constraints)

@@ -10,17 +10,18 @@ from typing import Any, Literal, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.api.remarks import with_remarks
+from otsolve.answers.remarks import with_remarks
+from otsolve.answers.results import Result
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError, Stopped
-from otsolve.core.limits import checkpoint, limits
-from otsolve.core.numerals import count_text
-from otsolve.core.options import check_choice, check_seed, option, refuse_options
 from otsolve.core.problems import Variation
-from otsolve.core.results import Result, dataframe
 from otsolve.formats.loading import Given, ReadOptions, Source, load
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.conflicts import conflict_of
+from otsolve.runtime.limits import checkpoint, limits
+from otsolve.utils.displayed import dataframe
+from otsolve.utils.errors import InputError, Stopped
+from otsolve.utils.numerals import count_text
+from otsolve.utils.options import check_choice, check_seed, option, refuse_options
 
 _MOST_PLACES = 10**8
 """A sample has a place for each constraint in each of its rankings."""
@@ -38,7 +39,7 @@ class Sample(Result):
     """Random rankings, and the method that drew them."""
 
     view = "sample"
-    json_fields = ("method", "burn_in", "steps", "analyses")
+    json_fields = "method burn_in steps analyses"
 
     rankings: tuple[tuple[str, ...], ...] = ()
     """Each ranking, as the constraints' names from the top."""
@@ -166,7 +167,7 @@ def _exact(ercs: ERCSet, method: str | None) -> tuple[Draw, int, dict[str, Any]]
 
 def _among_analyses(search: AnalysisSearch, method: str | None) -> tuple[Draw, int, dict[str, Any]]:
     """Return the exact sampler for several analyses, its batch size and the result's fields."""
-    from otsolve.counting.analyses import sampler_of
+    from otsolve.counting.fitting_rankings import sampler_of
 
     if method == "walk":
         raise InputError(

@@ -8,40 +8,41 @@ from typing import Any, ClassVar, Unpack
 
 import numpy as np
 
+from otsolve.answers.remarks import with_remarks
+from otsolve.answers.results import Result
+from otsolve.answers.slips import unviolated_constraints
 from otsolve.api import solve as solutions
-from otsolve.api.harmonic import solve_harmonic, with_candidates_for
 from otsolve.api.outputs import DOCUMENT_FORMATS, format_of
-from otsolve.api.remarks import with_remarks
-from otsolve.core.bits import mask_of
+from otsolve.core.candidates import CandidateSet
 from otsolve.core.ercs import ERCSet, Pair
-from otsolve.core.errors import InputError
-from otsolve.core.limits import limits
-from otsolve.core.messages import listed
-from otsolve.core.options import option, refuse_options
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
-from otsolve.core.results import Result
-from otsolve.core.slips import unviolated_constraints
-from otsolve.core.tableaux import Framework, Tableau, Tableaux, bare_form
+from otsolve.core.tableaux import Tableau, Tableaux, bare_form
+from otsolve.formats.claims.claim_sources import ClaimSource, claims_about, only_grammar
 from otsolve.formats.claims.kinds import BasisClaim
-from otsolve.formats.claims.reading import ClaimSource, claims_about, only_grammar
-from otsolve.formats.claims.weights import check_framework
+from otsolve.formats.claims.weight_claims import check_framework
 from otsolve.formats.files import FilePath, check_target, write_file
+from otsolve.formats.generated.pruning_records import pruning_record
+from otsolve.formats.generated.system_files import is_system
 from otsolve.formats.labels import overt_form
-from otsolve.formats.loading import Faith, Given, Source, loader_of
+from otsolve.formats.loading import Faith, Given, Source, load
 from otsolve.formats.praat.markup import without_markup
-from otsolve.formats.pruning import pruning_record
 from otsolve.formats.reading import ReadOptions, open_source
-from otsolve.formats.systems import is_system
 from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
 from otsolve.grammars.strict_ranking import best_parse
 from otsolve.logic.analyses import analysis_under
 from otsolve.logic.wording import in_words
+from otsolve.runtime.limits import limits
+from otsolve.theories.theory import ask, theory_named
+from otsolve.utils.bits import mask_of
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
+from otsolve.utils.options import option, refuse_options
 from otsolve.variation.stored_grammars import grammar_from_json
-from otsolve.verification.bases import closest_completion, judge_basis
-from otsolve.verification.lines import arranged, forced_by, forced_within
+from otsolve.verification.basis_verdicts import closest_completion, judge_basis
 from otsolve.verification.refinements import depends_on_ties, forced_dominations
+from otsolve.verification.solid_lines import arranged, forced_by, forced_within
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def show(
     ranking: "ClaimSource | None" = None,
     *,
     solve: bool = False,
-    framework: Framework | None = None,
+    framework: CandidateSet | None = None,
     comparative: bool = False,
     combination: bool = False,
     brief: bool = False,
@@ -208,10 +209,15 @@ def show(
     shown = _names(reading.pop("inputs", None) or ())
     with limits(time_limit, memory_limit):
         opened = open_source(source, reading)
-        loader = loader_of(
-            opened, faith=faith, given=given, variation=variation, shown=shown, **reading
+        problem = to_fit = load(
+            opened,
+            framework=framework or "ot",
+            faith=faith,
+            given=given,
+            variation=variation,
+            shown=shown,
+            **reading,
         )
-        problem = to_fit = loader(framework=framework or "ot")
         is_claim_file = isinstance(ranking, str | os.PathLike) and os.path.isfile(ranking)
         paths = [*problem.data.paths, *[str(ranking)] * is_claim_file]
         if output is not None:
@@ -222,7 +228,7 @@ def show(
         stated: ERCSet | None = None
         found: Result
         if solve and framework == "hg":
-            found = weighted = solve_harmonic(to_fit)
+            found = weighted = ask(theory_named("hg", "solve"), "solve", to_fit, {})
             grammar = weighted.grammar
         elif solve:
             found = ranked = solutions.solve(to_fit)
@@ -231,7 +237,7 @@ def show(
             notes: tuple[str, ...] = ()
             if ranking is not None:
                 grammar, stated, notes = _stated_grammar(ranking, problem, framework)
-                problem = with_candidates_for(grammar.needs, problem, loader)
+                problem = problem.with_candidates(grammar.needs)
             found = with_remarks(Result(notes=notes), problem, uses_winners=False)
         if solve and to_fit is not problem:  # An input that is only shown may violate more.
             outdated = list(unviolated_constraints(to_fit))
@@ -317,7 +323,7 @@ def _without_extra_inputs(problem: Problem, shown: list[str]) -> Problem:
 
 
 def _stated_grammar(
-    source: ClaimSource, problem: Problem, framework: Framework | None
+    source: ClaimSource, problem: Problem, framework: CandidateSet | None
 ) -> tuple[Grammar, ERCSet | None, tuple[str, ...]]:
     """The grammar to evaluate by, the partial ranking that it completes if any, and notes."""
     claims = claims_about(problem, source, framework, False, "the ranking", grammar_from_json)

@@ -9,19 +9,19 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any, Unpack
 
+from otsolve.answers.remarks import with_remarks
 from otsolve.api.outputs import IMAGE_FORMATS, check_output
-from otsolve.api.remarks import with_remarks
-from otsolve.core.errors import InputError
-from otsolve.core.limits import limits
-from otsolve.core.options import check_seed, option
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.files import FilePath
 from otsolve.formats.loading import Given, ReadOptions, Source, load
-from otsolve.learning.names import ONLINE, canonical, name_of
-from otsolve.learning.protocol import MakeLearner
-from otsolve.learning.simulation import Simulation, run_trials
-from otsolve.learning.trials import Experiment
-from otsolve.learning.workers import dask_executor
+from otsolve.learning.learners.names import ONLINE, canonical, name_of
+from otsolve.learning.learners.protocol import MakeLearner
+from otsolve.learning.simulations.simulation import Simulation, run_trials
+from otsolve.learning.simulations.trials import Experiment
+from otsolve.learning.simulations.workers import dask_executor
+from otsolve.runtime.limits import limits
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import check_seed, option
 
 FIGURES = {
     1: ("edcd,rvl0,rvl3", "2-12"),

@@ -1,171 +1,17 @@
-"""The ``solve`` command: the most restrictive ranking that fits the data."""
+"""The ``solve`` command: the best grammar that gives the observed winners."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Unpack, overload
+from typing import Any
 
-from otsolve.api.harmonic import HarmonicSolution, refuse_for_weights, solve_harmonic, weights_fit
-from otsolve.api.remarks import with_remarks
-from otsolve.core.constraints import Constraints
-from otsolve.core.errors import CheckFailed, InputError, Stopped
-from otsolve.core.limits import limits
-from otsolve.core.numerals import count_text, printable
-from otsolve.core.options import check_choice, check_seed, option
-from otsolve.core.problems import Variation
-from otsolve.core.rankings import Ranking
-from otsolve.core.rcd import rcd_strata
-from otsolve.core.results import dataframe
-from otsolve.formats.loading import Faith, Given, ReadOptions, Source, loader_of
-from otsolve.grammars import StrictRanking
-from otsolve.logic.analyses import AnalysisSearch, Parse, with_fewest_ties
-from otsolve.logic.repairs import DiagnosedResult, diagnose
-from otsolve.restrictive import inventories
-from otsolve.restrictive.analyses import all_optima, minimal_inventories, smallest_inventory
-from otsolve.restrictive.objectives import Objective, choose_objective, measure_of
-from otsolve.restrictive.optima import Method, minimise
-from otsolve.restrictive.strata import stratify
+from otsolve.api.command import command, take_load_options
+from otsolve.formats.loading import Source, load
+from otsolve.theories.theory import ask, theory_named
+from otsolve.utils.options import Whole
 
 
-@dataclass(frozen=True, kw_only=True)
-class Solution(DiagnosedResult):
-    """The answer of :func:`solve`. Fields that do not apply to it are None."""
-
-    view = "solve"
-    json_fields = (
-        *("status", "objective", "strata", "mu", "lower_bound", "specific", "specific_bound"),
-        *("faithfulness", "more_specific", "method", "checked_by", "analyses", "parses"),
-        *("weights_fit", "fewest_ties"),
-    )
-
-    objective: Objective
-    """What was minimised."""
-    constraints: Constraints
-    """The constraints, with their classes."""
-    more_specific: tuple[tuple[str, str], ...] = ()
-    """Each faithfulness constraint that is more specific than another, paired with that other."""
-    ranking: Ranking | None = None
-    """Strata whose refinements all fit the data, and are equally good by the objective."""
-    lower_bound: int | None = None
-    """A proved bound on μ_PT. Unless the objective is ``mu``, it holds among its optima."""
-    specific: int | None = None
-    """The pairs (F, M) in which F, or a more general faithfulness constraint, outranks M."""
-    specific_bound: int | None = None
-    """A proved bound on ``specific``. If the objective is ``mu``, it holds among its optima."""
-    method: str | None = None
-    """The engine that found the ranking."""
-    checked_by: str | None = None
-    """The second route, if one confirmed the answer: a certificate, or another engine."""
-    analyses: int | None = None
-    """The ways to parse the observed forms that some ranking gives; None if there are over 1,000.
-
-    Data without hidden structure have one, if any ranking fits.
-    """
-    parses: tuple[Parse, ...] = ()
-    """The structure that the ranking assigns to each observed form that has any."""
-    fewest_ties: bool = False
-    """Whether only the rankings under which the most observed forms win alone were compared.
-
-    That is the default wherever some parse of an observed form ties with an unobserved form.
-    """
-    weights_fit: bool | None = None
-    """If no ranking fits, whether the weights of Harmonic Grammar would; None if unknown."""
-    language: "inventories.SmallestInventory | None" = None
-    """The inventory, what the unobserved inputs map to, and the forms that cannot be excluded."""
-    arrangements: tuple[Ranking, ...] | None = None
-    """With ``all``, a ranking for each optimal way to put the Fs among the Ms."""
-    arrangement_count: int | None = None
-    """How many optimal arrangements there are, which may be more than are listed."""
-    minimal_inventories: "tuple[inventories.Inventory, ...] | None" = None
-    """With ``all``, each inventory that has no other properly inside it."""
-
-    @property
-    def status(self) -> Literal["optimal", "feasible", "inconsistent"]:
-        """Whether the ranking is proved best, merely fits, or does not exist."""
-        if self.ranking is None:
-            return "inconsistent"
-        if self.objective == "language":
-            return "optimal" if self.language and not self.language.stopped else "feasible"
-        attained = (self.mu, self.specific) == (self.lower_bound, self.specific_bound)
-        return "optimal" if attained and self.specific is not None else "feasible"
-
-    @property
-    def mu(self) -> int | None:
-        """μ_PT: the pairs of a faithfulness constraint above a markedness constraint."""
-        return self.ranking.mu if self.ranking else None
-
-    @property
-    def strata(self) -> tuple[tuple[str, ...], ...] | None:
-        """The names in each stratum, from the top."""
-        return self.ranking.strata if self.ranking else None
-
-    @property
-    def faithfulness(self) -> tuple[str, ...]:
-        """The constraints taken as faithfulness."""
-        return self.constraints.names_of(self.constraints.faithfulness)
-
-    @property
-    def inventory(self) -> tuple[str, ...] | None:
-        """The surface forms, under the objective ``language``."""
-        return self.language.inventory.forms if self.language else None
-
-    def to_dataframe(self) -> Any:
-        """A pandas table of each constraint's stratum and class; empty if no ranking fits."""
-        rows = [
-            (name, number, "F" if name in self.faithfulness else "M")
-            for number, stratum in enumerate(self.strata or (), 1)
-            for name in stratum
-        ]
-        return dataframe(rows, ["constraint", "stratum", "class"])
-
-    def _json_fields(self) -> dict[str, Any]:
-        optional = ("inventory", "inventory_bound", "unobserved", "unavoidable", "mappings", "base")
-        fields = super()._json_fields() | dict.fromkeys(optional) | self._conflict_json()
-        fields["ranking"] = self.ranking and self.ranking.names
-        if self.language:
-            fields |= _inventory_json(self.language.inventory)
-            fields["inventory_bound"] = self.language.size_bound
-            fields["unavoidable"] = self.language.unavoidable
-            fields["base"] = self.language.base
-        if self.arrangements is not None:
-            fields["arrangements"] = map(_ranking_json, self.arrangements)
-            fields["arrangement_count"] = count_text(self.arrangement_count)
-        if self.minimal_inventories is not None:
-            fields["inventories"] = map(_inventory_json, self.minimal_inventories)
-        return fields
-
-
-def _ranking_json(ranking: Ranking) -> dict[str, Any]:
-    return {"ranking": ranking.names, "strata": ranking.strata, "mu": ranking.mu}
-
-
-def _inventory_json(found: "inventories.Inventory") -> dict[str, Any]:
-    return {
-        **_ranking_json(found.ranking),
-        "inventory": found.forms,
-        "unobserved": found.unobserved,
-        "mappings": [{"input": input, "outputs": forms} for input, forms in found.mappings],
-    }
-
-
-@overload
-def solve(source: Source, *, framework: Literal["ot"] = "ot", **options: Any) -> Solution: ...
-@overload
-def solve(source: Source, *, framework: Literal["hg"], **options: Any) -> HarmonicSolution: ...
-def solve(  # type: ignore[misc]
-    source: Source,
-    *,
-    framework: Literal["ot", "hg"] = "ot",
-    objective: Objective | None = None,
-    all: bool = False,
-    method: Method = "auto",
-    check: bool = False,
-    faith: Faith = None,
-    given: Given = None,
-    variation: Variation = "refuse",
-    time_limit: float | None = None,
-    memory_limit: float | None = None,
-    seed: int | None = None,
-    **reading: Unpack[ReadOptions],
-) -> Solution | HarmonicSolution:
+@command
+def solve(
+    source: Source, *, framework: str = "ot", seed: Whole | None = None, **options: Any
+) -> Any:
     """Find a ranking that fits the data and is provably best by a measure of restrictiveness.
 
     An observed form that has several parses holds if any of them is optimal. The ranking is then
@@ -176,8 +22,9 @@ def solve(  # type: ignore[misc]
     ----------
     source : path, Tableaux, ERCSet or list of ERC strings
         The data.
-    framework : {"ot", "hg"}
-        With ``hg``, find the least weights of Harmonic Grammar, and return a HarmonicSolution.
+    framework : str
+        The theory. The options below are OT's. With ``hg``, find the least weights of Harmonic
+        Grammar, and return a HarmonicSolution.
     objective : {"specific", "mu", "language"}, optional
         ``mu`` minimises μ_PT [1]_, the pairs of a faithfulness constraint (F) above a markedness
         constraint (M). ``specific`` also counts a pair when a more general F is above the M.
@@ -191,15 +38,8 @@ def solve(  # type: ignore[misc]
         The engine for ``specific`` and ``mu``. Both are exact.
     check : bool
         Solve again by an independent route, and raise ``CheckFailed`` if the two disagree.
-    faith, given, variation
-        Which constraints are faithfulness, rankings fixed beforehand, and what to do where an
-        input has several winners.
-    time_limit, memory_limit : float, optional
-        Seconds and gigabytes. At a limit the best ranking so far is returned, with its bound.
     seed : int, optional
         For CP-SAT. It can change which optimum is found.
-    **reading
-        How to read the file, as for :func:`~otsolve.read`.
 
     Returns
     -------
@@ -226,138 +66,6 @@ def solve(  # type: ignore[misc]
     .. [1] Alan Prince and Bruce Tesar (2004). Learning phonotactic distributions.
     .. [2] Giorgio Magri. The OT online model of the acquisition of phonotactics, problem (39).
     """
-    check_seed(seed)
-    check_choice("framework", framework, Literal["ot", "hg"])
-    with limits(time_limit, memory_limit):
-        loader = loader_of(source, faith=faith, given=given, variation=variation, **reading)
-        problem = loader(framework=framework)
-        if framework == "hg":  # That answer is always checked exactly.
-            refuse_for_weights(objective=objective, all=all, method=method != "auto")
-            weights = solve_harmonic(problem)
-            if weights.grammar and inventories.has_rich_base(problem):
-                return weights._noting(
-                    "Inputs with no winner play no part: these are the least weights that give "
-                    "the winners, and not those that admit the fewest forms."
-                )
-            return weights
-        is_default, objective = objective is None, choose_objective(problem, objective)
-        if objective == "language" and method not in ("auto", "cpsat"):
-            others = f"{option('objective', 'specific')} or {option('objective', 'mu')}"
-            raise InputError(f"the method {method!r} is for {others}")
-        names = problem.constraints.names
-        pairs = tuple((names[s], names[g]) for s, g in measure_of(problem, objective).pairs())
-        blank = Solution(objective=objective, constraints=problem.constraints, more_specific=pairs)
-        search = AnalysisSearch(problem)
-        if not search.first:
-            solution = replace(blank, inconsistency=diagnose(problem), analyses=0)
-            solution = replace(solution, weights_fit=weights_fit(problem, loader))
-            return with_remarks(solution, problem, uses_classes=True)
-        if objective != "language":
-            problem.require_classes()
-        try:
-            among = with_fewest_ties(search) if is_default else search
-        except Stopped as stop:
-            solution = _first_found(search, blank, stop)
-        else:
-            blank = replace(blank, fewest_ties=among is not search)
-            if objective == "language":
-                solution = _smallest_language(among, blank, all, check, seed)
-            else:
-                solution = _least_cost(among, blank, all, method, check, seed)
-        assert solution.ranking
-        shown = [StrictRanking(solution.ranking)]
-        solution = _with_parses(solution, search)
-        return with_remarks(solution, problem, uses_classes=True, fits=True, grammars=shown)
-
-
-def _first_found(search: AnalysisSearch, blank: Solution, stop: Stopped) -> Solution:
-    """Fill in any ranking that fits, as a limit came before a better one was found."""
-    assert search.first
-    ranking = stratify(search.first.ercs, rcd_strata(search.first.ercs).order)
-    return replace(blank, ranking=ranking, lower_bound=0, stopped=stop.reason)
-
-
-def _with_parses(solution: Solution, search: AnalysisSearch) -> Solution:
-    """Add the parses that the ranking assigns, and the number of analyses."""
-    assert solution.ranking
-    analysis = search.under(solution.ranking.order)
-    is_checked = solution.objective != "language" and not search.problem.has_hidden_structure
-    if not is_checked and (broken := solution.ranking.failures(set(analysis.ercs))):
-        raise CheckFailed(f"the ranking found breaks the ERC {broken[0]}")
-    solution = replace(solution, parses=analysis.parses)
-    try:
-        return replace(solution, analyses=search.count())
-    except Stopped as stop:
-        return replace(solution, stopped=stop.reason)
-
-
-def _least_cost(
-    search: AnalysisSearch,
-    blank: Solution,
-    all: bool,
-    method: Method,
-    check: bool,
-    seed: int | None,
-) -> Solution:
-    """Fill in the solution for the objective ``mu`` or ``specific``."""
-    measure = measure_of(search.problem, blank.objective)
-    optimum = minimise(search, measure, method=method, check=check, seed=seed)
-    assert optimum is not None
-    cost, bound = optimum.cost, optimum.bound
-    # The bound on the tie-break says nothing of the optima until the first count is proved.
-    if cost.value > bound.value and optimum.measure.specifics:
-        bound = bound._replace(tie_break=0)
-    if blank.objective == "mu":
-        specific, (mu_bound, specific_bound) = cost.tie_break, bound
-    else:
-        specific, (specific_bound, mu_bound) = cost.value, bound
-    solution = replace(
-        blank,
-        ranking=optimum.ranking,
-        lower_bound=mu_bound,
-        specific=specific,
-        specific_bound=specific_bound,
-        method=optimum.method,
-        checked_by=optimum.checked_by,
-        stopped=optimum.stopped,
-    )
-    if not all or solution.stopped:
-        return solution
-    try:
-        count, listed = all_optima(search, optimum)
-    except Stopped as stop:
-        return replace(solution, stopped=stop.reason)
-    return replace(solution, arrangements=listed, arrangement_count=count and printable(count))
-
-
-def _smallest_language(
-    search: AnalysisSearch, blank: Solution, all: bool, check: bool, seed: int | None
-) -> Solution:
-    """Fill in the solution for the objective ``language``."""
-    try:
-        smallest = smallest_inventory(search, seed=seed)
-    except Stopped as stop:
-        return _first_found(search, blank, stop)
-    ranking, size = smallest.inventory.ranking, len(smallest.inventory.forms)
-    solution = replace(
-        blank,
-        ranking=ranking,
-        lower_bound=smallest.mu_bound,
-        method="cpsat",
-        language=smallest,
-        stopped=smallest.stopped,
-    )
-    if solution.stopped or not (all or check):
-        return solution
-    minimal = []
-    try:
-        for found in minimal_inventories(search):
-            minimal.append(found)  # One at a time, so that a limit keeps those found.
-    except Stopped as stop:
-        solution = replace(solution, stopped=stop.reason)
-    minimal.sort(key=lambda found: (len(found.forms), found.forms))
-    if check and not solution.stopped:
-        if (fewest := len(minimal[0].forms)) != size:
-            raise CheckFailed(f"the smallest inventory has {size} forms, but {fewest} by listing")
-        solution = replace(solution, checked_by="listing")
-    return replace(solution, minimal_inventories=tuple(minimal)) if all else solution
+    theory = theory_named(framework, "solve")
+    problem = load(source, framework=theory.needs, **take_load_options(options))
+    return ask(theory, "solve", problem, options | {"seed": seed})

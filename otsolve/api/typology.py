@@ -8,33 +8,38 @@ from fractions import Fraction
 from math import inf
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-from otsolve.api.harmonic import HarmonicTypology, harmonic_typology, refuse_for_weights
+from otsolve.answers.remarks import with_remarks
+from otsolve.answers.results import Result
 from otsolve.api.outputs import IMAGE_FORMATS, check_output
-from otsolve.api.remarks import with_remarks
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import InputError, Stop, Stopped
-from otsolve.core.limits import limits, seconds_left
-from otsolve.core.numerals import count_text, printable
-from otsolve.core.options import check_choice, check_seed, option
-from otsolve.core.results import Result, dataframe
 from otsolve.formats.files import FilePath
 from otsolve.formats.loading import Given, ReadOptions, Source, load
-from otsolve.languages.attestation import Attestation, AttestedSource, Comparison, read_attestation
-from otsolve.languages.best_first import largest_languages
-from otsolve.languages.counting import QUICK_STEPS, TypologySize, count_languages
-from otsolve.languages.inventories import Inventory, count_inventories
+from otsolve.languages.attestation import Attestation, AttestedFit, AttestedSource, read_attestation
+from otsolve.languages.inventory_volumes import Inventory, count_inventories
+from otsolve.languages.largest_search import largest_languages
 from otsolve.languages.lines import json_formatter
 from otsolve.languages.listing import Language, LanguageBatch, RankingSpace
-from otsolve.languages.redundant_constraints import (
+from otsolve.languages.sizes.language_counts import QUICK_STEPS, TypologySize, count_languages
+from otsolve.languages.top_languages import TopLanguages
+from otsolve.languages.typology_problem import IOMapping, TypologyProblem, tie_name
+from otsolve.languages.volumes.redundant_constraints import (
     best_copies,
     copies_by_column,
     formula_text,
     volume_formula,
 )
-from otsolve.languages.systems import Mapping, OTSystem, tie_name
-from otsolve.languages.top_languages import TopLanguages
+from otsolve.languages.weighted_typologies import (
+    HarmonicTypology,
+    harmonic_typology,
+    refuse_for_weights,
+)
 from otsolve.languages.writing import partial_path, table_layout, write_entries
 from otsolve.logic.conflicts import minimal_conflict
+from otsolve.runtime.limits import limits, seconds_left
+from otsolve.utils.displayed import dataframe
+from otsolve.utils.errors import InputError, Stop, Stopped
+from otsolve.utils.numerals import count_text, printable
+from otsolve.utils.options import check_choice, check_seed, option
 
 if TYPE_CHECKING:
     import sympy
@@ -66,7 +71,7 @@ class Typology(Result):
     """How many there are, as ``by`` says; a lower bound unless ``exact``."""
     exact: bool
     """Whether ``count`` is the whole number."""
-    system: OTSystem = field(repr=False, compare=False)
+    system: TypologyProblem = field(repr=False, compare=False)
     """The tableaux and the given rankings."""
     languages: tuple[Language, ...] = field(default=(), repr=False)
     """The largest languages, if ``by`` is ``"language"``."""
@@ -76,13 +81,13 @@ class Typology(Result):
     """The number of rankings that volumes are shares of. None if no volume was sought."""
     listed: int = 0
     """The number of languages whose volume was found."""
-    bounded: tuple[Mapping, ...] = ()
+    bounded: tuple[IOMapping, ...] = ()
     """The overt forms that no ranking lets win, under any parse."""
-    excluded: tuple[Mapping, ...] = ()
+    excluded: tuple[IOMapping, ...] = ()
     """The further overt forms that the given rankings keep from winning."""
-    merged: tuple[Mapping, ...] = ()
+    merged: tuple[IOMapping, ...] = ()
     """The overt forms that win together, because they have equal violations."""
-    comparison: Comparison | None = None
+    comparison: AttestedFit | None = None
     """The volumes against the attested frequencies, if there are any."""
     copies: abc.Mapping[str, int] | None = None
     """The number of copies of each constraint, if these were given or fitted."""
@@ -307,7 +312,7 @@ def typology(
                 support=support,
             )
             return harmonic_typology(problem, count_only, top, output, exhaustive)
-        system = OTSystem(problem)
+        system = TypologyProblem(problem)
         result = with_remarks(Typology(by, 1, False, system), problem, uses_winners=False)
         tables = [attested] if isinstance(attested, str | os.PathLike) else []
         check_output(output, ("csv", "jsonl"), [*problem.data.paths, *tables])
@@ -353,7 +358,7 @@ def typology(
     return result
 
 
-def _kept(system: OTSystem) -> int:
+def _kept(system: TypologyProblem) -> int:
     """Fewer languages are kept where each is long, so that memory stays bounded."""
     cells = len(system.inputs) + system.given.size
     return min(_MOST_KEPT, 1 + _MOST_CELLS_KEPT // max(1, cells))
@@ -367,15 +372,15 @@ def _with_losing_forms(result: Typology) -> Typology:
         contending = system.overt_forms(system.search(system.given.with_rows([])).possible)
     groups = [(system.input_of[g], system.overt[g]) for g in dict.fromkeys(system.first_parse)]
 
-    def named(wanted: abc.Callable[[tuple[int, str]], bool]) -> tuple[Mapping, ...]:
+    def named(wanted: abc.Callable[[tuple[int, str]], bool]) -> tuple[IOMapping, ...]:
         chosen = ((i, [form for form in forms if wanted((i, form))]) for i, forms in groups)
-        return tuple({Mapping(system.inputs[i], tie_name(f)): None for i, f in chosen if f})
+        return tuple({IOMapping(system.inputs[i], tie_name(f)): None for i, f in chosen if f})
 
     return replace(
         result,
         bounded=named(lambda form: form not in contending),
         excluded=named((contending - possible).__contains__),
-        merged=tuple(Mapping(system.inputs[i], tie_name(f)) for i, f in groups if f[1:]),
+        merged=tuple(IOMapping(system.inputs[i], tie_name(f)) for i, f in groups if f[1:]),
     )
 
 

@@ -4,25 +4,24 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, ClassVar, Unpack
 
-from otsolve.api.harmonic import with_candidates_for
-from otsolve.api.remarks import with_remarks
-from otsolve.core.errors import InputError, Stopped
-from otsolve.core.limits import limits
-from otsolve.core.options import check_seed, option, refuse_options
+from otsolve.answers.remarks import with_remarks
+from otsolve.answers.results import Result
+from otsolve.core.candidates import CandidateSet
 from otsolve.core.problems import Variation
-from otsolve.core.results import Result
-from otsolve.core.tableaux import Framework
+from otsolve.formats.claims.claim_sources import ClaimSource, claims_about
 from otsolve.formats.claims.kinds import BasisClaim, Claim, GrammarClaim, LanguagesClaim
-from otsolve.formats.claims.reading import ClaimSource, claims_about
-from otsolve.formats.claims.weights import check_framework, refuse_theory
-from otsolve.formats.loading import Faith, Given, Source, loader_of
+from otsolve.formats.claims.weight_claims import check_framework, refuse_theory
+from otsolve.formats.loading import Faith, Given, Source, load
 from otsolve.formats.reading import ReadOptions
 from otsolve.grammars import RankingValues, WeightedGrammar
 from otsolve.grammars.ranking_values import USUAL_NOISE
 from otsolve.restrictive.objectives import Objective, choose_objective
+from otsolve.runtime.limits import limits
+from otsolve.utils.errors import InputError, Stopped
+from otsolve.utils.options import check_seed, option, refuse_options
 from otsolve.variation.stored_grammars import grammar_from_json
-from otsolve.verification.claims import judge_claim, uses_winners
-from otsolve.verification.grammars import Criteria, GrammarJudge, GrammarVerdict
+from otsolve.verification.grammar_verdicts import Criteria, GrammarJudge, GrammarVerdict
+from otsolve.verification.judging import judge_claim, uses_winners
 from otsolve.verification.verdicts import Verdict
 
 
@@ -64,7 +63,7 @@ def verify(
     source: Source,
     claim: ClaimSource,
     *more: ClaimSource,
-    framework: Framework | None = None,
+    framework: CandidateSet | None = None,
     restrictive: bool = False,
     objective: Objective | None = None,
     noise: float | None = None,
@@ -147,8 +146,14 @@ def verify(
         raise InputError(f"the tolerance is a share from 0 to 1, not {tolerance}")
     check_framework(framework)
     with limits(time_limit, memory_limit):
-        loader = loader_of(source, faith=faith, given=given, variation=variation, **reading)
-        problem = loader(framework=framework or "ot")
+        problem = load(
+            source,
+            framework=framework or "ot",
+            faith=faith,
+            given=given,
+            variation=variation,
+            **reading,
+        )
         ranked = noise is not None  # Any noise says that unlabelled numbers are ranking values.
         read = [
             c
@@ -161,9 +166,9 @@ def verify(
                 refuse_theory("Noisy Harmonic Grammar")
             raise InputError("noise needs ranking values, and no claim has any")
         for grammar in grammars:
-            problem = with_candidates_for(grammar.needs, problem, loader)
+            problem = problem.with_candidates(grammar.needs)
         if any(isinstance(each, LanguagesClaim) and not all(each.in_ot) for each in read):
-            problem = with_candidates_for("hg", problem, loader)
+            problem = problem.with_candidates("hg")
         varies = bool(problem.varying) and problem.variation == "refuse"
         claims = [_with_noise(each, noise, seed, varies) for each in read]
         if restrictive:

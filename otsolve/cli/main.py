@@ -16,8 +16,8 @@ import click
 from otsolve.cli import commands
 from otsolve.cli.epilogs import to_try
 from otsolve.cli.exits import ExitCode, exit_now, on_stop_signals, say
-from otsolve.core.errors import Stop
-from otsolve.core.options import as_flags
+from otsolve.utils.errors import Stop
+from otsolve.utils.options import as_flags
 
 
 class _LazyGroup(click.Group):

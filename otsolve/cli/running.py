@@ -12,12 +12,12 @@ from typing import NoReturn
 
 import click
 
+from otsolve.answers.results import Result
 from otsolve.cli.exits import ExitCode, exit_now, on_stop_signals, say
-from otsolve.core.errors import CheckFailed, InputError, Stopped
-from otsolve.core.limits import checkpoint, limits
-from otsolve.core.progress import Monitor
-from otsolve.core.results import Result
 from otsolve.display.render import render
+from otsolve.runtime.limits import checkpoint, limits
+from otsolve.runtime.progress import Monitor
+from otsolve.utils.errors import CheckFailed, InputError, Stopped
 
 _TICK_SECONDS = 0.2
 _SECONDS_BETWEEN_LOG_LINES = 10.0

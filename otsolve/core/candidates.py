@@ -4,12 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Final, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Indices = NDArray[np.int64]
+
+CandidateSet = Literal["ot", "hg", "maxent"]
+"""Which candidates tableaux have: those that a ranking lets win, those that weights do, or all.
+
+Each set includes the one before, and is named for the first theory that needed it.
+"""
+ALL: Final = "maxent"
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self
 
-from otsolve.core.bits import mask_of, members
 from otsolve.core.class_names import NameClass, class_by_name
-from otsolve.core.errors import InputError
+from otsolve.utils.bits import mask_of, members
+from otsolve.utils.errors import InputError
 
 
 def _folded(name: str) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
-from otsolve.core.bits import mask_of, members, transpose
 from otsolve.core.constraints import Constraint, Constraints
-from otsolve.core.errors import InputError
-from otsolve.core.readings import Reading
-from otsolve.core.results import Displayed
+from otsolve.utils.bits import mask_of, members, transpose
+from otsolve.utils.displayed import Displayed
+from otsolve.utils.errors import InputError
+from otsolve.utils.readings import Reading
 
 
 class Pair(NamedTuple):

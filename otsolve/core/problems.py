@@ -1,21 +1,21 @@
 """From the observed winners of tableaux to the ERC set that engines take."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import from_matrix
-from otsolve.core.candidates import CandidateTable
+from otsolve.core.candidates import CandidateSet, CandidateTable
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet, Pair
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
-from otsolve.core.options import check_choice, option
 from otsolve.core.tableaux import Observation, Tableau, Tableaux
+from otsolve.utils.bits import from_matrix
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
+from otsolve.utils.options import check_choice, option
 
 Variation = Literal["refuse", "top", "skip"]
 _INPUTS_NAMED = 12
@@ -35,6 +35,10 @@ class Problem:
     file: str = ""
     most_ties: int | None = None
     """If set, a ranking fits only if no more of the forms in :attr:`hidden` tie with a rival."""
+    regenerate: Callable[[CandidateSet], Tableaux] | None = field(
+        default=None, compare=False, repr=False
+    )
+    """If a system made the data, a function that makes them again with other candidates."""
 
     def __post_init__(self) -> None:
         check_choice("variation", self.variation, Variation)
@@ -48,6 +52,19 @@ class Problem:
         if isinstance(self.data, ERCSet):
             raise InputError("this needs tableaux of violations, not ERCs", file=self.file)
         return self.data
+
+    def with_candidates(self, needs: CandidateSet) -> Self:
+        """The problem with at least these candidates. A system is run again if need be."""
+        sets = get_args(CandidateSet)
+        if isinstance(self.data, ERCSet) or self.data.pruned_to not in sets[: sets.index(needs)]:
+            return self
+        if self.regenerate:
+            return replace(self, data=self.regenerate(needs))
+        raise InputError(
+            f"these tableaux have only the contenders of {self.data.pruned_to!r}, which are too "
+            f"few for {needs!r}; give the system itself as the source",
+            file=self.file,
+        )
 
     @cached_property
     def _by_input(self) -> dict[int, list[Observation]]:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import InputError
+from otsolve.utils.errors import InputError
 
 DOMINATES = re.compile(r"\s*(?:>>|[>≫»⪢])\s*")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"|“([^”]*)”')

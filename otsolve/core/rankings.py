@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar, Self
 
-from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC
-from otsolve.core.errors import InputError
 from otsolve.core.ranking_syntax import parse_chains
-from otsolve.core.results import Displayed
+from otsolve.utils.bits import members
+from otsolve.utils.displayed import Displayed
+from otsolve.utils.errors import InputError
 
 _NEEDS_QUOTES = re.compile(r'[,;{}>≫»⪢"“\n]|^\s|\s$|(?:^|\s)or(?:\s|$)')
 

@@ -9,9 +9,9 @@ tests a whole column.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
+from otsolve.utils.bits import members
 
 
 class RCDOutcome(NamedTuple):

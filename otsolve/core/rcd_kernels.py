@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.jit import Compiler
+from otsolve.runtime.jit import Compiler
 
 Words = NDArray[np.uint64]
 

@@ -6,22 +6,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from otsolve.core.bits import from_matrix
-from otsolve.core.candidates import CandidateTable
+from otsolve.core.candidates import CandidateSet, CandidateTable
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, Pair
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
-from otsolve.core.readings import Reading
-from otsolve.core.results import Displayed
-
-Framework = Literal["ot", "hg", "maxent"]
-"""Optimality Theory, Harmonic Grammar or MaxEnt."""
+from otsolve.utils.bits import from_matrix
+from otsolve.utils.displayed import Displayed
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
+from otsolve.utils.readings import Reading
 
 _ENCLOSING = "/[]| "
 
@@ -275,7 +272,7 @@ class Tableaux(Displayed):
     values: Mapping[str, tuple[float, ...]] = field(compare=False, repr=False)
     """Numbers that the file gives each constraint, under ``"weights"``, ``"ranking values"``,
     ``"mu"`` or ``"sigma"``; or under ``"numbers"`` if it does not say what they are."""
-    pruned_to: Framework | None = field(compare=False, repr=False)
+    pruned_to: CandidateSet | None = field(compare=False, repr=False)
     """The theory whose contenders these are, if a system left the other candidates out."""
     base_lengths: Mapping[str, int] = field(compare=False, repr=False)
     """The number of segments in each input that a system added as the rich base."""
@@ -294,7 +291,7 @@ class Tableaux(Displayed):
         paths: Iterable[str] = (),
         read: Reading | None = None,
         values: Mapping[str, tuple[float, ...]] | None = None,
-        pruned_to: Framework | None = None,
+        pruned_to: CandidateSet | None = None,
         base_lengths: Mapping[str, int] | None = None,
         unlisted: Iterable[str] = (),
         heard_as: Mapping[str, str] | None = None,

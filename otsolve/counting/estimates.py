@@ -20,14 +20,14 @@ from statistics import NormalDist
 
 import numpy as np
 
-from otsolve.core.bits import to_matrix
-from otsolve.core.blas import one_blas_thread
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError, Stop, Stopped
-from otsolve.core.limits import checkpoint
-from otsolve.core.threads import StopFlag, map_in_threads, run_in_thread
 from otsolve.counting.particles import Indices, Marks, Numbers, sweep, weigh
 from otsolve.logic.bases import skeletal_basis
+from otsolve.runtime.blas import one_blas_thread
+from otsolve.runtime.limits import checkpoint
+from otsolve.runtime.threads import StopFlag, map_in_threads, run_in_thread
+from otsolve.utils.bits import to_matrix
+from otsolve.utils.errors import InputError, Stop, Stopped
 
 MOST_CONSTRAINTS = 1000
 MOST_ROWS = 5000

@@ -4,13 +4,13 @@ from fractions import Fraction
 from math import comb, factorial, inf, prod
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError, Stop, Stopped
-from otsolve.core.limits import bytes_left
-from otsolve.core.numerals import printable
 from otsolve.core.rcd import is_consistent
-from otsolve.counting.presolve import ReducedERCs
-from otsolve.counting.state_counts import estimated_states
+from otsolve.counting.layered.state_counts import estimated_states
+from otsolve.counting.simplification import ReducedERCs
 from otsolve.logic.bases import skeletal_basis
+from otsolve.runtime.limits import bytes_left
+from otsolve.utils.errors import InputError, Stop, Stopped
+from otsolve.utils.numerals import printable
 
 _LAYER_STATES_PER_MEMO_STATE = 6
 """How many states the layered count visits in the time that the memo takes for one."""
@@ -75,7 +75,7 @@ def _count_connected(reduced: ReducedERCs, most_states: float) -> int:
     core = reduced.without_trees()
     if not core.rows:
         return core.densities[0].after().ways[0]
-    from otsolve.counting.searches import MemoSearch  # Numba is imported only for a search.
+    from otsolve.counting.memo_search import MemoSearch  # Numba is imported only for a search.
 
     bound = reduced.bound()
     search = MemoSearch(core, bound, core.sources())
@@ -83,7 +83,7 @@ def _count_connected(reduced: ReducedERCs, most_states: float) -> int:
         return rankings
     if len(parts := reduced.series_parts()) > 1:
         return prod(_count(part, most_states) for part in parts)
-    from otsolve.counting.layers import LARGEST, LayeredCount
+    from otsolve.counting.layered.layers import LARGEST, LayeredCount
 
     fits_layers = max(reduced.size, len(reduced.rows)) <= LARGEST
     cores, wholes = [core], [reduced.unmerged()] if fits_layers else []

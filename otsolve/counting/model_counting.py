@@ -5,11 +5,11 @@ from itertools import pairwise
 from math import factorial
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.limits import checkpoint
-from otsolve.core.numerals import printable
-from otsolve.core.processes import run_python
 from otsolve.encoding.cnf import OrderEncoding, dimacs
 from otsolve.encoding.sat import SATSolver
+from otsolve.runtime.limits import checkpoint
+from otsolve.runtime.processes import run_python
+from otsolve.utils.numerals import printable
 
 _MOST_MODELS_BEFORE_GANAK = 2000
 _GANAK = """

@@ -16,12 +16,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import from_matrix, members, to_matrix, union
 from otsolve.core.candidates import CandidateTable
-from otsolve.core.limits import checkpoint
-from otsolve.core.numerals import printable
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.bases import skeletal_basis
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import from_matrix, members, to_matrix, union
+from otsolve.utils.numerals import printable
 
 State: TypeAlias = frozenset[int]
 """The numbers of the sets of survivors of the unsettled tableaux."""

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.jit import bare_kernel, is_set, kernel
-from otsolve.core.threads import StopFlag
+from otsolve.runtime.jit import bare_kernel, is_set, kernel
+from otsolve.runtime.threads import StopFlag
 
 Flags = NDArray[np.uint8]
 Numbers = NDArray[np.float64]

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
-from otsolve.core.numerals import printable
 from otsolve.core.rcd import is_consistent
-from otsolve.counting.presolve import ReducedERCs
-from otsolve.counting.searches import MemoSearch
+from otsolve.counting.memo_search import MemoSearch
+from otsolve.counting.simplification import ReducedERCs
 from otsolve.logic.bases import skeletal_basis
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError
+from otsolve.utils.numerals import printable
 
 _PLACES_PER_CALL = 1 << 16
 

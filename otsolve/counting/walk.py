@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import to_words
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import is_consistent
 from otsolve.core.rcd_kernels import compiler, next_stratum, place
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import to_words
+from otsolve.utils.errors import InputError
 
 _WORDS_PER_CALL = 1 << 21
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from otsolve.display.plotting import COLOURS, literal, new_figure
-from otsolve.learning.simulation import Simulation, TrialSeries
+from otsolve.learning.simulations.simulation import Simulation, TrialSeries
 
 _MARKERS = "os^DvP*X"
 _OFFSET = 0.05

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
 
-from otsolve.core.errors import InputError
 from otsolve.display.plotting import COLOURS, literal, new_figure
-from otsolve.languages.systems import OTSystem, possible_groups
+from otsolve.languages.typology_problem import TypologyProblem, possible_groups
+from otsolve.utils.errors import InputError
 from otsolve.variation.fits import Fit
 from otsolve.variation.goodness_of_fit import Prediction
 from otsolve.variation.grammar_spaces import ERCSets, PartialOrders, Strata
@@ -77,7 +77,7 @@ def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = 
     named = {"": fits} if isinstance(fits, Fit) else fits
     if not named or any(fit.refuted for fit in named.values()):
         raise InputError("there is no grammar to plot")
-    system, *others = (OTSystem(fit.problem) for fit in named.values())
+    system, *others = (TypologyProblem(fit.problem) for fit in named.values())
     if any(other.mappings != system.mappings for other in others):
         raise InputError("the fits in one plot need the same inputs and candidates")
     across, up = groups = chosen_axes(next(iter(named.values())), axes)
@@ -123,7 +123,7 @@ def chosen_axes(fit: Fit, axes: Sequence[tuple[str, str]] = ()) -> tuple[int, in
     """The two groups of candidates whose rates are plotted across and up."""
     if has_hidden_structure(fit):
         raise InputError("the rates that grammars can reach are not drawn for hidden structure")
-    system = OTSystem(fit.problem)
+    system = TypologyProblem(fit.problem)
     possible = set(possible_groups(system.table, system.given))
     if axes:
         if len(axes) != 2:

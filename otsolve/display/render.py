@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import Any
 
-from otsolve.core.results import Displayed, Result
+from otsolve.answers.results import Result
 from otsolve.display.blocks import Aside, Block, describe
+from otsolve.utils.displayed import Displayed
 
 
 def blocks_of(subject: Displayed) -> list[Block]:

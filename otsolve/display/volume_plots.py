@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from otsolve.api.typology import Typology
-from otsolve.core.errors import InputError
 from otsolve.display.plotting import COLOURS, literal, new_figure
-from otsolve.languages.attestation import Comparison, Pattern
+from otsolve.languages.attestation import AttestedFit, Pattern
+from otsolve.utils.errors import InputError
 
 _MOST_BARS = 20
 _FEW_PATTERNS = 8
@@ -49,7 +49,7 @@ def plot_volumes(typology: Typology) -> Figure:
     return figure
 
 
-def _against_attested(comparison: Comparison) -> Figure:
+def _against_attested(comparison: AttestedFit) -> Figure:
     patterns = comparison.patterns
     tokens = sum(pattern.attested for pattern in patterns)
     title = f"KL divergence {comparison.divergence:.3f} bits".replace("inf bits", "infinite")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import combinations, count
 from typing import TYPE_CHECKING
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem, distinct_parses
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import members
+from otsolve.utils.errors import InputError
 
 if TYPE_CHECKING:
     from pysat.formula import CNF

@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 from ortools.sat.python.cp_model import CpModel, LinearExpr
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.encoding.cnf import OrderEncoding, needs_of, needs_of_parses
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import members
+from otsolve.utils.errors import InputError
 
 Value = Callable[[Any], int]
 Need = tuple[int, int, tuple[Any, ...]]

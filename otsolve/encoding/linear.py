@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from otsolve.core.errors import Stop, Stopped
-from otsolve.core.limits import checkpoint, supervise
+from otsolve.runtime.limits import checkpoint, supervise
+from otsolve.utils.errors import Stop, Stopped
 
 _ROWS_BETWEEN_CHECKPOINTS = 1024
 _COEFFICIENTS_WORTH_A_THREAD = 50_000

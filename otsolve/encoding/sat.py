@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from otsolve.core.limits import checkpoint
+from otsolve.runtime.limits import checkpoint
 
 _PROPAGATIONS_BETWEEN_CHECKS = 1_000_000
 _CLAUSES_BETWEEN_CHECKS = 50_000

@@ -7,8 +7,8 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
-from otsolve.core.errors import CheckFailed
-from otsolve.core.limits import cores, supervise
+from otsolve.runtime.limits import cores, supervise
+from otsolve.utils.errors import CheckFailed
 
 Values = Sequence[int]
 """A solution: the value of each variable, in the order of their creation."""

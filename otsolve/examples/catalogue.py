@@ -3,7 +3,7 @@
 import difflib
 from pathlib import Path
 
-from otsolve.core.errors import InputError
+from otsolve.utils.errors import InputError
 
 DESCRIPTIONS = {
     "dutch.txt": "Final devoicing: three small tableaux with winners. Start here",

@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import isfinite, nan
 from typing import Generic, TypeVar
 
-from otsolve.core.errors import InputError
+from otsolve.utils.errors import InputError
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")

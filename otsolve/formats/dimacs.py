@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from otsolve.core.errors import InputError
+from otsolve.utils.errors import InputError
 
 _HEADER = re.compile(r"p\s+cnf\s+(\d{1,18})\s+(\d{1,18})", re.IGNORECASE)
 _LITERAL = re.compile(r"[-+]?\d{1,18}")

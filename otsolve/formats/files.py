@@ -13,8 +13,8 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from otsolve.core.errors import InputError
-from otsolve.core.options import option
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 FilePath: TypeAlias = str | os.PathLike[str]
 

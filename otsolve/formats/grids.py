@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import Indices
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.formats import bulk
 from otsolve.formats.cells import HAND_FIRST, Memo, is_mark
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError
 
 MAX_CELLS = 40_000_000
 MAX_ROWS = 2_000_000

@@ -7,10 +7,10 @@ from itertools import chain, zip_longest
 from typing import Literal
 
 from otsolve.core.constraints import Constraint, Constraints
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
 from otsolve.formats.cells import is_mark
 from otsolve.formats.grids import Row
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
 
 OVERT_ARROW = " \\-> "
 """Praat's arrow, between what is heard of a candidate and its full structure."""

@@ -1,19 +1,20 @@
 """Turn a command's source and shared options into a :class:`Problem`."""
 
+import inspect
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any, TypeAlias, Unpack, get_args
+from functools import partial, wraps
+from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar, Unpack
 
+from otsolve.core.candidates import CandidateSet
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem, Variation
 from otsolve.core.ranking_syntax import DOMINATES
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Framework, Tableaux
+from otsolve.core.tableaux import Tableaux
 from otsolve.formats.containers.workbooks import is_workbook
 from otsolve.formats.files import (
     STANDARD_STREAM,
@@ -24,13 +25,14 @@ from otsolve.formats.files import (
     naming,
     read_bytes,
 )
+from otsolve.formats.generated.system_files import is_system
 from otsolve.formats.labels import distinct
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.ranking_text import parse_dominations
+from otsolve.formats.reading import Opened, open_source, open_words, parse, read
 from otsolve.formats.reading import ReadOptions as ReadOptions
 from otsolve.formats.reading import Source as Source
-from otsolve.formats.reading import open_source, open_words, parse, read
-from otsolve.formats.systems import is_system
+from otsolve.utils.errors import InputError
 
 Given: TypeAlias = "str | os.PathLike[str] | ERC | ERCSet | Ranking | Iterable[Any] | None"
 """Ranking text such as ``A >> B``, a file of ERCs or a priori rankings, ERCs, or several."""
@@ -41,6 +43,17 @@ Faith: TypeAlias = "str | Iterable[str] | None"
 _ERC_TEXT = re.compile(r"\s*[WLe]+(?:[\s,;]+[WLe]+)*\s*", re.IGNORECASE)
 _STARTS_AS_RANKING = re.compile(r"\s*+[^\t\n]*(?:>>|[≫»]| > )")
 
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class LoadOptions(ReadOptions, total=False):
+    """The keywords of :func:`load` that every command with a source takes."""
+
+    faith: Faith
+    given: Given
+    variation: Variation
+
 
 def load(
     source: Source,
@@ -48,7 +61,7 @@ def load(
     faith: Faith = None,
     given: Given = None,
     variation: Variation = "refuse",
-    framework: Framework = "ot",
+    framework: CandidateSet = "ot",
     shown: Sequence[str] = (),
     **reading: Unpack[ReadOptions],
 ) -> Problem:
@@ -87,12 +100,15 @@ def load(
     opened = open_source(source, reading)
     source = opened.content if isinstance(opened.content, Problem) else opened
     if isinstance(source, Problem) and not (faith or given is not None or reading):
-        _refuse_if_pruned(source.data, framework)
-        return source if variation == "refuse" else replace(source, variation=variation)
-    if shown and is_system(opened.content):
-        reading["inputs"] = shown
+        problem = source.with_candidates(framework)
+        return problem if variation == "refuse" else replace(problem, variation=variation)
+    if is_generated := is_system(opened.content):
+        # Standard input and iterators can be read only once, and a system may be run again.
+        inputs = shown or reading.get("inputs")
+        reading["inputs"] = list(inputs) if isinstance(inputs, Iterator) else inputs
+        if (words := reading.get("words")) is not None:
+            reading["words"] = open_words(words)
     data = read(opened, framework=framework, **reading)
-    _refuse_if_pruned(data, framework)
     rows = list(data.given) if isinstance(data, Tableaux) else []
     if isinstance(source, Problem):
         rows = list(source.given)
@@ -107,36 +123,30 @@ def load(
                 rows += _aligned_rows(part, data.constraints)
             if part.notes or part.paths:
                 data = replace(data, notes=data.notes + part.notes, paths=data.paths + part.paths)
-    return Problem(data, ERCSet(rows, data.constraints), variation, data.file)
+    problem = Problem(data, ERCSet(rows, data.constraints), variation, data.file)
+    if is_generated:
+        problem = replace(problem, regenerate=partial(_regenerated, opened, reading, problem))
+    return problem.with_candidates(framework)
 
 
-def loader_of(source: Source, **options: Any) -> Callable[..., Problem]:
-    """:func:`load` with all but ``framework`` filled in, for a command that may need two theories.
-
-    Standard input and iterators can be read only once, so what they held is kept.
-    """
-    options = {
-        keyword: list(value) if isinstance(value, Iterator) else value
-        for keyword, value in options.items()
-    }
-    opened = open_source(
-        source, {"encoding": options.get("encoding"), "words": options.get("words")}
-    )
-    if options.get("words") is not None and is_system(opened.content):
-        options["words"] = open_words(options["words"])
-
-    return partial(load, opened, **options)
+def _regenerated(
+    system: Opened, reading: ReadOptions, first: Problem, needs: CandidateSet
+) -> Tableaux:
+    """A system's tableaux with other candidates, and with the constraints' classes as before."""
+    again = load(system, framework=needs, **reading).tableaux
+    return replace(again, constraints=first.constraints, paths=first.data.paths)
 
 
-def _refuse_if_pruned(data: Tableaux | ERCSet, framework: Framework) -> None:
-    """Refuse generated tableaux that lack some of the candidates which this theory needs."""
-    theories = get_args(Framework)  # Each needs all the candidates of the one before.
-    if isinstance(data, Tableaux) and data.pruned_to in theories[: theories.index(framework)]:
-        raise InputError(
-            f"these tableaux have only the contenders of {data.pruned_to!r}, which are too few "
-            f"for {framework!r}; give the system itself as the source",
-            file=data.file,
-        )
+def taking_source(function: Callable[Concatenate[Problem, P], R]) -> Callable[..., R]:
+    """An engine's function whose first argument may be any source, in place of a problem."""
+    first = next(iter(inspect.signature(function).parameters))
+
+    @wraps(function)
+    def wrapper(*args: Any, **kwargs: Any) -> R:
+        source, *rest = args or [kwargs.pop(first)]
+        return function(load(source), *rest, **kwargs)
+
+    return wrapper
 
 
 def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:

@@ -4,15 +4,15 @@ import math
 import re
 from functools import cache
 
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
-from otsolve.core.options import option
-from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats import cells
 from otsolve.formats.grids import check_size
 from otsolve.formats.labels import constraints_of, overt_form
-from otsolve.formats.repeats import without_repeats
+from otsolve.formats.tables.repeats import without_repeats
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
+from otsolve.utils.readings import Reading
 
 _WEIGHTS_HEADING = "\n|weights| after optimization:"
 _INPUT = "Input: "

@@ -7,11 +7,11 @@ read as a tableau.
 import re
 from importlib import import_module
 
-from otsolve.core.errors import InputError
-from otsolve.core.options import option
 from otsolve.formats.cells import is_count, is_mark
 from otsolve.formats.grids import Grid
 from otsolve.formats.labels import class_of
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 _SAMPLE_LENGTH = 30_000
 _RETYPE = "copy the tableau into a spreadsheet, or type it as a Markdown table"
@@ -64,7 +64,7 @@ def refuse_text_formats(text: str) -> None:
 
     >>> refuse_text_formats(r"\begin{tabular}{|l|c|}")  # doctest: +ELLIPSIS
     Traceback (most recent call last):
-    otsolve.core.errors.InputError: row 1: this is not a table but LaTeX; copy the tableau ...
+    otsolve.utils.errors.InputError: row 1: this is not a table but LaTeX; copy the tableau ...
     """
     if _OTSOFT_RESULTS.match(text):
         raise InputError(

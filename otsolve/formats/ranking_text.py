@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
-from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC
-from otsolve.core.errors import InputError
 from otsolve.core.ranking_syntax import parse_statements
 from otsolve.core.rankings import quoted
+from otsolve.utils.bits import members
+from otsolve.utils.errors import InputError
 
 
 def parse_dominations(text: str, constraints: Constraints) -> list[ERC]:

@@ -5,29 +5,30 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
+from otsolve.core.candidates import CandidateSet
 from otsolve.core.classes import with_inferred_classes
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.options import check_choice, option, refuse_options
 from otsolve.core.problems import Problem
-from otsolve.core.readings import Reading
-from otsolve.core.tableaux import Framework, Tableaux
+from otsolve.core.tableaux import Tableaux
 from otsolve.formats import maxent_tool, other_formats, praat
 from otsolve.formats.bulk import without_cycle_collection
-from otsolve.formats.file_grids import document_of, only_grid, text_of
+from otsolve.formats.containers.file_grids import document_of, only_grid, text_of
+from otsolve.formats.containers.python_tables import object_grid, value_rows
 from otsolve.formats.files import FilePath, located, name_of, naming, read_bytes
+from otsolve.formats.generated.pruning_records import office_texts, with_pruning
+from otsolve.formats.generated.system_files import generated_tableaux, is_system, parse_system
 from otsolve.formats.grids import Grid, Row, Rows
-from otsolve.formats.objects import object_grid, value_rows
 from otsolve.formats.praat.markup import plain_text, without_markup
-from otsolve.formats.pruning import office_texts, with_pruning
-from otsolve.formats.systems import generated_tableaux, is_system, parse_system
 from otsolve.formats.tables.layouts import read_grid, read_grids
 from otsolve.formats.tables.side_files import with_classes
 from otsolve.formats.tables.titles import ColumnOptions
 from otsolve.formats.winners import WeightedPair, listed_pairs, with_winners
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import check_choice, option, refuse_options
+from otsolve.utils.readings import Reading
 
 if TYPE_CHECKING:
-    from otsolve.formats.systems import AnySystem
+    from otsolve.formats.generated.system_files import AnySystem
 
 Source: TypeAlias = "FilePath | Opened | Problem | Tableaux | ERCSet | AnySystem | Iterable[Any]"
 """A file's path, data already read, a system, ERC strings, or a table as Python objects."""
@@ -102,7 +103,7 @@ def read(
     inputs: str | Iterable[str] | None = None,
     words: "Words | None" = None,
     length: int | None = None,
-    framework: Framework = "ot",
+    framework: CandidateSet = "ot",
 ) -> Tableaux | ERCSet:
     """Read tableaux or ERCs from a file of any supported format, a Python table or a system.
 
@@ -160,7 +161,7 @@ def read(
     if sign is not None:
         check_choice("sign", sign, Sign)
     ignored = [ignore] if isinstance(ignore, str | int) else list(ignore or ())
-    check_choice("framework", framework, Framework)
+    check_choice("framework", framework, CandidateSet)
     inputs = [inputs] if isinstance(inputs, str) else list(() if inputs is None else inputs)
     opened = open_source(source, {"encoding": encoding, "words": words})
     source = opened.content

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from otsolve.core.errors import InputError
 from otsolve.formats.files import in_row
+from otsolve.utils.errors import InputError
 
 _CELL = re.compile(r'"([^"]+)"(?= *(?:[,;\t]|$))|([^\s,;][^\t,;]*)')
 _WORD = re.compile(r'"([^"]+)"|(\S+)')

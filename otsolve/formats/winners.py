@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
-from otsolve.core.options import option
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import cells
 from otsolve.formats.grids import Grid
-from otsolve.formats.repeats import parses_summed
+from otsolve.formats.tables.repeats import parses_summed
 from otsolve.formats.tables.titles import role_of
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
+from otsolve.utils.options import option
 
 
 class WeightedPair(NamedTuple):

@@ -6,10 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.core.candidates import CandidateSet, CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Framework
 
 
 class Grammar(ABC):
@@ -33,7 +32,7 @@ class Grammar(ABC):
     constraints: Constraints
     """The columns of the tables that it evaluates."""
 
-    needs: Framework = "maxent"
+    needs: CandidateSet = "maxent"
     """The candidates that a system must generate for it. By default these are all; a grammar that
     gives a chance only to the contenders of OT or of Harmonic Grammar can say "ot" or "hg"."""
 

@@ -14,9 +14,9 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from otsolve.core.jit import bare_kernel
-from otsolve.core.limits import checkpoint
 from otsolve.grammars.weighted import as_integers, largest
+from otsolve.runtime.jit import bare_kernel
+from otsolve.runtime.limits import checkpoint
 
 Integers = NDArray[Any]
 

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import from_matrix, members
 from otsolve.core.candidates import CandidateTable
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
-from otsolve.core.options import check_seed
 from otsolve.core.rankings import Ranking
 from otsolve.grammars.grammar import Grammar
 from otsolve.grammars.strict_ranking import StrictRanking
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import from_matrix, members
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import check_seed
 
 USUAL_NOISE = 2.0
 TRIALS = 10_000  # A multiple of 8, so that a set of trials fills whole bytes.

@@ -11,13 +11,12 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.core.candidates import CandidateSet, CandidateTable, Indices
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import InputError
-from otsolve.core.tableaux import Framework
 from otsolve.grammars.grammar import Grammar, equal_shares
+from otsolve.utils.errors import InputError
 
-THEORIES: dict[Framework, str] = {"ot": "OT", "hg": "Harmonic Grammar", "maxent": "MaxEnt"}
+THEORIES: dict[CandidateSet, str] = {"ot": "OT", "hg": "Harmonic Grammar", "maxent": "MaxEnt"}
 _SAFE_INTEGER = 2**62
 
 
@@ -60,7 +59,7 @@ class WeightedGrammar(Grammar):
     weights: Sequence[float] | Sequence[Fraction]
     """The weight of each column. A negative one rewards its violations."""
     constraints: Constraints
-    framework: ClassVar[Framework]
+    framework: ClassVar[CandidateSet]
     """The theory that evaluates the weights."""
 
     def __post_init__(self) -> None:
@@ -127,7 +126,7 @@ class HarmonicGrammar(WeightedGrammar):
     framework = "hg"
 
     @cached_property
-    def needs(self) -> Framework:  # type: ignore[override]
+    def needs(self) -> CandidateSet:  # type: ignore[override]
         """HG's contenders; or all, since a bounded candidate can win under a weight of 0."""
         return "hg" if min(self.weights, default=1) > 0 else "maxent"
 

@@ -6,13 +6,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from otsolve.core.errors import CheckFailed, Stopped
-from otsolve.core.limits import checkpoint, limits
+from otsolve.answers.results import Result
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats.claims.reading import ClaimSource, read_ranking
+from otsolve.formats.claims.claim_sources import ClaimSource, read_ranking
 from otsolve.formats.files import FilePath, naming, read_text
 from otsolve.formats.loading import load
 from otsolve.formats.reading import read
@@ -23,6 +21,8 @@ from otsolve.hardness.manifests import MANIFEST, PROBLEM, manifest_of, parse_man
 from otsolve.hardness.source_solvers import cyclic_order, satisfies, satisfying_assignment
 from otsolve.restrictive import inventories
 from otsolve.restrictive.optima import minimise
+from otsolve.runtime.limits import checkpoint, limits
+from otsolve.utils.errors import CheckFailed, Stopped
 
 Answer = Literal["yes", "no", "unknown"]
 _FAULTS_LISTED = 10
@@ -34,8 +34,8 @@ class InstanceCheck(Result):
 
     view: ClassVar[str] = "hard"
     json_fields = (
-        *("answer", "order", "assignment", "source_answer", "value", "lower_bound"),
-        *("forward_value", "most_ws", "faults", "failures"),
+        "answer order assignment source_answer value lower_bound forward_value most_ws faults "
+        "failures"
     )
 
     instance: Instance

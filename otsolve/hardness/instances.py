@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, cast
 
-from otsolve.core.errors import InputError
-from otsolve.core.options import option
-from otsolve.core.results import Result
+from otsolve.answers.results import Result
 from otsolve.core.tableaux import Tableaux
 from otsolve.encoding.cnf import MAX_CONSTRAINTS
 from otsolve.formats.dimacs import Formula
@@ -14,6 +12,8 @@ from otsolve.formats.triples import Triples
 from otsolve.hardness.cyclic_ordering import CyclicReduction
 from otsolve.hardness.random_sources import RandomSource
 from otsolve.hardness.reductions import REDUCTIONS, Reduction, TargetName
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 MAX_CELLS = 30_000_000
 MAX_CANDIDATES = 200_000
@@ -27,7 +27,7 @@ class Instance(Result):
     """
 
     view: ClassVar[str] = "hard"
-    json_fields = ("to", "threshold", "folder")
+    json_fields = "to threshold folder"
 
     origin: Formula | Triples | RandomSource
     """The formula or triples, or the description of random ones."""

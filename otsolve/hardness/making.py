@@ -9,17 +9,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint, limits
-from otsolve.core.options import option
 from otsolve.formats.dimacs import Formula, parse_formula
 from otsolve.formats.files import FilePath, check_target, name_of, naming, read_text
 from otsolve.formats.triples import Triples, parse_triples
-from otsolve.formats.writers.tables import otsoft_text
+from otsolve.formats.writers.table_rows import otsoft_text
 from otsolve.hardness.instances import Instance
 from otsolve.hardness.manifests import MANIFEST, PROBLEM, manifest_of, manifest_text
 from otsolve.hardness.random_sources import ItemType, RandomSource, Solvability
 from otsolve.hardness.reductions import TargetName
+from otsolve.runtime.limits import checkpoint, limits
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 
 def make(

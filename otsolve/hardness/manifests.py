@@ -4,11 +4,11 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from otsolve.core.errors import InputError
 from otsolve.formats.dimacs import Formula
 from otsolve.formats.triples import Triples
 from otsolve.hardness.instances import Instance
 from otsolve.hardness.random_sources import RandomSource
+from otsolve.utils.errors import InputError
 
 PROBLEM, MANIFEST = "problem.txt", "manifest.json"
 

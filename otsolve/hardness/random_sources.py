@@ -7,10 +7,10 @@ from itertools import pairwise
 from math import comb
 from typing import Literal, TypeVar, get_args
 
-from otsolve.core.errors import InputError
 from otsolve.formats.dimacs import Formula
 from otsolve.formats.triples import Triples
 from otsolve.hardness.cyclic_ordering import respects
+from otsolve.utils.errors import InputError
 
 ItemType = Literal["triples", "clauses"]
 Solvability = Literal["planted", "unsolvable", "free"]

@@ -16,10 +16,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from otsolve.core.constraints import Constraints
-from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.triples import Triples
+from otsolve.runtime.limits import checkpoint
 
 TargetName = Literal["mu", "language", "minimal"]
 Annotation: TypeAlias = dict[str, Any]

@@ -18,19 +18,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
-from otsolve.core.numerals import printable
-from otsolve.core.options import option
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.cells import frequency
 from otsolve.formats.files import FilePath, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.reading import grids_of
-from otsolve.languages.inventories import InventoryKeys
+from otsolve.languages.inventory_volumes import InventoryKeys
 from otsolve.languages.listing import LanguageBatch, row_bytes
-from otsolve.languages.systems import OTSystem
+from otsolve.languages.typology_problem import TypologyProblem
 from otsolve.logic.bases import skeletal_basis
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError
+from otsolve.utils.numerals import printable
+from otsolve.utils.options import option
 
 AttestedSource: TypeAlias = "FilePath | Mapping[Any, float] | None"
 """A table's path, or counts keyed by a winner for each input or by an inventory's forms."""
@@ -54,7 +54,7 @@ class Pattern(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class AttestedFit:
     """Attested frequencies against r-volumes. A figure is None where it is undefined."""
 
     patterns: tuple[Pattern, ...]
@@ -84,7 +84,7 @@ class Attestation:
     A pattern is an inventory if ``inputs`` is None, and otherwise those inputs' overt forms.
     """
 
-    def __init__(self, system: OTSystem, inputs: list[int] | None) -> None:
+    def __init__(self, system: TypologyProblem, inputs: list[int] | None) -> None:
         self._system, self._inputs = system, inputs
         self._inventories = InventoryKeys(system)
         self._first_parse = np.array(system.first_parse, np.int64)
@@ -140,7 +140,7 @@ class Attestation:
         for key, rankings in zip(keys, batch.rankings, strict=True):
             self._rankings[key] += rankings
 
-    def compare(self, top: int = 0) -> Comparison:
+    def compare(self, top: int = 0) -> AttestedFit:
         """The comparison, once every language has been added."""
         counts, rankings = self.counts, self._rankings
         tokens, total = sum(counts.values()), rankings.total()
@@ -159,7 +159,7 @@ class Attestation:
             max(top, _UNATTESTED_KEPT), keys[len(counts) :], rankings.__getitem__
         )
         unattested = tuple(self._pattern(key, total) for key in unseen)
-        return Comparison(
+        return AttestedFit(
             patterns=(
                 *(self._pattern(key, total) for key in shown),
                 *unattested[:_UNATTESTED_IN_PATTERNS],
@@ -190,7 +190,9 @@ def _correlation(xs: NDArray[np.float64], ys: NDArray[np.float64]) -> float | No
     return float(np.corrcoef(xs, ys)[0, 1])
 
 
-def read_attestation(source: AttestedSource, system: OTSystem, by: str) -> Attestation | None:
+def read_attestation(
+    source: AttestedSource, system: TypologyProblem, by: str
+) -> Attestation | None:
     """Read attested counts. Without a source, use those of a lone tableau with several winners."""
     if source is None:
         return _from_frequencies(system)
@@ -207,7 +209,7 @@ def read_attestation(source: AttestedSource, system: OTSystem, by: str) -> Attes
     return attestation
 
 
-def _from_frequencies(system: OTSystem) -> Attestation | None:
+def _from_frequencies(system: TypologyProblem) -> Attestation | None:
     observations = system.problem.tableaux.observations
     if len(system.inputs) != 1 or len(observations) < 2:
         return None
@@ -219,7 +221,7 @@ def _from_frequencies(system: OTSystem) -> Attestation | None:
     return attestation
 
 
-def _from_grid(grid: Grid, system: OTSystem, by: str) -> Attestation:
+def _from_grid(grid: Grid, system: TypologyProblem, by: str) -> Attestation:
     header, *rows = grid.rows or [Row(1, [])]
     inputs = {name: position for position, name in enumerate(system.inputs)}
     own = {cell.casefold(): i for i, cell in enumerate(header.cells) if cell not in inputs}

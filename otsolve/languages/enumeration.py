@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import packed, to_words
 from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERCSet
-from otsolve.core.jit import bare_kernel, inlined
 from otsolve.core.rcd import is_consistent
+from otsolve.runtime.jit import bare_kernel, inlined
+from otsolve.utils.bits import packed, to_words
 
 Words = NDArray[np.uint64]
 

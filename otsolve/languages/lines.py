@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import Indices
-from otsolve.core.numerals import printable
 from otsolve.core.rankings import quoted
 from otsolve.formats.cells import number_text
-from otsolve.formats.writers.tables import comma_text
+from otsolve.formats.writers.table_rows import comma_text
 from otsolve.languages.listing import Formatter, LanguageBatch, RankingSpace
 from otsolve.languages.text_arrays import Texts, joined
+from otsolve.utils.numerals import printable
 
 _SIZES_KEPT = 4096
 

@@ -16,20 +16,20 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import packed, to_words, unpacked
 from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERCSet
-from otsolve.core.limits import checkpoint, cores, limits
-from otsolve.core.numerals import printable
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import fraction_text
 from otsolve.formats.loading import Given, Source, load
 from otsolve.languages.enumeration import LanguageArrays, Words
-from otsolve.languages.systems import OTSystem
-from otsolve.languages.volumes import count_bases
+from otsolve.languages.typology_problem import TypologyProblem
+from otsolve.languages.volumes.basis_volumes import count_bases
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.basis_kernel import compute_bases
 from otsolve.logic.wording import in_words
+from otsolve.runtime.limits import checkpoint, cores, limits
+from otsolve.utils.bits import packed, to_words, unpacked
+from otsolve.utils.numerals import printable
+from otsolve.utils.records import fraction_text
 
 _CELLS_PER_BATCH = 1 << 17
 _MOST_THREADS = 8
@@ -40,7 +40,7 @@ _POLL_SECONDS = 0.05
 class RankingSpace:
     """The rankings that satisfy the given ERCs, with so many ``copies`` of each constraint."""
 
-    system: OTSystem
+    system: TypologyProblem
     copies: Sequence[int]
 
     def count(self, ws: Words, ls: Words, starts: NDArray[np.int64]) -> tuple[list[int], int]:
@@ -270,6 +270,6 @@ def all_languages(source: Source, *, given: Given = None) -> Iterator[Language]:
     >>> sorted(language.rankings for language in all_languages(otsolve.example("finnish")))
     [1, 2, 3]
     """
-    system = OTSystem(load(source, given=given))
+    system = TypologyProblem(load(source, given=given))
     for batch, _ in language_batches(RankingSpace(system, [1] * system.given.size)):
         yield from batch.languages()

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from ortools.sat.python.cp_model import CpModel, LinearExpr
 
-from otsolve.core.bits import from_matrix, members
-from otsolve.core.errors import InputError, Stop, Stopped
-from otsolve.core.limits import checkpoint
 from otsolve.encoding.solving import Values, minimize
-from otsolve.languages.systems import OTSystem
+from otsolve.languages.typology_problem import TypologyProblem
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import from_matrix, members
+from otsolve.utils.errors import InputError, Stop, Stopped
 
 _MOST_WINNERS = 200_000_000
 _BATCH = 4096
@@ -23,7 +23,7 @@ _PAIRS_COMPARED = 20_000
 _PAIRS_ADDED = 300
 
 
-def minimum_support(system: OTSystem, languages: int) -> list[int]:
+def minimum_support(system: TypologyProblem, languages: int) -> list[int]:
     """Return the numbers of the inputs. The typology has at least so many ``languages``.
 
     >>> import otsolve
@@ -53,7 +53,7 @@ def minimum_support(system: OTSystem, languages: int) -> list[int]:
         chosen = _minimum_hitting_set(differences, len(winners), len(chosen))
 
 
-def _winners(system: OTSystem, languages: int) -> NDArray[np.unsignedinteger]:
+def _winners(system: TypologyProblem, languages: int) -> NDArray[np.unsignedinteger]:
     """By input and language, the winner's place among the groups of that input."""
     starts, most = system.table.merged.starts, _MOST_WINNERS // max(1, len(system.inputs))
     kind = np.min_scalar_type(np.diff(starts).max(initial=0))

@@ -8,7 +8,7 @@ from numba.core import cgutils, types
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import Indices
-from otsolve.core.jit import bare_kernel, intrinsic
+from otsolve.runtime.jit import bare_kernel, intrinsic
 
 Bytes = NDArray[np.uint8]
 

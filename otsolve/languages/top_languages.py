@@ -4,12 +4,8 @@ from collections import deque
 from collections.abc import Iterator
 from operator import attrgetter
 
-from otsolve.core.errors import CheckFailed, Stop, Stopped
-from otsolve.core.limits import checkpoint, working_clock
-from otsolve.core.numerals import printable
 from otsolve.languages.attestation import Attestation
-from otsolve.languages.counting import QUICK_STEPS, TypologySize, count_languages
-from otsolve.languages.inventories import Inventory, InventoryKeys
+from otsolve.languages.inventory_volumes import Inventory, InventoryKeys
 from otsolve.languages.listing import (
     Formatter,
     Language,
@@ -18,6 +14,10 @@ from otsolve.languages.listing import (
     language_batches,
     largest_first,
 )
+from otsolve.languages.sizes.language_counts import QUICK_STEPS, TypologySize, count_languages
+from otsolve.runtime.limits import checkpoint, working_clock
+from otsolve.utils.errors import CheckFailed, Stop, Stopped
+from otsolve.utils.numerals import printable
 
 _SECONDS_BEFORE_COUNTING = 1.0
 _UNITS = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60}

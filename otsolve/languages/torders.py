@@ -14,16 +14,16 @@ from operator import and_, or_
 import networkx as nx
 import numpy as np
 
-from otsolve.core.bits import from_matrix, mask_of, members, transpose
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import all_rows, is_consistent, run_rcd
+from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.formats.loading import Given, Source, load
-from otsolve.languages.systems import Mapping, OTSystem, possible_groups
+from otsolve.languages.typology_problem import IOMapping, TypologyProblem, possible_groups
 from otsolve.logic.bases import skeletal_basis
-from otsolve.logic.rcd import columns_of, dominated_by
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import from_matrix, mask_of, members, transpose
+from otsolve.utils.errors import InputError
 
 
 def torder(source: Source, *, given: Given = None) -> nx.DiGraph:
@@ -90,13 +90,15 @@ def implications(source: Source, *, given: Given = None) -> nx.DiGraph:
     return graph
 
 
-def _classes_and_implications(problem: Problem) -> tuple[dict[int, tuple[Mapping, ...]], list[int]]:
+def _classes_and_implications(
+    problem: Problem,
+) -> tuple[dict[int, tuple[IOMapping, ...]], list[int]]:
     """Numbered classes of equivalent mappings, and for each the bit set of others it implies."""
-    system = OTSystem(problem)
+    system = TypologyProblem(problem)
     if not is_consistent(system.given):
         raise InputError("no ranking satisfies the given rankings, so there is no T-order")
     numbers: dict[ERCSet, int] = {}
-    parses: dict[Mapping, int] = defaultdict(int)
+    parses: dict[IOMapping, int] = defaultdict(int)
     contenders: dict[str, int] = defaultdict(int)
     for group in possible_groups(system.table, system.given):
         mapping = system.overt_mapping(group)
@@ -122,7 +124,7 @@ def _classes_and_implications(problem: Problem) -> tuple[dict[int, tuple[Mapping
     implied = [reduce(and_, (implied[parse] for parse in members(union))) for union in number_of]
 
     # Every mapping implies itself, so two are equivalent just if they imply the same mappings.
-    equivalent: dict[int, list[Mapping]] = defaultdict(list)
+    equivalent: dict[int, list[IOMapping]] = defaultdict(list)
     for mapping, union in parses.items():
         equivalent[implied[number_of[union]]].append(mapping)
     classes = {number_of[parses[each[0]]]: tuple(each) for each in equivalent.values()}

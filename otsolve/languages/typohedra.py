@@ -12,14 +12,14 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import to_words
 from otsolve.core.candidates import Indices
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.rcd_kernels import Words, compiler, is_free, place, place_free
 from otsolve.formats.loading import Given, Source, load
 from otsolve.languages.listing import all_languages, largest_first
-from otsolve.languages.systems import TIE, all_winners
+from otsolve.languages.typology_problem import TIE, all_winners
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import to_words
+from otsolve.utils.errors import InputError
 
 MOST_LANGUAGES = 5000
 

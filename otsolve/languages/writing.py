@@ -9,14 +9,14 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from otsolve.core.errors import InputError
 from otsolve.core.rankings import quoted
 from otsolve.formats.files import FilePath, write_file
-from otsolve.formats.writers.tables import Cells, comma_text
-from otsolve.languages.inventories import Inventory
+from otsolve.formats.writers.table_rows import Cells, comma_text
+from otsolve.languages.inventory_volumes import Inventory
 from otsolve.languages.lines import csv_formatter, json_formatter
 from otsolve.languages.listing import Language, RankingSpace
 from otsolve.languages.top_languages import TopLanguages
+from otsolve.utils.errors import InputError
 
 
 def partial_path(path: FilePath) -> Path:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
 from otsolve.core.rcd import is_consistent
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.loading import Given, Source, load
-from otsolve.learning.rvolume_learner import RVolumeLearner
+from otsolve.learning.learners.rvolume_learner import RVolumeLearner
 from otsolve.logic.entailment import negate
+from otsolve.utils.errors import InputError
 
 
 def compress(source: Source, *, given: Given = None) -> ERCSet:

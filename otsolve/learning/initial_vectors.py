@@ -5,12 +5,12 @@ from itertools import product
 from numbers import Real
 from typing import NamedTuple, TypeAlias
 
-from otsolve.core.bits import mask_of, members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
 from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive.heuristics import generalisations
+from otsolve.utils.bits import mask_of, members
+from otsolve.utils.errors import InputError
 
 Initial: TypeAlias = "str | Sequence[float] | Mapping[str, float] | Iterable[str] | None"
 """Values for markedness, positional and other faithfulness, such as ``(4, 2, 0)`` or

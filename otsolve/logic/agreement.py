@@ -1,10 +1,10 @@
 """Find the ranking conditions on which all the analyses of hidden structure agree."""
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.antimatroids import join
 from otsolve.logic.bases import skeletal_basis
+from otsolve.utils.bits import members
 
 
 def shared_basis(search: AnalysisSearch) -> ERCSet:

@@ -22,15 +22,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import from_matrix, from_words, to_matrix
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import CheckFailed, InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem, distinct_parses
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent
+from otsolve.core.rcd_columns import Column, rcd_without
 from otsolve.core.tableaux import Observation
-from otsolve.logic.rcd import Column, rcd_without
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import from_matrix, from_words, to_matrix
+from otsolve.utils.errors import CheckFailed, InputError
 
 MOST_LISTED = 1000
 """There can be exponentially many analyses, so no more than these are listed."""

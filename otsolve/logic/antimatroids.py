@@ -9,16 +9,16 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from otsolve.core.bits import mask_of, members
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import all_rows, run_rcd
+from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.formats.loading import Source
 from otsolve.logic.bases import most_informative_basis, skeletal_basis
-from otsolve.logic.rcd import columns_of, dominated_by
 from otsolve.logic.wording import set_text
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import mask_of, members
+from otsolve.utils.errors import InputError
 
 OrderType = Literal["total order", "weak order", "partial order", "antimatroid"]
 

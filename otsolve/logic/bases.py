@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from otsolve.core.bits import from_words, members, to_words
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import all_rows, is_consistent
+from otsolve.core.rcd_columns import columns_of, dominated_by, rcd_without
 from otsolve.formats.loading import Source
 from otsolve.logic.entailment import ercs_of, strongest_first
-from otsolve.logic.rcd import columns_of, dominated_by, rcd_without
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import from_words, members, to_words
+from otsolve.utils.errors import InputError
 
 _BATCH = 2048
 

@@ -18,9 +18,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.jit import is_set, lowest_bit
 from otsolve.core.rcd_kernels import Words, compiler, next_stratum, place
-from otsolve.core.threads import StopFlag, run_in_thread, stop_flag
+from otsolve.runtime.jit import is_set, lowest_bit
+from otsolve.runtime.threads import StopFlag, run_in_thread, stop_flag
 
 Indices = NDArray[np.int64]
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import all_rows, is_consistent
+from otsolve.core.rcd_columns import Column, rcd_without
 from otsolve.core.tableaux import Tableau
 from otsolve.logic.conflicts import minimal_conflict
-from otsolve.logic.rcd import Column, rcd_without
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError
 
 Rows = ERCSet | list[str] | str | None
 

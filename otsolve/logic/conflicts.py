@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import is_consistent, run_rcd
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.overt_conflicts import OvertDiagnosis
+from otsolve.utils.bits import members
 
 
 def conflict_of(problem: Problem) -> ERCSet | None:

@@ -19,11 +19,11 @@ from functools import partial
 from itertools import count
 from math import inf
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.limits import checkpoint, supervise
 from otsolve.core.rcd import run_rcd
-from otsolve.logic.rcd import Column, columns_of, rcd_without
+from otsolve.core.rcd_columns import Column, columns_of, rcd_without
+from otsolve.runtime.limits import checkpoint, supervise
+from otsolve.utils.bits import members
 
 _IDLE_SWEEPS_AT_FIRST = 6
 _FEW_CONSTRAINTS = 13

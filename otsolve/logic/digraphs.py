@@ -2,13 +2,13 @@
 
 import networkx as nx
 
-from otsolve.core.bits import members
 from otsolve.core.rankings import quoted
 from otsolve.core.rcd import rcd_strata
 from otsolve.formats.loading import Source
 from otsolve.logic.antimatroids import MAX_FEASIBLE_SETS, continuations
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.wording import set_text
+from otsolve.utils.bits import members
 
 
 def hasse_graph(source: Source) -> nx.DiGraph:

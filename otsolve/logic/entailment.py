@@ -6,16 +6,16 @@ if none of its Ls gets placed.
 
 from collections.abc import Iterable
 
-from otsolve.core.bits import members, union
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import all_rows, run_rcd
+from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.formats.loading import Given, Source, load
 from otsolve.logic.analyses import analyses_of
 from otsolve.logic.conflicts import minimal_conflict
-from otsolve.logic.rcd import columns_of, dominated_by
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import members, union
 
 
 def ercs_of(source: Source, *, given: Given = None, variation: Variation = "refuse") -> ERCSet:

@@ -5,14 +5,14 @@ from contextlib import suppress
 from functools import partial
 
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import CheckFailed, Stopped
-from otsolve.core.limits import supervise
 from otsolve.core.problems import Problem, distinct_parses
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
 from otsolve.core.tableaux import Observation
 from otsolve.encoding.cnf import SelectorEncoding
 from otsolve.encoding.sat import SATSolver
+from otsolve.runtime.limits import supervise
+from otsolve.utils.errors import CheckFailed, Stopped
 
 
 def label(observation: Observation) -> str:

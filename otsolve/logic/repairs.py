@@ -4,18 +4,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from otsolve.answers.results import Result
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import Stopped
-from otsolve.core.limits import limits
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import Displayed, Result
 from otsolve.formats.loading import Source, load
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.correction_sets import CorrectionSetSearch
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.overt_conflicts import OvertDiagnosis, label
+from otsolve.runtime.limits import limits
+from otsolve.utils.displayed import Displayed
+from otsolve.utils.errors import Stopped
 
 REPAIR_SECONDS = 2.0
 

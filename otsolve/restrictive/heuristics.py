@@ -11,14 +11,14 @@ from math import inf
 
 import numpy as np
 
-from otsolve.core.bits import from_matrix, mask_of, members, to_matrix, union
 from otsolve.core.ercs import ERCSet
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.core.tableaux import Tableaux
 from otsolve.logic.entailment import fitting_ranking
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import from_matrix, mask_of, members, to_matrix, union
 
 _Choice = Callable[[int, int, int], int]
 """Given the free Fs, unplaced Ms and unsatisfied rows, returns the Fs to place, or 0 for all."""

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from otsolve.core.bits import mask_of, members
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive.heuristics import generalisations
+from otsolve.utils.bits import mask_of, members
 
 
 class Cost(NamedTuple):

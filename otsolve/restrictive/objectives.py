@@ -3,12 +3,12 @@
 from typing import Literal
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.options import check_choice
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.restrictive import inventories
 from otsolve.restrictive.measures import Cost, Measure, more_specific
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import check_choice
 
 Objective = Literal["mu", "specific", "language"]
 

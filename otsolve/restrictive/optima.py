@@ -7,18 +7,18 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import CheckFailed, Stop, Stopped
-from otsolve.core.options import check_choice
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.logic.analyses import AnalysisSearch, Node
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
-from otsolve.restrictive.mu import best_first
+from otsolve.restrictive.mu import a_star
 from otsolve.restrictive.mu.incumbent import Incumbent
 from otsolve.restrictive.mu.presolve import ReducedProblem, presolve
 from otsolve.restrictive.strata import stratify
+from otsolve.utils.errors import CheckFailed, Stop, Stopped
+from otsolve.utils.options import check_choice
 
 Method = Literal["auto", "search", "cpsat"]
 _BCD_EFFORT = 2000
@@ -105,7 +105,7 @@ def minimise(
     if not check or first.stopped:
         return first
     if first.effort and not measure.specifics:
-        from otsolve.restrictive.mu.certificates import confirm  # It loads Numba and SciPy.
+        from otsolve.restrictive.mu.beam.certificates import confirm  # It loads Numba and SciPy.
 
         try:
             if confirm(ercs, first.ranking, first.lower_bound, first.effort):
@@ -216,7 +216,7 @@ def _run_engine(
         return Optimum(stratify(ercs, start.order), 0, "presolve", stop.reason, None, measure)
     if method == "auto":
         method = _suited_to(reduced)
-    is_small = method == "search" and best_first.is_small(reduced)
+    is_small = method == "search" and a_star.is_small(reduced)
     guess = None if is_small else _best_heuristic(data, ercs, start, measure)
     known, stopped = Incumbent.start(reduced, (guess or start).order, goal), None
     if guess and reduced.measure.coefficients == measure.coefficients:
@@ -224,13 +224,13 @@ def _run_engine(
     try:
         # The last two are imported here, as either takes longer to load than most problems take.
         if is_small:
-            best_first.solve_by_best_first(known)
+            a_star.solve_by_best_first(known)
         elif method == "cpsat":
-            from otsolve.restrictive.mu.cpsat import solve_by_cpsat
+            from otsolve.restrictive.mu.cpsat_engine import solve_by_cpsat
 
             solve_by_cpsat(known, seed)
         else:
-            from otsolve.restrictive.mu.search import solve_by_search
+            from otsolve.restrictive.mu.beam.rounds import solve_by_search
 
             solve_by_search(known)
     except Stopped as stop:

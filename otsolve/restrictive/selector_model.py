@@ -1,11 +1,11 @@
 """Minimise a measure over all analyses in one CP-SAT model, as a check on the branching search."""
 
-from otsolve.core.bits import members
-from otsolve.core.errors import CheckFailed
 from otsolve.core.problems import Problem, distinct_parses
 from otsolve.encoding.cpsat import to_cpsat
 from otsolve.encoding.solving import Values, minimize
 from otsolve.restrictive.measures import Cost, Measure
+from otsolve.utils.bits import members
+from otsolve.utils.errors import CheckFailed
 
 
 def least_cost(problem: Problem, measure: Measure, seed: int | None = None) -> Cost:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import run_rcd
+from otsolve.utils.bits import members
 
 
 def stratify(ercs: ERCSet, order: Iterable[int]) -> Ranking:

@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
 
 Form = tuple[str, ...]
 """A form as its symbols."""

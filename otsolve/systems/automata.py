@@ -13,9 +13,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import mask_of, members
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
+from otsolve.runtime.limits import checkpoint
 from otsolve.systems.alphabet import EDGE, NOTHING, Form
 from otsolve.systems.columns import END, START, Columns
 from otsolve.systems.patterns import (
@@ -28,6 +26,8 @@ from otsolve.systems.patterns import (
     Symbols,
     can_be_empty,
 )
+from otsolve.utils.bits import mask_of, members
+from otsolve.utils.errors import InputError
 
 MOST_STATES = 200_000
 """The most states that the automata of one system may have between them."""

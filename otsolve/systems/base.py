@@ -3,12 +3,12 @@
 from collections import Counter
 from functools import cache
 
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
+from otsolve.runtime.limits import checkpoint
 from otsolve.systems.alphabet import Form
 from otsolve.systems.automata import Acceptor, Work
 from otsolve.systems.columns import END, START, Columns
 from otsolve.systems.patterns import Pattern
+from otsolve.utils.errors import InputError
 
 MOST_INPUTS = 1_000_000
 """The most inputs in a rich base."""

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import permutations
 
-from otsolve.core.bits import mask_of
 from otsolve.systems.alphabet import EDGE, NOTHING, Alphabet
 from otsolve.systems.patterns import Change, Choice, Node, Other, Pattern, Side, Symbols
+from otsolve.utils.bits import mask_of
 
 STAY, START, END = range(3)
 """The columns of every system: one that nothing sees, and the two edges of the word."""

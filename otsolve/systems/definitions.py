@@ -8,12 +8,12 @@ from math import prod
 from typing import Any, Literal, NamedTuple
 
 from otsolve.core.constraints import Constraint
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
 from otsolve.systems.alphabet import Alphabet, Features, longest_match, nfc
 from otsolve.systems.columns import Columns
 from otsolve.systems.features import parse_features, with_charted_features
 from otsolve.systems.patterns import Notation, Pattern
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
 
 MOST_SEGMENTS = 500
 """The most segments in a system."""

@@ -11,13 +11,13 @@ from functools import cache, cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from otsolve.answers.results import Result
 from otsolve.core.constraints import Constraint, Constraints
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
-from otsolve.core.numerals import printable
-from otsolve.core.options import option
-from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableau, Tableaux, bare_form
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
+from otsolve.utils.numerals import printable
+from otsolve.utils.options import option
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -9,9 +9,9 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
 from otsolve.systems.alphabet import Features, keyboard_spelling, nfc
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
 
 SIGNS = {"+": True, "-": False, "−": False, "–": False}
 _VALUES = {*SIGNS, "0"}

@@ -16,10 +16,10 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Literal, NamedTuple
 
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
 from otsolve.systems.alphabet import EDGE, NOTHING, Alphabet, longest_match, nfc
 from otsolve.systems.features import SIGNS
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
 
 Side = Literal["input", "output"]
 
@@ -146,7 +146,7 @@ class Notation:
     2
     >>> notation.parse("t [+vioce]")
     Traceback (most recent call last):
-    otsolve.core.errors.InputError: at position 4 of 't [+vioce]', there is no feature 'vioce' \
+    otsolve.utils.errors.InputError: at position 4 of 't [+vioce]', there is no feature 'vioce' \
 among 'voice'
     """
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.errors import InputError
-from otsolve.core.tableaux import Framework
-from otsolve.core.threads import run_in_thread, stop_flag
+from otsolve.core.candidates import CandidateSet
 from otsolve.grammars.harmonic_winners import unweighted, winnable, working_integers
-from otsolve.systems.kernels import MOST_MARKS, SCRATCH_ROWS, prune
+from otsolve.runtime.threads import run_in_thread, stop_flag
+from otsolve.systems.contender_kernels import MOST_MARKS, SCRATCH_ROWS, prune
+from otsolve.utils.errors import InputError
 
 _ROWS_WORTH_A_THREAD = 10_000
 _NEVER = stop_flag()
@@ -42,7 +42,7 @@ def harmonic_rows(violations: NDArray[Any]) -> NDArray[np.bool_]:
     return wins[is_first.cumsum() - 1]
 
 
-def contender_rows(violations: NDArray[Any], framework: Framework) -> NDArray[np.int64]:
+def contender_rows(violations: NDArray[Any], framework: CandidateSet) -> NDArray[np.int64]:
     """The rows that some ranking lets win, or some weights for ``"hg"``, or all for ``"maxent"``.
 
     >>> violations = np.array([[0, 3], [3, 0], [1, 1], [0, 3], [2, 2]])

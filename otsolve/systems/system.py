@@ -14,15 +14,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core import messages
+from otsolve.core.candidates import CandidateSet
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
-from otsolve.core.options import check_choice
-from otsolve.core.tableaux import Framework, Tableau, Tableaux
+from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.runtime.limits import checkpoint
 from otsolve.systems.alphabet import Form
 from otsolve.systems.automata import Wanted
 from otsolve.systems.base import rich_base
+from otsolve.systems.contender_search import Found, Machine, Search
 from otsolve.systems.definitions import (
     define_constraints,
     define_gen,
@@ -32,8 +31,10 @@ from otsolve.systems.definitions import (
 )
 from otsolve.systems.features import FeatureChart
 from otsolve.systems.pruning import contender_rows
-from otsolve.systems.search import Found, Machine, Search
 from otsolve.systems.ties import Lattice
+from otsolve.utils import messages
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import check_choice
 
 LISTED = 32
 """How many outputs with the same violations are listed if they cannot all be."""
@@ -239,7 +240,9 @@ class System:
                 raise InputError("a rich base needs segments")
             return list(map(self._spell, rich_base(self._gen.columns, self._gen.base, length)))
 
-    def evaluate(self, input: str, output: str, framework: Framework = "maxent") -> list[Candidate]:
+    def evaluate(
+        self, input: str, output: str, framework: CandidateSet = "maxent"
+    ) -> list[Candidate]:
         """The analyses of an output: its alignments, with any marks that are not typed in it.
 
         There is one for each violation vector, and none if Gen cannot make the output. With
@@ -249,7 +252,7 @@ class System:
             return self._parses(self._input(input), self.split(output), _checked(framework))
 
     def contenders(
-        self, input: str, framework: Framework = "ot", listed: int = LISTED
+        self, input: str, framework: CandidateSet = "ot", listed: int = LISTED
     ) -> list[Contender]:
         """The violation vectors that can win for an input, each with its outputs.
 
@@ -278,7 +281,7 @@ class System:
         inputs: Iterable[str] = (),
         observed: Observed = (),
         *,
-        framework: Framework = "ot",
+        framework: CandidateSet = "ot",
         listed: int | None = None,
     ) -> Tableaux:
         """The tableaux of :meth:`generate`, which every command takes as its source."""
@@ -289,7 +292,7 @@ class System:
         inputs: Iterable[str] = (),
         observed: Observed = (),
         *,
-        framework: Framework = "ot",
+        framework: CandidateSet = "ot",
         listed: int | None = None,
     ) -> Generated:
         """Make a tableau for each input, with a row for each output of each contender.
@@ -369,7 +372,9 @@ class System:
             outputs[form] = outputs.get(form, 0) + float(frequency)
         return heard
 
-    def _search(self, inputs: Sequence[Form], framework: Framework, listed: int) -> Iterator[Found]:
+    def _search(
+        self, inputs: Sequence[Form], framework: CandidateSet, listed: int
+    ) -> Iterator[Found]:
         """The contenders of each input, with one tied output too many where there are more."""
         if framework == "maxent" and not self.is_finite:
             raise InputError(
@@ -387,7 +392,7 @@ class System:
             yield found
 
     def _count_ties(
-        self, input: Form, framework: Framework, most_nodes: float = math.inf
+        self, input: Form, framework: CandidateSet, most_nodes: float = math.inf
     ) -> dict[tuple[float, ...], int]:
         """The number of outputs of each contender; empty if counting takes more nodes."""
         lattice = Lattice(self._gen.columns)
@@ -438,7 +443,7 @@ class System:
         )
 
     def _alignments(
-        self, input: Form, output: Form, framework: Framework, exact: bool = False
+        self, input: Form, output: Form, framework: CandidateSet, exact: bool = False
     ) -> list[Candidate]:
         wanted = Wanted(output if exact else self._required(output), exact)
         (found,) = Search(self._machine, framework, 1, wanted).run([input])
@@ -450,7 +455,7 @@ class System:
             parses.append(Candidate(*spelled, tuple(vector), columns.describe(alignment)))
         return parses
 
-    def _parses(self, input: Form, output: Form, framework: Framework) -> list[Candidate]:
+    def _parses(self, input: Form, output: Form, framework: CandidateSet) -> list[Candidate]:
         if not self._lists_all:
             return self._alignments(input, output, framework)
         every = self._all_candidates(input)
@@ -461,7 +466,7 @@ class System:
         return [Candidate(text, self.overt(text), vector, "") for vector, text in texts.items()]
 
     def _mark(
-        self, input: Form, found: Found, heard: dict[Form, float], framework: Framework
+        self, input: Form, found: Found, heard: dict[Form, float], framework: CandidateSet
     ) -> tuple[Found, tuple[float, ...], list[str], list[str]]:
         """Add the parses of observed outputs. Also return frequencies, overt forms and losers."""
         rows = list(zip(found.texts, map(tuple, found.violations.tolist()), strict=True))
@@ -494,7 +499,7 @@ class System:
         self,
         input: Form,
         found: Found,
-        framework: Framework,
+        framework: CandidateSet,
         frequencies: tuple[float, ...] | None,
         overt: Sequence[str] | None,
     ) -> Tableau:
@@ -507,7 +512,7 @@ class System:
         text = self._spell(input)
         return Tableau.unchecked(text, tuple(labels), found.violations, frequencies, overt)
 
-    def _told_apart(self, input: Form, found: Found, framework: Framework) -> list[str]:
+    def _told_apart(self, input: Form, found: Found, framework: CandidateSet) -> list[str]:
         """Labels that add the alignment to each output that has several rows."""
         labels = list(found.texts)
         by_pattern = [bool(each.patterns) for each in self._definitions]
@@ -520,8 +525,8 @@ class System:
         return labels
 
 
-def _checked(framework: Framework, listed: int = 1) -> Framework:
-    check_choice("framework", framework, Framework)
+def _checked(framework: CandidateSet, listed: int = 1) -> CandidateSet:
+    check_choice("framework", framework, CandidateSet)
     if listed < 1:
         raise InputError("at least one output must be listed")
     return framework
@@ -567,7 +572,7 @@ def _notes(
     unlisted: Sequence[str],
     bounded: Sequence[tuple[str, str]],
     listed: int,
-    framework: Framework,
+    framework: CandidateSet,
 ) -> Iterator[str]:
     if never_violated:
         yield (

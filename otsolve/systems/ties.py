@@ -9,10 +9,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
-from otsolve.core.messages import listed
+from otsolve.runtime.limits import checkpoint
 from otsolve.systems.columns import Columns
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
 
 Nodes = frozenset[int]
 

@@ -3,8 +3,8 @@ from .fits import RatioTest as RatioTest
 from .goodness_of_fit import Evaluation as Evaluation
 from .goodness_of_fit import Goodness as Goodness
 from .goodness_of_fit import Prediction as Prediction
-from .grammars import DisjointUnion as DisjointUnion
-from .grammars import ERCGrammar as ERCGrammar
-from .grammars import RankingMultiset as RankingMultiset
-from .grammars import SamplingGrammar as SamplingGrammar
-from .grammars import probabilities as probabilities
+from .sampling_grammars import DisjointUnion as DisjointUnion
+from .sampling_grammars import ERCGrammar as ERCGrammar
+from .sampling_grammars import RankingMultiset as RankingMultiset
+from .sampling_grammars import SamplingGrammar as SamplingGrammar
+from .sampling_grammars import probabilities as probabilities

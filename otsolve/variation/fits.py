@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from math import inf, log
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from otsolve.answers.results import Result
 from otsolve.core.ercs import ERCSet
-from otsolve.core.numerals import count_text
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import Result, dataframe
 from otsolve.formats.files import FilePath
 from otsolve.grammars import Grammar, RankingValues
 from otsolve.logic.repairs import DiagnosedResult
+from otsolve.utils.displayed import dataframe
+from otsolve.utils.numerals import count_text
 from otsolve.variation.goodness_of_fit import (
     Evaluation,
     Goodness,
@@ -20,7 +21,7 @@ from otsolve.variation.goodness_of_fit import (
     finite,
     prediction_table,
 )
-from otsolve.weights.maxent import BestWeights
+from otsolve.weights.maxent_weights import BestWeights
 from otsolve.weights.priors import Prior
 
 if TYPE_CHECKING:
@@ -297,7 +298,7 @@ class FitComparison(Result):
     """Several kinds of grammar, fitted to the same data."""
 
     view = "fit"
-    json_fields = ("fits",)
+    json_fields = "fits"
 
     fits: tuple[Fit, ...]
     """The fits, in the order in which they were asked for."""

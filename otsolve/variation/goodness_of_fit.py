@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from otsolve.core.numerals import printable
-from otsolve.core.results import dataframe
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.labels import distinct
 from otsolve.grammars import Grammar
+from otsolve.utils.displayed import dataframe
+from otsolve.utils.numerals import printable
 from otsolve.weights.likelihood import Frequencies
 
 

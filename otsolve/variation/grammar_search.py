@@ -14,14 +14,14 @@ import numpy as np
 
 from otsolve.core.canonical import canonical
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import Stop, Stopped
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
-from otsolve.languages.systems import OTSystem, possible_groups
+from otsolve.languages.typology_problem import TypologyProblem, possible_groups
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.entailment import entails
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import Stop, Stopped
+from otsolve.variation.counted_rates import LARGEST_TABULATED, CountedRates, Grammars, Rows, stacked
 from otsolve.variation.grammar_spaces import GrammarSpace, PartialOrders, Strata, levels_of
-from otsolve.variation.rates import LARGEST_TABULATED, CountedRates, Grammars, Rows, stacked
 from otsolve.variation.stratified_rates import StratifiedRates
 from otsolve.weights.likelihood import Frequencies
 
@@ -75,7 +75,7 @@ def batch_size(variants: Rates) -> int:
 class _Scorer:
     """Scores grammars against the observed counts, and remembers the best."""
 
-    def __init__(self, system: OTSystem) -> None:
+    def __init__(self, system: TypologyProblem) -> None:
         variants, groups = Frequencies.of(system.problem.tableaux), system.table.group_of.tolist()
         possible = set(possible_groups(system.table, system.given))
         basis_of = cache(lambda group: skeletal_basis(system.given + system.ercs(group)))
@@ -207,7 +207,7 @@ def best_grammar(
     Among equals, the choice depends on the constraints' names, and not on their order.
     """
     constraints, problem = problem.constraints, canonical(problem)
-    scorer, proved, stopped = _Scorer(OTSystem(problem)), False, None
+    scorer, proved, stopped = _Scorer(TypologyProblem(problem)), False, None
     try:
         proved = _GrammarSearch(scorer, space, effort, seed).run() or scorer.unbeatable
     except Stopped as stop:

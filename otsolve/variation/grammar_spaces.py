@@ -13,8 +13,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from otsolve.core.bits import members
-from otsolve.variation.rates import Grammars, Rows, stacked
+from otsolve.utils.bits import members
+from otsolve.variation.counted_rates import Grammars, Rows, stacked
 
 _MARKS = ((0, 0), (1, 0), (0, 1))
 """The marks e, W and L, as whether each is W and whether it is L."""

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from otsolve.core.canonical import sorted_rows
-from otsolve.core.errors import InputError, Stopped
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError, Stopped
 from otsolve.variation.fits import CrossValidation, Fit, MaxEntFit, RatioTest, StochasticFit
 from otsolve.variation.goodness_of_fit import chi_square_tail
 from otsolve.weights.likelihood import Floats, Frequencies

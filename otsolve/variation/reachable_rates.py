@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.limits import checkpoint
-from otsolve.languages.systems import OTSystem
+from otsolve.languages.typology_problem import TypologyProblem
+from otsolve.runtime.limits import checkpoint
+from otsolve.variation.counted_rates import Grammars, stacked
 from otsolve.variation.grammar_search import batch_size, rates_for
 from otsolve.variation.grammar_spaces import GrammarSpace
-from otsolve.variation.rates import Grammars, stacked
 
 _MICROSECONDS_TO_TRY_ALL = 5e6
 _MICROSECONDS_TO_SAMPLE = 1e6
@@ -30,7 +30,7 @@ class ReachableRates(NamedTuple):
 
 
 def reachable_rates(
-    system: OTSystem, groups: tuple[int, int], space: GrammarSpace
+    system: TypologyProblem, groups: tuple[int, int], space: GrammarSpace
 ) -> ReachableRates:
     """The rates of two groups under every grammar in a space or, if too many, under a sample."""
     variants = rates_for(space, map(system.ercs, groups), system.given)

@@ -5,17 +5,17 @@ from contextvars import Context
 from dataclasses import replace
 
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.logic.analyses import analyses_of
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.repairs import diagnose
+from otsolve.utils.errors import InputError
 from otsolve.variation.fits import SamplingFit
 from otsolve.variation.goodness_of_fit import Evaluation
 from otsolve.variation.grammar_search import BestGrammar, best_grammar
 from otsolve.variation.grammar_spaces import ERCSets, GrammarSpace, PartialOrders, Strata, levels_of
-from otsolve.variation.grammars import (
+from otsolve.variation.sampling_grammars import (
     DisjointUnion,
     ERCGrammar,
     RankingMultiset,

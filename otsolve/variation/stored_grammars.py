@@ -7,11 +7,11 @@ from typing import Any
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.loading import load
 from otsolve.grammars import Grammar
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError
 
 
 def grammar_from_json(fields: Mapping[str, Any], constraints: Constraints) -> Grammar:
@@ -22,7 +22,7 @@ def grammar_from_json(fields: Mapping[str, Any], constraints: Constraints) -> Gr
     ('LW',)
     """
     # Most claims are not of this kind, so the counting code is imported only now.
-    from otsolve.variation.grammars import DisjointUnion, ERCGrammar, RankingMultiset
+    from otsolve.variation.sampling_grammars import DisjointUnion, ERCGrammar, RankingMultiset
 
     match fields:
         case {"sampled": {"rankings": {**weights}}} if all(map(_is_fraction, weights.values())):

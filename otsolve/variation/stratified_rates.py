@@ -11,15 +11,15 @@ from math import factorial, prod
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import mask_of
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.limits import checkpoint
-from otsolve.languages.volume_recursion import VolumeRecursion
-from otsolve.variation.rates import Grammars
+from otsolve.languages.volumes.volume_recursion import VolumeRecursion
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import mask_of
+from otsolve.variation.counted_rates import Grammars
 
 
 class StratifiedRates:
-    """As :class:`~otsolve.variation.rates.CountedRates`, for strata and variants that can win.
+    """As :class:`.CountedRates`, for strata and variants that can win.
 
     A constraint's height is its number of Ls, since its row marks all that it dominates.
     """

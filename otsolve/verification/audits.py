@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
-from otsolve.core.messages import listed
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.labels import OVERT_ARROW
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
 
 if TYPE_CHECKING:
     from otsolve.systems import System

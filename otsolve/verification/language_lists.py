@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
 from otsolve.core.problems import Problem
 from otsolve.formats.claims.kinds import LanguagesClaim
 from otsolve.formats.files import naming
-from otsolve.languages.systems import OTSystem, all_winners
+from otsolve.languages.typology_problem import TypologyProblem, all_winners
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
 from otsolve.verification.verdicts import CountVerdict
 
 
@@ -16,7 +16,7 @@ def judge_languages(problem: Problem, claim: LanguagesClaim) -> CountVerdict:
     """Compare the list with OT's typology or, if it has some language of weights only, HG's."""
     from otsolve.weights.harmonic_typology import harmonic_languages  # This imports Numba.
 
-    system, table = OTSystem(problem), problem.tableaux.table
+    system, table = TypologyProblem(problem), problem.tableaux.table
     with naming(claim.label):
         languages = [_groups(system, outputs) for outputs in claim.languages]
     claimed = dict.fromkeys(zip(languages, claim.in_ot, strict=True))
@@ -51,7 +51,7 @@ def judge_languages(problem: Problem, claim: LanguagesClaim) -> CountVerdict:
     )
 
 
-def _groups(system: OTSystem, outputs: Mapping[str, str]) -> tuple[int, ...]:
+def _groups(system: TypologyProblem, outputs: Mapping[str, str]) -> tuple[int, ...]:
     """For each input, the group of equal candidates that has the listed output."""
     groups = []
     for number, input in enumerate(system.inputs):

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from otsolve.core.ercs import ERC
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Observation
 from otsolve.grammars.strict_ranking import best_parse
+from otsolve.runtime.limits import checkpoint
 from otsolve.verification import refinements
 from otsolve.verification.verdicts import Failure, comparison
 

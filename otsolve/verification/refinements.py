@@ -5,14 +5,14 @@ A refinement of strata is a total order that breaks their ties.
 
 from collections.abc import Iterable
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import all_rows
+from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.core.tableaux import Tableau
 from otsolve.logic.entailment import fitting_ranking
-from otsolve.logic.rcd import columns_of, dominated_by
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import members
 from otsolve.verification.verdicts import Failure
 
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 
-from otsolve.core.budgets import TimeBudget
-from otsolve.core.errors import Stop, Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.logic.analyses import AnalysisSearch, analyses_of, analysis_under, with_fewest_ties
-from otsolve.restrictive import analyses, inventories
+from otsolve.restrictive import inventories, over_analyses
 from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
 from otsolve.restrictive.objectives import Objective, measure_of
 from otsolve.restrictive.optima import Optimum, minimise
 from otsolve.restrictive.strata import stratify
+from otsolve.runtime.time_budgets import TimeBudget
+from otsolve.utils.errors import Stop, Stopped
 from otsolve.verification.parses import among_refinements
 
 SEARCH_SECONDS = 5.0
@@ -184,7 +184,7 @@ class RestrictivenessJudge:
             _raise_if(surplus.stopped)
             if known and claim.worst_mu <= known.lower_bound:
                 return None
-        self._smallest = found = self._smallest or analyses.smallest_inventory(rivals.problem)
+        self._smallest = found = self._smallest or over_analyses.smallest_inventory(rivals.problem)
         rival = found.inventory
         if not fits or (len(rival.forms) == found.size_bound and rival.ranking.mu < claim.worst_mu):
             return rival.ranking

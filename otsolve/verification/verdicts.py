@@ -6,18 +6,18 @@ from fractions import Fraction
 from typing import Any, ClassVar
 
 from otsolve import languages
-from otsolve.core.bits import from_matrix
 from otsolve.core.ercs import ERC, Pair
-from otsolve.core.errors import Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
-from otsolve.counting.analyses import count_fitting
 from otsolve.counting.exact import count_rankings
+from otsolve.counting.fitting_rankings import count_fitting
 from otsolve.formats.claims.kinds import CountClaim, Quantity
 from otsolve.logic.conflicts import conflict_of, minimal_conflict
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
+from otsolve.utils.bits import from_matrix
+from otsolve.utils.errors import Stopped
 
 
 @dataclass(frozen=True)

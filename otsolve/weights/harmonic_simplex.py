@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.limits import checkpoint
 from otsolve.grammars.weighted import exact_product, largest
+from otsolve.runtime.limits import checkpoint
 
 Integers = NDArray[Any]
 

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from otsolve.core.bits import from_matrix
 from otsolve.core.candidates import CandidateTable
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import is_consistent
 from otsolve.grammars.harmonic_winners import Integers, unweighted, winnable, working_integers
-from otsolve.weights.harmonic import binding, given_differences, requirements_of
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import from_matrix
+from otsolve.weights.least_weights import binding, given_differences, requirements_of
 
 _CONTENDERS_WORTH_SIFTING = 8
 

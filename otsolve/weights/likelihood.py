@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
-from otsolve.core.errors import InputError
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.grammars import Grammar, MaxEnt, RankingValues
+from otsolve.utils.errors import InputError
 from otsolve.weights.quadrature import StochasticOT
 
 Floats = NDArray[np.float64]

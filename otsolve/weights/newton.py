@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable
-from otsolve.core.limits import checkpoint
+from otsolve.runtime.limits import checkpoint
 from otsolve.weights.likelihood import Floats
 
 Mask = NDArray[np.bool_]

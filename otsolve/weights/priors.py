@@ -5,11 +5,11 @@ from math import inf
 from numbers import Real
 from typing import NamedTuple, TypeAlias
 
-from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import InputError
-from otsolve.core.options import option
 from otsolve.core.tableaux import Tableaux
+from otsolve.utils.bits import members
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 ByConstraint: TypeAlias = float | Mapping[str, float] | Iterable[float] | None
 """One number for all the constraints, one for each in order, or some by name or prefix."""

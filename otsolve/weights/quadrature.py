@@ -22,17 +22,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import from_matrix, members, to_matrix, union
-from otsolve.core.blas import one_blas_thread
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import Stop, Stopped
-from otsolve.core.limits import checkpoint
+from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.core.tableaux import Tableau
 from otsolve.grammars import RankingValues
 from otsolve.logic.bounding import contenders
-from otsolve.logic.rcd import columns_of, dominated_by
+from otsolve.runtime.blas import one_blas_thread
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import from_matrix, members, to_matrix, union
+from otsolve.utils.errors import Stop, Stopped
 
 Floats = NDArray[np.float64]
 Rows = frozenset[tuple[int, int]]

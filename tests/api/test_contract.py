@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 
 import otsolve
 from otsolve.cli.main import program
-from otsolve.core.numerals import printable
 from otsolve.formats.reading import ReadOptions
+from otsolve.utils.numerals import printable
 
 HEADER = ["input", "output", "frequency", "NoCoda", "Ident"]
 ROWS = [

@@ -11,10 +11,10 @@ import pytest
 
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
-from otsolve.core.errors import Stop, Stopped
 from otsolve.encoding.sat import SATSolver
 from otsolve.examples import example_path
 from otsolve.systems import System
+from otsolve.utils.errors import Stop, Stopped
 from tests.api.test_contract import NEEDED
 
 CASES = Path(__file__).parents[1] / "cases"

@@ -181,7 +181,7 @@ def test_a_star_is_not_expanded_into_file_names(tmp_path):
 def test_a_log_gets_lines_of_progress():
     body = (
         "otsolve.cli.running._SECONDS_BETWEEN_LOG_LINES = 0; "
-        "otsolve.core.limits.checkpoint('Counting'); input()"
+        "otsolve.runtime.limits.checkpoint('Counting'); input()"
     )
     pipe = subprocess.PIPE
     with subprocess.Popen(with_count_as(body), stdin=pipe, stderr=pipe, text=True) as process:

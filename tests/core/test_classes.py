@@ -4,7 +4,7 @@ import pytest
 
 import otsolve
 from otsolve import Constraint, InputError, Tableau, Tableaux
-from otsolve.core.options import as_flags
+from otsolve.utils.options import as_flags
 
 
 def faithfulness(tableaux, names):

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from otsolve import Constraint, Constraints, ERCSet, InputError, Ranking, Stopped, Tableau, Tableaux
-from otsolve.core.limits import checkpoint, limits, seconds_left, supervise, working_clock
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.loading import load
 from otsolve.logic.conflicts import minimal_conflict
+from otsolve.runtime.limits import checkpoint, limits, seconds_left, supervise, working_clock
 from tests import strategies
 from tests.oracles import naive
 

@@ -2,9 +2,9 @@ import numba
 import numpy as np
 from hypothesis import given
 
-from otsolve.core.bits import mask_of, to_words
 from otsolve.core.rcd import run_rcd
 from otsolve.core.rcd_kernels import next_stratum, place_free
+from otsolve.utils.bits import mask_of, to_words
 from tests import strategies
 
 

@@ -10,13 +10,13 @@ from hypothesis import given
 import otsolve
 from benchmarks import families
 from otsolve import ERC, Constraints, ERCSet
-from otsolve.core.errors import CheckFailed
 from otsolve.counting import count_each, count_rankings, model_counting, volume
 from otsolve.counting.exact import upper_bound
-from otsolve.counting.presolve import ReducedERCs
-from otsolve.counting.searches import MemoSearch
-from otsolve.counting.state_counts import estimated_states
+from otsolve.counting.layered.state_counts import estimated_states
+from otsolve.counting.memo_search import MemoSearch
+from otsolve.counting.simplification import ReducedERCs
 from otsolve.encoding import dimacs, to_cnf
+from otsolve.utils.errors import CheckFailed
 from tests import strategies
 from tests.oracles import naive
 
@@ -180,7 +180,7 @@ def test_conditional_volume(cli):
 
 
 def test_a_disagreement_fails_the_check(cli, monkeypatch):
-    monkeypatch.setattr("otsolve.counting.analyses.count_models", lambda ercs: 8)
+    monkeypatch.setattr("otsolve.counting.fitting_rankings.count_models", lambda ercs: 8)
     with pytest.raises(CheckFailed, match="counts 9 rankings and the sat method 8"):
         otsolve.count(["WeeL", "WLWL"], check=True)
     cli("count", "-e", "WeeL", "-e", "WLWL", "--check", code=4)

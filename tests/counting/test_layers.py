@@ -6,13 +6,14 @@ from hypothesis import assume, given
 import otsolve
 from benchmarks import families
 from otsolve import ERCSet
-from otsolve.core.limits import limits
-from otsolve.counting import count_rankings, exact, layers
-from otsolve.counting.layers import LayeredCount
-from otsolve.counting.presolve import ReducedERCs
-from otsolve.counting.searches import MemoSearch
-from otsolve.counting.state_counts import estimated_states
+from otsolve.counting import count_rankings, exact
+from otsolve.counting.layered import layers
+from otsolve.counting.layered.layers import LayeredCount
+from otsolve.counting.layered.state_counts import estimated_states
+from otsolve.counting.memo_search import MemoSearch
+from otsolve.counting.simplification import ReducedERCs
 from otsolve.logic import skeletal_basis
+from otsolve.runtime.limits import limits
 from tests import strategies
 from tests.counting.test_counting import dominations
 from tests.oracles import naive

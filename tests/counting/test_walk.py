@@ -6,9 +6,9 @@ from hypothesis import given
 from scipy.stats import chisquare
 
 from otsolve import ERC, Constraints, ERCSet, InputError, Stopped
-from otsolve.core.limits import limits
 from otsolve.counting import walk as module
 from otsolve.counting.walk import Columns, walk, walks
+from otsolve.runtime.limits import limits
 from tests import strategies
 from tests.oracles import naive
 

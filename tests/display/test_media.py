@@ -18,7 +18,7 @@ from otsolve import Constraints, Ranking, Tableau, Tableaux
 from otsolve.display.blocks import Facts, Heading, Table
 from otsolve.display.media import html, latex, markdown, terminal
 from otsolve.display.render import blocks_of, render
-from otsolve.display.tableaux import tableau_table
+from otsolve.display.tableau_blocks import tableau_table
 from tests.awkward import FORMS, INPUT, NAMES, awkward_tableaux
 
 DUTCH_WRONG = "*Voice >> {Max, Dep} >> NoCoda >> *VoicedCoda >> Ident(voice)"

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.display.blocks import SmallCaps
-from otsolve.display.cells import Ruled, small_cap_runs, texts
 from otsolve.display.render import blocks_of
+from otsolve.display.table_sizes import Ruled, small_cap_runs, texts
 
 PARTIAL = "RootLinearity >> *NC̥ >> Linearity"
 

@@ -9,9 +9,9 @@ import pytest
 import otsolve
 from otsolve import Tableau, Tableaux
 from otsolve.cli.main import program
-from otsolve.core.limits import working_clock
-from otsolve.core.options import as_flags
 from otsolve.display.diagrams import pictures
+from otsolve.runtime.limits import working_clock
+from otsolve.utils.options import as_flags
 
 
 def headings(report):

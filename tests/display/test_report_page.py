@@ -14,7 +14,7 @@ import otsolve
 from otsolve import Ranking, Tableau, Tableaux
 from otsolve.api.report import Report, Section
 from otsolve.display.blocks import Cell
-from otsolve.display.tableaux import Layout, erc_table, tableau_table
+from otsolve.display.tableau_blocks import Layout, erc_table, tableau_table
 from otsolve.formats.loading import load
 from tests.awkward import FORMS, INPUT, NAMES, awkward_tableaux
 from tests.display.test_report import variable_tableaux

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.formats import bulk
-from otsolve.formats.delimited import text_grid
+from otsolve.formats.containers.delimited import text_grid
 from otsolve.formats.grids import Row, Rows
 from otsolve.formats.praat.values import ValueStream
 

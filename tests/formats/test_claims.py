@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from otsolve import Constraint, Constraints, InputError, Ranking
+from otsolve.formats.claims.claim_sources import read_claims, read_ranking
 from otsolve.formats.claims.kinds import NoRankingClaim
-from otsolve.formats.claims.reading import read_claims, read_ranking
 from otsolve.formats.containers.workbooks import workbook_bytes
 
 CONSTRAINTS = Constraints(

@@ -6,7 +6,7 @@ import pytest
 
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
-from otsolve.core.slips import lone_candidates
+from otsolve.answers.slips import lone_candidates
 from otsolve.formats.grids import Grid, Rows
 from otsolve.formats.loading import load
 from otsolve.formats.tables.layouts import read_grid

@@ -10,7 +10,7 @@ import pytest
 
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
-from otsolve.formats.delimited import text_grid
+from otsolve.formats.containers.delimited import text_grid
 from otsolve.formats.tables.layouts import read_grid
 
 NUP = [("nup", {"nup": [1, 0], "nu": [0, 1]})]

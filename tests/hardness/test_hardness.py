@@ -12,11 +12,11 @@ import pytest
 
 import otsolve
 from otsolve import InputError
-from otsolve.core.errors import CheckFailed
 from otsolve.formats.dimacs import Formula, parse_formula
 from otsolve.formats.triples import parse_triples
 from otsolve.hardness import check, make
 from otsolve.hardness.source_solvers import cyclic_order
+from otsolve.utils.errors import CheckFailed
 from tests.oracles import naive_inventories
 
 STORED = Path(__file__).parent / "data" / "hard-format-1"

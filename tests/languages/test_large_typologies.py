@@ -10,27 +10,27 @@ from hypothesis import strategies as st
 import otsolve
 from otsolve import ERC, ERCSet, Stop, Tableau, Tableaux
 from otsolve.api import typology as typologies
-from otsolve.core.bits import to_words
 from otsolve.counting import count_rankings
 from otsolve.formats.loading import load
 from otsolve.languages import (
     all_languages,
-    best_first,
     count_languages,
     enumeration,
+    largest_search,
     listing,
     top_languages,
 )
 from otsolve.languages.listing import RankingSpace, largest_first
-from otsolve.languages.systems import OTSystem
-from otsolve.languages.volumes import count_bases
+from otsolve.languages.typology_problem import TypologyProblem
+from otsolve.languages.volumes.basis_volumes import count_bases
+from otsolve.utils.bits import to_words
 from tests.languages.test_typology import chain, random_tableaux, systems
 from tests.oracles import naive_typology
 
 
 def largest(tableaux, top, rows=None):
-    system = OTSystem(load(tableaux, given=rows))
-    return best_first.largest_languages(RankingSpace(system, [1] * system.given.size), top)
+    system = TypologyProblem(load(tableaux, given=rows))
+    return largest_search.largest_languages(RankingSpace(system, [1] * system.given.size), top)
 
 
 @given(systems(), st.integers(1, 6))
@@ -47,7 +47,7 @@ def test_a_search_out_of_work_gives_true_languages_and_a_true_bound(monkeypatch)
     tableaux = random_tableaux(2, size=14, inputs=14)
     everything = largest_first(all_languages(tableaux))
     assert largest(tableaux, 25).languages == tuple(everything[:25])
-    monkeypatch.setattr(best_first, "_WORK_PER_LANGUAGE", 0)
+    monkeypatch.setattr(largest_search, "_WORK_PER_LANGUAGE", 0)
     found = largest(tableaux, 5)
     assert len(set(found.languages) & set(everything)) == 5
     assert found.rest > found.languages[-1].rankings
@@ -55,7 +55,7 @@ def test_a_search_out_of_work_gives_true_languages_and_a_true_bound(monkeypatch)
 
 
 def test_a_typology_too_large_to_search_says_what_is_unproved(monkeypatch):
-    monkeypatch.setattr(best_first, "_WORK_PER_LANGUAGE", 1000)
+    monkeypatch.setattr(largest_search, "_WORK_PER_LANGUAGE", 1000)
     result = otsolve.typology(chain(30))
     assert (result.count, result.exact, len(result.languages)) == (2**29, True, 10)
     assert (result.largest_proved, result.proved, result.stopped) == (False, False, None)

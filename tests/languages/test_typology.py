@@ -20,18 +20,10 @@ from otsolve.display.plotting import image
 from otsolve.display.volume_plots import plot_volumes
 from otsolve.examples.catalogue import example_path
 from otsolve.formats.loading import load
-from otsolve.languages import (
-    all_languages,
-    all_winners,
-    counting,
-    implications,
-    memo_counting,
-    redundant_constraints,
-    separation,
-    top_languages,
-    torder,
-)
-from otsolve.languages.systems import OTSystem
+from otsolve.languages import all_languages, all_winners, implications, top_languages, torder
+from otsolve.languages.sizes import language_counts, memo_counting, separation
+from otsolve.languages.typology_problem import TypologyProblem
+from otsolve.languages.volumes import redundant_constraints
 from otsolve.logic import most_informative_basis
 from tests import strategies
 from tests.oracles import naive, naive_typology
@@ -62,8 +54,8 @@ def chain(size):
 
 def memo_counts(tableaux, rows=None):
     """The count after each step."""
-    system = OTSystem(load(tableaux, given=rows))
-    return [count for count, _ in counting.memo_counts(system, system.search().possible)]
+    system = TypologyProblem(load(tableaux, given=rows))
+    return [count for count, _ in language_counts.memo_counts(system, system.search().possible)]
 
 
 @given(systems())

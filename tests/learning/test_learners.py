@@ -13,10 +13,10 @@ from otsolve import Constraints, ERCSet, InputError, Ranking, Tableau, Tableaux
 from otsolve.core.candidates import CandidateTable
 from otsolve.counting.walk import Columns
 from otsolve.learning import RVolumeLearner, chained_tableaux, compress, decompress, make_learner
-from otsolve.learning.batches import UNDECIDED, Batch
-from otsolve.learning.hypotheses import StratifiedHierarchy
-from otsolve.learning.names import BATCH, ONLINE, RULES
-from otsolve.learning.update_rules import from_units, in_units, train_vector
+from otsolve.learning.learners.evaluation import UNDECIDED, Batch
+from otsolve.learning.learners.hypotheses import StratifiedHierarchy
+from otsolve.learning.learners.names import BATCH, ONLINE, RULES
+from otsolve.learning.learners.update_rules import from_units, in_units, train_vector
 from tests import strategies
 from tests.oracles import naive, naive_learning
 

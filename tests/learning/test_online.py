@@ -7,8 +7,8 @@ import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.formats.loading import load
 from otsolve.learning import FeatureSystem, Interaction, read_features, two_feature_systems
-from otsolve.learning.phonotactics import OnlineModel
-from otsolve.learning.update_rules import in_units, search_vectors
+from otsolve.learning.learners.update_rules import in_units, search_vectors
+from otsolve.learning.online_model.phonotactics import OnlineModel
 from tests.oracles import naive_learning
 from tests.oracles.naive_learning import pair
 

@@ -9,8 +9,9 @@ import pytest
 
 import otsolve
 from otsolve import InputError, Stopped
-from otsolve.core.errors import Stop
-from otsolve.learning import chained_tableaux, make_learner, trials, workers
+from otsolve.learning import chained_tableaux, make_learner
+from otsolve.learning.simulations import trials, workers
+from otsolve.utils.errors import Stop
 
 CHAIN = files("otsolve.examples") / "riggle-chain.txt"
 SMALL = {"learner": "edcd,rvl0", "constraints": "3-4", "trials": 6, "seed": 5}

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from otsolve.core.limits import cores
+from otsolve.runtime.limits import cores
 
 pytestmark = pytest.mark.skipif(cores() < 2, reason="needs two cores")
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows cannot send this signal")

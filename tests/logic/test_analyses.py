@@ -13,13 +13,13 @@ from ortools.sat.python.cp_model import CpSolver
 import otsolve
 from benchmarks.suites.hidden import independent_choices, languages, random_forms
 from otsolve import ERC, Constraint, InputError, Ranking, Tableau, Tableaux, encoding, logic
-from otsolve.core.errors import Stop, Stopped
 from otsolve.counting.overt_search import OvertSearch
 from otsolve.encoding.sat import SATSolver
 from otsolve.examples.catalogue import example_path
 from otsolve.formats.loading import load
 from otsolve.logic import analyses
 from otsolve.restrictive.objectives import cost
+from otsolve.utils.errors import Stop, Stopped
 from tests.oracles import naive, naive_hidden
 
 each_seed = pytest.mark.parametrize("seed", range(60))

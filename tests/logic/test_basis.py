@@ -6,8 +6,8 @@ from python_calamine import CalamineWorkbook
 import otsolve
 from otsolve import ERC, ERCSet, Stopped, Tableau, Tableaux, logic
 from otsolve.api import basis as bases
-from otsolve.core.bits import members
-from otsolve.core.errors import Stop
+from otsolve.utils.bits import members
+from otsolve.utils.errors import Stop
 
 ROWS_IN_BASIS = {
     "TinyIllustrativeFile.txt": 2,

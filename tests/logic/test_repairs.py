@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from otsolve import ERC, Constraints, ERCSet, Tableau, Tableaux, logic
-from otsolve.core.limits import limits
 from otsolve.core.problems import Problem
 from otsolve.logic import correction_sets
+from otsolve.runtime.limits import limits
 from tests import strategies
 from tests.oracles import naive, naive_logic
 

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from otsolve.core.bits import members
+from otsolve.utils.bits import members
 
 
 def _as_sets(ercs):

@@ -4,7 +4,7 @@ from functools import cache
 from itertools import permutations, product
 
 from otsolve import Tableau, Tableaux
-from otsolve.core.bits import members
+from otsolve.utils.bits import members
 from tests.oracles import naive
 
 

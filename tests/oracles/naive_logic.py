@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 from operator import or_
 
 from otsolve import ERC
-from otsolve.core.bits import mask_of, members
+from otsolve.utils.bits import mask_of, members
 from tests.oracles import naive
 
 

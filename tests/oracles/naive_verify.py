@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import chain, permutations, product
 
-from otsolve.core.bits import members
+from otsolve.utils.bits import members
 from tests.oracles import naive
 
 

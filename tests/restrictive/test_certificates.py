@@ -8,12 +8,12 @@ import pytest
 import otsolve
 from benchmarks.families import phonotactic
 from otsolve import ERC, ERCSet
-from otsolve.core.bits import mask_of, members
-from otsolve.core.errors import CheckFailed
-from otsolve.restrictive.mu import certificates, search
-from otsolve.restrictive.mu.certificates import CertificateWriter
-from otsolve.restrictive.mu.checker import Certificate, Stage, Steps, verify
+from otsolve.restrictive.mu.beam import certificates, rounds
+from otsolve.restrictive.mu.beam.certificates import CertificateWriter
+from otsolve.restrictive.mu.beam.checker import Certificate, Stage, Steps, verify
 from otsolve.restrictive.optima import minimise
+from otsolve.utils.bits import mask_of, members
+from otsolve.utils.errors import CheckFailed
 from tests.oracles import naive_mu
 from tests.restrictive.test_mu import tangled
 
@@ -124,7 +124,7 @@ def test_a_search_that_stops_short_fails_the_check(monkeypatch):
     def claim_the_first_guess(known):
         known.lower, known.effort = known.upper, 1000
 
-    monkeypatch.setattr(search, "solve_by_search", claim_the_first_guess)
+    monkeypatch.setattr(rounds, "solve_by_search", claim_the_first_guess)
     with pytest.raises(CheckFailed, match="does not rule out"):
         minimise(phonotactic(30, 1), check=True)
 

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 import otsolve
 from benchmarks import families
 from otsolve import ERC, Constraint, ERCSet, Stopped
-from otsolve.core.limits import limits
-from otsolve.formats.claims.reading import read_ranking
+from otsolve.formats.claims.claim_sources import read_ranking
 from otsolve.formats.loading import load
 from otsolve.restrictive.heuristics import bcd, lfcd, rcd
+from otsolve.runtime.limits import limits
 from tests import strategies
 from tests.oracles import naive, naive_heuristics
 

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 import otsolve
 from benchmarks import families, rich_bases
 from otsolve import ERC, ERCSet, Ranking, Tableau, Tableaux
-from otsolve.core.bits import mask_of, to_matrix
-from otsolve.core.limits import limits
 from otsolve.encoding import solving
 from otsolve.formats.loading import load
 from otsolve.restrictive import inventories
-from otsolve.restrictive.inventories import search
+from otsolve.restrictive.inventories import minimisation
 from otsolve.restrictive.inventories.rich_base import RichBase
+from otsolve.runtime.limits import limits
+from otsolve.utils.bits import mask_of, to_matrix
 from tests import strategies
 from tests.oracles import naive
 from tests.oracles import naive_inventories as brute
@@ -216,8 +216,8 @@ def test_the_portfolio_takes_over_when_one_worker_runs_out_of_time(monkeypatch):
         return minimize(model, follow, **options)
 
     monkeypatch.setattr(solving, "minimize", recorded)
-    monkeypatch.setitem(search._ONE_WORKER, "max_deterministic_time", 0.0)
-    monkeypatch.setattr(search.InventorySearch, "_bound_mu", lambda _: None)
+    monkeypatch.setitem(minimisation._ONE_WORKER, "max_deterministic_time", 0.0)
+    monkeypatch.setattr(minimisation.InventorySearch, "_bound_mu", lambda _: None)
     for seed in range(4):
         assert_is_the_smallest(load(rich_bases.unstructured(15, 6, seed, share=0)))
     assert workers[0] == 1 < max(workers)
@@ -227,7 +227,7 @@ def test_ties_among_many_fs_are_broken_by_the_engine_for_mu(monkeypatch):
     ercs = families.phonotactic(60, seed=3)
     marks = (to_matrix([row.l, row.w], ercs.size) for row in ercs)
     tableaux = [Tableau(f"w{i}", [f"w{i}", f"l{i}"], rows, [1, 0]) for i, rows in enumerate(marks)]
-    monkeypatch.delattr(search.InventorySearch, "_run_cpsat")  # CP-SAT is slow to prove this.
+    monkeypatch.delattr(minimisation.InventorySearch, "_run_cpsat")  # CP-SAT is slow to prove this.
     solution = otsolve.solve(Tableaux(tableaux, ercs.constraints), objective="language")
     assert (solution.status, solution.mu) == ("optimal", otsolve.solve(ercs).mu)
 

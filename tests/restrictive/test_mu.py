@@ -14,25 +14,26 @@ from ortools.sat.python.cp_model import CpSolver
 import otsolve
 from benchmarks.families import phonotactic
 from otsolve import ERC, Constraint, ERCSet
-from otsolve.core.bits import mask_of
-from otsolve.core.errors import CheckFailed
-from otsolve.core.limits import limits
 from otsolve.core.rcd import run_rcd
-from otsolve.core.threads import stop_flag
 from otsolve.encoding import to_cpsat
 from otsolve.encoding.solving import minimize
 from otsolve.restrictive.heuristics import bcd, lfcd
-from otsolve.restrictive.mu import arrangements, beam_search, best_first, search
-from otsolve.restrictive.mu.best_sets import Listing
-from otsolve.restrictive.mu.blocks import BOUND, COST, SET
-from otsolve.restrictive.mu.chains import chain_table, tighten_bounds
-from otsolve.restrictive.mu.dominance import undominated
+from otsolve.restrictive.mu import a_star, arrangements
+from otsolve.restrictive.mu.beam import beam_search, rounds
+from otsolve.restrictive.mu.beam.best_sets import Listing
+from otsolve.restrictive.mu.beam.chains import chain_table, tighten_bounds
+from otsolve.restrictive.mu.beam.dominance import undominated
+from otsolve.restrictive.mu.beam.extension import BOUND, COST, SET
+from otsolve.restrictive.mu.beam.lower_bounds import StageBounds
+from otsolve.restrictive.mu.beam.need_graph import NeedGraph
 from otsolve.restrictive.mu.incumbent import Incumbent
-from otsolve.restrictive.mu.lower_bounds import StageBounds
-from otsolve.restrictive.mu.need_graph import NeedGraph
 from otsolve.restrictive.mu.presolve import presolve
 from otsolve.restrictive.optima import minimise
 from otsolve.restrictive.strata import stratify
+from otsolve.runtime.limits import limits
+from otsolve.runtime.threads import stop_flag
+from otsolve.utils.bits import mask_of
+from otsolve.utils.errors import CheckFailed
 from tests.oracles import naive, naive_mu
 from tests.strategies import erc_sets
 
@@ -113,14 +114,14 @@ def test_strata_are_no_worse_than_their_order(ercs, data):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_the_search_holds_its_bounds_from_the_narrowest_beam(seed, monkeypatch):
-    monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
-    monkeypatch.setattr(search, "_STATES_WORTH_A_GUESS", 8)
+    monkeypatch.setattr(rounds, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(rounds, "_STATES_WORTH_A_GUESS", 8)
     monkeypatch.setattr(beam_search, "_FEW_STATES", 0)
     ercs = tangled(9, 12, seed)
     least = naive_mu.least_mu_by_sets(ercs)
     assert minimise(ercs).mu == least
     known = Incumbent(presolve(ercs, keep_ties=seed % 2), 0, 1000)
-    search.solve_by_search(known)
+    rounds.solve_by_search(known)
     assert known.lower == known.upper == least
 
 
@@ -148,7 +149,7 @@ def test_dominance_loses_no_optimum(seed, monkeypatch):
     monkeypatch.setattr(beam_search, "_FEW_STATES", 0)
     ercs = tangled(9, 12, seed)
     by_best_first = otsolve.solve(ercs, all=True).arrangement_count
-    monkeypatch.setattr(best_first, "is_small", lambda reduced: not reduced.fs)
+    monkeypatch.setattr(a_star, "is_small", lambda reduced: not reduced.fs)
     assert otsolve.solve(ercs, all=True).arrangement_count == by_best_first
 
 
@@ -204,7 +205,7 @@ def test_the_search_confirms_cpsat(seed):
 
 def test_a_wrong_engine_fails_the_check(monkeypatch):
     ercs = ERCSet(["WeeLeee", "eWeeLLL", "eeWeLLL"], classes(3, 4))
-    monkeypatch.setattr(best_first, "solve_by_best_first", lambda known: known.prove(known.upper))
+    monkeypatch.setattr(a_star, "solve_by_best_first", lambda known: known.prove(known.upper))
     assert minimise(ercs).mu == 10
     with pytest.raises(CheckFailed, match=r"10\) by search, but \(9, 9\) by cpsat"):
         minimise(ercs, check=True)

@@ -12,8 +12,8 @@ import otsolve
 from benchmarks import recovery
 from benchmarks.families import phonotactic
 from otsolve import InputError
-from otsolve.core.errors import Stop, Stopped
-from otsolve.core.limits import limits
+from otsolve.runtime.limits import limits
+from otsolve.utils.errors import Stop, Stopped
 
 AZBA = Path(otsolve.__file__).parent / "examples" / "azba-observed.txt"
 PREFIXES = ["id*", "max*", "dep*", "fai*"]
@@ -120,7 +120,7 @@ def test_ctrl_c_leaves_a_fitting_ranking_marked_unproved():
     "step",
     [
         "otsolve.restrictive.inventories.smallest_inventory",
-        "otsolve.restrictive.inventories.search.InventorySearch.descend",
+        "otsolve.restrictive.inventories.minimisation.InventorySearch.descend",
     ],
 )
 def test_the_json_has_every_field_whatever_the_answer(cli, monkeypatch, step):

@@ -9,12 +9,12 @@ import pytest
 import otsolve
 from benchmarks import families, recovery
 from otsolve import ERC, Constraint, ERCSet, Ranking, Tableau, Tableaux
-from otsolve.core.limits import limits
 from otsolve.formats.loading import load
 from otsolve.restrictive import optima
 from otsolve.restrictive.measures import Cost, Measure, more_specific
-from otsolve.restrictive.mu import best_first
+from otsolve.restrictive.mu import a_star
 from otsolve.restrictive.objectives import choose_objective, cost, measure_of
+from otsolve.runtime.limits import limits
 from tests.oracles import naive, naive_mu
 
 
@@ -39,7 +39,7 @@ def random_tableaux(seed, fs=4, ms=3):
 @pytest.mark.parametrize("seed", range(40))
 def test_the_optima_are_those_of_brute_force(seed, engine, objective, monkeypatch):
     if engine == "beam search":
-        monkeypatch.setattr(best_first, "is_small", lambda reduced: not reduced.fs)
+        monkeypatch.setattr(a_star, "is_small", lambda reduced: not reduced.fs)
     data = random_tableaux(seed, ms=2 + (seed % 4 == 0))
     costs = naive_mu.costs(data, naive.fitting(load(data).ercs), objective)
     least = min(costs.values())
@@ -102,7 +102,7 @@ def test_the_beam_search_agrees_with_best_first(seed, specific_first, monkeypatc
     measure = Measure(specifics, specific_first, 1000)
     found = []
     for is_small in (lambda _: False, lambda _: True):
-        monkeypatch.setattr(best_first, "is_small", is_small)
+        monkeypatch.setattr(a_star, "is_small", is_small)
         found.append(optima.minimise(ercs, measure))
     assert found[0].cost == found[0].bound == found[1].cost
 

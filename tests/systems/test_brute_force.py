@@ -46,7 +46,7 @@ def compare(seed):
 
 @pytest.mark.parametrize("first", range(0, 120, 30))
 def test_random_systems_agree_with_brute_force(first, monkeypatch):
-    monkeypatch.setattr("otsolve.systems.search._VECTORS_WORTH_WEIGHING", 3)
+    monkeypatch.setattr("otsolve.systems.contender_search._VECTORS_WORTH_WEIGHING", 3)
     assert sum(map(compare, range(first, first + 30))) > 45
 
 

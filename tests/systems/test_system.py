@@ -5,8 +5,8 @@ import pytest
 
 import otsolve
 from otsolve import InputError
-from otsolve.core.limits import limits
-from otsolve.systems import System, search
+from otsolve.runtime.limits import limits
+from otsolve.systems import System, contender_search
 from tests.systems.test_answers import bundled
 
 TABLE = "\tsyl\tvoice\r\na\t+\t0\r\nt\t-\t-\r\nd\t-\t+\r\n"
@@ -64,7 +64,7 @@ def test_an_infinite_gen_cannot_be_listed():
 def test_too_many_candidates_or_marks_are_refused(monkeypatch):
     with pytest.raises(InputError, match="limit of 32,767 marks"):
         System("a", {"C": "a ... a"}).contenders("a" * 300)
-    monkeypatch.setattr(search, "MOST_BYTES_IN_A_STEP", 10**6)
+    monkeypatch.setattr(contender_search, "MOST_BYTES_IN_A_STEP", 10**6)
     with pytest.raises(InputError, match="limit of 1 MB"):
         bundled("korean").tableaux(["t" * 30], framework="maxent")
 

@@ -14,10 +14,10 @@ import otsolve
 from otsolve import ERC, ERCSet, InputError, Ranking, Tableau, Tableaux
 from otsolve.display.rate_plots import plot_reach
 from otsolve.examples.catalogue import example_path
-from otsolve.languages.systems import OTSystem
-from otsolve.variation import grammar_search, probabilities, rates
+from otsolve.languages.typology_problem import TypologyProblem
+from otsolve.variation import grammar_search, probabilities
+from otsolve.variation.counted_rates import CountedRates
 from otsolve.variation.grammar_spaces import ERCSets, PartialOrders, Strata, levels_of
-from otsolve.variation.rates import CountedRates
 from otsolve.variation.reachable_rates import reachable_rates
 from otsolve.variation.stratified_rates import StratifiedRates
 from tests import strategies
@@ -120,7 +120,7 @@ def test_best_grammars_match_brute_force(name, seed, monkeypatch):
     assert frozenset(orders := naive.fitting(best.ercs)) in every_grammar(name, 4)
     assert naive_typology.chi_square(tableaux, orders) == pytest.approx(least)
 
-    for module in rates, grammar_search:
+    for module in counted_rates, grammar_search:
         monkeypatch.setattr(module, "LARGEST_TABULATED", 0)
     assert otsolve.fit(tableaux, grammar=name) == best
     monkeypatch.undo()
@@ -218,10 +218,13 @@ def test_reach_matches_brute_force(name):
     axes = groups[0], groups[-1]
     chances = (naive_typology.probabilities(tableaux, g) for g in every_grammar(name, 4))
     expected = {
-        tuple(round(1000 * float(each.get(OTSystem(fitted.problem).mappings[o], 0))) for o in axes)
+        tuple(
+            round(1000 * float(each.get(TypologyProblem(fitted.problem).mappings[o], 0)))
+            for o in axes
+        )
         for each in chances
     }
-    reached = reachable_rates(OTSystem(fitted.problem), axes, KINDS[name])
+    reached = reachable_rates(TypologyProblem(fitted.problem), axes, KINDS[name])
     assert reached.complete
     assert set(map(tuple, (1000 * reached.rates).round().tolist())) == expected
 

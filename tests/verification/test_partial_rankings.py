@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import otsolve
 from otsolve import Constraints, InputError, Ranking, Tableau, Tableaux
-from otsolve.formats.claims.reading import read_ranking
+from otsolve.formats.claims.claim_sources import read_ranking
 
 ROWS = st.lists(st.lists(st.integers(0, 2), min_size=4, max_size=4), min_size=4, max_size=4)
 

@@ -14,7 +14,7 @@ from otsolve import ERCSet, InputError, Ranking, Tableau, Tableaux, verify
 from otsolve.formats.loading import load
 from otsolve.restrictive.heuristics import bcd, rcd
 from otsolve.restrictive.optima import Optimum
-from otsolve.verification import grammars, restrictiveness
+from otsolve.verification import grammar_verdicts, restrictiveness
 from tests import strategies
 from tests.oracles import naive, naive_verify
 
@@ -318,7 +318,7 @@ def test_several_claims_give_one_table(cli):
 
 
 def test_a_share_too_hard_to_count_is_marked_and_decides_nothing(monkeypatch):
-    monkeypatch.setattr(grammars, "COUNTING_STATES", 1000)
+    monkeypatch.setattr(grammar_verdicts, "COUNTING_STATES", 1000)
     ercs = families.disjunctive(64, 96, 1)
     verdict = verify(ercs, [ercs.constraints.names])
     assert (verdict.share, verdict.unproved, verdict.stopped) == (None, ("share",), None)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.encoding.linear import LinearProgram
-from otsolve.weights import harmonic, harmonic_simplex, harmonic_typology
+from otsolve.weights import harmonic_simplex, harmonic_typology, least_weights
 from tests.oracles import naive_harmonic as naive
 
 # One voiced obstruent is kept and two are not, which no ranking can give.
@@ -73,8 +73,8 @@ def test_huge_counts_are_exact(system):
 @given(systems())
 def test_the_paths_for_large_problems(system):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(harmonic, "_MOST_ENTRIES_UNAIDED", 0)
-        patch.setattr(harmonic, "_MOST_PAIRS_UNAIDED", 0)
+        patch.setattr(least_weights, "_MOST_ENTRIES_UNAIDED", 0)
+        patch.setattr(least_weights, "_MOST_PAIRS_UNAIDED", 0)
         patch.setattr(harmonic_simplex, "_MOST_ROWS_PRICED", 4)
         check_against_brute_force(system)
 
@@ -95,7 +95,7 @@ def test_any_guess_at_the_tight_rows_leads_to_the_same_weights(seed):
     rng = np.random.default_rng(seed)
     rows = rng.integers(-1, 2, (25, 8)) * (rng.random((25, 8)) < 0.5)
     rows *= np.sign(rows @ rng.integers(1, 50, 8))[:, None]
-    rows = harmonic.requirements_of(rows[rows.any(axis=1)], 1)
+    rows = least_weights.requirements_of(rows[rows.any(axis=1)], 1)
     least = harmonic_simplex.Vertex.start(8).impose(rows)
     right = [row for row in least.tight if row >= 0], [~c for c in least.tight if c < 0]
     wrong = ((rng.permutation(len(rows))[:n], rng.permutation(8)[n:]) for n in [1, 2, 3] * 10)
@@ -173,7 +173,7 @@ def test_published_typologies(shared, name, in_ot, count):
 
 
 def test_a_large_typology_is_bounded_unless_all_of_it_is_asked_for(monkeypatch):
-    monkeypatch.setattr("otsolve.api.harmonic._SECONDS_TO_LIST", 1e-9)
+    monkeypatch.setattr("otsolve.languages.weighted_typologies._SECONDS_TO_LIST", 1e-9)
     gordon = otsolve.example("gordon")
     bound = typology(gordon)
     assert (bound.exact, bound.proved, bound.stopped) == (False, False, None)

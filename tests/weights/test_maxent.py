@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
-from otsolve.weights import maxent
+from otsolve.weights import maxent_weights
 from tests.oracles import naive_likelihood as naive
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -155,8 +155,8 @@ def test_decimal_violations_cancel_exactly():
 
 
 def test_an_unfinished_search_is_not_proved(monkeypatch):
-    monkeypatch.setattr(maxent, "_STEPS_IF_FINITE", 1)
-    monkeypatch.setattr(maxent, "_MOST_STEPS", 1)
+    monkeypatch.setattr(maxent_weights, "_STEPS_IF_FINITE", 1)
+    monkeypatch.setattr(maxent_weights, "_MOST_STEPS", 1)
     data = one_input([[0], [1]], [9, 1])
     assert (fitted(data).proved, fitted(data, sigma=3).proved) == (False, False)
 

@@ -9,7 +9,7 @@ import otsolve
 from otsolve import Stop, Stopped, Tableau, Tableaux
 from otsolve.formats.loading import load
 from otsolve.grammars import RankingValues
-from otsolve.weights import quadrature, stochastic
+from otsolve.weights import quadrature, stochastic_values
 from otsolve.weights.likelihood import log_likelihood
 from otsolve.weights.quadrature import COARSE, Integrals, StochasticOT, winning_conditions
 from tests.oracles import naive_likelihood as naive
@@ -88,7 +88,7 @@ def test_a_limit_leaves_the_best_so_far(monkeypatch):
     def stop(*_):
         raise Stopped(Stop.TIME)
 
-    monkeypatch.setattr(stochastic, "checkpoint", stop)
+    monkeypatch.setattr(stochastic_values, "checkpoint", stop)
     result = otsolve.fit(otsolve.example("td-aave"), grammar="stochastic")
     assert (result.stopped, set(result.values.values())) == (Stop.TIME, {100})
 
@@ -123,7 +123,7 @@ def test_constraints_that_only_help_go_on_top():
 
 @pytest.mark.parametrize("overt", [False, True])
 def test_data_that_one_ranking_fits_need_no_climb(overt, shared, monkeypatch):
-    monkeypatch.setattr(stochastic, "_MOST_STEPS", 0)
+    monkeypatch.setattr(stochastic_values, "_MOST_STEPS", 0)
     path = shared / "real/otsoft/Sandell_C_Skt_for_RIP.txt"
     result = otsolve.fit(path, grammar="stochastic", overt=overt)
     assert (result.log_likelihood, result.mean_error) == pytest.approx((0, 0), abs=1e-6)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FILE, READING, VARIATION, command
+from otsolve.cli.flags import FILE, READING, VARIATION, command
 
 _EXAMPLE = "otsolve example -o all\notsolve audit all/azba.txt --system all/azba-system.toml"
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import ANALYSIS, POSITIVE, SOURCE, VARIATION, command
+from otsolve.cli.flags import ANALYSIS, POSITIVE, SOURCE, VARIATION, command
 
 
 @command(*SOURCE, VARIATION, example="otsolve basis -e WeeeL -e WWWeL -e WLeWL -e WLWWe")

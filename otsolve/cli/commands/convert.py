@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, SOURCE, VARIATION, choice, command, output
+from otsolve.cli.flags import FAITH, SOURCE, VARIATION, choice, command, output
 
 _FORMATS_OF_TABLEAUX = ["otsoft", "maxent", "xlsx", "otworkplace", "praat", "pairs", "collection"]
 _FORMATS = [*_FORMATS_OF_TABLEAUX, "erc", "apriori", "dimacs"]

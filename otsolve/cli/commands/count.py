@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import SEED, SOURCE, VARIATION, choice, command
+from otsolve.cli.flags import SEED, SOURCE, VARIATION, choice, command
 
 
 @command(*SOURCE, VARIATION, SEED, example="otsolve count -e WeeL -e WLWL")

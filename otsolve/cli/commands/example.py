@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from otsolve.cli.options import output
+from otsolve.cli.flags import output
 
 
 def _names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import POSITIVE, SEED, SOURCE, command, number, repeatable
+from otsolve.cli.flags import POSITIVE, SEED, SOURCE, command, number, repeatable
 
 
 def _by_constraint(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import ENCODING, FILE, GENERATING, TABLE, choice, command, output
+from otsolve.cli.flags import ENCODING, FILE, GENERATING, TABLE, choice, command, output
 
 
 @command(

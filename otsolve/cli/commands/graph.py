@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import ANALYSIS, SOURCE, VARIATION, choice, command, output
+from otsolve.cli.flags import ANALYSIS, SOURCE, VARIATION, choice, command, output
 
 
 @command(*SOURCE, VARIATION, example="otsolve graph -e WWLe -e eeWL -o hasse.svg")

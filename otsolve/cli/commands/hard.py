@@ -6,7 +6,7 @@ import click
 
 import otsolve
 from otsolve.cli.epilogs import to_try
-from otsolve.cli.options import FILE, SEED, choice, command, output
+from otsolve.cli.flags import FILE, SEED, choice, command, output
 
 _EXAMPLE = "otsolve hard make --random 5 6 --seed 1 -o h\notsolve hard check h"
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, SEED, SOURCE, VARIATION, command, number, repeatable
+from otsolve.cli.flags import FAITH, SEED, SOURCE, VARIATION, command, number, repeatable
 
 _EXAMPLE = "otsolve example riggle-steps | otsolve learn - -l rvl --trace"
 

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, FILE, READING, SEED, choice, command, number, repeatable
-from otsolve.learning.names import RULES
+from otsolve.cli.flags import FAITH, FILE, READING, SEED, choice, command, number, repeatable
+from otsolve.learning.learners.names import RULES
 
 _EXAMPLE = "otsolve example korean -o korean.txt\notsolve online korean.txt"
 

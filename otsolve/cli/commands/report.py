@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, OBJECTIVE, SEED, SOURCE, choice, command, output
+from otsolve.cli.flags import FAITH, OBJECTIVE, SEED, SOURCE, choice, command, output
 
 _EXAMPLE = "otsolve example dutch -o dutch.txt\notsolve report dutch.txt -o dutch.html"
 

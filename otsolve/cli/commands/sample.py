@@ -3,7 +3,7 @@
 from typing import Any
 
 import otsolve
-from otsolve.cli.options import SEED, SOURCE, VARIATION, choice, command, number
+from otsolve.cli.flags import SEED, SOURCE, VARIATION, choice, command, number
 
 
 @command(*SOURCE, VARIATION, SEED, example="otsolve sample -e WeeL -e WLWL -n 5")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, SOURCE, VARIATION, choice, command, output, repeatable
+from otsolve.cli.flags import FAITH, SOURCE, VARIATION, choice, command, output, repeatable
 
 _EXAMPLE = "otsolve example dutch -o dutch.txt\notsolve show dutch.txt --solve"
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FILE, READING, SEED, command, number, output, repeatable
+from otsolve.cli.flags import FILE, READING, SEED, command, number, output, repeatable
 
 
 @command(*READING, SEED, example="otsolve simulate -l edcd,rvl0 --constraints 2-8 --trials 100")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import FAITH, OBJECTIVE, SEED, SOURCE, VARIATION, choice, command
+from otsolve.cli.flags import FAITH, OBJECTIVE, SEED, SOURCE, VARIATION, choice, command
 
 _EXAMPLE = "otsolve example dutch -o dutch.txt\notsolve solve dutch.txt"
 

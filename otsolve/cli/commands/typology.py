@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import SEED, SOURCE, choice, command, number, output, repeatable
+from otsolve.cli.flags import SEED, SOURCE, choice, command, number, output, repeatable
 
 
 def _copies(context: click.Context, option: click.Parameter, values: list[str]) -> dict[str, int]:

@@ -5,16 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.options import (
-    FAITH,
-    OBJECTIVE,
-    SEED,
-    SOURCE,
-    VARIATION,
-    choice,
-    command,
-    repeatable,
-)
+from otsolve.cli.flags import FAITH, OBJECTIVE, SEED, SOURCE, VARIATION, choice, command, repeatable
 
 _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
 

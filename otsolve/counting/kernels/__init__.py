@@ -24,7 +24,8 @@ item for each word, and ``like`` is a set of that width, usually the empty one.
 
 from pathlib import Path
 
-from otsolve.core.jit import Compiler
+from otsolve.runtime import wide_words
+from otsolve.runtime.jit import Compiler
 
-_compiler = Compiler(Path(__file__).parent.glob("*.py"))
+_compiler = Compiler([*Path(__file__).parent.glob("*.py"), Path(wide_words.__file__)])
 kernel, bare_kernel, inlined = _compiler.kernel, _compiler.bare_kernel, _compiler.inlined

@@ -6,9 +6,12 @@ that begin with that step.
 
 import numpy as np
 
-from otsolve.counting.kernels import inlined, kernel, layout
-from otsolve.counting.kernels.intrinsics import empty, first, montgomery, single
-from otsolve.counting.kernels.layout import (
+from otsolve.counting.kernels import inlined, kernel, workspace
+from otsolve.counting.kernels.polynomials import degree_of, plus, term_of, times
+from otsolve.counting.kernels.recursion import evaluate_states
+from otsolve.counting.kernels.residues import FACTORIAL, INVERSES, MODULI
+from otsolve.counting.kernels.steps import push_steps
+from otsolve.counting.kernels.workspace import (
     SharedMemo,
     Words,
     Workspace,
@@ -16,10 +19,7 @@ from otsolve.counting.kernels.layout import (
     everything_in,
     key_of,
 )
-from otsolve.counting.kernels.polynomials import degree_of, plus, term_of, times
-from otsolve.counting.kernels.recursion import evaluate_states
-from otsolve.counting.kernels.residues import FACTORIAL, INVERSES, MODULI
-from otsolve.counting.kernels.steps import push_steps
+from otsolve.runtime.wide_words import empty, first, montgomery, single
 
 
 @inlined
@@ -118,12 +118,14 @@ def draw_orders(
                     _to_digits(memo, radix_inverses, totals[step], degree_of(memo, unplaced) - 1)
                 element = choices[_choose(memo, totals, steps, random_words, used)]
                 unplaced &= ~single(like, element)
-                copy = _random_below(memo.densities[element, layout.DEGREE] + 1, random_words, used)
+                copy = _random_below(
+                    memo.densities[element, workspace.DEGREE] + 1, random_words, used
+                )
                 for pick in range(top, len(order)):
                     copy -= groups[order[pick]] == element
                     if copy < 0:
                         break
             order[top], order[pick] = order[pick], order[top]
         if used[0] > len(random_words):
-            return layout.DONE, sample
-    return layout.DONE, len(orders)
+            return workspace.DONE, sample
+    return workspace.DONE, len(orders)

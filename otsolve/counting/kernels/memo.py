@@ -5,10 +5,10 @@ and then publishes the value's offset in the high bits. Two threads may both sto
 wastes a slot and does no harm.
 """
 
-from otsolve.core.jit import atomic_add, atomic_read
-from otsolve.counting.kernels import bare_kernel, inlined, layout
-from otsolve.counting.kernels.intrinsics import bucket, empty, words_in, write
-from otsolve.counting.kernels.layout import Set, SharedMemo, Words, Workspace, cell_of, key_of
+from otsolve.counting.kernels import bare_kernel, inlined, workspace
+from otsolve.counting.kernels.workspace import Set, SharedMemo, Words, Workspace, cell_of, key_of
+from otsolve.runtime.jit import atomic_add, atomic_read
+from otsolve.runtime.wide_words import bucket, empty, words_in, write
 
 _MOST_PROBES = 64
 _CLAIM_BITS = 16
@@ -61,12 +61,12 @@ def move_slots(width: tuple[int, ...], old: Words, new: Words, start: int, end: 
 def allocate(memo: SharedMemo, work: Workspace, size: int) -> int:
     """The offset of ``size`` free words, or 0 if the arena is full. Threads reserve in chunks."""
     registers = work.registers
-    if registers[layout.NEXT] + size > registers[layout.LIMIT]:
-        start = atomic_add(memo.control, layout.ARENA_USED, size + _CHUNK)
+    if registers[workspace.NEXT] + size > registers[workspace.LIMIT]:
+        start = atomic_add(memo.control, workspace.ARENA_USED, size + _CHUNK)
         if start + size + _CHUNK > len(memo.arena):
             return 0
-        registers[layout.NEXT], registers[layout.LIMIT] = start, start + size + _CHUNK
-        atomic_add(memo.control, layout.STATES, registers[layout.NEW_STATES])
-        registers[layout.NEW_STATES] = 0
-    registers[layout.NEXT] += size
-    return registers[layout.NEXT] - size
+        registers[workspace.NEXT], registers[workspace.LIMIT] = start, start + size + _CHUNK
+        atomic_add(memo.control, workspace.STATES, registers[workspace.NEW_STATES])
+        registers[workspace.NEW_STATES] = 0
+    registers[workspace.NEXT] += size
+    return registers[workspace.NEXT] - size

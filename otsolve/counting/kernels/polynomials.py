@@ -5,9 +5,9 @@ Indices are cast to unsigned, so that Numba does not test them for being negativ
 
 import numpy as np
 
-from otsolve.counting.kernels import inlined, layout, residues
-from otsolve.counting.kernels.intrinsics import first, montgomery, single, size_of
-from otsolve.counting.kernels.layout import Set, SharedMemo, Words, Workspace, cell_of, get
+from otsolve.counting.kernels import inlined, residues, workspace
+from otsolve.counting.kernels.workspace import Set, SharedMemo, Words, Workspace, cell_of, get
+from otsolve.runtime.wide_words import first, montgomery, single, size_of
 
 
 @inlined
@@ -89,7 +89,7 @@ def integrate(memo: SharedMemo, density: int, degree: int, integral: int) -> Non
 @inlined
 def scratch(memo: SharedMemo, work: Workspace, which: int) -> int:
     """The offset of one of this thread's three temporary polynomials."""
-    return work.registers[layout.SCRATCH] + which * (1 + len(work.moduli))
+    return work.registers[workspace.SCRATCH] + which * (1 + len(work.moduli))
 
 
 @inlined
@@ -110,6 +110,6 @@ def degree_of(memo: SharedMemo, state: Set) -> int:
     """The number of constraints that a state stands for."""
     degree, nonuniform = size_of(state), state & get(memo.special, 1, state)
     while nonuniform:
-        degree += memo.densities[first(nonuniform), layout.DEGREE]
+        degree += memo.densities[first(nonuniform), workspace.DEGREE]
         nonuniform &= ~single(state, first(nonuniform))
     return degree

@@ -2,19 +2,7 @@
 
 import numpy as np
 
-from otsolve.core.jit import atomic_read, prefetch
-from otsolve.counting.kernels import bare_kernel, inlined, layout
-from otsolve.counting.kernels.intrinsics import empty, size_of
-from otsolve.counting.kernels.layout import (
-    Set,
-    SharedMemo,
-    Words,
-    Workspace,
-    cell_of,
-    everything_in,
-    get,
-    key_of,
-)
+from otsolve.counting.kernels import bare_kernel, inlined, workspace
 from otsolve.counting.kernels.memo import allocate, find, remember
 from otsolve.counting.kernels.polynomials import (
     add,
@@ -25,6 +13,18 @@ from otsolve.counting.kernels.polynomials import (
     term_of,
 )
 from otsolve.counting.kernels.steps import gather_live, list_edges, load_rows, push_step, push_steps
+from otsolve.counting.kernels.workspace import (
+    Set,
+    SharedMemo,
+    Words,
+    Workspace,
+    cell_of,
+    everything_in,
+    get,
+    key_of,
+)
+from otsolve.runtime.jit import atomic_read, prefetch
+from otsolve.runtime.wide_words import empty, size_of
 
 
 @inlined
@@ -44,13 +44,13 @@ def _evaluate(
         step -= stack[np.uint64(cell_of(step, like))]
     state, value = key_of(stack, entry, like), allocate(memo, work, 1 + arena[total] * lanes)
     if not value:
-        return layout.ARENA_FULL
+        return workspace.ARENA_FULL
     integrate(memo, total, degree_of(memo, state), value)
     if not remember(memo.table, state, value):
-        return layout.TABLE_FULL
+        return workspace.TABLE_FULL
     stack[cell_of(entry, like)] = value
-    work.registers[layout.NEW_STATES] += 1
-    return layout.DONE
+    work.registers[workspace.NEW_STATES] += 1
+    return workspace.DONE
 
 
 @inlined
@@ -60,7 +60,7 @@ def evaluate_states(memo: SharedMemo, work: Workspace, end: int, like: Set) -> i
     The search is depth first. Each thread takes the steps in a different order, so that two seldom
     work on the same state.
     """
-    stack, frames, worker = work.stack, work.frames, work.registers[layout.WORKER]
+    stack, frames, worker = work.stack, work.frames, work.registers[workspace.WORKER]
     depth = start = visited = 0
     while True:
         if visited < end - start:
@@ -77,15 +77,15 @@ def evaluate_states(memo: SharedMemo, work: Workspace, end: int, like: Set) -> i
                 prefetch(memo.arena, value)
                 prefetch(memo.arena, value + 8)
                 continue
-            if atomic_read(memo.control, layout.HALT):
-                return layout.HALTED
+            if atomic_read(memo.control, workspace.HALT):
+                return workspace.HALTED
             frames[depth, 0], frames[depth, 1], frames[depth, 2] = start, visited, entry
             depth, visited, start = depth + 1, 0, end
             end = push_steps(memo, work, start, state)
             if end < 0:
-                return layout.STACK_FULL
+                return workspace.STACK_FULL
         elif depth == 0:
-            return layout.DONE
+            return workspace.DONE
         else:
             depth -= 1
             status = _evaluate(memo, work, frames[depth, 2], start, end, like)
@@ -97,9 +97,9 @@ def evaluate_states(memo: SharedMemo, work: Workspace, end: int, like: Set) -> i
 @inlined
 def _begin(memo: SharedMemo, work: Workspace) -> bool:
     """Reserve the temporary polynomials; return False if the arena is full."""
-    work.registers[layout.NEXT] = work.registers[layout.LIMIT] = 0
-    work.registers[layout.SCRATCH] = allocate(memo, work, 3 * (1 + len(work.moduli)))
-    return work.registers[layout.SCRATCH] > 0
+    work.registers[workspace.NEXT] = work.registers[workspace.LIMIT] = 0
+    work.registers[workspace.SCRATCH] = allocate(memo, work, 3 * (1 + len(work.moduli)))
+    return work.registers[workspace.SCRATCH] > 0
 
 
 @bare_kernel
@@ -126,14 +126,14 @@ def count_sets(
         if forget_from:
             for word in range(len(memo.table)):
                 memo.table[word] = 0
-            memo.control[layout.ARENA_USED] = forget_from
-        statuses[i] = layout.DONE if _begin(memo, work) else layout.ARENA_FULL
+            memo.control[workspace.ARENA_USED] = forget_from
+        statuses[i] = workspace.DONE if _begin(memo, work) else workspace.ARENA_FULL
         first, last = starts[i], starts[i + 1]
-        if statuses[i] == layout.DONE and load_rows(work, ws, ls, first, last, size, like):
+        if statuses[i] == workspace.DONE and load_rows(work, ws, ls, first, last, size, like):
             count = list_edges(work, everything, like, gather_live(work, everything))
             end = push_step(memo, work, 0, like, everything, count)
             statuses[i] = evaluate_states(memo, work, end, like)
-            if statuses[i] == layout.DONE:
+            if statuses[i] == workspace.DONE:
                 # At t = 0 only the first coefficient is left.
                 value = term_of(memo, work, 0, like)
                 for lane in range(volumes.shape[1]):

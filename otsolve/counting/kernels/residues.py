@@ -7,7 +7,7 @@ from math import factorial, gcd, prod
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.limits import checkpoint
+from otsolve.runtime.limits import checkpoint
 
 _BITS = 62
 _MONTGOMERY = 1 << 64

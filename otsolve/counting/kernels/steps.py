@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from otsolve.core.jit import prefetch
-from otsolve.counting.kernels import inlined, layout
-from otsolve.counting.kernels.intrinsics import bucket, first, read, single, size_of, write
-from otsolve.counting.kernels.layout import (
+from otsolve.counting.kernels import inlined, workspace
+from otsolve.counting.kernels.memo import slots_in
+from otsolve.counting.kernels.workspace import (
     Set,
     SharedMemo,
     Words,
@@ -15,7 +14,8 @@ from otsolve.counting.kernels.layout import (
     push,
     put,
 )
-from otsolve.counting.kernels.memo import slots_in
+from otsolve.runtime.jit import prefetch
+from otsolve.runtime.wide_words import bucket, first, read, single, size_of, write
 
 
 @inlined
@@ -47,8 +47,8 @@ def load_rows(
             if get(work.below, high, like) & single(like, middle):
                 put(work.below, high, get(work.below, high, like) | lower)
                 put(work.above, middle, get(work.above, middle, like) | single(like, high))
-    work.registers[layout.DISJUNCTIONS] = disjunctions
-    write(work.registers, layout.PARENTS, parents)
+    work.registers[workspace.DISJUNCTIONS] = disjunctions
+    write(work.registers, workspace.PARENTS, parents)
     return True
 
 
@@ -56,7 +56,7 @@ def load_rows(
 def gather_live(work: Workspace, state: Set) -> int:
     """List the disjunctions that no placed W has satisfied; return how many."""
     live = 0
-    for row in range(work.registers[layout.DISJUNCTIONS]):
+    for row in range(work.registers[workspace.DISJUNCTIONS]):
         w = get(work.disjunctions, 2 * row, state)
         put(work.live, 2 * live, w)
         put(work.live, 2 * live + 1, get(work.disjunctions, 2 * row + 1, state))
@@ -72,7 +72,7 @@ def list_edges(work: Workspace, elements: Set, joined: Set, live: int) -> int:
     """
     put(work.edges, 0, joined)
     count = 1 if joined else 0
-    parents = elements & ~joined & read(work.registers, layout.PARENTS, joined)
+    parents = elements & ~joined & read(work.registers, workspace.PARENTS, joined)
     # Elements are in topological order, so the first parent left is below no other.
     while parents:
         edge = get(work.below, first(parents), joined) | single(joined, first(parents))
@@ -121,7 +121,7 @@ def _stable_part(work: Workspace, state: Set, movable: Set, live: int) -> tuple[
         put(work.live, 2 * outside, w)
         put(work.live, 2 * outside + 1, l)
         outside += bool(w & ~stable)
-    branches, parents = nothing, movable & read(work.registers, layout.PARENTS, state)
+    branches, parents = nothing, movable & read(work.registers, workspace.PARENTS, state)
     while parents:
         parent = single(state, first(parents))
         branches |= nothing if get(work.below, first(parents), state) & ~stable else parent
@@ -146,14 +146,14 @@ def push_step(
         element = single(rest, first(leaving))
         leaving &= ~element
         if element & sources:
-            when = layout.BEFORE if element & placed else layout.ANYWHERE
+            when = workspace.BEFORE if element & placed else workspace.ANYWHERE
         else:
-            when = layout.AT if element & placed else layout.AFTER
+            when = workspace.AT if element & placed else workspace.AFTER
         factor = memo.densities[first(element), np.int64(when)]
-        if factor != layout.ONE:
+        if factor != workspace.ONE:
             top = push(stack, top, element, factor)
     if top == step + 1:
-        top = push(stack, top, placed, layout.ONE)
+        top = push(stack, top, placed, workspace.ONE)
     push(stack, step, placed, step - top)
     return top
 
@@ -163,7 +163,7 @@ def push_steps(memo: SharedMemo, work: Workspace, top: int, state: Set) -> int:
     """Push every step that a state allows; return the new top, or −1 if they do not fit."""
     sources, live = get(memo.special, 0, state), gather_live(work, state)
     free = state & ~sources
-    parents = free & read(work.registers, layout.PARENTS, state)
+    parents = free & read(work.registers, workspace.PARENTS, state)
     while parents:
         lower = get(work.below, first(parents), state)
         free &= ~lower

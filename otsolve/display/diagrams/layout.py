@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from otsolve.core.errors import Stop, Stopped
-from otsolve.core.processes import ChildFailed, run_python
 from otsolve.display.diagrams.diagram import Diagram
+from otsolve.runtime.processes import ChildFailed, run_python
+from otsolve.utils.errors import Stop, Stopped
 
 Point: TypeAlias = tuple[float, float]
 

@@ -15,11 +15,11 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.display.diagrams.diagram import Diagram, Edge, Node
 from otsolve.display.diagrams.layout import POINTS_PER_INCH, Point, Route, lay_out
 from otsolve.display.plotting import COLOURS, NotebookFigure, image
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError
 
 MAX_NODES = 1_000
 MAX_EDGES = 3_000

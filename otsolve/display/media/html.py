@@ -7,7 +7,7 @@ from importlib.resources import files
 from string import Template
 
 from otsolve.display.blocks import Block, Cell, Facts, Heading, Table
-from otsolve.display.cells import Ruled, has_turned_header, small_cap_runs
+from otsolve.display.table_sizes import Ruled, has_turned_header, small_cap_runs
 
 _LONGEST_UNBROKEN = 40
 

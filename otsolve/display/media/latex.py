@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from otsolve.display.blocks import Aside, Block, Cell, Facts, Heading, Table
-from otsolve.display.cells import (
+from otsolve.display.table_sizes import (
     FROWN,
     HAND,
     Ruled,

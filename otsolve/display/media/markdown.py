@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from otsolve.display.blocks import Block, Facts, Heading, Table
-from otsolve.display.cells import one_line, padded, texts, widths
+from otsolve.display.table_sizes import one_line, padded, texts, widths
 
 # Dollars and carets are markup in some dialects only, and the others would show a backslash.
 _ESCAPES = str.maketrans({c: f"\\{c}" for c in "\\`*_[]<|~&#"} | {"$": "&#36;", "^": "&#94;"})

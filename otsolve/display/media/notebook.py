@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from otsolve.display.blocks import Block
-from otsolve.display.cells import abridged
 from otsolve.display.media import html
+from otsolve.display.table_sizes import abridged
 
 # Without these classes, Jupyter would typeset whatever stands between two dollar signs.
 _CLASSES = "otsolve tex2jax_ignore mathjax_ignore"

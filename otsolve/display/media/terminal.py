@@ -13,8 +13,8 @@ from functools import cache
 from rich.cells import cell_len
 
 from otsolve.display.blocks import Block, Facts, Heading, Table
-from otsolve.display.cells import FROWN, HAND, column_groups, texts, widths
 from otsolve.display.media import text
+from otsolve.display.table_sizes import FROWN, HAND, column_groups, texts, widths
 
 _WIDEST_PROSE = 100
 _NARROWEST_COLUMN = 20

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from rich.cells import cell_len
 
 from otsolve.display.blocks import Block, Facts, Heading, Table
-from otsolve.display.cells import Ruled, one_line, padded, texts, widths
+from otsolve.display.table_sizes import Ruled, one_line, padded, texts, widths
 
 GAP = "  "
 

@@ -15,10 +15,10 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Pt, Twips
 from rich.cells import cell_len
 
-from otsolve.core.limits import checkpoint
 from otsolve.display.blocks import Aside, Block, Cell, Facts, Heading, Table
-from otsolve.display.cells import FROWN, HAND, Ruled, column_groups, one_line, small_cap_runs
+from otsolve.display.table_sizes import FROWN, HAND, Ruled, column_groups, one_line, small_cap_runs
 from otsolve.formats.containers.rich_text import script_runs
+from otsolve.runtime.limits import checkpoint
 
 _FONT = "Times New Roman"  # It has the IPA on Windows and macOS.
 _POINTS = (11, 10, 9)

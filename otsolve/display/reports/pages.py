@@ -11,19 +11,25 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from otsolve.api.report import Report
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
-from otsolve.core.messages import evidence
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import quoted
-from otsolve.core.readings import Reading
 from otsolve.display.blocks import Block
-from otsolve.display.cells import FROWN, WIDEST_UNTURNED, abridged
 from otsolve.display.media import html
 from otsolve.display.render import blocks_of
 from otsolve.display.reports.sections import section_blocks, warning_blocks
-from otsolve.display.tableaux import MOST_STARS, Layout, erc_table, has_frequencies, tableau_table
+from otsolve.display.table_sizes import FROWN, WIDEST_UNTURNED, abridged
+from otsolve.display.tableau_blocks import (
+    MOST_STARS,
+    Layout,
+    erc_table,
+    has_frequencies,
+    tableau_table,
+)
 from otsolve.logic.wording import in_words
+from otsolve.utils.bits import members
+from otsolve.utils.messages import evidence
+from otsolve.utils.readings import Reading
 
 _MAX_CELLS = 5_000_000
 _MAX_COLUMNS_IN_FULL = 20

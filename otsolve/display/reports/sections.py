@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from otsolve.answers.results import Result
 from otsolve.api.report import Comparison, Report, Section
 from otsolve.api.typology import Typology
-from otsolve.core.messages import evidence
-from otsolve.core.results import Result
 from otsolve.display.blocks import Block, Table
-from otsolve.display.cells import column_groups, texts, widths
 from otsolve.display.render import blocks_of
+from otsolve.display.table_sizes import column_groups, texts, widths
 from otsolve.display.views.shares import counted, share_text
 from otsolve.display.views.typology import inputs_to_show
+from otsolve.utils.messages import evidence
 
 _OBJECTIVE_COLUMNS = {"language": ["Surface forms"], "specific": ["Specific count"], "mu": []}
 # In characters, so that a table of languages is legible on paper. Longer cells wrap.

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from otsolve.api.basis import Basis
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.options import option
 from otsolve.core.rcd import all_rows
+from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.display.blocks import Block, Facts, Table
-from otsolve.display.views.analyses import ANALYSES_SHOWN, analyses_text, difference_blocks
+from otsolve.display.views.analysis_tables import ANALYSES_SHOWN, analyses_text, difference_blocks
 from otsolve.display.views.data import numbered_tableau, the_rest
 from otsolve.display.views.inconsistency import describe_if_consistent
 from otsolve.display.views.shares import counted
 from otsolve.logic.analyses import Parse
 from otsolve.logic.antimatroids import OrderType
 from otsolve.logic.bases import skeletal_basis
-from otsolve.logic.rcd import columns_of, dominated_by
 from otsolve.logic.wording import in_words
+from otsolve.utils.options import option
 
 _MAX_COLUMNS = 16
 

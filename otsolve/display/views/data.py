@@ -8,11 +8,11 @@ from fractions import Fraction
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
-from otsolve.core.results import fraction_text
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.display.blocks import Block, Table, describe
-from otsolve.display.tableaux import erc_table, tableau_table
+from otsolve.display.tableau_blocks import erc_table, tableau_table
 from otsolve.logic.overt_conflicts import OvertConflict
+from otsolve.utils.records import fraction_text
 
 MU_MEANING = "the pairs with faithfulness above markedness"
 

@@ -7,14 +7,14 @@ from itertools import islice
 from math import inf, isfinite
 from typing import Any
 
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
-from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, Heading, Table, describe
 from otsolve.display.views.data import numbered_tableau, strata_table, the_rest
 from otsolve.display.views.inconsistency import describe_if_consistent
 from otsolve.display.views.shares import counted, rankings_text, share_text
 from otsolve.formats.files import FilePath
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
+from otsolve.utils.options import option
 from otsolve.variation.fits import Fit, FitComparison, MaxEntFit, SamplingFit, StochasticFit
 from otsolve.variation.goodness_of_fit import Evaluation, Prediction
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from otsolve.api.gen import Contenders
-from otsolve.core.options import option
 from otsolve.core.tableaux import Tableau
 from otsolve.display.blocks import Aside, Block, Facts, describe
-from otsolve.display.tableaux import tableau_table
+from otsolve.display.tableau_blocks import tableau_table
+from otsolve.utils.options import option
 
 _TABLEAUX_SHOWN = 200
 _TIES_SHOWN = 3

@@ -7,9 +7,9 @@ from otsolve.api.graph import Graph
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import quoted
 from otsolve.display.blocks import Block, Facts, Table
-from otsolve.display.diagrams import files
+from otsolve.display.diagrams import export
 from otsolve.display.diagrams.diagram import diagram_of
-from otsolve.display.views.analyses import analyses_text
+from otsolve.display.views.analysis_tables import analyses_text
 from otsolve.display.views.basis import agreement_blocks, grammar_facts
 from otsolve.display.views.data import the_rest
 from otsolve.display.views.inconsistency import describe_if_consistent
@@ -75,4 +75,4 @@ def plot(graph: Graph) -> Any:
 
 
 def encode(graph: Graph, format: str) -> bytes:
-    return files.encode(graph.digraph, graph.kind, format)
+    return export.encode(graph.digraph, graph.kind, format)

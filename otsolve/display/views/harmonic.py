@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from otsolve.api.harmonic import HarmonicLanguage, HarmonicSolution, HarmonicTypology
-from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import comparative_tableau
 from otsolve.grammars.weighted import THEORIES, WeightedGrammar
-from otsolve.languages.systems import tie_name
-from otsolve.weights.harmonic import WeightConflict
+from otsolve.languages.typology_problem import tie_name
+from otsolve.languages.weighted_typologies import HarmonicLanguage, HarmonicTypology
+from otsolve.theories.hg import HarmonicSolution
+from otsolve.utils.options import option
+from otsolve.weights.least_weights import WeightConflict
 
 _SHOWN_IN_FULL = 20
 _SHOWN_OF_MANY = 10

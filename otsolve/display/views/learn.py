@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from math import factorial
 
-from otsolve.core.numerals import printable
 from otsolve.display.blocks import Block, Facts, Table
 from otsolve.display.views.data import (
     MU_MEANING,
@@ -13,7 +12,8 @@ from otsolve.display.views.data import (
     the_rest,
 )
 from otsolve.display.views.inconsistency import describe_if_consistent
-from otsolve.learning.results import LearningRun, Mistake
+from otsolve.learning.training.runs import LearningRun, Mistake
+from otsolve.utils.numerals import printable
 
 _ROWS_SHOWN = 25
 _VERDICTS = {

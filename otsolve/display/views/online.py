@@ -9,8 +9,8 @@ from otsolve.display.blocks import Block, Facts, Heading, describe
 from otsolve.display.views.data import comparative_tableau, faithfulness_text, the_rest
 from otsolve.display.views.features import conditions_text
 from otsolve.display.views.learn import value_texts
-from otsolve.learning.correctness import OnlineResult
-from otsolve.learning.phonotactics import InventoryResult
+from otsolve.learning.online_model.correctness import OnlineResult
+from otsolve.learning.online_model.phonotactics import InventoryResult
 
 _FAILURES_SHOWN = 5
 _ROWS_SHOWN = 30

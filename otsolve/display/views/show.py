@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from otsolve.api.harmonic import HarmonicSolution
 from otsolve.api.show import ShowResult
 from otsolve.core.ercs import ERCSet
 from otsolve.display.blocks import Block, Facts, describe
-from otsolve.display.tableaux import Layout, erc_table, tableau_table
+from otsolve.display.tableau_blocks import Layout, erc_table, tableau_table
 from otsolve.display.views.harmonic import conflict_blocks
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.logic.repairs import DiagnosedResult
+from otsolve.theories.hg import HarmonicSolution
 from otsolve.verification.refinements import depends_on_ties
 
 

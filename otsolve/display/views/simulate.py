@@ -5,7 +5,7 @@ from typing import Any
 
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.formats.files import FilePath
-from otsolve.learning.simulation import Simulation
+from otsolve.learning.simulations.simulation import Simulation
 
 
 @describe.register

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from otsolve.api.solve import Solution
-from otsolve.core.options import option
 from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.display.views.analyses import analyses_text, parse_blocks
+from otsolve.display.views.analysis_tables import analyses_text, parse_blocks
 from otsolve.display.views.data import MU_MEANING, strata_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.display.views.inventories import forms_text, inventory_facts, mapping_blocks
+from otsolve.display.views.inventory_tables import forms_text, inventory_facts, mapping_blocks
+from otsolve.restrictive.solutions import Solution
+from otsolve.utils.options import option
 
 _OBJECTIVES = {
     "mu": "least μ_PT",

@@ -8,19 +8,19 @@ from typing import Any
 
 import otsolve
 from otsolve.api.typology import Typology
-from otsolve.core.options import option
 from otsolve.display.blocks import Aside, Block, Facts, Heading, Table, describe
-from otsolve.display.tableaux import Layout, tableau_table
+from otsolve.display.tableau_blocks import Layout, tableau_table
 from otsolve.display.views.data import comparative_tableau, numbered_tableau
 from otsolve.display.views.shares import counted, rankings_text, share_text
 from otsolve.formats.files import FilePath
 from otsolve.grammars import StrictRanking
-from otsolve.languages.attestation import Comparison
-from otsolve.languages.inventories import Inventory
+from otsolve.languages.attestation import AttestedFit
+from otsolve.languages.inventory_volumes import Inventory
 from otsolve.languages.listing import Language
-from otsolve.languages.redundant_constraints import formula_text
-from otsolve.languages.systems import Mapping, OTSystem
+from otsolve.languages.typology_problem import IOMapping, TypologyProblem
+from otsolve.languages.volumes.redundant_constraints import formula_text
 from otsolve.logic.bases import skeletal_basis
+from otsolve.utils.options import option
 from otsolve.verification.refinements import forced_dominations
 
 _SHOWN_IN_FULL = 20
@@ -147,7 +147,9 @@ def _size(entry: Language | Inventory) -> list[str]:
     return [rankings_text(entry.rankings), share_text(entry.volume)]
 
 
-def _winners(languages: Sequence[Language], system: OTSystem, caption: str) -> Iterator[Block]:
+def _winners(
+    languages: Sequence[Language], system: TypologyProblem, caption: str
+) -> Iterator[Block]:
     outputs = [[system.mappings[o].output for o in language.groups] for language in languages]
     by_input = list(zip(system.inputs, *outputs, strict=True))
     narrow = sum(max(map(len, cells)) + 2 for cells in by_input) <= _WIDEST_WINNERS
@@ -208,7 +210,7 @@ def _grammars(languages: Sequence[Language], whose: str) -> Iterator[Block]:
     yield Table(["#", "Ranking"], strata, 2, f"Strata that give {whose}:")
 
 
-def _named(title: str, mappings: Sequence[Mapping]) -> Iterator[Block]:
+def _named(title: str, mappings: Sequence[IOMapping]) -> Iterator[Block]:
     outputs: dict[str, list[str]] = {}
     for input, output in mappings[:_MOST_NAMED]:
         outputs.setdefault(input, []).append(output)
@@ -219,7 +221,7 @@ def _named(title: str, mappings: Sequence[Mapping]) -> Iterator[Block]:
         yield Table(["Input", "Forms"], rows, labels=2, caption=f"{title}:")
 
 
-def _comparison(comparison: Comparison, shown: int) -> Iterator[Block]:
+def _comparison(comparison: AttestedFit, shown: int) -> Iterator[Block]:
     attested = [pattern for pattern in comparison.patterns if pattern.attested]
     tokens = sum(pattern.attested for pattern in attested)
     unpredicted = sum(not pattern.volume for pattern in attested)

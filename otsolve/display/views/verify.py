@@ -5,9 +5,7 @@ from itertools import islice
 from math import inf
 
 from otsolve.api.verify import Comparison
-from otsolve.core.bits import mask_of
 from otsolve.core.ercs import ERCSet
-from otsolve.core.options import option
 from otsolve.core.rankings import Ranking
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table, volume_text
@@ -17,8 +15,10 @@ from otsolve.grammars.ranking_values import TRIALS, RankingValues
 from otsolve.grammars.weighted import THEORIES, HarmonicGrammar, WeightedGrammar
 from otsolve.logic.wording import in_words
 from otsolve.restrictive.optima import Optimum
-from otsolve.verification.bases import BasisVerdict
-from otsolve.verification.grammars import GrammarVerdict
+from otsolve.utils.bits import mask_of
+from otsolve.utils.options import option
+from otsolve.verification.basis_verdicts import BasisVerdict
+from otsolve.verification.grammar_verdicts import GrammarVerdict
 from otsolve.verification.verdicts import CountVerdict, NoRankingVerdict, Verdict
 
 _NEGLIGIBLE_LIKELIHOOD = 0.01

@@ -8,10 +8,10 @@ from typing import Any, Literal, Self
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
 from otsolve.core.rankings import Ranking
 from otsolve.formats.claims.r_names import names_by_r_spelling
 from otsolve.grammars import Grammar, RankingValues, StrictRanking
+from otsolve.utils.errors import InputError
 
 Quantity = Literal["rankings", "volume", "languages", "inventories"]
 SEVERAL_ANALYSES = (

@@ -5,12 +5,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import InputError
-from otsolve.core.options import option
 from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim, NoRankingClaim
 from otsolve.formats.claims.ranking_arguments import read_arguments
-from otsolve.formats.claims.strata import excerpt, headed_strata
-from otsolve.formats.claims.weights import framework_named, weights_claim
+from otsolve.formats.claims.strata_lists import excerpt, headed_strata
+from otsolve.formats.claims.weight_claims import framework_named, weights_claim
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 _TITLE = re.compile(
     r"^\W*(Results? of (?:Applying|Factorial Typology)"

@@ -3,11 +3,11 @@
 import re
 from itertools import pairwise
 
-from otsolve.core.bits import members
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
 from otsolve.core.ranking_syntax import parse_chains
+from otsolve.utils.bits import members
+from otsolve.utils.errors import InputError
 
 _ANY_OF = re.compile(r"at least one of\s*", re.IGNORECASE)
 _OR, _AND = re.compile(r"\s+or\s+"), re.compile(r"\s+and\s+")

@@ -6,8 +6,6 @@ from typing import cast
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.options import option
 from otsolve.formats.claims.kinds import (
     SEVERAL_ANALYSES,
     BasisClaim,
@@ -19,9 +17,11 @@ from otsolve.formats.claims.kinds import (
     by_column,
 )
 from otsolve.formats.claims.ranking_arguments import read_arguments
-from otsolve.formats.claims.strata import excerpt, numbered_strata, stratum_of
-from otsolve.formats.claims.weights import weights_claim
+from otsolve.formats.claims.strata_lists import excerpt, numbered_strata, stratum_of
+from otsolve.formats.claims.weight_claims import weights_claim
 from otsolve.grammars import RankingValues
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 _NO_RANKING = "No ranking fits the data."
 _EMPTY_BASIS = "Every ranking fits, so the basis is empty."

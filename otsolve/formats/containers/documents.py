@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.options import option
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.cells import is_mark
 from otsolve.formats.grids import Grid, Row, Rows
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 Cell: TypeAlias = tuple[int, int]
 """A cell's row and column, both counted from 1."""

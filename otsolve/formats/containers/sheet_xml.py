@@ -12,10 +12,10 @@ from itertools import product
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
-from otsolve.core.limits import checkpoint
 from otsolve.formats.containers.documents import Cell, bounded_xml
 from otsolve.formats.containers.rich_text import Run, plain_text
 from otsolve.formats.grids import check_size
+from otsolve.runtime.limits import checkpoint
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"(?:[^>]*[^/])?>')
 _EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')

@@ -5,10 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from zipfile import ZipFile
 
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
-from otsolve.core.messages import listed
-from otsolve.core.options import option
 from otsolve.formats.containers.documents import (
     ZIP_ERRORS,
     ZIP_SIGNATURE,
@@ -18,10 +14,14 @@ from otsolve.formats.containers.documents import (
     open_archive,
     with_cells,
 )
+from otsolve.formats.containers.python_tables import value_rows
 from otsolve.formats.containers.sheet_xml import SheetDetails, check_sheet_sizes, sheet_details
 from otsolve.formats.files import normalised
 from otsolve.formats.grids import Grid, Rows, check_size
-from otsolve.formats.objects import value_rows
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
+from otsolve.utils.options import option
 
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _OLD_WORD_STREAM = "WordDocument".encode("utf-16-le")

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
 from otsolve.formats import bulk, cells
 from otsolve.formats.grids import check_size
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import InputError
 
 # Most strings are words like any other. This matches the rest, which have spaces or the like.
 _PHRASE = re.compile(r'"(?<!\S")(?![^"!\s]*+"\s)([^"]*+(?:""[^"]*+)*+)"')

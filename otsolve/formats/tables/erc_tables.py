@@ -8,15 +8,15 @@ from math import nan
 
 import numpy as np
 
-from otsolve.core.bits import from_matrix
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet, Pair
-from otsolve.core.errors import InputError
-from otsolve.core.readings import Reading
 from otsolve.formats.cells import ERC_MARKS, is_count, is_mark, split_hybrid
 from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, Rows, column_cells
 from otsolve.formats.labels import class_cells, constraints_of, folded, is_class_row
 from otsolve.formats.tables.titles import NUMBERED_NAME, role_of
+from otsolve.utils.bits import from_matrix
+from otsolve.utils.errors import InputError
+from otsolve.utils.readings import Reading
 
 _LABEL_TITLES = {"erc", "erclabel", "input", "winner", "loser"}
 _PREFERENCES = {"W": 1, "w": 1, "L": -1, "l": -1, "E": 0, "e": 0, "": 0}

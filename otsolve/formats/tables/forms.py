@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile, pairwise
 
-from otsolve.core.errors import InputError
 from otsolve.formats import cells
 from otsolve.formats.grids import Row, transposed
 from otsolve.formats.labels import DITTOS, folded
@@ -17,6 +16,7 @@ from otsolve.formats.tables.titles import (
     role_of,
     suggests_constraint,
 )
+from otsolve.utils.errors import InputError
 
 _POINTER = re.compile(rf"{cells.ITEM}?\s*{cells.HAND}?\s*{cells.ITEM}?")
 # These number the rows only before the candidates: after them, ID is Ident.

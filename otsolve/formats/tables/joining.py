@@ -8,11 +8,11 @@ import numpy as np
 
 from otsolve.core.constraints import Constraint
 from otsolve.core.ercs import ERCSet
-from otsolve.core.messages import listed
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.labels import matched_names
 from otsolve.formats.tables.reader import Part
 from otsolve.formats.tables.titles import ambiguous, column_name
+from otsolve.utils.messages import listed
 
 
 def joined_ercs(parts: Sequence[ERCSet], notes: Iterable[str]) -> ERCSet:

@@ -8,9 +8,6 @@ from itertools import pairwise
 import numpy as np
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.options import option
-from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.cells import INPUT, is_count, is_mark, is_number, is_text
 from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, Rows, column_cells
@@ -20,6 +17,9 @@ from otsolve.formats.tables.joining import joined_ercs, joined_tableaux, several
 from otsolve.formats.tables.reader import read_table
 from otsolve.formats.tables.rows import Table
 from otsolve.formats.tables.titles import ColumnOptions, role_of, suggests_constraint
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
+from otsolve.utils.readings import Reading
 
 _END_OF_TABLEAUX = "[end of tableaux]"
 _COMMENT = re.compile(r"#+(?: |$)|```")  # An input too may start with #, as a word's edge.

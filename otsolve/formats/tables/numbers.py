@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.errors import InputError
-from otsolve.core.options import option
 from otsolve.formats import cells
 from otsolve.formats.grids import ROWS_SAMPLED, transposed
 from otsolve.formats.labels import folded
 from otsolve.formats.tables import harmony, titles
 from otsolve.formats.tables.harmony import Numbers
 from otsolve.formats.tables.rows import Table
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 FREQUENCY, CONSTRAINT, DERIVED = "frequency", "constraint", "ignore"
 _READINGS = {

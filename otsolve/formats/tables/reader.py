@@ -11,19 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
-from otsolve.core.options import option
-from otsolve.core.readings import Reading
 from otsolve.core.tableaux import Tableaux, split_tableaux
 from otsolve.formats import cells
 from otsolve.formats.grids import Row
 from otsolve.formats.labels import DITTOS, OVERT_ARROW, class_cells, constraints_of, overt_form
-from otsolve.formats.repeats import without_repeats
 from otsolve.formats.tables.harmony import Numbers
 from otsolve.formats.tables.numbers import CONSTRAINT, DERIVED, FREQUENCY, Column, NumericColumns
+from otsolve.formats.tables.repeats import without_repeats
 from otsolve.formats.tables.rows import Table
 from otsolve.formats.tables.titles import NUMBERED_NAME, column_name
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
+from otsolve.utils.options import option
+from otsolve.utils.readings import Reading
 
 _HAND_SIGNS = (*cells.HANDS, *cells.HANDS_AFTER)
 _ITEM = re.compile(rf"^{cells.ITEM}\s+")

@@ -9,13 +9,13 @@ from typing import Literal
 
 import numpy as np
 
-from otsolve.core.errors import InputError
 from otsolve.formats import cells
 from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, Rows
 from otsolve.formats.labels import DITTOS, is_class_row
 from otsolve.formats.tables.forms import find_columns
 from otsolve.formats.tables.harmony import is_weighted_sum
 from otsolve.formats.tables.titles import INPUT_TITLE, kind_of_values, names_values, role_of
+from otsolve.utils.errors import InputError
 
 Role = Literal["header", "abbreviations", "classes", "values", "input", "candidate", "caption"]
 

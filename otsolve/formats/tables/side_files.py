@@ -6,14 +6,14 @@ from graphlib import CycleError, TopologicalSorter
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
-from otsolve.core.readings import Reading
 from otsolve.formats.cells import SLASHED, is_count
 from otsolve.formats.grids import Grid, Row, Rows
 from otsolve.formats.labels import class_cells, class_of, constraints_of, folded
 from otsolve.formats.ranking_text import domination
 from otsolve.formats.tables.titles import role_of
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
+from otsolve.utils.readings import Reading
 
 _DENIALS = ("0", "0.0", "0,0", "-", "no", "false")
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from otsolve.core.class_names import class_by_name
-from otsolve.core.errors import InputError
-from otsolve.core.options import option
 from otsolve.formats.grids import Row
 from otsolve.formats.labels import folded
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 NUMBERED_NAME = re.compile(r"(\d{1,6}):(.+)", re.DOTALL)
 """A constraint as OTWorkplace and Tesar's reports write it, such as ``2:WSP``."""

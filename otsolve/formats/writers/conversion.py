@@ -5,24 +5,24 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, TypeAlias, get_args
 
-from otsolve.core.bits import to_matrix
+from otsolve.answers.results import Result
 from otsolve.core.ercs import ERCSet, Pair
-from otsolve.core.errors import InputError
-from otsolve.core.messages import listed
-from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
-from otsolve.core.results import Result
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.core.variants import counted_tableaux
 from otsolve.encoding.cnf import dimacs
 from otsolve.formats.containers.workbooks import workbook_bytes
 from otsolve.formats.files import STANDARD_STREAM, FilePath, naming
-from otsolve.formats.writers import tables
+from otsolve.formats.writers import table_rows
 from otsolve.formats.writers.losses import losses
-from otsolve.formats.writers.praat import praat_text
+from otsolve.formats.writers.praat_text import praat_text
 from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
+from otsolve.utils.bits import to_matrix
+from otsolve.utils.errors import InputError
+from otsolve.utils.messages import listed
+from otsolve.utils.options import option
 
 Format: TypeAlias = Literal[
     "otsoft",
@@ -57,7 +57,7 @@ class Conversion(Result):
     """A file that was written. Its ``notes`` name whatever the file omits or changes."""
 
     view: ClassVar[str] = "convert"
-    json_fields: ClassVar[tuple[str, ...]] = ("path", "format")
+    json_fields = "path format"
 
     path: str
     """The file that was written."""
@@ -173,22 +173,22 @@ def _as_tableaux(ercs: ERCSet) -> Tableaux:
 def _content(
     data: Tableaux | ERCSet, format: Format, suffix: str, grammar: Grammar | None, notes: list[str]
 ) -> str | bytes:
-    rows: Iterable[tables.Cells]
+    rows: Iterable[table_rows.Cells]
     if isinstance(data, ERCSet):
         if format == "dimacs":
             return dimacs(data)
-        lay_out = tables.a_priori_rows if format == "apriori" else tables.erc_rows
+        lay_out = table_rows.a_priori_rows if format == "apriori" else table_rows.erc_rows
         rows = lay_out(data)
     elif format == "praat" or format == "pairs" or format == "collection":
         return praat_text(data, format, grammar, notes)
     elif format == "maxent":
-        rows = tables.maxent_rows(data, notes)
+        rows = table_rows.maxent_rows(data, notes)
     elif format == "otworkplace":
-        rows = tables.otworkplace_rows(data, notes)
+        rows = table_rows.otworkplace_rows(data, notes)
     else:
-        rows = tables.otsoft_rows(data, notes)
+        rows = table_rows.otsoft_rows(data, notes)
     if format == "xlsx" or suffix == ".xlsx":
         return workbook_bytes(rows)
     if format == "maxent" or (format in ("erc", "otworkplace") and suffix == ".csv"):
-        return tables.comma_text(rows)
-    return tables.tab_text(list(rows), notes)
+        return table_rows.comma_text(rows)
+    return table_rows.tab_text(list(rows), notes)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.core.messages import listed
-from otsolve.core.options import option
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.reading import needs_sign
+from otsolve.utils.messages import listed
+from otsolve.utils.options import option
 
 _OTSOFT_FAITHFULNESS = ("ide", "id(", "fai", "max", "dep", "map", "*ma")
 

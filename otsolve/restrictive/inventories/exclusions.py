@@ -8,11 +8,11 @@ import numpy as np
 
 from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERC
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import run_rcd
 from otsolve.logic.bases import skeletal_basis
 from otsolve.restrictive.inventories.rich_base import RichBase, simplified
+from otsolve.runtime.limits import checkpoint
 
 LossCondition: TypeAlias = frozenset[ERC]
 """A candidate loses exactly when a ranking satisfies at least one of these ERCs."""

@@ -7,14 +7,14 @@ from itertools import combinations, count
 
 import numpy as np
 
-from otsolve.core.bits import mask_of, members
 from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERC
-from otsolve.core.errors import InputError
-from otsolve.core.limits import checkpoint
-from otsolve.core.options import option
 from otsolve.restrictive.inventories.exclusions import Exclusions, LossCondition
 from otsolve.restrictive.inventories.rich_base import FormSet, Order
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import mask_of, members
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
 
 MAX_TRIANGLES = 3_000_000
 """Transitivity over 260 constraints, if every two of them are compared."""

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from itertools import compress
 
-from otsolve.core.bits import members
 from otsolve.core.candidates import CandidateTable
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import Stop, Stopped
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.restrictive.inventories.exclusions import Exclusions
+from otsolve.restrictive.inventories.minimisation import InventorySearch
 from otsolve.restrictive.inventories.rich_base import FormSet, Inventory, RichBase
-from otsolve.restrictive.inventories.search import InventorySearch
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import members
+from otsolve.utils.errors import Stop, Stopped
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.bits import from_matrix
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive.strata import stratify
+from otsolve.utils.bits import from_matrix
 
 Order: TypeAlias = Sequence[int]
 """A total ranking, as column positions from the top."""

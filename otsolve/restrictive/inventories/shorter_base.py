@@ -10,7 +10,6 @@ from dataclasses import replace
 import numpy as np
 
 from otsolve.core.constraints import Constraints
-from otsolve.core.errors import Stopped
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
@@ -20,6 +19,7 @@ from otsolve.restrictive.inventories.smallest import (
     SmallestInventory,
     smallest_inventory,
 )
+from otsolve.utils.errors import Stopped
 
 
 def with_base_check(

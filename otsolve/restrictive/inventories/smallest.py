@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from otsolve.core.errors import Stop, Stopped
-from otsolve.core.limits import checkpoint
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.restrictive.inventories.exclusions import Exclusions
+from otsolve.restrictive.inventories.minimisation import InventorySearch
 from otsolve.restrictive.inventories.rich_base import Inventory
 from otsolve.restrictive.inventories.sat_search import SATSearch
-from otsolve.restrictive.inventories.search import InventorySearch
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.errors import Stop, Stopped
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from otsolve.core.bits import members
 from otsolve.core.ercs import ERCSet
-from otsolve.core.errors import CheckFailed
-from otsolve.core.limits import checkpoint
 from otsolve.core.rankings import Ranking
 from otsolve.restrictive.measures import PLAIN_MU, Measure
-from otsolve.restrictive.mu import best_first
+from otsolve.restrictive.mu import a_star
 from otsolve.restrictive.mu.incumbent import Incumbent
 from otsolve.restrictive.mu.presolve import presolve
 from otsolve.restrictive.strata import stratify
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import members
+from otsolve.utils.errors import CheckFailed
 
 MOST_LISTED = 10_000
 """n Fs that each free one M have n! arrangements, so beyond this they are only counted."""
@@ -33,12 +33,12 @@ def optimal_arrangements(
     reduced = presolve(ercs, measure, keep_ties=True)
     known = Incumbent.start(reduced, best.order)
     score = known.upper
-    if best_first.is_small(reduced):
-        steps = best_first.optimal_steps(known)
+    if a_star.is_small(reduced):
+        steps = a_star.optimal_steps(known)
     else:
-        from otsolve.restrictive.mu import search
+        from otsolve.restrictive.mu.beam import rounds
 
-        steps = search.optimal_steps(known)
+        steps = rounds.optimal_steps(known)
     listed = []
     for order in islice(_orders(steps), MOST_LISTED):
         checkpoint("Listing the optima")
@@ -51,7 +51,7 @@ def optimal_arrangements(
     return ways[0], tuple(listed)
 
 
-def _orders(steps: best_first.Steps) -> Iterator[tuple[int, ...]]:
+def _orders(steps: a_star.Steps) -> Iterator[tuple[int, ...]]:
     stack: list[tuple[int, tuple[int, ...]]] = [(0, ())]
     while stack:
         placed, order = stack.pop()

@@ -7,12 +7,12 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise
 
-from otsolve.core.bits import mask_of, members, transpose, union
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.limits import checkpoint
 from otsolve.core.rcd import run_rcd
 from otsolve.restrictive.measures import PLAIN_MU, Measure
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.bits import mask_of, members, transpose, union
 
 _MOST_ORDERED = 200
 """The most constraints to order pair by pair: their transitivity takes 2.6 million clauses."""

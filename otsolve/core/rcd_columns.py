@@ -1,0 +1,52 @@
+"""Repeated RCD with some constraints excluded, for entailment tests.
+
+RCD proper finds strata, so a deep ranking takes it many passes. Here only the constraints that
+stay unplaced matter. Each constraint therefore satisfies its rows as soon as it is placed, and
+with the columns in the order of a fitting ranking one pass places nearly all that can be placed.
+"""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from otsolve.core.ercs import ERCSet
+from otsolve.core.rcd import all_rows, run_rcd
+from otsolve.utils.bits import members
+
+Column: TypeAlias = tuple[int, int, int]
+"""Three bit sets: one constraint, the rows that mark it L, and the rows that do not mark it W."""
+
+
+def columns_of(ercs: ERCSet) -> list[Column]:
+    """Return the columns in the order in which RCD places them, and then any that it cannot."""
+    rounds, placed, _ = run_rcd(ercs)
+    every_row = all_rows(ercs)
+    return [
+        (1 << c, ercs.l_rows[c], every_row ^ ercs.w_rows[c])
+        for level in (*rounds, ercs.constraints.everything ^ placed)
+        for c in members(level)
+    ]
+
+
+def rcd_without(columns: Sequence[Column], excluded: int, live: int) -> tuple[list[Column], int]:
+    """Run RCD without placing ``excluded``. Return the unplaced columns and the live rows."""
+    while True:
+        waiting, before = [], live
+        for column in columns:
+            constraint, l_rows, non_w_rows = column
+            if constraint & excluded or l_rows & live:
+                waiting.append(column)
+            else:
+                live &= non_w_rows
+        if live == before:
+            return waiting, live
+        columns = waiting
+
+
+def dominated_by(columns: Sequence[Column], excluded: int, live: int) -> int:
+    """Return the set ``excluded``, and every constraint that must be below one of its members.
+
+    >>> ercs = ERCSet(["WLee", "eWLe"])
+    >>> bin(dominated_by(columns_of(ercs), 0b0010, all_rows(ercs)))
+    '0b110'
+    """
+    return sum([column[0] for column in rcd_without(columns, excluded, live)[0]])

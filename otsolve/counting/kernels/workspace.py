@@ -1,0 +1,127 @@
+"""The arrays that the counting kernels work on, and access to the sets stored in them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.counting.kernels import inlined
+from otsolve.counting.kernels.residues import MODULI
+from otsolve.runtime.wide_words import read, single, words_in, write
+
+Words = NDArray[np.int64]
+Set = Any  # an intrinsics.WideSet
+
+DONE, HALTED, TABLE_FULL, ARENA_FULL, STACK_FULL = range(5)
+HALT, ARENA_USED, STATES, CONTROLS = 0, 8, 16, 24  # a cache line apart
+DEGREE, AT, BEFORE, AFTER, ANYWHERE = range(5)
+ONE = 1
+"""The arena offset of the polynomial 1. The offset 0 means "not known yet"."""
+
+
+class SharedMemo(NamedTuple):
+    """The arrays that all threads share."""
+
+    table: Words
+    """A hash table with open addressing. A slot holds a state, then its value's arena offset."""
+    arena: Words
+    """Every polynomial, end to end."""
+    control: Words
+    """The stop flag, the words of the arena in use, and the number of states."""
+    special: Words
+    """Two sets: the sources, and the elements whose density is not uniform."""
+    densities: Words
+    """For each element, its degree and the offsets of its density and of its three integrals."""
+    numbers: Words
+    """``ResidueSystem.table``."""
+    longest: int
+    """The most coefficients that a polynomial can have."""
+
+
+class Workspace(NamedTuple):
+    """The arrays that each thread has to itself."""
+
+    below: Words
+    """For each element, all that it must outrank through rows with one W."""
+    above: Words
+    """For each element, all that must outrank it through such rows."""
+    disjunctions: Words
+    """The W set and the L set of each row with several Ws."""
+    live: Words
+    """The disjunctions that are not yet satisfied in the current state."""
+    edges: Words
+    """Sets of elements that are known to be connected, from which components are built."""
+    stack: Words
+    """Entries of a set and a number. A step's first entry has the elements it places and its
+    length in entries, negated. Each factor follows, as a state and the offset of its value."""
+    frames: Words
+    """For each level of the search: where its steps start, its progress, and the open entry."""
+    moduli: Words
+    """The moduli, repeated for each coefficient."""
+    registers: Words
+    """Single numbers, named below, and last the set of elements that have children."""
+
+
+DISJUNCTIONS, SCRATCH, NEXT, LIMIT, NEW_STATES, WORKER, PARENTS = range(7)
+
+
+def new_workspace(memo: SharedMemo, words: int, rows: int, worker: int) -> Workspace:
+    """The arrays of thread number ``worker``, for ERC sets of at most ``rows`` rows."""
+    size = len(memo.densities)
+    registers = np.zeros(PARENTS + words, np.int64)
+    registers[WORKER] = worker
+
+    def sets(count: int) -> Words:
+        return np.empty(count * words, np.int64)
+
+    return Workspace(
+        below=sets(size),
+        above=sets(size),
+        disjunctions=sets(2 * rows),
+        live=sets(2 * rows),
+        edges=sets(size + rows + 1),
+        stack=np.empty((words + 1) * (size + 2) * (10 * size + 64), np.int64),
+        frames=np.empty((size + 1, 3), np.int64),
+        moduli=np.tile(memo.numbers[MODULI], memo.longest),
+        registers=registers,
+    )
+
+
+@inlined
+def get(sets: Words, index: int, like: Set) -> Set:
+    """Read from an array of sets."""
+    return read(sets, index * words_in(like), like)
+
+
+@inlined
+def put(sets: Words, index: int, members: Set) -> None:
+    """Write to an array of sets."""
+    write(sets, index * words_in(members), members)
+
+
+@inlined
+def key_of(entries: Words, index: int, like: Set) -> Set:
+    """The set in a table slot or a stack entry."""
+    return read(entries, index * (words_in(like) + 1), like)
+
+
+@inlined
+def cell_of(index: int, like: Set) -> int:
+    """The index of the number in a table slot or a stack entry."""
+    return index * (words_in(like) + 1) + words_in(like)
+
+
+@inlined
+def push(stack: Words, top: int, members: Set, number: int) -> int:
+    """Write a stack entry at ``top``, and return the new top."""
+    write(stack, top * (words_in(members) + 1), members)
+    stack[np.uint64(cell_of(top, members))] = number
+    return top + 1
+
+
+@inlined
+def everything_in(size: int, like: Set) -> Set:
+    """The set ``range(size)``."""
+    for element in range(size):
+        like |= single(like, element)
+    return like

@@ -1,0 +1,1 @@
+"""A second exact counter, for large dense problems."""

@@ -1,0 +1,1 @@
+"""Sources whose tableaux are generated: system files, with their word lists."""

@@ -1,0 +1,1 @@
+"""Count the languages of a typology without listing them."""

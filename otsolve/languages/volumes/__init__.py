@@ -1,0 +1,1 @@
+"""The r-volumes of languages, as numbers and as formulas."""

@@ -1,0 +1,1 @@
+"""Online learners, which see one tableau at a time and learn from their mistakes."""

@@ -1,0 +1,143 @@
+"""The hypotheses that online learners hold: strata, ranking values, or a list of ERCs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import rcd_strata
+from otsolve.counting.uniform import UniformSampler
+from otsolve.counting.walk import Columns, walks
+from otsolve.learning.learners.evaluation import Orders
+from otsolve.learning.learners.update_rules import Rows, in_units, train_vector
+from otsolve.utils.bits import from_matrix, members, to_words
+
+_THE_ONLY_ROW = np.zeros(1, np.int64)
+
+
+def erc_of(row: Rows) -> ERC:
+    """The ERC of an array that has 1 for W and -1 for L."""
+    w, l = from_matrix(np.array([row > 0, row < 0]))
+    return ERC(w, l)
+
+
+class Hypothesis(ABC):
+    """A learner's current set of total rankings, which is never empty."""
+
+    @property
+    @abstractmethod
+    def columns(self) -> Columns:
+        """ERCs that exactly these rankings satisfy."""
+
+    @abstractmethod
+    def draw(self, n: int, rng: np.random.Generator) -> Orders:
+        """``n`` independent random rankings from the set."""
+
+    @abstractmethod
+    def learn(self, row: Rows) -> None:
+        """Update on the ERC of a mistake, given with 1 for W and -1 for L."""
+
+    @abstractmethod
+    def ranking(self) -> Ranking:
+        """Strata whose refinements all belong to the set."""
+
+
+class StratifiedHierarchy(Hypothesis):
+    """Strata updated by Constraint Demotion (Riggle 2010, (17)).
+
+    Constraints with equal ``values`` form a stratum. A stratum that becomes empty keeps its
+    number, because the bound of k(k − 1)/2 mistakes depends on that.
+
+    >>> hierarchy = StratifiedHierarchy(Constraints("ABC"))
+    >>> hierarchy.learn(np.int8([1, -1, 0]))
+    >>> print(hierarchy.ranking())
+    {A, C} >> B
+    """
+
+    def __init__(self, constraints: Constraints) -> None:
+        self.constraints = constraints
+        self.values = np.zeros(len(constraints), np.int64)
+        # ERC number c says that constraint c outranks all those of lower value.
+        self._own_rows = to_words([1 << c for c in range(len(constraints))], len(constraints))
+
+    @property
+    def columns(self) -> Columns:
+        higher = from_matrix(self.values > self.values[:, np.newaxis])
+        return Columns(self._own_rows, to_words(higher, len(higher)))
+
+    def draw(self, n: int, rng: np.random.Generator) -> Orders:
+        draws = rng.random((n, len(self.values)))
+        values = np.empty(draws.shape, np.int64)
+        values[:] = -self.values
+        return np.lexsort((draws, values)).astype(np.int32)
+
+    def learn(self, row: Rows) -> None:
+        top = self.values[row > 0].max()
+        self.values[(row < 0) & (self.values >= top)] = top - 1
+
+    def ranking(self) -> Ranking:
+        return Ranking.from_values(self.values.tolist(), self.constraints)
+
+
+class RankingVector(StratifiedHierarchy):
+    """A ranking value for each constraint, changed by one of the update rules."""
+
+    def __init__(self, constraints: Constraints, rule: str, initial: Sequence[float]) -> None:
+        super().__init__(constraints)
+        self.rule, self.values = rule, in_units(initial)
+
+    def learn(self, row: Rows) -> None:
+        train_vector(self.values, row[np.newaxis], _THE_ONLY_ROW, self.rule)
+
+
+class StoredERCs(Hypothesis):
+    """The given ERCs and those of all mistakes, sampled by a short random walk as in RVL⁰."""
+
+    def __init__(self, given: ERCSet) -> None:
+        self.given = given
+        self.rows = list(given)
+        self._w_rows, self._l_rows = list(given.w_rows), list(given.l_rows)
+        self._columns = Columns.of(given)
+
+    @property
+    def ercs(self) -> ERCSet:
+        return self.given.with_rows(self.rows)
+
+    @property
+    def columns(self) -> Columns:
+        return self._columns
+
+    def draw(self, n: int, rng: np.random.Generator) -> Orders:
+        return np.concatenate([visits.orders for visits in walks(self.columns, n, 1, rng)])
+
+    def learn(self, row: Rows) -> None:
+        self.add(erc_of(row))
+
+    def add(self, erc: ERC) -> None:
+        for marked, side in ((self._w_rows, erc.w), (self._l_rows, erc.l)):
+            for constraint in members(side):
+                marked[constraint] |= 1 << len(self.rows)
+        self.rows.append(erc)
+        count = len(self.rows)
+        self._columns = Columns(to_words(self._w_rows, count), to_words(self._l_rows, count))
+
+    def ranking(self) -> Ranking:
+        return rcd_strata(self.ercs)
+
+
+class UniformStoredERCs(StoredERCs):
+    """Stored ERCs whose rankings are sampled exactly uniformly."""
+
+    _sampler: UniformSampler | None = None
+
+    def draw(self, n: int, rng: np.random.Generator) -> Orders:
+        if self._sampler is None:
+            self._sampler = UniformSampler(self.ercs)
+        return self._sampler.draw(n, rng).astype(np.int32)
+
+    def add(self, erc: ERC) -> None:
+        super().add(erc)
+        self._sampler = None

@@ -1,0 +1,245 @@
+"""Update rules for ranking values, and a search of all the vectors that a rule can reach.
+
+A vector (``values``) has a ranking value for each constraint, as a whole number of 1/UNIT so that
+ties are exact. ``rows`` are ERCs with 1 for W and -1 for L. A row is an *error* if its highest W is
+not strictly above all its Ls, and only errors change the vector.
+
+In the search, each row of ``nodes`` is a vector, followed by the number of its parent node and of
+the ERC that led to it. ``table`` is a hash table of node numbers, with -1 in the empty slots.
+
+References
+----------
+Magri, "The OT online model of the acquisition of phonotactics", class 4, (17) and (23).
+Magri (2012), "Convergence of error-driven ranking algorithms".
+"""
+
+from collections.abc import Sequence
+from math import inf, lcm
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otsolve.core.candidates import Indices
+from otsolve.learning.learners.names import RULES
+from otsolve.runtime.jit import Compiler
+from otsolve.runtime.limits import bytes_left, checkpoint
+from otsolve.utils.errors import Stop, Stopped
+
+# The kernels identify a rule by its index in RULES.
+bare_kernel = Compiler([Path(__file__).with_name("names.py")]).bare_kernel
+
+Values = NDArray[np.int64]
+Rows = NDArray[np.int8]
+
+UNIT = lcm(*range(1, 27))
+"""A ranking value of 1. With over 25 Ws in a row, a calibrated promotion may be rounded down."""
+
+_DEMOTION, _MAGRI, _CALIBRATED, _GLA = map(RULES.index, ("demotion", "magri", "calibrated", "gla"))
+_LOWEST = np.iinfo(np.int64).min
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_CELLS_PER_CALL = 1 << 24
+_INITIAL_CAPACITY = 64
+
+
+def in_units(values: Sequence[float]) -> Values:
+    return np.array([round(value * UNIT) for value in values], np.int64)
+
+
+def from_units(values: Values) -> tuple[float, ...]:
+    return tuple(value / UNIT if value % UNIT else value // UNIT for value in values.tolist())
+
+
+class FormRows(NamedTuple):
+    """The ERCs under which each form surfaces. Form i has ``rows[starts[i]:starts[i + 1]]``."""
+
+    rows: Rows
+    starts: Indices
+
+    def admitted(self, values: Values) -> list[int]:
+        """The forms none of whose rows is an error."""
+        forms = [_next_admitted(values, *self, 0)]
+        while forms[-1] >= 0:
+            forms.append(_next_admitted(values, *self, forms[-1] + 1))
+        return forms[:-1]
+
+
+def train_vector(values: Values, rows: Rows, sequence: Indices, rule: str) -> int:
+    """Update ``values`` in place on ``rows[sequence]``, and return the number of errors.
+
+    >>> values = in_units([0, 0, 5])
+    >>> train_vector(values, np.int8([[1, 1, -1]]), np.array([0, 0, 0]), "magri")
+    2
+    >>> from_units(values)
+    (2, 2, 1)
+    """
+    return _train(values, rows, sequence, RULES.index(rule))
+
+
+class VectorSearch(NamedTuple):
+    vectors: int
+    """The number of vectors reached."""
+    sequence: list[int] | None
+    """A shortest sequence of rows that leads to a forbidden form, if any does."""
+    complete: bool
+    """False if the search gave up at its limit."""
+
+
+def search_vectors(
+    initial: Values, rows: Rows, rule: str, forbidden: FormRows, max_vectors: float = inf
+) -> VectorSearch:
+    """Search breadth first for a reachable vector that admits a forbidden form.
+
+    The search gives up at ``max_vectors``. Only the GLA can reach infinitely many.
+
+    >>> row = np.int8([[1, -1]])
+    >>> search_vectors(in_units([0, 3]), row, "magri", FormRows(row, np.array([0, 1])))
+    VectorSearch(vectors=3, sequence=[0, 0], complete=True)
+    """
+    nodes = np.empty((_INITIAL_CAPACITY + len(rows), len(initial) + 2), np.int64)
+    nodes[0, :-2] = initial
+    steps = 1 + _CELLS_PER_CALL // (1 + rows.size + forbidden.rows.size)
+    table, head, indexed, count = _table_for(nodes), 0, 0, 1
+    while head < count < max_vectors:
+        if indexed < count:
+            indexed = _index(nodes, table, indexed, min(count, indexed + _CELLS_PER_CALL // 16))
+        elif count + len(rows) > len(nodes):
+            if 3 * nodes.nbytes > bytes_left():
+                raise Stopped(Stop.MEMORY)
+            nodes = np.concatenate([nodes, np.empty_like(nodes)])
+            table, indexed = _table_for(nodes), 0
+        else:
+            head, count, found = _expand(
+                nodes, table, head, count, steps, rows, RULES.index(rule), *forbidden
+            )
+            indexed = count
+            if found:
+                return VectorSearch(count, _path(nodes, head), True)
+        checkpoint(f"Reached {count:,} vectors for one inventory")
+    return VectorSearch(count, None, head == count)
+
+
+def _table_for(nodes: Values) -> Indices:
+    return np.full(2 << len(nodes).bit_length(), -1)
+
+
+def _path(nodes: Values, node: int) -> list[int]:
+    """The ERCs that lead from the initial vector to this node."""
+    sequence = []
+    while node:
+        node, row = nodes[node, -2:].tolist()
+        sequence.append(row)
+    return sequence[::-1]
+
+
+@bare_kernel
+def _summarize_row(values: Values, row: Rows) -> tuple[int, int, int]:
+    """The value of the highest W, the number of Ws, and the number of undominated Ls."""
+    top, w, l = _LOWEST, 0, 0
+    for constraint, mark in enumerate(row):
+        if mark > 0:
+            top, w = max(top, values[constraint]), w + 1
+    for constraint, mark in enumerate(row):
+        l += mark < 0 and values[constraint] >= top
+    return top, w, l
+
+
+@bare_kernel
+def _update(values: Values, row: Rows, rule: int) -> bool:
+    """Apply the rule if the row is an error, and return whether it was."""
+    top, w, l = _summarize_row(values, row)
+    if not l:
+        return False
+    if rule == _DEMOTION:
+        promotion, demotion = 0, UNIT
+    elif rule == _MAGRI:
+        promotion, demotion = l * UNIT, w * UNIT
+    elif rule == _CALIBRATED:
+        promotion, demotion = l * UNIT // (w + 1), UNIT
+    else:
+        promotion, demotion = UNIT, UNIT
+    for constraint, mark in enumerate(row):
+        if mark > 0:
+            values[constraint] += promotion
+        elif mark < 0 and (values[constraint] >= top or rule == _GLA):
+            values[constraint] -= demotion
+    return True
+
+
+@bare_kernel
+def _train(values: Values, rows: Rows, sequence: Indices, rule: int) -> int:
+    errors = 0
+    for row in sequence:
+        errors += _update(values, rows[row], rule)
+    return errors
+
+
+@bare_kernel
+def _next_admitted(values: Values, rows: Rows, starts: Indices, first: int) -> int:
+    """The first form from ``first`` on that has no error among its rows, or -1."""
+    for form in range(first, len(starts) - 1):
+        row = starts[form]
+        while row < starts[form + 1] and not _summarize_row(values, rows[row])[2]:
+            row += 1
+        if row == starts[form + 1]:
+            return form
+    return -1
+
+
+@bare_kernel
+def _insert(nodes: Values, table: Indices, node: int) -> bool:
+    """Add a node to the hash table, and return False if its vector is there already."""
+    size = nodes.shape[1] - 2
+    code = np.uint64(0)
+    for constraint in range(size):
+        code = (code ^ np.uint64(nodes[node, constraint])) * _HASH_MULTIPLIER
+        code ^= code >> np.uint64(32)
+    slot = np.int64(code) & (len(table) - 1)
+    while table[slot] >= 0:
+        same = 0
+        while same < size and nodes[table[slot], same] == nodes[node, same]:
+            same += 1
+        if same == size:
+            return False
+        slot = (slot + 1) & (len(table) - 1)
+    table[slot] = node
+    return True
+
+
+@bare_kernel
+def _index(nodes: Values, table: Indices, first: int, end: int) -> int:
+    """Add the nodes ``first:end`` to a new hash table."""
+    for node in range(first, end):
+        _insert(nodes, table, node)
+    return end
+
+
+@bare_kernel
+def _expand(
+    nodes: Values,
+    table: Indices,
+    head: int,
+    count: int,
+    steps: int,
+    rows: Rows,
+    rule: int,
+    forbidden: Rows,
+    starts: Indices,
+) -> tuple[int, int, bool]:
+    """Expand up to ``steps`` nodes of the queue ``nodes[head:count]``.
+
+    Returns the new ``head`` and ``count``, and whether node ``head`` admits a forbidden form.
+    """
+    size, last = nodes.shape[1] - 2, head + steps
+    while head < min(count, last) and count + len(rows) <= len(nodes):
+        if _next_admitted(nodes[head], forbidden, starts, 0) >= 0:
+            return head, count, True
+        for row in range(len(rows)):
+            for constraint in range(size):
+                nodes[count, constraint] = nodes[head, constraint]
+            if _update(nodes[count], rows[row], rule) and _insert(nodes, table, count):
+                nodes[count, size], nodes[count, size + 1] = head, row
+                count += 1
+        head += 1
+    return head, count, False

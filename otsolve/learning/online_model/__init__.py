@@ -1,0 +1,1 @@
+"""Magri's online model of the acquisition of phonotactics."""

@@ -1,0 +1,1 @@
+"""Experiments that count the mistakes of learners on many random targets."""

@@ -1,0 +1,1 @@
+"""Train one learner on observed data."""

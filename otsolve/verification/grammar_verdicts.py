@@ -1,0 +1,373 @@
+"""Check a grammar of any kind: its strata, if it has any, and its probabilities."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, reduce
+from math import factorial, inf, isfinite, prod
+from operator import and_
+from typing import Any
+
+from otsolve.core.ercs import ERCSet
+from otsolve.core.problems import Problem
+from otsolve.core.rankings import Ranking
+from otsolve.core.variants import counted_tableaux
+from otsolve.counting.exact import count_rankings
+from otsolve.counting.fitting_rankings import count_fitting
+from otsolve.formats.claims.kinds import GrammarClaim
+from otsolve.grammars import Grammar, HarmonicGrammar, RankingValues, WeightedGrammar
+from otsolve.logic.analyses import analyses_of
+from otsolve.logic.entailment import fitting_ranking
+from otsolve.logic.repairs import Inconsistency, diagnose
+from otsolve.restrictive.objectives import Objective
+from otsolve.runtime.time_budgets import TimeBudget
+from otsolve.utils.errors import InputError
+from otsolve.verification import parses, refinements, weight_checks
+from otsolve.verification.basis_verdicts import BasisVerdict, judge_basis
+from otsolve.verification.restrictiveness import (
+    SEARCH_SECONDS,
+    Restrictiveness,
+    RestrictivenessJudge,
+)
+from otsolve.verification.verdicts import Failure, Verdict
+from otsolve.verification.winner_rates import Rate, observations_for, takes_variation, winner_rates
+from otsolve.weights.least_weights import WeightConflict, least_weights
+from otsolve.weights.likelihood import log_likelihood
+
+COUNTING_STATES = 300_000
+REPAIR_SECONDS = 1.0
+_ROUNDING_ERROR = 0.005
+"""How far a rate may move when the best weights or values are printed with few digits."""
+_SAMPLING_ERROR = 0.02
+"""Four standard errors of a rate that is estimated from trials."""
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """The options of ``verify`` that decide whether a grammar passes."""
+
+    objective: Objective
+    restrictive: bool
+    tolerance: float
+    ties_first: bool = False
+    """Whether a ranking is first of all better if more observed forms win alone under it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrammarVerdict(Verdict, Restrictiveness):
+    """Whether a grammar fits and, for a ranking, how restrictive it is and what the data force.
+
+    ``consistent`` says that every refinement of its strata fits, and that every winner is
+    probable enough or, in Harmonic Grammar, the most harmonic. Fields about strata are None for a
+    grammar that has none, and for data that vary.
+    """
+
+    json_fields = (
+        "framework share refinement noise mu worst_mu best_mu lower_bound specific best_specific "
+        "overgenerated best_refinement fewest_ties arguments unproved"
+    )
+
+    grammar: Grammar
+    """The claimed grammar."""
+    criteria: Criteria
+    """The options that it was judged by."""
+    pairs: int
+    """The number of winner–loser pairs and given rows that it was checked against."""
+    rates: tuple[Rate, ...] = ()
+    """Each winner's probability, unless the grammar is just a ranking."""
+    ranking: Ranking | None = None
+    """The grammar's strata."""
+    share: Fraction | None = None
+    """The share of its refinements that fit."""
+    refinement: Ranking | None = None
+    """If only some do, finer strata that fit."""
+    forced: tuple[int, ...] | None = None
+    """For each constraint, the set that it outranks in every ranking that fits."""
+    remark_only: str = ""
+    """Why restrictiveness is no part of the verdict; empty if it is a part."""
+    arguments: BasisVerdict | None = None
+    """The verdict on ranking arguments that came with the strata. It decides nothing."""
+    log_likelihood: float | None = None
+    """For MaxEnt, and for noise on data that vary: the natural log of the data's probability."""
+    best_log_likelihood: float | None = None
+    """The greatest that the same kind of grammar reaches or approaches; with noise, that found."""
+    too_rare_at_best: tuple[str, ...] = ()
+    """Winners that are too rare, but as much so under the best weights or values. They pass."""
+    least_weights: HarmonicGrammar | WeightConflict | None = None
+    """If weights fail in Harmonic Grammar, the least that fit, or the proof that none do."""
+    unproved: tuple[str, ...] = ()
+    """The fields whose search was cut short."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether every search ended, and no probability is an estimate."""
+        return not (self.stopped or self.unproved or self.grammar.is_estimated)
+
+    @property
+    def refuted(self) -> bool:
+        """Whether it fails to fit or, with ``restrictive``, to be the most restrictive."""
+        beaten = bool(self.better or self.best_refinement)
+        return not self.consistent or (self.criteria.restrictive and beaten)
+
+    @property
+    def framework(self) -> str:
+        """``hg`` or ``maxent`` for weights, and otherwise ``ot``."""
+        return self.grammar.framework if isinstance(self.grammar, WeightedGrammar) else "ot"
+
+    @property
+    def noise(self) -> float:
+        """The standard deviation of the noise on ranking values."""
+        return self.grammar.noise if isinstance(self.grammar, RankingValues) else 0.0
+
+    @property
+    def mu(self) -> int | None:
+        """The μ_PT of the strata."""
+        return self.ranking.mu if self.ranking else None
+
+    @property
+    def worst_mu(self) -> int | None:
+        """The μ_PT of their worst refinement."""
+        return self.ranking.worst_mu if self.ranking else None
+
+    @property
+    def best_mu(self) -> int | None:
+        """The least μ_PT of any ranking that fits; if unproved, the least found."""
+        return self.least_mu.mu if self.least_mu else None
+
+    @property
+    def lower_bound(self) -> int | None:
+        """A proved bound on the least μ_PT."""
+        return self.least_mu.lower_bound if self.least_mu else None
+
+    @property
+    def specific(self) -> int | None:
+        """The specific count of the worst refinement, if that is the objective."""
+        return self.specific_count(self.ranking) if self.ranking else None
+
+    @property
+    def best_specific(self) -> int | None:
+        """The least specific count of any ranking that fits; if unproved, the least found."""
+        return self.least_specific.cost.value if self.least_specific else None
+
+    @property
+    def overgenerated(self) -> tuple[str, ...]:
+        """The forms that the claim admits and :attr:`witness` does not."""
+        return self.overgeneration.forms
+
+    @property
+    def witness(self) -> Ranking | None:
+        """Strata that fit and have a smaller inventory."""
+        return found.ranking if (found := self.overgeneration.witness) else None
+
+    def dominations(self, forced: bool) -> dict[int, int]:
+        """Those of the claim's dominations that the data force, or the rest, as sets by column."""
+        if self.ranking is None or self.forced is None:
+            return {}
+        parts = (
+            (above, below & (self.forced[above] if forced else ~self.forced[above]))
+            for above, below in refinements.dominations(self.ranking).items()
+        )
+        return {above: below for above, below in parts if below}
+
+    @cached_property
+    def unforced(self) -> dict[str, tuple[str, ...]]:
+        """For each constraint, those that it outranks here but not in every ranking that fits."""
+        constraints, unforced = self.grammar.constraints, self.dominations(forced=False)
+        return {constraints.names[c]: constraints.names_of(below) for c, below in unforced.items()}
+
+    def _json_fields(self) -> dict[str, Any]:
+        constraints = (self.ranking or self.grammar).constraints
+        least = self.least_weights
+        return super()._json_fields() | {
+            "log_likelihood": _finite(self.log_likelihood),
+            "best_log_likelihood": _finite(self.best_log_likelihood),
+            "too_rare_at_best": self.too_rare_at_best,
+            "least_weights": least.by_name() if isinstance(least, HarmonicGrammar) else None,
+            "strata": self.ranking,
+            "rates": [vars(rate) for rate in self.rates] or None,
+            "faithfulness": constraints.names_of(constraints.faithfulness),
+            "objective": self.criteria.objective,
+            "inventory": self.admitted or None,
+            "witness": self.witness and self.witness.names,
+            "better": self.better and self.better.names,
+            "better_strata": self.better,
+            "unforced": None if self.forced is None else self.unforced,
+        }
+
+
+def _finite(number: float | None) -> float | None:
+    """JSON has no infinity."""
+    return number if number is not None and isfinite(number) else None
+
+
+class GrammarJudge:
+    """Judges grammars against one problem, and does only once what depends on the problem alone."""
+
+    def __init__(self, problem: Problem, criteria: Criteria) -> None:
+        self.problem, self.criteria = problem, criteria
+
+    def __call__(self, claim: GrammarClaim) -> GrammarVerdict:
+        problem, grammar = self.problem, claim.grammar
+        varies = takes_variation(problem, grammar)
+        ranking = None if varies else grammar.as_ranking()
+        verdict = GrammarVerdict(
+            claim=claim.label,
+            consistent=True,
+            grammar=grammar,
+            criteria=self.criteria,
+            pairs=self._pairs(grammar),
+        )
+        if not (varies or isinstance(grammar, WeightedGrammar)):
+            verdict = replace(verdict, inconsistency=self._inconsistency)
+        if isinstance(grammar, HarmonicGrammar):
+            return self._with_harmony(verdict, grammar)
+        if ranking:
+            # The classes of the constraints are the data's, whatever the grammar had.
+            verdict = self._with_strata(
+                verdict, claim, Ranking(ranking.levels, problem.constraints)
+            )
+        elif problem.given:
+            note = "The given rankings were not checked, as this grammar has no one ranking."
+            verdict = replace(verdict, notes=(note,))
+        too_rare: dict[int, Failure] = {}
+        if not (ranking and grammar.is_categorical):
+            rates, too_rare = winner_rates(problem, grammar, self.criteria.tolerance)
+            verdict = replace(verdict, rates=tuple(rates))
+        if varies or isinstance(grammar, WeightedGrammar):
+            verdict, best = self._with_likelihood(verdict)
+            excused = self._as_rare_at_best(verdict, best) if best else {}
+            verdict = replace(verdict, too_rare_at_best=tuple(excused.values()))
+            too_rare = {place: each for place, each in too_rare.items() if place not in excused}
+        known = {failure.pair for failure in verdict.failures}
+        failures = (*verdict.failures, *(f for f in too_rare.values() if f.pair not in known))
+        return replace(verdict, failures=failures, consistent=not failures)
+
+    def _pairs(self, grammar: Grammar) -> int:
+        if isinstance(self.problem.data, ERCSet):
+            return len(self.problem.data)
+        observations = observations_for(self.problem, grammar)
+        return sum(len(each.tableau.candidates) - 1 for each in observations)
+
+    def _with_harmony(self, verdict: GrammarVerdict, grammar: HarmonicGrammar) -> GrammarVerdict:
+        problem, budget, least = self.problem, TimeBudget(), None
+        by_weight = Ranking.from_values(map(float, grammar.weights), problem.constraints)
+        broken = weight_checks.harmonic_failures(problem, grammar)
+        broken += refinements.failures(by_weight, problem.given)
+        if broken:
+            with budget.allot("least_weights", SEARCH_SECONDS), suppress(InputError):
+                least = least_weights(problem)
+        return replace(
+            verdict,
+            consistent=not broken,
+            failures=tuple(broken),
+            pairs=verdict.pairs + len(problem.given),
+            least_weights=least,
+            conflict=least.pairs if isinstance(least, WeightConflict) else None,
+            unproved=tuple(budget.unproved),
+            stopped=budget.stopped,
+        )
+
+    def _with_likelihood(self, verdict: GrammarVerdict) -> tuple[GrammarVerdict, Grammar | None]:
+        """The verdict with its log-likelihoods, and the best grammar of the same kind if known."""
+        problem = replace(self.problem, data=counted_tableaux(self.problem))
+        budget, own, best, optimum = TimeBudget(), None, None, None
+        with budget.allot("log_likelihood", SEARCH_SECONDS, share=0.5):
+            own = log_likelihood(problem, verdict.grammar)
+        with budget.allot("best_log_likelihood", SEARCH_SECONDS):
+            best, ended, optimum = weight_checks.best_fit(problem, verdict.grammar)
+            if not ended:
+                budget.unproved.append("best_log_likelihood")
+        verdict = replace(
+            verdict,
+            log_likelihood=own,
+            best_log_likelihood=best if own is None or best is None else max(best, own),
+            unproved=(*verdict.unproved, *budget.unproved),
+            stopped=verdict.stopped or budget.stopped,
+        )
+        return verdict, optimum
+
+    def _as_rare_at_best(self, verdict: GrammarVerdict, best: Grammar) -> dict[int, str]:
+        """By position, the winners that are too rare, but about as rare under the best grammar."""
+        tolerance, excused = self.criteria.tolerance, {}
+        if not any(rate.falls_short(tolerance) for rate in verdict.rates):
+            return {}
+        error = _SAMPLING_ERROR if verdict.grammar.is_estimated else _ROUNDING_ERROR
+        rates = zip(verdict.rates, winner_rates(self.problem, best, tolerance)[0], strict=True)
+        for position, (own, most) in enumerate(rates):
+            allowed = max(error, tolerance * most.falls_short(tolerance))
+            if own.falls_short(tolerance) and most.rate - own.rate <= allowed:
+                excused[position] = own.winner
+        return excused
+
+    def _refinements(
+        self, ranking: Ranking, budget: TimeBudget
+    ) -> tuple[tuple[Failure, ...], Ranking | None, Fraction | None]:
+        """The pairs that strata get wrong, finer strata that fit, and the share that do."""
+        problem, refinement, share = self.problem, None, None
+        if not problem.has_hidden_structure:
+            broken = refinements.failures(ranking, problem.ercs)
+            open_rows = refinements.within_strata(ranking, (failure.erc for failure in broken))
+            if broken and (refinement := refinements.fitting_refinement(ranking, open_rows)):
+                with budget.allot("share", share=0.3):
+                    states = inf if budget.limited else COUNTING_STATES
+                    count = count_rankings(open_rows, most_states=states)
+                    share = Fraction(count, factorial(open_rows.size))
+        elif broken := parses.failures(ranking, problem):
+            within = parses.among_refinements(ranking, problem)
+            if refinement := fitting_ranking(within):
+                with budget.allot("share", SEARCH_SECONDS, share=0.3):
+                    orders = prod(factorial(level.bit_count()) for level in ranking.levels)
+                    share = Fraction(int(count_fitting(within).rankings), orders)
+        return broken, refinement, share if refinement else Fraction(not broken)
+
+    def _with_strata(
+        self, verdict: GrammarVerdict, claim: GrammarClaim, ranking: Ranking
+    ) -> GrammarVerdict:
+        problem, budget = self.problem, TimeBudget()
+        broken, refinement, share = self._refinements(ranking, budget)
+        forced, arguments, restrictiveness = None, None, Restrictiveness()
+        if not self._inconsistency:
+            with budget.allot("unforced", SEARCH_SECONDS if problem.hidden else inf):
+                forced = self._forced
+            if claim.arguments and not problem.hidden:
+                with budget.allot("arguments"):
+                    arguments = judge_basis(problem, claim.arguments, "its ranking arguments")
+            restrictiveness = self._restrictiveness(ranking, not broken, budget)
+        return replace(
+            verdict,
+            failures=broken,
+            ranking=ranking,
+            pairs=verdict.pairs + len(problem.given),
+            share=share,
+            refinement=refinement,
+            forced=forced,
+            **vars(restrictiveness),
+            remark_only=self._remark_only,
+            arguments=arguments,
+            unproved=tuple(budget.unproved),
+            stopped=budget.stopped,
+        )
+
+    @cached_property
+    def _inconsistency(self) -> Inconsistency | None:
+        return diagnose(self.problem, repair_time=REPAIR_SECONDS)
+
+    @cached_property
+    def _forced(self) -> tuple[int, ...]:
+        each = (refinements.forced_dominations(a.ercs) for a in analyses_of(self.problem))
+        return reduce(lambda some, others: tuple(map(and_, some, others)), each)
+
+    @cached_property
+    def _restrictiveness(self) -> RestrictivenessJudge:
+        criteria = self.criteria
+        return RestrictivenessJudge(
+            self.problem, criteria.objective, criteria.restrictive, criteria.ties_first
+        )
+
+    @cached_property
+    def _remark_only(self) -> str:
+        if self.criteria.restrictive:
+            return ""
+        if not self.problem.is_phonotactic:
+            return "the data are not phonotactic tableaux"
+        return "the class of some constraint is in doubt" if self.problem.doubtful_classes else ""

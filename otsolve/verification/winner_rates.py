@@ -1,0 +1,108 @@
+"""Compare the probability that a grammar gives each winner with its share in the data."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from otsolve.core.candidates import CandidateTable
+from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.problems import Problem
+from otsolve.core.tableaux import Observation
+from otsolve.core.variants import counted_tableaux
+from otsolve.grammars import Grammar
+from otsolve.utils.bits import to_matrix
+from otsolve.verification.verdicts import Failure, comparison
+from otsolve.weights.likelihood import Frequencies
+
+
+@dataclass(frozen=True)
+class Rate:
+    """How often a winner occurs in the data, and how often the grammar gives it."""
+
+    winner: str
+    """The label of the winner, or of a row of an ERC table."""
+    observed: float
+    """Its share of its input's frequency."""
+    rate: float
+    """Its probability under the grammar."""
+
+    def falls_short(self, tolerance: float) -> bool:
+        """Whether the rate is more than ``tolerance`` below the observed share."""
+        return round(self.observed - self.rate, 9) > tolerance
+
+
+def winner_rates(
+    problem: Problem, grammar: Grammar, tolerance: float
+) -> tuple[list[Rate], dict[int, Failure]]:
+    """Each winner's rate and, by position if it fails, its pair with the loser most in excess.
+
+    A rate is that of an overt form. A winner that is too rare only because other forms tie with
+    it does not fail, since it is among the winners often enough.
+
+    >>> from otsolve.formats.loading import load
+    >>> from otsolve.grammars import RankingValues
+    >>> problem = load(["WL"])
+    >>> grammar = RankingValues([100.1, 100], problem.constraints, noise=2)
+    >>> round(winner_rates(problem, grammar, 0.05)[0][0].rate, 1)
+    0.5
+    """
+    if isinstance(data := problem.data, ERCSet) and grammar.as_ranking():
+        wins = list(map(float, grammar.probabilities(_as_table(data))[::2]))
+        rates = [
+            Rate(label, 1.0, chance if erc.l else 1.0)
+            for label, erc, chance in zip(data.origins, data, wins, strict=True)
+        ]
+        return rates, {
+            position: _failure(rate.winner, erc, 1 - rate.rate)
+            for position, (rate, erc) in enumerate(zip(rates, data, strict=True))
+            if rate.falls_short(tolerance)
+        }
+    heard = tuple(tableau for tableau in problem.tableaux if tableau.observed)
+    frequencies = Frequencies.of(replace(problem.tableaux, tableaux=heard))
+    table, outcome_of = frequencies.table, frequencies.outcome_of
+    chances = np.array(grammar.probabilities(table), float)
+    predicted = frequencies.by_outcome(chances)
+    observed = frequencies.counts / frequencies.tokens[frequencies.input_of]
+    positions = dict.fromkeys(each.position for each in problem.tableaux.observations)
+    spans = dict(zip(positions, map(table.rows, range(len(heard))), strict=True))
+    rates, failures = [], {}
+    for position, each in enumerate(observations_for(problem, grammar)):
+        rows = spans[each.position]
+        own = outcome_of[rows[each.winner]]
+        label = f"{each.input}: {each.overt}" if each.parses[1:] else str(each)
+        rates.append(Rate(label, float(observed[own]), float(predicted[own])))
+        if not rates[-1].falls_short(tolerance):
+            continue
+        groups, outcomes = table.group_of[rows], outcome_of[rows]
+        tied = np.isin(groups, groups[outcomes == own])
+        together = Rate("", observed[np.unique(outcomes[tied])].sum(), chances[rows][tied].sum())
+        if together.falls_short(tolerance):
+            likelihood = list(zip(chances[rows].round(9), each.tableau.candidates, strict=True))
+            excess = (predicted[outcomes] - observed[outcomes]).round(9)
+            loser = max(
+                np.flatnonzero(~tied).tolist(), key=lambda row: (excess[row], *likelihood[row])
+            )
+            winner = max(each.parses, key=likelihood.__getitem__)
+            erc = comparison(each.tableau, winner, loser)
+            failures[position] = _failure(str(erc.origin), erc, predicted[outcomes[loser]])
+    return rates, failures
+
+
+def takes_variation(problem: Problem, grammar: Grammar) -> bool:
+    """Whether the data vary, and the grammar is to be held to all the variants."""
+    return bool(problem.varying) and problem.variation == "refuse" and not grammar.is_categorical
+
+
+def observations_for(problem: Problem, grammar: Grammar) -> tuple[Observation, ...]:
+    """The observed forms that a grammar must give."""
+    return (problem if grammar.is_categorical else counted_tableaux(problem)).observations
+
+
+def _failure(pair: str, erc: ERC, chance: float) -> Failure:
+    return Failure(pair, f"the loser wins {chance:.1%} of the time", erc)
+
+
+def _as_table(ercs: ERCSet) -> CandidateTable:
+    """Each ERC as a tableau whose winner violates the Ls and whose loser violates the Ws."""
+    marks = to_matrix([mask for erc in ercs for mask in (erc.l, erc.w)], ercs.size)
+    return CandidateTable(marks.view(np.int8), np.arange(0, len(marks) + 1, 2))
