@@ -15,7 +15,7 @@ from otsolve import ERC, ERCSet, InputError, Ranking, Tableau, Tableaux
 from otsolve.display.rate_plots import plot_reach
 from otsolve.examples.catalogue import example_path
 from otsolve.languages.typology_problem import TypologyProblem
-from otsolve.variation import grammar_search, probabilities
+from otsolve.variation import counted_rates, grammar_search, probabilities
 from otsolve.variation.counted_rates import CountedRates
 from otsolve.variation.grammar_spaces import ERCSets, PartialOrders, Strata, levels_of
 from otsolve.variation.reachable_rates import reachable_rates
