@@ -20,6 +20,9 @@ from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
 from otsolve.utils.readings import Reading
 
+OVERT_ARROW = " \\-> "
+"""Praat's arrow, between what is heard of a candidate and its full structure."""
+
 _ENCLOSING = "/[]| "
 
 
