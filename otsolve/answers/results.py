@@ -3,14 +3,16 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from otsolve.answers.slips import Slip
-from otsolve.core.ercs import ERCSet
 from otsolve.utils.displayed import Displayed
 from otsolve.utils.errors import Stop
 from otsolve.utils.readings import Reading
 from otsolve.utils.records import Record, json_value
+
+if TYPE_CHECKING:  # Listing the examples needs no NumPy.
+    from otsolve.answers.slips import Slip
+    from otsolve.core.ercs import ERCSet
 
 _CHARACTERS_PER_CHUNK = 1 << 20
 
@@ -21,13 +23,13 @@ class Result(Displayed, Record):
 
     json_fields = "conflict.origins proved read warnings stopped notes"
 
-    conflict: ERCSet | None = None
+    conflict: "ERCSet | None" = None
     """If no ranking fits the data, ERCs that contradict each other though any fewer do not."""
     stopped: Stop | None = None
     """Why the work ended early, if it did. The rest is then what is known, unproved."""
     read: Reading | None = None
     """How the data's file was read."""
-    warnings: tuple[Slip, ...] = ()
+    warnings: "tuple[Slip, ...]" = ()
     """Likely slips in the data, which are printed before the answer."""
     notes: tuple[str, ...] = ()
     """What otsolve had to decide or pass over."""

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from otsolve.answers.results import Result
 from otsolve.examples.catalogue import DESCRIPTIONS, PATHS, example_path
@@ -19,27 +19,29 @@ if TYPE_CHECKING:
 _MADE_BY = {".xlsx": "convert", ".docx": "show"}
 
 
+class Example(NamedTuple):
+    """A bundled file."""
+
+    name: str
+    description: str
+    path: str
+
+
 @dataclass(frozen=True)
 class ExampleList(Result):
     """Examples by name, and the files that they were copied to, if any."""
 
     view = "example"
+    json_fields = "examples written"
 
     names: tuple[str, ...] = tuple(PATHS)
     written: tuple[str, ...] = ()
 
     @property
-    def descriptions(self) -> dict[str, str]:
-        """What each example is, by name."""
+    def examples(self) -> list[Example]:
+        """Each example's name, what it is, and its bundled file."""
         paths = map(example_path, self.names)
-        return {path.stem: DESCRIPTIONS[path.name] for path in paths}
-
-    def _json_fields(self) -> dict[str, Any]:
-        examples = [
-            {"name": name, "description": description, "path": str(PATHS[name])}
-            for name, description in self.descriptions.items()
-        ]
-        return {"examples": examples, "written": self.written}
+        return [Example(path.stem, DESCRIPTIONS[path.name], str(path)) for path in paths]
 
 
 def example(name: str) -> "Tableaux | ERCSet | System | FeatureSystem":

@@ -9,11 +9,12 @@ from html import escape
 from itertools import islice
 from math import inf
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 from otsolve.answers.remarks import with_remarks
 from otsolve.answers.results import Result
 from otsolve.api.basis import basis
+from otsolve.api.command import command
 from otsolve.api.outputs import check_output
 from otsolve.api.solve import solve
 from otsolve.core.constraints import Constraints
@@ -22,21 +23,20 @@ from otsolve.core.problems import Problem, Variation
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.files import STANDARD_STREAM, FilePath, write_file
-from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.formats.loading import Source, load
 from otsolve.grammars import StrictRanking
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive import heuristics, inventories
 from otsolve.restrictive.objectives import Objective, choose_objective, cost
-from otsolve.runtime.limits import checkpoint, limits
+from otsolve.runtime.limits import checkpoint
 from otsolve.runtime.time_budgets import TimeBudget
 from otsolve.utils.errors import InputError, Stopped
-from otsolve.utils.options import as_flags, check_seed, option, refuse_options
+from otsolve.utils.options import Whole, as_flags, option, refuse_options
 
 # The diagram, the basis and the learners are nearly always quick, so their limit is only a guard.
 _SECONDS = {"solve": 15, "typology": 12, "graph": 30, "basis": 30, "learn": 30}
 _SECONDS_FOR_OTHERS = 5
-_COMMANDS = {"tableaux": "show", "variation": "fit"}
 _CONSTRAINTS_OF_SMALL_DATA = 12
 _ROWS_OF_SMALL_DATA = 1_000
 _EDGES_OF_A_SMALL_DIAGRAM = 150
@@ -44,7 +44,7 @@ _LANGUAGES_SHOWN_IN_FULL = 60
 _LANGUAGES_SHOWN_OF_MANY = 10
 
 
-class Comparison(NamedTuple):
+class ScoredRankings(NamedTuple):
     """The rankings of several methods, each with its worst refinement's value of an objective."""
 
     objective: Objective
@@ -57,19 +57,13 @@ class Section:
 
     name: str
     title: str
+    command: str = ""
+    """The command that gives this content by itself."""
     content: Any = None
     """The command's result; but for ``graph`` an SVG element, for ``learn`` a comparison, and for
     ``tableaux`` the set of constraints that the data force below each one."""
     unfinished: str = ""
     """Why the content is missing or unproved, if it is."""
-
-    @property
-    def command(self) -> str:
-        """The command that gives this content by itself."""
-        if self.name == "maxent":
-            with as_flags():
-                return f"fit {option('grammar', 'maxent')}"
-        return _COMMANDS.get(self.name, self.name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,21 +137,21 @@ class Report(DiagnosedResult):
         return f'<iframe {frame} srcdoc="{escape(self.html)}"></iframe>'
 
 
+@command
 def report(
     source: Source,
     output: FilePath | None = None,
     *,
     title: str | None = None,
     objective: Objective | None = None,
-    faith: Faith = None,
-    given: Given = None,
     variation: Variation = "skip",
-    time_limit: float | None = None,
-    memory_limit: float | None = None,
-    seed: int | None = None,
-    **reading: Unpack[ReadOptions],
+    seed: Whole | None = None,
+    **options: Any,
 ) -> Report:
     """Return the whole analysis as one web page, which needs no other file and no network.
+
+    The sections share any ``time_limit``. Without one, and unless the data are small, each hard
+    section gets a few seconds, and one that needs more says so on the page.
 
     Parameters
     ----------
@@ -166,17 +160,12 @@ def report(
         The ``.html`` file to write. It is written for inconsistent data too.
     title : str, optional
         By default the name of the data's file.
-    objective, faith, given, memory_limit, seed
+    objective, seed
         As for :func:`otsolve.solve`. A constraint whose class is in doubt is taken as
         markedness, with a warning on the page.
     variation : {"skip", "top", "refuse"}
         What the ranking does with an input that has several winners: leave it out, or give the
         most frequent. Either way the page fits the frequencies too. ``"refuse"`` is an error.
-    time_limit : float, optional
-        Seconds for the sections to share. Without it, and unless the data are small, each hard
-        one gets a few, and one that needs more says so on the page.
-    **reading
-        How to read a file, as for :func:`otsolve.read`.
 
     Returns
     -------
@@ -188,16 +177,14 @@ def report(
     >>> made.status, made.html[:15]
     ('inconsistent', '<!DOCTYPE html>')
     """
-    check_seed(seed)
-    with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation, **reading)
-        check_output(output, ("html", "htm"), problem.data.paths)
-        if not _has_winners(problem):
-            refuse_options("needs winners for a ranking to fit", objective=objective)
-        if objective:
-            choose_objective(problem, objective)  # Refuse one that does not apply.
-        inconsistency, budget = diagnose(problem), TimeBudget()
-        sections = tuple(_sections(problem, objective, seed, budget, not inconsistency))
+    problem = load(source, variation=variation, **options)
+    check_output(output, ("html", "htm"), problem.data.paths)
+    if not _has_winners(problem):
+        refuse_options("needs winners for a ranking to fit", objective=objective)
+    if objective:
+        choose_objective(problem, objective)  # Refuse one that does not apply.
+    inconsistency, budget = diagnose(problem), TimeBudget()
+    sections = tuple(_sections(problem, objective, seed, budget, not inconsistency))
     named = [Path(path).name for path in problem.data.paths[:1] if path != STANDARD_STREAM]
     result = Report(
         title=title or "".join(named) or "Ranking report",
@@ -244,8 +231,8 @@ def _sections(
     rows = len(data.table if isinstance(data, Tableaux) else data)
     is_small = len(data.constraints) <= _CONSTRAINTS_OF_SMALL_DATA and rows <= _ROWS_OF_SMALL_DATA
 
-    def run(name: str, title: str, compute: Callable[[], Any]) -> Section:
-        section = Section(name, title)
+    def run(name: str, title: str, compute: Callable[[], Any], command: str = "") -> Section:
+        section = Section(name, title, command or name)
         seconds = inf if is_small else _SECONDS.get(name, _SECONDS_FOR_OTHERS)
         with budget.allot(name, seconds, share=0.5):
             try:
@@ -271,9 +258,11 @@ def _sections(
 
     def variation() -> Iterator[Section]:
         if problem.varying and consistent:
-            yield run("variation", "Variation", lambda: fit(declared, seed=seed))
+            yield run("variation", "Variation", lambda: fit(declared, seed=seed), "fit")
         if problem.varying and not problem.tableaux.pruned_to:  # MaxEnt needs every candidate.
-            yield run("maxent", "MaxEnt weights", lambda: fit(declared, grammar="maxent"))
+            with as_flags():
+                typed = f"fit {option('grammar', 'maxent')}"
+            yield run("maxent", "MaxEnt weights", lambda: fit(declared, grammar="maxent"), typed)
 
     if not _has_winners(problem):
         yield from variation()
@@ -289,6 +278,7 @@ def _sections(
             "tableaux",
             "Tableaux",
             lambda: best.content and forced_within(best.content.ranking, problem),
+            "show",
         )
         yield replace(lines, unfinished="")  # Without them, the lines follow the strata.
     else:
@@ -302,7 +292,7 @@ def _sections(
         yield run("typology", "Typology", lambda: _typology(declared))
 
 
-def _comparison(problem: Problem, asked: Objective | None, solution: Any) -> Comparison:
+def _comparison(problem: Problem, asked: Objective | None, solution: Any) -> ScoredRankings:
     """Score the solution, if there is one, and the rankings of BCD and LFCD."""
     objective = choose_objective(problem, asked)
     rankings = {"BCD": heuristics.bcd(problem), "LFCD": heuristics.lfcd(problem)}
@@ -315,7 +305,7 @@ def _comparison(problem: Problem, asked: Objective | None, solution: Any) -> Com
             return len(inventories.admitted_forms(problem, ranking))
         return cost(problem, ranking, objective).value
 
-    return Comparison(objective, {name: (r, value(r)) for name, r in rankings.items() if r})
+    return ScoredRankings(objective, {name: (r, value(r)) for name, r in rankings.items() if r})
 
 
 def _typology(problem: Problem) -> Result:

@@ -6,12 +6,46 @@ from typing import Any, NoReturn
 import click
 from click.core import ParameterSource
 
-from otsolve.cli.epilogs import to_try
-
 Decorator = Callable[[Any], Any]
 
 FILE = click.Path(allow_dash=True)
 POSITIVE = click.FloatRange(min=0, min_open=True)
+
+
+def to_try(lines: str) -> str:
+    r"""Command lines as a paragraph that Click leaves unwrapped.
+
+    They have no ``&&``, and pipe only ASCII, so that they work in every version of PowerShell.
+
+    >>> to_try("otsolve example -o all\notsolve solve all/dutch.txt").splitlines()[1:]
+    ['Try: otsolve example -o all', '     otsolve solve all/dutch.txt']
+    """
+    return "\b\nTry: " + lines.replace("\n", "\n     ")
+
+
+class TheoryName(click.types.StringParamType):
+    """The name of a theory that answers a question. The theories are loaded only to list them."""
+
+    def __init__(self, question: Any) -> None:
+        self._question = question
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return f"[{'|'.join(self._names())}]"
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[Any]:
+        return click.Choice(self._names()).shell_complete(ctx, param, incomplete)
+
+    def _names(self) -> list[str]:
+        from otsolve.theories.theory import theories_for
+
+        return [name for theory in theories_for(self._question) for name in theory.spellings()]
+
+
+def framework(question: str, help: str) -> Decorator:
+    """The option that chooses among the theories that answer a question, such as ``solve``."""
+    return click.option("--framework", type=TheoryName(question), help=help)
 
 
 def choice(flag: str, choices: Sequence[str], help: str) -> Decorator:

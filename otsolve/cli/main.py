@@ -14,8 +14,8 @@ from pathlib import Path
 import click
 
 from otsolve.cli import commands
-from otsolve.cli.epilogs import to_try
 from otsolve.cli.exits import ExitCode, exit_now, on_stop_signals, say
+from otsolve.cli.flags import to_try
 from otsolve.utils.errors import Stop
 from otsolve.utils.options import as_flags
 

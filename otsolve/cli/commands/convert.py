@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.flags import FAITH, SOURCE, VARIATION, choice, command, output
+from otsolve.cli.flags import FAITH, SOURCE, VARIATION, command, framework, output
 
 _FORMATS_OF_TABLEAUX = ["otsoft", "maxent", "xlsx", "otworkplace", "praat", "pairs", "collection"]
 _FORMATS = [*_FORMATS_OF_TABLEAUX, "erc", "apriori", "dimacs"]
@@ -26,9 +26,8 @@ _EXAMPLE = "otsolve example korean -o korean.txt\notsolve convert korean.txt -o 
     metavar="TEXT_OR_FILE",
     help='A Praat grammar\'s ranking, as "A >> B >> C", or values or weights that verify reads.',
 )
-@choice(
-    "--framework",
-    ["ot", "hg", "maxent"],
+@framework(
+    "grammar",
     "What --ranking's numbers are: ranking values, or weights of Harmonic Grammar (hg) or MaxEnt. "
     "Without --ranking, hg finds weights.",
 )

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.flags import POSITIVE, SEED, SOURCE, command, number, repeatable
+from otsolve.cli.flags import POSITIVE, SEED, SOURCE, TheoryName, command, number, repeatable
 
 
 def _by_constraint(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> Any:
@@ -23,7 +23,7 @@ def _by_constraint(_: click.Context, __: click.Parameter, texts: tuple[str, ...]
 @command(*SOURCE, SEED, example="otsolve example td-aave | otsolve fit - --grammar ercs:2")
 @repeatable(
     "--grammar",
-    metavar="KIND",
+    type=TheoryName("fit"),
     help="maxent or stochastic: the best weights or ranking values. categorical (the default): "
     "the rankings that the inputs without variation require. strata: the best ranking with ties. "
     "partial: the best partial order. ercs:N: the best N rows of W and L. "

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.flags import ENCODING, FILE, GENERATING, TABLE, choice, command, output
+from otsolve.cli.flags import ENCODING, FILE, GENERATING, TABLE, command, framework, output
 
 
 @command(
@@ -13,10 +13,9 @@ from otsolve.cli.flags import ENCODING, FILE, GENERATING, TABLE, choice, command
 )
 @click.argument("source", metavar="SYSTEM", type=FILE)
 @click.option("--all", is_flag=True, help="Give every candidate of a finite Gen.")
-@choice(
-    "--framework",
-    ["ot", "hg"],
-    "Give what can win under a ranking (the default), or under Harmonic Grammar's weights.",
+@framework(
+    "grammar",
+    "Give what can win under a ranking (the default), or under another theory, such as hg.",
 )
 @output("Write the tableaux to this file, in any format that convert writes.")
 @click.option("--to", metavar="FORMAT", help="The format of OUT, as for convert.")

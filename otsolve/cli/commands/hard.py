@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.epilogs import to_try
-from otsolve.cli.flags import FILE, SEED, choice, command, output
+from otsolve.cli.flags import FILE, SEED, choice, command, output, to_try
 
 _EXAMPLE = "otsolve hard make --random 5 6 --seed 1 -o h\notsolve hard check h"
 

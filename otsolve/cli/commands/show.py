@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.flags import FAITH, SOURCE, VARIATION, choice, command, output, repeatable
+from otsolve.cli.flags import FAITH, SOURCE, VARIATION, command, framework, output, repeatable
 
 _EXAMPLE = "otsolve example dutch -o dutch.txt\notsolve show dutch.txt --solve"
 
@@ -19,9 +19,8 @@ _EXAMPLE = "otsolve example dutch -o dutch.txt\notsolve show dutch.txt --solve"
     "ranking or weights in a file.",
 )
 @click.option("--solve", is_flag=True, help="Evaluate under the grammar that solve finds.")
-@choice(
-    "--framework",
-    ["ot", "hg", "maxent"],
+@framework(
+    "grammar",
     "The theory for --ranking's numbers or for --solve; hg is Harmonic Grammar.",
 )
 @click.option("--comparative", is_flag=True, help="Give a row of W and L for each loser.")

@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.flags import FAITH, OBJECTIVE, SEED, SOURCE, VARIATION, choice, command
+from otsolve.cli.flags import FAITH, OBJECTIVE, SEED, SOURCE, VARIATION, choice, command, framework
 
 _EXAMPLE = "otsolve example dutch -o dutch.txt\notsolve solve dutch.txt"
 
 
 @command(*SOURCE, FAITH, VARIATION, SEED, example=_EXAMPLE)
-@choice("--framework", ["ot", "hg"], "Rank the constraints, or weight them as in Harmonic Grammar.")
+@framework("solve", "Rank the constraints, or weight them as in Harmonic Grammar.")
 @OBJECTIVE
 @click.option(
     "--all",

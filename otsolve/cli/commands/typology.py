@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.flags import SEED, SOURCE, choice, command, number, output, repeatable
+from otsolve.cli.flags import SEED, SOURCE, choice, command, framework, number, output, repeatable
 
 
 def _copies(context: click.Context, option: click.Parameter, values: list[str]) -> dict[str, int]:
@@ -19,7 +19,7 @@ def _copies(context: click.Context, option: click.Parameter, values: list[str]) 
 
 
 @command(*SOURCE, SEED, example="otsolve example gordon | otsolve typology -")
-@choice("--framework", ["ot", "hg"], "The languages of rankings, or of Harmonic Grammar's weights.")
+@framework("typology", "The languages of rankings, or of Harmonic Grammar's weights.")
 @choice(
     "--by",
     ["language", "inventory"],

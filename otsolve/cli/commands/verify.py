@@ -5,7 +5,16 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.flags import FAITH, OBJECTIVE, SEED, SOURCE, VARIATION, choice, command, repeatable
+from otsolve.cli.flags import (
+    FAITH,
+    OBJECTIVE,
+    SEED,
+    SOURCE,
+    VARIATION,
+    command,
+    framework,
+    repeatable,
+)
 
 _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
 
@@ -19,9 +28,8 @@ _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
     "and e. Or a file: OTSoft's results, strata, "
     "ranking values, weights, a Praat OTGrammar, an ERC table or otsolve's JSON.",
 )
-@choice(
-    "--framework",
-    ["ot", "hg", "maxent"],
+@framework(
+    "grammar",
     "What the claim's numbers are, if it does not say: ranking values, or weights of Harmonic "
     "Grammar (hg) or MaxEnt.",
 )

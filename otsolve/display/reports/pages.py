@@ -38,7 +38,7 @@ _COLUMNS_HIDDEN = "Columns are hidden: each tableau has only the constraints tha
 _ADVICE = re.compile(r"\s--[a-z]|\(--[a-z]|[a-z]=|JSON")
 
 
-class _Part(NamedTuple):
+class _PageSection(NamedTuple):
     """One section of the page. ``body`` and ``picture`` are markup."""
 
     name: str
@@ -88,9 +88,11 @@ def page(report: Report) -> str:
     )
 
 
-def _parts(report: Report, introductions: dict[str, str]) -> Iterator[_Part]:
-    def part(name: str, heading: str, blocks: Iterable[Block], *rest: str) -> _Part:
-        return _Part(name, heading, introductions.get(name, ""), html.fragment(blocks), *rest)
+def _parts(report: Report, introductions: dict[str, str]) -> Iterator[_PageSection]:
+    def part(name: str, heading: str, blocks: Iterable[Block], *rest: str) -> _PageSection:
+        return _PageSection(
+            name, heading, introductions.get(name, ""), html.fragment(blocks), *rest
+        )
 
     if report.warnings:
         yield part("warnings", "Warnings", warning_blocks(report))

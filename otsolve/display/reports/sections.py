@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from otsolve.answers.results import Result
-from otsolve.api.report import Comparison, Report, Section
+from otsolve.api.report import Report, ScoredRankings, Section
 from otsolve.api.typology import Typology
 from otsolve.display.blocks import Block, Table
 from otsolve.display.render import blocks_of
@@ -38,7 +38,7 @@ def section_blocks(section: Section, report: Report) -> Iterator[Block]:
         yield from (facts, *_languages(content), *rest)
     elif isinstance(content, Result):
         yield from blocks_of(content)
-    elif isinstance(content, Comparison):
+    elif isinstance(content, ScoredRankings):
         yield from _comparison(content)
     elif content == "":
         source = evidence(bool(report.problem.given))
@@ -82,7 +82,7 @@ def _languages(typology: Typology) -> Iterator[Block]:
     )
 
 
-def _comparison(comparison: Comparison) -> Iterator[Block]:
+def _comparison(comparison: ScoredRankings) -> Iterator[Block]:
     objective = _OBJECTIVE_COLUMNS[comparison.objective]
     header = ["Method", *objective, "μ_PT", "Ranking"]
     rows = [

@@ -11,7 +11,8 @@ def _(examples: ExampleList) -> Iterator[Block]:
     if examples.written:
         yield Facts([("Wrote", path) for path in examples.written])
     else:
-        yield Table(["Example", "What it is"], list(examples.descriptions.items()), labels=2)
+        rows = [(each.name, each.description) for each in examples.examples]
+        yield Table(["Example", "What it is"], rows, labels=2)
         yield "Print one with `otsolve example NAME`, or save it with `-o FILE`."
         yield (
             "Many are from Jason Riggle's paper \"Sampling Rankings\" (2010) and Giorgio Magri's "
