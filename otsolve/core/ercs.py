@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
+from numpy.typing import NDArray
+
 from otsolve.core.constraints import Constraint, Constraints
-from otsolve.utils.bits import mask_of, members, transpose
+from otsolve.utils.bits import from_matrix, mask_of, members, transpose
 from otsolve.utils.displayed import Displayed
 from otsolve.utils.errors import InputError
 from otsolve.utils.readings import Reading
@@ -69,6 +71,19 @@ class ERC:
             for position in members(mask):
                 marks[position] = mark
         return "".join(marks)
+
+
+def compare(winners: NDArray[Any] | int, losers: NDArray[Any]) -> list[tuple[int, int]]:
+    """For each row of losers' violations, the set of its Ws and the set of its Ls.
+
+    ``winners`` has a row for each loser, or one for all. For rows that are already a loser's
+    violations minus the winner's, it is 0.
+
+    >>> import numpy as np
+    >>> [ERC(w, l) for w, l in compare(np.array([0, 1]), np.array([[1, 0], [0, 2]]))]
+    [ERC.parse('WL'), ERC.parse('eW')]
+    """
+    return list(zip(from_matrix(losers > winners), from_matrix(losers < winners), strict=True))
 
 
 @dataclass(frozen=True, init=False)

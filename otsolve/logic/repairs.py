@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from otsolve.answers.results import Result
 from otsolve.core.ercs import ERC, ERCSet
@@ -17,15 +17,26 @@ from otsolve.logic.overt_conflicts import OvertDiagnosis, label
 from otsolve.runtime.limits import limits
 from otsolve.utils.displayed import Displayed
 from otsolve.utils.errors import Stopped
+from otsolve.utils.records import Record
 
 REPAIR_SECONDS = 2.0
 
 
+class Repair(NamedTuple):
+    """The fields of an :class:`Inconsistency` that say what to give up, and what then fits."""
+
+    give_up: tuple[str, ...]
+    lower_bound: int | None
+    proved: bool
+    strata: tuple[tuple[str, ...], ...]
+
+
 @dataclass(frozen=True)
-class Inconsistency(Displayed):
+class Inconsistency(Displayed, Record):
     """Why no ranking fits, and the least data to give up so that one does."""
 
     view: ClassVar[str] = "inconsistency"
+    json_fields = "conflict.origins repair"
 
     conflict: ERCSet
     """Rows that no ranking satisfies together, though one does if any is dropped.
@@ -46,20 +57,19 @@ class Inconsistency(Displayed):
         """Whether ``give_up`` is known to be as short as it can be."""
         return self.give_up is not None and len(self.give_up) == self.lower_bound
 
-    def to_json(self) -> dict[str, Any]:
-        """Return the fields ``conflict`` and ``repair`` of a command's JSON."""
-        repair = self.ranking and {
-            "give_up": list(self.give_up or ()),
-            "lower_bound": self.lower_bound,
-            "proved": self.proved,
-            "strata": self.ranking.to_json(),
-        }
-        return {"conflict": list(self.conflict.origins), "repair": repair}
+    @property
+    def repair(self) -> Repair | None:
+        """What to give up. None if the given rankings contradict each other."""
+        if self.ranking is None:
+            return None
+        return Repair(self.give_up or (), self.lower_bound, self.proved, self.ranking.strata)
 
 
 @dataclass(frozen=True, kw_only=True)
 class DiagnosedResult(Result):
     """A result that, if no ranking fits, also says what to give up."""
+
+    json_fields = "repair"
 
     inconsistency: Inconsistency | None = None
     """If no ranking fits: the conflict, and the fewest observed winners to give up."""
@@ -67,6 +77,11 @@ class DiagnosedResult(Result):
     def __post_init__(self) -> None:
         if self.inconsistency:
             object.__setattr__(self, "conflict", self.inconsistency.conflict)
+
+    @property
+    def repair(self) -> Repair | None:
+        """If no ranking fits, what to give up so that one does."""
+        return self.inconsistency.repair if self.inconsistency else None
 
     def _conflict_json(self) -> dict[str, Any]:
         found = self.inconsistency
