@@ -7,13 +7,12 @@ from itertools import chain, zip_longest
 from typing import Literal
 
 from otsolve.core.constraints import Constraint, Constraints
+from otsolve.core.tableaux import OVERT_ARROW
 from otsolve.formats.cells import is_mark
 from otsolve.formats.grids import Row
 from otsolve.utils.errors import InputError
-from otsolve.utils.messages import listed
+from otsolve.utils.messages import distinct, listed
 
-OVERT_ARROW = " \\-> "
-"""Praat's arrow, between what is heard of a candidate and its full structure."""
 DITTOS = ('"', "”", "“", "〃")
 """In place of an input, these repeat the one above."""
 # A minus after a bracket is a feature's value, as in [-voice].
@@ -87,27 +86,7 @@ def overt_form(candidate: str) -> str:
     >>> overt_form(r"[L1 L] \-> (L1) L")
     '[L1 L]'
     """
-    return candidate.partition("\\->")[0].strip() or candidate
-
-
-def distinct(labels: Sequence[str]) -> list[str]:
-    """The labels, with a number after each repeat.
-
-    >>> distinct(["Max", "Dep", "Max"])
-    ['Max', 'Dep', 'Max (2)']
-    """
-    taken = set(labels)
-    copies: dict[str, int] = {}
-    result = []
-    for label in labels:
-        name = label
-        while label in copies and name in taken:
-            copies[label] += 1
-            name = f"{label} ({copies[label]})"
-        copies.setdefault(label, 1)
-        taken.add(name)
-        result.append(name)
-    return result
+    return candidate.partition(OVERT_ARROW.strip())[0].strip() or candidate
 
 
 def changed(before: Iterable[str], after: Iterable[str]) -> list[str]:

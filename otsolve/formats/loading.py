@@ -26,13 +26,13 @@ from otsolve.formats.files import (
     read_bytes,
 )
 from otsolve.formats.generated.system_files import is_system
-from otsolve.formats.labels import distinct
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.ranking_text import parse_dominations
 from otsolve.formats.reading import Opened, open_source, open_words, parse, read
 from otsolve.formats.reading import ReadOptions as ReadOptions
 from otsolve.formats.reading import Source as Source
 from otsolve.utils.errors import InputError
+from otsolve.utils.messages import distinct
 
 Given: TypeAlias = "str | os.PathLike[str] | ERC | ERCSet | Ranking | Iterable[Any] | None"
 """Ranking text such as ``A >> B``, a file of ERCs or a priori rankings, ERCs, or several."""

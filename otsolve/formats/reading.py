@@ -22,7 +22,7 @@ from otsolve.formats.praat.markup import plain_text, without_markup
 from otsolve.formats.tables.layouts import read_grid, read_grids
 from otsolve.formats.tables.side_files import with_classes
 from otsolve.formats.tables.titles import ColumnOptions
-from otsolve.formats.winners import WeightedPair, listed_pairs, with_winners
+from otsolve.formats.winners import WeightedPair, given_pairs, listed_pairs, with_winners
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import check_choice, option, refuse_options
 from otsolve.utils.readings import Reading
@@ -35,13 +35,15 @@ Source: TypeAlias = "FilePath | Opened | Problem | Tableaux | ERCSet | AnySystem
 
 Words: TypeAlias = "FilePath | Opened | Iterable[Any]"
 
+Winners: TypeAlias = FilePath | Mapping[str, str | Iterable[str]] | Iterable[Sequence[Any]]
+
 Sign: TypeAlias = Literal["positive", "negative"]
 
 
 class ReadOptions(TypedDict, total=False):
     """The keywords of :func:`read`, which every command that has a source takes too."""
 
-    winners: FilePath | None
+    winners: Winners | None
     classes: FilePath | None
     sheet: str | int | None
     sign: Sign | None
@@ -77,6 +79,8 @@ def open_source(source: Source, reading: ReadOptions | None = None) -> Opened:
         content, paths = read_bytes(source), [located(source)]
         system = parse_system(source, content, encoding, paths)
         return Opened(system or content, source, tuple(paths))
+    if hasattr(type(source), "as_data"):
+        source = source.as_data()  # type: ignore[union-attr]
     return source if isinstance(source, Opened) else Opened(source)
 
 
@@ -92,7 +96,7 @@ def open_words(words: Words) -> Opened:
 def read(
     source: Source,
     *,
-    winners: FilePath | None = None,
+    winners: Winners | None = None,
     classes: FilePath | None = None,
     sheet: str | int | None = None,
     sign: Sign | None = None,
@@ -114,8 +118,10 @@ def read(
         ``["WeL", "eWL"]``; or a table with the columns ``input``, ``output``, ``frequency``
         and one per constraint. A system generates the tableaux of ``inputs``, ``words`` and
         ``length``; ``sheet``, ``encoding``, ``column`` and ``ignore`` then apply to the word list.
-    winners : path, optional
-        A Praat PairDistribution, or rows of input, output and frequency.
+        Any object with a method ``as_data``, such as a typology's language, gives what that does.
+    winners : path, dict or list, optional
+        Rows of an input, an output and perhaps a frequency, in a list or a file; a Praat
+        PairDistribution; or a mapping from each input to its output or outputs.
     classes : path, optional
         Rows of a constraint's name and then F or M.
     sheet : str or int, optional
@@ -194,12 +200,7 @@ def read(
     else:
         data = _signed(_from_objects(opened.content, column, ignored), sign)
     if winners is not None:
-        with naming(name_of(winners)):
-            if isinstance(data, ERCSet):
-                raise InputError("winners go with tableaux, not with ERCs")
-            data = _with_pairs(data, _read_pairs(read_bytes(winners), encoding))
-        data = _described(data, winners=os.path.basename(name_of(winners)))
-        data = replace(data, paths=(*data.paths, located(winners)))
+        data = _with_winners(data, winners, encoding)
     if overt and isinstance(data, Tableaux):
         data = replace(data, tableaux=tuple(tableau.with_all_parses() for tableau in data))
     if classes is not None:
@@ -269,6 +270,19 @@ def _described(data: Tableaux | ERCSet, **facts: Any) -> Tableaux | ERCSet:
         facts |= {"inputs": len(data), "candidates": sum(len(t.candidates) for t in data)}
     reading = replace(data.read or Reading("table"), constraints=len(data.constraints), **facts)
     return replace(data, read=reading)
+
+
+def _with_winners(
+    data: Tableaux | ERCSet, winners: Winners, encoding: str | None
+) -> Tableaux | ERCSet:
+    if isinstance(data, ERCSet):
+        raise InputError("winners go with tableaux, not with ERCs")
+    if not isinstance(winners, str | os.PathLike):
+        return _described(_with_pairs(data, given_pairs(winners)), winners="the pairs given")
+    with naming(name_of(winners)):
+        data = _with_pairs(data, _read_pairs(read_bytes(winners), encoding))
+    data = replace(data, paths=(*data.paths, located(winners)))
+    return _described(data, winners=os.path.basename(name_of(winners)))
 
 
 def _from_objects(

@@ -1,9 +1,9 @@
 """Winners listed in a file of their own, as pairs of an input and an output, or as overt forms."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import cells
@@ -11,7 +11,7 @@ from otsolve.formats.grids import Grid
 from otsolve.formats.tables.repeats import parses_summed
 from otsolve.formats.tables.titles import role_of
 from otsolve.utils.errors import InputError
-from otsolve.utils.messages import listed
+from otsolve.utils.messages import distinct, listed
 from otsolve.utils.options import option
 
 
@@ -44,6 +44,30 @@ def listed_pairs(grid: Grid) -> list[WeightedPair]:
     return pairs
 
 
+def given_pairs(winners: Mapping[str, Any] | Iterable[Sequence[Any]]) -> list[WeightedPair]:
+    """The pairs of a mapping from inputs to one or more outputs, or of rows as a file has them.
+
+    >>> [pair[:2] for pair in given_pairs({"pat": ["pa", "pat"], "a": "ta"})]
+    [('pat', 'pa'), ('pat', 'pat'), ('a', 'ta')]
+    """
+    try:
+        rows = winners.items() if isinstance(winners, Mapping) else winners
+        return [
+            WeightedPair(str.strip(input), str.strip(output), _weight(*count))
+            for input, outputs, *count in (() if isinstance(row, str) else row for row in rows)
+            for output in ([outputs] if isinstance(outputs, str) else outputs)
+        ]
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{option('winners')} takes a file, a mapping from each input to its output or "
+            "outputs, or rows of an input, an output and perhaps a frequency from 0 up"
+        ) from None
+
+
+def _weight(count: float = 1) -> float:
+    return cells.frequency(str(count), "")
+
+
 def _key(input: str, output: str) -> tuple[str, str]:
     return input.strip(), output.strip()
 
@@ -52,12 +76,16 @@ def with_winners(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) ->
     """Give each candidate the weight of its label, or else of its overt form.
 
     An overt form marks all its parses, which is hidden structure. A form with no input belongs to
-    the one input that has it as a candidate. Tableaux with the same input share the weight.
+    the one input that has it as a candidate. Tableaux with the same input share the weight,
+    unless the pairs number them as a typology does: ``pat``, ``pat (2)``.
     """
+    pairs, inputs = list(pairs), [tableau.input.strip() for tableau in tableaux]
+    if (set(distinct(inputs)) - set(inputs)) & {input for input, _, _ in pairs}:
+        inputs = distinct(inputs)
     labelled, heard = defaultdict(list), defaultdict(list)
     for position, tableau in enumerate(tableaux):
         for row, (form, overt) in enumerate(zip(tableau.candidates, tableau.overt, strict=True)):
-            for input in {tableau.input.strip(), ""}:
+            for input in {inputs[position], ""}:
                 labelled[_key(input, form)].append((position, row))
                 heard[_key(input, overt)].append((position, row))
     frequencies = [[0.0] * len(tableau.candidates) for tableau in tableaux]
@@ -66,7 +94,7 @@ def with_winners(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) ->
         if weight and not places:
             whose = f"the input {input!r} with " if input else ""
             raise InputError(f"no tableau has {whose}the candidate {output!r}")
-        owners = {position: tableaux[position].input.strip() for position, _ in places}
+        owners = {position: inputs[position] for position, _ in places}
         if len(set(owners.values())) > 1:
             cause = f"{output!r} is a candidate of {listed(owners.values())}"
             raise InputError(f"{cause}; list each form after its input")

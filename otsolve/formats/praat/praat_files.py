@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
 
-from otsolve.core.tableaux import Tableau, Tableaux, split_tableaux
+from otsolve.core.tableaux import OVERT_ARROW, Tableau, Tableaux, split_tableaux
 from otsolve.formats import cells
-from otsolve.formats.labels import OVERT_ARROW, constraints_of, overt_form
+from otsolve.formats.labels import constraints_of, overt_form
 from otsolve.formats.praat.markup import may_have_markup, plain_text, read_label
 from otsolve.formats.praat.values import ValueStream
 from otsolve.formats.tables.side_files import fixed_rankings

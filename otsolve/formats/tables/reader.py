@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
-from otsolve.core.tableaux import Tableaux, split_tableaux
+from otsolve.core.tableaux import OVERT_ARROW, Tableaux, split_tableaux
 from otsolve.formats import cells
 from otsolve.formats.grids import Row
-from otsolve.formats.labels import DITTOS, OVERT_ARROW, class_cells, constraints_of, overt_form
+from otsolve.formats.labels import DITTOS, class_cells, constraints_of, overt_form
 from otsolve.formats.tables.harmony import Numbers
 from otsolve.formats.tables.numbers import CONSTRAINT, DERIVED, FREQUENCY, Column, NumericColumns
 from otsolve.formats.tables.repeats import without_repeats

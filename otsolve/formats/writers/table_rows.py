@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from otsolve.core.ercs import ERCSet, Pair
-from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.core.tableaux import OVERT_ARROW, Tableau, Tableaux
 from otsolve.formats.cells import Memo, unambiguous_text
 from otsolve.formats.generated.pruning_records import pruning_record
-from otsolve.formats.labels import DITTOS, OVERT_ARROW, changed, distinct, overt_form
+from otsolve.formats.labels import DITTOS, changed, overt_form
 from otsolve.utils.errors import InputError
-from otsolve.utils.messages import listed
+from otsolve.utils.messages import distinct, listed
 
 Cells: TypeAlias = Sequence[str | float]
 
