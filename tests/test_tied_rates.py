@@ -13,7 +13,6 @@ import otsolve
 from otsolve import ERCSet, Ranking, Tableau, Tableaux
 from otsolve.grammars import MaxEnt, RankingValues
 from otsolve.variation.sampling_grammars import ERCGrammar
-from otsolve.weights.quadrature import StochasticOT
 from tests import strategies
 from tests.oracles import naive, naive_likelihood, naive_typology
 
@@ -125,7 +124,7 @@ def test_verified_rates_go_by_overt_form_in_any_order(kind, data):
         values = [numbers[name] for name in constraints.names]
         grammar = {
             "maxent": MaxEnt(values, constraints),
-            "stochastic": StochasticOT(values, constraints),
+            "stochastic": RankingValues(values, constraints, 2, integrated=True),
             "sampling": ERCGrammar(
                 ERCSet(Ranking.from_values(values, constraints).ercs(), constraints)
             ),

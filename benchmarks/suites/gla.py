@@ -9,7 +9,7 @@ import otsolve
 from benchmarks.measuring import Settings
 from benchmarks.suites.parsing import timed
 from otsolve.display.blocks import Block, Table
-from otsolve.weights.quadrature import StochasticOT
+from otsolve.grammars import RankingValues
 
 DATA = 1_000_000
 FILES = ("BoersmaHayes_Ilokano_metathesis.txt", "AnttilaFinnishGenitivePlurals.txt")
@@ -19,7 +19,9 @@ def mean_error(data, values) -> float:
     """By how many percentage points the grammar misses a candidate's share, on average."""
     data = replace(data, tableaux=[tableau for tableau in data if tableau.observed])
     observed = np.concatenate([np.divide(t.frequencies, sum(t.frequencies)) for t in data])
-    predicted = StochasticOT(values, data.constraints).probabilities(data.table)
+    predicted = RankingValues(values, data.constraints, 2, integrated=True).probabilities(
+        data.table
+    )
     return 100 * np.abs(observed - predicted).mean()
 
 

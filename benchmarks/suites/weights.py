@@ -11,9 +11,8 @@ import otsolve
 from benchmarks import measuring
 from otsolve.display.blocks import Table
 from otsolve.formats.loading import load
-from otsolve.grammars import MaxEnt
+from otsolve.grammars import MaxEnt, RankingValues
 from otsolve.weights.likelihood import Frequencies, log_likelihood
-from otsolve.weights.quadrature import StochasticOT
 
 HUNGARIAN = "maxent_hu_simul_response.txt"
 VARIABLE = [
@@ -135,7 +134,7 @@ def _praat_gla(data, scratch, seed):
     call(objects, "Learn", 2, "Symmetric all", 1, 250_000, 0.1, 4, 0.1, "yes", 1)
     seconds = time.perf_counter() - start
     values = [call(objects[0], "Get ranking value", c + 1) for c in range(len(data.constraints))]
-    return seconds, StochasticOT(values, data.constraints)
+    return seconds, RankingValues(values, data.constraints, 2, integrated=True)
 
 
 def _scores(data, grammar):

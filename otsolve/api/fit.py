@@ -1,62 +1,46 @@
 """The ``fit`` command: the grammar that explains the frequencies of variants."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import compress
-from math import inf
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, get_args
 
 from otsolve.answers import slips
 from otsolve.answers.remarks import with_remarks
+from otsolve.api.command import command, take_load_options
 from otsolve.api.outputs import IMAGE_FORMATS, check_output
-from otsolve.core.candidates import CandidateSet, CandidateTable
+from otsolve.core.candidates import ALL, CandidateSet
 from otsolve.core.constraints import Constraints
-from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats.files import FilePath, naming
+from otsolve.formats.files import FilePath
 from otsolve.formats.generated.system_files import is_system
-from otsolve.formats.loading import Given, ReadOptions, Source, load
+from otsolve.formats.loading import Source, load
 from otsolve.formats.reading import Opened, open_source, open_words
-from otsolve.runtime.limits import limits
+from otsolve.theories.theory import share_options, theory_named
 from otsolve.utils.bits import members
 from otsolve.utils.errors import InputError, Stopped
-from otsolve.utils.messages import listed
-from otsolve.utils.options import check_seed, option
-from otsolve.variation.fits import Fit, FitComparison, MaxEntFit, StochasticFit
+from otsolve.utils.options import Whole, option, refuse_options
+from otsolve.variation.fits import Fit, FitComparison, Fitter
+from otsolve.variation.from_files import tableaux_to_predict
 from otsolve.variation.goodness_of_fit import Evaluation
-from otsolve.variation.model_comparison import Folds, cross_validate, divide, ratio_tests
-from otsolve.weights.maxent_weights import best_maxent
-from otsolve.weights.priors import ByConstraint, Prior, prior_of
-from otsolve.weights.stochastic_values import best_stochastic
+from otsolve.variation.model_comparison import Folds, divide
 
-if TYPE_CHECKING:
-    from otsolve.variation.sampling_grammars import Rankings
-
-_NUMERICAL = ("maxent", "stochastic")
 _LAYOUT_OPTIONS = ("sign", "encoding", "column", "ignore", "overt")
 _INPUT_OPTIONS = ("inputs", "words", "length")
 
 
+@command
 def fit(
     source: Source,
     *,
     grammar: str | Sequence[str] | None = None,
-    rankings: "Rankings | None" = None,
-    mu: ByConstraint = None,
-    sigma: ByConstraint = None,
-    negative: bool = False,
     predict: "Source | None" = None,
     drop: str | Iterable[str] = (),
     folds: int | None = None,
-    effort: float = 1,
     plot: FilePath | None = None,
     axes: Sequence[tuple[str, str]] = (),
-    given: Given = None,
-    time_limit: float | None = None,
-    memory_limit: float | None = None,
-    seed: int | None = None,
-    **reading: Unpack[ReadOptions],
+    seed: Whole | None = None,
+    **options: Any,
 ) -> Fit | FitComparison:
     """Find a grammar that gives variants at their observed rates, or compare several kinds.
 
@@ -89,14 +73,8 @@ def fit(
         A ``.svg``, ``.png`` or ``.pdf`` file that gets the result's plot.
     axes : two pairs of an input and an output, optional
         The variants to plot across and up, for a sampling grammar.
-    given : ranking text, path or ERCs, optional
-        Rankings that join every sampling grammar.
-    time_limit, memory_limit : float, optional
-        In seconds and gigabytes. At a limit, a search gives its best grammar so far.
     seed : int, optional
         For hill-climbing and for the folds, which are repeatable without one too.
-    **reading
-        Options of :func:`otsolve.read`.
 
     Returns
     -------
@@ -118,77 +96,85 @@ def fit(
     ----------
     Riggle (2010), "Sampling Rankings", §4.4–4.7.
     """
-    check_seed(seed)
-    kinds = _kinds(grammar)
-    if rankings is not None and kinds:
+    names = [grammar] if isinstance(grammar, str) else grammar or ()
+    if names and options.get("rankings") is not None:
         raise InputError(f"give {option('grammar')} or {option('rankings')}, not both")
-    kinds = kinds or ["categorical" if rankings is None else "rankings"]
-    sampling = [kind for kind in kinds if kind not in _NUMERICAL]
-    if not 0 < effort < inf:
-        raise InputError(f"the effort must be a number above 0, not {effort}")
+    kinds = list(dict.fromkeys(str(name).strip().lower() for name in names or ["categorical"]))
+    theories = [theory_named(kind, "fit", "grammar") for kind in kinds]
+    loading = take_load_options(options)
+    shares = share_options(theories, "fit", options | {"seed": seed})
+    # Grammars that have no number for each constraint are sets of rankings.
+    have_numbers = [bool(theory.numbers) for theory in theories]
     if axes and plot is None:
         raise InputError(f"the axes are for a plot, so give {option('plot')}")
-    for keyword, is_misplaced, purpose in [
-        ("mu", mu is not None and "maxent" not in kinds, option("grammar", "maxent")),
-        ("sigma", sigma is not None and "maxent" not in kinds, option("grammar", "maxent")),
-        ("negative", negative and "maxent" not in kinds, option("grammar", "maxent")),
-        ("drop", drop and sampling == kinds, "MaxEnt and Stochastic OT"),
-        ("given", given is not None and not sampling, "sampling grammars"),
-        ("axes", axes and (kinds[1:] or not sampling), "the plot of one sampling grammar"),
-    ]:
-        if is_misplaced:
-            raise InputError(f"{option(keyword)} is only for {purpose}")
+    if have_numbers != [False]:
+        refuse_options("is only for the plot of one sampling grammar", axes=axes)
+    if all(have_numbers):
+        refuse_options("is only for sampling grammars", given=loading.get("given") is not None)
+    if not any(have_numbers):
+        refuse_options("is only for weights and ranking values", drop=drop)
 
-    with limits(time_limit, memory_limit):
-        framework: CandidateSet = "maxent" if "maxent" in kinds else "ot"
-        opened = open_source(source, reading)
-        target = None if predict is None else open_source(predict, reading)
-        for_source, for_target = _shared_out(reading, opened, target)
-        problem = load(opened, given=given, variation="skip", framework=framework, **for_source)
-        tableaux, other = problem.tableaux, None
-        if sampling and rankings is None:
-            from otsolve.variation.sampling_fits import space_of
+    needs = max((theory.needs for theory in theories), key=get_args(CandidateSet).index)
+    opened = open_source(source, loading)  # type: ignore[arg-type]
+    target = None if predict is None else open_source(predict, loading)  # type: ignore[arg-type]
+    for_source, for_target = _shared_out({"variation": "skip"} | loading, opened, target)
+    problem = load(opened, framework=needs, **for_source)
+    other = (
+        tableaux_to_predict(target, problem.constraints, needs, **for_target) if target else None
+    )
+    check_output(plot, IMAGE_FORMATS, (*problem.tableaux.paths, *(other.paths if other else ())))
+    columns = _columns_to_drop(drop, problem.constraints)
+    parts = None if folds is None else divide(problem, folds, seed)
+    if plot is not None:
+        Fit(kinds[0], problem)._call_view("check_plot", axes, have_numbers != [False])
 
-            for kind in sampling:
-                space_of(kind, 0)  # Refuse a misspelt kind before any long work.
-        if target:
-            other = _aligned(load(target, framework=framework, **for_target).tableaux, tableaux)
-        check_output(plot, IMAGE_FORMATS, (*tableaux.paths, *(other.paths if other else ())))
-        prior = prior_of(tableaux, mu, sigma) if "maxent" in kinds else None
-        fitter = _Fitter(rankings, prior, negative, effort, seed)
-        columns = _columns_to_drop(drop, problem.constraints)
-        parts = None if folds is None else divide(problem, folds, seed)
-        if plot is not None:
-            Fit(kinds[0], problem)._call_view("check_plot", axes, kinds[1:] or not sampling)
+    fits: list[Fit] = []
+    stopped = None
+    for kind, theory, own in zip(kinds, theories, shares, strict=True):
+        fitter = partial(theory.fit, **own)
+        try:
+            found = replace(fitter(problem), _read=tableaux_to_predict)
+            fits.append(_judged(found, fitter, other, columns if theory.numbers else [], parts))
+        except Stopped as stop:
+            if not fits:
+                raise
+            stopped = stop.reason
+            fits[-1] = fits[-1]._noting(f"No {kind} grammar was fitted: {stop}.")
+        if stopped := stopped or fits[-1].stopped:
+            break
 
-        fits: list[Fit] = []
-        stopped = None
-        for kind in kinds:
-            try:
-                fits.append(_judged(fitter(kind, problem), fitter, other, columns, parts))
-            except Stopped as stop:
-                if not fits:
-                    raise
-                stopped = stop.reason
-                fits[-1] = fits[-1]._noting(f"No {kind} grammar was fitted: {stop}.")
-            if stopped := stopped or fits[-1].stopped:
-                break
-        notes = (*_notes(fits, sigma), *(note for each in fits for note in each.notes))
-        if framework == "maxent" and isinstance(opened.content, bytes):  # A file of tableaux.
-            notes += tuple(slips.only_contenders(tableaux))
-        result: Any = FitComparison(tuple(fits)) if kinds[1:] else fits[0]
-        result = replace(result, stopped=stopped, notes=notes)
-        grammars = [each.grammar for each in fits if each.grammar and each.evaluation]
-        result = with_remarks(result, problem, uses_winners=False, grammars=grammars)
-        if plot is not None and not result.refuted:
-            try:
-                result.plot(plot, axes) if axes else result.plot(plot)
-            except Stopped as stop:
-                return replace(result, stopped=stop.reason)._noting("No plot was written.")
+    notes = [note for each in fits for note in (*each.assumptions(len(kinds) > 1), *each.notes)]
+    if needs == ALL and isinstance(opened.content, bytes):  # A file of tableaux.
+        notes += slips.only_contenders(problem.tableaux)
+    result: Any = FitComparison(tuple(fits)) if kinds[1:] else fits[0]
+    result = replace(result, stopped=stopped, notes=tuple(notes))
+    grammars = [each.grammar for each in fits if each.grammar and each.evaluation]
+    result = with_remarks(result, problem, uses_winners=False, grammars=grammars)
+    if plot is not None and not result.refuted:
+        try:
+            result.plot(plot, axes) if axes else result.plot(plot)
+        except Stopped as stop:
+            return replace(result, stopped=stop.reason)._noting("No plot was written.")
+    return result
+
+
+def _judged(
+    result: Fit, fitter: Fitter, other: Tableaux | None, columns: list[int], folds: Folds | None
+) -> Fit:
+    """The fit with its predictions for other tableaux, its tests and its cross-validation."""
+    if result.grammar is None or result.stopped:
         return result
+    try:
+        if other is not None:
+            result = replace(result, prediction=Evaluation.of(result.grammar, other))
+        if columns:
+            result = result.with_tests(fitter, columns)
+        return result.with_folds(fitter, folds) if folds and not result.stopped else result
+    except Stopped as stop:
+        return replace(result, stopped=stop.reason)
 
 
-def _shared_out(reading: ReadOptions, source: Opened, target: Opened | None) -> tuple[Any, Any]:
+def _shared_out(reading: dict[str, Any], source: Opened, target: Opened | None) -> tuple[Any, Any]:
     """The options for the fitted source and the predicted one. Inputs go to any system."""
     layout = {key: value for key, value in reading.items() if key in _LAYOUT_OPTIONS}
     if not (target and is_system(target.content)):
@@ -200,131 +186,8 @@ def _shared_out(reading: ReadOptions, source: Opened, target: Opened | None) -> 
     return rest | inputs if is_system(source.content) else rest, layout | inputs
 
 
-def _kinds(grammar: str | Sequence[str] | None) -> list[str]:
-    names = [grammar] if isinstance(grammar, str) else grammar or ()
-    kinds = list(dict.fromkeys(str(name).strip().lower() for name in names))
-    if "hg" in kinds:
-        raise InputError(
-            "Harmonic Grammar gives no variation to fit; for its weights, use solve with "
-            + option("framework", "hg")
-        )
-    return kinds
-
-
-@dataclass(frozen=True)
-class _Fitter:
-    """Fits any kind of grammar to any data, with the command's options."""
-
-    rankings: "Rankings | None"
-    prior: Prior | None
-    negative: bool
-    effort: float
-    seed: int | None
-
-    def __call__(self, kind: str, problem: Problem) -> Fit:
-        size = len(problem.constraints)
-        if kind == "maxent":
-            best = best_maxent(problem, self.prior, self.negative)
-            evaluation = Evaluation.of(best.grammar, problem.tableaux)
-            fields: Any = {"best": best, "prior": self.prior, "negative": self.negative}
-            return MaxEntFit(kind, problem, best.grammar, evaluation, size, best.proved, **fields)
-        if kind == "stochastic":
-            found = best_stochastic(problem, self.effort, self.seed)
-            fields = {"grammar": found.grammar, "climbs": found.climbs, "stopped": found.stopped}
-            fields |= {"diverging": found.diverging, "parameters": max(size - 1, 0)}
-            result = StochasticFit(kind, problem, proved_best=False, **fields)
-            try:
-                return replace(result, evaluation=Evaluation.of(found.grammar, problem.tableaux))
-            except Stopped as stop:
-                return replace(result, stopped=stop.reason)
-        from otsolve.variation.sampling_fits import fit_sampling  # MaxEnt starts sooner without.
-
-        return fit_sampling(problem, kind, self.rankings, self.effort, self.seed)
-
-
-def _judged(
-    result: Fit, fitter: _Fitter, other: Tableaux | None, columns: list[int], folds: Folds | None
-) -> Fit:
-    """The fit with its predictions for other tableaux, its tests and its cross-validation."""
-    kind = result.kind
-    if result.grammar is None or result.stopped:
-        return result
-    try:
-        if other is not None:
-            result = replace(result, prediction=Evaluation.of(result.grammar, other))
-        if columns and kind == "stochastic" and result.log_likelihood == -inf:
-            result = result._noting(
-                "Stochastic OT has no likelihood-ratio tests, since some observed form wins under "
-                "no ranking."
-            )
-        elif columns and kind in _NUMERICAL:
-            for test in ratio_tests(result, partial(replace(fitter, prior=None), kind), columns):
-                result = replace(result, dropped=(*result.dropped, test))
-        if folds:
-            validation, arbitrary = cross_validate(result, partial(fitter, kind), folds)
-            result = replace(result, cross_validation=validation)
-            if arbitrary:
-                numbers = "weights" if kind == "maxent" else "ranking values"
-                remedy = f"; a prior ({option('sigma')}) settles that" * (kind == "maxent")
-                result = result._noting(
-                    f"Some folds have no single best {numbers}, so the held-out log-likelihood "
-                    f"for {kind} depends on which were chosen{remedy}."
-                )
-    except Stopped as stop:
-        return replace(result, stopped=stop.reason)
-    return result
-
-
 def _columns_to_drop(drop: str | Iterable[str], constraints: Constraints) -> list[int]:
     patterns = [drop] if isinstance(drop, str) else list(drop)
     if unmatched := [each for each in patterns if not constraints.matching(each)]:
         raise InputError(f"no constraint's name begins as {unmatched[0]!r} does")
     return list(members(constraints.matching(patterns)))
-
-
-def _aligned(other: Tableaux, fitted: Tableaux) -> Tableaux:
-    """The other tableaux, with their columns in the order of the fitted ones."""
-    constraints = fitted.constraints
-    with naming(other.file):
-        places = [constraints.position(name) for name in other.constraints.names]
-        if missing := [name for c, name in enumerate(constraints.names) if places.count(c) != 1]:
-            raise InputError(f"the tableaux to predict need one column for {listed(missing)}")
-    order = sorted(range(len(places)), key=places.__getitem__)
-    tableaux = tuple(replace(each, violations=each.violations[:, order]) for each in other)
-    return replace(other, tableaux=tableaux, constraints=constraints, given=(), values={})
-
-
-def _arbitrary_in_predictions(fit: MaxEntFit) -> list[str]:
-    """The arbitrary weights that tell apart the candidates of some input that was not fitted."""
-    if not (arbitrary := fit.arbitrary):
-        return []
-    new = [tableau for tableau in fit.problem.tableaux if not tableau.observed]
-    new += fit.prediction.tableaux if fit.prediction else []
-    names = fit.problem.constraints.names
-    table = CandidateTable.stack([tableau.violations for tableau in new], len(names))
-    differs = (table.violations != table.violations[table.starts[table.input_of]]).any(axis=0)
-    return [name for name in compress(names, differs) if name in arbitrary]
-
-
-def _notes(fits: list[Fit], sigma: ByConstraint) -> Iterable[str]:
-    """What the fits had to assume about the data."""
-    problem, evaluation = fits[0].problem, fits[0].evaluation
-    numerical = [each for each in fits if each.kind in _NUMERICAL]
-    if evaluation and (evaluation.frequencies.counts % 1).any():
-        if numerical or fits[1:]:
-            yield (
-                "Some frequencies are not whole: standard errors, p-values, AIC and BIC assume "
-                "counts of tokens."
-            )
-        else:
-            yield "Some frequencies are not whole: χ² and its p-value assume counts of tokens."
-    for each in fits:
-        if isinstance(each, MaxEntFit) and (unfixed := _arbitrary_in_predictions(each)):
-            yield (
-                f"The data do not fix the weights of {listed(unfixed)}, so the predictions for "
-                f"new inputs may be arbitrary; a prior ({option('sigma')}) settles that."
-            )
-    if numerical and problem.given.rows:
-        yield "Given and a priori rankings do not bind weights or ranking values."
-    if sigma is None and any(isinstance(each, MaxEntFit) and each.prior for each in fits):
-        yield f"The prior is the file's; {option('sigma', inf)} removes it."

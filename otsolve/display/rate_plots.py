@@ -17,7 +17,6 @@ from otsolve.variation.grammar_spaces import ERCSets, PartialOrders, Strata
 from otsolve.variation.reachable_rates import reachable_rates
 from otsolve.weights.likelihood import Frequencies
 
-_NAMES = {"maxent": "MaxEnt", "stochastic": "Stochastic OT"}
 _PANELS_ACROSS = 3
 _MOST_VECTOR_POINTS = 5_000
 _RADIUS = sqrt(-2 * log(1 - 0.95))
@@ -29,7 +28,7 @@ def plot_predicted(fits: Sequence[Fit]) -> Figure:
 
     A point's area grows with the tokens of its input. A perfect fit lies on the diagonal.
     """
-    panels = [(fit.kind, fit.evaluation) for fit in fits if fit.evaluation and fit.goodness]
+    panels = [(fit.title, fit.evaluation) for fit in fits if fit.evaluation and fit.goodness]
     if not panels:
         raise InputError("there is no grammar to plot, or no observed frequency")
     columns = min(len(panels), _PANELS_ACROSS)
@@ -51,7 +50,7 @@ def plot_predicted(fits: Sequence[Fit]) -> Figure:
                 linewidths=0,
                 rasterized=heard.sum() > _MOST_VECTOR_POINTS,
             )
-            title = f"{_NAMES.get(kind, kind)}\nmean error {evaluation.mean_error:.3f}"
+            title = f"{literal(kind)}\nmean error {evaluation.mean_error:.3f}"
             plot.set(aspect=1, title=title, xlabel="Observed rate", ylabel="Predicted probability")
     return figure
 

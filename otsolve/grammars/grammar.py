@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from otsolve.core.candidates import CandidateSet, CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.rankings import Ranking
+from otsolve.utils.arrays import Floats
 
 
 class Grammar(ABC):
@@ -36,12 +38,30 @@ class Grammar(ABC):
     """The candidates that a system must generate for it. By default these are all; a grammar that
     gives a chance only to the contenders of OT or of Harmonic Grammar can say "ot" or "hg"."""
 
+    theory: str | None = None
+    """The name of its theory in the registry, or None if it has none."""
+
+    noise: float = 0.0
+    """The standard deviation of any noise that is added to its numbers at each evaluation."""
+
     @abstractmethod
     def probabilities(self, table: CandidateTable) -> Sequence[Fraction] | Sequence[float]:
         """For each row, the chance that it is its input's output.
 
         The rows of an input sum to 1, and rows with equal violations have equal shares.
         """
+
+    def log_probabilities(
+        self, table: CandidateTable, rows: Indices | None = None, known: Sequence[Any] | None = None
+    ) -> Floats:
+        """The natural log of the probability of these rows, by default of all.
+
+        Pass the table's :meth:`probabilities` if they are ``known``. A subclass overrides this if
+        it can give the log of a tiny probability more accurately.
+        """
+        chances = np.array(self.probabilities(table) if known is None else known, float)
+        with np.errstate(divide="ignore"):
+            return np.log(chances if rows is None else chances[rows])
 
     @property
     def is_categorical(self) -> bool:
@@ -56,6 +76,18 @@ class Grammar(ABC):
     def as_ranking(self) -> Ranking | None:
         """The strata that it evaluates by, apart from any noise; None if it has none."""
         return None
+
+    def as_weights(self) -> Sequence[Any] | None:
+        """The weight of each constraint; None if it has no weights."""
+        return None
+
+    def as_values(self) -> Sequence[float] | None:
+        """The ranking value of each constraint; None if it has no ranking values."""
+        return None
+
+    def with_noise(self, noise: float, seed: int | None = None) -> "Grammar":
+        """The grammar with this noise and, if given, this seed; itself if it takes no noise."""
+        return self
 
     def constraint_values(self) -> Mapping[str, Sequence[float]]:
         """Rows to print in a tableau, by title, with a number for each constraint: weights, say."""

@@ -1,25 +1,28 @@
 """Stochastic OT: each evaluation ranks the constraints by their values plus random noise."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property, reduce
 from itertools import pairwise
 from math import inf, isfinite
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.candidates import CandidateTable
+from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import compare
 from otsolve.core.rankings import Ranking
 from otsolve.grammars.grammar import Grammar
+from otsolve.grammars.quadrature import integrate, integrate_finely
 from otsolve.grammars.strict_ranking import StrictRanking
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Floats
 from otsolve.utils.bits import from_matrix, members
 from otsolve.utils.errors import InputError
-from otsolve.utils.options import check_seed
+from otsolve.utils.options import Whole, check_arguments
 
 USUAL_NOISE = 2.0
 TRIALS = 10_000  # A multiple of 8, so that a set of trials fills whole bytes.
@@ -31,8 +34,8 @@ _TRIALS_AT_ONCE = 1_000
 class RankingValues(Grammar):
     """A number for each constraint, the highest dominating, with or without noise [1]_.
 
-    With noise the probabilities are estimated from 10,000 trials. Without it, the values are
-    just a ranking, in which equal values share a stratum.
+    With noise the probabilities are estimated from 10,000 trials, unless they are ``integrated``.
+    Without it, the values are just a ranking, in which equal values share a stratum.
 
     Examples
     --------
@@ -51,8 +54,10 @@ class RankingValues(Grammar):
     constraints: Constraints
     noise: float = 0.0
     """The standard deviation of the normal noise that is added to each value."""
-    seed: int = 0
+    seed: Whole = 0
     """Fixes the trials."""
+    integrated: bool = False
+    """Whether to compute the probabilities to about six places, which can take much longer."""
     needs = "ot"
 
     def __post_init__(self) -> None:
@@ -63,10 +68,14 @@ class RankingValues(Grammar):
                 raise InputError(f"the ranking value of {name!r} is {value}")
         if not 0 <= self.noise < inf:
             raise InputError(f"the noise is a standard deviation from 0 up, not {self.noise}")
-        check_seed(self.seed)
+        check_arguments(RankingValues.__init__, {"seed": self.seed or 0})
 
     def __str__(self) -> str:
         return str(self.as_ranking())
+
+    @property
+    def theory(self) -> str:  # type: ignore[override]
+        return "stochastic" if self.noise else "ot"
 
     @property
     def is_categorical(self) -> bool:
@@ -74,28 +83,46 @@ class RankingValues(Grammar):
 
     @property
     def is_estimated(self) -> bool:
-        return bool(self.noise)
+        return bool(self.noise) and not self.integrated
 
     def as_ranking(self) -> Ranking:
         return Ranking.from_values(self.values, self.constraints)
 
+    def as_values(self) -> Sequence[float]:
+        return self.values
+
+    def with_noise(self, noise: float, seed: int | None = None) -> Self:
+        return replace(self, noise=noise, seed=self.seed if seed is None else seed)
+
     def constraint_values(self) -> dict[str, Sequence[float]]:
         return {"Ranking value": self.values} if self.noise else {}
+
+    def log_probabilities(
+        self, table: CandidateTable, rows: Indices | None = None, known: Sequence[Any] | None = None
+    ) -> Floats:
+        """With noise these are always integrated, so that a rare variant keeps its small chance."""
+        if not self.noise:
+            return super().log_probabilities(table, rows, known)
+        rows = np.arange(len(table)) if rows is None else rows
+        with np.errstate(divide="ignore"):
+            return np.log(integrate_finely(np.array(self.values, float) / self.noise, table, rows))
 
     def probabilities(self, table: CandidateTable) -> list[Fraction] | list[float]:
         noiseless = StrictRanking(self.as_ranking())
         if not self.noise:
             return noiseless.probabilities(table)
+        if self.integrated:
+            return integrate(np.array(self.values, float) / self.noise, table).tolist()
         winners = noiseless.most_probable(table)
         favourites = winners[table.input_of[winners].searchsorted(range(table.input_count))]
-        ws, ls = _comparisons(table.violations, table.violations[favourites[table.input_of]])
+        ercs = compare(table.violations[favourites[table.input_of]], table.violations)
         trials_lost = cache(self._trials_lost)
         shares: list[float] = []
         spans = pairwise(table.starts.tolist())
         for (start, end), favourite in zip(spans, favourites.tolist(), strict=True):
             checkpoint("Evaluating with noise")
-            ercs = list(zip(ws[start:end], ls[start:end], strict=True))
-            shares += _shares(table.violations[start:end], favourite - start, ercs, trials_lost)
+            marks = table.violations[start:end]
+            shares += _shares(marks, favourite - start, ercs[start:end], trials_lost)
         return shares
 
     @cached_property
@@ -133,11 +160,6 @@ class RankingValues(Grammar):
         return reduce(np.maximum, [self._heights[c] for c in members(constraints)])
 
 
-def _comparisons(losers: NDArray[Any], winners: NDArray[Any]) -> tuple[list[int], list[int]]:
-    """For each row of violations, the Ws and the Ls of its winner against it."""
-    return from_matrix(losers > winners), from_matrix(losers < winners)
-
-
 def _shares(
     violations: NDArray[Any],
     favourite: int,
@@ -160,7 +182,7 @@ def _shares(
                 won |= lost
         if won:
             leading[row] = won
-            ercs[row] = list(zip(*_comparisons(violations, violations[row]), strict=True))
+            ercs[row] = compare(violations[row], violations)
     shares = [0.0] * len(violations)
     for leader, trials in leading.items():
         equals = [row for row, erc in enumerate(ercs[leader]) if erc == (0, 0)]

@@ -23,7 +23,7 @@ class StrictRanking(Grammar):
 
     ranking: Ranking
     """The strata."""
-    needs = "ot"
+    needs = theory = "ot"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "constraints", self.ranking.constraints)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from otsolve.core.candidates import CandidateSet, CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.grammars.grammar import Grammar, equal_shares
+from otsolve.utils.arrays import Floats
 from otsolve.utils.errors import InputError
 
 THEORIES: dict[CandidateSet, str] = {"ot": "OT", "hg": "Harmonic Grammar", "maxent": "MaxEnt"}
@@ -72,6 +73,9 @@ class WeightedGrammar(Grammar):
     def __str__(self) -> str:
         return ", ".join(f"{name} = {weight:.6g}" for name, weight in self.by_name().items())
 
+    def as_weights(self) -> Sequence[Any]:
+        return self.weights
+
     def by_name(self) -> dict[str, float]:
         """Each constraint's weight, as a float."""
         return dict(zip(self.constraints.names, map(float, self.weights), strict=True))
@@ -97,7 +101,7 @@ class WeightedGrammar(Grammar):
         with np.errstate(over="ignore"):
             return {"Harmony": (0.0 - sums * scale).tolist()}
 
-    def _float_penalties(self, violations: NDArray[Any]) -> tuple[NDArray[np.float64], float]:
+    def _float_penalties(self, violations: NDArray[Any]) -> tuple[Floats, float]:
         """The weighted sums divided by a power of 2, so that they cannot overflow; and that."""
         weights = np.array(self.weights, float)
         scale = 2.0 ** max(int(np.frexp(np.abs(weights).max(initial=0))[1]) - 1, 0)
@@ -123,7 +127,7 @@ class HarmonicGrammar(WeightedGrammar):
     .. [1] Joe Pater (2009). Weighted constraints in generative linguistics. Cognitive Science 33.
     """
 
-    framework = "hg"
+    theory = framework = "hg"
 
     @cached_property
     def needs(self) -> CandidateSet:  # type: ignore[override]
@@ -154,9 +158,11 @@ class MaxEnt(WeightedGrammar):
        maximum entropy model.
     """
 
-    framework = "maxent"
+    theory = framework = "maxent"
 
-    def log_probabilities(self, table: CandidateTable) -> NDArray[np.float64]:
+    def log_probabilities(
+        self, table: CandidateTable, rows: Indices | None = None, known: Sequence[Any] | None = None
+    ) -> Floats:
         """The natural log of each row's probability, which stays finite where that rounds to 0."""
         starts, owners = table.starts[:-1], table.input_of
         # Violations that a whole tableau shares change nothing, but would cost precision.
@@ -164,7 +170,8 @@ class MaxEnt(WeightedGrammar):
         sums, scale = self._float_penalties(marks)
         with np.errstate(over="ignore"):
             harmony = (np.minimum.reduceat(sums, starts)[owners] - sums) * scale
-        return harmony - np.log(np.add.reduceat(np.exp(harmony), starts))[owners]
+        logs = harmony - np.log(np.add.reduceat(np.exp(harmony), starts))[owners]
+        return logs if rows is None else logs[rows]
 
     def probabilities(self, table: CandidateTable) -> list[float]:
         return np.exp(self.log_probabilities(table)).tolist()

@@ -1,10 +1,10 @@
-from .fits import CrossValidation as CrossValidation
-from .fits import RatioTest as RatioTest
+from .from_files import probabilities as probabilities
 from .goodness_of_fit import Evaluation as Evaluation
 from .goodness_of_fit import Goodness as Goodness
 from .goodness_of_fit import Prediction as Prediction
+from .model_comparison import CrossValidation as CrossValidation
+from .model_comparison import RatioTest as RatioTest
 from .sampling_grammars import DisjointUnion as DisjointUnion
 from .sampling_grammars import ERCGrammar as ERCGrammar
 from .sampling_grammars import RankingMultiset as RankingMultiset
 from .sampling_grammars import SamplingGrammar as SamplingGrammar
-from .sampling_grammars import probabilities as probabilities

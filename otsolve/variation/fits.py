@@ -1,65 +1,33 @@
 """The results of ``fit``: one fitted grammar, or several to compare."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from math import inf, log
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Self
 
 from otsolve.answers.results import Result
-from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
-from otsolve.core.rankings import Ranking
-from otsolve.formats.files import FilePath
-from otsolve.grammars import Grammar, RankingValues
+from otsolve.core.tableaux import Tableaux
+from otsolve.grammars import Grammar
 from otsolve.logic.repairs import DiagnosedResult
+from otsolve.runtime.limits import checkpoint
 from otsolve.utils.displayed import dataframe
-from otsolve.utils.numerals import count_text
+from otsolve.utils.errors import InputError, Stopped
 from otsolve.variation.goodness_of_fit import (
     Evaluation,
     Goodness,
     Prediction,
-    finite,
+    chi_square_tail,
     prediction_table,
 )
-from otsolve.weights.maxent_weights import BestWeights
-from otsolve.weights.priors import Prior
+from otsolve.variation.model_comparison import CrossValidation, Folds, RatioTest, without_constraint
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-
-@dataclass(frozen=True)
-class CrossValidation:
-    """How likely each part of the data is under the grammar that is fitted to the rest."""
-
-    folds: int
-    """The number of parts."""
-    unit: Literal["tokens", "inputs"]
-    """What was divided among them."""
-    log_likelihood: float
-    """The sum over the parts."""
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"log_likelihood": finite(self.log_likelihood)}
-
-
-class RatioTest(NamedTuple):
-    """The likelihood-ratio test of whether a constraint improves the fit."""
-
-    constraint: str
-    """The constraint that was dropped."""
-    log_likelihood: float
-    """The best without it."""
-    chi_square: float
-    """Twice the log-likelihood that is lost."""
-    p_value: float
-    """The chance of so large a χ², with one degree of freedom; one-sided for a weight from 0 up."""
-    proved: bool
-    """Whether both log-likelihoods are proved to be the best."""
-
-    def to_json(self) -> dict[str, Any]:
-        lost = {name: finite(getattr(self, name)) for name in ("log_likelihood", "chi_square")}
-        return self._asdict() | lost
+Fitter = Callable[[Problem], "Fit"]
+"""Fits one kind of grammar, with the user's options, to any data."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +35,9 @@ class Fit(DiagnosedResult):
     """A fitted grammar, what it predicts, and how well that matches what is observed."""
 
     view = "fit"
+    json_fields = """kind constraints predicted log_likelihood mean_error parameters aic bic
+        chi_square degrees_of_freedom p_value r_squared proved_best prediction cross_validation
+        dropped"""
 
     kind: str
     """The kind of grammar that was asked for, such as ``"strata"``."""
@@ -86,6 +57,39 @@ class Fit(DiagnosedResult):
     """The result of ``folds``."""
     dropped: tuple[RatioTest, ...] = ()
     """A test for each constraint in ``drop``."""
+    _read: Callable[..., Tableaux] | None = field(
+        default=None, repr=False, compare=False, kw_only=True
+    )
+
+    @classmethod
+    def of(cls, kind: str, problem: Problem, grammar: Grammar, **fields: Any) -> Self:
+        """The fit of a grammar to a problem's frequencies, with any further ``fields``."""
+        return cls(kind, problem, grammar, Evaluation.of(grammar, problem.tableaux), **fields)
+
+    @property
+    def constraints(self) -> tuple[str, ...]:
+        """The names of the constraints."""
+        return self.problem.constraints.names
+
+    @property
+    def title(self) -> str:
+        """What a plot calls its kind."""
+        return self.kind
+
+    @property
+    def qualifiers(self) -> list[str]:
+        """Phrases that a comparison adds to "proved" or "not proved"."""
+        return []
+
+    @property
+    def test_title(self) -> str:
+        """What the likelihood-ratio tests are said to be for."""
+        return self.kind
+
+    @property
+    def is_one_sided(self) -> bool:
+        """Whether a needless constraint adds nothing to the likelihood half of the time."""
+        return False
 
     @property
     def predicted(self) -> tuple[Prediction, ...]:
@@ -101,6 +105,21 @@ class Fit(DiagnosedResult):
     def chi_square(self) -> float | None:
         """Pearson's χ², or None if no frequency is observed."""
         return self.goodness.chi_square if self.goodness else None
+
+    @property
+    def degrees_of_freedom(self) -> int | None:
+        """Those of χ²."""
+        return self.goodness.degrees_of_freedom if self.goodness else None
+
+    @property
+    def p_value(self) -> float | None:
+        """The chance of so large a χ²."""
+        return self.goodness.p_value if self.goodness else None
+
+    @property
+    def r_squared(self) -> float | None:
+        """The share of the variance in the observed rates that is explained."""
+        return self.goodness.r_squared if self.goodness else None
 
     @property
     def log_likelihood(self) -> float | None:
@@ -136,161 +155,78 @@ class Fit(DiagnosedResult):
         """A pandas table of :attr:`predicted`, with the expected number of tokens."""
         return prediction_table(self.predicted)
 
-    def plot(self, path: FilePath | None = None) -> "Figure":
+    def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """Draw predicted against observed rates, and save it to any ``path``."""
         return self._call_view("plot", path)
 
-    def _json_fields(self) -> dict[str, Any]:
-        goodness = self.goodness
-        empty: dict[str, Any] = {"predicted": [], "log_likelihood": None, "mean_error": None}
-        return {
-            "grammar": self.kind,
-            "constraints": self.problem.constraints.names,
-            **self._grammar_json(),
-            **(self.evaluation.to_json() if self.evaluation else empty),
-            "parameters": self.parameters,
-            "aic": finite(self.aic),
-            "bic": finite(self.bic),
-            # JSON has no infinity; a p-value of 0 then tells it from a lack of data.
-            "chi_square": finite(self.chi_square),
-            "degrees_of_freedom": goodness and goodness.degrees_of_freedom,
-            "p_value": goodness and goodness.p_value,
-            "r_squared": goodness and goodness.r_squared,
-            "proved": self.proved_best,
-            "prediction": self.prediction,
-            "cross_validation": self.cross_validation,
-            "dropped": self.dropped,
-            **self._conflict_json(),
-        }
+    def predict(self, source: Any, **reading: Any) -> Evaluation:
+        """The grammar's predictions for other tableaux or a system, with the same constraints.
 
-    def _grammar_json(self) -> dict[str, Any]:
-        """The fields that only this kind of grammar has."""
-        return {}
-
-
-@dataclass(frozen=True)
-class SamplingFit(Fit):
-    """The fit of a sampling grammar. The best has the least χ², and then the most rankings."""
-
-    ercs: ERCSet | None = None
-    """Its ERCs, with the given ones. None for listed rankings, or for several analyses."""
-    strata: Ranking | None = None
-    """Its strata, if strata were asked for."""
-    rankings: int = 0
-    """The number of its rankings."""
-    tried: int = 0
-    """The number of grammars that the search scored."""
-
-    def plot(self, path: FilePath | None = None, axes: Sequence[tuple[str, str]] = ()) -> "Figure":
-        """Draw two variants' rates over those that each kind of grammar can reach.
-
-        ``axes`` names the variants by input and output. The plot is saved to ``path`` if given.
-        With hidden structure, it is that of :meth:`Fit.plot`.
+        The keywords are those of :func:`otsolve.read`, such as a system's ``inputs``.
         """
-        return self._call_view("plot_reach", path, axes)
+        if not (self.grammar and self._read):
+            raise InputError("no grammar was fitted, so there is nothing to predict with")
+        other = self._read(source, self.problem.constraints, self.grammar.needs, **reading)
+        return Evaluation.of(self.grammar, other)
 
-    def _grammar_json(self) -> dict[str, Any]:
-        return {
-            "ercs": None if self.ercs is None else self.ercs.texts,
-            "strata": self.strata,
-            "rankings": count_text(self.rankings),
-            "tried": self.tried,
-            "sampled": self.grammar,
-        }
+    def with_tests(self, fitter: Fitter, columns: Sequence[int]) -> Self:
+        """This fit with a likelihood-ratio test of each of these constraints, up to any limit."""
+        if self.log_likelihood == -inf:
+            return self._noting(
+                f"{self.title} has no likelihood-ratio tests, since some observed form has no "
+                "chance."
+            )
+        result = self
+        try:
+            for test in self._ratio_tests(fitter, columns):
+                result = replace(result, dropped=(*result.dropped, test))
+        except Stopped as stop:
+            return replace(result, stopped=stop.reason)
+        return result
 
+    def _ratio_tests(self, fitter: Fitter, columns: Sequence[int]) -> Iterator[RatioTest]:
+        for column in columns:
+            checkpoint(f"Fitting without {(name := self.constraints[column])}")
+            reduced = _finished(fitter(without_constraint(self.problem, column)))
+            full, rest = self.log_likelihood or 0.0, reduced.log_likelihood or 0.0
+            statistic, proved = round(max(0, 2 * (full - rest)), 6), self.proved and reduced.proved
+            p_value = chi_square_tail(statistic, 1) / (2 if statistic and self.is_one_sided else 1)
+            yield RatioTest(name, rest, statistic, p_value, proved)
 
-@dataclass(frozen=True, kw_only=True)
-class MaxEntFit(Fit):
-    """The fit of MaxEnt weights."""
+    def with_folds(self, fitter: Fitter, folds: Folds) -> Self:
+        """This fit with the sum of each part's log-likelihood under the fit to the other parts."""
+        total, note = 0.0, ""
+        for rest, held_out in folds.splits(self.problem):
+            fold = _finished(fitter(rest))
+            total += held_out.log_likelihood(fold.grammar) if fold.grammar else -inf
+            note = note or self._note_on(fold)
+        result = replace(self, cross_validation=CrossValidation(folds.count, folds.unit, total))
+        return result._noting(note) if note else result
 
-    best: BestWeights = field(repr=False)
-    """The weights, with their standard errors and the constraints that have no one best weight."""
-    prior: Prior | None = None
-    """The μ and σ of each weight."""
-    negative: bool = False
-    """Whether weights could be below 0."""
+    def _note_on(self, fold: Any) -> str:
+        """A note, if the fit to a fold leaves open something that the whole data settle."""
+        return ""
 
-    @property
-    def weights(self) -> dict[str, float]:
-        """Each constraint's weight."""
-        return self.best.grammar.by_name()
+    def assumptions(self, is_compared: bool) -> Iterator[str]:
+        """Yield a note for each thing that the fit had to assume about the data."""
+        if self.evaluation and (self.evaluation.frequencies.counts % 1).any():
+            yield (
+                "Some frequencies are not whole: standard errors, p-values, AIC and BIC assume "
+                "counts of tokens."
+            )
+        if self.problem.given.rows:
+            yield "Given and a priori rankings do not bind weights or ranking values."
 
-    @property
-    def objective(self) -> float:
-        """The log-likelihood less the prior's penalty."""
-        return self.best.objective
-
-    @property
-    def attained(self) -> bool:
-        """Whether finite weights reach the maximum. If not, :attr:`weights` come very close."""
-        return self.best.attained
-
-    @property
-    def standard_errors(self) -> dict[str, float | None]:
-        """Each weight's standard error; None if it is held at 0 or has no one best value."""
-        return self.best.standard_errors
-
-    @property
-    def unidentified(self) -> tuple[str, ...]:
-        """The constraints whose weights can change, alone or together, at the same likelihood."""
-        return self.best.unidentified
-
-    @property
-    def diverging(self) -> tuple[str, ...]:
-        """Constraints whose weights, by growing together without end, keep improving the fit."""
-        return self.best.diverging
-
-    @property
-    def arbitrary(self) -> tuple[str, ...]:
-        """The diverging or unidentified constraints whose weights no prior fixes either."""
-        names, unfixed = self.problem.constraints.names, {*self.diverging, *self.unidentified}
-        sigmas = self.prior.sigma if self.prior else [inf] * len(names)
-        return tuple(n for n, s in zip(names, sigmas, strict=True) if n in unfixed and s == inf)
-
-    @property
-    def vanishing(self) -> list[tuple[str, str]]:
-        """The input and label of each candidate whose probability then goes to 0."""
-        if self.attained:
-            return []
-        names = [(t.input, label) for t in self.problem.tableaux for label in t.candidates]
-        return [names[row] for row in self.best.vanishing]
-
-    def _grammar_json(self) -> dict[str, Any]:
-        names, prior = self.problem.constraints.names, self.prior
-        shown = "weights", "objective", "attained", "standard_errors", "unidentified", "diverging"
-        return {
-            "framework": "maxent",
-            **{name: getattr(self, name) for name in shown},
-            "vanishing": [{"input": input, "output": output} for input, output in self.vanishing],
-            "mu": prior and dict(zip(names, prior.mu, strict=True)),
-            "sigma": prior and dict(zip(names, map(finite, prior.sigma), strict=True)),
-        }
+    def to_json(self) -> dict[str, Any]:
+        """In JSON, ``grammar`` is the kind, and ``proved`` is null if there was no search."""
+        proved = None if self.proved_best is None else self.proved
+        return {"grammar": self.kind} | super().to_json() | {"proved": proved}
 
 
-@dataclass(frozen=True, kw_only=True)
-class StochasticFit(Fit):
-    """The fit of Stochastic OT, which is never proved best."""
-
-    grammar: RankingValues = field(repr=False)
-    climbs: int
-    """The number of starting points that were tried."""
-    diverging: tuple[str, ...]
-    """Constraints whose strata, by moving apart without end, keep improving the fit."""
-
-    @property
-    def values(self) -> dict[str, float]:
-        """Each constraint's ranking value. Their mean is 100, and the noise is 2."""
-        return dict(zip(self.problem.constraints.names, self.grammar.values, strict=True))
-
-    def _grammar_json(self) -> dict[str, Any]:
-        return {
-            "framework": "ot",
-            "values": self.values,
-            "noise": self.grammar.noise,
-            "objective": finite(self.log_likelihood),
-            "attained": False if self.diverging else None,
-            "diverging": self.diverging,
-        }
+def _finished(fit: Fit) -> Fit:
+    if fit.stopped:
+        raise Stopped(fit.stopped)
+    return fit
 
 
 @dataclass(frozen=True)
@@ -317,6 +253,14 @@ class FitComparison(Result):
             table["cross_validation"] = [each and each.log_likelihood for each in folds]
         return table
 
-    def plot(self, path: FilePath | None = None) -> "Figure":
+    def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """Draw predicted against observed rates for each grammar, and save it to any ``path``."""
         return self._call_view("plot", path)
+
+
+def __getattr__(name: str) -> Any:  # TEMPORARY
+    from importlib import import_module
+
+    if name not in ("MaxEntFit", "SamplingFit", "StochasticFit"):
+        raise AttributeError(name)
+    return getattr(import_module("otsolve.theories." + name[:-3].lower()), name)

@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from math import erfc, exp, fsum, inf, isfinite, lgamma, log, sqrt
+from math import erfc, exp, fsum, inf, lgamma, log, sqrt
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.formats.labels import distinct
 from otsolve.grammars import Grammar
 from otsolve.utils.displayed import dataframe
+from otsolve.utils.messages import distinct
 from otsolve.utils.numerals import printable
+from otsolve.utils.records import Record
 from otsolve.weights.likelihood import Frequencies
 
 
@@ -37,6 +38,16 @@ class Prediction(NamedTuple):
         """The number of tokens that the grammar predicts."""
         return self.tokens * float(self.probability)
 
+    @property
+    def exact_probability(self) -> Fraction | None:
+        """Its probability, if that is exact."""
+        return self.probability if isinstance(self.probability, Fraction) else None
+
+    def to_json(self) -> dict[str, Any]:
+        names = "input", "output", "probability", "exact_probability", "observed", "expected"
+        found = {name: getattr(self, name) for name in names}
+        return found | {"probability": float(self.probability)}
+
 
 @dataclass(frozen=True)
 class Goodness:
@@ -56,8 +67,10 @@ class Goodness:
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Record):
     """What a grammar predicts for some tableaux, and how well that matches their frequencies."""
+
+    json_fields = "predicted log_likelihood mean_error"
 
     tableaux: Tableaux = field(repr=False)
     frequencies: Frequencies = field(repr=False)
@@ -138,22 +151,6 @@ class Evaluation:
         """A pandas table of :attr:`predicted`, with the expected number of tokens."""
         return prediction_table(self.predicted)
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "predicted": [
-                {
-                    "input": cell.input,
-                    "output": cell.output,
-                    "probability": cell.probability,
-                    "observed": cell.observed,
-                    "expected": cell.expected,
-                }
-                for cell in self
-            ],
-            "log_likelihood": finite(self.log_likelihood),
-            "mean_error": self.mean_error,
-        }
-
 
 def _names(tableau: Tableau, outcomes: list[list[int]], hidden: bool) -> Sequence[str]:
     """A name for each outcome, given as its rows: its form, or if need be its parses' labels."""
@@ -172,11 +169,6 @@ def prediction_table(predicted: Sequence[Prediction]) -> Any:
     """A pandas table of predictions, with the expected number of tokens."""
     rows = [(*cell, cell.expected) for cell in predicted]
     return dataframe(rows, [*Prediction._fields, "expected"]).astype({"probability": float})
-
-
-def finite(number: float | None) -> float | None:
-    """The number, or None if it is infinite, which JSON cannot say."""
-    return number if number is not None and isfinite(number) else None
 
 
 def chi_square_tail(statistic: float, freedom: int) -> float:

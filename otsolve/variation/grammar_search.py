@@ -6,12 +6,14 @@ inputs that do not vary. If it requires no more than those, no other such gramma
 
 import random
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
 
+from otsolve.answers.best import Best
 from otsolve.core.canonical import canonical
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
@@ -19,7 +21,7 @@ from otsolve.languages.typology_problem import TypologyProblem, possible_groups
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.entailment import entails
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.errors import Stop, Stopped
+from otsolve.utils.errors import Stopped
 from otsolve.variation.counted_rates import LARGEST_TABULATED, CountedRates, Grammars, Rows, stacked
 from otsolve.variation.grammar_spaces import GrammarSpace, PartialOrders, Strata, levels_of
 from otsolve.variation.stratified_rates import StratifiedRates
@@ -38,7 +40,7 @@ _CLIMBS_WITHOUT_GAIN = 200
 _DIGITS = 8
 
 
-class Scored(NamedTuple):
+class ScoredGrammar(NamedTuple):
     """A grammar with its scores, ordered so that the best is least."""
 
     unexplained: float
@@ -48,17 +50,15 @@ class Scored(NamedTuple):
     minus_log_rankings: float
     grammar: Rows
 
-    def beats(self, other: "Scored | None") -> bool:
+    def beats(self, other: "ScoredGrammar | None") -> bool:
         return other is None or self[:3] < other[:3]
 
 
-class BestGrammar(NamedTuple):
-    """The result of a search. It is ``proved`` if no grammar is better, ties included."""
+@dataclass(frozen=True, kw_only=True)
+class BestGrammar(Best[Rows]):
+    """The best grammar found. The cost is the first three fields of its :class:`ScoredGrammar`."""
 
-    grammar: Rows
-    proved: bool
     tried: int
-    stopped: Stop | None
 
 
 def rates_for(space: GrammarSpace, conditions: Iterable[Iterable[ERC]], given: ERCSet) -> Rates:
@@ -100,11 +100,11 @@ class _Scorer:
         self._counts, self._weights = np.reshape(list(terms.values()), (-1, 2)).T
         self._offset = variants.tokens.sum() - 2 * self._counts.sum()
         self.tried = 0
-        self.best: Scored | None = None
+        self.best: ScoredGrammar | None = None
         self.unbeatable = False
         """Whether the best has χ² = 0, and as many rankings as such a grammar can have."""
 
-    def best_of(self, grammars: Grammars, variants: Rates) -> Scored:
+    def best_of(self, grammars: Grammars, variants: Rates) -> ScoredGrammar:
         sizes, rates = variants.rates(grammars)
         rates = rates * self._portions
         if len(self.conditions) > len(self._counts):  # A form has the rates of all its parses.
@@ -117,7 +117,7 @@ class _Scorer:
         least = least[chi_square[least] == chi_square[least].min()]
         at = least[sizes[least].round(_DIGITS).argmax()]
         grammar = tuple(map(tuple, grammars[at].tolist()))
-        scored = Scored(unexplained[at], chi_square[at], -sizes[at].round(_DIGITS), grammar)
+        scored = ScoredGrammar(unexplained[at], chi_square[at], -sizes[at].round(_DIGITS), grammar)
         self.tried += len(grammars)
         if scored.beats(self.best):
             self.best = scored
@@ -158,13 +158,13 @@ class _GrammarSearch:
         self._climb_repeatedly(incumbent, scorer.tried + affordable)
         return False
 
-    def _best_of(self, grammars: Sequence[Rows]) -> Scored:
+    def _best_of(self, grammars: Sequence[Rows]) -> ScoredGrammar:
         return self._scorer.best_of(stacked(grammars, self._space.size), self._variants)
 
     def _may_go_on(self, last: float) -> bool:
         return self._scorer.tried < last and not self._scorer.unbeatable
 
-    def _climb_repeatedly(self, incumbent: Scored, last: float) -> None:
+    def _climb_repeatedly(self, incumbent: ScoredGrammar, last: float) -> None:
         """Start each climb a few random steps from the incumbent, or from the free grammar.
 
         The search ends once ``last`` grammars have been tried in all.
@@ -179,7 +179,7 @@ class _GrammarSearch:
             for _ in range(self._random.randint(2, 6)):
                 start = self._random.choice(self._space.neighbours(start) or [start])
 
-    def _climb(self, start: Rows, last: float) -> Scored:
+    def _climb(self, start: Rows, last: float) -> ScoredGrammar:
         """Take the best step in the first batch of neighbours that has one, until none has."""
         here, batch = self._best_of([start]), batch_size(self._variants)
         untried = self._unless_visited(start)
@@ -216,4 +216,5 @@ def best_grammar(
         stopped = stop.reason
     assert scorer.best is not None
     rows = problem.given.with_rows(starmap(ERC, scorer.best.grammar)).over(constraints)
-    return BestGrammar(tuple((row.w, row.l) for row in rows), proved, scorer.tried, stopped)
+    grammar, cost = tuple((row.w, row.l) for row in rows), scorer.best[:3]
+    return BestGrammar(grammar, cost, cost if proved else (-np.inf,), stopped, tried=scorer.tried)

@@ -14,14 +14,8 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, run_rcd
-from otsolve.formats.loading import Given, Source, load
 from otsolve.grammars.grammar import Grammar
-from otsolve.languages.typology_problem import (
-    IOMapping,
-    TypologyProblem,
-    group_ercs,
-    possible_groups,
-)
+from otsolve.languages.typology_problem import group_ercs, possible_groups
 from otsolve.logic.antimatroids import order_type
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
@@ -38,7 +32,7 @@ _LARGEST_TO_COUNT = 12
 class SamplingGrammar(Grammar):
     """A probability distribution over total orders of the constraints."""
 
-    needs = "ot"
+    needs, theory = "ot", "sampling"
 
     @abstractmethod
     def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
@@ -188,44 +182,3 @@ class RankingMultiset(SamplingGrammar):
             for group in table.merged.optimal(ranking.order):
                 shares[group] += weight / total
         return len(self.weights), shares
-
-
-def probabilities(
-    source: Source, grammar: Given = None, *, rankings: Rankings | None = None
-) -> dict[IOMapping, Fraction]:
-    """The chance of each output when a ranking is drawn at random from a grammar.
-
-    Parameters
-    ----------
-    source : path or tableaux
-    grammar : strata, ranking text, ERCs or path, optional
-        Every ranking that satisfies it is equally likely. Statements separated by ``;`` make a
-        partial order. By default the constraints are free.
-    rankings : list or dict, optional
-        A set or multiset of total orders to draw from instead.
-
-    Returns
-    -------
-    dict
-        Exact fractions, keyed by ``(input, output)``. Equal candidates are one output.
-
-    Examples
-    --------
-    >>> import otsolve
-    >>> six = otsolve.example("riggle-six")
-    >>> [output for (_, output), p in probabilities(six, "WWL").items() if p]
-    ['a', 'b', 'c', 'd']
-    >>> probabilities(six, rankings={"C1 >> C2 >> C3": 3, "C3 >> C2 >> C1": 1})["input", "a"]
-    Fraction(3, 4)
-
-    References
-    ----------
-    Riggle (2010), "Sampling Rankings", Table 2.
-    """
-    system = TypologyProblem(load(source, given=grammar))
-    sampled = (
-        ERCGrammar(system.given)
-        if rankings is None
-        else RankingMultiset(rankings, system.given.constraints).satisfying(system.given)
-    )
-    return dict(zip(system.mappings, sampled.shares(system.table)[1], strict=True))

@@ -12,11 +12,9 @@ from numpy.typing import NDArray
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.grammars import Grammar, MaxEnt, RankingValues
+from otsolve.grammars import Grammar
+from otsolve.utils.arrays import Floats
 from otsolve.utils.errors import InputError
-from otsolve.weights.quadrature import StochasticOT
-
-Floats = NDArray[np.float64]
 
 _MOST_TOKENS = 1e100
 
@@ -110,18 +108,10 @@ class Frequencies:
         rows = self.observed_rows
         if not len(rows):
             return 0.0
-        with np.errstate(divide="ignore", over="ignore"):
-            if isinstance(grammar, MaxEnt):  # Its probabilities may be too small for a float.
-                logs = grammar.log_probabilities(self.table)[rows]
-            elif isinstance(grammar, RankingValues) and grammar.noise:
-                integrated = StochasticOT(grammar.values, grammar.constraints, grammar.noise)
-                logs = np.log(integrated.probabilities_of(self.table, rows))
-            else:
-                known = probabilities or grammar.probabilities(self.table)
-                logs = np.log(np.array(known, float)[rows])
-            totals = np.full(len(self.counts), -np.inf)
+        logs = grammar.log_probabilities(self.table, rows, probabilities)
+        totals, heard = np.full(len(self.counts), -np.inf), self.counts > 0
+        with np.errstate(over="ignore"):
             np.logaddexp.at(totals, self.outcome_of[rows], logs)
-            heard = self.counts > 0
             return min(0.0, float(self.counts[heard] @ totals[heard]))
 
     def mean_error(self, probabilities: Sequence[Any]) -> float | None:
@@ -153,6 +143,7 @@ def log_likelihood(problem: Problem, grammar: Grammar) -> float:
 
     >>> from otsolve import Tableau
     >>> from otsolve.formats.loading import load
+    >>> from otsolve.grammars import MaxEnt
     >>> problem = load(Tableaux([Tableau("in", "ab", [[0], [1]], [3, 1])], "C"))
     >>> round(log_likelihood(problem, MaxEnt([0], problem.constraints)), 4)
     -2.7726

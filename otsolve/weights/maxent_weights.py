@@ -5,17 +5,18 @@ from math import log
 
 import numpy as np
 
-from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.answers.best import Best
+from otsolve.core.candidates import ALL, CandidateTable, Indices
 from otsolve.core.problems import Problem
-from otsolve.formats.loading import load
 from otsolve.grammars import MaxEnt
 from otsolve.grammars.weighted import as_integers
 from otsolve.runtime.blas import one_blas_thread
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Flags, Floats
 from otsolve.utils.errors import InputError, Stop, Stopped
 from otsolve.utils.messages import listed
-from otsolve.weights.likelihood import Floats, Frequencies
-from otsolve.weights.newton import Mask, Objective, pseudo_inverse, tolerance
+from otsolve.weights.likelihood import Frequencies
+from otsolve.weights.newton import LogPosterior, pseudo_inverse, tolerance
 from otsolve.weights.priors import Prior
 from otsolve.weights.vanishing import Separation, find_separation
 
@@ -25,17 +26,13 @@ _VANISHED = 1e-9
 """The tokens that finite weights may predict, in all, for candidates that should have none."""
 
 
-@dataclass(frozen=True)
-class BestWeights:
-    """The best weights, and what the data say about them."""
+@dataclass(frozen=True, kw_only=True)
+class BestWeights(Best[MaxEnt]):
+    """The best weights or, if no finite ones are, some within 10⁻⁷ of the supremum.
 
-    grammar: MaxEnt
-    """The weights. If no finite ones are best, these come within 10⁻⁷ of the supremum."""
-    log_likelihood: float
-    objective: float
-    """The log-likelihood less the prior's penalty."""
-    proved: bool
-    """Whether no weights have an objective over 10⁻⁷ higher, and ``attained`` is certain."""
+    The cost is the prior's penalty less the log-likelihood. It is proved to within 10⁻⁷.
+    """
+
     diverging: tuple[str, ...]
     """Constraints whose weights, by growing together without end, keep improving the fit."""
     vanishing: tuple[int, ...]
@@ -44,11 +41,6 @@ class BestWeights:
     """The other constraints whose weights can change with no change in the likelihood."""
     standard_errors: dict[str, float | None]
     """From the objective's curvature. None for a weight that is held at 0 or has no one value."""
-
-    @property
-    def attained(self) -> bool:
-        """Whether finite weights reach the maximum."""
-        return not self.vanishing
 
 
 def best_maxent(
@@ -62,16 +54,17 @@ def best_maxent(
     Examples
     --------
     >>> from otsolve import Tableau, Tableaux
+    >>> from otsolve.formats.loading import load
     >>> data = Tableaux([Tableau("in", "abc", [[0, 0], [1, 0], [0, 1]], [3, 1, 0])], "AB")
     >>> best = best_maxent(load(data))
-    >>> round(best.grammar.weights[0], 4), best.diverging, best.proved
+    >>> round(best.value.weights[0], 4), best.diverging, best.proved
     (1.0986, ('B',), True)
 
     References
     ----------
     Goldwater and Johnson (2003), "Learning OT constraint rankings using a maximum entropy model".
     """
-    problem = load(problem, framework="maxent")  # This refuses tableaux pruned to contenders.
+    problem = problem.with_candidates(ALL)  # This refuses tableaux pruned to contenders.
     tableaux, names = problem.tableaux, problem.constraints.names
     frequencies = Frequencies.of(tableaux)
     if len(hidden := frequencies.hidden_inputs):
@@ -94,14 +87,13 @@ def best_maxent(
         unidentified, errors = _uncertainty(finite, weights)
         value = whole.value(weights)
     grammar = MaxEnt(tuple((weights / whole.scale + 0.0).tolist()), problem.constraints)
-    log_likelihood = frequencies.log_likelihood(grammar)
+    cost = whole.penalty(weights) - frequencies.log_likelihood(grammar)
+    is_proved = bound - value <= tolerance(value) < np.inf and (not separation or separation.exact)
     errors[diverging] = np.nan
     return BestWeights(
         grammar,
-        log_likelihood,
-        log_likelihood - whole.penalty(weights),
-        proved=bool(bound - value <= tolerance(value) < np.inf)
-        and (not separation or separation.exact),
+        cost,
+        cost if is_proved else -np.inf,
         diverging=tuple(names[c] for c in np.flatnonzero(diverging)),
         vanishing=tuple(rows[separation.vanishing].tolist()) if separation else (),
         unidentified=tuple(names[c] for c in np.flatnonzero(unidentified & ~diverging)),
@@ -114,7 +106,7 @@ def best_maxent(
 
 def _objective(
     frequencies: Frequencies, prior: Prior | None, negative: bool
-) -> tuple[Objective, Indices]:
+) -> tuple[LogPosterior, Indices]:
     """The objective over the inputs that have tokens, and the table's rows that it has."""
     table, outcome_of = frequencies.table, frequencies.outcome_of
     rows = np.flatnonzero(frequencies.tokens[table.input_of])
@@ -131,13 +123,13 @@ def _objective(
     mu, sigma = np.array(prior or ([0] * len(scale), [np.inf] * len(scale)), float)
     differences = CandidateTable(marks, starts)
     precision = 1 / (sigma * scale) ** 2
-    objective = Objective(
+    objective = LogPosterior(
         differences, counts[rows], largest, scale, mu * scale, precision, negative
     )
     return objective, rows
 
 
-def _maximum(objective: Objective) -> tuple[Floats, float, Separation | None]:
+def _maximum(objective: LogPosterior) -> tuple[Floats, float, Separation | None]:
     """The best weights for the rows that do not vanish, a bound on the objective, and those rows.
 
     Usually Newton's method settles at once, which proves that no row vanishes.
@@ -160,7 +152,7 @@ def _maximum(objective: Objective) -> tuple[Floats, float, Separation | None]:
     return weights, _bound(finite, weights), separation
 
 
-def _bound(objective: Objective, weights: Floats) -> float:
+def _bound(objective: LogPosterior, weights: Floats) -> float:
     """An upper bound, if need be without the unobserved rows that are too unlikely to measure.
 
     Leaving such a row out can only raise the likelihood.
@@ -171,14 +163,14 @@ def _bound(objective: Objective, weights: Floats) -> float:
     return objective.over(likely | (objective.counts > 0)).upper_bound(weights)
 
 
-def _distance(objective: Objective, weights: Floats, separation: Separation) -> float:
+def _distance(objective: LogPosterior, weights: Floats, separation: Separation) -> float:
     """How far to go in the separating direction for the vanishing rows to stop counting."""
     marks, tokens = objective.marks[separation.vanishing], objective.tokens[separation.vanishing]
     margin = log(max(tokens.sum(), 1) / _VANISHED)
     return max(0, ((margin - marks @ weights) / (marks @ separation.direction)).max())
 
 
-def _uncertainty(objective: Objective, weights: Floats) -> tuple[Mask, Floats]:
+def _uncertainty(objective: LogPosterior, weights: Floats) -> tuple[Flags, Floats]:
     """Which weights the data do not identify, and the standard errors, NaN where there is none."""
     at = objective.derivatives(weights)
     free = ~objective.held_at_zero(weights, at.gradient, at)

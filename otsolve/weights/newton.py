@@ -15,9 +15,7 @@ from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable
 from otsolve.runtime.limits import checkpoint
-from otsolve.weights.likelihood import Floats
-
-Mask = NDArray[np.bool_]
+from otsolve.utils.arrays import Flags, Floats
 
 _LEAST_EIGENVALUE = 1e-12
 _LEAST_SURE_EIGENVALUE = 1e-11
@@ -45,7 +43,7 @@ class Derivatives(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Objective:
+class LogPosterior:
     """The log-likelihood less the prior's penalty, as a function of the weights.
 
     Each column is divided by its largest entry, and its weight multiplied by ``scale`` to match,
@@ -75,7 +73,7 @@ class Objective:
         """For each row, the tokens of its input."""
         return np.add.reduceat(self.counts, self.table.starts[:-1])[self.table.input_of]
 
-    def over(self, kept: Mask) -> Self:
+    def over(self, kept: Flags) -> Self:
         """The objective on some of the rows, which include all the observed ones."""
         starts = np.flatnonzero(kept).searchsorted(self.table.starts)
         table = CandidateTable(self.table.violations[kept], starts)
@@ -167,7 +165,7 @@ class Objective:
             return value + abs(float(at.gradient @ step))
         return np.inf
 
-    def held_at_zero(self, weights: Floats, gradient: Floats, at: Derivatives) -> Mask:
+    def held_at_zero(self, weights: Floats, gradient: Floats, at: Derivatives) -> Flags:
         """Which weights are 0 and would be better below it."""
         return (weights == 0) & (gradient < -self._negligible(weights, at)) & (not self.negative)
 
@@ -176,7 +174,7 @@ class Objective:
         terms = (at.expected + self.counts) @ np.abs(self.marks)
         return 1e-10 * (terms + self.precision * (np.abs(weights) + np.abs(self.mean)))
 
-    def _is_well_conditioned(self, at: Derivatives, columns: Mask) -> bool:
+    def _is_well_conditioned(self, at: Derivatives, columns: Flags) -> bool:
         """Whether each direction in which no curvature can be measured truly has none."""
         curvature = np.linalg.eigvalsh(_normalised(at.information[np.ix_(columns, columns)])[0])
         flat = (curvature < _LEAST_SURE_EIGENVALUE).sum()
@@ -192,7 +190,7 @@ class Objective:
         products = [(residues * column[:, None] % _PRIME).sum(axis=0) for column in residues.T]
         return np.array(products) % _PRIME
 
-    def dependent(self, columns: Mask) -> tuple[int, Mask]:
+    def dependent(self, columns: Flags) -> tuple[int, Flags]:
         """Among some columns, the number of linear dependencies, and the columns in any.
 
         Gauss–Jordan elimination modulo a prime has no rounding to mistake for a dependency.

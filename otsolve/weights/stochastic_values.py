@@ -14,33 +14,31 @@ from math import inf
 
 import numpy as np
 
+from otsolve.answers.best import Best
 from otsolve.core.candidates import Indices
 from otsolve.core.canonical import canonical
 from otsolve.core.problems import Problem
+from otsolve.grammars.quadrature import (
+    IMPOSSIBLE,
+    Condition,
+    Integrals,
+    Resolution,
+    marked,
+    winning_conditions,
+)
+from otsolve.grammars.ranking_values import USUAL_NOISE, RankingValues
 from otsolve.logic.bounding import contenders
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.runtime.blas import one_blas_thread
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Floats
 from otsolve.utils.bits import members, union
-from otsolve.utils.errors import InputError, Stop, Stopped
-from otsolve.weights.likelihood import Floats, Frequencies
-from otsolve.weights.quadrature import (
-    IMPOSSIBLE,
-    Grid,
-    Integrals,
-    Rows,
-    StochasticOT,
-    marked,
-    winning_conditions,
-)
-
-Objective = Callable[[Floats], tuple[float, Callable[[], Floats]]]
-"""Gives the value at a point, and a function for the gradient there."""
+from otsolve.utils.errors import InputError, Stopped
+from otsolve.weights.likelihood import Frequencies
 
 MEAN_VALUE = 100.0
-NOISE = 2.0
 
-_GRID = Grid(1 / 3, 12)
+_GRID = Resolution(1 / 3, 12)
 _STRATUM_GAP = 10
 """In standard deviations of the noise, as OTSoft holds a priori rankings apart."""
 _CLIMBS = 4
@@ -54,19 +52,17 @@ _PERFECT = 1e-5
 """No new climb starts once each token is this close to its observed rate, in log-likelihood."""
 
 
-@dataclass(frozen=True)
-class BestValues:
-    """The best ranking values found."""
+@dataclass(frozen=True, kw_only=True)
+class BestValues(Best[RankingValues]):
+    """The best ranking values found. The cost is minus the mean log-likelihood of a token.
 
-    grammar: StochasticOT
-    """The values, whose mean is 100, for noise 2."""
-    log_likelihood: float
-    """``-inf`` if some observed form wins under no ranking; the values then fit the others."""
+    Forms that win under no ranking are left out.
+    """
+
     climbs: int
     """The number of starting points."""
     diverging: tuple[str, ...]
     """Constraints whose strata, by moving apart without end, keep improving the fit."""
-    stopped: Stop | None = None
 
 
 @one_blas_thread()
@@ -81,7 +77,7 @@ def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None
     >>> from otsolve import Tableau, Tableaux
     >>> from otsolve.formats.loading import load
     >>> data = Tableaux([Tableau("in", "ab", [[0, 1], [1, 0]], [76025, 23975])], "AB")
-    >>> [round(value, 2) for value in best_stochastic(load(data)).grammar.values]
+    >>> [round(value, 2) for value in best_stochastic(load(data)).value.values]
     [101.0, 99.0]
     """
     if not problem.tableaux.observations:
@@ -110,12 +106,10 @@ def best_stochastic(problem: Problem, effort: float = 1, seed: int | None = None
         values[list(members(stratum))] = values.max() + _STRATUM_GAP
     rising = problem.constraints.names_of(union(likelihood.strata))
     diverging = tuple(name for name in constraints.names if name in rising)
-    values = MEAN_VALUE + NOISE * (values - values.sum() / max(size, 1))
-    grammar = StochasticOT(tuple(values.tolist()), problem.constraints, NOISE)
-    # At a limit, there is no time left for the finer grid.
-    total = likelihood.total(best) if stopped else frequencies.log_likelihood(grammar)
-    own = tuple(grammar.values[problem.constraints.position(name)] for name in constraints.names)
-    return BestValues(StochasticOT(own, constraints, NOISE), total, climbs, diverging, stopped)
+    values = MEAN_VALUE + USUAL_NOISE * (values - values.sum() / max(size, 1))
+    own = tuple(values[list(map(problem.constraints.position, constraints.names))].tolist())
+    grammar = RankingValues(own, constraints, USUAL_NOISE, integrated=True)
+    return BestValues(grammar, -best, -inf, stopped, climbs=climbs, diverging=diverging)
 
 
 def _rows_to_fit(problem: Problem, frequencies: Frequencies) -> Indices:
@@ -138,7 +132,7 @@ def _rows_to_fit(problem: Problem, frequencies: Frequencies) -> Indices:
     return np.intersect1d(rows, table.optimal(ranking.order)) if ranking else rows
 
 
-def _top_strata(conditions: Sequence[Rows]) -> tuple[list[int], list[Rows]]:
+def _top_strata(conditions: Sequence[Condition]) -> tuple[list[int], list[Condition]]:
     """The strata that belong above all other constraints, and the ERCs that they leave."""
     strata: list[int] = []
     while True:
@@ -161,7 +155,6 @@ class _Likelihood:
         outcomes, self._outcome_of = np.unique(frequencies.outcome_of[rows], return_inverse=True)
         explained = np.bincount(self._outcome_of, possible) > 0
         counts = frequencies.counts[outcomes] * explained
-        self._tokens = counts.sum() if explained.all() else None
         self._rates = counts / (counts.sum() or 1)
         observed = frequencies.counts / np.maximum(frequencies.tokens[frequencies.input_of], 1e-300)
         self.ceiling = float(self._rates @ np.log(np.maximum(observed[outcomes], 1e-300)))
@@ -171,10 +164,8 @@ class _Likelihood:
         """For each constraint, whether its value affects the likelihood."""
         self.work = 0
 
-    def total(self, mean: float) -> float:
-        return -inf if self._tokens is None else min(float(mean * self._tokens), 0.0)
-
     def __call__(self, values: Floats) -> tuple[float, Callable[[], Floats]]:
+        """The likelihood at these values, and a function that gives its gradient there."""
         self.work += self._integrals.term_count
         chances, gradient = self._integrals.chances(values, _GRID)
         heard = np.maximum(np.bincount(self._outcome_of, chances * self._shares), 1e-250)
@@ -182,7 +173,7 @@ class _Likelihood:
         return float(self._rates @ np.log(heard)), lambda: gradient(slopes)
 
 
-def _climb(objective: Objective, point: Floats) -> Iterator[tuple[float, Floats]]:
+def _climb(objective: _Likelihood, point: Floats) -> Iterator[tuple[float, Floats]]:
     """Yield ever better values and points, by BFGS with backtracking.
 
     SciPy's version takes longer to import than most fits take.

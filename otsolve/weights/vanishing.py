@@ -17,8 +17,8 @@ import numpy as np
 
 from otsolve.encoding.linear import LinearProgram
 from otsolve.grammars.weighted import as_integers, exact_product
-from otsolve.weights.likelihood import Floats
-from otsolve.weights.newton import Mask, Objective
+from otsolve.utils.arrays import Flags, Floats
+from otsolve.weights.newton import LogPosterior
 
 _ROWS_AT_ONCE = 40
 _ZERO = 1e-9
@@ -28,14 +28,14 @@ _LARGEST_DENOMINATOR = 10**6
 class Separation(NamedTuple):
     """Rows that lose all their probability as the weights grow in one direction."""
 
-    vanishing: Mask
+    vanishing: Flags
     direction: Floats
     """The one with the least sum, in the objective's units."""
     exact: bool
     """Whether that was confirmed in exact fractions."""
 
 
-def find_separation(objective: Objective) -> Separation | None:
+def find_separation(objective: LogPosterior) -> Separation | None:
     """All the rows that can be driven to 0, or None if there are none."""
     size, observed = len(objective.scale), objective.counts > 0
     # A variable raises a weight that has no prior or, if weights can be negative, lowers it.
@@ -80,7 +80,7 @@ def _minimize(
     return None
 
 
-def _is_exact(objective: Objective, direction: Floats, vanishing: Mask) -> bool:
+def _is_exact(objective: LogPosterior, direction: Floats, vanishing: Flags) -> bool:
     """Whether nearby fractions penalise just the vanishing rows, and leave the others tied."""
     fractions = [
         Fraction(each).limit_denominator(_LARGEST_DENOMINATOR) / largest

@@ -8,10 +8,10 @@ import pytest
 import otsolve
 from otsolve import Stop, Stopped, Tableau, Tableaux
 from otsolve.formats.loading import load
-from otsolve.grammars import RankingValues
-from otsolve.weights import quadrature, stochastic_values
+from otsolve.grammars import RankingValues, quadrature
+from otsolve.grammars.quadrature import COARSE, Integrals, winning_conditions
+from otsolve.weights import stochastic_values
 from otsolve.weights.likelihood import log_likelihood
-from otsolve.weights.quadrature import COARSE, Integrals, StochasticOT, winning_conditions
 from tests.oracles import naive_likelihood as naive
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -27,7 +27,7 @@ def random_tableaux(seed, size=4, inputs=1):
 @pytest.mark.parametrize("seed", range(8))
 def test_probabilities_match_a_sum_over_rankings(seed):
     data, values = random_tableaux(seed)
-    found = StochasticOT(values, data.constraints).probabilities(data.table)
+    found = RankingValues(values, data.constraints, 2, integrated=True).probabilities(data.table)
     assert found == pytest.approx(naive.stochastic_probabilities(data[0], values, 2), abs=1e-4)
 
 
@@ -54,7 +54,7 @@ def test_a_rare_variant_keeps_its_small_chance():
 @pytest.mark.parametrize("seed", range(4))
 def test_a_fit_is_as_likely_as_the_grammar_that_made_the_data(seed, overt):
     data, values = random_tableaux(seed, 5, 6)
-    truth, tableaux = StochasticOT(values, data.constraints), []
+    truth, tableaux = RankingValues(values, data.constraints, 2, integrated=True), []
     for tableau, shares in zip(data, np.reshape(truth.probabilities(data.table), (6, 6)), strict=1):
         counts = [round(1000 * shares[np.array(list(overt)) == form].sum()) for form in overt]
         tableaux.append(Tableau(tableau.input, "abcdef", tableau.violations, counts, overt))
@@ -103,7 +103,7 @@ def test_too_many_integrals_are_refused(monkeypatch):
 def test_values_far_apart_are_integrated_as_if_never_reversed(seed):
     data, values = random_tableaux(seed)
     values += np.random.default_rng(seed).choice([0, 18, 40], 4)
-    grammar, rows = StochasticOT(values, data.constraints), np.arange(6)
+    grammar, rows = RankingValues(values, data.constraints, 2, integrated=True), np.arange(6)
     whole = Integrals(winning_conditions(data.table, rows), 4).chances(values / 2, quadrature.FINE)
     expected = whole[0] / np.bincount(data.table.group_of)[data.table.group_of]
     assert grammar.probabilities(data.table) == pytest.approx(expected, abs=1e-5)

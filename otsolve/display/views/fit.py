@@ -12,10 +12,13 @@ from otsolve.display.views.data import numbered_tableau, strata_table, the_rest
 from otsolve.display.views.inconsistency import describe_if_consistent
 from otsolve.display.views.shares import counted, rankings_text, share_text
 from otsolve.formats.files import FilePath
+from otsolve.theories.maxent import MaxEntFit
+from otsolve.theories.sampling import SamplingFit
+from otsolve.theories.stochastic import StochasticFit
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
 from otsolve.utils.options import option
-from otsolve.variation.fits import Fit, FitComparison, MaxEntFit, SamplingFit, StochasticFit
+from otsolve.variation.fits import Fit, FitComparison
 from otsolve.variation.goodness_of_fit import Evaluation, Prediction
 
 _TITLES = {
@@ -28,6 +31,17 @@ _TITLES = {
 _HEADER = ["Input", "Output", "Probability", "Rate", "Observed", "Expected"]
 _MOST_ROWS = 120
 _LEAST_SHOWN = 0.00005
+
+
+@describe_if_consistent
+def _(fit: Fit) -> Iterator[Block]:
+    search = [] if fit.proved_best is None else [("Search", _search(fit))]
+    yield Facts([("Grammar", fit.title), *search, *_likelihood_facts(fit)])
+    if fit.grammar and (values := fit.grammar.constraint_values()):
+        columns = ([f"{number:.6g}" for number in own] for own in values.values())
+        rows = zip(fit.constraints, *columns, strict=True)
+        yield Table(["Constraint", *values], list(map(list, rows)))
+    yield from _details(fit)
 
 
 @describe_if_consistent
@@ -83,13 +97,9 @@ def _(fit: MaxEntFit) -> Iterator[Block]:
 
 @describe.register
 def _(fit: StochasticFit) -> Iterator[Block]:
-    facts: list[tuple[str, object]] = [
-        ("Grammar", f"Stochastic OT, with noise {fit.grammar.noise:g}"),
-        ("Search", f"{counted(fit.climbs, 'starting point')}, not proved best"),
-    ]
-    if fit.evaluation:
-        facts += [("Log-likelihood", _likelihood(fit.evaluation)), *_criteria(fit)]
-    yield Facts([*facts, *_validation_facts(fit)])
+    search = f"{counted(fit.climbs, 'starting point')}, not proved best"
+    grammar = f"Stochastic OT, with noise {fit.noise:g}"
+    yield Facts([("Grammar", grammar), ("Search", search), *_likelihood_facts(fit)])
     values = sorted(fit.values.items(), key=lambda item: -item[1])
     yield Table(["Constraint", "Ranking value"], [[name, f"{v:.3f}"] for name, v in values])
     if fit.diverging:
@@ -127,11 +137,6 @@ def _(comparison: FitComparison) -> Iterator[Block]:
 def _comparison_row(fit: Fit) -> dict[str, object]:
     if fit.refuted:
         return {"Grammar": fit.kind, "Log-likelihood": "no ranking fits"}
-    search = {True: "proved", False: "not proved", None: "none"}[fit.proved_best]
-    if isinstance(fit, MaxEntFit) and not fit.attained:
-        search += ", not attained"
-    if isinstance(fit, MaxEntFit) and fit.prior:
-        search += ", with a prior"
     row = {
         "Grammar": fit.kind,
         "Log-likelihood": _number(fit.log_likelihood, 3),
@@ -144,7 +149,12 @@ def _comparison_row(fit: Fit) -> dict[str, object]:
         row["Held out"] = _number(validation.log_likelihood, 3)
     if fit.prediction and fit.prediction.log_likelihood is not None:
         row["Other file"] = _number(fit.prediction.log_likelihood, 3)
-    return row | {"Search": search}
+    return row | {"Search": _search(fit)}
+
+
+def _search(fit: Fit) -> str:
+    verdict = {True: "proved", False: "not proved", None: "none"}[fit.proved_best]
+    return ", ".join([verdict, *fit.qualifiers])
 
 
 def _number(number: float | None, places: int) -> str:
@@ -160,6 +170,12 @@ def _likelihood(evaluation: Evaluation) -> str:
     return (
         _number(evaluation.log_likelihood, 6) + " (some observed form has no chance)" * impossible
     )
+
+
+def _likelihood_facts(fit: Fit) -> Iterator[tuple[str, object]]:
+    if fit.evaluation:
+        yield from [("Log-likelihood", _likelihood(fit.evaluation)), *_criteria(fit)]
+    yield from _validation_facts(fit)
 
 
 def _criteria(fit: Fit) -> Iterator[tuple[str, object]]:
@@ -225,10 +241,9 @@ def _tests(fit: Fit) -> Iterator[Block]:
         for name, likelihood, chi_square, p_value, _ in fit.dropped
     ]
     if rows:
-        prior = ", without the prior" * bool(isinstance(fit, MaxEntFit) and fit.prior)
         unproved = "; fits not proved best" * (not all(test.proved for test in fit.dropped))
-        sides = ", one-sided" * (isinstance(fit, MaxEntFit) and not fit.negative)
-        caption = f"Likelihood-ratio tests for {fit.kind}{prior} (df = 1{sides}{unproved}):"
+        sides = ", one-sided" * fit.is_one_sided
+        caption = f"Likelihood-ratio tests for {fit.test_title} (df = 1{sides}{unproved}):"
         yield Table(["Without", "Log-likelihood", "χ²", "p"], rows, caption=caption)
 
 

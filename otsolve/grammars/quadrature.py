@@ -13,7 +13,6 @@ sets that they reach. All are taken on one grid, in units of the noise.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, starmap
 from math import erfc, pi, sqrt
@@ -24,24 +23,22 @@ from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERC, ERCSet, compare
 from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.core.tableaux import Tableau
-from otsolve.grammars import RankingValues
-from otsolve.logic.bounding import contenders
 from otsolve.runtime.blas import one_blas_thread
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Floats
 from otsolve.utils.bits import from_matrix, members, to_matrix, union
 from otsolve.utils.errors import Stop, Stopped
 
-Floats = NDArray[np.float64]
-Rows = frozenset[tuple[int, int]]
+Condition = frozenset[tuple[int, int]]
 """An ERC set, as the Ws and the Ls of each row."""
 
-IMPOSSIBLE: Rows = frozenset({(0, 1)})
+IMPOSSIBLE: Condition = frozenset({(0, 1)})
 
 
-class Grid(NamedTuple):
+class Resolution(NamedTuple):
     """How finely to integrate, in standard deviations of the noise."""
 
     step: float
@@ -49,9 +46,9 @@ class Grid(NamedTuple):
     """Wider gaps between neighbouring values are narrowed to this."""
 
 
-COARSE = Grid(1 / 4, 10)
+COARSE = Resolution(1 / 4, 10)
 """Gives probabilities to about six places."""
-FINE = Grid(1 / 12, 56)
+FINE = Resolution(1 / 12, 56)
 """Across its widest gap, the chance of a reversal is too small for a float."""
 
 _MARGIN = 6.5
@@ -62,68 +59,55 @@ _MOST_TERMS = 100_000
 _TERMS_AT_ONCE = 1_000
 
 
-@dataclass(frozen=True)
-class StochasticOT(RankingValues):
-    """Ranking values with noise, whose probabilities are integrated to about six places.
+def integrate(values: Floats, table: CandidateTable) -> Floats:
+    """Each row's probability, to about six places, under these values with a noise of 1."""
+    shares = _integrated(values, table, np.arange(len(table)), COARSE, _CERTAIN_GAP)
+    return shares / np.bincount(table.input_of, shares)[table.input_of]
 
-    Examples
-    --------
-    >>> grammar = StochasticOT([100, 102], Constraints(["Max", "NoCoda"]))
-    >>> [round(p, 5) for p in grammar.probabilities(CandidateTable.stack([[[1, 0], [0, 1]]], 2))]
-    [0.76025, 0.23975]
-    """
 
-    noise: float = 2.0
+def integrate_finely(values: Floats, table: CandidateTable, rows: Indices) -> Floats:
+    """The probabilities of some rows, so finely that even tiny ones have an accurate log."""
+    shares = _integrated(values, table, rows, FINE, _CERTAIN_GAP)
+    rare = shares < _RARE
+    shares[rare] = _integrated(values, table, rows[rare], FINE, FINE.widest_gap)
+    return shares
 
-    @property
-    def is_estimated(self) -> bool:
-        return False
 
-    def probabilities(self, table: CandidateTable) -> list[float]:
-        if not self.noise:
-            return list(map(float, super().probabilities(table)))
-        shares = self._integrated(table, np.arange(len(table)), COARSE, _CERTAIN_GAP)
-        return (shares / np.bincount(table.input_of, shares)[table.input_of]).tolist()
+@one_blas_thread()
+def _integrated(
+    values: Floats, table: CandidateTable, rows: Indices, grid: Resolution, gap: float
+) -> Floats:
+    """The probabilities of some rows, if values over ``gap`` apart are never reversed."""
+    near = from_matrix(values >= values[:, None] - gap)
+    from_top = [(1 << c, near[c]) for c in np.argsort(-values).tolist()]
 
-    def probabilities_of(self, table: CandidateTable, rows: Indices) -> Floats:
-        """The probabilities of some rows, so finely that even tiny ones have an accurate log."""
-        shares = self._integrated(table, rows, FINE, _CERTAIN_GAP)
-        rare = shares < _RARE
-        shares[rare] = self._integrated(table, rows[rare], FINE, FINE.widest_gap)
-        return shares
+    @cache
+    def deciding(marks: int) -> int:
+        return next(own for constraint, own in from_top if constraint & marks)
 
-    @one_blas_thread()
-    def _integrated(self, table: CandidateTable, rows: Indices, grid: Grid, gap: float) -> Floats:
-        """The probabilities of some rows, if values over ``gap`` apart are never reversed."""
-        values = np.array(self.values, float) / self.noise
-        near = from_matrix(values >= values[:, None] - gap)
-        from_top = [(1 << c, near[c]) for c in np.argsort(-values).tolist()]
-
-        @cache
-        def deciding(marks: int) -> int:
-            return next(own for constraint, own in from_top if constraint & marks)
-
-        wanted = winning_conditions(table, rows, deciding)
-        chances: dict[Rows, float] = {}
-        waiting = list(dict.fromkeys(wanted))
-        while waiting:  # A batch at a time, to bound the memory.
-            integrals = Integrals(waiting, len(values), _TERMS_AT_ONCE)
-            found = integrals.chances(values, grid)[0].tolist()
-            chances.update(zip(waiting, found, strict=False))
-            del waiting[: len(found)]
-        ties = np.bincount(table.group_of)[table.group_of[rows]]
-        return np.minimum([chances[each] for each in wanted], 1) / ties
+    wanted = winning_conditions(table, rows, deciding)
+    chances: dict[Condition, float] = {}
+    waiting = list(dict.fromkeys(wanted))
+    while waiting:  # A batch at a time, to bound the memory.
+        integrals = Integrals(waiting, len(values), _TERMS_AT_ONCE)
+        found = integrals.chances(values, grid)[0].tolist()
+        chances.update(zip(waiting, found, strict=False))
+        del waiting[: len(found)]
+    ties = np.bincount(table.group_of)[table.group_of[rows]]
+    return np.minimum([chances[each] for each in wanted], 1) / ties
 
 
 def winning_conditions(
     table: CandidateTable, rows: Indices, deciding: Callable[[int], int] = lambda marks: marks
-) -> list[Rows]:
+) -> list[Condition]:
     """For each of these rows, the ERCs under which it wins, or ``IMPOSSIBLE``.
 
     ``deciding`` tells which of an ERC's marked constraints may be the highest. It keeps only those.
     """
+    from otsolve.logic.bounding import contenders
+
     nothing = ERCSet([], Constraints.numbered(table.violations.shape[1]))
-    known: dict[tuple[bytes, tuple[int, ...]], list[Rows]] = {}
+    known: dict[tuple[bytes, tuple[int, ...]], list[Condition]] = {}
     conditions = []
     for input, own in groupby(rows.tolist(), table.input_of.tolist().__getitem__):
         span = table.rows(input)
@@ -143,11 +127,11 @@ def winning_conditions(
 
 def _conditions(
     winner: NDArray[Any], rivals: NDArray[Any], nothing: ERCSet, deciding: Callable[[int], int]
-) -> Rows:
+) -> Condition:
     """A contender's ERCs against the others, without those that the rest entail."""
     checkpoint()
     merged: dict[int, int] = {}
-    for w, l in zip(from_matrix(rivals > winner), from_matrix(rivals < winner), strict=True):
+    for w, l in compare(winner, rivals):
         if l and l & (kept := deciding(w | l)):
             if not w & kept:
                 return IMPOSSIBLE
@@ -173,16 +157,16 @@ def marked(rows: Iterable[tuple[int, int]]) -> tuple[int, int]:
 class _Term(NamedTuple):
     """The constraints that lead from one ERC set to the same smaller one."""
 
-    rest: Rows
+    rest: Condition
     highest: int
     """The constraints, any of which may be the highest."""
     settled: int
     """Those marked in the set and not in ``rest``."""
 
 
-def _terms(rows: Rows) -> list[_Term]:
+def _terms(rows: Condition) -> list[_Term]:
     ws, ls = marked(rows)
-    leading: dict[Rows, int] = {}
+    leading: dict[Condition, int] = {}
     for constraint in members(ws & ~ls):
         rest = frozenset([row for row in rows if not row[0] >> constraint & 1])
         leading[rest] = leading.get(rest, 0) | 1 << constraint
@@ -194,7 +178,9 @@ def _terms(rows: Rows) -> list[_Term]:
 class _Level:
     """The terms of all the ERC sets with one number of rows, which depend only on smaller sets."""
 
-    def __init__(self, terms: dict[Rows, list[_Term]], numbers: dict[Rows, int], size: int) -> None:
+    def __init__(
+        self, terms: dict[Condition, list[_Term]], numbers: dict[Condition, int], size: int
+    ) -> None:
         flat = [term for own in terms.values() for term in own]
         self.sets = np.array([numbers[rows] for rows in terms])
         self.owner = np.repeat(np.arange(len(terms)), [len(own) for own in terms.values()])
@@ -209,8 +195,8 @@ class Integrals:
     With ``enough``, only the first sets are taken, until they have so many terms.
     """
 
-    def __init__(self, wanted: Sequence[Rows], size: int, enough: int | None = None) -> None:
-        terms: dict[Rows, list[_Term]] = {frozenset(): []}
+    def __init__(self, wanted: Sequence[Condition], size: int, enough: int | None = None) -> None:
+        terms: dict[Condition, list[_Term]] = {frozenset(): []}
         taken, self.term_count = [], 0
         for first in wanted:
             taken.append(first)
@@ -233,7 +219,9 @@ class Integrals:
             for _, sets in groupby(sorted(filter(terms.get, terms), key=len), len)
         ]
 
-    def chances(self, values: Floats, grid: Grid) -> tuple[Floats, Callable[[Floats], Floats]]:
+    def chances(
+        self, values: Floats, grid: Resolution
+    ) -> tuple[Floats, Callable[[Floats], Floats]]:
         """The chance of each set, and a function that gives the gradient of a weighted sum of them.
 
         The gradient is taken by reverse-mode differentiation of the sums on the grid.
@@ -269,7 +257,7 @@ class Integrals:
         return np.maximum(held[self._wanted, -1], 0), gradient
 
 
-def _grid_offsets(values: Floats, grid: Grid) -> Floats:
+def _grid_offsets(values: Floats, grid: Resolution) -> Floats:
     """By constraint and grid point, how far the point lies above the constraint's value."""
     order = values.argsort()
     narrowed = np.zeros(len(values))
