@@ -7,23 +7,23 @@ from typing import Any, Literal, Unpack
 
 import networkx as nx
 
-from otsolve import languages
 from otsolve.answers.remarks import with_remarks
+from otsolve.api.command import command
 from otsolve.api.outputs import IMAGE_FORMATS, check_output, format_of
 from otsolve.core.ercs import ERCSet
-from otsolve.core.problems import Variation
+from otsolve.core.problems import Problem
 from otsolve.formats.files import FilePath, write_file
-from otsolve.formats.loading import Given, ReadOptions, Source, load
+from otsolve.formats.loading import LoadOptions, Source, load
 from otsolve.logic.agreement import shared_basis
-from otsolve.logic.analyses import Analysis, AnalysisSearch, Parse
+from otsolve.logic.analyses import AnalysisSearch, Parse
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.digraphs import hasse_graph, lattice_graph
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.logic.wording import in_words
-from otsolve.runtime.limits import limits
 from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import InputError, Stopped
-from otsolve.utils.options import check_choice, refuse_options
+from otsolve.utils.options import refuse_options
+from otsolve.utils.records import json_value
 
 Kind = Literal["hasse", "antimatroid", "torder", "typohedron"]
 
@@ -35,7 +35,7 @@ class Graph(DiagnosedResult):
     """The result of :func:`graph`. A notebook shows it as a picture."""
 
     view = "graph"
-    json_fields = "kind written nodes edges analyses parses"
+    json_fields = "kind written nodes edges analyses parses disjunctions? sets? languages? swaps?"
 
     kind: Kind
     """``hasse``, ``antimatroid``, ``torder`` or ``typohedron``."""
@@ -68,6 +68,32 @@ class Graph(DiagnosedResult):
         labels = dict(self.digraph.nodes(data="label"))
         return [(labels[tail], labels[head]) for tail, head in self.digraph.edges]
 
+    @property
+    def disjunctions(self) -> list[str] | None:
+        """In a Hasse diagram, the labels of the nodes that stand for "or"."""
+        labels = [node["label"] for node in self.digraph.nodes.values() if "disjunction" in node]
+        return labels if self.kind == "hasse" else None
+
+    @property
+    def sets(self) -> list[list[str]] | None:
+        """In a lattice, the constraints of each node."""
+        if self.kind != "antimatroid":
+            return None
+        names = self.digraph.graph.get("constraints", ())
+        return [[name for name in names if name in node] for node in self.digraph]
+
+    @property
+    def languages(self) -> list[Any] | None:
+        """In a typohedron, the language of each node."""
+        nodes = self.digraph.nodes.values()
+        return [node["language"] for node in nodes] if self.kind == "typohedron" else None
+
+    @property
+    def swaps(self) -> list[tuple[tuple[str, str], ...]] | None:
+        """In a typohedron, the pairs of constraints that can be swapped along each edge."""
+        edges = self.digraph.edges.values()
+        return [edge["swaps"] for edge in edges] if self.kind == "typohedron" else None
+
     def save(self, path: FilePath) -> None:
         """Write an SVG, PNG, PDF, DOT or GraphML file, as the suffix says."""
         write_file(path, self._draw("encode", format_of(path, _FORMATS)), self.paths)
@@ -95,21 +121,12 @@ class Graph(DiagnosedResult):
             return self.to_svg()
         return super()._repr_html_()
 
-    def _json_fields(self) -> dict[str, Any]:
-        fields = super()._json_fields()
-        if self.kind == "hasse":
-            nodes = self.digraph.nodes.values()
-            fields["disjunctions"] = [node["label"] for node in nodes if "disjunction" in node]
-        elif self.kind == "antimatroid":
-            names = self.digraph.graph.get("constraints", ())
-            fields["sets"] = [[name for name in names if name in node] for node in self.digraph]
-        elif self.kind == "typohedron":
-            fields["languages"] = [node["language"] for node in self.digraph.nodes.values()]
-            fields["swaps"] = [edge["swaps"] for edge in self.digraph.edges.values()]
+    def to_json(self) -> dict[str, Any]:
         own = [{"nodes": g.nodes, "edges": g.edges, "parses": g.parses} for g in self.by_analysis]
-        return fields | {"by_analysis": own} | self._conflict_json()
+        return super().to_json() | {"by_analysis": json_value(own)}
 
 
+@command
 def graph(
     source: Source,
     *,
@@ -117,11 +134,7 @@ def graph(
     output: FilePath | None = None,
     ranked_only: bool = False,
     analysis: int | None = None,
-    given: Given = None,
-    variation: Variation = "refuse",
-    time_limit: float | None = None,
-    memory_limit: float | None = None,
-    **reading: Unpack[ReadOptions],
+    **options: Unpack[LoadOptions],
 ) -> Graph:
     """Return the Hasse diagram of the data, the lattice of their antimatroid, or the T-order.
 
@@ -138,14 +151,6 @@ def graph(
     analysis : int, optional
         Take only this analysis of hidden structure, as :func:`otsolve.count` numbers them. By
         default the graph has the rankings that hold under every analysis.
-    given : ranking text, path or ERCs, optional
-        Rankings to assume beside the data.
-    variation : {"refuse", "top", "skip"}
-        What to do with an input that has several winners. A T-order uses no winners.
-    time_limit, memory_limit : float, optional
-        In seconds and gigabytes.
-    **reading
-        How to read a file, as for :func:`otsolve.read`.
 
     Returns
     -------
@@ -161,51 +166,55 @@ def graph(
     ----------
     Merchant and Riggle (2016), "OT grammars, beyond partial orders: ERC sets and antimatroids".
     """
-    check_choice("kind", kind, Kind)
     uses_winners = kind not in ("torder", "typohedron")
     if not uses_winners:
         name = "a T-order" if kind == "torder" else "a typohedron"
         reason = f"is not for {name}, which has no constraints and uses no winners"
         refuse_options(reason, ranked_only=ranked_only, analysis=analysis)
-    with limits(time_limit, memory_limit):
-        problem = load(source, given=given, variation=variation, **reading)
-        check_output(output, _FORMATS, problem.data.paths)
-        only_given = replace(problem, data=problem.given.with_rows([]))
-        search = AnalysisSearch(problem if uses_winners else only_given)
-        if not search.first:
-            found = diagnose(search.problem)
-            result = Graph(kind, nx.freeze(nx.DiGraph()), inconsistency=found, analyses=0)
-            return with_remarks(result, problem, uses_winners=uses_winners)
-
-        def of_basis(basis: ERCSet) -> Graph:
-            basis = basis.without_idle_columns() if ranked_only else basis
-            digraph = hasse_graph(basis) if kind == "hasse" else lattice_graph(basis)
-            return Graph(kind, nx.freeze(digraph), basis, paths=problem.data.paths)
-
-        def of_analysis(one: Analysis) -> Graph:
-            return replace(of_basis(skeletal_basis(one.ercs)), parses=one.parses)
-
-        if not uses_winners:
-            build = languages.torder if kind == "torder" else languages.typohedron
-            digraph = build(problem.tableaux, given=problem.given)
-            result = Graph(kind, nx.freeze(digraph), paths=problem.data.paths)
-        elif analysis is not None or search.count() == 1:
-            one = search.numbered(1 if analysis is None else analysis)
-            result = replace(of_analysis(one), analyses=search.count())
-        else:
-            own = tuple(map(of_analysis, search.listed() or ()))
-            result = replace(
-                of_basis(shared_basis(search)), analyses=search.count(), by_analysis=own
-            )
-        if rows := problem.given.informative():
-            assumed = "; ".join(in_words(row, problem.constraints) for row in rows)
-            for each in (result, *result.by_analysis):
-                each.digraph.graph["given"] = assumed
-        if output is not None:
-            try:
-                result.save(output)
-                result = replace(result, written=os.fspath(output))
-            except Stopped as stop:
-                result = replace(result, stopped=stop.reason)
-                result = result._noting(f"No file was written ({stop}).")
+    problem = load(source, **options)
+    check_output(output, _FORMATS, problem.data.paths)
+    only_given = replace(problem, data=problem.given.with_rows([]))
+    search = AnalysisSearch(problem if uses_winners else only_given)
+    if not search.first:
+        found = diagnose(search.problem)
+        result = Graph(kind, nx.freeze(nx.DiGraph()), inconsistency=found, analyses=0)
         return with_remarks(result, problem, uses_winners=uses_winners)
+    if uses_winners:
+        result = _of_grammar(search, kind, ranked_only, analysis)
+    else:
+        result = _of_typology(problem, kind)
+    if rows := problem.given.informative():
+        assumed = "; ".join(in_words(row, problem.constraints) for row in rows)
+        for each in (result, *result.by_analysis):
+            each.digraph.graph["given"] = assumed
+    if output is not None:
+        try:
+            result.save(output)
+            result = replace(result, written=os.fspath(output))
+        except Stopped as stop:
+            result = replace(result, stopped=stop.reason)._noting(f"No file was written ({stop}).")
+    return with_remarks(result, problem, uses_winners=uses_winners)
+
+
+def _of_typology(problem: Problem, kind: Kind) -> Graph:
+    """The T-order or the typohedron."""
+    if kind == "torder":
+        from otsolve.languages.torders import torder as build
+    else:
+        from otsolve.languages.typohedra import typohedron as build  # It imports Numba.
+    return Graph(kind, nx.freeze(build(problem)), paths=problem.data.paths)
+
+
+def _of_grammar(search: AnalysisSearch, kind: Kind, ranked_only: bool, number: int | None) -> Graph:
+    """The Hasse diagram or the lattice of one analysis, or of what all of them agree on."""
+
+    def of_basis(basis: ERCSet, parses: tuple[Parse, ...] = ()) -> Graph:
+        basis = basis.without_idle_columns() if ranked_only else basis
+        digraph = hasse_graph(basis) if kind == "hasse" else lattice_graph(basis)
+        return Graph(kind, nx.freeze(digraph), basis, search.problem.data.paths, parses=parses)
+
+    if number is not None or search.count() == 1:
+        one = search.numbered(1 if number is None else number)
+        return replace(of_basis(skeletal_basis(one.ercs), one.parses), analyses=search.count())
+    own = tuple(of_basis(skeletal_basis(one.ercs), one.parses) for one in search.listed() or ())
+    return replace(of_basis(shared_basis(search)), analyses=search.count(), by_analysis=own)

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from otsolve.api.typology import Typology
 from otsolve.display.plotting import COLOURS, literal, new_figure
 from otsolve.languages.attestation import AttestedFit, Pattern
+from otsolve.languages.typologies import Typology
 from otsolve.utils.errors import InputError
 
 _MOST_BARS = 20

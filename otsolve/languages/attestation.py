@@ -3,26 +3,19 @@
 A *pattern* is what can be observed of a language: its inventory, or the overt forms of some inputs.
 """
 
-import csv
 import heapq
-import os
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from math import inf, isfinite, log2
-from typing import Any, NamedTuple, TypeAlias
+from math import inf, log2
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import is_consistent
-from otsolve.formats.cells import frequency
-from otsolve.formats.files import FilePath, name_of, naming, read_bytes
-from otsolve.formats.grids import Grid, Row
-from otsolve.formats.reading import grids_of
 from otsolve.languages.inventory_volumes import InventoryKeys
 from otsolve.languages.listing import LanguageBatch, row_bytes
 from otsolve.languages.typology_problem import TypologyProblem
@@ -30,14 +23,8 @@ from otsolve.logic.bases import skeletal_basis
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 from otsolve.utils.numerals import printable
-from otsolve.utils.options import option
+from otsolve.utils.records import Record
 
-AttestedSource: TypeAlias = "FilePath | Mapping[Any, float] | None"
-"""A table's path, or counts keyed by a winner for each input or by an inventory's forms."""
-
-_COUNT_TITLES = ("attested", "frequency", "count")
-# All but the first are columns of the CSV that a typology writes, which can be read back.
-_OTHER_TITLES = ("name", "inventory", "languages", "rankings", "volume", "ranking", "ercs")
 _UNATTESTED_IN_PATTERNS = 20
 _UNATTESTED_KEPT = 10_000
 
@@ -54,8 +41,10 @@ class Pattern(NamedTuple):
 
 
 @dataclass(frozen=True)
-class AttestedFit:
+class AttestedFit(Record):
     """Attested frequencies against r-volumes. A figure is None where it is undefined."""
+
+    json_fields = "patterns unattested predicted divergence correlation log_correlation"
 
     patterns: tuple[Pattern, ...]
     """Those attested, most frequent first; then the twenty largest of the rest."""
@@ -69,13 +58,6 @@ class AttestedFit:
     """Pearson's r, over every pattern that is predicted or attested."""
     log_correlation: float | None
     """Pearson's r between the logarithms, over the patterns that are both."""
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {
-            "divergence": self.divergence if isfinite(self.divergence) else None,
-            "patterns": [pattern._asdict() for pattern in self.patterns],
-            "unattested": [pattern._asdict() for pattern in self.unattested],
-        }
 
 
 class Attestation:
@@ -190,26 +172,8 @@ def _correlation(xs: NDArray[np.float64], ys: NDArray[np.float64]) -> float | No
     return float(np.corrcoef(xs, ys)[0, 1])
 
 
-def read_attestation(
-    source: AttestedSource, system: TypologyProblem, by: str
-) -> Attestation | None:
-    """Read attested counts. Without a source, use those of a lone tableau with several winners."""
-    if source is None:
-        return _from_frequencies(system)
-    with naming(name_of(source) if isinstance(source, str | os.PathLike) else ""):
-        if isinstance(source, str | os.PathLike):
-            attestation = _from_grid(grids_of(read_bytes(source))[0], system, by)
-        else:
-            inputs = None if by == "inventory" else list(range(len(system.inputs)))
-            attestation = Attestation(system, inputs)
-            for forms, count in source.items():
-                attestation.attest([forms] if isinstance(forms, str) else list(forms), count)
-        if not attestation.counts:
-            raise InputError("no pattern has an attested frequency above 0")
-    return attestation
-
-
-def _from_frequencies(system: TypologyProblem) -> Attestation | None:
+def own_frequencies(system: TypologyProblem) -> Attestation | None:
+    """The frequencies of a lone tableau that has several winners, as attested counts."""
     observations = system.problem.tableaux.observations
     if len(system.inputs) != 1 or len(observations) < 2:
         return None
@@ -218,38 +182,4 @@ def _from_frequencies(system: TypologyProblem) -> Attestation | None:
         groups = system.table.group_of[list(each.parses)]
         untied = min(groups, key=lambda group: len(system.overt[group]))
         attestation.attest([system.mappings[untied].output], each.frequency)
-    return attestation
-
-
-def _from_grid(grid: Grid, system: TypologyProblem, by: str) -> Attestation:
-    header, *rows = grid.rows or [Row(1, [])]
-    inputs = {name: position for position, name in enumerate(system.inputs)}
-    own = {cell.casefold(): i for i, cell in enumerate(header.cells) if cell not in inputs}
-    count_column = next((own[title] for title in _COUNT_TITLES if title in own), None)
-    if count_column is None:
-        raise InputError("the header needs a column named 'attested'", row=header.number)
-    for title, column in own.items():
-        if title and title not in _OTHER_TITLES and column != count_column:
-            title = header.cells[column]
-            cause = f"{title!r} is not an input, 'name', 'inventory' or the one count"
-            raise InputError(cause, row=header.number, column=column + 1)
-    if by == "inventory":
-        columns, wanted = [own["inventory"]] if "inventory" in own else [], "'inventory'"
-        attestation = Attestation(system, None)
-    else:
-        columns = [i for i, cell in enumerate(header.cells) if cell in inputs]
-        first = system.inputs[0]
-        wanted = f"after an input, such as {first!r}, or else {option('by', 'inventory')}"
-        attestation = Attestation(system, [inputs[header.cells[i]] for i in columns])
-    if not columns:
-        raise InputError(f"the header needs a column named {wanted}", row=header.number)
-    for row in rows:
-        forms = [row.cell(column) for column in columns]
-        if by == "inventory":
-            forms = [form.strip() for form in next(csv.reader(forms, skipinitialspace=True), [])]
-        try:
-            count = frequency(row.cell(count_column), grid.separators)
-            attestation.attest(forms, count, row.cell(own.get("name")))
-        except InputError as error:
-            raise InputError(error.cause, row=row.number) from None
     return attestation

@@ -18,9 +18,8 @@ from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import is_consistent
 from otsolve.runtime.jit import bare_kernel, inlined
+from otsolve.utils.arrays import Words
 from otsolve.utils.bits import packed, to_words
-
-Words = NDArray[np.uint64]
 
 _ROWS_TESTED_PER_CALL = 1 << 21
 _ROWS_PER_LANGUAGE = 64
@@ -51,7 +50,7 @@ class Branches(NamedTuple):
     """Rows ``starts[i]:starts[i + 1]`` are the ERCs of the i-th child."""
 
 
-class _State(NamedTuple):
+class _SearchArrays(NamedTuple):
     """The arrays of the search. A set of constraints is a row of 64-bit words."""
 
     planes: Words
@@ -98,7 +97,7 @@ class LanguageSearch:
         # The first frame branches on an extra input that has one candidate.
         frames = np.zeros((inputs + 1, 5), np.int64)
         frames[0] = inputs, 0, inputs, 0, len(given)
-        self._state = _State(
+        self._state = _SearchArrays(
             planes=planes,
             starts=np.array(starts, np.int64),
             live=np.arange(candidates + 1, dtype=np.int64),
@@ -172,7 +171,7 @@ def _bit_planes(ranks: Indices) -> Words:
 
 
 @inlined
-def _add_rows(state: _State, input: int, place: int, rows: int) -> int:
+def _add_rows(state: _SearchArrays, input: int, place: int, rows: int) -> int:
     """Push the ERCs of a live candidate against its live rivals. Return the new stack height."""
     start, planes = state.starts[input], state.planes
     winner = state.live[start + place]
@@ -192,7 +191,7 @@ def _add_rows(state: _State, input: int, place: int, rows: int) -> int:
 
 
 @inlined
-def _consistent(state: _State, rows: int) -> bool:
+def _consistent(state: _SearchArrays, rows: int) -> bool:
     """Whether constraint demotion satisfies every row on the stack."""
     ws, ls, waiting, blocked = state.ws, state.ls, state.waiting, state.blocked
     # An unsigned index spares the test for a negative one.
@@ -219,7 +218,7 @@ def _consistent(state: _State, rows: int) -> bool:
 
 
 @inlined
-def _propagate(state: _State, undecided: int, rows: int) -> tuple[int, int]:
+def _propagate(state: _SearchArrays, undecided: int, rows: int) -> tuple[int, int]:
     """Rule out candidates that can no longer win. Return the inputs left, and the work done."""
     live, sizes, open = state.live, state.sizes, state.open
     work = 1
@@ -245,7 +244,7 @@ def _propagate(state: _State, undecided: int, rows: int) -> tuple[int, int]:
 
 
 @inlined
-def _descend(state: _State, undecided: int, rows: int) -> None:
+def _descend(state: _SearchArrays, undecided: int, rows: int) -> None:
     """Branch on the input with most candidates, whose winner tends to decide most others."""
     open, sizes, best = state.open, state.sizes, 0
     for slot in range(undecided):
@@ -259,14 +258,16 @@ def _descend(state: _State, undecided: int, rows: int) -> None:
 
 
 @inlined
-def _record(state: _State, rows: int, out: LanguageArrays, found: int) -> None:
+def _record(state: _SearchArrays, rows: int, out: LanguageArrays, found: int) -> None:
     for input in range(len(state.open)):
         out.winners[found, input] = state.winners[input]
     _record_rows(state, rows, out, found)
 
 
 @inlined
-def _record_rows(state: _State, rows: int, out: LanguageArrays | Branches, found: int) -> None:
+def _record_rows(
+    state: _SearchArrays, rows: int, out: LanguageArrays | Branches, found: int
+) -> None:
     start = out.starts[found]
     out.starts[found + 1] = start + rows
     for row in range(rows):
@@ -276,7 +277,7 @@ def _record_rows(state: _State, rows: int, out: LanguageArrays | Branches, found
 
 
 @bare_kernel
-def _advance(state: _State, out: LanguageArrays, most: int) -> int:
+def _advance(state: _SearchArrays, out: LanguageArrays, most: int) -> int:
     """Search until ``out`` is full or ``most`` rows are tested. An empty ``out`` only counts."""
     cursor, room = state.cursor, len(out.winners)
     found = work = 0
@@ -306,7 +307,7 @@ def _advance(state: _State, out: LanguageArrays, most: int) -> int:
 
 
 @bare_kernel
-def _branch(state: _State, ws: Words, ls: Words, starts: Indices, out: Branches) -> int:
+def _branch(state: _SearchArrays, ws: Words, ls: Words, starts: Indices, out: Branches) -> int:
     """Fill ``out``, whose ``live`` is narrowed in place, and return the number of children."""
     inputs, found = len(state.open), 0
     for parent in range(len(out.live)):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.problems import Problem
+from otsolve.core.rankings import quoted
 from otsolve.languages.listing import Language, row_bytes
 from otsolve.languages.sizes.language_counts import TypologySize
 from otsolve.languages.typology_problem import TypologyProblem
@@ -16,13 +17,13 @@ from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import mask_of, to_words
 from otsolve.utils.errors import InputError, Stopped
 from otsolve.utils.numerals import printable
-from otsolve.utils.records import fraction_text
+from otsolve.utils.records import Record, fraction_text
 
 _BATCH = 4096
 
 
 @dataclass(frozen=True, slots=True)
-class Inventory:
+class Inventory(Record):
     """A set of overt forms, with the languages that have it."""
 
     rankings: int
@@ -37,6 +38,8 @@ class Inventory:
         """The overt forms."""
         return self.largest.inventory
 
+    inventory = forms
+
     @property
     def volume(self) -> Fraction:
         """The sum of the r-volumes of its languages."""
@@ -46,6 +49,11 @@ class Inventory:
         """This inventory with one more of its languages counted."""
         largest = language if language.rankings > self.largest.rankings else self.largest
         return Inventory(printable(self.rankings + language.rankings), self.languages + 1, largest)
+
+    def cells(self) -> list[str | float]:
+        """Its row of a table: its forms and size, and then the grammar of its largest language."""
+        own = ", ".join(map(quoted, self.forms)), str(self.languages), str(self.rankings)
+        return [*own, float(self.volume), *self.largest.cells()[2:]]
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -15,30 +15,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.answers.best import Best
 from otsolve.core.candidates import Indices
-from otsolve.languages.enumeration import Branches, LanguageArrays, Words
+from otsolve.languages.enumeration import Branches, LanguageArrays
 from otsolve.languages.listing import Language, LanguageBatch, RankingSpace, largest_first
 from otsolve.logic.basis_kernel import compute_bases
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Words
 from otsolve.utils.bits import to_words
-from otsolve.utils.errors import Stop, Stopped
+from otsolve.utils.errors import Stopped
 
 _EXTENDED_AT_ONCE = 32
 _WORK_PER_LANGUAGE = 3_000_000
 """In states of a count, of which ten million take about a second."""
 _WORK_PER_CHILD = 150
 _WORK_PER_CANDIDATE = 2
-
-
-class LargestLanguages(NamedTuple):
-    """The result of :func:`largest_languages`."""
-
-    languages: tuple[Language, ...]
-    """The largest that were found, largest first."""
-    rest: int
-    """No language that is missing from ``languages`` has more rankings than this."""
-    stopped: Stop | None
-    """The limit that ended the search, if one did."""
 
 
 class _Partial(NamedTuple):
@@ -52,15 +43,18 @@ class _Partial(NamedTuple):
     ls: Words
 
 
-def largest_languages(space: RankingSpace, top: int) -> LargestLanguages:
+def largest_languages(space: RankingSpace, top: int) -> Best[tuple[Language, ...]]:
     """Return the ``top`` largest languages, or the largest that a bounded search finds.
+
+    The ``cost`` is minus the rankings of the last of them, or 0 if there are fewer than ``top``.
+    No language that is left out has more rankings than minus the ``bound``.
 
     >>> import otsolve
     >>> from otsolve.formats.loading import load
-    >>> from otsolve.languages.typology_problem import OTSystem
-    >>> space = RankingSpace(OTSystem(load(otsolve.example("finnish"))), [1, 1, 1])
+    >>> from otsolve.languages.typology_problem import TypologyProblem
+    >>> space = RankingSpace(TypologyProblem(load(otsolve.example("finnish"))), [1, 1, 1])
     >>> found = largest_languages(space, 2)
-    >>> [language.rankings for language in found.languages], found.rest
+    >>> [language.rankings for language in found.value], -found.bound
     ([3, 2], 1)
     """
     given, search, serials = space.system.given, space.system.search(), count(1)
@@ -97,7 +91,8 @@ def largest_languages(space: RankingSpace, top: int) -> LargestLanguages:
             del heap[top:]
     found = largest_first(found)
     others = [each.rankings for each in found[top:]] + [-each.minus_rankings for each in heap[:1]]
-    return LargestLanguages(tuple(found[:top]), max([dropped, *others]), stopped)
+    least = found[top - 1].rankings if len(found) >= top else 0
+    return Best(tuple(found[:top]), -least, -max([dropped, *others]), stopped)
 
 
 def _stacked(partials: list[_Partial]) -> tuple[Words, Words, Indices]:

@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
 from dataclasses import dataclass, field, fields
@@ -18,18 +18,20 @@ from numpy.typing import NDArray
 
 from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERCSet
-from otsolve.core.rankings import Ranking
-from otsolve.formats.loading import Given, Source, load
-from otsolve.languages.enumeration import LanguageArrays, Words
+from otsolve.core.problems import Problem
+from otsolve.core.rankings import Ranking, quoted
+from otsolve.core.tableaux import Tableaux
+from otsolve.languages.enumeration import LanguageArrays
 from otsolve.languages.typology_problem import TypologyProblem
 from otsolve.languages.volumes.basis_volumes import count_bases
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.basis_kernel import compute_bases
 from otsolve.logic.wording import in_words
 from otsolve.runtime.limits import checkpoint, cores, limits
+from otsolve.utils.arrays import Words
 from otsolve.utils.bits import packed, to_words, unpacked
 from otsolve.utils.numerals import printable
-from otsolve.utils.records import fraction_text
+from otsolve.utils.records import Record, fraction_text
 
 _CELLS_PER_BATCH = 1 << 17
 _MOST_THREADS = 8
@@ -57,6 +59,16 @@ class RankingSpace:
         return list(map(list, self.system.labels))
 
     @cached_property
+    def outputs(self) -> list[str]:
+        """Each group's name in a table."""
+        return [mapping.output for mapping in self.system.mappings]
+
+    @cached_property
+    def quoted_names(self) -> list[str]:
+        """Each constraint's name in ranking text."""
+        return list(map(quoted, self.system.given.constraints.names))
+
+    @cached_property
     def rankings(self) -> int:
         """The number of rankings in the whole space."""
         given = self.system.given
@@ -66,7 +78,7 @@ class RankingSpace:
 
 
 @dataclass(frozen=True, slots=True)
-class Language:
+class Language(Record):
     """One winner for each input."""
 
     rankings: int
@@ -88,8 +100,7 @@ class Language:
     @property
     def winners(self) -> dict[str, tuple[str, ...]]:
         """Each input's output, or its several outputs if they have equal violations."""
-        system = self._space.system
-        return dict(zip(system.inputs, map(system.labels.__getitem__, self.groups), strict=True))
+        return self._space.system.winners(self.groups)
 
     @property
     def inventory(self) -> tuple[str, ...]:
@@ -121,9 +132,12 @@ class Language:
     @property
     def strata(self) -> list[list[str]]:
         """The strata of :attr:`ranking` as names."""
+        return self._by_stratum(self._space.system.given.constraints.names)
+
+    def _by_stratum(self, names: Sequence[str]) -> list[list[str]]:
         depths = memoryview(self._depths).cast("H").tolist()
         strata: list[list[str]] = [[] for _ in range(max(depths, default=-1) + 1)]
-        for name, depth in zip(self._space.system.given.constraints.names, depths, strict=True):
+        for name, depth in zip(names, depths, strict=True):
             strata[depth].append(name)
         return strata
 
@@ -132,7 +146,23 @@ class Language:
         """Strata whose every refinement gives this language."""
         return Ranking.from_names(self.strata, self._space.system.given.constraints)
 
+    def as_data(self) -> Tableaux:
+        """The tableaux with these winners marked, which every command takes in its place."""
+        return self._space.system.as_data(self.groups)
+
+    def cells(self) -> list[str | float]:
+        """Its row of a table: rankings, volume, each input's output, ranking and ERCs."""
+        strata = map(", ".join, self._by_stratum(self._space.quoted_names))
+        return [
+            str(self.rankings),
+            self.rankings / self._space.rankings,  # A spreadsheet would take a fraction for a date.
+            *map(self._space.outputs.__getitem__, self.groups),
+            "{" + "} >> {".join(strata) + "}",
+            self._letters.rstrip(),
+        ]
+
     def to_json(self) -> dict[str, Any]:
+        # Written out, as declared fields are too slow for millions of languages.
         forms = map(self._space.form_lists.__getitem__, self.groups)
         return {
             "winners": dict(zip(self._space.system.inputs, forms, strict=True)),
@@ -175,22 +205,6 @@ class LanguageBatch(NamedTuple):
         letters[:, size] = ord(" ")
         return cls(space, rankings, found.winners, bases.depths, letters, bases.starts)
 
-    @classmethod
-    def from_languages(cls, languages: Sequence[Language]) -> Self:
-        """Some languages of one space, of which there must be at least one."""
-        space, shape = languages[0]._space, (len(languages), -1)
-        groups = np.frombuffer(b"".join([each._groups for each in languages]), np.uintc)
-        depths = np.frombuffer(b"".join([each._depths for each in languages]), np.ushort)
-        texts, width = [each._letters for each in languages], space.system.given.size + 1
-        return cls(
-            space,
-            [each.rankings for each in languages],
-            groups.reshape(shape).astype(np.int64),
-            depths.reshape(shape).astype(np.int64),
-            np.frombuffer("".join(texts).encode(), np.uint8).reshape(-1, width),
-            np.cumsum([0, *map(len, texts)]) // width,
-        )
-
     def languages(self, least: int = 0) -> list[Language]:
         """An object for each language that has at least so many rankings."""
         chosen = np.flatnonzero(np.array(self.rankings, object) >= least)
@@ -208,10 +222,6 @@ class LanguageBatch(NamedTuple):
         return made
 
 
-Formatter = Callable[[LanguageBatch], memoryview]
-"""A function that gives the text of some languages in UTF-8."""
-
-
 def row_bytes(matrix: NDArray[Any]) -> list[bytes]:
     """Each row of a matrix as bytes."""
     if not matrix.size:
@@ -219,23 +229,20 @@ def row_bytes(matrix: NDArray[Any]) -> list[bytes]:
     return np.ascontiguousarray(matrix).view(f"V{matrix[0].nbytes}").ravel().tolist()
 
 
-def language_batches(
-    space: RankingSpace, formatter: Formatter | None = None
-) -> Iterator[tuple[LanguageBatch, memoryview]]:
-    """Yield the languages in the order of the search, beside their text if there is a formatter.
+def language_batches(space: RankingSpace) -> Iterator[LanguageBatch]:
+    """Yield the languages in the order of the search.
 
-    The search runs in this thread, while a thread for each core finds bases, volumes and text.
+    The search runs in this thread, while a thread for each core finds bases and volumes.
     """
     system = space.system
     search = system.search()
     size = 1 + _CELLS_PER_BATCH // (system.table.input_count + system.given.size)
     threads, abandoned = min(cores(), _MOST_THREADS), threading.Event()
-    pending: deque[Future[tuple[LanguageBatch, memoryview]]] = deque()
+    pending: deque[Future[LanguageBatch]] = deque()
 
-    def complete(found: LanguageArrays) -> tuple[LanguageBatch, memoryview]:
+    def complete(found: LanguageArrays) -> LanguageBatch:
         with limits(interrupted=abandoned):
-            batch = LanguageBatch.from_search(space, found)
-            return batch, formatter(batch) if formatter else memoryview(b"")
+            return LanguageBatch.from_search(space, found)
 
     with ThreadPoolExecutor(threads) as pool:
         try:
@@ -251,25 +258,8 @@ def language_batches(
             abandoned.set()
 
 
-def all_languages(source: Source, *, given: Given = None) -> Iterator[Language]:
-    """Yield every language with its volume, in no set order and in bounded memory.
-
-    Parameters
-    ----------
-    source : tableaux or path
-    given : ranking text, ERCs or path, optional
-        Only the rankings that satisfy it count.
-
-    Yields
-    ------
-    Language
-
-    Examples
-    --------
-    >>> import otsolve
-    >>> sorted(language.rankings for language in all_languages(otsolve.example("finnish")))
-    [1, 2, 3]
-    """
-    system = TypologyProblem(load(source, given=given))
-    for batch, _ in language_batches(RankingSpace(system, [1] * system.given.size)):
+def all_languages(problem: Problem) -> Iterator[Language]:
+    """Yield every language with its volume, in no set order and in bounded memory."""
+    system = TypologyProblem(problem)
+    for batch in language_batches(RankingSpace(system, [1] * system.given.size)):
         yield from batch.languages()

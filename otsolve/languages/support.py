@@ -28,7 +28,7 @@ def minimum_support(system: TypologyProblem, languages: int) -> list[int]:
 
     >>> import otsolve
     >>> from otsolve.formats.loading import load
-    >>> minimum_support(OTSystem(load(otsolve.example("finnish"))), 3)
+    >>> minimum_support(TypologyProblem(load(otsolve.example("finnish"))), 3)
     [0, 1]
     """
     winners, rng = _winners(system, languages), np.random.default_rng(0)

@@ -7,7 +7,6 @@ from operator import attrgetter
 from otsolve.languages.attestation import Attestation
 from otsolve.languages.inventory_volumes import Inventory, InventoryKeys
 from otsolve.languages.listing import (
-    Formatter,
     Language,
     LanguageBatch,
     RankingSpace,
@@ -15,13 +14,14 @@ from otsolve.languages.listing import (
     largest_first,
 )
 from otsolve.languages.sizes.language_counts import QUICK_STEPS, TypologySize, count_languages
+from otsolve.languages.typology_problem import By, Entry
 from otsolve.runtime.limits import checkpoint, working_clock
 from otsolve.utils.errors import CheckFailed, Stop, Stopped
 from otsolve.utils.numerals import printable
 
 _SECONDS_BEFORE_COUNTING = 1.0
 _UNITS = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60}
-_INVENTORIES_AT_ONCE = 4096
+_INVENTORIES_BETWEEN_REPORTS = 4096
 _BY_RANKINGS = attrgetter("rankings")
 
 
@@ -31,7 +31,7 @@ class TopLanguages:
     def __init__(
         self,
         space: RankingSpace,
-        by: str,
+        by: By,
         top: int,
         attestation: Attestation | None,
         size: TypologySize | None = None,
@@ -44,30 +44,41 @@ class TopLanguages:
         self._size = size
         self._began = 0.0
         self.listed = self._rankings = 0
-        self.stopped: Stop | None = None
 
-    def run(self, formatter: Formatter | None = None) -> Iterator[memoryview]:
-        """Record all the languages, and yield their text. At a limit, set ``stopped`` and end."""
+    def batches(self) -> Iterator[LanguageBatch]:
+        """Yield all the languages, and record each batch."""
         self._began = working_clock.now()
-        try:
-            for batch, text in language_batches(self._space, formatter):
-                self.listed += len(batch.rankings)
-                self._rankings += sum(batch.rankings)
-                if self._keys:
-                    self._add_to_inventories(self._keys.of_languages(batch.groups), batch)
-                else:
-                    self._keep_largest(batch)
-                if self._attestation:
-                    self._attestation.add(batch)
-                yield text
-                if not self.complete:
-                    checkpoint(self._progress())
-        except Stopped as stop:
-            self.stopped = stop.reason
-            return
+        for batch in language_batches(self._space):
+            self.listed += len(batch.rankings)
+            self._rankings += sum(batch.rankings)
+            if self._keys:
+                self._add_to_inventories(self._keys.of_languages(batch.groups), batch)
+            else:
+                self._keep_largest(batch)
+            if self._attestation:
+                self._attestation.add(batch)
+            yield batch
+            if not self.complete:
+                checkpoint(self._progress())
         if not self.complete:
             found, expected = printable(self._rankings), self._space.rankings
             raise CheckFailed(f"the languages have {found} rankings, not {expected}")
+
+    def entries(self) -> Iterator[Entry]:
+        """Make the pass, and yield each language as it is found or each inventory at the end."""
+        if not self._keys:
+            for batch in self.batches():
+                yield from batch.languages()
+            return
+        try:
+            deque(self.batches(), maxlen=0)
+        except Stopped:
+            yield from self.inventories
+            raise
+        for number, inventory in enumerate(self.inventories, 1):
+            if not number % _INVENTORIES_BETWEEN_REPORTS:
+                checkpoint(f"Wrote {number:,} of {len(self._inventories):,} inventories")
+            yield inventory
 
     def _progress(self) -> str:
         """Say how far the pass has come and, after a while, how long the rest will take."""
@@ -108,7 +119,7 @@ class TopLanguages:
         """The number of languages, which may be known though they were not all listed."""
         if self.complete:
             return TypologySize(self.listed, None)
-        count, stopped = self._size or TypologySize(0, self.stopped or Stop.GAVE_UP)
+        count, stopped = self._size or TypologySize(0, Stop.GAVE_UP)
         return TypologySize(max(count, self.listed, 1), stopped)
 
     @property
@@ -118,18 +129,6 @@ class TopLanguages:
     @property
     def inventories(self) -> tuple[Inventory, ...]:
         return tuple(sorted(self._inventories.values(), key=_BY_RANKINGS, reverse=True))
-
-    def inventory_batches(self) -> Iterator[tuple[Inventory, ...]]:
-        """Run the pass, then yield the inventories. At a limit, set ``stopped`` and end."""
-        deque(self.run(), maxlen=0)
-        inventories = self.inventories
-        try:
-            for first in range(0, len(inventories), _INVENTORIES_AT_ONCE):
-                yield inventories[first : first + _INVENTORIES_AT_ONCE]
-                if not self.stopped and first + _INVENTORIES_AT_ONCE < len(inventories):
-                    checkpoint(f"Wrote {first:,} of {len(inventories):,} inventories")
-        except Stopped as stop:
-            self.stopped = stop.reason
 
 
 def duration_text(seconds: int) -> str:

@@ -18,7 +18,6 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import all_rows, is_consistent, run_rcd
 from otsolve.core.rcd_columns import columns_of, dominated_by
-from otsolve.formats.loading import Given, Source, load
 from otsolve.languages.typology_problem import IOMapping, TypologyProblem, possible_groups
 from otsolve.logic.bases import skeletal_basis
 from otsolve.runtime.limits import checkpoint
@@ -26,30 +25,9 @@ from otsolve.utils.bits import from_matrix, mask_of, members, transpose
 from otsolve.utils.errors import InputError
 
 
-def torder(source: Source, *, given: Given = None) -> nx.DiGraph:
-    """The T-order as a Hasse diagram: each edge runs from a cause to what it implies.
-
-    Parameters
-    ----------
-    source : tableaux or path
-    given : ranking text, ERCs or path, optional
-        Only the rankings that satisfy it count.
-
-    Returns
-    -------
-    networkx.DiGraph
-        A node is a tuple of ``(input, output)`` mappings that imply each other, and has a
-        ``label``. Mappings that never win are left out, and so are edges that follow from others.
-
-    Examples
-    --------
-    >>> import otsolve
-    >>> for cause, effect in torder(otsolve.example("finnish")).edges:
-    ...     print(*cause, "implies", *effect)
-    ruotsi-a → ruotsi-i implies suome-a → suome-e
-    suome-a → suome-a implies ruotsi-a → ruotsi-a
-    """
-    classes, implied = _classes_and_implications(load(source, given=given))
+def torder(problem: Problem) -> nx.DiGraph:
+    """The Hasse diagram of the T-order, in which a node is a tuple of equivalent mappings."""
+    classes, implied = _classes_and_implications(problem)
     graph: nx.DiGraph = nx.DiGraph()
     graph.add_nodes_from((node, {"label": "\n".join(map(str, node))}) for node in classes.values())
     for position, cause in classes.items():
@@ -59,28 +37,9 @@ def torder(source: Source, *, given: Given = None) -> nx.DiGraph:
     return graph
 
 
-def implications(source: Source, *, given: Given = None) -> nx.DiGraph:
-    """The T-order in full, as OTSoft lists it: a node for each mapping, an edge for each pair.
-
-    Parameters
-    ----------
-    source : tableaux or path
-    given : ranking text, ERCs or path, optional
-        Only the rankings that satisfy it count.
-
-    Returns
-    -------
-    networkx.DiGraph
-        A node is an ``(input, output)`` mapping. Mappings that never win are left out.
-
-    Examples
-    --------
-    >>> import otsolve
-    >>> graph = implications(otsolve.example("finnish"))
-    >>> graph.has_edge(("ruotsi-a", "ruotsi-i"), ("suome-a", "suome-e"))
-    True
-    """
-    classes, implied = _classes_and_implications(load(source, given=given))
+def implications(problem: Problem) -> nx.DiGraph:
+    """The T-order in full: a node for each mapping, and an edge for each implication."""
+    classes, implied = _classes_and_implications(problem)
     graph: nx.DiGraph = nx.DiGraph()
     graph.add_nodes_from((node, {"label": str(node)}) for node in chain(*classes.values()))
     for position, causes in classes.items():

@@ -13,46 +13,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import Indices
-from otsolve.core.rcd_kernels import Words, compiler, is_free, place, place_free
-from otsolve.formats.loading import Given, Source, load
+from otsolve.core.problems import Problem
+from otsolve.core.rcd_kernels import compiler, is_free, place, place_free
 from otsolve.languages.listing import all_languages, largest_first
 from otsolve.languages.typology_problem import TIE, all_winners
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Words
 from otsolve.utils.bits import to_words
 from otsolve.utils.errors import InputError
 
 MOST_LANGUAGES = 5000
 
 
-def typohedron(source: Source, *, given: Given = None) -> nx.DiGraph:
-    """Return the graph of the languages that are one swap of adjacent constraints apart.
-
-    Parameters
-    ----------
-    source : tableaux or path
-    given : ranking text, ERCs or path, optional
-        Only the rankings that satisfy it count.
-
-    Returns
-    -------
-    networkx.DiGraph
-        The nodes are the numbers that :func:`otsolve.typology` gives the languages. Each has a
-        ``label``, its ``winners`` as text, its ``volume`` and its ``language``. An edge runs from
-        the lower number to the higher. Its ``swaps`` are the pairs of constraints that join the
-        two, each in the order that it has in the first.
-
-    Raises
-    ------
-    InputError
-        If there are more than 5,000 languages.
-
-    Examples
-    --------
-    >>> import otsolve
-    >>> typohedron(otsolve.example("finnish")).edges[1, 3]["swaps"]
-    (('Ident(low)', '*Diphthong'),)
-    """
-    problem = load(source, given=given)
+def typohedron(problem: Problem) -> nx.DiGraph:
+    """The graph of the languages, numbered from the largest, with the swaps on its edges."""
     if any(True for _ in islice(all_winners(problem), MOST_LANGUAGES, MOST_LANGUAGES + 1)):
         raise InputError(f"a typohedron is limited to {MOST_LANGUAGES:,} languages")
     languages = largest_first(all_languages(problem))

@@ -1,25 +1,23 @@
-"""An OT system: the inputs, candidates and constraints whose typology is sought.
+"""The inputs, candidates and constraints whose typology is sought.
 
 Candidates of one input that have equal violations form a *group*, as in
 :class:`~otsolve.core.candidates.CandidateTable`. A language is one group for each input.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from otsolve.core.candidates import CandidateTable
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERC, ERCSet, compare
 from otsolve.core.problems import Problem
-from otsolve.core.tableaux import Tableau
-from otsolve.formats.labels import distinct
-from otsolve.formats.loading import Given, Source, load
+from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.logic.bounding import contenders
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.bits import from_matrix
 from otsolve.utils.errors import InputError
+from otsolve.utils.messages import distinct
 
 if TYPE_CHECKING:
     from otsolve.languages.enumeration import LanguageSearch
@@ -27,7 +25,25 @@ if TYPE_CHECKING:
 TIE = " = "
 """The separator between forms that win together."""
 
+By = Literal["language", "inventory"]
+"""What the entries of a typology are."""
+
 _BATCH = 1024
+
+
+class Entry(Protocol):
+    """A language or an inventory, as a line of JSON or as a row of a table."""
+
+    def to_json(self) -> dict[str, Any]: ...
+    def cells(self) -> Sequence[str | float]: ...
+
+
+class EntryWriter(Protocol):
+    """A file that takes entries as they are found, and then has the name ``written``."""
+
+    written: str | None
+
+    def write(self, header: Sequence[str], entries: Iterable[Entry]) -> None: ...
 
 
 def tie_name(forms: Iterable[str]) -> str:
@@ -49,8 +65,7 @@ def group_ercs(table: CandidateTable, group: int) -> list[ERC]:
     """The ERCs that a ranking must satisfy for this group to win."""
     merged = table.merged
     rivals, own = merged.violations[merged.rows(merged.input_of[group])], merged.violations[group]
-    pairs = zip(from_matrix(rivals > own), from_matrix(rivals < own), strict=True)
-    return [ERC(w, l) for w, l in pairs if l]
+    return [ERC(w, l) for w, l in compare(own, rivals) if l]
 
 
 def possible_groups(table: CandidateTable, ercs: ERCSet) -> list[int]:
@@ -144,6 +159,21 @@ class TypologyProblem:
             raise InputError(f"{self.inputs[input]!r} has {fault} {name!r}")
         return found[0]
 
+    def winners(self, groups: Iterable[int]) -> dict[str, tuple[str, ...]]:
+        """Each input's outputs in the language that has these groups."""
+        return dict(zip(self.inputs, map(self.labels.__getitem__, groups), strict=True))
+
+    def as_data(self, groups: Iterable[int]) -> Tableaux:
+        """The tableaux and the given rankings, with these groups as the observed winners."""
+        wins, data = set(groups), self.problem.tableaux
+        marks = [float(group in wins) for group in self.table.group_of.tolist()]
+        starts = self.table.starts.tolist()
+        tableaux = tuple(
+            replace(tableau, frequencies=tuple(marks[start : start + len(tableau.candidates)]))
+            for tableau, start in zip(data, starts, strict=False)
+        )
+        return replace(data, tableaux=tableaux, given=self.given.rows, read=None, base_lengths={})
+
     def ercs(self, group: int) -> list[ERC]:
         """The ERCs that a ranking must satisfy for this group to win."""
         return group_ercs(self.table, group)
@@ -156,28 +186,9 @@ class TypologyProblem:
         return LanguageSearch(merged.ranks, merged.starts, self.given if given is None else given)
 
 
-def all_winners(source: Source, *, given: Given = None) -> Iterator[tuple[tuple[int, ...], ...]]:
-    """Yield every language as the winning rows of each tableau, without volumes or bases.
-
-    Parameters
-    ----------
-    source : tableaux or path
-    given : ranking text, ERCs or path, optional
-        Only the rankings that satisfy it count.
-
-    Yields
-    ------
-    tuple
-        For each tableau, the rows that win: several only if their violations are equal.
-
-    Examples
-    --------
-    >>> from otsolve import Tableau, Tableaux
-    >>> pat = Tableau("pat", ["pat", "pa", "pata"], [[0, 1], [1, 0], [1, 0]])
-    >>> sorted(all_winners(Tableaux([pat], ["Faith", "NoCoda"])))
-    [((0,),), ((1, 2),)]
-    """
-    system = TypologyProblem(load(source, given=given))
+def all_winners(problem: Problem, given=None) -> Iterator[tuple[tuple[int, ...], ...]]:
+    """Yield every language as the winning rows of each tableau."""
+    system = TypologyProblem(problem if given is None else Problem(problem, given))
     table = system.table
     starts = table.starts[system.input_of].tolist()
     rows = [tuple(r - s for r in rows) for rows, s in zip(table.group_rows, starts, strict=True)]

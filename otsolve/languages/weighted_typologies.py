@@ -1,103 +1,93 @@
-"""``solve`` and ``typology`` under Harmonic Grammar, and data for a theory other than OT."""
+"""The typology of any theory of weights, from the languages that the theory yields."""
 
-import json
 from collections import deque
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from otsolve.answers.remarks import with_remarks
 from otsolve.answers.results import Result
-from otsolve.api.outputs import check_output, format_of
+from otsolve.core.constraints import Constraints
 from otsolve.core.problems import Problem
+from otsolve.core.rcd import is_consistent
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats.files import FilePath, name_of, write_file
-from otsolve.formats.labels import distinct
-from otsolve.formats.writers.table_rows import Cells, comma_text
-from otsolve.grammars.weighted import HarmonicGrammar
-from otsolve.languages.typology_problem import tie_name
+from otsolve.languages.typology_problem import EntryWriter, TypologyProblem, tie_name
 from otsolve.runtime.limits import checkpoint
 from otsolve.runtime.time_budgets import TimeBudget
 from otsolve.utils.displayed import dataframe
-from otsolve.utils.errors import Stop
-from otsolve.utils.options import option, refuse_options
-from otsolve.weights.least_weights import least_weights
+from otsolve.utils.options import option
+from otsolve.utils.records import Record
 
 _SECONDS_TO_LIST = 2.0
-_STEPS_TO_COUNT = 20
 _LANGUAGES_BETWEEN_REPORTS = 100
-_MOST_CELLS_KEPT = 10_000_000
-_TABLE_FORMATS = ("csv", "jsonl")
-_GIVEN = "A given A >> B is taken to mean that A outweighs B by at least 1."
+_MOST_CELLS_KEPT = 1_000_000
 
 
-def refuse_for_weights(**options: object) -> None:
-    """Raise ``InputError`` if any of these options, which are about rankings, is set."""
-    refuse_options(f"is for rankings, and does not go with {option('framework', 'hg')}", **options)
+class WeightedWinners(NamedTuple):
+    """A language as a theory yields it."""
+
+    groups: Sequence[int]
+    """Each input's winner, as its row of ``problem.tableaux.table.merged``."""
+    weights: Sequence[int]
+    """Weights that give these winners, once they are divided by ``denominator``."""
+    denominator: int = 1
+    in_ot: bool | None = None
+    """Whether some ranking gives them too. If this is None, it is worked out."""
 
 
-def _exact_weights(grammar: HarmonicGrammar) -> dict[str, Fraction]:
-    return dict(zip(grammar.constraints.names, map(Fraction, grammar.weights), strict=True))
+class TheoryOfWeights(Protocol):
+    """What a typology uses of a :class:`~otsolve.theories.theory.Theory`."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def title(self) -> str: ...
+    def grammar(self, numbers: Sequence[Any], constraints: Constraints) -> Any: ...
+    def languages(self, problem: Problem) -> Iterator[WeightedWinners]: ...
 
 
 @dataclass(frozen=True)
-class HarmonicLanguage:
-    """One winner for each input, with the least weights that give them all."""
+class HarmonicLanguage(Record):
+    """One winner for each input, with weights that give them: in Harmonic Grammar, the least."""
 
     in_ot: bool
     """Whether some ranking gives the language too."""
-    _groups: tuple[int, ...] = field(repr=False)
-    _least: tuple[int, ...] = field(repr=False)
-    _labels: "_Labels" = field(repr=False, compare=False)
+    _found: WeightedWinners = field(repr=False)
+    _system: TypologyProblem = field(repr=False, compare=False)
+    _theory: TheoryOfWeights = field(repr=False, compare=False)
 
     @cached_property
-    def grammar(self) -> HarmonicGrammar:
-        """The least weights."""
-        *numerators, denominator = self._least
-        weights = tuple(Fraction(numerator, denominator) for numerator in numerators)
-        return HarmonicGrammar(weights, self._labels.tableaux.constraints)
+    def grammar(self) -> Any:
+        """The theory's grammar that has these weights."""
+        return self._theory.grammar(tuple(self.weights.values()), self._system.given.constraints)
 
     @property
     def winners(self) -> dict[str, tuple[str, ...]]:
         """Each input's output, or its several outputs if they have equal violations."""
-        outputs = map(self._labels.outputs.__getitem__, self._groups)
-        return dict(zip(self._labels.inputs, outputs, strict=True))
+        return self._system.winners(self._found.groups)
 
     @property
     def weights(self) -> Mapping[str, Fraction]:
-        """Each constraint's weight, exactly."""
-        return _exact_weights(self.grammar)
+        """Each constraint's weight, exactly. The JSON has them as decimals."""
+        weights = (Fraction(weight, self._found.denominator) for weight in self._found.weights)
+        return dict(zip(self._system.given.constraints.names, weights, strict=True))
+
+    def as_data(self) -> Tableaux:
+        """The tableaux with these winners marked, which every command takes in its place."""
+        return self._system.as_data(self._found.groups)
+
+    def cells(self) -> list[str | float]:
+        """Its row of a table: whether OT has it, each input's output, and the weights."""
+        outputs = map(tie_name, self.winners.values())
+        return ["yes" if self.in_ot else "no", *outputs, *map(float, self.weights.values())]
 
     def to_json(self) -> dict[str, Any]:
-        return {"winners": self.winners, "weights": self.grammar.by_name(), "in_ot": self.in_ot}
-
-    def _cells(self) -> list[Any]:
-        outputs = map(tie_name, self.winners.values())
-        return ["yes" if self.in_ot else "no", *outputs, *self.grammar.by_name().values()]
-
-
-@dataclass(frozen=True)
-class _Labels:
-    """The names that all the languages of a typology share."""
-
-    tableaux: Tableaux
-
-    @cached_property
-    def inputs(self) -> list[str]:
-        return distinct([tableau.input for tableau in self.tableaux])
-
-    @cached_property
-    def outputs(self) -> list[tuple[str, ...]]:
-        forms = [form for tableau in self.tableaux for form in tableau.candidates]
-        groups = self.tableaux.table.group_rows
-        return [tuple(dict.fromkeys(forms[row] for row in rows)) for rows in groups]
-
-    @property
-    def header(self) -> list[str]:
-        return ["in_ot", *self.inputs, *self.tableaux.constraints.names]
+        winners = {input: list(forms) for input, forms in self.winners.items()}
+        weights = {name: float(weight) for name, weight in self.weights.items()}
+        return {"winners": winners, "weights": weights, "in_ot": self.in_ot}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,12 +95,16 @@ class HarmonicTypology(Result):
     """The languages that weights predict. Those that OT lacks come first."""
 
     view = "harmonic"
-    json_fields = "count ot_count exact ot_exact languages"
+    json_fields = "framework count ot_count exact ot_exact languages"
 
+    framework: str
+    """The name of the theory."""
+    title: str
+    """What answers call the theory."""
     count: int
     """How many there are; a lower bound unless ``exact``."""
     ot_count: int
-    """How many of them some ranking gives. These are all the languages of OT."""
+    """How many of them some ranking gives. In Harmonic Grammar, these are all those of OT."""
     exact: bool
     """Whether the counts are the whole numbers."""
     ot_exact: bool
@@ -118,10 +112,10 @@ class HarmonicTypology(Result):
     languages: tuple[HarmonicLanguage, ...] = field(repr=False)
     """Those that were kept."""
     written: str | None = None
-    """The file that was written."""
+    """The file that was written: ``output`` or, if the work was stopped, a partial file."""
     shown: int | None = None
     """How many languages the summary shows, if the caller chose."""
-    _labels: _Labels = field(repr=False, compare=False)
+    _system: TypologyProblem = field(repr=False, compare=False)
 
     @property
     def proved(self) -> bool:
@@ -130,85 +124,66 @@ class HarmonicTypology(Result):
 
     def to_dataframe(self) -> Any:
         """A pandas table with a row for each kept language, and the columns of the CSV file."""
-        rows = ([each.in_ot, *each._cells()[1:]] for each in self.languages)
-        return dataframe(rows, self._labels.header)
-
-    def _json_fields(self) -> dict[str, Any]:
-        return {"framework": "hg", **super()._json_fields()}
+        rows = ([each.in_ot, *each.cells()[1:]] for each in self.languages)
+        return dataframe(rows, _header(self._system))
 
 
-def harmonic_typology(
+def weighted_typology(
+    theory: TheoryOfWeights,
     problem: Problem,
-    count_only: bool = False,
-    top: int | None = None,
-    output: FilePath | None = None,
-    exhaustive: bool = False,
+    count_only: bool,
+    top: int | None,
+    output: EntryWriter | None,
+    exhaustive: bool,
 ) -> HarmonicTypology:
-    """The languages that some weights give. A file is written only if the search ends.
+    """The languages that a theory yields, counted and perhaps written.
 
     The search gets a few seconds, unless it has a time limit or the options ask for every language.
     """
-    from otsolve.languages.sizes.language_counts import count_languages  # These import Numba.
-    from otsolve.weights.harmonic_typology import harmonic_languages
-
-    problem = problem.with_candidates("hg")
-    tableaux = problem.tableaux
-    check_output(output, _TABLE_FORMATS, tableaux.paths)
-    labels, counts = _Labels(tableaux), [0, 0]
-    most = 0 if count_only else top or 1 + _MOST_CELLS_KEPT // (10 * len(labels.header))
+    system = TypologyProblem(problem)
+    header, counts = _header(system), [0, 0]  # Those that OT lacks, and those that it has.
+    most = 0 if count_only else top or 1 + _MOST_CELLS_KEPT // len(header)
     kept: tuple[list[HarmonicLanguage], ...] = [], []
 
     def languages() -> Iterator[HarmonicLanguage]:
-        for groups, least, in_ot in harmonic_languages(tableaux.table, problem.given):
+        for found in theory.languages(problem):
+            if (in_ot := found.in_ot) is None:
+                rows = [row for group in found.groups for row in system.ercs(group)]
+                in_ot = is_consistent(system.given + rows)
             counts[in_ot] += 1
+            language = HarmonicLanguage(in_ot, found, system, theory)
+            if counts[in_ot] <= most:
+                kept[in_ot].append(language)
+            yield language
             if counts[in_ot] % _LANGUAGES_BETWEEN_REPORTS == 1:
                 checkpoint(f"At least {sum(counts):,} languages")
-            if output or counts[in_ot] <= most:
-                yield (language := HarmonicLanguage(in_ot, groups, least, labels))
-                if counts[in_ot] <= most:
-                    kept[in_ot].append(language)
 
-    budget, notes = TimeBudget(), [_GIVEN] * bool(problem.given)
+    budget, notes = TimeBudget(), []
     with budget.allot("count", inf if exhaustive or count_only or output else _SECONDS_TO_LIST):
-        if output is None:
-            deque(languages(), maxlen=0)
+        if output:
+            output.write(header, languages())
         else:
-            write_file(output, _lines(languages(), labels, output), tableaux.paths)
-    stopped = budget.stopped
-    exact = ot_exact = not budget.unproved
+            deque(languages(), maxlen=0)
     if not (count_only or top) and sum(counts) > most:
         notes.append(f"Only {most:,} are kept; {option('output')} writes all.")
-    if stopped:
-        notes += ["The file was not written."] * bool(output)
-    elif not exact:
-        in_ot = count_languages(problem, _STEPS_TO_COUNT)
-        counts[True], ot_exact = max(counts[True], in_ot.size), not in_ot.stopped
-        stopped = None if in_ot.stopped is Stop.GAVE_UP else in_ot.stopped
+    if budget.unproved and not budget.stopped:
         notes.append(f"{option('exhaustive', True)} goes on until every language is found.")
-    conflict = None
-    if exact and not sum(counts):
-        unobserved = replace(problem, data=replace(tableaux, tableaux=()))
-        conflict = least_weights(unobserved).pairs  # type: ignore[union-attr]
     result = HarmonicTypology(
+        framework=theory.name,
+        title=theory.title,
         count=sum(counts),
         ot_count=counts[True],
-        exact=exact,
-        ot_exact=ot_exact,
+        exact=not budget.unproved,
+        ot_exact=not budget.unproved,
         languages=(*kept[False], *kept[True])[:most],
-        written=name_of(output) if output and not stopped else None,
+        written=output.written if output else None,
         shown=top,
-        _labels=labels,
-        conflict=conflict,
-        stopped=stopped,
+        _system=system,
+        stopped=budget.stopped,
         notes=tuple(notes),
     )
     return with_remarks(result, problem, uses_winners=False)
 
 
-def _lines(languages: Iterator[HarmonicLanguage], labels: _Labels, path: FilePath) -> Iterator[str]:
-    if format_of(path, _TABLE_FORMATS) == "jsonl":
-        yield from (json.dumps(each.to_json(), ensure_ascii=False) + "\n" for each in languages)
-        return
-    header: Cells = labels.header
-    yield "\ufeff" + comma_text([header])  # The byte order mark tells Excel that this is UTF-8.
-    yield from (comma_text([each._cells()]) for each in languages)
+def _header(system: TypologyProblem) -> list[str]:
+    return ["in_ot", *system.inputs, *system.given.constraints.names]

@@ -1,7 +1,7 @@
 """Harmonic Grammar: the candidate with the least weighted sum of violations wins."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -11,11 +11,20 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import is_consistent
 from otsolve.grammars import HarmonicGrammar
+from otsolve.languages.typology_problem import EntryWriter
+from otsolve.languages.weighted_typologies import (
+    HarmonicTypology,
+    WeightedWinners,
+    weighted_typology,
+)
 from otsolve.restrictive.inventories import has_rich_base
 from otsolve.theories.theory import Theory
 from otsolve.utils.displayed import dataframe
+from otsolve.utils.errors import Stop
+from otsolve.utils.options import AtLeastOne
 from otsolve.weights.least_weights import WeightConflict, least_weights
 
+_STEPS_TO_COUNT = 20
 _GIVEN = "A given A >> B is taken to mean that A outweighs B by at least 1."
 _LEAD = "The lead of 1 is over the other contenders. Other candidates lose too, perhaps by less."
 _NOT_RESTRICTIVE = (
@@ -72,9 +81,12 @@ class HarmonicSolution(Result):
         weights = self.grammar.by_name() if self.grammar else {}
         return dataframe(weights.items(), ["constraint", "weight"])
 
-    def _json_fields(self) -> dict[str, Any]:
-        total = self.total and float(self.total)
-        return {"weights": self.grammar and self.grammar.by_name(), "total": total}
+    def to_json(self) -> dict[str, Any]:
+        weights, total = self.grammar and self.grammar.by_name(), self.total
+        return super().to_json() | {
+            "weights": weights,
+            "total": total if total is None else float(total),
+        }
 
 
 class HarmonicGrammarTheory(Theory):
@@ -100,3 +112,37 @@ class HarmonicGrammarTheory(Theory):
             notes += [_LEAD] * bool(problem.tableaux.pruned_to)
             notes += [_NOT_RESTRICTIVE] * has_rich_base(problem)
         return with_remarks(solution._noting(*notes), problem)
+
+    def languages(self, problem: Problem) -> Iterator[WeightedWinners]:
+        from otsolve.weights.harmonic_typology import harmonic_languages  # It imports Numba.
+
+        for groups, least, in_ot in harmonic_languages(problem.tableaux.table, problem.given):
+            yield WeightedWinners(groups, least[:-1], least[-1], in_ot)
+
+    def typology(
+        self,
+        problem: Problem,
+        *,
+        count_only: bool = False,
+        top: AtLeastOne | None = None,
+        output: EntryWriter | None = None,
+        exhaustive: bool = False,
+    ) -> HarmonicTypology:
+        """The languages of weights. These include all of OT's, which can be counted apart."""
+        from otsolve.languages.sizes.language_counts import count_languages  # It imports Numba.
+
+        result = weighted_typology(self, problem, count_only, top, output, exhaustive)
+        if not (result.exact or result.stopped):
+            size, stopped = count_languages(problem, _STEPS_TO_COUNT)
+            missed = max(size - result.ot_count, 0)
+            result = replace(
+                result,
+                count=result.count + missed,
+                ot_count=result.ot_count + missed,
+                ot_exact=not stopped,
+                stopped=None if stopped is Stop.GAVE_UP else stopped,
+            )
+        elif result.exact and not result.count:  # The given rankings contradict each other.
+            unobserved = replace(problem, data=replace(problem.tableaux, tableaux=()))
+            result = replace(result, conflict=self.solve(unobserved).conflict)
+        return result._noting(*[_GIVEN] * bool(problem.given))

@@ -2,7 +2,7 @@
 
 import inspect
 import pkgutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
@@ -12,8 +12,10 @@ from otsolve.core.candidates import ALL, CandidateSet
 from otsolve.core.constraints import Constraints
 from otsolve.core.problems import Problem
 from otsolve.grammars import Grammar
+from otsolve.languages.typology_problem import EntryWriter
+from otsolve.languages.weighted_typologies import WeightedWinners, weighted_typology
 from otsolve.utils.errors import InputError
-from otsolve.utils.options import check_arguments, option
+from otsolve.utils.options import AtLeastOne, check_arguments, option
 
 if TYPE_CHECKING:
     from otsolve.variation.fits import Fit
@@ -71,9 +73,21 @@ class Theory:
         """The grammar that best explains the frequencies of variants."""
         raise NotImplementedError
 
-    def typology(self, problem: Problem) -> Result:
-        """The languages that its grammars give."""
+    def languages(self, problem: Problem) -> Iterator[WeightedWinners]:
+        """Yield each language once, with weights that give it. This is all that typology needs."""
         raise NotImplementedError
+
+    def typology(
+        self,
+        problem: Problem,
+        *,
+        count_only: bool = False,
+        top: AtLeastOne | None = None,
+        output: EntryWriter | None = None,
+        exhaustive: bool = False,
+    ) -> Result:
+        """The languages that its grammars give. By default, a listing of :meth:`languages`."""
+        return weighted_typology(self, problem, count_only, top, output, exhaustive)
 
     def refit(self, problem: Problem, grammar: Grammar) -> "Fit | None":
         """The fit that ``verify`` holds one of its grammars against, if there is one."""
@@ -132,7 +146,8 @@ def ask(theory: Theory, question: Question, problem: Problem, options: Mapping[s
 
 
 def _answers(theory: type[Theory], question: str) -> bool:
-    return getattr(theory, question) is not getattr(Theory, question)
+    methods = [question, "languages"] if question == "typology" else [question]
+    return any(getattr(theory, name) is not getattr(Theory, name) for name in methods)
 
 
 def _defaults(theory: type[Theory], question: Question) -> dict[str, Any]:

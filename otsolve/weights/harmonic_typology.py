@@ -13,18 +13,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from otsolve.core.candidates import CandidateTable
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERC, ERCSet, compare
 from otsolve.core.rcd import is_consistent
-from otsolve.grammars.harmonic_winners import Integers, unweighted, winnable, working_integers
+from otsolve.encoding.integers import Exact
+from otsolve.encoding.simplex import requirements_of
+from otsolve.encoding.simplex_kernel import unweighted, winnable, working_integers
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.bits import from_matrix
-from otsolve.weights.least_weights import binding, given_differences, requirements_of
+from otsolve.weights.least_weights import binding, given_differences
 
 _CONTENDERS_WORTH_SIFTING = 8
 
 
-class Found(NamedTuple):
-    """A language."""
+class HarmonicWinners(NamedTuple):
+    """A language of Harmonic Grammar."""
 
     groups: tuple[int, ...]
     """Each input's winner, as the number of its group in the candidate table."""
@@ -35,22 +36,22 @@ class Found(NamedTuple):
 
 
 @dataclass(eq=False)
-class _Contender:
+class _PossibleWinner:
     group: int
-    requirements: Integers
+    requirements: Exact
     ercs: int
     """Its ERCs, as a set of rows of the search's one ERC set."""
 
 
 class _Input(NamedTuple):
-    marks: Integers
+    marks: Exact
     """The violations of the groups that matter as rivals."""
     margin: int
-    contenders: dict[int, _Contender]
+    contenders: dict[int, _PossibleWinner]
     """The rows of ``marks`` that some weights let win."""
 
 
-def harmonic_languages(table: CandidateTable, given: ERCSet) -> Iterator[Found]:
+def harmonic_languages(table: CandidateTable, given: ERCSet) -> Iterator[HarmonicWinners]:
     """Yield each choice of winners that some weights give.
 
     Examples
@@ -75,7 +76,7 @@ def harmonic_languages(table: CandidateTable, given: ERCSet) -> Iterator[Found]:
     path = np.concatenate([fixed, *longest])
 
     @cache
-    def compatible(input: int, before: _Contender | None) -> Integers:
+    def compatible(input: int, before: _PossibleWinner | None) -> Exact:
         """The contenders that can win beside one of the input before. They are often few."""
         marks, margin, contenders = inputs[input]
         rows = np.array(list(contenders))
@@ -88,7 +89,7 @@ def harmonic_languages(table: CandidateTable, given: ERCSet) -> Iterator[Found]:
     while stack:
         chosen, vertex, in_ot, end, live, last = stack.pop()
         if len(chosen) == len(inputs):
-            yield Found(chosen, tuple(vertex[-1].tolist()), in_ot)
+            yield HarmonicWinners(chosen, tuple(vertex[-1].tolist()), in_ot)
             continue
         added = last.requirements if last else fixed
         path[end - len(added) : end] = added
@@ -103,7 +104,7 @@ def harmonic_languages(table: CandidateTable, given: ERCSet) -> Iterator[Found]:
 
 
 def _input(
-    groups: CandidateTable, span: range, root: Integers, fixed: Integers, numbers: dict[ERC, int]
+    groups: CandidateTable, span: range, root: Exact, fixed: Exact, numbers: dict[ERC, int]
 ) -> _Input:
     """Find the contenders among an input's groups. New ERCs are added to ``numbers``."""
     checkpoint("Finding the candidates that can win")
@@ -119,8 +120,7 @@ def _input(
         checkpoint()
         rows = requirements_of(rivals - marks[row], margin)
         rows = rows[binding(rows)]
-        ws, ls = from_matrix(rows[:, :-1] > 0), from_matrix(rows[:, :-1] < 0)
-        ercs = {ERC(w, l) for w, l in zip(ws, ls, strict=True) if l}
+        ercs = {ERC(w, l) for w, l in compare(0, rows[:, :-1]) if l}
         mask = sum(1 << numbers.setdefault(erc, len(numbers)) for erc in ercs)
-        contenders[int(matters[:row].sum())] = _Contender(span[row], rows, mask)
+        contenders[int(matters[:row].sum())] = _PossibleWinner(span[row], rows, mask)
     return _Input(rivals, margin, contenders)

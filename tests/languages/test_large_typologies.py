@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import otsolve
 from otsolve import ERC, ERCSet, Stop, Tableau, Tableaux
-from otsolve.api import typology as typologies
 from otsolve.counting import count_rankings
 from otsolve.formats.loading import load
 from otsolve.languages import (
@@ -19,6 +18,7 @@ from otsolve.languages import (
     largest_search,
     listing,
     top_languages,
+    typologies,
 )
 from otsolve.languages.listing import RankingSpace, largest_first
 from otsolve.languages.typology_problem import TypologyProblem
@@ -38,20 +38,20 @@ def test_the_largest_match_brute_force(system, top):
     tableaux, rows = system
     if sizes := sorted(map(len, naive_typology.languages(tableaux, rows).values()), reverse=True):
         found = largest(tableaux, top, rows)
-        assert [each.rankings for each in found.languages] == sizes[:top]
-        assert max(sizes[top:], default=0) <= found.rest <= found.languages[-1].rankings
-        assert found.languages == otsolve.typology(tableaux, given=rows).languages[:top]
+        assert [each.rankings for each in found.value] == sizes[:top]
+        assert max(sizes[top:], default=0) <= -found.bound <= found.value[-1].rankings
+        assert found.value == otsolve.typology(tableaux, given=rows).languages[:top]
 
 
 def test_a_search_out_of_work_gives_true_languages_and_a_true_bound(monkeypatch):
     tableaux = random_tableaux(2, size=14, inputs=14)
     everything = largest_first(all_languages(tableaux))
-    assert largest(tableaux, 25).languages == tuple(everything[:25])
+    assert largest(tableaux, 25).value == tuple(everything[:25])
     monkeypatch.setattr(largest_search, "_WORK_PER_LANGUAGE", 0)
     found = largest(tableaux, 5)
-    assert len(set(found.languages) & set(everything)) == 5
-    assert found.rest > found.languages[-1].rankings
-    assert found.rest >= max(each.rankings for each in set(everything) - set(found.languages))
+    assert len(set(found.value) & set(everything)) == 5
+    assert -found.bound > found.value[-1].rankings
+    assert -found.bound >= max(each.rankings for each in set(everything) - set(found.value))
 
 
 def test_a_typology_too_large_to_search_says_what_is_unproved(monkeypatch):
@@ -129,13 +129,12 @@ def test_empty_batches_change_neither_the_file_nor_the_progress(suffix, tmp_path
     assert pieces.read_bytes() == whole.read_bytes()
 
 
-def test_streamed_json_is_the_json(monkeypatch):
-    monkeypatch.setattr(typologies, "_LANGUAGES_PER_CHUNK", 3)
+def test_awkward_names_are_written_as_they_are(tmp_path):
     tableaux = [Tableau(f'"ɛ\\{t.input}', ["ŋ", '\n"'], t.violations) for t in chain(5)]
-    result = otsolve.typology(Tableaux(tableaux, ['a"', "b, c", "σ", "\\", "e"]))
-    chunks = list(result.json_chunks())
-    assert len(chunks) > 5
-    assert json.loads("".join(chunks)) == result.to_json()
+    path = tmp_path / "all.jsonl"
+    result = otsolve.typology(Tableaux(tableaux, ['a"', "b, c", "σ", "\\", "e"]), output=path)
+    lines = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    assert sorted(lines, key=str) == sorted(result.to_json()["languages"], key=str)
 
 
 def test_a_long_listing_says_how_long_it_will_take(monkeypatch):

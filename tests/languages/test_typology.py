@@ -14,13 +14,19 @@ from hypothesis import strategies as st
 
 import otsolve
 from otsolve import ERC, ERCSet, InputError, Tableau, Tableaux
-from otsolve.api import typology as typologies
 from otsolve.core.rankings import Ranking
 from otsolve.display.plotting import image
 from otsolve.display.volume_plots import plot_volumes
 from otsolve.examples.catalogue import example_path
 from otsolve.formats.loading import load
-from otsolve.languages import all_languages, all_winners, implications, top_languages, torder
+from otsolve.languages import (
+    all_languages,
+    all_winners,
+    implications,
+    top_languages,
+    torder,
+    typologies,
+)
 from otsolve.languages.sizes import language_counts, memo_counting, separation
 from otsolve.languages.typology_problem import TypologyProblem
 from otsolve.languages.volumes import redundant_constraints

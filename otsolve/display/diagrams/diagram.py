@@ -16,7 +16,7 @@ _ONE_SWAP = "A line joins languages that are one swap apart."
 _SHARED_BOXES = "A line at a shared box stands for one at each of its constraints."
 
 
-class Node(NamedTuple):
+class Box(NamedTuple):
     """A box with lines of text, or the circle marked "or"."""
 
     lines: tuple[str, ...]
@@ -36,7 +36,7 @@ class Edge(NamedTuple):
 class Diagram:
     """The contents of a picture, before it is laid out."""
 
-    nodes: list[Node]
+    nodes: list[Box]
     edges: list[Edge]
     captions: list[list[str]]
     """Each is a list of phrases, and a line may break only between two phrases."""
@@ -67,7 +67,7 @@ def _hasse(digraph: nx.DiGraph) -> Diagram:
     boxes = [*by_neighbours.values()] if is_large else [[n] for n in digraph if digraph.degree[n]]
     positions = {node: position for position, box in enumerate(boxes) for node in box}
     nodes = [
-        Node(("or",), True) if "disjunction" in digraph.nodes[box[0]] else Node(_lines(box))
+        Box(("or",), True) if "disjunction" in digraph.nodes[box[0]] else Box(_lines(box))
         for box in boxes
     ]
     upward = _upward_edges(digraph)
@@ -114,7 +114,7 @@ def _lattice(digraph: nx.DiGraph) -> Diagram:
     by_name = len(" ".join(names)) <= _LONGEST_SET_BY_NAME and not any(" " in n for n in names)
     marks = {name: name if by_name else str(number) for number, name in enumerate(names, 1)}
     positions = {node: position for position, node in enumerate(digraph)}
-    nodes = [Node((" ".join(marks[n] for n in names if n in node) or "∅",)) for node in digraph]
+    nodes = [Box((" ".join(marks[n] for n in names if n in node) or "∅",)) for node in digraph]
     edges = [Edge(positions[a], positions[b], arrow=False) for a, b in digraph.edges]
     key = [] if by_name else [f"{marks[name]} = {name}" for name in names]
     return Diagram(nodes, edges, _caption("Key", key), is_lattice=True)
@@ -128,14 +128,14 @@ def _torder(digraph: nx.DiGraph) -> Diagram:
     positions = {node: position for position, node in enumerate(drawn)}
     edges = [Edge(positions[a], positions[b]) for a, b in digraph.edges]
     captions = _caption("In no implication", [lines[node][0] for node in alone])
-    return Diagram([Node(lines[node]) for node in drawn], edges, captions)
+    return Diagram([Box(lines[node]) for node in drawn], edges, captions)
 
 
 def _typohedron(digraph: nx.DiGraph) -> Diagram:
     """Put the largest language on top, and show the winners if they are short."""
     data = digraph.nodes.values()
     short = all(len(node["winners"]) <= _LONGEST_WINNERS for node in data)
-    nodes = [Node((node["label"], *node["winners"].split("\n") * short)) for node in data]
+    nodes = [Box((node["label"], *node["winners"].split("\n") * short)) for node in data]
     depth = nx.shortest_path_length(digraph.to_undirected(as_view=True), 1)
     ends = (sorted(edge, key=depth.__getitem__) for edge in digraph.edges)
     edges = [Edge(upper - 1, lower - 1, arrow=False) for upper, lower in ends]

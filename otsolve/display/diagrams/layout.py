@@ -33,7 +33,7 @@ class Route(NamedTuple):
     """Where the arrow that continues the curve ends."""
 
 
-class Layout(NamedTuple):
+class Placement(NamedTuple):
     """The size of a picture, and the places of a diagram's nodes and edges in their order."""
 
     width: float
@@ -42,10 +42,10 @@ class Layout(NamedTuple):
     routes: list[Route]
 
 
-def lay_out(diagram: Diagram, sizes: Sequence[Point]) -> Layout:
+def lay_out(diagram: Diagram, sizes: Sequence[Point]) -> Placement:
     """Lay out nodes of these sizes. Graphviz sees no text, so the system's fonts play no part."""
     if not diagram.nodes:
-        return Layout(0, 0, [], [])
+        return Placement(0, 0, [], [])
     request = _dot_source(diagram, sizes).encode()
     try:
         answer = json.loads(run_python(_DOT, request, "Laying out the picture"))
@@ -56,7 +56,7 @@ def lay_out(diagram: Diagram, sizes: Sequence[Point]) -> Layout:
     if diagram.is_lattice:
         return _lattice_layout(centres, diagram, sizes)
     edges = sorted(answer.get("edges", ()), key=lambda edge: int(edge["id"]))
-    return Layout(width, height, centres, [_route(edge["pos"]) for edge in edges])
+    return Placement(width, height, centres, [_route(edge["pos"]) for edge in edges])
 
 
 def _dot_source(diagram: Diagram, sizes: Sequence[Point]) -> str:
@@ -88,7 +88,7 @@ def _route(text: str) -> Route:
     return Route([_point(point) for point in points], tip)
 
 
-def _lattice_layout(centres: list[Point], diagram: Diagram, sizes: Sequence[Point]) -> Layout:
+def _lattice_layout(centres: list[Point], diagram: Diagram, sizes: Sequence[Point]) -> Placement:
     """Keep the order within each of ``dot``'s levels, but centre them and straighten the edges."""
     ordered = sorted(range(len(sizes)), key=lambda node: centres[node][::-1])
     levels = [list(level) for _, level in groupby(ordered, lambda node: centres[node][1])]
@@ -103,4 +103,4 @@ def _lattice_layout(centres: list[Point], diagram: Diagram, sizes: Sequence[Poin
         (x0, y0), (x1, y1) = centres[edge.upper], centres[edge.lower]
         start, finish = (x0, y0 - box / 2), (x1, y1 + box / 2)
         routes.append(Route([start, start, finish, finish], None))
-    return Layout(width, (len(levels) - 1) * step + box, centres, routes)
+    return Placement(width, (len(levels) - 1) * step + box, centres, routes)

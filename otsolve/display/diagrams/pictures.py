@@ -15,7 +15,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
-from otsolve.display.diagrams.diagram import Diagram, Edge, Node
+from otsolve.display.diagrams.diagram import Box, Diagram, Edge
 from otsolve.display.diagrams.layout import POINTS_PER_INCH, Point, Route, lay_out
 from otsolve.display.plotting import COLOURS, NotebookFigure, image
 from otsolve.runtime.limits import checkpoint
@@ -101,7 +101,7 @@ def _width(line: str, font: FontProperties) -> float:
     return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]
 
 
-def _size(node: Node) -> Point:
+def _size(node: Box) -> Point:
     if node.is_disjunction:
         return _OR_DIAMETER, _OR_DIAMETER
     width = max(_width(line, _FONT) for line in node.lines)
@@ -127,7 +127,7 @@ def _centred(lines: Sequence[str], centre: Point, font: FontProperties) -> Itera
         yield Text(*at, line, color="black", fontproperties=font, ha="center", parse_math=False)
 
 
-def _node(node: Node, centre: Point, size: Point) -> Iterator[Artist]:
+def _node(node: Box, centre: Point, size: Point) -> Iterator[Artist]:
     (x, y), (width, height) = centre, size
     if node.is_disjunction:
         yield Circle(centre, width / 2, fc="#DDEBF5", ec=_OR_COLOUR, lw=_STROKE)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import comparative_tableau
-from otsolve.grammars.weighted import THEORIES, WeightedGrammar
+from otsolve.grammars.weighted import WeightedGrammar
 from otsolve.languages.typology_problem import tie_name
 from otsolve.languages.weighted_typologies import HarmonicLanguage, HarmonicTypology
-from otsolve.theories.hg import HarmonicSolution
+from otsolve.theories.hg import HarmonicGrammarTheory, HarmonicSolution
 from otsolve.utils.options import option
 from otsolve.weights.least_weights import WeightConflict
 
@@ -50,7 +50,7 @@ def _(solution: HarmonicSolution) -> Iterator[Block]:
     if solution.grammar:
         yield weights_table(solution.grammar)
         facts = {
-            "Framework": THEORIES["hg"],
+            "Framework": HarmonicGrammarTheory.title,
             "Sum": solution.total,
             "Proved": "each winner leads by at least 1, and no weights from 1 up do that with less",
             "A ranking fits": "yes" if solution.in_ot else "no",
@@ -66,7 +66,7 @@ def _(typology: HarmonicTypology) -> Iterator[Block]:
         return
     at_least = "" if typology.exact else "at least "
     facts = {
-        "Framework": THEORIES["hg"],
+        "Framework": typology.title,
         "Languages": f"{at_least}{typology.count:,}",
         "Also in OT": f"{'' if typology.ot_exact else at_least}{typology.ot_count:,}",
         "Only with weights": f"{at_least}{typology.count - typology.ot_count:,}",
@@ -94,7 +94,7 @@ def _languages(languages: Sequence[HarmonicLanguage]) -> Iterator[Block]:
         [
             "yes" if each.in_ot else "no",
             *(tie_name(own[i]) for i in inputs),
-            *each.grammar.weights,
+            *each.weights.values(),
         ]
         for each, own in zip(languages, winners, strict=True)
     ]

@@ -7,7 +7,6 @@ from math import isfinite
 from typing import Any
 
 import otsolve
-from otsolve.api.typology import Typology
 from otsolve.display.blocks import Aside, Block, Facts, Heading, Table, describe
 from otsolve.display.tableau_blocks import Layout, tableau_table
 from otsolve.display.views.data import comparative_tableau, numbered_tableau
@@ -17,6 +16,7 @@ from otsolve.grammars import StrictRanking
 from otsolve.languages.attestation import AttestedFit
 from otsolve.languages.inventory_volumes import Inventory
 from otsolve.languages.listing import Language
+from otsolve.languages.typologies import Typology
 from otsolve.languages.typology_problem import IOMapping, TypologyProblem
 from otsolve.languages.volumes.redundant_constraints import formula_text
 from otsolve.logic.bases import skeletal_basis

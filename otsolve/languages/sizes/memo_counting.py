@@ -21,13 +21,13 @@ from numpy.typing import NDArray
 from otsolve.languages.sizes.survivors import SurvivorAutomaton
 from otsolve.runtime.jit import Compiler, lowest_bit
 from otsolve.runtime.limits import bytes_left
+from otsolve.utils.arrays import Words
 
 # The kernels read the fields of SurvivorAutomaton by position.
 _compiler = Compiler([Path(__file__).with_name("survivors.py")])
 bare_kernel, inlined = _compiler.bare_kernel, _compiler.inlined
 
-Words = NDArray[np.uint64]
-Cells = NDArray[np.uint32]
+HalfWords = NDArray[np.uint32]
 
 _STEPS_PER_CALL = 1 << 21
 _FIRST_SLOTS = 1 << 14
@@ -53,7 +53,7 @@ class _Stack(NamedTuple):
     """An item for each word of a set. Unlike an array's, its length is known at compile time."""
     frames: NDArray[np.int64]
     """By frame: its span of ``members``, its parent, whether it has begun, and its hash."""
-    members: Cells
+    members: HalfWords
     """The automaton states of all the frames."""
     obligations: Words
     """By frame, the constraints that must still eliminate some winner."""
@@ -81,7 +81,7 @@ class _PartCache(NamedTuple):
 
     slots: Words
     """Open addressing: 32 bits of hash, then the place of a record."""
-    records: Cells
+    records: HalfWords
     """For each part in turn: its number of states, its obligations, its count and its states."""
 
 
@@ -130,7 +130,7 @@ class MemoCounter:
         )
         self.start(automaton.initial)
 
-    def start(self, states: Cells) -> None:
+    def start(self, states: HalfWords) -> None:
         """Begin a count from some of the initial states, keeping the memo."""
         # Frame 0 stands for no part: its one branch is the product of the initial parts.
         stack = self._stack

@@ -19,7 +19,7 @@ from otsolve.logic.bases import skeletal_basis
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import from_words, mask_of, members, union
 
-Conditions = Counter[tuple[ERC, ...]]
+CountedConditions = Counter[tuple[ERC, ...]]
 """Sets of ERCs, each with the number of times that the languages which satisfy it are counted."""
 
 _MOST_COMBINATIONS = 4096
@@ -27,7 +27,7 @@ _MOST_CANDIDATES = 48
 _LEAST_SAVING = 8
 
 
-def separated(tableaux: list[Indices], given: ERCSet) -> tuple[list[Indices], Conditions]:
+def separated(tableaux: list[Indices], given: ERCSet) -> tuple[list[Indices], CountedConditions]:
     """Return the tableaux that remain, and the conditions that those set aside impose on them.
 
     Each tableau is the matrix of violation ranks of its contenders.
@@ -75,7 +75,7 @@ def _inputs_to_set_aside(tableaux: list[Indices], given: ERCSet) -> tuple[set[in
     return best, private(best)
 
 
-def _conditions(tableaux: list[Indices], private: int, given: ERCSet) -> Conditions:
+def _conditions(tableaux: list[Indices], private: int, given: ERCSet) -> CountedConditions:
     """What each language of these tableaux requires of the constraints that are not private."""
     starts = np.cumsum([0, *map(len, tableaux)])
     projections: Counter[frozenset[ERC]] = Counter()
@@ -83,7 +83,7 @@ def _conditions(tableaux: list[Indices], private: int, given: ERCSet) -> Conditi
         checkpoint()
         rows = list(map(ERC, from_words(batch.ws), from_words(batch.ls)))
         projections.update(projected(rows[a:b], private) for a, b in pairwise(batch.starts))
-    conditions: Conditions = Counter()
+    conditions: CountedConditions = Counter()
     for projection, languages in projections.items():
         conditions[skeletal_basis(given.with_rows(projection)).rows] += languages
     return conditions

@@ -14,15 +14,13 @@ from math import factorial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from otsolve.core.candidates import Indices
 from otsolve.counting.many_counts import count_packed
 from otsolve.runtime.jit import bare_kernel, bit_count, inlined, lowest_bit
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Words
 from otsolve.utils.numerals import printable
-
-Words = NDArray[np.uint64]
 
 _MOST_ROWS = 63
 _STATES_PER_CALL = 1 << 20

@@ -1,19 +1,19 @@
 """r-volumes when some constraints come in several identical copies (Riggle 2010, §4.3)."""
 
 from collections.abc import Callable, Mapping, Sequence
+from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.answers.best import Best
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import is_consistent
-from otsolve.formats.loading import Source
 from otsolve.languages.volumes.volume_recursion import VolumeRecursion
-from otsolve.logic.entailment import ercs_of
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.errors import InputError, Stop, Stopped
+from otsolve.utils.errors import InputError, Stopped
 
 if TYPE_CHECKING:
     import sympy
@@ -35,38 +35,10 @@ def copies_by_column(copies: Mapping[str, int], constraints: Constraints) -> tup
     return tuple(counts)
 
 
-def volume_formula(source: Source) -> "sympy.Expr":
-    """The r-volume as an expression in the number of copies of each constraint.
-
-    Parameters
-    ----------
-    source : ERC set, list of rows, tableaux or path
-
-    Returns
-    -------
-    sympy.Expr
-        Each symbol is ``sympy.Symbol(name)`` for a constraint's name.
-
-    Raises
-    ------
-    InputError
-        If the expression would have more than 2,000 fractions.
-
-    Examples
-    --------
-    >>> formula = volume_formula(["LeW", "LWe"])
-    >>> formula
-    (C2*C3/(C1 + C3) + C2*C3/(C1 + C2))/(C1 + C2 + C3)
-    >>> formula.subs({"C1": 1, "C2": 8, "C3": 3})
-    13/18
-
-    References
-    ----------
-    Riggle (2010), "Sampling Rankings", (23), gives the case of two ERCs.
-    """
+def volume_formula(ercs: ERCSet) -> "sympy.Expr":
+    """The r-volume as an expression in the number of copies of each constraint."""
     import sympy
 
-    ercs = ercs_of(source)
     if not is_consistent(ercs):
         return sympy.Integer(0)
     recursion = VolumeRecursion(ercs)
@@ -81,7 +53,7 @@ def volume_formula(source: Source) -> "sympy.Expr":
 def formula_text(formula: "sympy.Expr", constraints: Constraints) -> str:
     """A formula as text, with n1 for the first constraint and so on: ``*Coda`` reads as a product.
 
-    >>> formula_text(volume_formula(["WL"]), Constraints.numbered(2))
+    >>> formula_text(volume_formula(ERCSet(["WL"])), Constraints.numbered(2))
     'n1/(n1 + n2)'
     """
     from sympy import Symbol
@@ -90,7 +62,7 @@ def formula_text(formula: "sympy.Expr", constraints: Constraints) -> str:
     return str(formula.xreplace(columns))
 
 
-class _Scored(NamedTuple):
+class _Choice(NamedTuple):
     """A choice of copies, ordered so that the best is least."""
 
     cross_entropy: float
@@ -98,18 +70,9 @@ class _Scored(NamedTuple):
     copies: tuple[int, ...]
 
 
-class BestCopies(NamedTuple):
-    """The number of copies of each constraint that a search chose."""
-
-    copies: tuple[int, ...]
-    proved: bool
-    """Whether every choice within the limit was tried."""
-    stopped: Stop | None
-
-
 def best_copies(
     attested: Sequence[tuple[list[ERCSet], float]], given: ERCSet, most: int, seed: int | None
-) -> BestCopies:
+) -> Best[tuple[int, ...]]:
     """The copies, up to ``most`` of each, with the least KL divergence; the fewest among equals.
 
     ``attested`` pairs the analyses of a pattern, whose volumes add, with its frequency. A pattern
@@ -126,9 +89,9 @@ def best_copies(
     size = given.size
     steps = [len(recursion.steps) + 1 for recursions, _ in terms for recursion in recursions]
     at_once = max(1, _CELLS_AT_ONCE // (max(steps) + size))
-    found: list[_Scored] = []
+    found: list[_Choice] = []
 
-    def best_of(choices: NDArray[np.int64]) -> _Scored:
+    def best_of(choices: NDArray[np.int64]) -> _Choice:
         """Score each column of ``choices``, and record and return the best."""
         if choices.shape[1] > at_once:
             return min(map(best_of, np.array_split(choices, 2, axis=1)))
@@ -138,9 +101,10 @@ def best_copies(
             loss += share * np.log(sum(each.volume(weights.__getitem__) for each in recursions))
         loss, totals = loss.round(11), choices.sum(axis=0)
         best = np.lexsort((totals, loss))[0]
-        found.append(_Scored(loss[best], totals[best], tuple(choices[:, best].tolist())))
+        found.append(_Choice(loss[best], totals[best], tuple(choices[:, best].tolist())))
         return found[-1]
 
+    stopped = None
     exhaustive = most**size * size * sum(steps) <= _EXHAUSTIVE_STEPS
     try:
         if exhaustive:
@@ -155,12 +119,13 @@ def best_copies(
     except Stopped as stop:
         if not found:
             raise
-        return BestCopies(min(found).copies, False, stop.reason)
-    return BestCopies(min(found).copies, exhaustive, None)
+        stopped = stop.reason
+    loss, _, copies = min(found)
+    return Best(copies, loss, loss if exhaustive and not stopped else -inf, stopped)
 
 
 def _climb(
-    start: NDArray[np.int64], most: int, best_of: Callable[[NDArray[np.int64]], _Scored]
+    start: NDArray[np.int64], most: int, best_of: Callable[[NDArray[np.int64]], _Choice]
 ) -> None:
     """Hill-climb by changing one number of copies, or scaling them all."""
     size, best = len(start), best_of(start[:, None])
