@@ -2,17 +2,22 @@
 
 import logging
 import os
-from dataclasses import replace
 from typing import Unpack
 
 from otsolve.answers.remarks import with_remarks
+from otsolve.api.command import command
 from otsolve.api.outputs import DOCUMENT_FORMATS
-from otsolve.core.candidates import CandidateSet
-from otsolve.core.problems import Problem, Variation
-from otsolve.formats.claims.claim_sources import ClaimSource, read_grammar
-from otsolve.formats.claims.weight_claims import check_framework
+from otsolve.core.candidates import ALL
+from otsolve.core.problems import Problem
+from otsolve.formats.claims.claim_sources import (
+    ClaimSource,
+    claim_files,
+    claims_about,
+    only_grammar,
+)
+from otsolve.formats.claims.number_claims import chosen_theory
 from otsolve.formats.files import FilePath, check_target, write_file
-from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.formats.loading import LoadOptions, ReadOptions, Source, load
 from otsolve.formats.writers.conversion import (
     WITH_GRAMMAR,
     Conversion,
@@ -20,31 +25,26 @@ from otsolve.formats.writers.conversion import (
     choose_format,
     convert_problem,
 )
-from otsolve.grammars import Grammar, StrictRanking
-from otsolve.logic.entailment import fitting_ranking
-from otsolve.runtime.limits import limits
-from otsolve.theories.theory import ask, theory_named
+from otsolve.grammars import Grammar
+from otsolve.theories.theory import Theory, ask, theories_for
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
 
 
+@command
 def convert(
     source: Source,
     output: FilePath,
     *,
     to: Format | None = None,
     ranking: "ClaimSource | None" = None,
-    framework: CandidateSet | None = None,
-    faith: Faith = None,
-    given: Given = None,
-    variation: Variation = "refuse",
-    time_limit: float | None = None,
-    memory_limit: float | None = None,
-    **reading: Unpack[ReadOptions],
+    framework: str | None = None,
+    **options: Unpack[LoadOptions],
 ) -> Conversion:
     """Write the same data for another program.
 
-    The file is written whole or not at all, and never over a file that was read.
+    The file is written whole or not at all, and never over a file that was read. Tableaux keep all
+    their frequencies unless ``variation`` is set.
 
     Parameters
     ----------
@@ -58,14 +58,10 @@ def convert(
     ranking : Ranking, Grammar, text or path, optional
         The ranking, ranking values or weights that a Praat grammar is to have, in any form that
         :func:`verify` takes; by default a ranking that fits, if any does.
-    framework : {"ot", "hg", "maxent"}, optional
-        The theory of those numbers, as in :func:`verify`. Without them, ``hg`` gives a Praat
-        grammar the least weights that fit. A system gives this theory's contenders: by default
+    framework : str, optional
+        The theory of those numbers, as in :func:`verify`. Without them, a Praat grammar gets
+        the weights that :func:`solve` finds. A system gives this theory's contenders: by default
         those of OT, or every candidate for the format ``maxent``.
-    faith, given, variation, time_limit, memory_limit
-        As for every command. Tableaux keep all their frequencies unless ``variation`` is set.
-    **reading
-        The options of :func:`read`.
 
     Returns
     -------
@@ -79,57 +75,42 @@ def convert(
     ...     convert(["WeeL", "WLWL"], f"{folder}/riggle.cnf").format
     'dimacs'
     """
-    check_framework(framework)
     if os.path.splitext(output)[1].lower()[1:] in DOCUMENT_FORMATS:
         cause = "convert writes data for other programs; for tableaux to print, use show"
         raise InputError(f"{cause} with {option('output', os.fspath(output))}")
-    with limits(time_limit, memory_limit):
-        problem = load(
-            source,
-            framework=framework or "ot",
-            faith=faith,
-            given=given,
-            variation=variation,
-            **reading,
-        )
-        check_target(output, problem.data.paths)
-        format = choose_format(problem, output, to)
-        if format == "maxent" and framework is None:
-            try:
-                problem = problem.with_candidates("maxent")
-            except InputError:
-                if to:  # A suffix alone may ask for any table, and its header will say what it has.
-                    raise
-        grammar: Grammar | None = None
-        notes: tuple[str, ...] = ()
-        if ranking is not None:
-            if isinstance(ranking, str | os.PathLike) and os.path.isfile(ranking):
-                check_target(output, [ranking])
-            claim = read_grammar(ranking, problem, framework)
-            grammar, notes = claim.grammar, claim.notes
-            problem = problem.with_candidates(grammar.needs)
-        elif format in WITH_GRAMMAR:
-            grammar = _fitting_grammar(problem, framework)
-        conversion, content = convert_problem(problem, output, to, grammar)
-        conversion = replace(conversion, notes=notes + conversion.notes)
-        uses_winners = format in ("erc", "dimacs") or problem.variation != "refuse"
-        conversion = with_remarks(conversion, problem, uses_winners=uses_winners)
-        write_file(output, content, problem.data.paths)
+    theory = chosen_theory(framework)
+    problem = load(source, framework=theory.needs if theory else "ot", **options)
+    check_target(output, [*problem.data.paths, *claim_files(ranking)])
+    format = choose_format(problem, output, to)
+    if format == "maxent" and not theory:
+        try:
+            problem = problem.with_candidates(ALL)
+        except InputError:
+            if to:  # A suffix alone may ask for any table, and its header will say what it has.
+                raise
+    grammar: Grammar | None = None
+    notes: list[str] = []
+    if ranking is not None:
+        claim = only_grammar(claims_about(problem, ranking, theory, called="the ranking"))
+        grammar, notes = claim.grammar, list(claim.notes)
+        problem = problem.with_candidates(grammar.needs)
+    elif format in WITH_GRAMMAR and theory and theory.numbers == "weights":
+        grammar = _fitting_weights(problem, theory)
+    conversion, content = convert_problem(problem, output, format, grammar, notes)
+    uses_winners = format in ("erc", "dimacs") or problem.variation != "refuse"
+    conversion = with_remarks(conversion, problem, uses_winners=uses_winners)
+    write_file(output, content, problem.data.paths)
     return conversion
 
 
-def _fitting_grammar(problem: Problem, framework: CandidateSet | None) -> Grammar | None:
-    """The grammar to write where the writer's own choice, by RCD, will not do."""
-    if framework == "hg" and (
-        weights := ask(theory_named("hg", "solve"), "solve", problem, {}).grammar
-    ):
-        return weights
-    if framework in ("hg", "maxent"):
-        cause = "no weights fit the data" if framework == "hg" else "MaxEnt needs weights"
-        raise InputError(f"{cause}; give some with {option('ranking')}", file=problem.file)
-    varies = problem.varying and problem.variation == "refuse"
-    ranking = None if varies or not problem.has_hidden_structure else fitting_ranking(problem)
-    return StrictRanking(ranking) if ranking else None
+def _fitting_weights(problem: Problem, theory: Theory) -> Grammar:
+    """The weights that a theory's ``solve`` finds, or else an ``InputError`` that asks for some."""
+    cause = f"{theory.title} needs weights"
+    if type(theory) in theories_for("solve"):
+        if grammar := ask(theory, "solve", problem, {}).grammar:
+            return grammar
+        cause = "no weights fit the data"
+    raise InputError(f"{cause}; give some with {option('ranking')}", file=problem.file)
 
 
 def write(
@@ -138,7 +119,7 @@ def write(
     *,
     to: Format | None = None,
     ranking: "ClaimSource | None" = None,
-    framework: CandidateSet | None = None,
+    framework: str | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Conversion:
     """Save tableaux or ERCs as :func:`convert` does, and log a warning for each of its notes.

@@ -16,7 +16,7 @@ from otsolve.core.tableaux import Tableau
 from otsolve.display.blocks import Cell, SmallCaps
 from otsolve.display.table_sizes import FROWN, HAND, Ruled
 from otsolve.formats.cells import unambiguous_text
-from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
+from otsolve.grammars import Grammar, StrictRanking
 from otsolve.utils.bits import members
 
 MOST_STARS = 5
@@ -61,8 +61,8 @@ def tableau_table(
     grammar = StrictRanking(grammar) if isinstance(grammar, Ranking) else grammar
     ranking, table = grammar.as_ranking() if grammar else None, tableau.table
     order = list(ranking.order if ranking else layout.columns or range(len(constraints)))
-    if isinstance(grammar, WeightedGrammar):
-        order = list(Ranking.from_values(map(float, grammar.weights), constraints).order)
+    if (weights := grammar.as_weights() if grammar else None) is not None:
+        order = list(Ranking.from_values(map(float, weights), constraints).order)
     winners = grammar.most_probable(table).tolist() if grammar else list(tableau.observed)
     shown = list(range(len(table)) if losers is None else {*losers, *winners, *tableau.observed})
     shown.sort()
@@ -104,7 +104,7 @@ def tableau_table(
         rows.append(["", title, *before, *(f"{values[c]:.6g}" for c in columns), *after])
     rows += zip(*labels, *cells, strict=True)
     titles = [*header, *_names(columns, constraints, layout), *numbers]
-    if isinstance(grammar, WeightedGrammar):
+    if weights is not None:
         return Ruled(titles, rows, len(header))
     return Ruled(titles, rows, len(header), tied=_ties(columns, ranking, len(header), layout))
 

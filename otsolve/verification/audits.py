@@ -3,18 +3,25 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from otsolve.answers.remarks import with_remarks
 from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.formats.labels import OVERT_ARROW
+from otsolve.core.tableaux import OVERT_ARROW, Tableau, Tableaux
+from otsolve.grammars import StrictRanking
+from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.runtime.limits import checkpoint
+from otsolve.theories.theory import ask, theory_named
+from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
+from otsolve.verification.basis_verdicts import closest_completion
 
 if TYPE_CHECKING:
     from otsolve.systems import System
@@ -53,17 +60,89 @@ class Ungenerated:
     candidate: str
 
 
-@dataclass(frozen=True)
-class Mending:
-    """Mended tableaux, and how the typed ones differed."""
+@dataclass(frozen=True, kw_only=True)
+class Audit(DiagnosedResult):
+    """The answer of :func:`~otsolve.audit`. Its ``conflict`` is that of the mended tableaux."""
 
-    tableaux: Tableaux
+    view: ClassVar[str] = "audit"
+    json_fields = "miscounts missing ungenerated consistent constraints strata"
+
     miscounts: tuple[Miscount, ...]
+    """The cells that the system counts otherwise."""
     missing: tuple[Missing, ...]
+    """The contenders that the tableaux lack, those that beat an observed winner first."""
     ungenerated: tuple[Ungenerated, ...]
+    """The candidates that Gen does not make, which cannot be recounted."""
+    mended: Tableaux
+    """The tableaux with the right counts, and the missing contenders added."""
+    ranking: Ranking | None = None
+    """The ranking under which the missing contenders were tried."""
+    ranking_source: str = ""
+    """Where that ranking came from."""
+
+    strata = property(attrgetter("ranking"), doc="The same as ``ranking``.")
+    constraints = property(attrgetter("mended.constraints.names"), doc="The names of the columns.")
+
+    @property
+    def consistent(self) -> bool:
+        """Whether some ranking fits the mended tableaux."""
+        return self.conflict is None
+
+    @property
+    def refuted(self) -> bool:
+        return bool(self.miscounts or self.missing or self.ungenerated)
+
+    def to_dataframe(self) -> Any:
+        """A pandas table with a row for each finding."""
+        kinds = ("missing", self.missing), ("miscount", self.miscounts)
+        columns = ["input", "candidate", "constraint", "found", "expected", "beats"]
+        rows = [
+            (kind, *(getattr(finding, column, None) for column in columns))
+            for kind, findings in (*kinds, ("ungenerated", self.ungenerated))
+            for finding in findings
+        ]
+        return dataframe(rows, ["kind", *columns])
 
 
-def mend(typed: Tableaux, system: "System") -> Mending:
+def audit_tableaux(problem: Problem, system: "System", ranking: Ranking | None) -> Audit:
+    """Mend the tableaux, and try the missing contenders under this ranking or one that fits."""
+    found = _mend(problem.tableaux, system)
+    constraints, width = found.mended.constraints, len(problem.constraints)
+    mended = replace(problem, data=found.mended, given=ERCSet(problem.given, constraints))
+    typed = replace(
+        problem, data=replace(problem.data, constraints=Constraints(constraints[:width]))
+    )
+    origin = "the given ranking" if ranking else ""
+    if not ranking and found.missing and typed.observations:
+        ranking, origin = _own_ranking(typed)
+    if ranking and len(constraints) > width:
+        ranking = closest_completion(mended, ERCSet(ranking.ercs(), constraints))
+        origin += ", with the system's other constraints where they keep most winners"
+    result = replace(
+        found,
+        missing=_with_beaten_winners(found.missing, mended, ranking),
+        ranking=ranking,
+        ranking_source=origin,
+        inconsistency=diagnose(mended),
+    )
+    shown = [StrictRanking(ranking)] if ranking else []
+    return with_remarks(result, mended, uses_winners=bool(mended.varying), grammars=shown)
+
+
+def _own_ranking(problem: Problem) -> tuple[Ranking | None, str]:
+    """The file's ranking if it gives the observed winners, or else one that does, if any."""
+    if values := problem.tableaux.values.get("ranking values"):
+        ranking = Ranking.from_values(values, problem.constraints)
+        if all(
+            any(not ranking.failures(each.tableau.ercs(parse)) for parse in each.parses)
+            for each in problem.observations
+        ):
+            return ranking, "the file's ranking"
+    solution = ask(theory_named("ot", "solve"), "solve", problem, {})
+    return solution.ranking, "the ranking that solve finds for the file as typed"
+
+
+def _mend(typed: Tableaux, system: "System") -> Audit:
     """Give each row the violations of its nearest analysis, and append the missing contenders.
 
     The system's constraints that the tableaux lack become further columns.
@@ -121,7 +200,12 @@ def mend(typed: Tableaux, system: "System") -> Mending:
         notes=(*typed.notes, *notes),
         values={} if padding else typed.values,
     )
-    return Mending(mended, tuple(miscounts), tuple(missing), tuple(ungenerated))
+    return Audit(
+        mended=mended,
+        miscounts=tuple(miscounts),
+        missing=tuple(missing),
+        ungenerated=tuple(ungenerated),
+    )
 
 
 def _matched_columns(typed: Constraints, defined: Constraints) -> tuple[list[int], list[str]]:
@@ -170,7 +254,7 @@ def _contenders(
     }
 
 
-def with_beaten_winners(
+def _with_beaten_winners(
     missing: Iterable[Missing], mended: Problem, ranking: Ranking | None
 ) -> tuple[Missing, ...]:
     """Say which observed winner each contender beats, and put those that beat one first.

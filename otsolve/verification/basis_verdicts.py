@@ -37,7 +37,10 @@ class BasisVerdict(Verdict):
     Its ``failures`` are the pairs that some completion gets wrong.
     """
 
-    json_fields = "completions share equivalent unproved"
+    json_fields = (
+        "completions share equivalent unproved ercs.texts unsupported.texts redundant.texts "
+        "counterexample.names completion.names contradiction.origins"
+    )
 
     partial: bool
     """Whether the claim is a partial ranking, which may say more than the data force."""
@@ -78,16 +81,9 @@ class BasisVerdict(Verdict):
         """Whether the completions are exactly the rankings that fit."""
         return not (self.failures or self.unsupported)
 
-    def _json_fields(self) -> dict[str, Any]:
-        return super()._json_fields() | {
-            "ercs": self.ercs.texts,
-            "unsupported": self.unsupported.texts,
-            "redundant": self.redundant.texts,
-            "counterexample": self.counterexample and self.counterexample.names,
-            "completion": self.completion and self.completion.names,
-            "missing": [in_words(row, self.ercs.constraints) for row in self.missing],
-            "contradiction": self.contradiction and self.contradiction.origins,
-        }
+    def to_json(self) -> dict[str, Any]:
+        missing = [in_words(row, self.ercs.constraints) for row in self.missing]
+        return super().to_json() | {"missing": missing}
 
 
 def judge_basis(

@@ -1,37 +1,41 @@
 """Check a grammar of any kind: its strata, if it has any, and its probabilities."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, reduce
-from math import factorial, inf, isfinite, prod
-from operator import and_
+from itertools import chain
+from math import factorial, inf, prod
+from operator import and_, attrgetter
 from typing import Any
 
+from otsolve.answers.results import Result
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.variants import counted_tableaux
 from otsolve.counting.exact import count_rankings
 from otsolve.counting.fitting_rankings import count_fitting
-from otsolve.formats.claims.kinds import GrammarClaim
-from otsolve.grammars import Grammar, HarmonicGrammar, RankingValues, WeightedGrammar
+from otsolve.grammars import Grammar
 from otsolve.logic.analyses import analyses_of
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import Inconsistency, diagnose
 from otsolve.restrictive.objectives import Objective
 from otsolve.runtime.time_budgets import TimeBudget
+from otsolve.theories.theory import Theory, ask, theories_for, theory_named
 from otsolve.utils.errors import InputError
-from otsolve.verification import parses, refinements, weight_checks
+from otsolve.utils.records import json_value
+from otsolve.verification import refinements
 from otsolve.verification.basis_verdicts import BasisVerdict, judge_basis
+from otsolve.verification.claims import GrammarClaim
 from otsolve.verification.restrictiveness import (
     SEARCH_SECONDS,
     Restrictiveness,
     RestrictivenessJudge,
 )
 from otsolve.verification.verdicts import Failure, Verdict
-from otsolve.verification.winner_rates import Rate, observations_for, takes_variation, winner_rates
-from otsolve.weights.least_weights import WeightConflict, least_weights
+from otsolve.verification.winner_rates import Rate, lost_contests, observations_for, winner_rates
 from otsolve.weights.likelihood import log_likelihood
 
 COUNTING_STATES = 300_000
@@ -64,15 +68,23 @@ class GrammarVerdict(Verdict, Restrictiveness):
 
     json_fields = (
         "framework share refinement noise mu worst_mu best_mu lower_bound specific best_specific "
-        "overgenerated best_refinement fewest_ties arguments unproved"
+        "overgenerated best_refinement fewest_ties arguments unproved forms wrong_forms "
+        "log_likelihood best_log_likelihood too_rare_at_best strata faithfulness objective "
+        "inventory witness.names better.names better_strata"
     )
 
     grammar: Grammar
     """The claimed grammar."""
+    weights_theory: Theory | None
+    """The theory of its weights, if it has any."""
     criteria: Criteria
     """The options that it was judged by."""
     pairs: int
     """The number of winner–loser pairs and given rows that it was checked against."""
+    forms: int | None = None
+    """The number of observed forms that it was checked against; None for ERCs."""
+    wrong_forms: int | None = None
+    """How many of those forms have a pair that fails."""
     rates: tuple[Rate, ...] = ()
     """Each winner's probability, unless the grammar is just a ranking."""
     ranking: Ranking | None = None
@@ -88,13 +100,15 @@ class GrammarVerdict(Verdict, Restrictiveness):
     arguments: BasisVerdict | None = None
     """The verdict on ranking arguments that came with the strata. It decides nothing."""
     log_likelihood: float | None = None
-    """For MaxEnt, and for noise on data that vary: the natural log of the data's probability."""
+    """The natural log of the data's probability; ``-inf`` if a form has none, and None for ERCs."""
     best_log_likelihood: float | None = None
     """The greatest that the same kind of grammar reaches or approaches; with noise, that found."""
+    best_is_proved: bool = False
+    """Whether no grammar of its kind exceeds ``best_log_likelihood``."""
     too_rare_at_best: tuple[str, ...] = ()
     """Winners that are too rare, but as much so under the best weights or values. They pass."""
-    least_weights: HarmonicGrammar | WeightConflict | None = None
-    """If weights fail in Harmonic Grammar, the least that fit, or the proof that none do."""
+    solution: Result | None = None
+    """If categorical weights fail, what ``solve`` finds under their theory."""
     unproved: tuple[str, ...] = ()
     """The fields whose search was cut short."""
 
@@ -111,13 +125,33 @@ class GrammarVerdict(Verdict, Restrictiveness):
 
     @property
     def framework(self) -> str:
-        """``hg`` or ``maxent`` for weights, and otherwise ``ot``."""
-        return self.grammar.framework if isinstance(self.grammar, WeightedGrammar) else "ot"
+        """The name of the theory of its weights; without weights, ``ot``."""
+        return self.weights_theory.name if self.weights_theory else "ot"
 
     @property
     def noise(self) -> float:
-        """The standard deviation of the noise on ranking values."""
-        return self.grammar.noise if isinstance(self.grammar, RankingValues) else 0.0
+        """The standard deviation of the noise on its numbers."""
+        return float(self.grammar.noise)
+
+    @property
+    def least_weights(self) -> Any:
+        """The grammar of :attr:`solution`, or its proof that no weights fit."""
+        return getattr(self.solution, "grammar", None) or getattr(self.solution, "proof", None)
+
+    @property
+    def objective(self) -> Objective:
+        """The measure of restrictiveness."""
+        return self.criteria.objective
+
+    @property
+    def faithfulness(self) -> tuple[str, ...]:
+        """The constraints that were taken as faithfulness."""
+        constraints = (self.ranking or self.grammar).constraints
+        return constraints.names_of(constraints.faithfulness)
+
+    strata = property(attrgetter("ranking"), doc="The same as ``ranking``.")
+    better_strata = property(attrgetter("better"), doc="The same as ``better``.")
+    inventory = property(lambda self: self.admitted or None, doc="``admitted``, unless empty.")
 
     @property
     def mu(self) -> int | None:
@@ -132,12 +166,12 @@ class GrammarVerdict(Verdict, Restrictiveness):
     @property
     def best_mu(self) -> int | None:
         """The least μ_PT of any ranking that fits; if unproved, the least found."""
-        return self.least_mu.mu if self.least_mu else None
+        return self.least_mu.value.mu if self.least_mu else None
 
     @property
     def lower_bound(self) -> int | None:
         """A proved bound on the least μ_PT."""
-        return self.least_mu.lower_bound if self.least_mu else None
+        return self.least_mu.bound.value if self.least_mu else None
 
     @property
     def specific(self) -> int | None:
@@ -175,29 +209,33 @@ class GrammarVerdict(Verdict, Restrictiveness):
         constraints, unforced = self.grammar.constraints, self.dominations(forced=False)
         return {constraints.names[c]: constraints.names_of(below) for c, below in unforced.items()}
 
-    def _json_fields(self) -> dict[str, Any]:
-        constraints = (self.ranking or self.grammar).constraints
-        least = self.least_weights
-        return super()._json_fields() | {
-            "log_likelihood": _finite(self.log_likelihood),
-            "best_log_likelihood": _finite(self.best_log_likelihood),
-            "too_rare_at_best": self.too_rare_at_best,
-            "least_weights": least.by_name() if isinstance(least, HarmonicGrammar) else None,
-            "strata": self.ranking,
-            "rates": [vars(rate) for rate in self.rates] or None,
-            "faithfulness": constraints.names_of(constraints.faithfulness),
-            "objective": self.criteria.objective,
-            "inventory": self.admitted or None,
-            "witness": self.witness and self.witness.names,
-            "better": self.better and self.better.names,
-            "better_strata": self.better,
-            "unforced": None if self.forced is None else self.unforced,
-        }
+    def to_json(self) -> dict[str, Any]:
+        least = getattr(self.solution, "grammar", None)
+        return super().to_json() | json_value(
+            {
+                "least_weights": least and weights_by_name(least),
+                "rates": self.rates or None,
+                "unforced": None if self.forced is None else self.unforced,
+            }
+        )
 
 
-def _finite(number: float | None) -> float | None:
-    """JSON has no infinity."""
-    return number if number is not None and isfinite(number) else None
+def weights_by_name(grammar: Grammar) -> dict[str, float] | None:
+    """Each constraint's weight as a float; None for a grammar without weights."""
+    if (weights := grammar.as_weights()) is None:
+        return None
+    return dict(zip(grammar.constraints.names, map(float, weights), strict=True))
+
+
+def _theory(name: str | None) -> Theory | None:
+    """The theory of this name, if it makes grammars of numbers."""
+    return next((each() for each in theories_for("grammar") if each.name == name), None)
+
+
+def _after(budget: TimeBudget, verdict: GrammarVerdict) -> GrammarVerdict:
+    """The verdict with the questions that were not answered within a budget."""
+    unproved = (*verdict.unproved, *budget.unproved)
+    return replace(verdict, unproved=unproved, stopped=verdict.stopped or budget.stopped)
 
 
 class GrammarJudge:
@@ -208,83 +246,99 @@ class GrammarJudge:
 
     def __call__(self, claim: GrammarClaim) -> GrammarVerdict:
         problem, grammar = self.problem, claim.grammar
-        varies = takes_variation(problem, grammar)
+        varies = problem.varies and not grammar.is_categorical
         ranking = None if varies else grammar.as_ranking()
+        is_ercs = isinstance(problem.data, ERCSet)
+        observed = () if is_ercs else observations_for(problem, grammar)
         verdict = GrammarVerdict(
             claim=claim.label,
             consistent=True,
             grammar=grammar,
+            weights_theory=_theory(claim.framework) if claim.weights else None,
             criteria=self.criteria,
-            pairs=self._pairs(grammar),
+            pairs=len(problem.data)
+            if is_ercs
+            else sum(len(o.tableau.candidates) - 1 for o in observed),
+            inconsistency=None if varies or claim.weights else self._inconsistency,
         )
-        if not (varies or isinstance(grammar, WeightedGrammar)):
-            verdict = replace(verdict, inconsistency=self._inconsistency)
-        if isinstance(grammar, HarmonicGrammar):
-            return self._with_harmony(verdict, grammar)
-        if ranking:
+        wrong: set[int] = set()  # The positions in `observed` of the forms that fail.
+        picks_by_weight = bool(claim.weights) and grammar.is_categorical
+        if picks_by_weight:
+            lost = lost_contests(problem, grammar)
+            verdict, wrong = self._with_weights(verdict, claim, chain(*lost.values())), set(lost)
+        elif ranking:
             # The classes of the constraints are the data's, whatever the grammar had.
-            verdict = self._with_strata(
-                verdict, claim, Ranking(ranking.levels, problem.constraints)
-            )
+            ranking = Ranking(ranking.levels, problem.constraints)
+            verdict = self._with_strata(verdict, claim, ranking)
+            if verdict.failures:
+                wrong = {
+                    i for i, o in enumerate(observed) if list(refinements.lost_pairs(ranking, o))
+                }
         elif problem.given:
             note = "The given rankings were not checked, as this grammar has no one ranking."
             verdict = replace(verdict, notes=(note,))
         too_rare: dict[int, Failure] = {}
-        if not (ranking and grammar.is_categorical):
+        if not (picks_by_weight or (ranking and grammar.is_categorical)):
             rates, too_rare = winner_rates(problem, grammar, self.criteria.tolerance)
             verdict = replace(verdict, rates=tuple(rates))
-        if varies or isinstance(grammar, WeightedGrammar):
-            verdict, best = self._with_likelihood(verdict)
+        if not is_ercs:
+            has_best = (
+                bool(observed) and (varies or bool(claim.weights)) and not grammar.is_categorical
+            )
+            theory = (verdict.weights_theory or _theory(grammar.theory)) if has_best else None
+            verdict, best = self._with_likelihood(verdict, theory)
             excused = self._as_rare_at_best(verdict, best) if best else {}
-            verdict = replace(verdict, too_rare_at_best=tuple(excused.values()))
             too_rare = {place: each for place, each in too_rare.items() if place not in excused}
+            verdict = replace(
+                verdict,
+                too_rare_at_best=tuple(excused.values()),
+                forms=len(observed),
+                wrong_forms=len(wrong.union(too_rare)),
+            )
         known = {failure.pair for failure in verdict.failures}
         failures = (*verdict.failures, *(f for f in too_rare.values() if f.pair not in known))
         return replace(verdict, failures=failures, consistent=not failures)
 
-    def _pairs(self, grammar: Grammar) -> int:
-        if isinstance(self.problem.data, ERCSet):
-            return len(self.problem.data)
-        observations = observations_for(self.problem, grammar)
-        return sum(len(each.tableau.candidates) - 1 for each in observations)
-
-    def _with_harmony(self, verdict: GrammarVerdict, grammar: HarmonicGrammar) -> GrammarVerdict:
-        problem, budget, least = self.problem, TimeBudget(), None
-        by_weight = Ranking.from_values(map(float, grammar.weights), problem.constraints)
-        broken = weight_checks.harmonic_failures(problem, grammar)
-        broken += refinements.failures(by_weight, problem.given)
-        if broken:
+    def _with_weights(
+        self, verdict: GrammarVerdict, claim: GrammarClaim, lost: Iterable[Failure]
+    ) -> GrammarVerdict:
+        """The verdict with the pairs and given rows that weights fail and, if any, a solution."""
+        problem, budget, solution = self.problem, TimeBudget(), None
+        by_weight = Ranking.from_values(map(float, claim.weights or ()), problem.constraints)
+        if broken := (*lost, *refinements.failures(by_weight, problem.given)):
             with budget.allot("least_weights", SEARCH_SECONDS), suppress(InputError):
-                least = least_weights(problem)
+                solution = ask(theory_named(claim.framework, "solve"), "solve", problem, {})
         return replace(
-            verdict,
-            consistent=not broken,
-            failures=tuple(broken),
+            _after(budget, verdict),
+            failures=broken,
             pairs=verdict.pairs + len(problem.given),
-            least_weights=least,
-            conflict=least.pairs if isinstance(least, WeightConflict) else None,
-            unproved=tuple(budget.unproved),
-            stopped=budget.stopped,
+            solution=solution,
+            conflict=solution.conflict if solution else None,
         )
 
-    def _with_likelihood(self, verdict: GrammarVerdict) -> tuple[GrammarVerdict, Grammar | None]:
-        """The verdict with its log-likelihoods, and the best grammar of the same kind if known."""
+    def _with_likelihood(
+        self, verdict: GrammarVerdict, theory: Theory | None
+    ) -> tuple[GrammarVerdict, Grammar | None]:
+        """The verdict with its log-likelihoods, and the theory's best grammar if it was found."""
+        grammar, budget, own, fit = verdict.grammar, TimeBudget(), None, None
         problem = replace(self.problem, data=counted_tableaux(self.problem))
-        budget, own, best, optimum = TimeBudget(), None, None, None
-        with budget.allot("log_likelihood", SEARCH_SECONDS, share=0.5):
-            own = log_likelihood(problem, verdict.grammar)
+        # Data whose frequencies cannot be counted may still have winners to judge.
+        with budget.allot("log_likelihood", SEARCH_SECONDS, share=0.5), suppress(InputError):
+            own = log_likelihood(problem, grammar)
         with budget.allot("best_log_likelihood", SEARCH_SECONDS):
-            best, ended, optimum = weight_checks.best_fit(problem, verdict.grammar)
-            if not ended:
-                budget.unproved.append("best_log_likelihood")
+            fit = theory.refit(problem, grammar) if theory else None
+        if not fit or (best := fit.log_likelihood) is None:
+            return replace(_after(budget, verdict), log_likelihood=own), None
+        # Where probabilities are estimated, a search that ends is as much as can be had.
+        if not (ended := fit.proved or (grammar.is_estimated and not fit.stopped)):
+            budget.unproved.append("best_log_likelihood")
         verdict = replace(
-            verdict,
+            _after(budget, verdict),
             log_likelihood=own,
-            best_log_likelihood=best if own is None or best is None else max(best, own),
-            unproved=(*verdict.unproved, *budget.unproved),
-            stopped=verdict.stopped or budget.stopped,
+            best_log_likelihood=best if own is None else max(best, own),
+            best_is_proved=bool(fit.proved_best),
         )
-        return verdict, optimum
+        return verdict, fit.grammar if ended and best > -inf else None
 
     def _as_rare_at_best(self, verdict: GrammarVerdict, best: Grammar) -> dict[int, str]:
         """By position, the winners that are too rare, but about as rare under the best grammar."""
@@ -312,9 +366,15 @@ class GrammarJudge:
                     states = inf if budget.limited else COUNTING_STATES
                     count = count_rankings(open_rows, most_states=states)
                     share = Fraction(count, factorial(open_rows.size))
-        elif broken := parses.failures(ranking, problem):
-            within = parses.among_refinements(ranking, problem)
-            if refinement := fitting_ranking(within):
+        else:
+            lost = [
+                erc
+                for each in problem.observations
+                for erc in refinements.lost_pairs(ranking, each)
+            ]
+            broken = refinements.failures(ranking, problem.given.with_rows([*lost, *problem.given]))
+            within = refinements.among_refinements(ranking, problem)
+            if broken and (refinement := fitting_ranking(within)):
                 with budget.allot("share", SEARCH_SECONDS, share=0.3):
                     orders = prod(factorial(level.bit_count()) for level in ranking.levels)
                     share = Fraction(int(count_fitting(within).rankings), orders)
@@ -334,7 +394,7 @@ class GrammarJudge:
                     arguments = judge_basis(problem, claim.arguments, "its ranking arguments")
             restrictiveness = self._restrictiveness(ranking, not broken, budget)
         return replace(
-            verdict,
+            _after(budget, verdict),
             failures=broken,
             ranking=ranking,
             pairs=verdict.pairs + len(problem.given),
@@ -344,8 +404,6 @@ class GrammarJudge:
             **vars(restrictiveness),
             remark_only=self._remark_only,
             arguments=arguments,
-            unproved=tuple(budget.unproved),
-            stopped=budget.stopped,
         )
 
     @cached_property

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from otsolve.core.problems import Problem
-from otsolve.formats.claims.kinds import LanguagesClaim
-from otsolve.formats.files import naming
 from otsolve.languages.typology_problem import TypologyProblem, all_winners
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
+from otsolve.verification.claims import LanguagesClaim
 from otsolve.verification.verdicts import CountVerdict
 
 
@@ -17,8 +16,7 @@ def judge_languages(problem: Problem, claim: LanguagesClaim) -> CountVerdict:
     from otsolve.weights.harmonic_typology import harmonic_languages  # This imports Numba.
 
     system, table = TypologyProblem(problem), problem.tableaux.table
-    with naming(claim.label):
-        languages = [_groups(system, outputs) for outputs in claim.languages]
+    languages = [_groups(system, outputs, claim.label) for outputs in claim.languages]
     claimed = dict.fromkeys(zip(languages, claim.in_ot, strict=True))
     if all(claim.in_ot):
         starts = table.starts[:-1].tolist()
@@ -51,14 +49,18 @@ def judge_languages(problem: Problem, claim: LanguagesClaim) -> CountVerdict:
     )
 
 
-def _groups(system: TypologyProblem, outputs: Mapping[str, str]) -> tuple[int, ...]:
+def _groups(system: TypologyProblem, outputs: Mapping[str, str], file: str) -> tuple[int, ...]:
     """For each input, the group of equal candidates that has the listed output."""
     groups = []
     for number, input in enumerate(system.inputs):
         if (output := outputs.get(input)) is None:
-            raise InputError(f"the list of languages has no column for the input {input!r}")
+            raise InputError(
+                f"the list of languages has no column for the input {input!r}", file=file
+            )
         found = [group for group in system.groups_of(number) if output in system.labels[group]]
         if len(found) != 1:
-            raise InputError(f"{input!r} has {len(found) or 'no'} candidates named {output!r}")
+            raise InputError(
+                f"{input!r} has {len(found) or 'no'} candidates named {output!r}", file=file
+            )
         groups += found
     return tuple(groups)

@@ -1,19 +1,22 @@
-"""Compare strata with ERCs: which rows they break, and which of their refinements fit.
+"""Compare strata with the data: which pairs they break, and which of their refinements fit.
 
 A refinement of strata is a total order that breaks their ties.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import all_rows
 from otsolve.core.rcd_columns import columns_of, dominated_by
-from otsolve.core.tableaux import Tableau
+from otsolve.core.tableaux import Observation, Tableau
+from otsolve.grammars.strict_ranking import best_parse
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import members
-from otsolve.verification.verdicts import Failure
+from otsolve.verification.verdicts import Failure, comparison
 
 
 def _highest(ranking: Ranking, constraints: int) -> int:
@@ -98,3 +101,32 @@ def dominations(ranking: Ranking) -> dict[int, int]:
         below ^= level
         found.update(dict.fromkeys(members(level), below))
     return found
+
+
+def lost_pairs(ranking: Ranking, observation: Observation) -> Iterator[ERC]:
+    """The observed form's best parse against each loser that can beat every parse at once.
+
+    Different refinements may pick different parses, so no one parse need win in them all.
+
+    >>> from otsolve import Tableaux
+    >>> marks = [[0, 1], [1, 0], [1, 1]]
+    >>> tableau = Tableau("x", ["(a)b", "a(b)", "c"], marks, [1, 1, 0], ["ab", "ab", "c"])
+    >>> data = Tableaux([tableau], "AB")
+    >>> list(lost_pairs(Ranking.parse("{A, B}", data.constraints), data.observations[0]))
+    []
+    """
+    checkpoint()
+    tableau, parses = observation.tableau, observation.parses
+    best = best_parse(observation, ranking)
+    safe = {tableau.violations[row].tobytes() for row in parses}
+    rivals = (row for row in range(len(tableau.candidates)) if row != best)
+    for row, erc in zip(rivals, tableau.ercs(best), strict=True):
+        if not ranking.satisfies(erc) and tableau.violations[row].tobytes() not in safe:
+            against = (comparison(tableau, row, parse) for parse in parses)
+            if fitting_refinement(ranking, within_strata(ranking, against)):
+                yield erc
+
+
+def among_refinements(ranking: Ranking, problem: Problem) -> Problem:
+    """The problem that only the refinements of these strata can fit."""
+    return replace(problem, given=problem.given + ranking.ercs())

@@ -18,7 +18,7 @@ from otsolve.restrictive.optima import Optimum, minimise
 from otsolve.restrictive.strata import stratify
 from otsolve.runtime.time_budgets import TimeBudget
 from otsolve.utils.errors import Stop, Stopped
-from otsolve.verification.parses import among_refinements
+from otsolve.verification.refinements import among_refinements
 
 SEARCH_SECONDS = 5.0
 
@@ -64,7 +64,7 @@ class _Minimum:
         if fits and not known.proved:
             analysis = analysis_under(self.problem, claim.order)
             assert analysis
-            known = self._keep(replace(known, ranking=stratify(analysis.ercs, claim.order)))
+            known = self.known = known.improved(stratify(analysis.ercs, claim.order))
         if not known.proved:
             raise Stopped(known.stopped or Stop.GAVE_UP)
 
@@ -75,22 +75,17 @@ class _Minimum:
             known = self._search(goal=(cost.value, cost.tie_break - 1))
         if known.bound < cost <= known.cost:
             raise Stopped(known.stopped or Stop.GAVE_UP)
-        return known.ranking if known.cost < cost else None
+        return known.value if known.cost < cost else None
 
     def best(self) -> Ranking:
         """The best ranking known, after a search if there has been none."""
-        return (self.known or self._search()).ranking
+        return (self.known or self._search()).value
 
     def _search(self, goal: tuple[int, int] | None = None) -> Optimum:
         found = minimise(self.problem, self.measure, goal=goal)
         assert found is not None
-        return self._keep(found)
-
-    def _keep(self, found: Optimum) -> Optimum:
-        if known := self.known:
-            ranking = min(known.ranking, found.ranking, key=self.cost)
-            value, tie_break = max(known.bound, found.bound)
-            found = replace(found, ranking=ranking, lower_bound=value, tie_break_bound=tie_break)
+        if self.known:
+            found = replace(self.known.improved(found.value, found.bound), stopped=found.stopped)
         self.known = found
         return found
 
@@ -182,7 +177,7 @@ class RestrictivenessJudge:
             return surplus.witness.ranking
         if fits:  # No ranking has fewer forms than the claim, so μ_PT breaks the tie.
             _raise_if(surplus.stopped)
-            if known and claim.worst_mu <= known.lower_bound:
+            if known and claim.worst_mu <= known.bound.value:
                 return None
         self._smallest = found = self._smallest or over_analyses.smallest_inventory(rivals.problem)
         rival = found.inventory

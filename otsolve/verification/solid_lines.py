@@ -7,7 +7,6 @@ from operator import and_
 
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.rcd import is_consistent
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.utils.bits import members
 from otsolve.verification.refinements import dominations, forced_dominations
@@ -23,11 +22,6 @@ def forced_within(ranking: Ranking, problem: Problem) -> tuple[int, ...]:
     sets = [analysis.ercs for analysis in search.listed() or ()] or [search.forced]
     forced = zip(*map(forced_dominations, sets), strict=True)
     return tuple(reduce(and_, each, below[c]) for c, each in enumerate(forced))
-
-
-def forced_by(problem: Problem) -> tuple[int, ...] | None:
-    """For each constraint, those below it before any choice of parses; None if no ranking fits."""
-    return forced_dominations(problem.certain) if is_consistent(problem.certain) else None
 
 
 def arranged(ranking: Ranking, solid: Sequence[int], shown: int) -> Ranking:

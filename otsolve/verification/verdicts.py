@@ -6,18 +6,19 @@ from fractions import Fraction
 from typing import Any, ClassVar
 
 from otsolve import languages
-from otsolve.core.ercs import ERC, Pair
+from otsolve.core.ercs import ERC, Pair, compare
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
 from otsolve.counting.exact import count_rankings
 from otsolve.counting.fitting_rankings import count_fitting
-from otsolve.formats.claims.kinds import CountClaim, Quantity
 from otsolve.logic.conflicts import conflict_of, minimal_conflict
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
-from otsolve.utils.bits import from_matrix
+from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import Stopped
+from otsolve.utils.records import fraction_text
+from otsolve.verification.claims import CountClaim, Quantity
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,12 @@ class Failure:
     def __str__(self) -> str:
         return self.pair
 
+    to_json = __str__
+
 
 def comparison(tableau: Tableau, winner: int, loser: int) -> ERC:
     """The ERC of one row of a tableau against another."""
-    better, worse = tableau.violations[[winner, loser]], tableau.violations[[loser, winner]]
-    w, l = from_matrix(better < worse)
+    ((w, l),) = compare(tableau.violations[winner], tableau.violations[[loser]])
     return ERC(w, l, Pair(tableau.input, tableau.candidates[winner], tableau.candidates[loser]))
 
 
@@ -47,6 +49,7 @@ class Verdict(DiagnosedResult):
     """The answer of ``verify`` for one claim."""
 
     view: ClassVar[str] = "verify"
+    json_fields = "claim consistent failures reasons"
 
     claim: str
     """The claim's file or text."""
@@ -62,34 +65,24 @@ class Verdict(DiagnosedResult):
         """Whether the claim is rejected, which gives the exit code 1."""
         return not self.consistent
 
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """Why it gets each of ``failures`` wrong."""
+        return tuple(failure.reason for failure in self.failures)
+
     def to_dataframe(self) -> Any:
         """A pandas table of the pairs that fail, with the reasons."""
-        import pandas as pd
-
-        rows = [(failure.pair, failure.reason) for failure in self.failures]
-        return pd.DataFrame(rows, columns=["pair", "reason"])
-
-    def _json_fields(self) -> dict[str, Any]:
-        return {
-            "claim": self.claim,
-            "consistent": self.consistent,
-            "failures": [failure.pair for failure in self.failures],
-            "reasons": [failure.reason for failure in self.failures],
-            "conflict": self.conflict and self.conflict.origins,
-            **(self.inconsistency.to_json() if self.inconsistency else {}),
-            **super()._json_fields(),
-        }
+        return dataframe([(each.pair, each.reason) for each in self.failures], ["pair", "reason"])
 
 
 @dataclass(frozen=True, kw_only=True)
 class NoRankingVerdict(Verdict):
     """The verdict on the claim that no ranking fits. If it is right, ``conflict`` shows why."""
 
+    json_fields = "better.names"
+
     better: Ranking | None
     """A ranking that fits, if the claim is wrong."""
-
-    def _json_fields(self) -> dict[str, Any]:
-        return super()._json_fields() | {"better": self.better and self.better.names}
 
 
 def judge_no_ranking(problem: Problem, label: str) -> NoRankingVerdict:
@@ -109,9 +102,12 @@ class CountVerdict(Verdict):
     actual: Mapping[Quantity, Fraction]
     """The true figures."""
 
-    def _json_fields(self) -> dict[str, Any]:
-        return super()._json_fields() | {
-            key: {what: n if what == "volume" else str(n) for what, n in figures.items()}
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {
+            key: {
+                what: fraction_text(n) if what == "volume" else str(n)
+                for what, n in figures.items()
+            }
             for key, figures in (("claimed", self.claimed), ("actual", self.actual))
         }
 
@@ -119,7 +115,7 @@ class CountVerdict(Verdict):
 def judge_count(problem: Problem, claim: CountClaim) -> CountVerdict:
     """Count exactly what the claim counts, and compare."""
     counts: dict[Quantity, Fraction]
-    if claim.is_typological:
+    if not claim.uses_winners:
         (what,) = claim.figures
         counter = languages.count_languages if what == "languages" else languages.count_inventories
         conflict = minimal_conflict(problem.given)

@@ -1,5 +1,6 @@
-"""Compare the probability that a grammar gives each winner with its share in the data."""
+"""Compare what a grammar predicts with the observed winners: their rates, or who beats them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Observation
 from otsolve.core.variants import counted_tableaux
 from otsolve.grammars import Grammar
+from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import to_matrix
 from otsolve.verification.verdicts import Failure, comparison
 from otsolve.weights.likelihood import Frequencies
@@ -88,9 +90,51 @@ def winner_rates(
     return rates, failures
 
 
-def takes_variation(problem: Problem, grammar: Grammar) -> bool:
-    """Whether the data vary, and the grammar is to be held to all the variants."""
-    return bool(problem.varying) and problem.variation == "refuse" and not grammar.is_categorical
+def lost_contests(problem: Problem, grammar: Grammar) -> dict[int, list[Failure]]:
+    """By position, the observed forms that a categorical grammar gets wrong, with their pairs.
+
+    A pair fails if its loser wins, or would beat or tie with the form's best parse if the two were
+    the only candidates.
+
+    >>> from otsolve.formats.loading import load
+    >>> from otsolve.grammars import HarmonicGrammar
+    >>> problem = load({"in": {"☞ a": {"A": 2}, "b": {"B": 1}}})
+    >>> (failures,) = lost_contests(problem, HarmonicGrammar([2, 3], problem.constraints)).values()
+    >>> failures[0].reason
+    "the winner's harmony is -4, and the loser's -3"
+    """
+    table, lost = problem.observed_table, {}
+    wins = np.isin(np.arange(len(table)), grammar.most_probable(table))
+    for input, each in enumerate(problem.observations):
+        rows, parses = slice(*table.starts[input : input + 2]), list(each.parses)
+        marks, groups = table.violations[rows], table.group_of[rows]
+        rivals = ~np.isin(groups, groups[parses])
+        if not wins[rows][rivals].any():
+            continue
+        checkpoint()
+        best = parses[
+            grammar.most_probable(CandidateTable.stack([marks[parses]], marks.shape[1]))[0]
+        ]
+        contests = CandidateTable.stack(
+            [marks[[best, row]] for row in range(len(marks))], marks.shape[1]
+        )
+        picked = np.isin(np.arange(len(contests)), grammar.most_probable(contests)).reshape(-1, 2)
+        scores, lost[input] = grammar.candidate_values(each.tableau.table), []
+        for row in np.flatnonzero(rivals & (wins[rows] | picked[:, 1])).tolist():
+            erc = comparison(each.tableau, best, row)
+            reason = _why_lost(scores, best, row, ties=picked[row].all())
+            lost[input].append(Failure(str(erc.origin), reason, erc))
+    return lost
+
+
+def _why_lost(scores: Mapping[str, Sequence[float]], winner: int, loser: int, ties: bool) -> str:
+    """The reason for a failure, by the first column of numbers that the grammar prints."""
+    for title, column in scores.items():
+        name, ours, theirs = title.lower(), f"{column[winner]:.10g}", f"{column[loser]:.10g}"
+        if ties:
+            return f"they tie, with a {name} of {ours}"
+        return f"the winner's {name} is {ours}, and the loser's {theirs}"
+    return "they tie" if ties else "the loser wins"
 
 
 def observations_for(problem: Problem, grammar: Grammar) -> tuple[Observation, ...]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from otsolve.api.audit import Audit
 from otsolve.display.blocks import Block, Table, describe
 from otsolve.display.views.data import the_rest
 from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.verification.audits import Missing
+from otsolve.verification.audits import Audit, Missing
 
 _SHOWN = 25
 

@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator
 
-from otsolve.api.show import ShowResult
 from otsolve.core.ercs import ERCSet
 from otsolve.display.blocks import Block, Facts, describe
 from otsolve.display.tableau_blocks import Layout, erc_table, tableau_table
-from otsolve.display.views.harmonic import conflict_blocks
-from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.logic.repairs import DiagnosedResult
-from otsolve.theories.hg import HarmonicSolution
 from otsolve.verification.refinements import depends_on_ties
+from otsolve.verification.shown_tableaux import ShowResult
 
 
 @describe.register
@@ -21,10 +17,8 @@ def _(result: ShowResult) -> Iterator[Block]:
     )
     if result.written:
         yield Facts([("Wrote", result.written)])
-    elif isinstance(solution := result.solution, HarmonicSolution) and solution.proof:
-        yield from conflict_blocks(solution.proof)
-    elif isinstance(solution, DiagnosedResult) and solution.inconsistency:
-        yield from inconsistency_blocks(solution.inconsistency)
+    elif result.solution and result.solution.refuted:
+        yield from describe(result.solution)
     elif isinstance(data, ERCSet):
         yield erc_table(data, result.arrangement or ranking, result.brief, layout)
     else:

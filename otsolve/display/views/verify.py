@@ -4,21 +4,20 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from math import inf
 
-from otsolve.api.verify import Comparison
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.data import strata_table, volume_text
-from otsolve.display.views.harmonic import conflict_blocks, weights_table
+from otsolve.display.views.harmonic import weights_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.grammars.ranking_values import TRIALS, RankingValues
-from otsolve.grammars.weighted import THEORIES, HarmonicGrammar, WeightedGrammar
+from otsolve.grammars.ranking_values import TRIALS
 from otsolve.logic.wording import in_words
 from otsolve.restrictive.optima import Optimum
 from otsolve.utils.bits import mask_of
 from otsolve.utils.options import option
 from otsolve.verification.basis_verdicts import BasisVerdict
 from otsolve.verification.grammar_verdicts import GrammarVerdict
+from otsolve.verification.judging import Comparison
 from otsolve.verification.verdicts import CountVerdict, NoRankingVerdict, Verdict
 
 _NEGLIGIBLE_LIKELIHOOD = 0.01
@@ -26,10 +25,10 @@ _ROWS_SHOWN = 12
 _NAMES_SHOWN = 8
 _FORMS_SHOWN = 40
 _COLUMNS = (
-    *("Claim", "Verdict", "Framework", "Failing pairs", "Refinements that fit"),
-    *("Completions that fit", "Lowest rate", "Log-likelihood", "Below the best by"),
-    *("Specific count", "Least specific count", "μ_PT", "Worst μ_PT", "Least μ_PT"),
-    *("Overgenerated", "Counted"),
+    *("Claim", "Verdict", "Framework", "Failing pairs", "Wrong forms"),
+    *("Refinements that fit", "Completions that fit", "Lowest rate", "Log-likelihood"),
+    *("Below the best by", "Specific count", "Least specific count", "μ_PT", "Worst μ_PT"),
+    *("Least μ_PT", "Overgenerated", "Counted"),
 )
 _PARTIAL_OUTCOMES = {
     "all": "fits, however it is completed",
@@ -118,10 +117,10 @@ def _(verdict: GrammarVerdict) -> Iterator[Block]:
         yield f"Even the best {best} make {_some(verdict.too_rare_at_best)} about as rare."
     if verdict.inconsistency:
         yield from inconsistency_blocks(verdict.inconsistency)
-    if isinstance(verdict.least_weights, HarmonicGrammar):
+    if verdict.solution and verdict.solution.refuted:
+        yield from describe(verdict.solution)
+    elif verdict.least_weights and verdict.least_weights.as_weights():
         yield weights_table(verdict.least_weights, "The least weights that fit:")
-    elif verdict.least_weights:
-        yield from conflict_blocks(verdict.least_weights)
     if verdict.refinement:
         yield strata_table(verdict.refinement, "A refinement that fits:")
     yield from _rivals(verdict)
@@ -178,15 +177,17 @@ def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
     yield "Verdict", _outcome(verdict)
     if ranking:
         yield "Proved", _proof(verdict)
-    if isinstance(verdict.grammar, WeightedGrammar):
-        yield "Framework", THEORIES[verdict.grammar.framework]
+    if verdict.weights_theory:
+        yield "Framework", verdict.weights_theory.title
     yield "Pairs that fail", f"{len(verdict.failures):,} of {verdict.pairs:,}"
+    if verdict.failures and verdict.forms is not None:
+        yield "Wrong forms", f"{verdict.wrong_forms:,} of {verdict.forms:,}"
     if verdict.rates:
         short = sum(rate.falls_short(verdict.criteria.tolerance) for rate in verdict.rates)
         trials = f", {TRIALS:,} trials" * verdict.grammar.is_estimated
         setting = f" (noise {verdict.noise:g}{trials})" if verdict.noise else ""
         yield "Winners too rare", f"{short:,} of {len(verdict.rates):,}{setting}"
-    elif isinstance(verdict.grammar, RankingValues):
+    elif verdict.grammar.as_values() is not None:
         yield "Ranking values", f"read as an order; {option('noise', 2)} tries Stochastic OT"
     yield from _likelihood(verdict)
     if not ranking:
@@ -218,12 +219,14 @@ def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
 
 def _likelihood(verdict: GrammarVerdict) -> Iterator[tuple[str, str]]:
     own, best = verdict.log_likelihood, verdict.best_log_likelihood
-    if own is None:
+    if own is None or not verdict.rates:  # Without rates, it only repeats the verdict.
         return
     yield "Log-likelihood", f"{own:z.6f}" if own > -inf else "-inf (an observed form has no chance)"
     if best is not None and best > -inf:
-        is_proved = verdict.framework == "maxent" and "best_log_likelihood" not in verdict.unproved
-        yield "Best log-likelihood", f"{best:z.6f} ({'proved' if is_proved else 'the best found'})"
+        yield (
+            "Best log-likelihood",
+            f"{best:z.6f} ({'proved' if verdict.best_is_proved else 'the best found'})",
+        )
         yield "Below the best by", f"{best - own:z.6f}"
 
 
@@ -241,9 +244,9 @@ def _share(verdict: GrammarVerdict | BasisVerdict) -> str:
 
 
 def _least(optimum: Optimum) -> str:
-    if optimum.cost.value == optimum.lower_bound:
-        return f"{optimum.lower_bound} (proved)"
-    return f"from {optimum.lower_bound} to {optimum.cost.value} (unproved)"
+    if optimum.cost.value == optimum.bound.value:
+        return f"{optimum.bound.value} (proved)"
+    return f"from {optimum.bound.value} to {optimum.cost.value} (unproved)"
 
 
 def _overgenerated(verdict: GrammarVerdict) -> str:
@@ -363,6 +366,8 @@ def _cells(verdict: Verdict) -> dict[str, object]:
         return cells
     cells |= _facts(verdict)
     cells["Failing pairs"] = len(verdict.failures)
+    if verdict.forms is not None:
+        cells["Wrong forms"] = verdict.wrong_forms
     if verdict.rates:
         cells["Lowest rate"] = f"{min(rate.rate for rate in verdict.rates):.1%}"
     if verdict.ranking:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -11,7 +11,6 @@ from numbers import Rational
 from typing import Any, TypeAlias
 
 from otsolve.answers.results import Result
-from otsolve.core.candidates import CandidateSet
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
@@ -23,16 +22,16 @@ from otsolve.formats import praat
 from otsolve.formats.cells import ERC_MARKS
 from otsolve.formats.claims import number_tables, otsoft, strata_lists
 from otsolve.formats.claims.json_claims import are_ercs, basis_claim, read_object
-from otsolve.formats.claims.kinds import BasisClaim, Claim, CountClaim, GrammarClaim, SamplingClaim
 from otsolve.formats.claims.maxent_programs import r_vector, read_maxent_weights
-from otsolve.formats.claims.ranking_arguments import has_disjunction, read_arguments
-from otsolve.formats.claims.summaries import read_summary
-from otsolve.formats.claims.weight_claims import (
-    in_framework,
+from otsolve.formats.claims.number_claims import (
     refuse_theory,
     says_weights,
+    under_theory,
+    values_claim,
     weights_claim,
 )
+from otsolve.formats.claims.ranking_arguments import has_disjunction, read_arguments
+from otsolve.formats.claims.summaries import read_summary
 from otsolve.formats.containers import pipe_tables, workbooks
 from otsolve.formats.containers.delimited import text_grid
 from otsolve.formats.containers.python_tables import object_grid
@@ -42,19 +41,17 @@ from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.ranking_text import parse_dominations
 from otsolve.formats.reading import grids_of
 from otsolve.formats.tables.layouts import read_grid
-from otsolve.grammars import Grammar, RankingValues, WeightedGrammar
+from otsolve.grammars import Grammar
+from otsolve.theories.theory import Theory
 from otsolve.utils.bits import union
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
-from otsolve.utils.options import option
+from otsolve.verification.claims import BasisClaim, Claim, CountClaim, GrammarClaim
 
 ClaimSource: TypeAlias = (
     "FilePath | Grammar | Ranking | ERCSet | Result | int | Fraction | Iterable[Any]"
 )
 """A path, text, a grammar, a list of strata or of ERCs, a dict of values, a count, or a result."""
-
-Sampler: TypeAlias = Callable[[Mapping[str, Any], Constraints], Grammar]
-"""Rebuilds a sampling grammar from the JSON of its fit."""
 
 _LONGEST_LABEL = 60
 _COUNT = re.compile(r"\d+|\d{1,3}(?:[, ]\d{3})+")
@@ -65,7 +62,7 @@ _PUNCTUATED = re.compile(r"[>≫»⪢{\[,=\n]")
 _COMMENT = re.compile(r"^[ \t]*#(?: .*|[,;\t]*)$", re.MULTILINE)
 # Vesik's GLA prints its settings, then its values, and then those again, rounded.
 _GLA_RESULTS = re.compile(r"^-+ RESULTS -+\s*$(.*?)(?:^rounded:|\Z)", re.MULTILINE | re.DOTALL)
-_PRAAT_FRAMEWORKS: dict[str, CandidateSet] = {
+_PRAAT_FRAMEWORKS = {
     **dict.fromkeys(["HarmonicGrammar", "LinearOT", "PositiveHG", "ExponentialHG"], "hg"),
     **dict.fromkeys(["MaximumEntropy", "ExponentialMaximumEntropy"], "maxent"),
 }
@@ -101,30 +98,19 @@ def read_claims(
 def claims_about(
     problem: Problem,
     source: ClaimSource,
-    framework: CandidateSet | None = None,
+    theory: Theory | None = None,
     ranked: bool = False,
     called: str = "the claim",
-    sampler: Sampler | None = None,
 ) -> list[Claim]:
-    """Read claims, and settle which theory evaluates their numbers.
+    """Read claims, and settle which theory evaluates their numbers: by default, the one implied.
 
     With ``ranked``, numbers that do not say what they are count as ranking values.
     """
-    weighted, claims = framework in ("hg", "maxent"), []
+    weighted, claims = theory is not None and theory.numbers == "weights", []
     for claim in _claims_or_own(problem, source, called, weighted):
-        if isinstance(claim, SamplingClaim) and sampler and not weighted:
-            if claim.strata and not (problem.varying and problem.variation == "refuse"):
-                claim = replace(claim.strata, label=claim.label)
-            else:
-                with naming(claim.label):
-                    grammar = sampler(claim.fields, problem.constraints)
-                claim = GrammarClaim(grammar, label=claim.label)
-        if isinstance(claim, GrammarClaim):
-            default: CandidateSet | None = "ot" if ranked and claim.grammar.as_ranking() else None
-            claim = in_framework(claim, problem, framework or default)
-        elif weighted:
-            raise InputError(f"{option('framework', framework)} needs weights", file=claim.label)
-        claims.append(claim)
+        if ranked and not weighted and isinstance(claim, GrammarClaim) and not claim.weights:
+            claim = replace(claim, unlabelled=False)
+        claims.append(under_theory(claim, problem, theory))
     return claims
 
 
@@ -142,21 +128,14 @@ def _claims_or_own(
     return read_claims(source, problem.constraints, called, weighted)
 
 
-def read_grammar(
-    source: ClaimSource,
-    problem: Problem,
-    framework: CandidateSet | None = None,
-    sampler: Sampler | None = None,
-) -> GrammarClaim:
-    """The one grammar in a claim of any format."""
-    return only_grammar(claims_about(problem, source, framework, False, "the ranking", sampler))
+def claim_files(source: "ClaimSource | None") -> list[str]:
+    """The file that a claim is read from, if it is one, so that no output replaces it."""
+    return [str(source)] if isinstance(source, str | os.PathLike) and os.path.isfile(source) else []
 
 
 def only_grammar(claims: list[Claim]) -> GrammarClaim:
     """The grammar of these claims, or an ``InputError`` unless they are one whole grammar."""
     first, *others = claims
-    if isinstance(first, SamplingClaim) and first.strata:
-        first = replace(first.strata, label=first.label)
     if isinstance(first, BasisClaim) and first.partial:
         ranked = union(row.w | row.l for row in first.ercs)
         if names := first.ercs.constraints.names_of(first.ercs.constraints.everything ^ ranked):
@@ -175,7 +154,7 @@ def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
     claim = only_grammar(read_claims(source, constraints, "the ranking"))
     if ranking := claim.grammar.as_ranking():
         return ranking
-    if isinstance(claim.grammar, WeightedGrammar):
+    if claim.weights:
         raise InputError("this has weights, not a ranking", file=claim.label)
     raise InputError("this grammar has no ranking")
 
@@ -199,7 +178,7 @@ def _label(source: object, claim: Claim) -> str:
     if isinstance(source, Tableaux) and source.file:
         return source.file
     if isinstance(claim, GrammarClaim):
-        if isinstance(claim.grammar, WeightedGrammar):
+        if claim.weights:
             return str(claim.grammar)
         return str(claim.grammar.as_ranking() or type(claim.grammar).__name__)
     return "the claim"
@@ -217,7 +196,7 @@ def _in_object(source: Any, constraints: Constraints) -> list[Claim]:
         case Grammar():
             if source.constraints.names != constraints.names:
                 raise InputError("a grammar must have the data's constraints, in the same order")
-            return [GrammarClaim(source)]
+            return [GrammarClaim.from_grammar(source)]
         case Tableaux():
             return [_in_tableaux(source, constraints)]
         case Ranking():
@@ -226,7 +205,7 @@ def _in_object(source: Any, constraints: Constraints) -> list[Claim]:
             return [basis_claim(source, constraints)]
         case Result():
             own = getattr(source, "grammar", None)
-            if isinstance(own, WeightedGrammar) or (isinstance(own, RankingValues) and own.noise):
+            if isinstance(own, Grammar) and (own.as_weights() is not None or own.noise):
                 with suppress(InputError):  # Its JSON will do for columns in another order.
                     return _in_object(own, constraints)
             return read_object(source.to_json(), constraints)
@@ -278,7 +257,7 @@ def _in_tableaux(tableaux: Tableaux, constraints: Constraints) -> GrammarClaim:
     if kind == "weights":
         is_tool = tableaux.read and tableaux.read.format.startswith("MaxEnt Grammar Tool")
         return weights_claim(named, constraints, "maxent" if is_tool else None)
-    return GrammarClaim.from_values(named, constraints, unlabelled=kind == "numbers")
+    return values_claim(named, constraints, unlabelled=kind == "numbers")
 
 
 def _tabbed(grid: Grid) -> str:
@@ -314,7 +293,7 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
     if (words := bare.replace(",", " ").split()) and are_ercs(words, constraints):
         return read_object(words, constraints)
     if named := r_vector(text):
-        return [GrammarClaim.from_values(named, constraints, unlabelled=True)]
+        return [values_claim(named, constraints, unlabelled=True)]
     return [_in_lines(text, constraints)]
 
 
@@ -408,7 +387,7 @@ def _praat_grammar(text: str, constraints: Constraints) -> GrammarClaim:
         raise InputError("this Praat file holds no OTGrammar")
     names, values = grammar.tableaux.constraints.names, grammar.tableaux.values
     if grammar.strategy == "OptimalityTheory":
-        return GrammarClaim.from_values(zip(names, grammar.rankings, strict=True), constraints)
+        return values_claim(zip(names, grammar.rankings, strict=True), constraints)
     if not (framework := _PRAAT_FRAMEWORKS.get(grammar.strategy)):
         refuse_theory(f"Praat's strategy {grammar.strategy}")
     return weights_claim(

@@ -5,32 +5,36 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from fractions import Fraction
 from numbers import Real
-from typing import Any, cast
+from typing import Any
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
-from otsolve.formats.claims.kinds import (
-    SEVERAL_ANALYSES,
+from otsolve.formats.claims.number_claims import (
+    framework_named,
+    refuse_theory,
+    says_weights,
+    values_claim,
+    weights_claim,
+)
+from otsolve.formats.loading import Given, load
+from otsolve.formats.praat.markup import without_markup
+from otsolve.theories.theory import theories_for
+from otsolve.utils.errors import InputError
+from otsolve.variation.stored_grammars import grammar_from_json
+from otsolve.verification.claims import (
     BasisClaim,
     Claim,
     CountClaim,
     GrammarClaim,
     NoRankingClaim,
     Quantity,
-    SamplingClaim,
 )
-from otsolve.formats.claims.weight_claims import (
-    framework_named,
-    refuse_theory,
-    says_weights,
-    weights_claim,
-)
-from otsolve.formats.loading import Given, load
-from otsolve.formats.praat.markup import without_markup
-from otsolve.grammars import RankingValues
-from otsolve.utils.errors import InputError
 
+NO_WEIGHTS = "this answer has no weights, which are all that can be checked of it"
+SEVERAL_ANALYSES = (
+    "this has only what several analyses of hidden structure share, which is no basis of the data"
+)
 _FRACTION = re.compile(r"-?\d{1,4000}/[1-9]\d{0,4000}")
 
 
@@ -56,12 +60,12 @@ def read_object(value: Any, constraints: Constraints) -> list[Claim]:
     if isinstance(value, Mapping):
         counts = value.keys() <= {"rankings", "volume", "count"}
         if not counts and all(map(_is_number, value.values())):
-            return [_values(value, constraints, unlabelled=True)]
+            return [values_claim(value.items(), constraints, unlabelled=True)]
         return _result(value, constraints)
     if are_ercs(value, constraints):
         return [BasisClaim(ERCSet(value, constraints))]
     if all(isinstance(i, list | tuple) and len(i) == 2 and _is_number(i[1]) for i in value):
-        return [GrammarClaim.from_values(value, constraints, unlabelled=True)]
+        return [values_claim(value, constraints, unlabelled=True)]
     return [_strata(value, constraints)]
 
 
@@ -105,11 +109,14 @@ def _fitted(fits: list[Any], constraints: Constraints) -> list[Claim]:
     return claims
 
 
-def _sampling(fields: Mapping[str, Any], constraints: Constraints) -> SamplingClaim | None:
+def _sampling(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClaim | None:
+    """The sampling grammar in the JSON of a fit, if it has one."""
     if not fields.get("sampled"):
         return None
-    strata = fields.get("strata")
-    return SamplingClaim(fields, _strata(strata, constraints) if strata else None)
+    grammar, strata = grammar_from_json(fields, constraints), fields.get("strata")
+    return (
+        replace(_strata(strata, constraints), sampled=grammar) if strata else GrammarClaim(grammar)
+    )
 
 
 def _numbers(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClaim | None:
@@ -117,7 +124,8 @@ def _numbers(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClai
     theory = str(fields.get("framework") or fields.get("grammar") or "")
     tables = [str(key) for key, value in fields.items() if isinstance(value, Mapping)]
     framework = framework_named([theory, *tables], constraints)
-    if fields.get("framework") and not framework and theory.lower() not in ("ot", "stochastic"):
+    names = [each.name for each in theories_for("grammar")]
+    if fields.get("framework") and not framework and theory.lower() not in names:
         refuse_theory(repr(theory))
     values, noise = fields.get("values") or fields.get("ranking values"), fields.get("noise")
     keys = [key for key in ("exact_weights", "weights") if fields.get(key)][:1]
@@ -130,13 +138,11 @@ def _numbers(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClai
         named = _named(fields[keys[0]] if keys else values, "weights")
         return weights_claim(named, constraints, framework, signed=bool(theory))
     if framework:
-        raise InputError("this answer has no weights, which are all that can be checked of it")
+        raise InputError(NO_WEIGHTS)
     if not values:
         return None
-    claim = _values(values, constraints)
-    if noise and _is_number(noise):
-        return replace(claim, grammar=replace(cast(RankingValues, claim.grammar), noise=noise))
-    return replace(claim, stochastic=theory.lower() == "stochastic")
+    noise, stochastic = noise if _is_number(noise) else 0, theory.lower() == "stochastic"
+    return values_claim(_named(values, "values"), constraints, noise, stochastic=stochastic)
 
 
 def _named(numbers: Any, key: str) -> list[tuple[str, Any]]:
@@ -161,10 +167,6 @@ def _figures(fields: Mapping[str, Any]) -> dict[Quantity, Fraction]:
             except (ValueError, TypeError, ArithmeticError):
                 raise InputError(f"{key!r} must be a number, not {fields[key]!r}") from None
     return figures
-
-
-def _values(values: Any, constraints: Constraints, unlabelled: bool = False) -> GrammarClaim:
-    return GrammarClaim.from_values(_named(values, "values"), constraints, unlabelled=unlabelled)
 
 
 def _strata(strata: Any, constraints: Constraints) -> GrammarClaim:

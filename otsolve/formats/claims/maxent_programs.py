@@ -3,9 +3,9 @@
 import re
 
 from otsolve.core.constraints import Constraints
-from otsolve.formats.claims.kinds import GrammarClaim
-from otsolve.formats.claims.weight_claims import weights_claim
+from otsolve.formats.claims.number_claims import weights_claim
 from otsolve.utils.errors import InputError
+from otsolve.verification.claims import GrammarClaim
 
 _NUMBER = r"[-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?"
 _TOOL_HEADING = "|weights| after optimization"

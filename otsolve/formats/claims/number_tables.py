@@ -6,14 +6,19 @@ from typing import NamedTuple
 
 from otsolve.core.constraints import Constraints
 from otsolve.formats.cells import is_count, violations
-from otsolve.formats.claims.kinds import GrammarClaim, LanguagesClaim
+from otsolve.formats.claims.number_claims import (
+    framework_named,
+    says_weights,
+    values_claim,
+    weights_claim,
+)
 from otsolve.formats.claims.r_names import names_by_r_spelling
 from otsolve.formats.claims.strata_lists import counts_from_one, from_numbered
-from otsolve.formats.claims.weight_claims import framework_named, says_weights, weights_claim
 from otsolve.formats.containers.delimited import text_grid
 from otsolve.formats.files import in_row
 from otsolve.formats.grids import Row
 from otsolve.utils.errors import InputError
+from otsolve.verification.claims import GrammarClaim, LanguagesClaim
 
 _TITLES = {
     "ranking value": re.compile(r"(final )?ranking values?|final ranking"),
@@ -112,7 +117,7 @@ def read_table(rows: Sequence[Row], constraints: Constraints) -> GrammarClaim:
         raise InputError(STRATA_OR_VALUES)
     # A vague heading is trusted only if the numbers agree with it.
     in_doubt = kind in (None, "ranking") and ordinal and numbers != sorted(numbers, reverse=True)
-    return GrammarClaim.from_values(
+    return values_claim(
         values, constraints, unlabelled="ranking" not in str(kind), may_be_strata=in_doubt
     )
 

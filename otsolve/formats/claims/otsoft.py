@@ -5,12 +5,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 from otsolve.core.constraints import Constraints
-from otsolve.formats.claims.kinds import Claim, CountClaim, GrammarClaim, NoRankingClaim
+from otsolve.formats.claims.number_claims import framework_named, values_claim, weights_claim
 from otsolve.formats.claims.ranking_arguments import read_arguments
 from otsolve.formats.claims.strata_lists import excerpt, headed_strata
-from otsolve.formats.claims.weight_claims import framework_named, weights_claim
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
+from otsolve.verification.claims import Claim, CountClaim, GrammarClaim, NoRankingClaim
 
 _TITLE = re.compile(
     r"^\W*(Results? of (?:Applying|Factorial Typology)"
@@ -52,7 +52,7 @@ def read_otsoft_result(text: str, constraints: Constraints) -> list[Claim]:
             _named_numbers(weights or values), constraints, framework, signed=True
         )
     elif values:
-        claim = GrammarClaim.from_values(_named_numbers(values), constraints, stochastic=True)
+        claim = values_claim(_named_numbers(values), constraints, stochastic=True)
     elif _FAILURE.search(text):
         claim = NoRankingClaim()
         if "exactly the same violations" in text:

@@ -6,24 +6,23 @@ from typing import cast
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
-from otsolve.formats.claims.kinds import (
-    SEVERAL_ANALYSES,
+from otsolve.formats.claims.json_claims import NO_WEIGHTS, SEVERAL_ANALYSES
+from otsolve.formats.claims.number_claims import framework_named, values_claim, weights_claim
+from otsolve.formats.claims.ranking_arguments import read_arguments
+from otsolve.formats.claims.strata_lists import excerpt, numbered_strata, stratum_of
+from otsolve.utils.errors import InputError
+from otsolve.utils.options import option
+from otsolve.verification.claims import (
     BasisClaim,
     Claim,
     CountClaim,
     GrammarClaim,
     NoRankingClaim,
     Quantity,
-    by_column,
 )
-from otsolve.formats.claims.ranking_arguments import read_arguments
-from otsolve.formats.claims.strata_lists import excerpt, numbered_strata, stratum_of
-from otsolve.formats.claims.weight_claims import weights_claim
-from otsolve.grammars import RankingValues
-from otsolve.utils.errors import InputError
-from otsolve.utils.options import option
 
 _NO_RANKING = "No ranking fits the data."
+_NO_WEIGHTS_FIT = "No weights fit the data."
 _EMPTY_BASIS = "Every ranking fits, so the basis is empty."
 _SHARED_BASIS = "To fit, a ranking must obey one analysis."
 # A terminal wraps a long last cell onto indented lines.
@@ -35,10 +34,10 @@ _OTHER_FIT = re.compile(r"^Grammar: .*\n(?:.+\n)*?Rankings: |^Grammar  +Log-lik"
 _BASIS = re.compile(r"^Row\s+Support\s+Reading *((?:\n.+)+)", re.MULTILINE)
 _WRAP = re.compile(r" *\n +")
 _READING = re.compile(r"^\d+\s+(?:\?|\d+(?:, \d+)*)\s+(.*)", re.MULTILINE)
-_HARMONIC = re.compile(r"^Framework: +Harmonic Grammar *$|^No weights fit the data\.", re.MULTILINE)
+_FRAMEWORK = re.compile(r"^Framework: +(.*)", re.MULTILINE)
 _WEIGHTS = re.compile(r"^Constraint +Weight *((?:\n.+)+)", re.MULTILINE)
 _WEIGHT = re.compile(r"^(.*\S) +(\d+(?:/[1-9]\d*)?) *$", re.MULTILINE)
-_FITTED = re.compile(r"^Grammar: +(MaxEnt|Stochastic OT)\b", re.MULTILINE)
+_FITTED = re.compile(r"^Grammar: +(.*)", re.MULTILINE)
 _FITTED_TABLE = re.compile(r"^Constraint  .*((?:\n.+)+)", re.MULTILINE)
 _FITTED_NUMBER = re.compile(r"^(.*?\S)  +(-?[\d,]+\.\d+)", re.MULTILINE)
 _COUNT = re.compile(r"^(Rankings|Languages|Inventories): +(.*\S)", re.MULTILINE)
@@ -50,18 +49,20 @@ def read_summary(text: str, constraints: Constraints) -> Claim | None:
     >>> read_summary("Rankings:  1,572\nOut of:  5,040", Constraints("ABCDEFG")).figures
     {'rankings': Fraction(1572, 1)}
     """
-    if _HARMONIC.search(text):
+    framework = framework_named(_FRAMEWORK.findall(text), constraints)
+    if framework or _NO_WEIGHTS_FIT in text:
         if not (table := _WEIGHTS.search(text)):
-            raise InputError("this answer has no weights, which are all that can be checked of it")
+            raise InputError(NO_WEIGHTS)
         named = [(name, Fraction(weight)) for name, weight in _WEIGHT.findall(table[1])]
-        return weights_claim(named, constraints, "hg")
+        return weights_claim(named, constraints, framework)
     if (kind := _FITTED.search(text)) and (table := _FITTED_TABLE.search(text)):
         numbers = [
             (name, float(n.replace(",", ""))) for name, n in _FITTED_NUMBER.findall(table[1])
         ]
-        if kind[1] == "MaxEnt":
-            return weights_claim(numbers, constraints, "maxent", signed=True)
-        return GrammarClaim.from_values(numbers, constraints, stochastic=True)
+        if framework := framework_named([kind[1]], constraints):
+            return weights_claim(numbers, constraints, framework, signed=True)
+        if kind[1].startswith("Stochastic OT"):
+            return values_claim(numbers, constraints, stochastic=True)
     if _OTHER_FIT.search(text):
         advice = f"fit again with {option('json', True)}, and give that output"
         raise InputError(f"this summary does not hold the whole grammar; {advice}")
@@ -93,5 +94,4 @@ def _learned_values(table: str, noise: re.Match[str] | None, constraints: Constr
         for names, value in _VALUED_STRATUM.findall(table)
         for name in constraints.names_of(stratum_of(names, constraints))
     ]
-    values = by_column(named, constraints, "ranking values")
-    return GrammarClaim(RankingValues(values, constraints, float(noise[1]) if noise else 0))
+    return values_claim(named, constraints, float(noise[1]) if noise else 0)

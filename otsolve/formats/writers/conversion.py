@@ -18,7 +18,8 @@ from otsolve.formats.files import STANDARD_STREAM, FilePath, naming
 from otsolve.formats.writers import table_rows
 from otsolve.formats.writers.losses import losses
 from otsolve.formats.writers.praat_text import praat_text
-from otsolve.grammars import Grammar, StrictRanking, WeightedGrammar
+from otsolve.grammars import Grammar, StrictRanking
+from otsolve.logic.entailment import fitting_ranking
 from otsolve.utils.bits import to_matrix
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
@@ -68,16 +69,17 @@ class Conversion(Result):
 
 
 def convert_problem(
-    problem: Problem, output: FilePath, to: Format | None, grammar: Grammar | None
+    problem: Problem, output: FilePath, format: Format, grammar: Grammar | None, notes: list[str]
 ) -> tuple[Conversion, str | bytes]:
-    """The description and the content of the file ``output``, which is not yet written."""
+    """The description and the content of the file ``output``, which is not yet written.
+
+    What the file omits or changes is added to ``notes``.
+    """
     suffix = os.path.splitext(output)[1].lower()
-    format = choose_format(problem, output, to)
-    notes: list[str] = []
     with naming(problem.file):
         data = _data_to_write(problem, format, notes)
         content = _content(data, format, suffix, _grammar(grammar, format, problem, notes), notes)
-    written = getattr(grammar, "weights", None) or getattr(grammar, "values", ())
+    written = (grammar.as_weights() or grammar.as_values() or ()) if grammar else ()
     notes += losses(problem, format, isinstance(data, ERCSet), tuple(written))
     return Conversion(path=os.fspath(output), format=format, data=data, notes=tuple(notes)), content
 
@@ -92,8 +94,6 @@ def choose_format(problem: Problem, output: FilePath, to: Format | None) -> Form
             f"its suffix names no format; choose with {option('to')}: {choices}",
             file=os.fspath(output),
         )
-    if format not in get_args(Format):
-        raise InputError(f"there is no format {format!r}; the formats are {choices}")
     is_table = format in ("otsoft", "maxent", "xlsx")
     return "erc" if to is None and is_table and isinstance(problem.data, ERCSet) else format
 
@@ -110,7 +110,7 @@ def _grammar(
         fitting = _fitting_ranking(problem, notes)
         return StrictRanking(fitting) if fitting else None
     ranking = grammar.as_ranking()
-    if not ranking and not isinstance(grammar, WeightedGrammar):
+    if not ranking and grammar.as_weights() is None:
         raise InputError("a Praat grammar holds a ranking, ranking values or weights")
     if not ranking and isinstance(problem.data, ERCSet):
         raise InputError("weights need tableaux of violations, not ERCs")
@@ -121,8 +121,9 @@ def _grammar(
 
 def _fitting_ranking(problem: Problem, notes: list[str]) -> Ranking | None:
     """RCD's strata for the winners and the given rankings, or failing that for the latter."""
-    varies = problem.varying and problem.variation == "refuse"
-    if not (varies or problem.has_hidden_structure) and is_consistent(problem.ercs):
+    if not problem.varies and problem.has_hidden_structure and (found := fitting_ranking(problem)):
+        return found
+    if not (problem.varies or problem.has_hidden_structure) and is_consistent(problem.ercs):
         ercs = problem.ercs
         cause = "" if problem.observed.informative() else "The data rule out no ranking"
     else:

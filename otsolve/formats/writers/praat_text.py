@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.core.tableaux import OVERT_ARROW, Tableau, Tableaux
 from otsolve.formats.cells import Memo, number_text
 from otsolve.formats.generated.pruning_records import pruning_record
-from otsolve.formats.labels import OVERT_ARROW, changed, distinct
+from otsolve.formats.labels import changed
 from otsolve.formats.praat.markup import MarkedUpLabel, escaped
 from otsolve.formats.writers.table_rows import candidate_labels, input_labels
-from otsolve.grammars import Grammar, RankingValues, WeightedGrammar
+from otsolve.grammars import Grammar
 from otsolve.utils.bits import members
 from otsolve.utils.errors import InputError
-from otsolve.utils.messages import listed
+from otsolve.utils.messages import distinct, listed
 
 _LEAST_MARK, _GREATEST_MARK = -32768, 32767
 _STRATEGIES = {"hg": "HarmonicGrammar", "maxent": "MaximumEntropy"}
@@ -82,14 +82,16 @@ def _forms(tableau: Tableau, notes: list[str]) -> list[str]:
 
 def _numbers(grammar: Grammar | None, size: int, notes: list[str]) -> tuple[str, Sequence[float]]:
     """The decision strategy, and each constraint's ranking value or weight."""
-    if isinstance(grammar, WeightedGrammar):
+    if grammar and (weights := grammar.as_weights()) is not None:
+        if grammar.theory not in _STRATEGIES:
+            raise InputError("Praat has no decision strategy for the theory of these weights")
         notes.append("In Praat, evaluate these weights with a noise of 0.")
-        return _STRATEGIES[grammar.framework], list(map(float, grammar.weights))
-    if isinstance(grammar, RankingValues):
+        return _STRATEGIES[grammar.theory], list(map(float, weights))
+    if grammar and (own := grammar.as_values()) is not None:
         if grammar.noise:
             notes.append(f"In Praat, evaluate these values with a noise of {grammar.noise:g}.")
-        if grammar.noise or len(set(grammar.values)) == size:
-            return "OptimalityTheory", list(map(float, grammar.values))
+        if grammar.noise or len(set(own)) == size:
+            return "OptimalityTheory", list(map(float, own))
         notes.append("Praat adds up the marks of tied constraints, so the values were spaced out.")
     values, ranking = [_UNRANKED] * size, grammar.as_ranking() if grammar else None
     # Praat adds up the marks of tied constraints, so a stratum is written in column order.

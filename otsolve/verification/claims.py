@@ -1,22 +1,15 @@
 """The kinds of claim that ``verify`` can judge."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from sys import float_info
 from typing import Any, Literal, Self
 
-from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
-from otsolve.formats.claims.r_names import names_by_r_spelling
-from otsolve.grammars import Grammar, RankingValues, StrictRanking
-from otsolve.utils.errors import InputError
+from otsolve.grammars import Grammar, StrictRanking
 
 Quantity = Literal["rankings", "volume", "languages", "inventories"]
-SEVERAL_ANALYSES = (
-    "this has only what several analyses of hidden structure share, which is no basis of the data"
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,12 +19,21 @@ class Claim:
     label: str = ""
     notes: tuple[str, ...] = ()
 
+    @property
+    def uses_winners(self) -> bool:
+        """Whether the verdict on it depends on the observed winners."""
+        return True
+
 
 @dataclass(frozen=True)
 class GrammarClaim(Claim):
     """The claim that a grammar fits the data."""
 
     grammar: Grammar
+    weights: Sequence[Any] | None = None
+    """The weights that the grammar was made from, if any."""
+    framework: str | None = None
+    """The name of the theory of those weights."""
     stochastic: bool = False
     """Whether it has ranking values that were learned for evaluation with noise."""
     unlabelled: bool = False
@@ -43,6 +45,8 @@ class GrammarClaim(Claim):
     """The ranking arguments printed with the strata."""
     outputs: tuple[str, ...] | None = None
     """What the grammar is said to give for each input, if not the observed winners."""
+    sampled: Grammar | None = None
+    """The sampling grammar that was fitted as these strata. It is the claim where data vary."""
 
     @classmethod
     def from_ranking(cls, ranking: Ranking, **fields: Any) -> Self:
@@ -50,40 +54,18 @@ class GrammarClaim(Claim):
         return cls(StrictRanking(ranking), **fields)
 
     @classmethod
-    def from_values(
-        cls, named: Iterable[tuple[str, float]], constraints: Constraints, **fields: Any
-    ) -> Self:
-        """The claim that these ranking values fit. Every constraint needs exactly one."""
-        what = "numbers" if fields.get("unlabelled") else "ranking values"
-        values = tuple(map(float, by_column(named, constraints, what)))
-        return cls(RankingValues(values, constraints), **fields)
+    def from_grammar(cls, grammar: Grammar) -> Self:
+        """The claim that this grammar fits, with any weights that it has."""
+        weights = grammar.as_weights()
+        return cls(grammar) if weights is None else cls(grammar, tuple(weights), grammar.theory)
 
+    def for_data(self, varies: bool) -> Self:
+        """The claim with its sampling grammar in place of its strata, if the data vary."""
+        return replace(self, grammar=self.sampled) if varies and self.sampled else self
 
-def by_column(
-    named: Iterable[tuple[str, Any]], constraints: Constraints, what: str
-) -> tuple[Any, ...]:
-    """Named numbers in column order. Every constraint needs exactly one of ``what`` they are."""
-    numbers: dict[int, Any] = {}
-    from_r = names_by_r_spelling(constraints)
-    for name, number in named:
-        if (position := constraints.position(from_r.get(str(name), str(name)))) in numbers:
-            raise InputError(f"{name!r} has two {what}")
-        if not abs(number) <= float_info.max:
-            cause = number if isinstance(number, float) else "too large"
-            raise InputError(f"the number for {name!r} is {cause}")
-        numbers[position] = number if isinstance(number, Fraction) else float(number)
-    if missing := [name for c, name in enumerate(constraints.names) if c not in numbers]:
-        raise InputError(f"the list of {what} leaves out {', '.join(map(repr, missing))}")
-    return tuple(numbers[c] for c in range(len(constraints)))
-
-
-@dataclass(frozen=True)
-class SamplingClaim(Claim):
-    """The JSON of a fitted sampling grammar, which only a higher layer can evaluate."""
-
-    fields: Mapping[str, Any]
-    strata: GrammarClaim | None
-    """Its strata, if it has any. They are the claim where each input has one winner."""
+    @property
+    def uses_winners(self) -> bool:
+        return self.outputs is None
 
 
 @dataclass(frozen=True)
@@ -98,9 +80,8 @@ class CountClaim(Claim):
     figures: Mapping[Quantity, Fraction]
 
     @property
-    def is_typological(self) -> bool:
-        """Whether it counts languages or inventories, and so does not depend on the winners."""
-        return self.figures.keys() <= {"languages", "inventories"}
+    def uses_winners(self) -> bool:
+        return not self.figures.keys() <= {"languages", "inventories"}
 
 
 @dataclass(frozen=True)
@@ -111,6 +92,7 @@ class LanguagesClaim(Claim):
     """Each language's output for each input, among any other columns of its row."""
     in_ot: tuple[bool, ...]
     """For each, whether a ranking is said to give it, and not only Harmonic Grammar's weights."""
+    uses_winners = False
 
 
 @dataclass(frozen=True)
