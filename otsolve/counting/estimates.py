@@ -21,11 +21,12 @@ from statistics import NormalDist
 import numpy as np
 
 from otsolve.core.ercs import ERCSet
-from otsolve.counting.particles import Indices, Marks, Numbers, sweep, weigh
+from otsolve.counting.particles import Marks, sweep, weigh
 from otsolve.logic.bases import skeletal_basis
 from otsolve.runtime.blas import one_blas_thread
 from otsolve.runtime.limits import checkpoint
 from otsolve.runtime.threads import StopFlag, map_in_threads, run_in_thread
+from otsolve.utils.arrays import Floats, Integers
 from otsolve.utils.bits import to_matrix
 from otsolve.utils.errors import InputError, Stop, Stopped
 
@@ -118,7 +119,7 @@ class _ParticleFilter:
         self._steepest = 600 / (self._ws.T @ self._ws.sum(axis=1)).clip(1)
 
     def _sweep(
-        self, rng: np.random.Generator, orders: Indices, stop: StopFlag, resample: bool = False
+        self, rng: np.random.Generator, orders: Integers, stop: StopFlag, resample: bool = False
     ) -> float:
         draws = rng.random((self._size, orders.shape[1] + 1))
         return sweep(self._marks, self._guides, draws, resample, orders, stop)
@@ -150,7 +151,7 @@ class _ParticleFilter:
                 run_in_thread(lambda stop: self._sweep(self._rng, orders, stop))
                 self._refit(orders)
 
-    def _refit(self, orders: Indices) -> None:
+    def _refit(self, orders: Integers) -> None:
         """Fit each step's guide, last first, to the total that the next step's guide predicts."""
         places = np.argsort(orders, axis=0).astype(np.int16)
         satisfied_at = np.array([places[ws].min(axis=0) for ws in self._ws.T])
@@ -164,13 +165,13 @@ class _ParticleFilter:
             self._guides[step] = guide.clip(-self._steepest, self._steepest)
 
 
-def _by_constraint(marked: np.ndarray) -> tuple[Indices, Indices]:
+def _by_constraint(marked: np.ndarray) -> tuple[Integers, Integers]:
     """A Boolean matrix as the start of each row's marks, and the marks' columns."""
     starts = np.concatenate([[0], marked.sum(axis=1).cumsum()])
     return starts.astype(np.int64), np.nonzero(marked)[1].astype(np.int64)
 
 
-def _slopes(features: np.ndarray, targets: Numbers) -> Numbers:
+def _slopes(features: np.ndarray, targets: Floats) -> Floats:
     """Ridge regression with a free intercept, on the features that vary."""
     varying = features.any(axis=1) & ~features.all(axis=1)
     centred = features[varying].astype(np.float32)

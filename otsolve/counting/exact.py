@@ -5,20 +5,10 @@ from math import comb, factorial, inf, prod
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import is_consistent
-from otsolve.counting.layered.state_counts import estimated_states
 from otsolve.counting.simplification import ReducedERCs
 from otsolve.logic.bases import skeletal_basis
-from otsolve.runtime.limits import bytes_left
 from otsolve.utils.errors import InputError, Stop, Stopped
 from otsolve.utils.numerals import printable
-
-_LAYER_STATES_PER_MEMO_STATE = 6
-"""How many states the layered count visits in the time that the memo takes for one."""
-_PREFERENCE_FOR_LAYERS = 1.5
-"""Where the estimates are close, the layered count is safer, as it takes far less memory."""
-_BYTES_PER_MEMO_STATE, _BYTES_PER_LAYER_STATE = 300, 12
-_MEMO_STATES_PER_PAIR_OF_ROWS = 30
-"""With disjunctions, estimating is slow, so the memo first gets several times what it will cost."""
 
 
 def count_rankings(ercs: ERCSet, *, most_states: float = inf) -> int:
@@ -77,45 +67,13 @@ def _count_connected(reduced: ReducedERCs, most_states: float) -> int:
         return core.densities[0].after().ways[0]
     from otsolve.counting.memo_search import MemoSearch  # Numba is imported only for a search.
 
-    bound = reduced.bound()
-    search = MemoSearch(core, bound, core.sources())
-    if (rankings := search.attempt()) is not None:
+    if (rankings := MemoSearch(core, reduced.bound(), core.sources()).attempt()) is not None:
         return rankings
     if len(parts := reduced.series_parts()) > 1:
         return prod(_count(part, most_states) for part in parts)
-    from otsolve.counting.layered.layers import LARGEST, LayeredCount
+    from otsolve.counting.layered import count_large
 
-    fits_layers = max(reduced.size, len(reduced.rows)) <= LARGEST
-    cores, wholes = [core], [reduced.unmerged()] if fits_layers else []
-    if core.is_partial_order:  # It has as many rankings upside down.
-        cores.append(core.dual().without_trees())
-        wholes += [whole.dual().unmerged() for whole in wholes if whole.is_partial_order]
-    else:
-        patience = _MEMO_STATES_PER_PAIR_OF_ROWS * len(core.rows) ** 2
-        if not fits_layers or most_states <= patience:
-            return search.count(most_states=most_states)
-        if (rankings := search.count_within(patience)) is not None:
-            return rankings
-    by_memo = {end: estimated_states(end, end.sources()).connected for end in cores}
-    by_layers = {end: estimated_states(end).total for end in wholes}
-    end = min(by_memo, key=by_memo.__getitem__)
-    if wholes and _prefers_layers(
-        min(by_layers.values()), by_memo[end] - search.states, most_states
-    ):
-        del search
-        return LayeredCount(min(by_layers, key=by_layers.__getitem__)).count()
-    if end is not core:
-        search = MemoSearch(end, bound, end.sources())
-    return search.count(by_memo[end], most_states)
-
-
-def _prefers_layers(layer_states: float, memo_states: float, most_states: float) -> bool:
-    """Whether the layered count is about as quick as the memo, or smaller if that cannot fit."""
-    if layer_states > _LAYER_STATES_PER_MEMO_STATE * most_states:
-        return False
-    if memo_states * _BYTES_PER_MEMO_STATE > bytes_left():
-        return layer_states * _BYTES_PER_LAYER_STATE < memo_states * _BYTES_PER_MEMO_STATE
-    return layer_states < _PREFERENCE_FOR_LAYERS * _LAYER_STATES_PER_MEMO_STATE * memo_states
+    return count_large(reduced, most_states)
 
 
 def upper_bound(ercs: ERCSet) -> int:

@@ -5,7 +5,6 @@ from itertools import accumulate, chain
 from math import factorial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
@@ -15,6 +14,7 @@ from otsolve.counting.memo_search import MemoSearch
 from otsolve.counting.simplification import ReducedERCs
 from otsolve.runtime.limits import checkpoint, cores
 from otsolve.runtime.threads import map_in_threads, slices
+from otsolve.utils.arrays import Integers, Words
 from otsolve.utils.bits import from_words, to_words
 
 _SETS_WORTH_A_THREAD = 64
@@ -46,9 +46,7 @@ def count_each(size: int, sets: Iterable[Sequence[ERC]]) -> list[int]:
     return count_packed(size, ws, ls, np.array([0, *accumulate(map(len, sets))], np.int64))
 
 
-def count_packed(
-    size: int, ws: NDArray[np.uint64], ls: NDArray[np.uint64], starts: NDArray[np.int64]
-) -> list[int]:
+def count_packed(size: int, ws: Words, ls: Words, starts: Integers) -> list[int]:
     """As :func:`count_each`, with the rows' W sets and L sets as arrays of 64-bit words.
 
     Set i has the rows from ``starts[i]`` to ``starts[i + 1]``. A set that overflows the kernel's
@@ -68,9 +66,7 @@ def count_packed(
     ]
 
 
-def _count_small(
-    size: int, ws: NDArray[np.uint64], ls: NDArray[np.uint64], starts: NDArray[np.int64]
-) -> list[int | None]:
+def _count_small(size: int, ws: Words, ls: Words, starts: Integers) -> list[int | None]:
     """The count of each set, or None where it needs a larger memo."""
     sets, most_rows = len(starts) - 1, int(np.diff(starts).max(initial=0))
     rows = [np.ascontiguousarray(side).view(np.int64).ravel() for side in (ws, ls)]

@@ -12,10 +12,11 @@ from otsolve.counting.kernels.drawing import draw_orders
 from otsolve.counting.kernels.memo import move_slots
 from otsolve.counting.kernels.recursion import count_sets
 from otsolve.counting.kernels.residues import ResidueSystem, residues_for
-from otsolve.counting.kernels.workspace import SharedMemo, Words, Workspace
+from otsolve.counting.kernels.workspace import RowSets, SharedMemo, Workspace
 from otsolve.counting.simplification import ReducedERCs
 from otsolve.runtime.limits import bytes_left, cores, supervise
 from otsolve.runtime.threads import map_in_threads, slices
+from otsolve.utils.arrays import Integers
 from otsolve.utils.bits import mask_of, to_words
 from otsolve.utils.errors import InputError, Stop, Stopped
 
@@ -60,7 +61,7 @@ class MemoSearch:
         self._ls = self._sets([l for _, l in reduced.rows])
         self._status = workspace.DONE
 
-    def _sets(self, masks: list[int]) -> Words:
+    def _sets(self, masks: list[int]) -> Integers:
         return to_words(masks, 64 * self.words).view(np.int64).ravel()
 
     def _new_work(self, worker: int) -> Workspace:
@@ -82,19 +83,26 @@ class MemoSearch:
             works = [self.work, *map(self._new_work, helpers)]
             jobs = [partial(self._count, work) for work in works]
             outcomes = supervise(jobs, self.halt, lambda: f"Counting: {self.states:,} states")
-        for status, volume in outcomes:
-            if status == workspace.DONE:
-                return self.residues.decode(volume, factorial(self.reduced.size))
         self._status = max(status for status, _ in outcomes)
-        return None
+        return next((count for status, count in outcomes if status == workspace.DONE), None)
 
-    def _count(self, work: Workspace) -> tuple[int, list[int]]:
-        volumes, statuses = np.zeros((1, self.residues.lanes), np.int64), np.zeros(1, np.int64)
+    def _count(self, work: Workspace) -> tuple[int, int]:
         starts = np.array([0, len(self.reduced.rows)], np.int64)
-        count_sets(self.width, self.memo, work, self._ws, self._ls, starts, volumes, statuses, 0)
+        (outcome,) = self._run(work, self._ws, self._ls, starts, forget_from=0)
         _compiled_widths.add(self.width)
         self.halt()  # Whether it is done or needs room, the other threads should return.
-        return int(statuses[0]), volumes[0].tolist()
+        return outcome
+
+    def _run(
+        self, work: Workspace, ws: Integers, ls: Integers, starts: Integers, forget_from: int
+    ) -> list[tuple[int, int]]:
+        """Return each set's status, and its count if that status is ``DONE``."""
+        volumes = np.zeros((len(starts) - 1, self.residues.lanes), np.int64)
+        sets = RowSets(ws, ls, starts, volumes, np.zeros(len(volumes), np.int64))
+        count_sets(self.width, self.memo, work, sets, forget_from)
+        orders = factorial(self.reduced.size)
+        counts = (self.residues.decode(volume, orders) for volume in volumes.tolist())
+        return list(zip(sets.statuses.tolist(), counts, strict=True))
 
     def halt(self) -> None:
         """Ask every thread to return."""
@@ -113,25 +121,24 @@ class MemoSearch:
             self._make_room(self._status)
         return rankings
 
-    def count_sets_of(self, ws: Words, ls: Words, starts: Words) -> list[int | None]:
+    def count_sets_of(self, ws: Integers, ls: Integers, starts: Integers) -> list[int | None]:
         """Count other sets of rows over the same elements; None where the memo fills up."""
-        sets = len(starts) - 1
-        volumes = np.zeros((sets, self.residues.lanes), np.int64)
-        statuses = np.zeros(sets, np.int64)
         used = int(self.memo.control[workspace.ARENA_USED])
-        count_sets(self.width, self.memo, self.work, ws, ls, starts, volumes, statuses, used)
-        orders = factorial(self.reduced.size)
-        return [
-            self.residues.decode(volume, orders) if status == workspace.DONE else None
-            for volume, status in zip(volumes.tolist(), statuses.tolist(), strict=True)
-        ]
+        outcomes = self._run(self.work, ws, ls, starts, forget_from=used)
+        return [count if status == workspace.DONE else None for status, count in outcomes]
 
-    def draw(self, radix_inverses: Words, groups: Words, random_words: Words, orders: Words) -> int:
+    def draw(self, groups: Integers, random_words: Integers, orders: Integers) -> int:
         """After :meth:`count`, fill ``orders`` until the random words run out; return how many."""
         while True:
             self.memo.control[workspace.HALT] = 0
             status, drawn = draw_orders(
-                self.width, self.memo, self.work, radix_inverses, groups, random_words, orders
+                self.width,
+                self.memo,
+                self.work,
+                self.residues.radix_inverses,
+                groups,
+                random_words,
+                orders,
             )
             if status == workspace.DONE:
                 return drawn
@@ -177,7 +184,7 @@ class MemoSearch:
         self.memo = self.memo._replace(table=table)
 
 
-def _allocate(wanted: int, least: int) -> Words:
+def _allocate(wanted: int, least: int) -> Integers:
     """An array of ``wanted`` words, or if the system refuses that, of no fewer than ``least``."""
     while wanted >= least:
         with suppress(MemoryError):

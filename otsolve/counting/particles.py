@@ -12,23 +12,22 @@ from numpy.typing import NDArray
 
 from otsolve.runtime.jit import bare_kernel, is_set, kernel
 from otsolve.runtime.threads import StopFlag
+from otsolve.utils.arrays import Floats, Integers
 
-Flags = NDArray[np.uint8]
-Numbers = NDArray[np.float64]
-Indices = NDArray[np.int64]
+Bytes = NDArray[np.uint8]
 
 
 class Marks(NamedTuple):
     """Constraint c is W in ``w_rows[w_starts[c]:w_starts[c + 1]]``, and likewise L."""
 
-    w_starts: Indices
-    w_rows: Indices
-    l_starts: Indices
-    l_rows: Indices
+    w_starts: Integers
+    w_rows: Integers
+    l_starts: Integers
+    l_rows: Integers
 
 
 @bare_kernel
-def weigh(marks: Marks, guide: Numbers, live: Flags, unplaced: Flags, running: Numbers) -> None:
+def weigh(marks: Marks, guide: Floats, live: Bytes, unplaced: Bytes, running: Floats) -> None:
     """Write to ``running[c, i]`` particle i's total odds of placing next a constraint up to c.
 
     A constraint's odds are 0 if a live row marks it L. Otherwise they are the product of
@@ -54,7 +53,7 @@ def weigh(marks: Marks, guide: Numbers, live: Flags, unplaced: Flags, running: N
 
 
 @bare_kernel
-def _resample(flags: Flags, ancestors: Indices, spare: Flags) -> None:
+def _resample(flags: Bytes, ancestors: Integers, spare: Bytes) -> None:
     """Give particle i the flags of particle ``ancestors[i]``."""
     for row in flags:
         for i in range(len(row)):
@@ -65,7 +64,7 @@ def _resample(flags: Flags, ancestors: Indices, spare: Flags) -> None:
 
 @kernel
 def sweep(
-    marks: Marks, guides: Numbers, draws: Numbers, resample: bool, orders: Indices, stop: StopFlag
+    marks: Marks, guides: Floats, draws: Floats, resample: bool, orders: Integers, stop: StopFlag
 ) -> float:
     """Grow particles to full rankings; return the log of an unbiased estimate of their number.
 

@@ -15,9 +15,6 @@ from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.counting.densities import UNIFORM, Density
 from otsolve.utils.bits import mask_of, members, transpose, union
 
-Row = tuple[int, int]
-"""The W set and the L set of an ERC."""
-
 _MOST_COPIES_IN_A_SOURCE = 8
 
 
@@ -33,7 +30,8 @@ class ReducedERCs:
     """
 
     densities: tuple[Density, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[tuple[int, int], ...]
+    """The W set and the L set of each ERC."""
 
     @classmethod
     def of(cls, ercs: ERCSet) -> "ReducedERCs":
@@ -75,7 +73,7 @@ class ReducedERCs:
         """The groups of elements that have identical columns."""
         ws = transpose([w for w, _ in self.rows], len(self.densities))
         ls = transpose([l for _, l in self.rows], len(self.densities))
-        groups: dict[Row, list[int]] = defaultdict(list)
+        groups: dict[tuple[int, int], list[int]] = defaultdict(list)
         for element, column in enumerate(zip(ws, ls, strict=True)):
             groups[column].append(element)
         return list(groups.values())

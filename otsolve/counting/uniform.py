@@ -3,7 +3,6 @@
 from math import inf
 
 import numpy as np
-from numpy.typing import NDArray
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import is_consistent
@@ -11,6 +10,7 @@ from otsolve.counting.memo_search import MemoSearch
 from otsolve.counting.simplification import ReducedERCs
 from otsolve.logic.bases import skeletal_basis
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Integers
 from otsolve.utils.errors import InputError
 from otsolve.utils.numerals import printable
 
@@ -55,10 +55,9 @@ class UniformSampler:
         for element, group in enumerate(order):
             self._element_of[groups[group]] = element
         self._search = MemoSearch(reduced.restricted(order), reduced.bound())
-        self._radix_inverses = self._search.residues.radix_inverses()
         self.rankings = printable(self._search.count(most_states=most_states))
 
-    def draw(self, n: int, rng: np.random.Generator) -> NDArray[np.int64]:
+    def draw(self, n: int, rng: np.random.Generator) -> Integers:
         """Return ``n`` rankings, each a row of column positions from the top."""
         search, size = self._search, len(self._element_of)
         orders, drawn = np.empty((n, size), np.int64), 0
@@ -67,7 +66,5 @@ class UniformSampler:
             batch = orders[drawn : drawn + 1 + _PLACES_PER_CALL // (size + 1)]
             # If these random words run out, the rest of the batch is drawn in the next round.
             words = 2 * (batch.size + size) * (search.residues.lanes + 2)
-            drawn += search.draw(
-                self._radix_inverses, self._element_of, rng.integers(2**63, size=words), batch
-            )
+            drawn += search.draw(self._element_of, rng.integers(2**63, size=words), batch)
         return orders

@@ -11,24 +11,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.rcd import is_consistent
 from otsolve.core.rcd_kernels import compiler, next_stratum, place
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Floats, Integers, Words
 from otsolve.utils.bits import to_words
-from otsolve.utils.errors import InputError
 
 _WORDS_PER_CALL = 1 << 21
 
 
-class Columns(NamedTuple):
+class MarkedRows(NamedTuple):
     """For each constraint, the rows that mark it W and those that mark it L, as words."""
 
-    w: NDArray[np.uint64]
-    l: NDArray[np.uint64]
+    w: Words
+    l: Words
 
     @classmethod
-    def of(cls, ercs: ERCSet) -> "Columns":
+    def of(cls, ercs: ERCSet) -> "MarkedRows":
         return cls(to_words(ercs.w_rows, len(ercs)), to_words(ercs.l_rows, len(ercs)))
+
+
+Columns = MarkedRows
 
 
 class Visits(NamedTuple):
@@ -38,8 +40,8 @@ class Visits(NamedTuple):
     """
 
     orders: NDArray[np.int32]
-    walks: NDArray[np.int64]
-    repeats: NDArray[np.int64]
+    walks: Integers
+    repeats: Integers
 
 
 def walk(
@@ -50,7 +52,7 @@ def walk(
     burn_in: int | None = None,
     steps_between: int = 1,
 ) -> NDArray[np.int32]:
-    """Rankings that satisfy the rows, from a walk that tends to the uniform distribution.
+    """Rankings that satisfy consistent rows, from a walk that tends to the uniform distribution.
 
     The walk starts from a ranking built from the top, each time with a random constraint that
     no unsatisfied row marks L. A step picks two neighbours and, if the rows allow it, swaps
@@ -72,11 +74,6 @@ def walk(
     array of shape (n, k)
         Column positions from the top.
 
-    Raises
-    ------
-    InputError
-        If no ranking satisfies the rows.
-
     Examples
     --------
     >>> orders = walk(ERCSet(["WLe", "WeL"]), 50, np.random.default_rng(0))
@@ -87,13 +84,9 @@ def walk(
     ----------
     Riggle (2010), "Sampling Rankings", (19) and (20).
     """
-    if min(n, burn_in or 0, steps_between - 1) < 0:
-        raise InputError("a walk needs n and burn_in from 0 up, and steps_between from 1 up")
-    if not is_consistent(ercs):
-        raise InputError("no ranking satisfies these ERCs, so there is none to sample")
     pieces = [np.empty((0, ercs.size), np.int32)]
     drawn = 0
-    for visits in walks(Columns.of(ercs.informative()), 1, n, rng, burn_in, steps_between):
+    for visits in walks(MarkedRows.of(ercs.informative()), 1, n, rng, burn_in, steps_between):
         pieces.append(np.repeat(visits.orders, visits.repeats, axis=0))
         drawn += len(pieces[-1])
         checkpoint(f"Walking: {drawn:,} of {n:,} rankings")
@@ -101,7 +94,7 @@ def walk(
 
 
 def walks(
-    columns: Columns,
+    columns: MarkedRows,
     count: int,
     n: int,
     rng: np.random.Generator,
@@ -110,26 +103,25 @@ def walks(
 ) -> Iterator[Visits]:
     """Yield ``n`` rankings from each of ``count`` walks on consistent rows, a piece at a time."""
     size, width = columns.w.shape
-    orders = _starting_orders(*columns, rng.random((count, size)))
+    orders = _starting_orders(columns, rng.random((count, size)))
     wait = (2 * size if burn_in is None else burn_in) + steps_between
     left = wait + (n - 1) * steps_between if n and count else 0
     while left:
         checkpoint()
         steps = min(left, 1 + _WORDS_PER_CALL // (count * (width + size // steps_between)))
         draws = rng.random((count, steps), np.float32)
-        yield Visits(*_advance(*columns, orders, draws, wait, steps_between))
+        yield Visits(*_advance(columns, orders, draws, wait, steps_between))
         left -= steps
         wait = wait - steps if wait > steps else steps_between - (steps - wait) % steps_between
 
 
 @compiler.kernel
-def _starting_orders(
-    w: NDArray[np.uint64], l: NDArray[np.uint64], draws: NDArray[np.float64]
-) -> NDArray:
+def _starting_orders(columns: MarkedRows, draws: Floats) -> NDArray:
     """Build a ranking for each row of ``draws``, each time placing a random free constraint.
 
-    ``w`` and ``l`` are those of :class:`Columns`, and ``draws`` has a uniform number per position.
+    ``draws`` has a uniform number per position.
     """
+    w, l = columns
     size, width = w.shape
     orders = np.empty(draws.shape, np.int32)
     satisfied = np.empty(width, np.uint64)
@@ -148,8 +140,7 @@ def _starting_orders(
 
 @compiler.kernel
 def _advance(
-    w: NDArray[np.uint64],
-    l: NDArray[np.uint64],
+    columns: MarkedRows,
     orders: NDArray[np.int32],
     draws: NDArray[np.float32],
     wait: int,
@@ -159,6 +150,7 @@ def _advance(
 
     Return the :class:`Visits` after ``wait`` steps, and from then on after each ``every`` steps.
     """
+    w, l = columns
     size, width = w.shape
     count, steps = draws.shape
     room = count * max(0, 1 + (steps - wait) // every)

@@ -6,7 +6,7 @@ from hypothesis import assume, given
 import otsolve
 from benchmarks import families
 from otsolve import ERCSet
-from otsolve.counting import count_rankings, exact
+from otsolve.counting import count_rankings, layered
 from otsolve.counting.layered import layers
 from otsolve.counting.layered.layers import LayeredCount
 from otsolve.counting.layered.state_counts import estimated_states
@@ -90,17 +90,17 @@ def test_states_are_estimated_within_a_small_factor():
 
 
 @pytest.mark.parametrize(
-    ("ercs", "layered"),
+    ("ercs", "by_layers"),
     [
         (families.poset(64, 10, 1), True),
         (families.disjunctive(38, 66, 1), True),
         (families.bipartite(52, 0.3, 1), False),
     ],
 )
-def test_the_cheaper_method_is_chosen(monkeypatch, layered_counts, ercs, layered):
-    monkeypatch.setattr(exact, "_MEMO_STATES_PER_PAIR_OF_ROWS", 0)
+def test_the_cheaper_method_is_chosen(monkeypatch, layered_counts, ercs, by_layers):
+    monkeypatch.setattr(layered, "_MEMO_STATES_PER_PAIR_OF_ROWS", 0)
     assert count_rankings(ercs) == by_memo(ercs)
-    assert bool(layered_counts) == layered
+    assert bool(layered_counts) == by_layers
 
 
 def test_a_time_limit_stops_it():
@@ -108,8 +108,8 @@ def test_a_time_limit_stops_it():
         LayeredCount(presolved(families.disjunctive(63, 70, 1))).count()
 
 
-@pytest.mark.parametrize(("room", "layered"), [(1e12, False), (1e6, True)])
-def test_the_slower_method_is_chosen_only_if_the_memo_cannot_fit(monkeypatch, room, layered):
-    monkeypatch.setattr(exact, "bytes_left", lambda: room)
-    assert exact._prefers_layers(1e8, 1e7, most_states=1e9) == layered
-    assert not exact._prefers_layers(1e8, 1e7, most_states=1e6)
+@pytest.mark.parametrize(("room", "by_layers"), [(1e12, False), (1e6, True)])
+def test_the_slower_method_is_chosen_only_if_the_memo_cannot_fit(monkeypatch, room, by_layers):
+    monkeypatch.setattr(layered, "bytes_left", lambda: room)
+    assert layered._prefers_layers(1e8, 1e7, most_states=1e9) == by_layers
+    assert not layered._prefers_layers(1e8, 1e7, most_states=1e6)

@@ -9,8 +9,7 @@ from scipy.stats import binomtest, chisquare
 import otsolve
 from benchmarks import families
 from otsolve import ERC, ERCSet
-from otsolve.api import sample as samples
-from otsolve.counting import UniformSampler, count_rankings, volume
+from otsolve.counting import UniformSampler, count_rankings, samples, volume
 from tests import strategies
 from tests.oracles import naive
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from scipy.stats import chisquare
 
-from otsolve import ERC, Constraints, ERCSet, InputError, Stopped
+from otsolve import ERC, Constraints, ERCSet, Stopped
 from otsolve.counting import walk as module
-from otsolve.counting.walk import Columns, walk, walks
+from otsolve.counting.walk import MarkedRows, walk, walks
 from otsolve.runtime.limits import limits
 from tests import strategies
 from tests.oracles import naive
@@ -38,7 +38,9 @@ def test_a_step_swaps_given_neighbours_once_in_k_times():
 
 def test_the_seed_places_a_random_free_constraint():
     # C3 is on top of a third of the rankings, but of half the seeds.
-    (visits,) = walks(Columns.of(ERCSet(["WLe"])), 20_000, 1, np.random.default_rng(3), burn_in=0)
+    (visits,) = walks(
+        MarkedRows.of(ERCSet(["WLe"])), 20_000, 1, np.random.default_rng(3), burn_in=0
+    )
     after_one_step = 1 / 2 * 2 / 3 + 1 / 4 * 1 / 3
     assert (visits.orders[:, 0] == 2).mean() == pytest.approx(after_one_step, abs=0.015)
 
@@ -60,8 +62,6 @@ def test_more_constraints_and_rows_than_a_word_holds():
         assert all(naive.satisfies(order, erc) for erc in ercs)
 
 
-def test_refuses_a_conflict_and_stops_at_a_limit():
-    with pytest.raises(InputError, match="no ranking"):
-        walk(ERCSet(["WL", "LW"]), 1, np.random.default_rng(0))
+def test_stops_at_a_limit():
     with limits(time_limit=0.05), pytest.raises(Stopped):
         walk(ERCSet(["WLe"]), 1, np.random.default_rng(0), burn_in=10**15)

@@ -11,19 +11,13 @@ from otsolve.counting.kernels.polynomials import degree_of, plus, term_of, times
 from otsolve.counting.kernels.recursion import evaluate_states
 from otsolve.counting.kernels.residues import FACTORIAL, INVERSES, MODULI
 from otsolve.counting.kernels.steps import push_steps
-from otsolve.counting.kernels.workspace import (
-    SharedMemo,
-    Words,
-    Workspace,
-    cell_of,
-    everything_in,
-    key_of,
-)
+from otsolve.counting.kernels.workspace import SharedMemo, Workspace, cell_of, everything_in, key_of
 from otsolve.runtime.wide_words import empty, first, montgomery, single
+from otsolve.utils.arrays import Integers
 
 
 @inlined
-def _to_digits(memo: SharedMemo, radix_inverses: Words, number: Words, degree: int) -> None:
+def _to_digits(memo: SharedMemo, radix_inverses: Integers, number: Integers, degree: int) -> None:
     """Turn an r-volume's residues into its count's mixed-radix digits (Garner's algorithm)."""
     numbers = memo.numbers
     for lane in range(len(number)):
@@ -37,7 +31,7 @@ def _to_digits(memo: SharedMemo, radix_inverses: Words, number: Words, degree: i
 
 
 @inlined
-def _is_less(a: Words, b: Words) -> bool:
+def _is_less(a: Integers, b: Integers) -> bool:
     """Compare two numbers given as digits, least significant first."""
     for lane in range(len(a) - 1, -1, -1):
         if a[lane] != b[lane]:
@@ -46,7 +40,7 @@ def _is_less(a: Words, b: Words) -> bool:
 
 
 @inlined
-def _random_below(bound: int, random_words: Words, used: Words) -> int:
+def _random_below(bound: int, random_words: Integers, used: Integers) -> int:
     """A uniform integer below ``bound``, by rejection; 0 once the random words run out."""
     while used[0] < len(random_words):
         draw = random_words[used[0]]
@@ -58,7 +52,9 @@ def _random_below(bound: int, random_words: Words, used: Words) -> int:
 
 
 @inlined
-def _choose(memo: SharedMemo, totals: Words, steps: int, random_words: Words, used: Words) -> int:
+def _choose(
+    memo: SharedMemo, totals: Integers, steps: int, random_words: Integers, used: Integers
+) -> int:
     """One of the steps, in proportion to its count, given the running totals as digits."""
     whole, draw = totals[steps - 1], totals[-1]
     leading = len(whole) - 1
@@ -79,10 +75,10 @@ def draw_orders(
     width: tuple[int, ...],
     memo: SharedMemo,
     work: Workspace,
-    radix_inverses: Words,
-    groups: Words,
-    random_words: Words,
-    orders: Words,
+    radix_inverses: Integers,
+    groups: Integers,
+    random_words: Integers,
+    orders: Integers,
 ) -> tuple[int, int]:
     """Fill ``orders`` until the random words run out; return a status and how many are filled.
 

@@ -6,9 +6,10 @@ wastes a slot and does no harm.
 """
 
 from otsolve.counting.kernels import bare_kernel, inlined, workspace
-from otsolve.counting.kernels.workspace import Set, SharedMemo, Words, Workspace, cell_of, key_of
+from otsolve.counting.kernels.workspace import Set, SharedMemo, Workspace, cell_of, key_of
 from otsolve.runtime.jit import atomic_add, atomic_read
 from otsolve.runtime.wide_words import bucket, empty, words_in, write
+from otsolve.utils.arrays import Integers
 
 _MOST_PROBES = 64
 _CLAIM_BITS = 16
@@ -16,13 +17,13 @@ _CHUNK = 1 << 11
 
 
 @inlined
-def slots_in(table: Words, like: Set) -> int:
+def slots_in(table: Integers, like: Set) -> int:
     """The slots that a state can hash to. The last few are kept for probing past them."""
     return len(table) // (words_in(like) + 1) - _MOST_PROBES
 
 
 @inlined
-def find(table: Words, state: Set) -> int:
+def find(table: Integers, state: Set) -> int:
     """The offset of a state's value, or 0 if it is not in the table."""
     home = bucket(state, slots_in(table, state))
     for slot in range(home, home + _MOST_PROBES):
@@ -35,7 +36,7 @@ def find(table: Words, state: Set) -> int:
 
 
 @inlined
-def remember(table: Words, state: Set, value: int) -> bool:
+def remember(table: Integers, state: Set, value: int) -> bool:
     """Store the offset of a state's value; return False if the table is too full."""
     home = bucket(state, slots_in(table, state))
     for slot in range(home, home + _MOST_PROBES):
@@ -48,7 +49,7 @@ def remember(table: Words, state: Set, value: int) -> bool:
 
 
 @bare_kernel
-def move_slots(width: tuple[int, ...], old: Words, new: Words, start: int, end: int) -> None:
+def move_slots(width: tuple[int, ...], old: Integers, new: Integers, start: int, end: int) -> None:
     """Copy the slots from ``start`` to ``end`` of a hash table into a larger one."""
     like = empty(width)
     for slot in range(start, end):

@@ -6,8 +6,9 @@ Indices are cast to unsigned, so that Numba does not test them for being negativ
 import numpy as np
 
 from otsolve.counting.kernels import inlined, residues, workspace
-from otsolve.counting.kernels.workspace import Set, SharedMemo, Words, Workspace, cell_of, get
+from otsolve.counting.kernels.workspace import Set, SharedMemo, Workspace, cell_of, get
 from otsolve.runtime.wide_words import first, montgomery, single, size_of
+from otsolve.utils.arrays import Integers
 
 
 @inlined
@@ -18,7 +19,7 @@ def plus(a: int, b: int, modulus: int) -> int:
 
 
 @inlined
-def lengthen(arena: Words, polynomial: int, length: int, lanes: int) -> None:
+def lengthen(arena: Integers, polynomial: int, length: int, lanes: int) -> None:
     """Pad a polynomial with zeros to at least ``length`` coefficients."""
     if arena[polynomial] < length:
         for i in range(polynomial + 1 + arena[polynomial] * lanes, polynomial + 1 + length * lanes):
@@ -57,7 +58,7 @@ def multiply(memo: SharedMemo, a: int, b: int, product: int) -> None:
 
 
 @inlined
-def times(numbers: Words, residue: int, kind: int, n: int, lane: int) -> int:
+def times(numbers: Integers, residue: int, kind: int, n: int, lane: int) -> int:
     """A residue times n, 1/n or n!, as ``kind`` is NUMBER, RECIPROCAL or FACTORIAL."""
     column = np.uint64(lane)
     factor = numbers[np.uint64(residues.INTEGERS + n * residues.ROWS_PER_INTEGER + kind), column]

@@ -14,9 +14,9 @@ from otsolve.counting.kernels.polynomials import (
 )
 from otsolve.counting.kernels.steps import gather_live, list_edges, load_rows, push_step, push_steps
 from otsolve.counting.kernels.workspace import (
+    RowSets,
     Set,
     SharedMemo,
-    Words,
     Workspace,
     cell_of,
     everything_in,
@@ -104,22 +104,14 @@ def _begin(memo: SharedMemo, work: Workspace) -> bool:
 
 @bare_kernel
 def count_sets(
-    width: tuple[int, ...],
-    memo: SharedMemo,
-    work: Workspace,
-    ws: Words,
-    ls: Words,
-    starts: Words,
-    volumes: Words,
-    statuses: Words,
-    forget_from: int,
+    width: tuple[int, ...], memo: SharedMemo, work: Workspace, sets: RowSets, forget_from: int
 ) -> None:
-    """Write the residues of each ERC set's r-volume to ``volumes``, and its status to ``statuses``.
+    """Fill in the volume and the status of each ERC set.
 
-    ``ws`` and ``ls`` hold the rows' W sets and L sets. Set i has the rows from ``starts[i]`` to
-    ``starts[i + 1]``. Unless ``forget_from`` is 0, each set begins with an empty table, and
-    with the arena free from that offset on.
+    Unless ``forget_from`` is 0, each set begins with an empty table, and with the arena free from
+    that offset on.
     """
+    ws, ls, starts, volumes, statuses = sets
     like, size = empty(width), len(memo.densities)
     everything = everything_in(size, like)
     for i in range(len(starts) - 1):

@@ -1,13 +1,13 @@
 """Exact arithmetic in machine words: a number is kept as its residues modulo several moduli."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import factorial, gcd, prod
 
 import numpy as np
-from numpy.typing import NDArray
 
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Integers
 
 _BITS = 62
 _MONTGOMERY = 1 << 64
@@ -49,7 +49,8 @@ class ResidueSystem:
         """The integer that is ``times`` the fraction with these residues."""
         return sum(map(int.__mul__, residues, self._basis)) * times % self._product
 
-    def radix_inverses(self) -> NDArray[np.int64]:
+    @cached_property
+    def radix_inverses(self) -> Integers:
         """Row i has 1 / (modulus i) in every later lane, for Garner's conversion to digits."""
         rows = [
             [_MONTGOMERY * pow(earlier, -1, m) % m if m < earlier else 0 for m in self.moduli]

@@ -4,23 +4,15 @@ import numpy as np
 
 from otsolve.counting.kernels import inlined, workspace
 from otsolve.counting.kernels.memo import slots_in
-from otsolve.counting.kernels.workspace import (
-    Set,
-    SharedMemo,
-    Words,
-    Workspace,
-    cell_of,
-    get,
-    push,
-    put,
-)
+from otsolve.counting.kernels.workspace import Set, SharedMemo, Workspace, cell_of, get, push, put
 from otsolve.runtime.jit import prefetch
 from otsolve.runtime.wide_words import bucket, first, read, single, size_of, write
+from otsolve.utils.arrays import Integers
 
 
 @inlined
 def load_rows(
-    work: Workspace, ws: Words, ls: Words, start: int, end: int, size: int, like: Set
+    work: Workspace, ws: Integers, ls: Integers, start: int, end: int, size: int, like: Set
 ) -> bool:
     """Fill the workspace from the rows ``start`` to ``end``; return False if one has Ls and no W.
 
@@ -87,7 +79,7 @@ def list_edges(work: Workspace, elements: Set, joined: Set, live: int) -> int:
 
 
 @inlined
-def _pop_component(edges: Words, count: int, like: Set) -> tuple[Set, int]:
+def _pop_component(edges: Integers, count: int, like: Set) -> tuple[Set, int]:
     """Remove the first edge's connected component from the list; return it and the edges left."""
     part = get(edges, 0, like)
     if count == 1:

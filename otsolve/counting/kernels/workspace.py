@@ -3,14 +3,13 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from otsolve.counting.kernels import inlined
 from otsolve.counting.kernels.residues import MODULI
 from otsolve.runtime.wide_words import read, single, words_in, write
+from otsolve.utils.arrays import Integers
 
-Words = NDArray[np.int64]
-Set = Any  # an intrinsics.WideSet
+Set = Any  # a wide_words.WideSet
 
 DONE, HALTED, TABLE_FULL, ARENA_FULL, STACK_FULL = range(5)
 HALT, ARENA_USED, STATES, CONTROLS = 0, 8, 16, 24  # a cache line apart
@@ -22,17 +21,17 @@ ONE = 1
 class SharedMemo(NamedTuple):
     """The arrays that all threads share."""
 
-    table: Words
+    table: Integers
     """A hash table with open addressing. A slot holds a state, then its value's arena offset."""
-    arena: Words
+    arena: Integers
     """Every polynomial, end to end."""
-    control: Words
+    control: Integers
     """The stop flag, the words of the arena in use, and the number of states."""
-    special: Words
+    special: Integers
     """Two sets: the sources, and the elements whose density is not uniform."""
-    densities: Words
+    densities: Integers
     """For each element, its degree and the offsets of its density and of its three integrals."""
-    numbers: Words
+    numbers: Integers
     """``ResidueSystem.table``."""
     longest: int
     """The most coefficients that a polynomial can have."""
@@ -41,25 +40,36 @@ class SharedMemo(NamedTuple):
 class Workspace(NamedTuple):
     """The arrays that each thread has to itself."""
 
-    below: Words
+    below: Integers
     """For each element, all that it must outrank through rows with one W."""
-    above: Words
+    above: Integers
     """For each element, all that must outrank it through such rows."""
-    disjunctions: Words
+    disjunctions: Integers
     """The W set and the L set of each row with several Ws."""
-    live: Words
+    live: Integers
     """The disjunctions that are not yet satisfied in the current state."""
-    edges: Words
+    edges: Integers
     """Sets of elements that are known to be connected, from which components are built."""
-    stack: Words
+    stack: Integers
     """Entries of a set and a number. A step's first entry has the elements it places and its
     length in entries, negated. Each factor follows, as a state and the offset of its value."""
-    frames: Words
+    frames: Integers
     """For each level of the search: where its steps start, its progress, and the open entry."""
-    moduli: Words
+    moduli: Integers
     """The moduli, repeated for each coefficient."""
-    registers: Words
+    registers: Integers
     """Single numbers, named below, and last the set of elements that have children."""
+
+
+class RowSets(NamedTuple):
+    """ERC sets to count, and room for the answers. Set i has the rows from ``starts[i]`` on."""
+
+    ws: Integers
+    ls: Integers
+    starts: Integers
+    volumes: Integers
+    """For each set, the residues of its r-volume."""
+    statuses: Integers
 
 
 DISJUNCTIONS, SCRATCH, NEXT, LIMIT, NEW_STATES, WORKER, PARENTS = range(7)
@@ -71,7 +81,7 @@ def new_workspace(memo: SharedMemo, words: int, rows: int, worker: int) -> Works
     registers = np.zeros(PARENTS + words, np.int64)
     registers[WORKER] = worker
 
-    def sets(count: int) -> Words:
+    def sets(count: int) -> Integers:
         return np.empty(count * words, np.int64)
 
     return Workspace(
@@ -88,19 +98,19 @@ def new_workspace(memo: SharedMemo, words: int, rows: int, worker: int) -> Works
 
 
 @inlined
-def get(sets: Words, index: int, like: Set) -> Set:
+def get(sets: Integers, index: int, like: Set) -> Set:
     """Read from an array of sets."""
     return read(sets, index * words_in(like), like)
 
 
 @inlined
-def put(sets: Words, index: int, members: Set) -> None:
+def put(sets: Integers, index: int, members: Set) -> None:
     """Write to an array of sets."""
     write(sets, index * words_in(members), members)
 
 
 @inlined
-def key_of(entries: Words, index: int, like: Set) -> Set:
+def key_of(entries: Integers, index: int, like: Set) -> Set:
     """The set in a table slot or a stack entry."""
     return read(entries, index * (words_in(like) + 1), like)
 
@@ -112,7 +122,7 @@ def cell_of(index: int, like: Set) -> int:
 
 
 @inlined
-def push(stack: Words, top: int, members: Set, number: int) -> int:
+def push(stack: Integers, top: int, members: Set, number: int) -> int:
     """Write a stack entry at ``top``, and return the new top."""
     write(stack, top * (words_in(members) + 1), members)
     stack[np.uint64(cell_of(top, members))] = number

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from otsolve.counting.kernels import bare_kernel, inlined
-from otsolve.counting.kernels.workspace import Set, Words, get
+from otsolve.counting.kernels.workspace import Set, get
 from otsolve.runtime.jit import atomic_add, atomic_read
 from otsolve.runtime.wide_words import (
     additive_bucket,
@@ -32,6 +32,7 @@ from otsolve.runtime.wide_words import (
     words_in,
     write,
 )
+from otsolve.utils.arrays import Integers
 
 BATCH = 256
 ADDRESS, SLOTS, PROBES, LIMBS, FACTOR = range(5)
@@ -44,36 +45,45 @@ _MOST_SPINS = 50_000
 
 
 class RowTables(NamedTuple):
-    """The rows, as sets. The unions are tables for :func:`~.intrinsics.union_of`."""
+    """The rows, as sets. The unions are tables for :func:`~.wide_words.union_of`."""
 
-    wins: Words
+    wins: Integers
     """For each element, the rows in which it is W; and last, all rows."""
-    marks: Words
+    marks: Integers
     """For each row, its Ws and Ls together, and then its Ws."""
-    win_unions: Words
+    win_unions: Integers
     """The rows in which any of some elements is W."""
-    loser_unions: Words
+    loser_unions: Integers
     """The elements that are L in any of some rows."""
-    mark_unions: Words
+    mark_unions: Integers
     """The elements that are W or L in any of some rows."""
 
 
-class Batch(NamedTuple):
+class SourceLayer(NamedTuple):
+    """The layer whose weights are being passed on."""
+
+    table: Integers
+    limbs: int
+    unclaimed: Integers
+    """One number: the first slot that no thread has taken."""
+
+
+class StepBatch(NamedTuple):
     """The arrays that each thread has to itself, from which it resumes after a failed step."""
 
-    states: Words
+    states: Integers
     """The state that each listed step leads to."""
-    steps: Words
+    steps: Integers
     """For each, the address of the first slot to try, the gap, a factor and the weight's index."""
-    progress: Words
+    progress: Integers
     """The next step and the number listed; the next slot and the end of this thread's claim."""
-    added: Words
+    added: Integers
     """For each gap, the number of new states."""
 
 
 @inlined
 def _list_step(
-    batch: Batch, count: int, targets: Words, state: Set, gap: int, factor: int, weight: int
+    batch: StepBatch, count: int, targets: Integers, state: Set, gap: int, factor: int, weight: int
 ) -> int:
     """Add a step to a list of ``count`` steps, and return the new count."""
     row, step = np.uint64(gap), np.uint64(count)
@@ -89,7 +99,13 @@ def _list_step(
 
 @inlined
 def _list_steps(
-    batch: Batch, start: int, targets: Words, rows: RowTables, state: Set, weight: int, like: Set
+    batch: StepBatch,
+    start: int,
+    targets: Integers,
+    rows: RowTables,
+    state: Set,
+    weight: int,
+    like: Set,
 ) -> int:
     """List a state's steps from position ``start`` on; return where they end.
 
@@ -122,7 +138,9 @@ def _list_steps(
 
 
 @inlined
-def _take_step(batch: Batch, step: int, targets: Words, layer: Words, limbs: int, like: Set) -> int:
+def _take_step(
+    batch: StepBatch, step: int, targets: Integers, layer: Integers, limbs: int, like: Set
+) -> int:
     """Add a multiple of a weight in ``layer`` to a later state, or say why that cannot be done."""
     state, row, words = get(batch.states, step, like), np.uint64(step), words_in(like)
     address, gap = batch.steps[row, 0], np.uint64(batch.steps[row, 1])
@@ -165,17 +183,16 @@ def pass_weights(
     width: tuple[int, ...],
     row_width: tuple[int, ...],
     rows: RowTables,
-    layer: Words,
-    limbs: int,
-    unclaimed: Words,
-    targets: Words,
-    batch: Batch,
+    source: SourceLayer,
+    targets: Integers,
+    batch: StepBatch,
 ) -> tuple[int, int]:
-    """Take every step from the slots of ``layer`` that start at ``unclaimed[0]``.
+    """Take every step from the unclaimed slots of a layer.
 
     If there is only one target, its gap is 0, and the states are copied to it as they are.
     Return a status and the gap of the step that failed, if one did. The next call resumes there.
     """
+    layer, limbs, unclaimed = source
     like, progress = empty(width), batch.progress
     words = words_in(like)
     slots = len(layer) // (words + limbs)

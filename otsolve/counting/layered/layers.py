@@ -19,22 +19,20 @@ from math import perm
 
 import numpy as np
 
-from otsolve.counting.kernels.workspace import Words
 from otsolve.counting.layered.layer_kernels import (
     BATCH,
     BUSY,
     DONE,
     TOO_NARROW,
-    Batch,
     RowTables,
+    SourceLayer,
+    StepBatch,
     pass_weights,
 )
 from otsolve.counting.simplification import ReducedERCs
 from otsolve.runtime.limits import bytes_left, checkpoint, cores, supervise
+from otsolve.utils.arrays import Integers
 from otsolve.utils.bits import from_words, to_words, transpose
-
-LARGEST = 512
-"""The most constraints, and the most rows. The cost of a step grows with their product."""
 
 _FACTOR_BITS = 60
 _STATES_WORTH_THREADS = 3000
@@ -49,7 +47,7 @@ _USUAL_LOAD, _TOLERATED_LOAD, _HIGHEST_LOAD = 0.55, 0.8, 0.9
 class _Layer:
     """A hash table, laid out as :mod:`otsolve.counting.layered.layer_kernels` describes."""
 
-    table: Words
+    table: Integers
     slots: int
     probes: int
     """How many slots a state may try. The table has as many spare ones at its end."""
@@ -154,9 +152,9 @@ class LayeredCount:
         if len(targets) > 1:
             self._spare = layer.table
 
-    def _new_batch(self, gaps: int) -> Batch:
+    def _new_batch(self, gaps: int) -> StepBatch:
         steps = BATCH + self.size
-        return Batch(
+        return StepBatch(
             states=np.empty(steps * self.words, np.int64),
             steps=np.empty((steps, 4), np.int64),
             progress=np.zeros(4, np.int64),
@@ -166,21 +164,21 @@ class LayeredCount:
     def _run(
         self,
         layer: _Layer,
-        unclaimed: Words,
+        unclaimed: Integers,
         targets: list[_Layer],
         factors: list[int],
-        batches: list[Batch],
+        batches: list[StepBatch],
     ) -> set[tuple[int, int]]:
         """Run the kernel on each batch; return the statuses and gaps of those that failed."""
 
-        def run(batch: Batch) -> tuple[int, int]:
+        def run(batch: StepBatch) -> tuple[int, int]:
             # Referring to the targets here keeps their addresses valid for as long as this runs.
             described = [
                 (target.table.ctypes.data, target.slots, target.probes, target.limbs, factor)
                 for target, factor in zip(targets, factors, strict=True)
             ]
-            source = (layer.table, layer.limbs, unclaimed)
-            arguments = (*self._widths, self._rows, *source, np.array(described, np.int64), batch)
+            source = SourceLayer(layer.table, layer.limbs, unclaimed)
+            arguments = (*self._widths, self._rows, source, np.array(described, np.int64), batch)
             while (outcome := pass_weights(*arguments))[0] == BUSY:
                 time.sleep(_SECONDS_TO_WAIT)
             return outcome
@@ -199,11 +197,11 @@ class LayeredCount:
         return {outcome for outcome in outcomes if outcome[0] != DONE}
 
 
-def _packed(sets: list[int], size: int) -> Words:
+def _packed(sets: list[int], size: int) -> Integers:
     return to_words(sets, size).view(np.int64)
 
 
-def _unions(sets: list[int], size: int) -> Words:
+def _unions(sets: list[int], size: int) -> Integers:
     """For each group of eight sets, the unions of its 256 subgroups."""
     groups = _packed(sets + [0] * (-len(sets) % 64), size).reshape(-1, 8, -(-size // 64))
     unions = np.zeros_like(groups[:, :1])

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from otsolve.counting.simplification import ReducedERCs
 from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Floats
 from otsolve.utils.bits import from_matrix, mask_of, members, to_matrix, transpose, union
 
 _PARTICLES = 1024
@@ -24,7 +25,7 @@ _ROWS_BETWEEN_RESAMPLING = 3
 _HIGHEST_WEIGHT = 1e100
 """Far more states than can be counted, and far from overflowing a float."""
 
-Rule = tuple[list[int], list[int]]
+_Implication = tuple[list[int], list[int]]
 """While all of the first elements are unplaced, so are the second."""
 
 
@@ -82,7 +83,7 @@ def _holding(unplaced: list[int], elements: Iterable[int]) -> int:
 
 
 def _with_live_row(
-    unplaced: list[int], particles: int, row: int, rules: list[Rule], triggers: list[int]
+    unplaced: list[int], particles: int, row: int, rules: list[_Implication], triggers: list[int]
 ) -> tuple[dict[int, int], int]:
     """Suppose that a row is live in these particles, and apply the rules until nothing changes.
 
@@ -107,8 +108,8 @@ def _with_live_row(
 
 
 def _resample(
-    weights: NDArray[np.float64], choices: NDArray[np.uint16], rng: np.random.Generator
-) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    weights: Floats, choices: NDArray[np.uint16], rng: np.random.Generator
+) -> tuple[NDArray[np.intp], Floats]:
     """Choose particles and their new weights, given how many elements each may yet choose.
 
     The square root of that number predicts the log of the states ahead, but only roughly. So each
@@ -122,7 +123,7 @@ def _resample(
     return chosen, np.minimum(weights / chances, _HIGHEST_WEIGHT)[chosen]
 
 
-def _connected(unplaced: list[int], rows: list[Rule]) -> int:
+def _connected(unplaced: list[int], rows: list[_Implication]) -> int:
     """The particles whose live rows are connected."""
     edges = [(_holding(unplaced, ws), ws + ls) for ws, ls in rows]
     reached, started, before = [0] * len(unplaced), 0, None

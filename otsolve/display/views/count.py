@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
-from otsolve.api.count import Count
+from otsolve.counting.counts import Count
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.views.analysis_tables import ANALYSES_SHOWN, analyses_text, difference_blocks
 from otsolve.display.views.data import conflict_table, the_rest, volume_text

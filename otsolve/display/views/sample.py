@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from otsolve.api.sample import Sample
 from otsolve.core.rankings import quoted
+from otsolve.counting.samples import Sample
 from otsolve.display.blocks import Block, Table, describe
 from otsolve.display.views.data import conflict_table
 
