@@ -43,6 +43,16 @@ class Optimum:
     """The steps that the search last gave to each stage's bound. A certificate takes as many."""
 
     @property
+    def value(self) -> Ranking:
+        return self.ranking
+
+    def improved(self, ranking: Ranking, bound: tuple[int, int] = (0, 0)) -> "Optimum":
+        """The same, with another ranking if that costs less, and another bound if that is more."""
+        ranking = min(self.ranking, ranking, key=self.measure.score)
+        value, tie_break = max(self.bound, bound)
+        return replace(self, ranking=ranking, lower_bound=value, tie_break_bound=tie_break)
+
+    @property
     def mu(self) -> int:
         return self.ranking.mu
 

@@ -13,16 +13,21 @@ from numpy.typing import NDArray
 
 from otsolve.restrictive.mu.beam.chains import ChainTable, tighten_bounds
 from otsolve.restrictive.mu.beam.dominance import undominated
-from otsolve.restrictive.mu.beam.extension import BOUND, COST, LEFT, SET, SIZE, extend
+from otsolve.restrictive.mu.beam.extension import (
+    BOUND,
+    COST,
+    LEFT,
+    SET,
+    SIZE,
+    Remaining,
+    States,
+    extend,
+)
 from otsolve.restrictive.mu.beam.need_graph import NeedGraph
 from otsolve.runtime.limits import cores
 from otsolve.runtime.threads import StopFlag, map_in_threads
 
 T = TypeVar("T")
-States = NDArray[np.int64]
-"""Rows in the form of :mod:`~otsolve.restrictive.mu.beam.extension`."""
-Remaining = NDArray[np.int32]
-"""For each state and stage, a lower bound on the cost of that stage and all later ones."""
 
 _STATES_PER_CHUNK = 1024
 _MIN_STATES_PER_THREAD = 64

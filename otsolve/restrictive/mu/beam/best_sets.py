@@ -8,7 +8,7 @@ freed. Coordinate descent from the parent's multipliers makes that bound tight i
 
 A *subproblem* is a row of integers: a status for each node (1 if placed, -1 if excluded, 0 if
 undecided), then a multiplier for each need, then the fee. The kernels work on 16 subproblems at
-once, one in each of the :mod:`lanes`. All arithmetic is in integers, and so exact.
+once, one in each lane of :mod:`~otsolve.runtime.simd`. All arithmetic is in exact integers.
 """
 
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ from otsolve.restrictive.mu.beam.need_graph import NeedGraph, bare_kernel, inlin
 from otsolve.runtime.jit import is_set, lowest_bit
 from otsolve.runtime.simd import LANES, load, splat, store, vectors, where
 from otsolve.runtime.threads import StopFlag
+from otsolve.utils.arrays import Integers
 
 _MOST_SETS = 2**18
 """The most sets listed for one stage, which bounds the memory."""
@@ -31,9 +32,12 @@ _SWEEPS = 10
 _BISECTIONS = 7
 
 
-class Workspace(NamedTuple):
+class LaneArrays(NamedTuple):
     """The arrays of the kernels. Those of 32-bit integers hold vectors, with a column per lane."""
 
+    k: int
+    enough: int
+    """The weight that a set must free."""
     unit: int
     """The profit of one M."""
     cap: int
@@ -45,14 +49,24 @@ class Workspace(NamedTuple):
     """For each node, the sum of the multipliers of its needs and uses, which guides branching."""
     branch: NDArray[np.int32]
     """One vector: the node that each lane last branched on, or -1."""
-    placed: NDArray[np.int64]
+    placed: Integers
     """For each node, the mask of lanes in which it is placed."""
-    possible: NDArray[np.int64]
+    possible: Integers
     """For each node, the mask of lanes in which it is not excluded."""
-    unmet: NDArray[np.int64]
+    unmet: Integers
     """For each need, the mask of lanes in which its L is possible and no W is placed."""
     live: NDArray[np.uint32]
     """The needs that are unmet in some lane."""
+
+
+class Stacks(NamedTuple):
+    """What a listing has still to do, and what it has found."""
+
+    waiting: NDArray[np.int32]
+    """The subproblems still to solve."""
+    sets: NDArray[np.uint8]
+    freed: Integers
+    """The weight that each set frees."""
 
 
 class Listing:
@@ -62,7 +76,9 @@ class Listing:
         nodes, needs = len(graph.weights), len(graph.low)
         cap = _MOST_PROFIT // (nodes + needs + len(graph.ws))
         unit = max(1, cap // (16 * int(graph.weights.max())))
-        self.work = Workspace(
+        self.work = LaneArrays(
+            k,
+            enough,
             unit,
             cap,
             subproblems=vectors(nodes + needs + 1),
@@ -74,7 +90,7 @@ class Listing:
             unmet=np.zeros(needs, np.int64),
             live=np.zeros(needs, np.uint32),
         )
-        self._problem = graph, k, enough
+        self._graph = graph
         self._stack = np.zeros((8 * LANES, nodes + needs + 1), np.int32)
         # Coordinate descent would be stuck if the fee started at 0.
         self._stack[0, -1] = min(cap, unit + unit * enough // k)
@@ -94,7 +110,7 @@ class Listing:
         """Whether there are too many sets to list."""
         return self._found + LANES > _MOST_SETS
 
-    def found(self) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    def found(self) -> tuple[NDArray[np.uint8], Integers]:
         """The sets so far as rows of 0s and 1s, and the weight that each frees."""
         return self._sets[: self._found].copy(), self._freed[: self._found]
 
@@ -110,9 +126,10 @@ class Listing:
                 self._stack = _doubled(self._stack)
             if self._found + LANES > len(self._sets):
                 self._sets, self._freed = _doubled(self._sets), _doubled(self._freed)
-            stack, sets = (self._stack, self._top), (self._sets, self._freed, self._found)
-            arguments: Any = (*self._problem, self.work, *stack, *sets, end - self.steps, stop)
-            self._top, self._found, taken = _branch_and_bound(*arguments)
+            stacks = Stacks(self._stack, self._sets, self._freed)
+            self._top, self._found, taken = _branch_and_bound(
+                self._graph, self.work, stacks, self._top, self._found, end - self.steps, stop
+            )
             self.steps += taken
         return not self._top
 
@@ -122,7 +139,7 @@ def _doubled(array: NDArray[Any]) -> NDArray[Any]:
 
 
 @inlined
-def _exclude_unreachable(graph: NeedGraph, work: Workspace, active: int) -> int:
+def _exclude_unreachable(graph: NeedGraph, work: LaneArrays, active: int) -> int:
     """Exclude the nodes that nothing could free. Return the lanes in which none was placed."""
     possible, changed = work.possible, True
     for node in range(len(possible)):
@@ -147,7 +164,7 @@ def _exclude_unreachable(graph: NeedGraph, work: Workspace, active: int) -> int:
 
 
 @inlined
-def _propagate(graph: NeedGraph, work: Workspace, active: int) -> int:
+def _propagate(graph: NeedGraph, work: LaneArrays, active: int) -> int:
     """Place the free Ms, and any W that is the last left to meet a placed node's need.
 
     Returns the lanes in which no excluded M is free.
@@ -178,7 +195,7 @@ def _propagate(graph: NeedGraph, work: Workspace, active: int) -> int:
 
 
 @inlined
-def _gather(graph: NeedGraph, work: Workspace, active: int) -> int:
+def _gather(graph: NeedGraph, work: LaneArrays, active: int) -> int:
     """Compute the profits, list the live needs, and return how many there are."""
     state, profit, nodes, count = work.subproblems, work.profit, len(work.profit), 0
     fee = load(state, len(state) - 1)
@@ -208,7 +225,7 @@ def _shift(graph: NeedGraph, totals: Any, need: Any, to_ws: Any, to_low: Any) ->
 
 
 @inlined
-def _sweep(graph: NeedGraph, work: Workspace, count: int) -> None:
+def _sweep(graph: NeedGraph, work: LaneArrays, count: int) -> None:
     """Move each multiplier in turn towards the middle of the range where the bound is least.
 
     It moves 15/8 of the way. This *over-relaxation* converges faster, and is less often stuck.
@@ -229,7 +246,7 @@ def _sweep(graph: NeedGraph, work: Workspace, count: int) -> None:
 
 
 @inlined
-def _update_fee(work: Workspace, fs: int, k: int) -> None:
+def _update_fee(work: LaneArrays, fs: int, k: int) -> None:
     """Change the fee, by bisection, so that about ``k`` Fs have a profit."""
     state, profit = work.subproblems, work.profit
     fee = load(state, len(state) - 1)
@@ -247,7 +264,7 @@ def _update_fee(work: Workspace, fs: int, k: int) -> None:
 
 
 @inlined
-def _fix_and_choose(graph: NeedGraph, work: Workspace, count: int, slack: Any) -> None:
+def _fix_and_choose(graph: NeedGraph, work: LaneArrays, count: int, slack: Any) -> None:
     """Decide the nodes whose other value costs more than ``slack``; pick one to branch on."""
     state, nodes = work.subproblems, len(work.profit)
     for node in range(nodes):
@@ -269,13 +286,13 @@ def _fix_and_choose(graph: NeedGraph, work: Workspace, count: int, slack: Any) -
 
 
 @inlined
-def _bound(graph: NeedGraph, k: int, enough: int, work: Workspace, active: int) -> int:
+def _bound(graph: NeedGraph, work: LaneArrays, active: int) -> int:
     """Improve the multipliers and narrow each subproblem. Return the lanes that are not pruned."""
     state, count = work.subproblems, _gather(graph, work, active)
     for _ in range(_SWEEPS):
         _sweep(graph, work, count)
-        _update_fee(work, graph.fs, k)
-    slack = load(state, len(state) - 1) * k - enough * work.unit
+        _update_fee(work, graph.fs, work.k)
+    slack = load(state, len(state) - 1) * work.k - work.enough * work.unit
     for node in range(len(work.profit)):
         profit = load(work.profit, node)
         slack = slack + where(work.placed[node], profit - _DECIDED, max(profit, 0))
@@ -284,7 +301,7 @@ def _bound(graph: NeedGraph, k: int, enough: int, work: Workspace, active: int) 
 
 
 @inlined
-def _push(work: Workspace, lane: int, stack: Any, top: int) -> None:
+def _push(work: LaneArrays, lane: int, stack: NDArray[np.int32], top: int) -> None:
     for at in range(len(work.subproblems)):
         stack[top, at] = work.subproblems[at, lane]
 
@@ -292,21 +309,18 @@ def _push(work: Workspace, lane: int, stack: Any, top: int) -> None:
 @bare_kernel
 def _branch_and_bound(
     graph: NeedGraph,
-    k: int,
-    enough: int,
-    work: Workspace,
-    stack: Any,
+    work: LaneArrays,
+    stacks: Stacks,
     top: int,
-    sets: Any,
-    freed: Any,
     found: int,
     most_steps: int,
-    stop: Any,
+    stop: StopFlag,
 ) -> tuple[int, int, int]:
-    """Solve subproblems from ``stack[:top]``, and add to ``sets[:found]`` and ``freed[:found]``.
+    """Solve the first ``top`` waiting subproblems, and add to the ``found`` sets.
 
-    Returns the new ``top`` and ``found``, and the steps taken. What is unsolved is on the stack.
+    Returns the new ``top`` and ``found``, and the steps taken. What is unsolved still waits.
     """
+    (stack, sets, freed), k = stacks, work.k
     state, active, steps = work.subproblems, 0, 0
     while steps < most_steps and top + 2 * LANES <= len(stack) and found + LANES <= len(sets):
         for lane in range(LANES):
@@ -324,7 +338,7 @@ def _branch_and_bound(
             most = where(work.possible[f], most + 1, most)
         active &= (fewest < k + 1) & (most > k - 1)
         decided, undecided = active & ~(fewest < most), (fewest < k) & (most > k)
-        active = _bound(graph, k, enough, work, active)
+        active = _bound(graph, work, active)
         # Where k Fs are placed, or only k are possible, that decides the others.
         for f in range(graph.fs):
             forced = where(work.placed[f] | work.possible[f] & (fewest < k), 1, -1)
@@ -340,7 +354,7 @@ def _branch_and_bound(
                     freed[found] += graph.weights[node] * (work.placed[node] >> lane & 1)
                 for f in range(graph.fs):
                     sets[found, f] = work.placed[f] >> lane & 1
-                found += freed[found] >= enough
+                found += freed[found] >= work.enough
             elif work.branch[0, lane] >= 0:
                 node = work.branch[0, lane]
                 _push(work, lane, stack, top)

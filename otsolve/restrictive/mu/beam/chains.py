@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.restrictive.mu.beam.extension import BOUND, COST, LEFT, SET
+from otsolve.restrictive.mu.beam.extension import BOUND, COST, LEFT, SET, Remaining, States
 from otsolve.restrictive.mu.beam.lower_bounds import StageBounds
-from otsolve.restrictive.mu.beam.need_graph import bare_kernel, inlined, kernel
+from otsolve.restrictive.mu.beam.need_graph import Unsigned, bare_kernel, inlined, kernel
 from otsolve.runtime.jit import lowest_bit
 from otsolve.runtime.threads import map_in_threads, slices
+from otsolve.utils.arrays import Integers
 from otsolve.utils.bits import packed
 
 _SETS_PER_CHUNK = 2048
@@ -27,17 +28,17 @@ class ChainTable(NamedTuple):
     A *word* is 64 sets of one stage, and a *group* is 64 words of one stage.
     """
 
-    savings: NDArray[np.int64]
+    savings: Integers
     """For each set, the greatest saving of a chain that starts with it."""
-    in_word: NDArray[np.int64]
+    in_word: Integers
     """For each word and F, a bit for each set that has that F."""
-    in_group: NDArray[np.int64]
+    in_group: Integers
     """For each group and F, a bit for each word in which some set has that F."""
-    first_word: NDArray[np.int64]
+    first_word: Integers
     """For each stage, where its words begin."""
-    first_group: NDArray[np.int64]
+    first_group: Integers
     """For each stage, where its groups begin."""
-    unlisted: NDArray[np.int64]
+    unlisted: Integers
     """For each stage, the sum of its threshold and all later ones. A last entry is 0."""
 
 
@@ -73,12 +74,14 @@ def chain_table(bounds: StageBounds, limit: int, progress: str, surcharge: int =
     return table
 
 
-def by_word(flags: NDArray[Any], rows: int | None = None) -> NDArray[np.int64]:
+def by_word(flags: NDArray[Any], rows: int | None = None) -> Integers:
     """Pack each 64 rows of flags, padded with 0 to ``rows``, into one row of words."""
     return packed(flags.T, rows).view(np.int64).T
 
 
-def _raise_in_chunks(table: ChainTable, sets: Any, savings: Any, progress: str) -> None:
+def _raise_in_chunks(
+    table: ChainTable, sets: NDArray[np.uint8], savings: Integers, progress: str
+) -> None:
     if len(sets) <= _SETS_PER_CHUNK:
         _raise_savings(table, sets, savings)
     else:
@@ -87,7 +90,7 @@ def _raise_in_chunks(table: ChainTable, sets: Any, savings: Any, progress: str) 
 
 
 @inlined
-def _common(bits: Any, row: int, fs: Any, size: int) -> int:
+def _common(bits: Integers, row: int, fs: Unsigned, size: int) -> int:
     common = -1
     for at in range(size):
         common &= bits[np.uint64(row), fs[at]]
@@ -95,7 +98,7 @@ def _common(bits: Any, row: int, fs: Any, size: int) -> int:
 
 
 @bare_kernel
-def _best_saving(table: ChainTable, k: int, fs: Any, size: Any, saving: Any) -> Any:
+def _best_saving(table: ChainTable, k: int, fs: Unsigned, size: Any, saving: Any) -> Any:
     """The greatest saving of a set of stage k that contains ``fs[:size]``, or ``saving``."""
     for group in range(table.first_group[k], table.first_group[k + 1]):
         first = table.first_word[k] + 64 * (group - table.first_group[k])
@@ -114,7 +117,7 @@ def _best_saving(table: ChainTable, k: int, fs: Any, size: Any, saving: Any) -> 
 
 
 @kernel
-def _raise_savings(table: ChainTable, sets: Any, savings: Any) -> None:
+def _raise_savings(table: ChainTable, sets: NDArray[np.uint8], savings: Integers) -> None:
     """Raise the saving of each set, a row of 0s and 1s, to that of the best chain above it."""
     fs = np.zeros(sets.shape[1] + 1, np.uint32)
     for index in range(len(sets)):
@@ -127,7 +130,7 @@ def _raise_savings(table: ChainTable, sets: Any, savings: Any) -> None:
 
 
 @kernel
-def tighten_bounds(table: ChainTable, states: Any, limit: int, remaining: Any) -> None:
+def tighten_bounds(table: ChainTable, states: States, limit: int, remaining: Remaining) -> None:
     """Tighten each state's bound, and fill in its ``remaining`` if it is below ``limit``."""
     fs, stages = np.zeros(table.in_word.shape[1], np.uint32), len(table.unlisted) - 1
     for index in range(len(states)):

@@ -5,21 +5,20 @@ need. A state that has another's Fs in its closure can finish as cheaply as that
 *dominates* it if it has cost no more so far.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.restrictive.mu.beam.chains import by_word
-from otsolve.restrictive.mu.beam.extension import COST, SET, mark_closures
+from otsolve.restrictive.mu.beam.extension import COST, SET, States, mark_closures
 from otsolve.restrictive.mu.beam.need_graph import NeedGraph, kernel
 from otsolve.runtime.jit import lowest_bit
 from otsolve.runtime.threads import map_in_threads, slices
+from otsolve.utils.arrays import Integers
 
 _STATES_PER_CHUNK = 2048
 
 
-def undominated(graph: NeedGraph, states: NDArray[np.int64], keep_ties: bool) -> NDArray[np.intp]:
+def undominated(graph: NeedGraph, states: States, keep_ties: bool) -> NDArray[np.intp]:
     """The positions of the states to keep. With ``keep_ties``, only a cheaper state dominates."""
     chunks = slices(len(states), -(-len(states) // _STATES_PER_CHUNK))
     closures = np.zeros((len(states), graph.fs), np.uint8)
@@ -35,7 +34,7 @@ def undominated(graph: NeedGraph, states: NDArray[np.int64], keep_ties: bool) ->
 
 
 @kernel
-def _find_dominated(in_word: Any, fs_in_order: Any, sets: Any, ends: Any) -> None:
+def _find_dominated(in_word: Integers, fs_in_order: Integers, sets: States, ends: Integers) -> None:
     """Set ``ends[i]`` to -1 if a closure before that position contains ``sets[i]``.
 
     ``in_word`` has, for each 64 closures and each F, a bit for each closure that has the F.

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from otsolve.restrictive.mu.beam.best_sets import Listing
 from otsolve.restrictive.mu.beam.need_graph import NeedGraph
 from otsolve.runtime.threads import StopFlag, map_in_threads
+from otsolve.utils.arrays import Integers
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Stage:
     """A row of 0s and 1s for each set, with a column for each F."""
     stride: int
     """How far to raise the threshold next."""
-    lefts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    lefts: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
     """The weight of the Ms that each set leaves."""
     threshold: int = 0
     steps: int = 1
@@ -69,7 +70,7 @@ class StageBounds:
         self.stages = [Stage(k, nothing, -(-self._total // 16)) for k in range(graph.fs)]
 
     @property
-    def minimums(self) -> NDArray[np.int64]:
+    def minimums(self) -> Integers:
         """What each stage leaves at least: its own minimum, and any later one's."""
         minimums = [self._total, *(stage.minimum for stage in self.stages[1:])]
         return np.maximum.accumulate(minimums[::-1], dtype=np.int64)[::-1]

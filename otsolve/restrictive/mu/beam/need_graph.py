@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from otsolve.restrictive.mu.presolve import ReducedProblem
 from otsolve.runtime import simd
 from otsolve.runtime.jit import Compiler
+from otsolve.utils.arrays import Integers
 from otsolve.utils.bits import members
 
 # The layout of a NeedGraph and the vector operations are compiled into the kernels, so their cache
@@ -17,8 +18,8 @@ from otsolve.utils.bits import members
 _compiler = Compiler([Path(__file__), Path(simd.__file__)])
 kernel, bare_kernel, inlined = _compiler.kernel, _compiler.bare_kernel, _compiler.inlined
 
-Indices = NDArray[np.uint32]
-"""Unsigned, so that Numba need not allow for negative indices."""
+Unsigned = NDArray[np.uint32]
+"""Indices for which Numba need not allow for negative values."""
 
 
 class NeedGraph(NamedTuple):
@@ -29,19 +30,19 @@ class NeedGraph(NamedTuple):
 
     fs: int
     """The number of Fs."""
-    weights: NDArray[np.int64]
+    weights: Integers
     """For each node, the number of Ms that it stands for."""
-    low: Indices
+    low: Unsigned
     """For each need, its L."""
-    first_need: Indices
+    first_need: Unsigned
     """The needs of a node run from its entry here up to the next node's."""
-    first_w: Indices
+    first_w: Unsigned
     """For each need, where its part of ``ws`` begins."""
-    ws: Indices
+    ws: Unsigned
     """The Ws of each need in turn, in ascending order."""
-    first_use: Indices
+    first_use: Unsigned
     """For each node, where its part of ``uses`` begins."""
-    uses: Indices
+    uses: Unsigned
     """For each node in turn, the needs that it meets."""
 
     @classmethod
