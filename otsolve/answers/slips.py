@@ -83,8 +83,9 @@ def bounded_winners(problem: Problem) -> Iterator[Slip]:
     """Winners that some rival beats under every ranking, having only some of their violations."""
     if not isinstance(problem.data, Tableaux):
         return
-    table, (ws, ls) = problem.observed_table, problem.preferences
-    rivals = np.flatnonzero(ls.any(axis=1) & ~ws.any(axis=1))
+    table, best = problem.observed_table, problem.winners_by_row
+    marks = table.violations
+    rivals = np.flatnonzero((marks < best).any(axis=1) & (marks <= best).all(axis=1))
     inputs, first = np.unique(table.input_of[rivals], return_index=True)
     suspects = zip(inputs.tolist(), (rivals[first] - table.starts[inputs]).tolist(), strict=True)
     found = [(problem.observations[input], rival) for input, rival in suspects]

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateSet, CandidateTable
 from otsolve.core.constraints import Constraints
-from otsolve.core.ercs import ERC, ERCSet, Pair
+from otsolve.core.ercs import ERC, ERCSet, Pair, compare
 from otsolve.core.tableaux import Observation, Tableau, Tableaux
-from otsolve.utils.bits import from_matrix
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
 from otsolve.utils.options import check_choice, option
@@ -21,9 +20,20 @@ Variation = Literal["refuse", "top", "skip"]
 _INPUTS_NAMED = 12
 
 
+class ParseChoice(NamedTuple):
+    """An observed form that holds if any one of several parses is optimal."""
+
+    observation: Observation
+    parses: list[int]
+    """Their rows in its tableau. Of parses with equal violations, only the first is here."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """Data, the rankings given beforehand, and what to do where an input has several winners.
+
+    A ranking fits if it satisfies :attr:`certain` and, of each of :attr:`choices`, makes one parse
+    optimal. Bare ERCs and tableaux without hidden structure have no choices.
 
     Winners are worked out on first use, so a question that needs none, such as the typology,
     is not refused for variation.
@@ -42,6 +52,11 @@ class Problem:
 
     def __post_init__(self) -> None:
         check_choice("variation", self.variation, Variation)
+
+    @classmethod
+    def of(cls, data: "Problem | ERCSet") -> "Problem":
+        """The problem itself, or the problem that has just these ERCs."""
+        return data if isinstance(data, Problem) else cls(data, data.with_rows(()), file=data.file)
 
     @property
     def constraints(self) -> Constraints:
@@ -82,6 +97,11 @@ class Problem:
         """
         return tuple(i for i, forms in self._by_input.items() if not _tying(forms))
 
+    @property
+    def varies(self) -> bool:
+        """Whether some input has several winners, and ``variation`` does not say which counts."""
+        return bool(self.varying) and self.variation == "refuse"
+
     @cached_property
     def observations(self) -> tuple[Observation, ...]:
         """The observations that a ranking must fit: at most one for each input.
@@ -90,7 +110,7 @@ class Problem:
         stands for all, with only those of its parses under which they do tie.
         """
         self.tableaux  # noqa: B018 - This raises an error for ERCs.
-        if self.varying and self.variation == "refuse":
+        if self.varies:
             raise InputError(
                 f"variation: no single ranking gives the several winners of "
                 f"{self._inputs(self.varying)}; {option('variation', 'top')} keeps the most "
@@ -106,11 +126,15 @@ class Problem:
         return tuple(kept)
 
     @cached_property
+    def choices(self) -> tuple[ParseChoice, ...]:
+        """The observations whose parses differ in their violations, each with those parses."""
+        forms = self.observations if self._by_input else ()
+        return tuple(ParseChoice(o, rows) for o in forms if len(rows := distinct_parses(o)) > 1)
+
+    @cached_property
     def hidden(self) -> tuple[Observation, ...]:
-        """The observations whose parses differ in their violations."""
-        if isinstance(self.data, ERCSet):
-            return ()
-        return tuple(each for each in self.observations if len(distinct_parses(each)) > 1)
+        """The observation of each of :attr:`choices`."""
+        return tuple(choice.observation for choice in self.choices)
 
     @property
     def has_hidden_structure(self) -> bool:
@@ -147,16 +171,12 @@ class Problem:
         overt = (form for tableau in tableaux for form in tableau.overt)
         return CandidateTable.stack([t.violations for t in tableaux], len(self.constraints), overt)
 
-    @cached_property
-    def preferences(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """By row of :attr:`observed_table` and constraint, the Ws and the Ls against the winner.
-
-        For a form with several parses, the winner here is the first.
-        """
+    @property
+    def winners_by_row(self) -> NDArray[Any]:
+        """For each row of :attr:`observed_table`, the violations of its winner or first parse."""
         table = self.observed_table
         winners = table.starts[:-1] + np.array([each.winner for each in self.observations], int)
-        best = table.violations[winners[table.input_of]]
-        return table.violations > best, table.violations < best
+        return table.violations[winners[table.input_of]]
 
     @cached_property
     def observed(self) -> ERCSet:
@@ -164,14 +184,14 @@ class Problem:
         if isinstance(self.data, ERCSet):
             return self.data
         self.require_parses()
-        ws, ls = map(from_matrix, self.preferences)
+        pairs = compare(self.winners_by_row, self.observed_table.violations)
         size, rows = len(self.constraints), []
         for each, start in zip(
             self.observations, self.observed_table.starts.tolist(), strict=False
         ):
             input, forms, winner = each.input, each.tableau.candidates, each.winner
             rows += [
-                ERC(ws[start + row], ls[start + row], Pair(input, forms[winner], loser), size)
+                ERC(*pairs[start + row], Pair(input, forms[winner], loser), size)
                 for row, loser in enumerate(forms)
                 if row != winner
             ]
@@ -199,13 +219,11 @@ class Problem:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What every answer that rests on the winners should say about them."""
-        if isinstance(self.data, ERCSet):
-            return self.data.notes
-        notes = list(self.data.notes)
+        notes, forms = list(self.data.notes), self.observations if self._by_input else ()
         if self.varying:
             done = "Left out" if self.variation == "skip" else "Kept the first most frequent winner"
             notes.append(f"{done}, for variation: {self._inputs(self.varying)}.")
-        if parsed := [each.position for each in self.observations if _has_unmarked_parse(each)]:
+        if parsed := [each.position for each in forms if _has_unmarked_parse(each)]:
             notes.append(
                 f"The structure marked for {self._inputs(parsed)} was taken as heard; with "
                 f"{option('overt', True)}, any parse of the same overt form will do."
@@ -249,16 +267,14 @@ class Problem:
 
         A key is the position of a tableau and the parse's row there, as in ``distinct_parses``.
         """
-        if isinstance(self.data, ERCSet):
+        if not self._by_input:
             return {}
-        table, observations = self.data.table, self.data.observations
+        table, observations = self.tableaux.table, self.tableaux.observations
         # A checksum of each row finds the few tableaux that are worth a closer look.
         weights = np.cumprod(np.full(len(self.constraints) + 1, 1_000_003, np.int64))
         sums = table.violations.view(np.int64) @ weights[1:] + table.input_of
         starts = table.starts.tolist()
         parses = np.array([starts[o.position] + r for o in observations for r in o.parses], int)
-        if not len(parses):
-            return {}
         own = np.sort(sums[parses])
         is_suspect = own.take(own.searchsorted(sums), mode="clip") == sums
         is_suspect[parses] = False

@@ -4,6 +4,14 @@ RCD builds a ranking from the top (Tesar and Smolensky 1998). An ERC is *live* u
 is placed. Each round places every constraint that no live ERC marks L. The ERCs are consistent
 exactly if all the constraints get placed. Sets of rows and of constraints are ints, so one AND
 tests a whole column.
+
+RCD is written three ways, each for its own use:
+
+- This module gives the strata. Use it unless it is too slow.
+- ``rcd_columns`` gives only what stays unplaced, for asking thousands of times about one set of
+  rows with some left out.
+- ``rcd_kernels`` has the same steps on arrays, for compiled code. The kernel in
+  ``logic.basis_kernel`` also makes 64 runs at once, in the bits of a word.
 """
 
 from collections.abc import Iterable

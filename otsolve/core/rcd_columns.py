@@ -1,22 +1,22 @@
-"""Repeated RCD with some constraints excluded, for entailment tests.
+"""Repeated RCD with some constraints or rows left out, for entailment and for searches.
 
 RCD proper finds strata, so a deep ranking takes it many passes. Here only the constraints that
 stay unplaced matter. Each constraint therefore satisfies its rows as soon as it is placed, and
 with the columns in the order of a fitting ranking one pass places nearly all that can be placed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.utils.bits import members
 
-Column: TypeAlias = tuple[int, int, int]
+ERCColumn: TypeAlias = tuple[int, int, int]
 """Three bit sets: one constraint, the rows that mark it L, and the rows that do not mark it W."""
 
 
-def columns_of(ercs: ERCSet) -> list[Column]:
+def columns_of(ercs: ERCSet) -> list[ERCColumn]:
     """Return the columns in the order in which RCD places them, and then any that it cannot."""
     rounds, placed, _ = run_rcd(ercs)
     every_row = all_rows(ercs)
@@ -27,7 +27,9 @@ def columns_of(ercs: ERCSet) -> list[Column]:
     ]
 
 
-def rcd_without(columns: Sequence[Column], excluded: int, live: int) -> tuple[list[Column], int]:
+def rcd_without(
+    columns: Sequence[ERCColumn], excluded: int, live: int
+) -> tuple[list[ERCColumn], int]:
     """Run RCD without placing ``excluded``. Return the unplaced columns and the live rows."""
     while True:
         waiting, before = [], live
@@ -42,7 +44,7 @@ def rcd_without(columns: Sequence[Column], excluded: int, live: int) -> tuple[li
         columns = waiting
 
 
-def dominated_by(columns: Sequence[Column], excluded: int, live: int) -> int:
+def dominated_by(columns: Sequence[ERCColumn], excluded: int, live: int) -> int:
     """Return the set ``excluded``, and every constraint that must be below one of its members.
 
     >>> ercs = ERCSet(["WLee", "eWLe"])
@@ -50,3 +52,12 @@ def dominated_by(columns: Sequence[Column], excluded: int, live: int) -> int:
     '0b110'
     """
     return sum([column[0] for column in rcd_without(columns, excluded, live)[0]])
+
+
+def broken_by(order: Iterable[ERCColumn], live: int) -> int:
+    """Return those of the rows ``live`` that fail if the columns are ranked in this order."""
+    broken = 0
+    for _, l_rows, non_w_rows in order:
+        broken |= l_rows & live
+        live &= non_w_rows
+    return broken

@@ -21,8 +21,8 @@ def shared_basis(search: AnalysisSearch) -> ERCSet:
         denials = (ERC(1 << low, row.w) for row in shared for low in members(row.l))
         if (denial := next((erc for erc in denials if erc not in refuted), None)) is None:
             break
-        if analysis := search.allowing(denial):
-            shared = join(shared, analysis.ercs)
+        if leaf := next(search.leaves(allowing=denial), None):
+            shared = join(shared, search.ercs(leaf))
         else:
             refuted.add(denial)
     return shared

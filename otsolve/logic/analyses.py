@@ -4,32 +4,22 @@ An observed overt form may have several parses, and holds if any of them is opti
 picks one parse for each form, such that some ranking makes them all optimal. Parses with equal
 violations count as one. No ranking gives two analyses, so the rankings that fit the data are the
 disjoint union of the analyses' ERC sets. Ordinary data have one analysis, or none.
-
-Whether an analysis exists is NP-hard. The search drops every parse that RCD finds inconsistent
-with those chosen so far, chooses any parse that is the last of its form, and otherwise branches
-on the form with the fewest parses left. The use of inconsistency to rule out parses is from Tesar
-(2004), "Using inconsistency detection to overcome structural ambiguity".
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from copy import copy
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress, islice, pairwise
-from math import inf
-from typing import Any, NamedTuple
+from itertools import compress, islice
 
 import numpy as np
-from numpy.typing import NDArray
 
-from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.problems import Problem, distinct_parses
+from otsolve.core.ercs import ERCSet
+from otsolve.core.problems import ParseChoice, Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.rcd import is_consistent
-from otsolve.core.rcd_columns import Column, rcd_without
 from otsolve.core.tableaux import Observation
+from otsolve.logic.choices import Alternative, ChoiceSearch
+from otsolve.logic.choices import Node as Node
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.bits import from_matrix, from_words, to_matrix
 from otsolve.utils.errors import CheckFailed, InputError
 
 MOST_LISTED = 1000
@@ -55,17 +45,6 @@ class Parse:
         if self.parse == self.overt and not self.tied:
             return f"candidate {self.candidate}"
         return " = ".join((self.parse, *self.tied))
-
-
-class Node(NamedTuple):
-    """A partial analysis. Parses are numbered through all the forms."""
-
-    rows: int
-    """The set of the rows that its parses need."""
-    chosen: tuple[int, ...]
-    """The parses chosen."""
-    open: tuple[list[int], ...]
-    """For each other form, the parses that are consistent with those."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,8 +92,11 @@ def disputed(parses: Sequence[Sequence[Parse]]) -> list[tuple[Parse, ...]]:
     return [tuple(compress(own, differs)) for own in parses]
 
 
-class AnalysisSearch:
-    """The tree of partial analyses. Iterating yields the analyses, in the same order every time.
+class AnalysisSearch(ChoiceSearch):
+    """The search whose choices are those of a problem. Iterating yields the analyses.
+
+    A choice's key is its position in ``problem.choices``. A parse with which an unobserved form
+    would win too has a penalty of 1.
 
     >>> from otsolve import Tableau, Tableaux
     >>> from otsolve.formats.loading import load
@@ -127,147 +109,32 @@ class AnalysisSearch:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        distinct = [distinct_parses(each) for each in problem.hidden]
-        self._row_of = [row for rows in distinct for row in rows]
-        self._form_of = [form for form, rows in enumerate(distinct) for _ in rows]
-        bounds = np.cumsum([0, *map(len, distinct)]).tolist()
-        self._parses_of = [list(range(start, end)) for start, end in pairwise(bounds)]
-        keys = (
-            (each.position, row)
-            for each, rows in zip(problem.hidden, distinct, strict=True)
-            for row in rows
-        )
-        self._tied = {parse for parse, key in enumerate(keys) if key in problem.tied_rivals}
-        """The parses with which an unobserved form would win too."""
-        self._certain = problem.certain.informative() if distinct else problem.ercs
-        self._children: dict[tuple[int, ...], Node | None] = {}
-        """The first branches taken, since one command may walk the tree several times."""
-        if distinct:
-            self._compare(distinct)
+        keys = range(len(problem.choices))
+        super().__init__(problem.certain, keys, self._parses, problem.most_ties)
 
-    def _compare(self, distinct: list[list[int]]) -> None:
-        """Make a row for each parse and rival, after the rows of the certain ERCs."""
-        certain = self._certain
-        ws = [to_matrix([row.w for row in certain], certain.size).T]
-        ls = [to_matrix([row.l for row in certain], certain.size).T]
-        sizes = [len(certain)]
-        for each, rows in zip(self.problem.hidden, distinct, strict=True):
-            checkpoint()
-            marks = _by_constraint(each.tableau.violations)
-            own = marks[:, rows, None]
-            # A rival that some parse bounds can be left out, as that parse is a stronger one.
-            is_rival = np.logical_and.reduce((marks[:, None] < own).any(axis=0))
-            is_rival[rows] = True
-            rivals = marks.compress(is_rival, axis=1)[:, None]
-            ws.append((rivals > own).reshape(certain.size, -1))
-            ls.append((rivals < own).reshape(certain.size, -1))
-            sizes += [rivals.shape[2]] * len(rows)
-        self._starts = np.cumsum(sizes).tolist()
-        marked = np.stack([np.concatenate(side, axis=1) for side in (ws, ls)])
-        self._has_l = marked[1].any(axis=0)
-        self._octets = np.zeros((2, (certain.size + 7) // 8, marked.shape[2]), np.uint8)
-        """The Ws and the Ls as bits, by byte and then by row."""
-        for c in range(certain.size):
-            self._octets[:, c // 8] |= marked[:, c].view(np.uint8) * np.uint8(1 << c % 8)
-        columns = zip(from_matrix(marked[1]), from_matrix(~marked[0]), strict=True)
-        self._columns: list[Column] = [(1 << c, *rows) for c, rows in enumerate(columns)]
+    def _parses(self, form: int) -> Iterator[Alternative]:
+        """Yield an alternative for each parse of a form, with its ERCs against the rivals."""
+        checkpoint()
+        observation, rows = self.problem.choices[form]
+        marks = observation.tableau.violations
+        is_small = marks.dtype.kind == "i" and np.abs(marks).max(initial=0) < 128
+        marks = marks.T.astype(np.int8 if is_small else marks.dtype, order="C")  # For speed.
+        own = marks[:, rows].T[:, :, None]
+        # A rival that some parse bounds can be left out, as that parse is a stronger one.
+        is_rival = np.logical_and.reduce((marks < own).any(axis=1))
+        is_rival[rows] = True
+        rivals, tied = marks.compress(is_rival, axis=1), self.problem.tied_rivals
+        signs = (rivals > own).view(np.int8) - (rivals < own).view(np.int8)
+        for row, ercs in zip(rows, signs, strict=True):
+            yield Alternative(ercs, (observation.position, row) in tied)
 
-    def _rows(self, parse: int) -> int:
-        return (1 << self._starts[parse + 1]) - (1 << self._starts[parse])
-
-    @cached_property
-    def root(self) -> Node | None:
-        """The parses that are forced before any choice, or None if they are inconsistent."""
-        if not is_consistent(self._certain):
-            return None
-        if not self._parses_of:
-            return Node(0, (), ())
-        return self._propagated((1 << self._starts[0]) - 1, [], sorted(self._parses_of, key=len))
-
-    @property
-    def has_choices(self) -> bool:
-        """Whether the search must branch. If not, there is at most one analysis."""
-        return bool(self.root and self.root.open)
-
-    def _propagated(self, rows: int, chosen: list[int], open: Sequence[list[int]]) -> Node | None:
-        """Drop the inconsistent parses and choose the forced ones, until nothing changes."""
-        checkpoint("Choosing parses")
-        columns = self._columns
-        while True:
-            before, undecided = rows, []
-            if (spare := self._spare_ties(chosen, open)) < 0:
-                return None
-            for parses in open:
-                if not spare:
-                    parses = [p for p in parses if p not in self._tied] or parses
-                checkpoint()
-                left = [p for p in parses if not rcd_without(columns, 0, rows | self._rows(p))[0]]
-                if not left:
-                    return None
-                if len(left) == 1:
-                    rows |= self._rows(left[0])
-                    chosen += left
-                else:
-                    undecided.append(left)
-            open = sorted(undecided, key=len)
-            if rows == before:
-                return Node(rows, tuple(chosen), tuple(open))
-
-    def _spare_ties(self, chosen: Iterable[int | None], open: Iterable[list[int]] = ()) -> float:
-        """Return how many more ties the problem allows than these parses make certain."""
-        if self.problem.most_ties is None:
-            return inf
-        certain = len(self._tied.intersection(chosen)) + sum(map(self._tied.issuperset, open))
-        return self.problem.most_ties - certain
-
-    def ties(self, leaf: Node) -> int:
-        """Return how many of a node's parses tie with an unobserved form."""
-        return len(self._tied.intersection(leaf.chosen))
-
-    def branches(self, node: Node, forms: Collection[int] | None = None) -> Iterator[Node]:
-        """Yield a node for each parse of the open form with fewest, if need be among ``forms``."""
-        parses = next(p for p in node.open if forms is None or self._form_of[p[0]] in forms)
-        rest = [other for other in node.open if other is not parses]
-        for parse in parses:
-            if (chosen := (*node.chosen, parse)) in self._children:
-                child = self._children[chosen]
-            else:
-                child = self._propagated(node.rows | self._rows(parse), list(chosen), rest)
-                if len(self._children) < MOST_LISTED:
-                    self._children[chosen] = child
-            if child:
-                yield child
+    ties = ChoiceSearch.penalty
 
     def __iter__(self) -> Iterator[Analysis]:
         return map(self._analysis, self.leaves())
 
-    def leaves(self) -> Iterator[Node]:
-        """Yield the complete nodes, depth first."""
-        stack: list[Iterator[Node]] = [iter([self.root] if self.root else [])]
-        while stack:
-            if (node := next(stack[-1], None)) is None:
-                stack.pop()
-            elif node.open:
-                stack.append(self.branches(node))
-            else:
-                yield node
-
-    def allowing(self, erc: ERC) -> Analysis | None:
-        """Return an analysis that is consistent with one more ERC, if ``has_choices``."""
-        assert self.root
-        extra, narrowed = 1 << self._starts[-1], copy(self)
-        narrowed._children = {}
-        narrowed._columns = [
-            (c, l_rows | extra * bool(c & erc.l), non_w_rows | extra * (not c & erc.w))
-            for c, l_rows, non_w_rows in self._columns
-        ]
-        rows, chosen, open = self.root
-        narrowed.root = narrowed._propagated(rows | extra, list(chosen), open)
-        leaf = next(narrowed.leaves(), None)
-        return leaf and self._analysis(leaf._replace(rows=leaf.rows ^ extra))
-
     def _analysis(self, leaf: Node) -> Analysis:
-        rows = tuple(self._row_of[parse] for parse in sorted(leaf.chosen))
+        rows = tuple(self.problem.choices[form].parses[i] for form, i in self.picks(leaf).items())
         return Analysis(self.problem, rows, self.ercs(leaf))
 
     @cached_property
@@ -297,20 +164,6 @@ class AnalysisSearch:
                 return self._analysis(leaf)
         raise InputError(f"the last analysis is {found}, not {number}", file=self.problem.file)
 
-    def ercs(self, node: Node) -> ERCSet:
-        """Return what a ranking must satisfy to give the parses chosen at a node."""
-        if not node.chosen:
-            return self._certain
-        needed = to_matrix([node.rows], self._starts[-1])[0] & self._has_l
-        ws, ls = self._octets.compress(needed, axis=2)
-        # ERCs with the same Ws are merged, which leaves far fewer.
-        order = np.lexsort(ws)
-        ws, ls = ws.take(order, axis=1), ls.take(order, axis=1)
-        firsts = np.flatnonzero(np.diff(ws, prepend=~ws[:, :1]).any(axis=0))
-        merged = from_words(ws[:, firsts].T), from_words(np.bitwise_or.reduceat(ls, firsts, 1).T)
-        size = self._certain.size
-        return self._certain.with_rows(ERC(w, l, "", size) for w, l in zip(*merged, strict=True))
-
     @property
     def forced(self) -> ERCSet:
         """ERCs that hold under every analysis of consistent data, though there may be more."""
@@ -318,78 +171,42 @@ class AnalysisSearch:
         return self.ercs(self.root)
 
     @property
-    def choices(self) -> list[tuple[Observation, list[int]]]:
+    def choices(self) -> list[ParseChoice]:
         """Each form that :attr:`forced` leaves open, with the rows of its remaining parses."""
         assert self.root
-        return [
-            (self.problem.hidden[self._form_of[parses[0]]], [self._row_of[p] for p in parses])
-            for parses in self.root.open
-        ]
+        left = ((self.problem.choices[form], at) for form, at in self.remaining(self.root).items())
+        return [ParseChoice(each, [rows[i] for i in at]) for (each, rows), at in left]
 
     def failing(self, order: Iterable[int]) -> set[int]:
-        """Return the positions in ``problem.hidden`` of the forms that a total order misses.
+        """Return the positions in ``problem.choices`` of the forms that a total order misses.
 
         If it has more ties than the problem allows, the forms that tie are missed too.
         """
-        parses = self._winning(order)
-        refused = {None, *self._tied} if self._spare_ties(parses) < 0 else {None}
-        return {form for form, parse in enumerate(parses) if parse in refused}
+        node, most = self.taken_under(order), self.problem.most_ties
+        if most is not None and self.penalty(node) > most:
+            node = node._replace(chosen=tuple(a for a in node.chosen if not self._penalties[a]))
+        return set(range(len(self.problem.choices))).difference(self.picks(node))
 
     def under(self, order: Iterable[int]) -> Analysis:
         """Return the analysis that a fitting total order gives."""
-        assert self.root
-        parses = [parse for parse in self._winning(order) if parse is not None]
-        if len(parses) < len(self._parses_of):
+        leaf = self.taken_under(order)
+        if len(leaf.chosen) < len(self.problem.choices):
             raise CheckFailed("the ranking found does not give every observed form")
-        if self.first and self.first.rows == tuple(self._row_of[parse] for parse in parses):
-            return self.first
-        rows = self.root.rows
-        for parse in parses:
-            rows |= self._rows(parse)
-        return self._analysis(Node(rows, tuple(parses), ()))
-
-    def _winning(self, order: Iterable[int]) -> list[int | None]:
-        if not self._parses_of:
-            return []
-        live, broken = (1 << self._starts[-1]) - 1, 0
-        for _, l_rows, non_w_rows in map(self._columns.__getitem__, order):
-            broken |= l_rows & live
-            live &= non_w_rows
-        return [
-            next((parse for parse in parses if not broken & self._rows(parse)), None)
-            for parses in self._parses_of
-        ]
-
-
-def _by_constraint(violations: NDArray[Any]) -> NDArray[Any]:
-    """Transpose a tableau, into bytes if they hold it, since that makes comparisons quick."""
-    is_small = violations.dtype.kind == "i" and np.abs(violations).max(initial=0) < 128
-    return violations.T.astype(np.int8 if is_small else violations.dtype, order="C")
+        return self._analysis(leaf)
 
 
 def analyses_of(problem: Problem) -> Iterator[Analysis]:
-    """Yield each analysis of the data.
-
-    Parameters
-    ----------
-    problem : Problem
-        As from :func:`otsolve.formats.loading.load`.
-
-    Yields
-    ------
-    Analysis
-        Data without hidden structure have one, or none if no ranking fits.
-    """
+    """Yield each analysis of a problem. Data without hidden structure have one, if any fits."""
     return iter(AnalysisSearch(problem))
 
 
 def with_fewest_ties(search: AnalysisSearch) -> AnalysisSearch:
     """Return the search over just those analyses in which the most observed forms win alone."""
-    if not (search.has_choices and search._tied):
+    if not (search.has_choices and any(search._penalties)):
         return search
     fewest = search
     while leaf := next(search.leaves(), None):
-        ties = search.ties(leaf)
+        ties = search.penalty(leaf)
         fewest = AnalysisSearch(replace(search.problem, most_ties=ties))
         search = AnalysisSearch(replace(search.problem, most_ties=ties - 1))
     return fewest
@@ -398,6 +215,6 @@ def with_fewest_ties(search: AnalysisSearch) -> AnalysisSearch:
 def analysis_under(problem: Problem, order: Iterable[int]) -> Analysis | None:
     """Return the analysis that a total order of columns gives, or None if it does not fit."""
     search, ranking = AnalysisSearch(problem), Ranking.from_order(order, problem.constraints)
-    if ranking.failures(problem.certain) or search.failing(ranking.order):
+    if ranking.failures(problem.certain) or not search.root or search.failing(ranking.order):
         return None
     return search.under(ranking.order)

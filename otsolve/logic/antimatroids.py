@@ -13,7 +13,6 @@ from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.core.rcd_columns import columns_of, dominated_by
-from otsolve.formats.loading import Source
 from otsolve.logic.bases import most_informative_basis, skeletal_basis
 from otsolve.logic.wording import set_text
 from otsolve.runtime.limits import checkpoint
@@ -35,12 +34,8 @@ class Circuit(NamedTuple):
     """The member that some other member always outranks."""
 
 
-def order_type(source: Source) -> OrderType:
+def order_type(ercs: ERCSet) -> OrderType:
     """Return the narrowest kind of order whose refinements are exactly the rankings that fit.
-
-    Parameters
-    ----------
-    source : path, Tableaux, ERCSet or list of ERC strings
 
     Returns
     -------
@@ -50,10 +45,10 @@ def order_type(source: Source) -> OrderType:
 
     Examples
     --------
-    >>> order_type(["WLW", "LWW"]), order_type(["WLe"]), order_type(["WWL"])
-    ('weak order', 'partial order', 'antimatroid')
+    >>> [order_type(ERCSet(rows)) for rows in (["WLW", "LWW"], ["WLe"], ["WWL"])]
+    ['weak order', 'partial order', 'antimatroid']
     """
-    basis = most_informative_basis(source)
+    basis = most_informative_basis(ercs)
     if any(row.w.bit_count() > 1 for row in basis):
         return "antimatroid"
     dominated = {row.w: row.l for row in basis}
@@ -65,9 +60,9 @@ def order_type(source: Source) -> OrderType:
     return "total order" if len(strata) == basis.size else "weak order"
 
 
-def continuations(source: Source, limit: int) -> dict[int, int]:
+def continuations(ercs: ERCSet, limit: int) -> dict[int, int]:
     """Map each feasible set, smallest first, to the constraints that can come next."""
-    basis = skeletal_basis(source)
+    basis = skeletal_basis(ercs)
     live = {0: all_rows(basis)}
     queue, found = [0], {}
     for placed in queue:
@@ -84,12 +79,11 @@ def continuations(source: Source, limit: int) -> dict[int, int]:
     return found
 
 
-def feasible_sets(source: Source, *, limit: int = MAX_FEASIBLE_SETS) -> list[frozenset[str]]:
+def feasible_sets(ercs: ERCSet, *, limit: int = MAX_FEASIBLE_SETS) -> list[frozenset[str]]:
     """Return the sets of constraints that some fitting ranking has on top.
 
     Parameters
     ----------
-    source : path, Tableaux, ERCSet or list of ERC strings
     limit : int
         The most sets to list.
 
@@ -105,10 +99,10 @@ def feasible_sets(source: Source, *, limit: int = MAX_FEASIBLE_SETS) -> list[fro
 
     Examples
     --------
-    >>> [sorted(names) for names in feasible_sets(["WLL"])]
+    >>> [sorted(names) for names in feasible_sets(ERCSet(["WLL"]))]
     [[], ['C1'], ['C1', 'C2'], ['C1', 'C3'], ['C1', 'C2', 'C3']]
     """
-    basis = skeletal_basis(source)
+    basis = skeletal_basis(ercs)
     return [frozenset(basis.constraints.names_of(s)) for s in continuations(basis, limit)]
 
 
@@ -167,22 +161,21 @@ def _basis_of(family: Collection[int], columns: Constraints) -> ERCSet:
     return skeletal_basis(ERCSet(rows, columns))
 
 
-def rooted_circuits(source: Source, *, critical: bool = False) -> Iterator[Circuit]:
+def rooted_circuits(ercs: ERCSet, *, critical: bool = False) -> Iterator[Circuit]:
     """Yield the rooted circuits, of which there can be exponentially many.
 
     Parameters
     ----------
-    source : path, Tableaux, ERCSet or list of ERC strings
     critical : bool
         Yield only the critical circuits, which otherwise come first. They are the fewest that
         determine the antimatroid: one for each L of the skeletal basis.
 
     Examples
     --------
-    >>> [(sorted(names), root) for names, root in rooted_circuits(["WLe", "eWL"])]
+    >>> [(sorted(names), root) for names, root in rooted_circuits(ERCSet(["WLe", "eWL"]))]
     [(['C1', 'C2'], 'C2'), (['C2', 'C3'], 'C3'), (['C1', 'C3'], 'C3')]
     """
-    basis = skeletal_basis(source)
+    basis = skeletal_basis(ercs)
     names = basis.constraints
     rows = [(row.w, root) for row in basis for root in members(row.l)]
     for w, root in rows if critical else _resolvents(rows, basis):

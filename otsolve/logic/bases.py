@@ -7,8 +7,7 @@ import numpy as np
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rcd import all_rows, is_consistent
 from otsolve.core.rcd_columns import columns_of, dominated_by, rcd_without
-from otsolve.formats.loading import Source
-from otsolve.logic.entailment import ercs_of, strongest_first
+from otsolve.logic.entailment import strongest_first
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import from_words, members, to_words
 from otsolve.utils.errors import InputError
@@ -16,15 +15,11 @@ from otsolve.utils.errors import InputError
 _BATCH = 2048
 
 
-def most_informative_basis(source: Source) -> ERCSet:
+def most_informative_basis(ercs: ERCSet) -> ERCSet:
     """Return the Most Informative Basis (Brasoveanu and Prince 2011) of the data.
 
     It is the smallest equivalent ERC set, with the fewest Ws and the most Ls in each ERC.
 
-    Parameters
-    ----------
-    source : path, Tableaux, ERCSet or list of ERC strings
-
     Returns
     -------
     ERCSet
@@ -37,18 +32,14 @@ def most_informative_basis(source: Source) -> ERCSet:
 
     Examples
     --------
-    >>> most_informative_basis(["WLe", "eWL", "WWL"]).texts
+    >>> most_informative_basis(ERCSet(["WLe", "eWL", "WWL"])).texts
     ('WLL', 'eWL')
     """
-    return _basis(source, skeletal=False)
+    return _basis(ercs, skeletal=False)
 
 
-def skeletal_basis(source: Source) -> ERCSet:
+def skeletal_basis(ercs: ERCSet) -> ERCSet:
     """Return the Skeletal Basis: the Most Informative Basis without its redundant Ls.
-
-    Parameters
-    ----------
-    source : path, Tableaux, ERCSet or list of ERC strings
 
     Returns
     -------
@@ -62,14 +53,14 @@ def skeletal_basis(source: Source) -> ERCSet:
 
     Examples
     --------
-    >>> skeletal_basis(["WLL", "eWL", "WWL"]).texts
+    >>> skeletal_basis(ERCSet(["WLL", "eWL", "WWL"])).texts
     ('WLe', 'eWL')
     """
-    return _basis(source, skeletal=True)
+    return _basis(ercs, skeletal=True)
 
 
-def _basis(source: Source, skeletal: bool) -> ERCSet:
-    ercs = ercs_of(source).informative()
+def _basis(ercs: ERCSet, skeletal: bool) -> ERCSet:
+    ercs = ercs.informative()
     if not is_consistent(ercs):
         raise InputError("no ranking satisfies these ERCs, so they have no basis")
     # The kernel runs RCD over all rows once for each row, so feed it batches, strongest first.

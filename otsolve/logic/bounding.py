@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rcd import all_rows, is_consistent
-from otsolve.core.rcd_columns import Column, rcd_without
+from otsolve.core.rcd_columns import ERCColumn, rcd_without
 from otsolve.core.tableaux import Tableau
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.runtime.limits import checkpoint
@@ -38,7 +38,7 @@ def contenders(tableau: Tableau, given: Rows = None) -> tuple[int, ...]:
     every_row = (1 << count + len(given)) - 1
     # A candidate's ERCs have a row per candidate, then the given rows. Their column for a
     # constraint depends only on its own marks there, so candidates share their columns.
-    by_marks: dict[int, dict[float, Column]] = {}
+    by_marks: dict[int, dict[float, ERCColumn]] = {}
     for c, column in enumerate(tableau.violations.T.tolist()):
         if len(set(column)) == 1 and not given.l_rows[c] | given.w_rows[c]:
             continue

@@ -12,8 +12,8 @@ from otsolve.utils.bits import members
 
 def conflict_of(problem: Problem) -> ERCSet | None:
     """Return a minimal conflict, or None. With hidden structure it is one of overt forms."""
-    if not problem.has_hidden_structure:
-        return minimal_conflict(problem.ercs)
+    if not problem.choices:
+        return minimal_conflict(problem.certain)
     if AnalysisSearch(problem).first:
         return None
     return minimal_conflict(problem.given) or OvertDiagnosis(problem).conflict()

@@ -21,7 +21,7 @@ from math import inf
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rcd import run_rcd
-from otsolve.core.rcd_columns import Column, columns_of, rcd_without
+from otsolve.core.rcd_columns import ERCColumn, broken_by, columns_of, rcd_without
 from otsolve.runtime.limits import checkpoint, supervise
 from otsolve.utils.bits import members
 
@@ -69,7 +69,7 @@ class CorrectionSetSearch:
         self._given_rows = self._every_row >> start << start
         self._columns = [column for column in columns_of(ercs) if column[1]]
         self._random = random.Random(0)
-        self._broken = self._broken_by(self._ranking_without(set()))
+        self._broken = broken_by(self._ranking_without(set()), self._every_row)
         """The rows that the best ranking so far breaks."""
 
     @property
@@ -159,12 +159,12 @@ class CorrectionSetSearch:
         hit = rows | (rows & self._other_rows) + self._other_rows
         return sum([weight * (hit & last).bit_count() for weight, last in self._last_rows.items()])
 
-    def _ranking_without(self, dropped: set[int]) -> list[Column]:
+    def _ranking_without(self, dropped: set[int]) -> list[ERCColumn]:
         """Return a ranking that fits the given rows, and greedily breaks few of the groups kept."""
         live = self._every_row ^ self._rows_of(dropped)
         order, blocked = [], list(self._columns)
 
-        def loss_ratio(column: Column) -> float:
+        def loss_ratio(column: ERCColumn) -> float:
             return self._cost(column[1] & live) / (1 + (live & ~column[2]).bit_count())
 
         while blocked:
@@ -175,14 +175,7 @@ class CorrectionSetSearch:
             live &= non_w_rows & ~l_rows
         return order
 
-    def _broken_by(self, order: Iterable[Column]) -> int:
-        broken, live = 0, self._every_row
-        for _, l_rows, non_w_rows in order:
-            broken |= l_rows & live
-            live &= non_w_rows
-        return broken
-
-    def _local_search(self, order: list[Column], idle_sweeps: int) -> None:
+    def _local_search(self, order: list[ERCColumn], idle_sweeps: int) -> None:
         """Move each constraint to its best place, until so many sweeps in a row gain nothing."""
         cost, idle = inf, 0
         while idle < idle_sweeps and self.lower_bound < self._cost(self._broken):
@@ -191,7 +184,7 @@ class CorrectionSetSearch:
                 checkpoint()
                 order.remove(column)
                 _, l_rows, non_w_rows = column
-                broken, undecided, costs = self._broken_by(order), self._every_row, []
+                broken, undecided, costs = broken_by(order, self._every_row), self._every_row, []
                 for below in [*order, column]:
                     still_broken = broken & (non_w_rows | ~undecided)
                     costs.append(self._cost(still_broken | l_rows & undecided))
@@ -201,7 +194,8 @@ class CorrectionSetSearch:
                 order.insert(self._random.choice(places), column)
                 if least < cost:
                     cost, idle = least, 0
-                    self._broken = min(self._broken, self._broken_by(order), key=self._cost)
+                    broken = broken_by(order, self._every_row)
+                    self._broken = min(self._broken, broken, key=self._cost)
 
     def _core_clauses(self, dropped: set[int]) -> Iterator[list[set[int]]]:
         """For each core among the groups kept, yield sets of groups of which one set must go."""
@@ -214,7 +208,7 @@ class CorrectionSetSearch:
             cheapest = self._groups_of(min(losses, key=self._cost))
             blocked, live = rcd_without(blocked, 0, live & ~self._rows_of(cheapest))
 
-    def _minimal_core(self, blocked: list[Column], live: int) -> tuple[list[Column], int]:
+    def _minimal_core(self, blocked: list[ERCColumn], live: int) -> tuple[list[ERCColumn], int]:
         """Shrink the blocked constraints to a core. Return it and the rows with no W outside it."""
         for column in self._random.sample(blocked, len(blocked)):
             if column in blocked:

@@ -2,25 +2,21 @@
 
 import networkx as nx
 
+from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import quoted
 from otsolve.core.rcd import rcd_strata
-from otsolve.formats.loading import Source
 from otsolve.logic.antimatroids import MAX_FEASIBLE_SETS, continuations
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.wording import set_text
 from otsolve.utils.bits import members
 
 
-def hasse_graph(source: Source) -> nx.DiGraph:
+def hasse_graph(ercs: ERCSet) -> nx.DiGraph:
     """Return the skeletal basis as a graph, with edges from dominating to dominated constraints.
 
     An ERC with several Ws gets a node of its own, the frozenset of their names, with edges from
     each W and to each L. That node and the edges into it have the attribute ``disjunction``.
     Without such ERCs, this is the Hasse diagram of the partial order.
-
-    Parameters
-    ----------
-    source : path, Tableaux, ERCSet or list of ERC strings
 
     Returns
     -------
@@ -29,10 +25,10 @@ def hasse_graph(source: Source) -> nx.DiGraph:
 
     Examples
     --------
-    >>> list(hasse_graph(["WLL", "eWL"]).edges)
+    >>> list(hasse_graph(ERCSet(["WLL", "eWL"])).edges)
     [('C1', 'C2'), ('C2', 'C3')]
     """
-    basis = skeletal_basis(source)
+    basis = skeletal_basis(ercs)
     graph: nx.DiGraph = nx.DiGraph(strata=rcd_strata(basis).strata)
     graph.add_nodes_from((name, {"label": name}) for name in basis.constraints.names)
     for row in basis:
@@ -45,12 +41,11 @@ def hasse_graph(source: Source) -> nx.DiGraph:
     return graph
 
 
-def lattice_graph(source: Source, *, limit: int = MAX_FEASIBLE_SETS) -> nx.DiGraph:
+def lattice_graph(ercs: ERCSet, *, limit: int = MAX_FEASIBLE_SETS) -> nx.DiGraph:
     """Return the lattice of feasible sets, whose maximal paths are the rankings that fit.
 
     Parameters
     ----------
-    source : path, Tableaux, ERCSet or list of ERC strings
     limit : int
         More feasible sets than this raise ``InputError`` before any graph is built.
 
@@ -62,11 +57,11 @@ def lattice_graph(source: Source, *, limit: int = MAX_FEASIBLE_SETS) -> nx.DiGra
 
     Examples
     --------
-    >>> lattice = lattice_graph(["WWL"])
+    >>> lattice = lattice_graph(ERCSet(["WWL"]))
     >>> len(lattice), sorted(lattice[frozenset()][n]["constraint"] for n in lattice[frozenset()])
     (7, ['C1', 'C2'])
     """
-    basis = skeletal_basis(source)
+    basis = skeletal_basis(ercs)
     constraints, steps = basis.constraints, continuations(basis, limit)
     nodes = {placed: frozenset(constraints.names_of(placed)) for placed in steps}
     graph: nx.DiGraph = nx.DiGraph(constraints=constraints.names)

@@ -8,7 +8,6 @@ from otsolve.answers.results import Result
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.formats.loading import Source, load
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.correction_sets import CorrectionSetSearch
@@ -88,16 +87,13 @@ class DiagnosedResult(Result):
         return found.to_json() if found else {"conflict": None, "repair": None}
 
 
-def diagnose(
-    source: "Source | Problem", *, repair_time: float = REPAIR_SECONDS
-) -> Inconsistency | None:
+def diagnose(problem: Problem, *, repair_time: float = REPAIR_SECONDS) -> Inconsistency | None:
     """Find a minimal conflict, and the fewest observed winners to give up.
 
     Given and a priori rankings are never given up.
 
     Parameters
     ----------
-    source : path, Tableaux, ERCSet or list of ERC strings
     repair_time : float
         Finding the fewest is NP-hard. After so many seconds, or at a limit, the best set found
         is returned with a lower bound.
@@ -109,11 +105,10 @@ def diagnose(
 
     Examples
     --------
-    >>> found = diagnose(["WLe", "eWL", "LWe", "LeW"])
+    >>> found = diagnose(Problem.of(ERCSet(["WLe", "eWL", "LWe", "LeW"])))
     >>> found.conflict.texts, found.give_up, found.proved
     (('WLe', 'LWe'), ('row 1',), True)
     """
-    problem = source if isinstance(source, Problem) else load(source)
     unit = "row" if isinstance(problem.data, ERCSet) else "winner"
     if conflict := minimal_conflict(problem.given):
         return Inconsistency(conflict, unit)

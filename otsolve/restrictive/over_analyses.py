@@ -68,7 +68,7 @@ def all_optima(search: AnalysisSearch, best: Optimum) -> tuple[int | None, tuple
     many to list, the count is None.
     """
     if not search.problem.has_hidden_structure:
-        return optimal_arrangements(search.problem.ercs, best.ranking, best.measure)
+        return optimal_arrangements(search.problem.ercs, best.value, best.measure)
     listed: dict[frozenset[tuple[int, int]], Ranking] = {}
     is_complete, counts = True, []
     for analysis in search:
@@ -79,7 +79,7 @@ def all_optima(search: AnalysisSearch, best: Optimum) -> tuple[int | None, tuple
         if own.cost < best.cost:
             raise CheckFailed(f"an analysis costs {tuple(own.cost)}, which is below the optimum")
         if own.cost == best.cost:
-            count, rankings = optimal_arrangements(analysis.ercs, own.ranking, best.measure)
+            count, rankings = optimal_arrangements(analysis.ercs, own.value, best.measure)
             is_complete &= count == len(rankings)
             counts.append(count)
             listed |= {_arrangement(ranking): ranking for ranking in rankings}

@@ -11,14 +11,14 @@ from otsolve.core.rcd import rcd_strata
 from otsolve.grammars import StrictRanking
 from otsolve.logic.analyses import AnalysisSearch, Parse, with_fewest_ties
 from otsolve.logic.repairs import DiagnosedResult, diagnose
-from otsolve.restrictive import inventories
+from otsolve.restrictive.inventories import BaseCheck, Inventory, SmallestInventory
 from otsolve.restrictive.objectives import Objective, choose_objective, measure_of
 from otsolve.restrictive.optima import Method, minimise
 from otsolve.restrictive.over_analyses import all_optima, minimal_inventories, smallest_inventory
 from otsolve.restrictive.strata import stratify
 from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import CheckFailed, InputError, Stopped
-from otsolve.utils.numerals import count_text, printable
+from otsolve.utils.numerals import printable
 from otsolve.utils.options import option
 
 
@@ -29,7 +29,8 @@ class Solution(DiagnosedResult):
     view = "solve"
     json_fields = (
         "status objective strata mu lower_bound specific specific_bound faithfulness "
-        "more_specific method checked_by analyses parses weights_fit fewest_ties"
+        "more_specific method checked_by analyses parses weights_fit fewest_ties ranking.names "
+        "inventory inventory_bound unobserved unavoidable base inventories?"
     )
 
     objective: Objective
@@ -64,13 +65,13 @@ class Solution(DiagnosedResult):
     """
     weights_fit: bool | None = None
     """If no ranking fits, whether the weights of Harmonic Grammar would; None if unknown."""
-    language: "inventories.SmallestInventory | None" = None
+    language: SmallestInventory | None = None
     """The inventory, what the unobserved inputs map to, and the forms that cannot be excluded."""
     arrangements: tuple[Ranking, ...] | None = None
     """With ``all``, a ranking for each optimal way to put the Fs among the Ms."""
     arrangement_count: int | None = None
     """How many optimal arrangements there are, which may be more than are listed."""
-    minimal_inventories: "tuple[inventories.Inventory, ...] | None" = None
+    minimal_inventories: tuple[Inventory, ...] | None = None
     """With ``all``, each inventory that has no other properly inside it."""
 
     @property
@@ -103,6 +104,41 @@ class Solution(DiagnosedResult):
         """The surface forms, under the objective ``language``."""
         return self.language.inventory.forms if self.language else None
 
+    @property
+    def inventory_bound(self) -> int | None:
+        """A proved bound on the number of surface forms."""
+        return self.language.size_bound if self.language else None
+
+    @property
+    def unobserved(self) -> tuple[str, ...] | None:
+        """The surface forms that were not observed."""
+        return self.language.inventory.unobserved if self.language else None
+
+    @property
+    def unavoidable(self) -> tuple[str, ...] | None:
+        """Those of :attr:`unobserved` that surface under every ranking that fits."""
+        return self.language.unavoidable if self.language else None
+
+    @property
+    def mappings(self) -> tuple[tuple[str, tuple[str, ...]], ...] | None:
+        """Each unobserved input with its outputs."""
+        return self.language.inventory.mappings if self.language else None
+
+    @property
+    def base(self) -> BaseCheck | None:
+        """If a system generated the rich base, its length and whether that mattered."""
+        return self.language.base if self.language else None
+
+    @property
+    def inventories(self) -> tuple[Inventory, ...] | None:
+        """The same as ``minimal_inventories``."""
+        return self.minimal_inventories
+
+    @property
+    def grammar(self) -> StrictRanking | None:
+        """The ranking as a grammar."""
+        return StrictRanking(self.ranking) if self.ranking else None
+
     def to_dataframe(self) -> Any:
         """A pandas table of each constraint's stratum and class; empty if no ranking fits."""
         rows = [
@@ -112,34 +148,16 @@ class Solution(DiagnosedResult):
         ]
         return dataframe(rows, ["constraint", "stratum", "class"])
 
-    def _json_fields(self) -> dict[str, Any]:
-        optional = ("inventory", "inventory_bound", "unobserved", "unavoidable", "mappings", "base")
-        fields = super()._json_fields() | dict.fromkeys(optional) | self._conflict_json()
-        fields["ranking"] = self.ranking and self.ranking.names
-        if self.language:
-            fields |= _inventory_json(self.language.inventory)
-            fields["inventory_bound"] = self.language.size_bound
-            fields["unavoidable"] = self.language.unavoidable
-            fields["base"] = self.language.base
+    def to_json(self) -> dict[str, Any]:
+        mappings = self.language and self.language.inventory.to_json()["mappings"]
+        fields = super().to_json() | {"mappings": mappings}
         if self.arrangements is not None:
-            fields["arrangements"] = map(_ranking_json, self.arrangements)
-            fields["arrangement_count"] = count_text(self.arrangement_count)
-        if self.minimal_inventories is not None:
-            fields["inventories"] = map(_inventory_json, self.minimal_inventories)
+            fields["arrangements"] = [
+                {"ranking": list(each.names), "strata": each.to_json(), "mu": each.mu}
+                for each in self.arrangements
+            ]
+            fields["arrangement_count"] = self.arrangement_count and str(self.arrangement_count)
         return fields
-
-
-def _ranking_json(ranking: Ranking) -> dict[str, Any]:
-    return {"ranking": ranking.names, "strata": ranking.strata, "mu": ranking.mu}
-
-
-def _inventory_json(found: "inventories.Inventory") -> dict[str, Any]:
-    return {
-        **_ranking_json(found.ranking),
-        "inventory": found.forms,
-        "unobserved": found.unobserved,
-        "mappings": [{"input": input, "outputs": forms} for input, forms in found.mappings],
-    }
 
 
 def most_restrictive(
@@ -191,8 +209,7 @@ def _with_parses(solution: Solution, search: AnalysisSearch) -> Solution:
     """Add the parses that the ranking assigns, and the number of analyses."""
     assert solution.ranking
     analysis = search.under(solution.ranking.order)
-    is_checked = solution.objective != "language" and not search.problem.has_hidden_structure
-    if not is_checked and (broken := solution.ranking.failures(set(analysis.ercs))):
+    if broken := solution.ranking.failures(analysis.ercs.informative()):
         raise CheckFailed(f"the ranking found breaks the ERC {broken[0]}")
     solution = replace(solution, parses=analysis.parses)
     try:
@@ -223,7 +240,7 @@ def _least_cost(
         specific, (specific_bound, mu_bound) = cost.value, bound
     solution = replace(
         blank,
-        ranking=optimum.ranking,
+        ranking=optimum.value,
         lower_bound=mu_bound,
         specific=specific,
         specific_bound=specific_bound,

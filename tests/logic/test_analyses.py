@@ -17,7 +17,7 @@ from otsolve.counting.overt_search import OvertSearch
 from otsolve.encoding.sat import SATSolver
 from otsolve.examples.catalogue import example_path
 from otsolve.formats.loading import load
-from otsolve.logic import analyses
+from otsolve.logic import analyses, choices
 from otsolve.restrictive.objectives import cost
 from otsolve.utils.errors import Stop, Stopped
 from tests.oracles import naive, naive_hidden
@@ -203,7 +203,7 @@ def test_a_limit_at_any_point_leaves_a_true_answer(command, monkeypatch):
             if next(left, None) is None:
                 raise Stopped(Stop.TIME)
 
-        monkeypatch.setattr(analyses, "checkpoint", checkpoint)
+        monkeypatch.setattr(choices, "checkpoint", checkpoint)
         try:
             cut = command(problem)
         except Stopped:

@@ -119,15 +119,15 @@ class InventorySearch:
         lower = minimise(self.exclusions.basis, self._measure)
         assert lower
         assert self.best
-        self.mu_bound = lower.lower_bound
-        self._evaluate(order := lower.ranking.order)
+        self.mu_bound = lower.bound.value
+        self._evaluate(order := lower.value.order)
         if self.best.order != order:
             self._minimise_within_language()
 
     def _minimise_within_language(self) -> None:
         assert self.best
         if upper := minimise(self.exclusions.base.language(self.best.order), self._measure):
-            self._keep_if_better(EvaluatedOrder(upper.ranking.order, self.best.forms))
+            self._keep_if_better(EvaluatedOrder(upper.value.order, self.best.forms))
 
     def _run_cpsat(self, for_mu: bool, goal: int | None = None) -> None:
         """Minimise the number of forms or, with no more of them than ``best`` has, μ_PT.

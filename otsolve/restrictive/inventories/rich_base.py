@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERC, ERCSet, compare
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive.strata import stratify
-from otsolve.utils.bits import from_matrix
+from otsolve.utils.records import Record
 
 Order: TypeAlias = Sequence[int]
 """A total ranking, as column positions from the top."""
@@ -26,8 +26,10 @@ _PAIRS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
-class Inventory:
+class Inventory(Record):
     """The overt forms that surface under a ranking."""
+
+    json_fields = "ranking.names unobserved"
 
     forms: tuple[str, ...]
     """The surface forms, in the file's order or a system's shortest first. Parses count as one."""
@@ -37,6 +39,14 @@ class Inventory:
     """Those of ``forms`` that are the observed winner of no input."""
     mappings: tuple[tuple[str, tuple[str, ...]], ...]
     """Each unobserved input with its output, or its several outputs if they tie."""
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {
+            "strata": self.ranking.to_json(),
+            "mu": self.ranking.mu,
+            "inventory": list(self.forms),
+            "mappings": [{"input": i, "outputs": list(forms)} for i, forms in self.mappings],
+        }
 
 
 def has_rich_base(problem: Problem) -> bool:
@@ -100,7 +110,7 @@ class RichBase:
         """Return the ERCs under which a row of ``distinct`` wins."""
         table = self.distinct
         marks, rivals = table.violations, table.rows(table.input_of[distinct_row])
-        return simplified(_comparisons(marks[distinct_row], marks[rivals.start : rivals.stop]))
+        return simplified(compare(marks[distinct_row], marks[rivals.start : rivals.stop]))
 
     def comparisons(self, distinct_rows: Indices) -> Iterator[list[tuple[int, int]]]:
         """For each of these rows of ``distinct``, yield its Ws and Ls against each rival."""
@@ -113,7 +123,7 @@ class RichBase:
             ends = counts.cumsum()
             rivals = np.arange(ends[-1]) + np.repeat(starts[batch] - (ends - counts), counts)
             own = np.repeat(distinct_rows[batch], counts)
-            pairs = list(_comparisons(table.violations[own], table.violations[rivals]))
+            pairs = compare(table.violations[own], table.violations[rivals])
             yield from (pairs[start:end] for start, end in pairwise([0, *ends.tolist()]))
 
     def language(self, order: Order) -> ERCSet:
@@ -122,7 +132,7 @@ class RichBase:
         winner_of = np.empty(table.input_count, np.int64)
         winner_of[table.input_of[winners]] = winners
         ls: dict[int, int] = {}  # ERCs with the same Ws are merged, which leaves far fewer.
-        for w, l in _comparisons(table.violations[winner_of[table.input_of]], table.violations):
+        for w, l in compare(table.violations[winner_of[table.input_of]], table.violations):
             ls[w] = ls.get(w, 0) | l
         return self.given + [ERC(w, l) for w, l in ls.items() if l]
 
@@ -164,11 +174,6 @@ def _distinct_tableaux(table: CandidateTable) -> tuple[CandidateTable, Indices]:
     kept = np.flatnonzero(offsets == 0)
     starts = kept.searchsorted([*seen.values(), len(table)])
     return CandidateTable(marks[kept], starts), kept.searchsorted(np.arange(len(table)) - offsets)
-
-
-def _comparisons(winners: NDArray[Any], losers: NDArray[Any]) -> Iterator[tuple[int, int]]:
-    """Compare rows of violations pair by pair, and yield the Ws and the Ls of each pair."""
-    return zip(from_matrix(losers > winners), from_matrix(losers < winners), strict=True)
 
 
 def simplified(comparisons: Iterable[tuple[int, int]]) -> list[ERC]:

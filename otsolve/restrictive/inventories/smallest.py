@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -31,9 +30,6 @@ class BaseCheck:
     """Whether it gives the same output for every input, however its ties are broken."""
     same_size: bool | None = None
     """Whether its ties decide no input, and it gives as few forms from the whole base."""
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self)
 
 
 @dataclass(frozen=True)
