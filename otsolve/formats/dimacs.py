@@ -1,30 +1,12 @@
 """Read Boolean formulas in the DIMACS CNF format."""
 
-import operator
 import re
-from collections.abc import Iterable
-from typing import NamedTuple, Self
 
+from otsolve.hardness.sources import Formula
 from otsolve.utils.errors import InputError
 
 _HEADER = re.compile(r"p\s+cnf\s+(\d{1,18})\s+(\d{1,18})", re.IGNORECASE)
 _LITERAL = re.compile(r"[-+]?\d{1,18}")
-
-
-class Formula(NamedTuple):
-    """Clauses of literals: ``3`` is the third variable and ``-3`` its negation."""
-
-    variables: int
-    clauses: tuple[tuple[int, ...], ...]
-
-    @classmethod
-    def from_clauses(cls, clauses: Iterable[Iterable[int]], variables: int = 0) -> Self:
-        """Build a formula. It has at least ``variables`` variables, and all that it mentions."""
-        literals = tuple(tuple(map(operator.index, clause)) for clause in clauses)
-        mentioned = {abs(literal) for clause in literals for literal in clause}
-        if 0 in mentioned:
-            raise InputError("0 is not a literal; variables count from 1")
-        return cls(max([operator.index(variables), *mentioned]), literals)
 
 
 def parse_formula(text: str) -> Formula:

@@ -2,46 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
 
 from otsolve.formats.files import in_row
-from otsolve.utils.errors import InputError
+from otsolve.hardness.sources import Triples, check_triple
 
 _CELL = re.compile(r'"([^"]+)"(?= *(?:[,;\t]|$))|([^\s,;][^\t,;]*)')
 _WORD = re.compile(r'"([^"]+)"|(\S+)')
-
-
-class Triples(NamedTuple):
-    """Elements to put on a circle, so that each triple of their positions runs clockwise."""
-
-    elements: tuple[str, ...]
-    triples: tuple[tuple[int, int, int], ...]
-
-    @classmethod
-    def from_names(cls, rows: Iterable[Sequence[str]], elements: Iterable[str] = ()) -> Self:
-        """Build an instance from triples of names. New names are numbered as they appear."""
-        number = {name: i for i, name in enumerate(dict.fromkeys(elements))}
-        triples = []
-        for row in rows:
-            _check(row)
-            a, b, c = (number.setdefault(str(name), len(number)) for name in row)
-            triples.append((a, b, c))
-        return cls(tuple(number), tuple(triples))
-
-    @property
-    def names(self) -> list[list[str]]:
-        """The triples, with names in place of positions."""
-        return [[self.elements[element] for element in triple] for triple in self.triples]
-
-
-def _check(names: Sequence[str]) -> None:
-    """Refuse anything but three different names."""
-    if len(names) != 3:
-        cause = f"a triple has three names, as in 'a b c', but this has {len(names)}"
-        raise InputError(f"{cause}: {names!r:.80}")
-    if len(set(map(str, names))) != 3:
-        raise InputError(f"the names of a triple must differ: {names!r:.80}")
 
 
 def parse_triples(text: str) -> Triples:
@@ -63,7 +29,7 @@ def parse_triples(text: str) -> Triples:
         if len(names) == 1:
             names = _names(_WORD, line)
         with in_row(row):
-            _check(names)
+            check_triple(names)
         rows.append(names)
     return Triples.from_names(rows)
 

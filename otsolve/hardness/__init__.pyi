@@ -1,4 +1,4 @@
 from .checking import InstanceCheck as InstanceCheck
-from .checking import check as check
+from .from_files import check as check
+from .from_files import make as make
 from .instances import Instance as Instance
-from .making import make as make

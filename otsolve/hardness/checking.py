@@ -1,31 +1,22 @@
-"""The command ``hard check``: verify a reduction, and solve both its source and its target."""
+"""Verify a reduction by solving both its source and its target."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
-from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from otsolve.answers.results import Result
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Tableaux
-from otsolve.formats.claims.claim_sources import ClaimSource, read_ranking
-from otsolve.formats.files import FilePath, naming, read_text
-from otsolve.formats.loading import load
-from otsolve.formats.reading import read
 from otsolve.hardness.cyclic_ordering import respects
-from otsolve.hardness.differences import manifest_differences, problem_differences
 from otsolve.hardness.instances import Instance
-from otsolve.hardness.manifests import MANIFEST, PROBLEM, manifest_of, parse_manifest
-from otsolve.hardness.source_solvers import cyclic_order, satisfies, satisfying_assignment
+from otsolve.hardness.reductions import TargetName
+from otsolve.hardness.sources import cyclic_order, satisfies, satisfying_assignment
 from otsolve.restrictive import inventories
 from otsolve.restrictive.optima import minimise
-from otsolve.runtime.limits import checkpoint, limits
+from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import CheckFailed, Stopped
 
 Answer = Literal["yes", "no", "unknown"]
-_FAULTS_LISTED = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +26,7 @@ class InstanceCheck(Result):
     view: ClassVar[str] = "hard"
     json_fields = (
         "answer order assignment source_answer value lower_bound forward_value most_ws faults "
-        "failures"
+        "failures to threshold ranking.names"
     )
 
     instance: Instance
@@ -74,90 +65,33 @@ class InstanceCheck(Result):
         """Whether the check finished, with an answer or with a fault in the files or the claim."""
         return not self.stopped and (self.refuted or self.answer != "unknown")
 
-    def _json_fields(self) -> dict[str, Any]:
-        return super()._json_fields() | {
-            "to": self.instance.to,
-            "threshold": self.instance.threshold,
-            "ranking": self.ranking and self.ranking.names,
-        }
+    @property
+    def to(self) -> TargetName:
+        """The instance's ranking problem."""
+        return self.instance.to
+
+    @property
+    def threshold(self) -> int:
+        """The instance's threshold."""
+        return self.instance.threshold
 
 
-def check(
-    instance: Instance | FilePath,
-    *,
-    claim: "ClaimSource | None" = None,
-    seed: int | None = None,
-    time_limit: float | None = None,
-    memory_limit: float | None = None,
+def check_instance(
+    instance: Instance, problem: Problem, claim: Ranking | None, seed: int | None
 ) -> InstanceCheck:
-    """Check that an instance is what its source gives, and that the two have the same answer.
-
-    The source is decided by SAT, and any solution is mapped forward to a ranking. The target is
-    decided from its tableaux alone, and a ranking within the threshold is mapped back.
-
-    Parameters
-    ----------
-    instance : Instance, or the folder that :func:`make` stored one in
-    claim : Ranking, ranking text or path, optional
-        Another learner's ranking, in any form that :func:`otsolve.verify` takes, to judge in
-        place of solving the target. It can prove the answer yes, but never no.
-    seed : int, optional
-        For the solver.
-    time_limit, memory_limit : float, optional
-        Seconds and gigabytes. At a limit the answer may be ``"unknown"``.
-
-    Returns
-    -------
-    InstanceCheck
-        It is ``refuted`` if the files were changed or the claim does not fit.
-
-    Raises
-    ------
-    CheckFailed
-        If source and target disagree, which would be a fault in otsolve.
-
-    Examples
-    --------
-    >>> from otsolve.hardness import make
-    >>> result = check(make(triples=["abc", "acb"]))
-    >>> result.source_answer, result.answer
-    ('no', 'no')
-    """
-    with limits(time_limit, memory_limit):
-        if isinstance(instance, Instance):
-            result, tableaux = InstanceCheck(instance=instance), instance.tableaux
-        else:
-            path = Path(instance)
-            result, tableaux = _compare(path.parent if path.name in (PROBLEM, MANIFEST) else path)
-        if result.faults:
-            return result
-        problem = load(tableaux)
-        claimed = None if claim is None else read_ranking(claim, problem.constraints)
-        result = replace(result, most_ws=_most_ws(problem), claimed=claimed is not None)
-        try:
-            if claimed:
-                result = _evaluate_ranking(result, problem, claimed)
-            result = _decide_source(result, problem)
-            if not claimed:
-                result = _decide_target(result, problem, seed)
-        except Stopped as stop:
-            result = replace(result, stopped=stop.reason)
+    """The answers of an instance's source and of its ``problem``, or else the worth of a claim."""
+    result = InstanceCheck(instance=instance, most_ws=_most_ws(problem), claimed=claim is not None)
+    try:
+        if claim:
+            result = _evaluate_ranking(result, problem, claim)
+        result = _decide_source(result, problem)
+        if not claim:
+            result = _decide_target(result, problem, seed)
+    except Stopped as stop:
+        result = replace(result, stopped=stop.reason)
     if {result.source_answer, result.answer} == {"yes", "no"}:
         raise CheckFailed(f"the source says {result.source_answer}, the target {result.answer}")
     return result
-
-
-def _compare(folder: Path) -> tuple[InstanceCheck, Tableaux]:
-    """Build the instance again from the manifest, and compare the stored files with it."""
-    with naming(str(folder / MANIFEST)):
-        instance, manifest = parse_manifest(read_text(folder / MANIFEST))
-    stored = read(folder / PROBLEM)
-    faults = chain(
-        manifest_differences(manifest, manifest_of(instance)),
-        problem_differences(stored, instance.tableaux),
-    )
-    result = InstanceCheck(instance=instance, faults=tuple(islice(faults, _FAULTS_LISTED)))
-    return result, stored if isinstance(stored, Tableaux) else instance.tableaux
 
 
 def _most_ws(problem: Problem) -> int:
@@ -197,11 +131,11 @@ def _decide_source(result: InstanceCheck, problem: Problem) -> InstanceCheck:
 def _decide_target(result: InstanceCheck, problem: Problem, seed: int | None) -> InstanceCheck:
     """Solve the ranking problem from its tableaux alone."""
     checkpoint("Deciding the target")
-    to, threshold = result.instance.to, result.instance.threshold
+    to, threshold = result.to, result.threshold
     if to == "mu":
         optimum = minimise(problem, goal=(threshold, threshold), seed=seed)
         assert optimum
-        ranking, bound, stopped = optimum.ranking, optimum.lower_bound, optimum.stopped
+        ranking, bound, stopped = optimum.value, optimum.bound.value, optimum.stopped
     elif to == "language":
         smallest = inventories.smallest_inventory(problem, goal=threshold, seed=seed)
         ranking, bound, stopped = smallest.inventory.ranking, smallest.size_bound, smallest.stopped

@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import product
 
-from otsolve.formats.dimacs import Formula
-from otsolve.formats.triples import Triples
+from otsolve.hardness.sources import Formula, Triples
 
 # A clause with the literal triples abc, def and ghi, and five elements of its own.
 _LITERAL_ROLES, _OWN_ROLES = ("abc", "def", "ghi"), "jklmn"

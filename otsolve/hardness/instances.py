@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, cast
+from typing import ClassVar, cast
 
 from otsolve.answers.results import Result
 from otsolve.core.tableaux import Tableaux
 from otsolve.encoding.cnf import MAX_CONSTRAINTS
-from otsolve.formats.dimacs import Formula
-from otsolve.formats.triples import Triples
 from otsolve.hardness.cyclic_ordering import CyclicReduction
 from otsolve.hardness.random_sources import RandomSource
 from otsolve.hardness.reductions import REDUCTIONS, Reduction, TargetName
+from otsolve.hardness.sources import Formula, Triples
 from otsolve.utils.errors import InputError
-from otsolve.utils.options import option
+from otsolve.utils.options import check_choice, option
 
 MAX_CELLS = 30_000_000
 MAX_CANDIDATES = 200_000
@@ -27,7 +26,7 @@ class Instance(Result):
     """
 
     view: ClassVar[str] = "hard"
-    json_fields = "to threshold folder"
+    json_fields = "to threshold folder constraints elements triples.size seed"
 
     origin: Formula | Triples | RandomSource
     """The formula or triples, or the description of random ones."""
@@ -37,8 +36,7 @@ class Instance(Result):
     """The folder that holds its files, if they were written."""
 
     def __post_init__(self) -> None:
-        if self.to not in REDUCTIONS:
-            raise InputError(f"the target is 'mu', 'language' or 'minimal', not {self.to!r}")
+        check_choice("the target", self.to, TargetName)
         n, m = self._elements_and_triples()
         if not m:
             raise InputError("there is no triple, or no clause that could be false, to reduce")
@@ -96,10 +94,21 @@ class Instance(Result):
         """The ranking problem."""
         return self.target.tableaux
 
-    def _json_fields(self) -> dict[str, Any]:
-        return super()._json_fields() | {
-            "constraints": len(self.target.constraints),
-            "elements": len(self.triples.elements),
-            "triples": len(self.triples.triples),
-            "seed": self.origin.seed if isinstance(self.origin, RandomSource) else None,
-        }
+    @property
+    def constraints(self) -> int:
+        """The number of constraints in the tableaux."""
+        return len(self.target.constraints)
+
+    @property
+    def elements(self) -> int:
+        """The number of elements that the triples order."""
+        return len(self.triples.elements)
+
+    @property
+    def seed(self) -> int | None:
+        """The seed of a random source."""
+        return self.origin.seed if isinstance(self.origin, RandomSource) else None
+
+    def as_data(self) -> Tableaux:
+        """The tableaux, so that every command takes an instance as its source."""
+        return self.tableaux

@@ -7,9 +7,8 @@ from itertools import pairwise
 from math import comb
 from typing import Literal, TypeVar, get_args
 
-from otsolve.formats.dimacs import Formula
-from otsolve.formats.triples import Triples
 from otsolve.hardness.cyclic_ordering import respects
+from otsolve.hardness.sources import Formula, Triples
 from otsolve.utils.errors import InputError
 
 ItemType = Literal["triples", "clauses"]

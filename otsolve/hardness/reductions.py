@@ -18,7 +18,7 @@ import numpy as np
 from otsolve.core.constraints import Constraints
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.formats.triples import Triples
+from otsolve.hardness.sources import Triples
 from otsolve.runtime.limits import checkpoint
 
 TargetName = Literal["mu", "language", "minimal"]

@@ -12,10 +12,10 @@ import pytest
 
 import otsolve
 from otsolve import InputError
-from otsolve.formats.dimacs import Formula, parse_formula
+from otsolve.formats.dimacs import parse_formula
 from otsolve.formats.triples import parse_triples
 from otsolve.hardness import check, make
-from otsolve.hardness.source_solvers import cyclic_order
+from otsolve.hardness.sources import Formula, cyclic_order
 from otsolve.utils.errors import CheckFailed
 from tests.oracles import naive_inventories
 
@@ -191,7 +191,7 @@ def test_other_line_ends_are_no_change(folder):
         ('"format": 1', '"format": 2', "has format 2, and this otsolve reads only format 1"),
         ('"format": 1,', "", "no manifest"),
         ('"to": "mu",', "", "'to' is missing"),
-        ('"to": "mu"', '"to": []', "not as 'otsolve hard make' wrote it"),
+        ('"to": "mu"', '"to": []', "the target is 'mu', 'language' or 'minimal'"),
         ('"random": null', '"random": {"n": 4}', "not as 'otsolve hard make' wrote it"),
         ('"formula": null', '"formula": {"variables": 1, "clauses": [[0.5]]}', "not as"),
         ('"threshold": 26,', '"threshold": 26', "row 5"),
@@ -209,6 +209,14 @@ def test_a_wrong_threshold_in_a_reduction_would_not_pass(monkeypatch):
         monkeypatch.setattr("otsolve.hardness.reductions.MuReduction.threshold", threshold)
         with pytest.raises(CheckFailed):
             check(make(triples=triples))
+
+
+def test_an_instance_is_data_for_every_command():
+    instance = make(triples=["abc", "acd"])
+    assert otsolve.read(instance) == instance.tableaux
+    assert otsolve.solve(instance, objective="mu").mu == check(instance).value
+    assert otsolve.solve(instance).mu <= instance.threshold
+    assert otsolve.learn(instance).converged
 
 
 def test_a_source_and_a_target_that_disagree_fail(monkeypatch):

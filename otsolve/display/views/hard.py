@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from otsolve.display.blocks import Block, Facts, describe
 from otsolve.display.views.shares import counted
-from otsolve.formats.dimacs import Formula
+from otsolve.formats.manifests import MANIFEST, PROBLEM
 from otsolve.hardness.checking import InstanceCheck
 from otsolve.hardness.instances import Instance
-from otsolve.hardness.manifests import MANIFEST, PROBLEM
 from otsolve.hardness.random_sources import RandomSource
+from otsolve.hardness.sources import Formula
 
 _FAILURES_SHOWN = 5
 
@@ -23,7 +23,7 @@ def _question(instance: Instance) -> str:
 
 
 def _fitting(result: InstanceCheck, value: int | None) -> str:
-    measure = f"μ_PT {value}" if result.instance.to == "mu" else f"{value} forms"
+    measure = f"μ_PT {value}" if result.to == "mu" else f"{value} forms"
     return f"a ranking that fits, with {measure}"
 
 
@@ -40,7 +40,7 @@ def _contents(instance: Instance) -> Iterator[tuple[str, object]]:
     if isinstance(source := instance.source, Formula):
         variables = counted(source.variables, "variable")
         yield "Formula", f"{variables}, {counted(len(source.clauses), 'clause')}"
-    n, m = len(instance.triples.elements), len(instance.triples.triples)
+    n, m = instance.elements, instance.triples.size
     rows, columns = instance.target.shape(n, m)
     yield "Cyclic Ordering", f"{counted(n, 'element')}, {counted(m, 'triple')}"
     yield "Tableaux", f"{counted(rows, 'candidate')}, {counted(columns, 'constraint')}"

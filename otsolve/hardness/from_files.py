@@ -1,25 +1,29 @@
-"""The command ``hard make``: build an instance, and write both its files or neither."""
+"""The commands ``hard make`` and ``hard check``, which read and write the files of an instance."""
 
 import os
 import secrets
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from otsolve.formats.dimacs import Formula, parse_formula
-from otsolve.formats.files import FilePath, check_target, name_of, naming, read_text
-from otsolve.formats.triples import Triples, parse_triples
-from otsolve.formats.writers.table_rows import otsoft_text
+from otsolve.formats.claims.claim_sources import ClaimSource, read_ranking
+from otsolve.formats.dimacs import parse_formula
+from otsolve.formats.files import FilePath, name_of, naming, read_text
+from otsolve.formats.loading import load
+from otsolve.formats.manifests import read_instance, write_instance
+from otsolve.formats.triples import parse_triples
+from otsolve.hardness.checking import InstanceCheck, check_instance
 from otsolve.hardness.instances import Instance
-from otsolve.hardness.manifests import MANIFEST, PROBLEM, manifest_of, manifest_text
 from otsolve.hardness.random_sources import ItemType, RandomSource, Solvability
 from otsolve.hardness.reductions import TargetName
-from otsolve.runtime.limits import checkpoint, limits
+from otsolve.hardness.sources import Formula, Triples
+from otsolve.runtime.limits import limits
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
+
+_FAULTS_LISTED = 10
 
 
 def make(
@@ -110,11 +114,7 @@ def make(
             instance = Instance(origin, to)
         if output is None:
             return instance
-        files = {
-            PROBLEM: otsoft_text(instance.tableaux).encode(),
-            MANIFEST: manifest_text(manifest_of(instance)).encode(),
-        }
-        _store(files, Path(output), force, paths)
+        write_instance(instance, Path(output), force, paths)
     return replace(instance, folder=os.fspath(output))
 
 
@@ -125,31 +125,51 @@ def _from_objects(triples: Any, cnf: Any) -> Formula | Triples:
         raise InputError("triples are lists of names, and clauses lists of integers") from None
 
 
-def _store(files: dict[str, bytes], folder: Path, force: bool, inputs: Sequence[FilePath]) -> None:
-    """Write the files in a temporary folder, and move them into place once all are complete."""
-    missing = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            path = folder / name
-            check_target(path, inputs)
-            if os.path.lexists(path) and not force and not _holds(path, content):
-                cause = "this file is in the way; choose another folder, or replace it with"
-                raise InputError(f"{cause} {option('force', True)}", file=str(path))
-        with TemporaryDirectory(prefix=".otsolve-", dir=folder) as drafts:
-            for name, content in files.items():
-                Path(drafts, name).write_bytes(content)
-            checkpoint()
-            for name in files:
-                os.replace(Path(drafts, name), folder / name)
-    except OSError as error:
-        reason = "this is a file, not a folder" if folder.is_file() else error.strerror
-        raise InputError(f"cannot write there: {reason}", file=str(folder)) from None
-    finally:
-        for path in missing:  # New folders are still empty only after a failure or a stop.
-            with suppress(OSError):
-                path.rmdir()
+def check(
+    instance: Instance | FilePath,
+    *,
+    claim: "ClaimSource | None" = None,
+    seed: int | None = None,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
+) -> InstanceCheck:
+    """Check that an instance is what its source gives, and that the two have the same answer.
 
+    The source is decided by SAT, and any solution is mapped forward to a ranking. The target is
+    decided from its tableaux alone, and a ranking within the threshold is mapped back.
 
-def _holds(path: Path, content: bytes) -> bool:
-    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+    Parameters
+    ----------
+    instance : Instance, or the folder that :func:`make` stored one in
+    claim : Ranking, ranking text or path, optional
+        Another learner's ranking, in any form that :func:`otsolve.verify` takes, to judge in
+        place of solving the target. It can prove the answer yes, but never no.
+    seed : int, optional
+        For the solver.
+    time_limit, memory_limit : float, optional
+        Seconds and gigabytes. At a limit the answer may be ``"unknown"``.
+
+    Returns
+    -------
+    InstanceCheck
+        It is ``refuted`` if the files were changed or the claim does not fit.
+
+    Raises
+    ------
+    CheckFailed
+        If source and target disagree, which would be a fault in otsolve.
+
+    Examples
+    --------
+    >>> result = check(make(triples=["abc", "acb"]))
+    >>> result.source_answer, result.answer
+    ('no', 'no')
+    """
+    with limits(time_limit, memory_limit):
+        if not isinstance(instance, Instance):
+            instance, differences = read_instance(Path(instance))
+            if faults := tuple(islice(differences, _FAULTS_LISTED)):
+                return InstanceCheck(instance=instance, faults=faults)
+        problem = load(instance.tableaux)
+        claimed = None if claim is None else read_ranking(claim, problem.constraints)
+        return check_instance(instance, problem, claimed, seed)
