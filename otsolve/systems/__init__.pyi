@@ -1,4 +1,4 @@
-from .system import Candidate as Candidate
+from .generators import Candidate as Candidate
 from .system import Contender as Contender
-from .system import Generated as Generated
 from .system import System as System
+from .tableau_building import Generated as Generated

@@ -105,6 +105,11 @@ class Alphabet:
 
         Spaces part symbols, and so do dots unless the system declares them.
         """
+        if not isinstance(text, str):
+            raise InputError(f"a form must be text, not {text!r}")
+        return self._split(text)
+
+    def _split(self, text: str) -> Form:
         bare = nfc(text).strip().strip(self._enclosing)
         if "." in bare and bare.strip(". ") and not self._has_dot:
             bare = _DOT.sub(" ", bare)
@@ -128,3 +133,25 @@ class Alphabet:
     def overt(self, form: Form) -> str:
         """What is heard of a form: its segments, without marks and boundaries."""
         return self.spell([symbol for symbol in form if symbol in self.segments])
+
+    def split_input(self, text: str) -> Form:
+        """The symbols of an input, which may have no marks."""
+        form = self.split(text)
+        if marks := [mark for mark in self.marks if mark in form]:
+            raise InputError(
+                f"the input {text!r} has the mark {marks[0]!r}, but only outputs have marks"
+            )
+        return form
+
+
+class WholeForms(Alphabet):
+    """The alphabet of a system without segments, in which any text is one symbol."""
+
+    def _split(self, text: str) -> Form:
+        return (text,)
+
+    def spell(self, form: Sequence[str]) -> str:
+        return form[0]
+
+    def overt(self, form: Form) -> str:
+        return form[0]

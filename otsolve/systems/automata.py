@@ -15,15 +15,15 @@ from numpy.typing import NDArray
 
 from otsolve.runtime.limits import checkpoint
 from otsolve.systems.alphabet import EDGE, NOTHING, Form
-from otsolve.systems.columns import END, START, Columns
+from otsolve.systems.columns import END, START, GenColumns
 from otsolve.systems.patterns import (
     ANY_RUN,
     Choice,
     Concatenation,
-    Node,
     Pattern,
     Repetition,
     Symbols,
+    Term,
     can_be_empty,
 )
 from otsolve.utils.bits import mask_of, members
@@ -46,7 +46,7 @@ _LONGEST_SEARCH = 1_000
 Charge: TypeAlias = Callable[[int], None]
 
 
-class Work:
+class Budget:
     """Refuses patterns whose automata take too long to build. Many small ones do not add up."""
 
     def __init__(self) -> None:
@@ -86,7 +86,7 @@ class _Fragment(NamedTuple):
 
 
 class _PositionAutomaton:
-    def __init__(self, pattern: Pattern, columns: Columns, charge: Charge) -> None:
+    def __init__(self, pattern: Pattern, columns: GenColumns, charge: Charge) -> None:
         self.columns, self.side, self._charge = columns, pattern.side or "output", charge
         self.visible = columns.visible_to(pattern)
         self.matches = [0]
@@ -96,7 +96,7 @@ class _PositionAutomaton:
         self._positions: dict[int, int] = {}
         self._following: dict[int, int] = {}
 
-    def add(self, node: Node, then: int) -> tuple[int, int]:
+    def add(self, node: Term, then: int) -> tuple[int, int]:
         """Add a node that ``then`` follows. Return where to begin, and its own positions."""
         before = len(self.matches)
         first, last, empty = self._fragment(node)
@@ -107,7 +107,7 @@ class _PositionAutomaton:
         for position in members(last):
             self.follows[position] |= first
 
-    def _fragment(self, node: Node) -> _Fragment:
+    def _fragment(self, node: Term) -> _Fragment:
         first = last = 0
         match node:
             case Concatenation(items):
@@ -160,7 +160,7 @@ class MarkCounter(_PositionAutomaton):
     that waits for its right context. So two ways to match one stretch count once.
     """
 
-    def __init__(self, pattern: Pattern, columns: Columns, charge: Charge) -> None:
+    def __init__(self, pattern: Pattern, columns: GenColumns, charge: Charge) -> None:
         super().__init__(pattern, columns, charge)
         self._anywhere = self._focus = self.counted = 0
         for rule in pattern.rules:
@@ -203,7 +203,7 @@ class MarkCounter(_PositionAutomaton):
 class Acceptor(_PositionAutomaton):
     """Rejects the forms that a pattern does not match as a whole."""
 
-    def __init__(self, pattern: Pattern, columns: Columns, charge: Charge) -> None:
+    def __init__(self, pattern: Pattern, columns: GenColumns, charge: Charge) -> None:
         super().__init__(pattern, columns, charge)
         edge = Repetition(Symbols(frozenset([EDGE])), optional=True, repeated=False)
         whole = Concatenation((edge, Choice(tuple(rule.focus for rule in pattern.rules)), edge))
@@ -234,7 +234,9 @@ class ShapedCounter(MarkCounter):
     Candidates that differ only in such counts then share a state, and prune one another.
     """
 
-    def __init__(self, pattern: Pattern, columns: Columns, charge: Charge, shape: Acceptor) -> None:
+    def __init__(
+        self, pattern: Pattern, columns: GenColumns, charge: Charge, shape: Acceptor
+    ) -> None:
         super().__init__(pattern, columns, charge)
         self._shape, self.start = shape, ((self._anywhere, shape.start), ())
         self._can_match: dict[tuple[int, int], bool] = {}
@@ -275,7 +277,7 @@ class ShapedCounter(MarkCounter):
 
 
 def mark_counter(
-    pattern: Pattern, columns: Columns, charge: Charge, shape: Acceptor
+    pattern: Pattern, columns: GenColumns, charge: Charge, shape: Acceptor
 ) -> MarkCounter:
     """A counter for a pattern, which follows the shape if its matches can stay open for long."""
     counter = MarkCounter(pattern, columns, charge)
@@ -295,7 +297,7 @@ class Wanted(NamedTuple):
 class OutputMatcher:
     """Rejects all but a given output. A state is what is still wanted, or None for any output."""
 
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: GenColumns) -> None:
         self.columns = columns
 
     def kind(self, column: int) -> Hashable:

@@ -5,8 +5,8 @@ from functools import cache
 
 from otsolve.runtime.limits import checkpoint
 from otsolve.systems.alphabet import Form
-from otsolve.systems.automata import Acceptor, Work
-from otsolve.systems.columns import END, START, Columns
+from otsolve.systems.automata import Acceptor, Budget
+from otsolve.systems.columns import END, START, GenColumns
 from otsolve.systems.patterns import Pattern
 from otsolve.utils.errors import InputError
 
@@ -16,11 +16,11 @@ LONGEST_INPUT = 200
 """The most segments in an input of a rich base."""
 
 
-def rich_base(columns: Columns, pattern: Pattern, length: int) -> list[Form]:
+def rich_base(columns: GenColumns, pattern: Pattern, length: int) -> list[Form]:
     """Every string of 1 to ``length`` segments that matches a pattern, the shortest first."""
     if not 0 < length <= LONGEST_INPUT:
         raise InputError(f"the length of the rich base must be from 1 to {LONGEST_INPUT}")
-    acceptor = Acceptor(pattern, columns, Work().account("the base"))
+    acceptor = Acceptor(pattern, columns, Budget().account("the base"))
 
     @cache
     def steps(state: int) -> list[tuple[str, int]]:

@@ -5,20 +5,20 @@ from collections.abc import Iterable
 from itertools import permutations
 
 from otsolve.systems.alphabet import EDGE, NOTHING, Alphabet
-from otsolve.systems.patterns import Change, Choice, Node, Other, Pattern, Side, Symbols
+from otsolve.systems.patterns import Change, Choice, Other, Pattern, Side, Symbols, Term
 from otsolve.utils.bits import mask_of
 
 STAY, START, END = range(3)
 """The columns of every system: one that nothing sees, and the two edges of the word."""
 
 
-class Columns:
+class GenColumns:
     """The columns of a Gen, by number. A set of columns is an int with a bit for each.
 
     ``change`` names the features in which a segment may change, and a change must alter one.
     ``delete`` and ``insert`` are the segments that may go and come; marks may always come.
 
-    >>> columns = Columns(Alphabet({"t": {}, "a": {}}), delete={"t"}, insert={"a"})
+    >>> columns = GenColumns(Alphabet({"t": {}, "a": {}}), delete={"t"}, insert={"a"})
     >>> [columns.pairs[column] for column in columns.reading["t"] + columns.reading[""]]
     [('t', 't'), ('t', ''), ('', 'a')]
     """
@@ -66,7 +66,7 @@ class Columns:
         segments = self.alphabet.segments if pattern.tier is None else pattern.tier
         return self.with_symbols([EDGE, *segments, *pattern.named], pattern.side or "output")
 
-    def matching(self, node: Node, side: Side) -> int:
+    def matching(self, node: Term, side: Side) -> int:
         """The columns that a node for a single symbol matches."""
         match node:
             case Symbols(symbols):

@@ -2,21 +2,26 @@
 
 A *vector* of violations is packed into 64-bit words, 16 bits for each constraint from the lowest
 up, so that one addition or comparison serves four constraints. The top bit of each count stays
-clear. The kernels allocate nothing, which makes them far quicker to compile. So their last
-arguments are the arrays that they fill, and ``scratch`` space.
+clear. The kernels allocate nothing, which makes them far quicker to compile. So the caller
+provides the arrays that they fill, and scratch space.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from otsolve.core.candidates import Indices
 from otsolve.runtime.jit import bare_kernel, inlined, is_set
+from otsolve.utils.arrays import Flags, Words
+
+Codes = NDArray[np.int32]
 
 KEEP_ALL, KEEP_UNDOMINATED, KEEP_OT_CONTENDERS = range(3)
 """Which vectors to keep: all; those that no other bounds; or those that some ranking prefers."""
 DONE, UNCHANGED, NEEDS_TRANSITIONS, TOO_MANY_MARKS = range(4)
 MOST_MARKS = 2**15 - 1
-SCRATCH_ROWS = 6
+GROUPS, FIRSTS, SCRATCH_ROWS = 4, 5, 6
 
 _TOP_BITS = np.uint64(0x8000_8000_8000_8000)
 _COUNT_BITS = np.uint64(0xFFFF)
@@ -26,6 +31,78 @@ _UNKNOWN = -1
 _END = 2
 
 
+class Partials(NamedTuple):
+    """The partial candidates for the beginning of an input.
+
+    Candidate ``i`` is in the product state ``states[state_of[i]]``, has the violations
+    ``vectors[i]``, and is spelled ``texts[i]``, in code points padded with zeros. Those with the
+    same state and vector are adjacent.
+    """
+
+    states: Codes
+    state_of: Indices
+    vectors: Words
+    texts: Codes
+
+    @property
+    def size(self) -> int:
+        """The memory that they take, in bytes."""
+        return self.states.nbytes + self.vectors.nbytes + self.texts.nbytes
+
+    def only(self, rows: Flags) -> "Partials":
+        return Partials(self.states, self.state_of[rows], self.vectors[rows], self.texts[rows])
+
+
+class Step(NamedTuple):
+    """The columns by which to extend partial candidates, and the automata that read them."""
+
+    columns: Indices
+    closing: bool
+    """Whether the word's end follows the column."""
+    new: Flags
+    """In a round of insertion, the candidates to extend by any column but the first. Else empty."""
+    targets: Codes
+    marks: Codes
+    """By state and column, as in ``Transitions``."""
+    constraint_of: Indices
+    """The constraint for which each automaton counts."""
+    spellings: Codes
+    """The text that each column adds."""
+
+
+class Arcs(NamedTuple):
+    """Room for arc ``j * len(states) + i``, which is ``columns[j]`` from state i."""
+
+    reached: Codes
+    costs: Words
+    numbers: Indices
+    """Three rows. The first ends with an arc that reaches each new state."""
+
+
+class Extensions(NamedTuple):
+    """Room for extension ``j * len(vectors) + i``, which adds ``columns[j]`` to candidate i."""
+
+    sums: Words
+    halves: Codes
+    """``sums`` as 32-bit words."""
+    texts: Codes
+    """The text of each new row."""
+    numbers: Indices
+    """Three rows: the extension that made each new row; that row's state; and for each extension,
+    the first new row with its state and vector, or -1."""
+
+
+class Scratch(NamedTuple):
+    """Working space for pruning."""
+
+    free: Words
+    """A vector for each constraint, and one more."""
+    slots: Indices
+    """Two places for each group and each row."""
+    rows: Indices
+    """``SCRATCH_ROWS`` arrays, each with a place for each row."""
+
+
 @inlined
 def _fewer(a: Any, b: Any) -> Any:
     """The top bit of each count in which word ``a`` has fewer marks than word ``b``."""
@@ -33,7 +110,7 @@ def _fewer(a: Any, b: Any) -> Any:
 
 
 @inlined
-def _escapes(vectors: Any, a: int, b: int) -> bool:
+def _escapes(vectors: Words, a: int, b: int) -> bool:
     """Whether row ``a`` has fewer marks than row ``b`` on some constraint."""
     fewer = _ZERO
     for word in range(vectors.shape[1]):
@@ -42,7 +119,7 @@ def _escapes(vectors: Any, a: int, b: int) -> bool:
 
 
 @inlined
-def _first_equal(rows: Any, groups: Any, firsts: Any, slots: Any) -> None:
+def _first_equal(rows: NDArray[Any], groups: Indices, firsts: Indices, slots: Indices) -> None:
     """For each row, the first row of its group that equals it, or -1 if its group is -1.
 
     ``slots`` is room for a hash table, twice as long as ``rows``.
@@ -71,7 +148,7 @@ def _first_equal(rows: Any, groups: Any, firsts: Any, slots: Any) -> None:
 
 
 @inlined
-def _link(groups: Any, heads: Any, nexts: Any) -> None:
+def _link(groups: Indices, heads: Indices, nexts: Indices) -> None:
     """Chain the rows by group, in order. Each chain ends with -1."""
     for group in range(len(heads)):
         heads[group] = -1
@@ -81,7 +158,7 @@ def _link(groups: Any, heads: Any, nexts: Any) -> None:
 
 
 @inlined
-def _demote(vectors: Any, row: int, live: Any, count: int, free: Any) -> int:
+def _demote(vectors: Words, row: int, live: Indices, count: int, free: Words) -> int:
     """Run RCD for ``row`` against the rivals ``live[:count]``.
 
     Returns the number of rounds, or 0 if no ranking lets it win. ``free[i]`` is left as a mask of
@@ -111,7 +188,7 @@ def _demote(vectors: Any, row: int, live: Any, count: int, free: Any) -> int:
 
 
 @inlined
-def _precedes(vectors: Any, a: int, b: int, free: Any, rounds: int) -> bool:
+def _precedes(vectors: Words, a: int, b: int, free: Words, rounds: int) -> bool:
     """Whether row ``a`` beats row ``b`` under one ranking that refines the rounds in ``free``."""
     for stratum in range(rounds):
         for word in range(vectors.shape[1]):
@@ -122,24 +199,18 @@ def _precedes(vectors: Any, a: int, b: int, free: Any, rounds: int) -> bool:
 
 
 @inlined
-def _prune(
-    vectors: Any,
-    groups: Any,
-    by_ranking: bool,
-    firsts: Any,
-    free: Any,
-    heads: Any,
-    scratch: Any,
-    stop: Any,
-) -> None:
+def _prune(vectors: Words, by_ranking: bool, scratch: Scratch, stop: Indices) -> None:
     """For each row, the first equal row of its group, or -1 if it is dropped or its group is -1.
 
+    The groups are in ``scratch.rows[GROUPS]``, each with a slot, and the answer in ``FIRSTS``.
     A row is dropped if another has no more marks anywhere or, ``by_ranking``, if no ranking lets
     it win. It is tested only against the winners found so far. If they do not bound it, the test
     gives a ranking whose optimum is a new winner (as in Clarkson 1994). So the work is proportional
-    to the rows times the winners. ``free`` is room for a vector for each constraint, and one more.
+    to the rows times the winners.
     """
-    nexts, rows, winners, live = scratch[0], scratch[1], scratch[2], scratch[3]
+    free, heads, room = scratch
+    nexts, rows, winners, live = room[0], room[1], room[2], room[3]
+    groups, firsts = room[GROUPS], room[FIRSTS]
     _link(groups, heads, nexts)
     for row in range(len(vectors)):
         firsts[row] = -1
@@ -172,31 +243,16 @@ def _prune(
 
 
 @bare_kernel
-def prune(
-    vectors: Any, by_ranking: bool, firsts: Any, free: Any, heads: Any, scratch: Any, stop: Any
-) -> None:
-    """:func:`_prune` for one group. ``scratch`` must start at zero."""
-    _prune(vectors, scratch[4], by_ranking, firsts, free, heads, scratch, stop)
+def prune(vectors: Words, by_ranking: bool, scratch: Scratch, stop: Indices) -> None:
+    """:func:`_prune`, for calls from Python."""
+    _prune(vectors, by_ranking, scratch, stop)
 
 
 @inlined
-def _follow(
-    states: Any,
-    columns: Any,
-    closing: bool,
-    targets: Any,
-    marks: Any,
-    constraints: Any,
-    reached: Any,
-    costs: Any,
-    alive: Any,
-) -> int:
-    """Where each column leads from each state, and then the word's end if ``closing``.
-
-    ``targets`` and ``marks`` are the transitions, and ``constraints`` has that of each automaton.
-    Arc ``j * len(states) + i`` is ``columns[j]`` from state ``i``. It gets the state ``reached``,
-    its marks in ``costs``, and in ``alive`` 0, or -1 if it is rejected.
-    """
+def _follow(states: Codes, step: Step, arcs: Arcs) -> int:
+    """Give each arc its state and its marks, and in ``numbers[0]`` 0, or -1 if it is rejected."""
+    columns, closing, _, targets, marks, constraints, _ = step
+    reached, costs, alive = arcs.reached, arcs.costs, arcs.numbers[0]
     for arc in range(len(reached)):
         column, source = columns[arc // len(states)], arc % len(states)
         alive[arc] = 0
@@ -222,25 +278,13 @@ def _follow(
 
 
 @inlined
-def _add_costs(
-    state_of: Any,
-    vectors: Any,
-    columns: Any,
-    new: Any,
-    state_after: Any,
-    costs: Any,
-    sums: Any,
-    groups: Any,
-    contested: Any,
-) -> int:
-    """Extend each partial candidate along each arc from its state.
+def _add_costs(partials: Partials, step: Step, arcs: Arcs, sums: Words, groups: Indices) -> int:
+    """Give each extension its vector in ``sums``, and in ``groups`` its state, or -1.
 
-    Extension ``j * len(vectors) + i`` adds ``columns[j]`` to candidate ``i``. It gets its vector in
-    ``sums``, and in ``groups`` the ``state_after`` its arc, or -1.
-
-    In a round of insertion the first column leaves a candidate as it is, and the others extend
-    only the candidates that ``new`` marks. Otherwise ``new`` is empty.
+    A state is named by the first arc that reaches it, which ``arcs.numbers[1]`` has for each arc.
     """
+    state_of, vectors, columns, new = partials.state_of, partials.vectors, step.columns, step.new
+    costs, contested, state_after = arcs.costs, arcs.numbers[0], arcs.numbers[1]
     size, states = len(vectors), len(costs) // len(columns)
     overflow, status = _ZERO, UNCHANGED if len(new) else DONE
     for arc in range(len(costs)):
@@ -268,21 +312,14 @@ def _add_costs(
 
 @inlined
 def _spell(
-    texts: Any,
-    columns: Any,
-    spellings: Any,
-    firsts: Any,
-    kept: Any,
-    ties: Any,
-    spelled: Any,
-    heads: Any,
-    nexts: Any,
+    texts: Codes, columns: Indices, spellings: Codes, spelled: Codes, room: Indices
 ) -> tuple[int, int]:
-    """List in ``kept`` the extensions that ``firsts`` keeps, with equal ones together.
+    """List in ``room[0]`` the extensions that pruning kept, with equal ones together.
 
-    Each gets its text in ``spelled``, and in ``ties`` its first, or -1 if it has no equal.
+    Each gets its text in ``spelled``, and in ``room[1]`` its first, or -1 if it has no equal.
     Returns how many there are, and the length of the longest text.
     """
+    kept, ties, nexts, heads, firsts = room[0], room[1], room[2], room[GROUPS], room[FIRSTS]
     count, width = 0, 1
     _link(firsts, heads, nexts)
     for first in range(len(firsts)):
@@ -307,62 +344,44 @@ def _spell(
 
 @bare_kernel
 def extend(
-    states: Any,
-    state_of: Any,
-    vectors: Any,
-    texts: Any,
-    columns: Any,
-    closing: bool,
-    new: Any,
-    targets: Any,
-    marks: Any,
-    constraints: Any,
-    spellings: Any,
+    partials: Partials,
+    step: Step,
     keep: int,
     listed: int,
-    free: Any,
-    reached: Any,
-    sums: Any,
-    halves: Any,
-    spelled: Any,
-    results: Any,
-    per_arc: Any,
-    costs: Any,
-    slots: Any,
-    scratch: Any,
-    stop: Any,
+    arcs: Arcs,
+    extensions: Extensions,
+    scratch: Scratch,
+    stop: Indices,
 ) -> tuple[int, int, int, int]:
     """Extend each partial candidate by each column, and keep those that ``keep`` says.
 
     Each vector that stays at a state gets up to ``listed`` adjacent rows, with different texts.
-    The parts above describe the other arguments; ``halves`` is ``sums`` as 32-bit words.
-
     Returns a status, the numbers of new rows and states, and the length of the longest text.
-    Each new row gets its text in ``spelled``, and its extension and state in the first two rows of
-    ``results``. The third gets, for each extension, the first new row with its state and vector,
-    or -1. ``per_arc[0]`` gets an arc that reaches each new state.
     """
-    made_by, new_state_of, row_of = results[0], results[1], results[2]
-    arcs, state_after, number_of = per_arc[0], per_arc[1], per_arc[2]
-    groups, firsts, heads = scratch[4], scratch[5], slots[: len(arcs) + len(new)]
-    status = _follow(states, columns, closing, targets, marks, constraints, reached, costs, arcs)
+    states, state_of, vectors, texts = partials
+    sums, halves, spelled, numbers = extensions
+    free, slots, room = scratch
+    made_by, new_state_of, row_of = numbers[0], numbers[1], numbers[2]
+    arc_to, state_after, number_of = arcs.numbers[0], arcs.numbers[1], arcs.numbers[2]
+    kept, ties, same_text, groups, firsts = room[0], room[1], room[2], room[GROUPS], room[FIRSTS]
+    status = _follow(states, step, arcs)
     if status == DONE:
-        _first_equal(reached, arcs, state_after, slots)
-        status = _add_costs(state_of, vectors, columns, new, state_after, costs, sums, groups, arcs)
+        _first_equal(arcs.reached, arc_to, state_after, slots)
+        status = _add_costs(partials, step, arcs, sums, groups)
     if status != DONE:
         return status, 0, 0, 0
     if keep == KEEP_ALL:
         _first_equal(halves, groups, firsts, slots)
     else:
-        _prune(sums, groups, keep == KEEP_OT_CONTENDERS, firsts, free, heads, scratch, stop)
-    kept, ties, same_text = scratch[0], scratch[1], scratch[2]
-    count, width = _spell(texts, columns, spellings, firsts, kept, ties, spelled, groups, same_text)
+        heads = slots[: len(arc_to) + len(step.new)]
+        _prune(sums, keep == KEEP_OT_CONTENDERS, Scratch(free, heads, room), stop)
+    count, width = _spell(texts, step.columns, step.spellings, spelled, room)
     _first_equal(spelled, ties, same_text, slots)
 
     size, rows, first, state_count = len(vectors), 0, 0, 0
     for extension in range(len(row_of)):
         row_of[extension] = -1
-    for arc in range(len(arcs)):
+    for arc in range(len(arc_to)):
         number_of[arc] = -1
     for k in range(count):
         if firsts[kept[k]] == kept[k]:
@@ -371,7 +390,7 @@ def extend(
         if (same_text[k] < 0 or same_text[k] == k) and rows - first < listed:
             arc = state_after[kept[k] // size * len(states) + state_of[kept[k] % size]]
             if number_of[arc] < 0:
-                number_of[arc], arcs[state_count] = state_count, arc
+                number_of[arc], arc_to[state_count] = state_count, arc
                 state_count += 1
             made_by[rows], new_state_of[rows] = kept[k], number_of[arc]
             for letter in range(width if rows < k else 0):

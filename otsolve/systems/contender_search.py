@@ -8,24 +8,25 @@ begin alike share that work.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.candidates import CandidateSet
+from otsolve.core.candidates import ALL, CandidateSet
 from otsolve.runtime.limits import checkpoint
-from otsolve.systems import contender_kernels
+from otsolve.systems import contender_kernels as kernels
 from otsolve.systems.alphabet import NOTHING, Form
 from otsolve.systems.automata import (
     Acceptor,
+    Budget,
     OutputMatcher,
     Transitions,
     Wanted,
-    Work,
     mark_counter,
 )
-from otsolve.systems.columns import END, START, STAY, Columns
+from otsolve.systems.columns import END, START, STAY, GenColumns
+from otsolve.systems.contender_kernels import Arcs, Extensions, Partials, Scratch, Step
 from otsolve.systems.patterns import Pattern
 from otsolve.systems.pruning import harmonic_rows, room_for_strata, stoppable
 from otsolve.systems.ties import Lattice
@@ -38,56 +39,49 @@ LONGEST_INSERTION = 40
 """The most symbols that Gen may insert in a row, beyond those of an output that is given."""
 
 _KEEP = {
-    "ot": contender_kernels.KEEP_OT_CONTENDERS,
-    "hg": contender_kernels.KEEP_UNDOMINATED,
-    "maxent": contender_kernels.KEEP_ALL,
+    "ot": kernels.KEEP_OT_CONTENDERS,
+    "hg": kernels.KEEP_UNDOMINATED,
+    ALL: kernels.KEEP_ALL,
 }
 _VECTORS_WORTH_WEIGHING = 32
 _NO_ROWS = np.zeros(0, bool)
 _STAY, _START, _END = (np.array([column]) for column in (STAY, START, END))
 
 
-class Partials(NamedTuple):
-    """The partial candidates for the beginning of an input.
-
-    Candidate ``i`` is in the product state ``states[state_of[i]]``, has the violations
-    ``vectors[i]``, and is spelled ``texts[i]``, in code points padded with zeros. Those with the
-    same state and vector are adjacent.
-    """
-
-    states: NDArray[np.int32]
-    state_of: NDArray[np.int64]
-    vectors: NDArray[np.uint64]
-    texts: NDArray[np.int32]
-
-    @property
-    def size(self) -> int:
-        """The memory that they take, in bytes."""
-        return self.states.nbytes + self.vectors.nbytes + self.texts.nbytes
-
-    def only(self, rows: NDArray[Any]) -> "Partials":
-        return Partials(self.states, self.state_of[rows], self.vectors[rows], self.texts[rows])
-
-
-class Found(NamedTuple):
+class Outputs(NamedTuple):
     """Whole candidates. Those with equal violations are adjacent."""
 
     texts: list[str]
-    violations: NDArray[np.int64]
+    violations: NDArray[Any]
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[str, Sequence[float]]]) -> Self:
+        """The candidates of some pairs of a text and a vector, less any repetitions."""
+        texts, vectors = zip(*dict.fromkeys(rows), strict=True)
+        return cls(list(texts), np.array(vectors))
+
+    @property
+    def rows(self) -> list[tuple[str, tuple[float, ...]]]:
+        """Each candidate's text and violations."""
+        return list(zip(self.texts, map(tuple, self.violations.tolist()), strict=True))
+
+    def only(self, rows: NDArray[Any]) -> "Outputs":
+        """The candidates that an array of numbers or of flags selects."""
+        return Outputs(np.array(self.texts, object)[rows].tolist(), self.violations[rows])
 
 
 class Machine:
     """The automata of a system's constraints and shape, side by side."""
 
     def __init__(
-        self, columns: Columns, constraints: dict[str, Sequence[Pattern]], shape: Pattern
+        self, columns: GenColumns, constraints: dict[str, Sequence[Pattern]], shape: Pattern
     ) -> None:
         self.columns, self.size = columns, len(constraints)
         self.words = -(-self.size // 4)
         self.named = {s for patterns in constraints.values() for p in patterns for s in p.named}
         self.named |= shape.named
         parts: list[tuple[Any, str, int]] = [(OutputMatcher(columns), "the observed outputs", 0)]
-        work = Work()
+        work = Budget()
         acceptor = Acceptor(shape, columns, work.account("the shape"))
         self.is_finite = not acceptor.allows_endless(columns.reading.get(NOTHING, ()))
         parts.append((acceptor, "the shape", 0))
@@ -128,7 +122,7 @@ class Search:
     machine
         The automata.
     framework
-        Whose contenders to keep; ``"maxent"`` keeps every candidate.
+        Whose contenders to keep; ``ALL`` keeps every candidate.
     listed
         The most outputs to keep for one violation vector.
     output
@@ -150,12 +144,11 @@ class Search:
         self.output, self.lattice = output, lattice
         self.inserts = len(machine.insertions) > 1
         self.spellings = machine.output_spellings if output is None else machine.alignment_spellings
-        free = room_for_strata(machine.words)
-        self.settings = machine.constraint_of, self.spellings, _KEEP[framework], listed, free
+        self._kept, self._free = (_KEEP[framework], listed), room_for_strata(machine.words)
         self.input: Form = ()
         self._held = 0  # The bytes kept for the beginnings of the input.
 
-    def run(self, inputs: Iterable[Form]) -> Iterator[Found]:
+    def run(self, inputs: Iterable[Form]) -> Iterator[Outputs]:
         """The candidates of each input. Sorted inputs share the most work."""
         stack: list[Partials] = []  # For each beginning of the input before.
         for input in inputs:
@@ -196,7 +189,7 @@ class Search:
     def _marks(self, partials: Partials) -> NDArray[np.int64]:
         return partials.vectors.view(np.uint16)[:, : self.machine.size].astype(np.int64)
 
-    def _found(self, whole: Partials) -> Found:
+    def _found(self, whole: Partials) -> Outputs:
         violations = self._marks(whole)
         texts = whole.texts.view(f"U{whole.texts.shape[1]}")[:, 0]
         if self.framework == "hg":
@@ -204,11 +197,10 @@ class Search:
             violations, texts = violations[rows], texts[rows]
             if self.lattice:
                 self.lattice.ends = rows.tolist()
-        violations.flags.writeable = False
         alphabet = self.machine.columns.alphabet
         if alphabet.is_ambiguous and self.output is None:
-            return Found([alphabet.spell(text.split()) for text in texts.tolist()], violations)
-        return Found(texts.tolist(), violations)
+            return Outputs([alphabet.spell(text.split()) for text in texts.tolist()], violations)
+        return Outputs(texts.tolist(), violations)
 
     def _step(self, partials: Partials, columns: NDArray[Any], closing: bool = False) -> Partials:
         extension = self._extend(partials, columns, closing, _NO_ROWS)
@@ -230,32 +222,32 @@ class Search:
         if size * len(columns) + self._held > MOST_BYTES_IN_A_STEP:
             limit = MOST_BYTES_IN_A_STEP // 10**6
             raise self._fault(f"has more candidates than fit in the limit of {limit} MB")
-        table, words, int64 = self.machine.transitions, self.machine.words, np.int64
-        arcs, total = len(states) * len(columns), len(vectors) * len(columns)
-        reached, per_arc = np.empty((arcs, states.shape[1]), np.int32), np.empty((3, arcs), int64)
+        table, words, spellings = self.machine.transitions, self.machine.words, self.spellings
+        count, total, int64 = len(states) * len(columns), len(vectors) * len(columns), np.int64
+        reached = np.empty((count, states.shape[1]), np.int32)
+        arcs = Arcs(reached, np.empty((count, words), np.uint64), np.empty((3, count), int64))
         sums, results = np.empty((total, words), np.uint64), np.empty((3, total), int64)
-        spelled = np.empty((total, texts.shape[1] + self.spellings.shape[1]), np.int32)
-        scratch = np.empty((contender_kernels.SCRATCH_ROWS, total), int64)
-        room = np.empty((arcs, words), np.uint64), np.empty(2 * (arcs + total), int64), scratch
-        filled = reached, sums, sums.view(np.int32), spelled, results, per_arc
+        spelled = np.empty((total, texts.shape[1] + spellings.shape[1]), np.int32)
+        extensions = Extensions(sums, sums.view(np.int32), spelled, results)
+        slots = np.empty(2 * (count + total), int64)
+        scratch = Scratch(self._free, slots, np.empty((kernels.SCRATCH_ROWS, total), int64))
         while True:
-            step = columns, closing, new, table.targets, table.marks
-            arguments = partials + step + self.settings + filled + room
-            status, rows, state_count, width = stoppable(contender_kernels.extend, arguments, total)
-            if status != contender_kernels.NEEDS_TRANSITIONS:
+            automata = table.targets, table.marks, self.machine.constraint_of
+            step = Step(columns, closing, new, *automata, spellings)
+            arguments = partials, step, *self._kept, arcs, extensions, scratch
+            status, rows, state_count, width = stoppable(kernels.extend, arguments, total)
+            if status != kernels.NEEDS_TRANSITIONS:
                 break
             targets = table.fill(states, columns)
             if closing:
                 table.fill(targets, _END)
-        if status == contender_kernels.TOO_MANY_MARKS:
-            raise self._fault(
-                f"earns more than the limit of {contender_kernels.MOST_MARKS:,} marks"
-            )
-        if status == contender_kernels.UNCHANGED:
+        if status == kernels.TOO_MANY_MARKS:
+            raise self._fault(f"earns more than the limit of {kernels.MOST_MARKS:,} marks")
+        if status == kernels.UNCHANGED:
             return None
         made_by = results[0, :rows]
         extended = Partials(
-            reached.take(per_arc[0, :state_count], 0),
+            reached.take(arcs.numbers[0, :state_count], 0),
             results[1, :rows].copy(),
             sums.take(made_by, 0),
             spelled[:rows, :width].copy(),
@@ -274,7 +266,7 @@ class Search:
                 break
             partials, made_by, row_of = extension
             unbounded = not machine.is_finite and machine.transitions.counts_matches
-            if unbounded and self.framework != "maxent" and made_by.max() >= size:
+            if unbounded and self.framework != ALL and made_by.max() >= size:
                 kept = ~self._outcounted(partials, made_by >= size)
                 partials, made_by = partials.only(kept), made_by[kept]
                 row_of = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)[row_of]

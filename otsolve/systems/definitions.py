@@ -8,8 +8,8 @@ from math import prod
 from typing import Any, Literal, NamedTuple
 
 from otsolve.core.constraints import Constraint
-from otsolve.systems.alphabet import Alphabet, Features, longest_match, nfc
-from otsolve.systems.columns import Columns
+from otsolve.systems.alphabet import Alphabet, Features, WholeForms, longest_match, nfc
+from otsolve.systems.columns import GenColumns
 from otsolve.systems.features import parse_features, with_charted_features
 from otsolve.systems.patterns import Notation, Pattern
 from otsolve.utils.errors import InputError
@@ -26,7 +26,7 @@ _KINDS: dict[str, Literal["F", "M"]] = {"faithfulness": "F", "markedness": "M", 
 class Gen(NamedTuple):
     """The columns that Gen may use, and the patterns that outputs and the rich base match."""
 
-    columns: Columns
+    columns: GenColumns
     shape: Pattern
     base: Pattern
 
@@ -98,7 +98,7 @@ def define_notation(
     with located("gen"):
         gen = table(gen, ["change", "delete", "insert", "marks", "shape", "base"])
         marks = [group.split() for group in _texts(gen.get("marks", []))]
-    alphabet = Alphabet(segments, marks)
+    alphabet = (Alphabet if segments else WholeForms)(segments, marks)
     with located("classes"):
         classes = {nfc(name): _text(pattern) for name, pattern in table(classes).items()}
     notation = Notation(alphabet, classes)
@@ -126,7 +126,7 @@ def define_gen(gen: Mapping[str, Any], notation: Notation) -> Gen:
         shape = notation.parse(_text(gen.get("shape", "...")), whole=True)
     with located("gen.base"):
         base = notation.parse(_text(gen.get("base", "...")), "input", whole=True)
-    return Gen(Columns(notation.alphabet, change, **sets), shape, base)
+    return Gen(GenColumns(notation.alphabet, change, **sets), shape, base)
 
 
 def define_constraints(constraints: Any, notation: Notation) -> list[Definition]:

@@ -12,6 +12,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from otsolve.answers.results import Result
+from otsolve.core.candidates import ALL
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.tableaux import Tableau, Tableaux, bare_form
 from otsolve.utils.errors import InputError
@@ -80,6 +81,7 @@ class FeatureSystem(Result):
     """
 
     view: ClassVar[str] = "features"
+    json_fields = "features form_count:text forms constraints.names edges conditions"
 
     features: Sequence[str]
     forms: Mapping[str, str] | None = None
@@ -212,7 +214,7 @@ class FeatureSystem(Result):
         if not self.constraints:  # A system must have some.
             empty = (Tableau(x, self._rivals[x], [()] * len(self._rivals[x])) for x in self.inputs)
             return Tableaux(empty, (), file=self.file)
-        return self.system.tableaux(self.inputs, framework="maxent")
+        return self.system.tableaux(self.inputs, framework=ALL)
 
     def _project(self, values: str, features: Iterable[str]) -> str:
         """A form's values for these features only."""
@@ -227,6 +229,11 @@ class FeatureSystem(Result):
         graph.add_nodes_from(self.features)
         graph.add_edges_from(interaction.features for interaction in self.interactions)
         return graph
+
+    @property
+    def edges(self) -> list[tuple[str, str]]:
+        """The pairs of features that interact."""
+        return list(self.graph.edges)
 
     @cached_property
     def factors(self) -> tuple["FeatureSystem", ...]:
@@ -283,17 +290,9 @@ class FeatureSystem(Result):
             ),
         )
 
-    def _json_fields(self) -> dict[str, Any]:
-        return {
-            "features": self.features,
-            "form_count": str(self.form_count),
-            "forms": self.forms,
-            "gen": self.forms and [list(forms) for forms in self.gen],
-            "constraints": self.constraints.names,
-            "edges": list(self.graph.edges),
-            "factors": [factor.features for factor in self.factors],
-            "conditions": self.conditions._asdict(),
-        }
+    def to_json(self) -> dict[str, Any]:
+        gen = self.forms and [list(forms) for forms in self.gen]
+        return super().to_json() | {"gen": gen, "factors": [[*f.features] for f in self.factors]}
 
 
 def _check_distinct(items: Iterable[str], message: str) -> None:

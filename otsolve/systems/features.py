@@ -41,7 +41,7 @@ def parse_features(text: str) -> Features:
     return features
 
 
-class _Cell(NamedTuple):
+class _Entry(NamedTuple):
     text: str
     row: int
     column: int
@@ -67,8 +67,8 @@ class FeatureChart:
         """
         titles, *lines = self._lines(segments)
         names = self._feature_names(titles, lines)
-        exact: dict[str, list[Sequence[_Cell]]] = {}
-        alike: dict[str, list[Sequence[_Cell]]] = {}
+        exact: dict[str, list[Sequence[_Entry]]] = {}
+        alike: dict[str, list[Sequence[_Entry]]] = {}
         for line in lines:
             exact.setdefault(line[0].text, []).append(line)
             alike.setdefault(keyboard_spelling(line[0].text), []).append(line)
@@ -87,12 +87,12 @@ class FeatureChart:
                     raise self._fault(f"{segment!r} has other values already", line[0])
         return found
 
-    def _lines(self, segments: Collection[str]) -> Sequence[Sequence[_Cell]]:
+    def _lines(self, segments: Collection[str]) -> Sequence[Sequence[_Entry]]:
         """The titles of the features and then the cells of each segment, with its name first."""
         rows = self._table_rows()
         used = sorted({c for _, cells in rows for c, cell in enumerate(cells) if cell})
         lines = [
-            [_Cell(cells[c] if c < len(cells) else "", number, c + 1) for c in used]
+            [_Entry(cells[c] if c < len(cells) else "", number, c + 1) for c in used]
             for number, cells in rows
         ]
         is_numbered = all(line[0].text.isdecimal() for line in lines[1:])
@@ -119,7 +119,7 @@ class FeatureChart:
         return [header, *(row for row in rows if row[0] > header[0] and any(row[1]))]
 
     def _feature_names(
-        self, titles: Sequence[_Cell], lines: Sequence[Sequence[_Cell]]
+        self, titles: Sequence[_Entry], lines: Sequence[Sequence[_Entry]]
     ) -> dict[str, int]:
         """The place of each feature among the titles. Labels, such as names, are left out."""
         names: dict[str, int] = {}
@@ -135,13 +135,13 @@ class FeatureChart:
                 raise self._fault(f"two features are named {name!r}", title)
         return names
 
-    def _value(self, cell: _Cell) -> bool | None:
+    def _value(self, cell: _Entry) -> bool | None:
         if cell.text not in SIGNS and cell.text not in _NEITHER:
             advice = "to leave out what is no feature, start its title with #"
             raise self._fault(f"{cell.text!r} is not +, - or 0; {advice}", cell)
         return SIGNS.get(cell.text)
 
-    def _fault(self, cause: str, cell: _Cell) -> InputError:
+    def _fault(self, cause: str, cell: _Entry) -> InputError:
         return InputError(cause, file=self.file, row=cell.row, column=cell.column)
 
 

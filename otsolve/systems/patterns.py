@@ -48,7 +48,7 @@ class Symbols:
 class Other:
     """Any one visible symbol that ``item`` does not match, and perhaps the edge."""
 
-    item: "Node"
+    item: "Term"
     or_edge: bool = False
 
 
@@ -56,45 +56,45 @@ class Other:
 class Change:
     """An input symbol and the output symbol that corresponds to it."""
 
-    input: "Node"
-    output: "Node"
+    input: "Term"
+    output: "Term"
 
 
 @dataclass(frozen=True)
 class Concatenation:
-    items: tuple["Node", ...] = ()
+    items: tuple["Term", ...] = ()
 
 
 @dataclass(frozen=True)
 class Choice:
-    items: tuple["Node", ...]
+    items: tuple["Term", ...]
 
 
 @dataclass(frozen=True)
 class Repetition:
-    item: "Node"
+    item: "Term"
     optional: bool
     repeated: bool
 
 
-Node = Symbols | Other | Change | Concatenation | Choice | Repetition
+Term = Symbols | Other | Change | Concatenation | Choice | Repetition
 
 ANY_RUN = Repetition(Other(Symbols(frozenset())), optional=True, repeated=True)
 
 
-class Rule(NamedTuple):
+class FocusRule(NamedTuple):
     """A focus between its left and right contexts."""
 
-    left: Node
-    focus: Node
-    right: Node
+    left: Term
+    focus: Term
+    right: Term
 
 
 @dataclass
 class Pattern:
     """A parsed pattern."""
 
-    rules: list[Rule] = field(default_factory=list)
+    rules: list[FocusRule] = field(default_factory=list)
     """One for each way to give values to the variables."""
     named: set[str] = field(default_factory=set)
     """The marks and boundaries that it can see."""
@@ -105,7 +105,7 @@ class Pattern:
     """The segments that it can see, if not all."""
 
 
-def can_be_empty(node: Node) -> bool:
+def can_be_empty(node: Term) -> bool:
     """Whether a node matches a stretch of no symbols."""
     match node:
         case Symbols(symbols):
@@ -119,13 +119,13 @@ def can_be_empty(node: Node) -> bool:
     return False
 
 
-def _is_single(node: Node) -> bool:
+def _is_single(node: Term) -> bool:
     if isinstance(node, Choice):
         return all(map(_is_single, node.items))
     return isinstance(node, Symbols | Other | Change)
 
 
-def _symbols(node: Node, segments: frozenset[str]) -> frozenset[str] | None:
+def _symbols(node: Term, segments: frozenset[str]) -> frozenset[str] | None:
     """The symbols of which a node matches one, or None if it matches something else."""
     match node:
         case Symbols(symbols):
@@ -158,13 +158,13 @@ among 'voice'
 
     def parse(self, text: str, side: Side | None = None, *, whole: bool = False) -> Pattern:
         """Parse a constraint's pattern or, with ``whole``, one that whole forms must match."""
-        first = _Parser(self, Pattern(side=side), {}, MOST_ITEMS)
+        first = _PatternParser(self, Pattern(side=side), {}, MOST_ITEMS)
         first.rule(text, whole)
         variables = sorted(first.values)
         pattern = Pattern(side=side)
         for values in product([True, False], repeat=len(variables)):
             assignment = dict(zip(variables, values, strict=True))
-            parser = _Parser(self, pattern, assignment, MOST_ITEMS >> len(variables))
+            parser = _PatternParser(self, pattern, assignment, MOST_ITEMS >> len(variables))
             pattern.rules.append(parser.rule(text, whole))
         return pattern
 
@@ -177,7 +177,7 @@ among 'voice'
         return symbols
 
 
-class _Parser:
+class _PatternParser:
     """Recursive descent over one pattern, with fixed values for its variables."""
 
     def __init__(
@@ -219,9 +219,9 @@ class _Parser:
             raise self._fault(f"expected {wanted} but found {found}")
         self._take()
 
-    def rule(self, text: str, whole: bool) -> Rule:
+    def rule(self, text: str, whole: bool) -> FocusRule:
         self._begin(text)
-        left: Node = Concatenation()
+        left: Term = Concatenation()
         focus, right = self._sequence(), left
         if not whole and self.token == "/":
             self._take()
@@ -232,9 +232,9 @@ class _Parser:
         self._expect("")
         if not whole and can_be_empty(focus):
             raise self._fault("the focus can be empty, so there is nothing to count", 0)
-        return Rule(left, focus, right)
+        return FocusRule(left, focus, right)
 
-    def _sequence(self) -> Node:
+    def _sequence(self) -> Term:
         items = []
         while self.token not in ("", "}", ",", "/", "_"):
             item = self._item()
@@ -244,7 +244,7 @@ class _Parser:
             items.append(item)
         return items[0] if len(items) == 1 else Concatenation(tuple(items))
 
-    def _item(self) -> Node:
+    def _item(self) -> Term:
         self.items_left -= 1
         if self.items_left < 0:
             raise self._fault(f"the pattern grows past the limit of {MOST_ITEMS:,} items")
@@ -282,7 +282,7 @@ class _Parser:
             raise self._fault(f"{cause}; a pattern reads one side only", position)
         self.pattern.side = side
 
-    def _single(self) -> Node:
+    def _single(self) -> Term:
         token, position = self.token, self.position
         if token in ("!", "{") or token in self.notation.classes:
             self.depth += 1
@@ -307,7 +307,7 @@ class _Parser:
         self._take()
         return Symbols(symbols)
 
-    def _other(self) -> Node:
+    def _other(self) -> Term:
         position = self.position
         self._take()
         item = self._single()
@@ -315,7 +315,7 @@ class _Parser:
             raise self._fault("! must come before a single symbol", position)
         return Other(item, or_edge=self.in_context)
 
-    def _choice(self) -> Node:
+    def _choice(self) -> Term:
         self._take()
         items = [self._sequence()]
         while self.token == ",":
@@ -324,7 +324,7 @@ class _Parser:
         self._expect("}")
         return Choice(tuple(items))
 
-    def _class(self) -> Node:
+    def _class(self) -> Term:
         name = self.token
         if name in self.open_classes:
             raise self._fault(f"the class {name} is defined by itself")

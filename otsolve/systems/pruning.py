@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.candidates import CandidateSet
+from otsolve.core.candidates import ALL, CandidateSet
 from otsolve.grammars.harmonic_winners import unweighted, winnable, working_integers
 from otsolve.runtime.threads import run_in_thread, stop_flag
-from otsolve.systems.contender_kernels import MOST_MARKS, SCRATCH_ROWS, prune
+from otsolve.systems.contender_kernels import FIRSTS, MOST_MARKS, SCRATCH_ROWS, Scratch, prune
 from otsolve.utils.errors import InputError
 
 _ROWS_WORTH_A_THREAD = 10_000
@@ -43,14 +43,14 @@ def harmonic_rows(violations: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 def contender_rows(violations: NDArray[Any], framework: CandidateSet) -> NDArray[np.int64]:
-    """The rows that some ranking lets win, or some weights for ``"hg"``, or all for ``"maxent"``.
+    """The rows that some ranking lets win, or some weights for ``"hg"``, or else ``ALL``.
 
     >>> violations = np.array([[0, 3], [3, 0], [1, 1], [0, 3], [2, 2]])
     >>> contender_rows(violations, "ot").tolist(), contender_rows(violations, "hg").tolist()
     ([0, 1, 3], [0, 1, 2, 3])
     """
     rows, size = violations.shape
-    if framework == "maxent" or rows < 2:
+    if framework == ALL or rows < 2:
         return np.arange(rows)
     ranks = violations
     if violations.dtype.kind == "f" or not 0 <= violations.min() <= violations.max() <= MOST_MARKS:
@@ -59,10 +59,10 @@ def contender_rows(violations: NDArray[Any], framework: CandidateSet) -> NDArray
             raise InputError(f"a constraint has more than the limit of {MOST_MARKS:,} values")
     counts = np.zeros((rows, -(-size // 4) * 4), np.uint16)
     counts[:, :size] = ranks
-    vectors, firsts = counts.view(np.uint64), np.empty(rows, np.int64)
-    room = room_for_strata(vectors.shape[1]), np.empty(1, np.int64)
-    scratch = np.zeros((SCRATCH_ROWS, rows), np.int64)
-    stoppable(prune, (vectors, framework == "ot", firsts, *room, scratch), rows)
+    vectors, room = counts.view(np.uint64), np.zeros((SCRATCH_ROWS, rows), np.int64)
+    scratch = Scratch(room_for_strata(vectors.shape[1]), np.empty(1, np.int64), room)
+    stoppable(prune, (vectors, framework == "ot", scratch), rows)
+    firsts = room[FIRSTS]
     if framework == "ot":
         return np.flatnonzero(firsts >= 0)
     distinct = np.flatnonzero(firsts == np.arange(rows))

@@ -10,7 +10,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from otsolve.runtime.limits import checkpoint
-from otsolve.systems.columns import Columns
+from otsolve.systems.columns import GenColumns
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
 
@@ -24,7 +24,7 @@ class Lattice:
     output, so outputs are counted in the graph made deterministic, from its ends backwards.
     """
 
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: GenColumns) -> None:
         self._outputs = [output.strip() for _, output in columns.pairs]
         self._edges_into: dict[int, list[tuple[str, int]]] = defaultdict(list)
         self._layer = range(1)

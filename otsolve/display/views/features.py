@@ -13,7 +13,7 @@ def conditions_text(conditions: Conditions) -> str:
 
 @describe.register
 def _(system: FeatureSystem) -> Iterator[Block]:
-    edges = ", ".join(f"{one}–{other}" for one, other in system.graph.edges)
+    edges = ", ".join(f"{one}–{other}" for one, other in system.edges)
     every = " (every string of 0 and 1, all candidates for each other)" * (system.forms is None)
     facts = {
         "Features": ", ".join(system.features),

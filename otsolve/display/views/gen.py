@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from otsolve.api.gen import Contenders
+from otsolve.core.candidates import ALL
 from otsolve.core.tableaux import Tableau
 from otsolve.display.blocks import Aside, Block, Facts, describe
 from otsolve.display.tableau_blocks import tableau_table
+from otsolve.systems.contenders import Contenders
 from otsolve.utils.options import option
 
 _TABLEAUX_SHOWN = 200
@@ -13,7 +14,7 @@ _TIES_SHOWN = 3
 _COMPLETE = {
     "ot": "Every candidate that some ranking lets win has the violations of one of these rows.",
     "hg": "Every candidate that some weights let win has the violations of one of these rows.",
-    "maxent": "These are all the candidates.",
+    ALL: "These are all the candidates.",
 }
 
 
@@ -24,7 +25,7 @@ def _(found: Contenders) -> Iterator[Block]:
         return
     for tableau in found.tableaux.tableaux[:_TABLEAUX_SHOWN]:
         merged = _merged(tableau, found.groups(tableau), tableau.input in found.tableaux.unlisted)
-        yield tableau_table(merged, found.tableaux.constraints)
+        yield tableau_table(merged, found.constraints)
     yield Aside(_COMPLETE[found.framework])
     if (others := len(found.tableaux) - _TABLEAUX_SHOWN) > 0:
         yield f"The other {others:,} inputs are in the JSON, and {option('output')} saves them all."
