@@ -48,12 +48,12 @@ def naming(file: str) -> Iterator[None]:
 
 
 @contextmanager
-def in_row(number: int) -> Iterator[None]:
-    """Add this row number to any ``InputError`` raised in the block."""
+def in_row(number: int, column: int | None = None) -> Iterator[None]:
+    """Add this row and column, both counted from 1, to any ``InputError`` raised in the block."""
     try:
         yield
     except InputError as error:
-        error.row = number
+        error.row, error.column = number, column
         raise
 
 

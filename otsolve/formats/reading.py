@@ -11,13 +11,12 @@ from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import maxent_tool, other_formats, praat
-from otsolve.formats.bulk import without_cycle_collection
 from otsolve.formats.containers.file_grids import document_of, only_grid, text_of
 from otsolve.formats.containers.python_tables import object_grid, value_rows
 from otsolve.formats.files import FilePath, located, name_of, naming, read_bytes
 from otsolve.formats.generated.pruning_records import office_texts, with_pruning
 from otsolve.formats.generated.system_files import generated_tableaux, is_system, parse_system
-from otsolve.formats.grids import Grid, Row, Rows
+from otsolve.formats.grids import Grid, Row, without_cycle_collection
 from otsolve.formats.praat.markup import plain_text, without_markup
 from otsolve.formats.tables.layouts import read_grid, read_grids
 from otsolve.formats.tables.side_files import with_classes
@@ -208,7 +207,7 @@ def read(
             grid = grids_of(read_bytes(classes), encoding)[0]
             names = data.constraints.names
             rows = [Row(row.number, without_markup(row.cells, names)) for row in grid.rows]
-            constraints = with_classes(data.constraints, replace(grid, rows=Rows.numbered(rows)))
+            constraints = with_classes(data.constraints, replace(grid, rows=rows))
         data = replace(data, constraints=constraints, paths=(*data.paths, located(classes)))
     return with_inferred_classes(data) if isinstance(data, Tableaux) else data
 

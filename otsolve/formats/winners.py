@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import cells
+from otsolve.formats.files import in_row
 from otsolve.formats.grids import Grid
 from otsolve.formats.tables.repeats import parses_summed
 from otsolve.formats.tables.titles import role_of
@@ -28,18 +29,15 @@ def listed_pairs(grid: Grid) -> list[WeightedPair]:
 
     The inputs are left empty if there is only one column, or the first is headed as the output.
     """
-    rows, pairs = list(grid.rows), []
+    rows, pairs = grid.rows, []
     title = role_of(rows[0].cells[0]) if rows else None
     output = 0 if title == "output" or all(len(row.cells) == 1 for row in rows) else 1
     for row in rows[title in ("input", "output") :]:
         if len(row.cells) - output not in (1, 2) or not row.cells[0]:
             expected = "an input, " * output + "an output and perhaps a frequency"
             raise InputError(f"expected {expected}", row=row.number)
-        try:
+        with in_row(row.number, output + 2):
             weight = cells.frequency(row.cell(output + 1) or "1", grid.separators)
-        except InputError as error:
-            error.row, error.column = row.number, output + 2
-            raise
         pairs.append(WeightedPair(row.cells[0] * output, row.cells[output], weight))
     return pairs
 

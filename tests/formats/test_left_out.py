@@ -7,7 +7,8 @@ import pytest
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.answers.slips import lone_candidates
-from otsolve.formats.grids import Grid, Rows
+from otsolve.formats.containers.python_tables import value_rows
+from otsolve.formats.grids import Grid
 from otsolve.formats.loading import load
 from otsolve.formats.tables.layouts import read_grid
 
@@ -155,7 +156,7 @@ def test_untitled_winners_before_the_candidates_are_not_taken_for_row_numbers():
 def test_a_last_candidate_without_a_form_is_no_footer_of_a_sheet():
     rows = [HEADER.split(","), ["i", "a", 1, 1, 0], ["", "b", 0, 0, 1], ["", "", 0, 2, 0]]
     with pytest.raises(InputError, match="this row has no candidate"):
-        read_grid(Grid(Rows.of(rows), name="Sheet1"))
+        read_grid(Grid(value_rows(rows), name="Sheet1"))
 
 
 def test_a_tableau_with_one_candidate_is_a_slip():

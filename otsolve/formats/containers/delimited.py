@@ -1,46 +1,36 @@
 """Split delimited text into a grid, with quotation marks as spreadsheets write them."""
 
+import csv
+import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from otsolve.formats.cells import is_mark
-from otsolve.formats.grids import Grid, Rows
+from otsolve.formats.grids import Grid, filled_rows
+from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 
 _DELIMITERS = "\t;,|"
 # A point that cannot group thousands, as in 0.125 and 2.5, settles what the file's others do.
 _DECIMAL_POINT = re.compile(r'\.(?:(?<=\D0\.)\d+|(?<=\d\.)(?:\d\d?|\d{4,}))(?![^\s"|%])')
 _NAME_WITH_COMMA = re.compile(r'(?<![^,])[^,"()\[\]]+[(\[][^"()\[\]]*,[^"()\[\]]*[)\]]')
+_SPACES_AND_QUOTE = [*filter(str.isspace, map(chr, range(0x3001))), '"']
 _LINES_SAMPLED = 40
 
 
 def text_grid(text: str) -> Grid:
     r"""Cells parted by tabs, semicolons, commas or bars, in text as ``decode`` gives it.
 
-    >>> list(text_grid('a;"b;c";0,5\n\n;d;1\n').rows)
+    >>> text_grid('a;"b;c";0,5\n\n;d;1\n').rows
     [Row(number=1, cells=['a', 'b;c', '0,5']), Row(number=3, cells=['', 'd', '1'])]
     """
     lines = (line[0] for line in re.finditer(".+", text))
     delimiter = _delimiter(sample := list(islice(filter(str.strip, lines), _LINES_SAMPLED)))
     if delimiter == "," and sample:
         _check_commas_in_names(sample)
-
-    def unquoted(cell: str) -> str:
-        cell = cell.strip()
-        if len(cell) > 1 and cell[0] == cell[-1] == '"':
-            return (
-                cell[1:-1].replace('""', '"').replace("\0", delimiter).replace("\r", "\n").strip()
-            )
-        return cell
-
-    if '"' in text:
-        rows = Rows.split(_masked(text, delimiter), delimiter, unquoted)
-    else:
-        rows = Rows.split(text, delimiter, str.strip)
-    has_points = delimiter == "," or (
-        delimiter != ";" and _DECIMAL_POINT.search("\n".join(rows.texts))
-    )
+    rows = filled_rows(enumerate(_records(text, delimiter), 1))
+    has_points = delimiter == "," or (delimiter != ";" and _DECIMAL_POINT.search(text))
     grid = Grid(rows, separators="," if has_points else ",.")
     if text[text.rfind("\n") + 1 :].strip():
         _check_last_line(grid, text.rsplit("\n", _LINES_SAMPLED), delimiter)
@@ -68,35 +58,42 @@ def _check_commas_in_names(lines: Sequence[str]) -> None:
         raise InputError(f"{name[0].strip()!r} has a comma, so put it in double quotes", row=1)
 
 
-def _masked(text: str, delimiter: str) -> str:
-    """The text with NUL for each delimiter in a quoted cell, and CR for each line break there."""
+def _records(text: str, delimiter: str) -> Iterable[list[str]]:
+    """The trimmed cells of each line. A quoted cell may hold delimiters and line breaks."""
     # OTSoft has no quoting, and a lone quotation mark is a ditto or, in X-SAMPA, stress.
     ditto = text.find('\n"\t') if delimiter == "\t" else -1
-    if ditto > 0 and text.count('"', 0, ditto) % 2 == 0:  # Or else it closes a cell.
-        return text
-    edge = f"{delimiter}\n"
-    # A quotation mark that may open a cell, unless that cell has nothing to mask.
-    opening = re.compile(f'"(?<![^{edge} ]")(?![^"{edge}]*+"(?![^{edge}]))')
-    quoted = re.compile(f'"[^"]*+(?:""[^"]*+)*+"(?![^{edge}])')
-    parts: list[str] = []
-    done = position = 0
-    while quote := opening.search(text, position):
-        start = before = quote.start()
-        position = quote.end()
-        while before and text[before - 1] == " ":
-            before -= 1
-        if before and text[before - 1] not in edge:
-            continue
-        if cell := quoted.match(text, start):
-            parts += text[done:start], cell[0].replace(delimiter, "\0").replace("\n", "\r")
-            done = position = cell.end()
-        elif delimiter == "\t":
-            return text
-        else:
-            row = text.count("\n", 0, start) + 1
-            cause = f"it must end in a quotation mark, right before {delimiter!r} or the line's end"
-            raise InputError(f"a quoted cell is not closed properly: {cause}", row=row)
-    return "".join([*parts, text[done:]])
+    has_ditto = ditto > 0 and text.count('"', 0, ditto) % 2 == 0  # Or else it closes a cell.
+    if '"' in text and not has_ditto:
+        records: list[list[str]] = []
+        stream = io.StringIO(text)
+        try:
+            for cells in csv.reader(
+                stream, delimiter=delimiter, strict=True, skipinitialspace=True
+            ):
+                records.append(list(map(str.strip, cells)))
+                checkpoint()
+            return records
+        except csv.Error:
+            if delimiter != "\t":
+                raise InputError(
+                    "a quoted cell is not closed properly: it must end in a quotation mark, "
+                    f"right before {delimiter!r} or the line's end",
+                    row=len(records) + 1,
+                ) from None
+    trim = _unquoted if '"' in text else str.strip
+    padding = [sign for sign in _SPACES_AND_QUOTE if sign in text and sign not in ("\n", delimiter)]
+    return (
+        list(map(trim, line.split(delimiter)))
+        if padding and any(map(line.__contains__, padding))
+        else line.split(delimiter)
+        for line in text.split("\n")
+    )
+
+
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"').strip() if is_quoted else cell
 
 
 def _check_last_line(grid: Grid, lines: list[str], delimiter: str) -> None:

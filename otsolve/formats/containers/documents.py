@@ -11,7 +11,7 @@ from typing import TypeAlias
 from otsolve.core.ercs import ERCSet
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.cells import is_mark
-from otsolve.formats.grids import Grid, Row, Rows
+from otsolve.formats.grids import Grid, filled_rows
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
 
@@ -91,8 +91,7 @@ def with_cells(grid: Grid, texts: Mapping[Cell, str], added: Iterable[int] = ())
         if (cells := rows.get(number)) is not None:
             cells += [""] * (column - len(cells))
             cells[column - 1] = text
-    kept = Rows.numbered([Row(*row) for row in sorted(rows.items())])
-    return replace(grid, rows=kept, notes=list(grid.notes))
+    return replace(grid, rows=filled_rows(sorted(rows.items())), notes=list(grid.notes))
 
 
 def fill_merged(grid: Grid, ranges: Iterable[tuple[Cell, Cell]], unknown: dict[Cell, str]) -> Grid:
@@ -101,7 +100,7 @@ def fill_merged(grid: Grid, ranges: Iterable[tuple[Cell, Cell]], unknown: dict[C
     ``ranges`` has the top left and bottom right corner of each. A title is not repeated. A mark
     that covers several columns belongs to no one constraint, and is added to ``unknown``.
     """
-    numbers = grid.rows.numbers.tolist()
+    numbers = [row.number for row in grid.rows]
     texts = {}
     for (top, left), (bottom, right) in ranges:
         below = bisect_right(numbers, top)

@@ -4,7 +4,7 @@ import html
 import re
 from itertools import groupby
 
-from otsolve.formats.grids import Grid, Rows
+from otsolve.formats.grids import Grid, filled_rows
 
 _RULE = re.compile(r"^[ |]*+:?-++:?(?: *+\| *+:?-++:?)++[ |]*$", re.MULTILINE)
 _BAR = re.compile(r"(?<!\\)\|")
@@ -24,14 +24,14 @@ def markdown_grids(text: str) -> list[Grid]:
     for _, run in groupby(enumerate(text.split("\n"), 1), key=lambda line: "|" in line[1]):
         numbers, lines = zip(*run, strict=True)
         if any(map(_RULE.match, lines[1:2])):
-            grids.append(Grid(Rows.of(map(_cells, lines), numbers[0])))
+            grids.append(Grid(filled_rows(enumerate(map(_cells, lines), numbers[0]))))
     return grids
 
 
 def _cells(line: str) -> list[str]:
     if _RULE.match(line):
         return []
-    return [_text(cell.strip()) for cell in _BAR.split(line.strip().removeprefix("|"))]
+    return [_text(cell.strip()).strip() for cell in _BAR.split(line.strip().removeprefix("|"))]
 
 
 def _text(cell: str) -> str:

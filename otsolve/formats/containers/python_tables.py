@@ -6,26 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from otsolve.formats.cells import unambiguous_text
+from otsolve.formats.cells import Memo, unambiguous_text
 from otsolve.formats.files import normalised
-from otsolve.formats.grids import Grid, Rows
+from otsolve.formats.grids import Grid, Row, filled_rows
 from otsolve.utils.errors import InputError
 
 
 def _cell_text(value: object) -> str:
     """A cell as it would be typed. None and NaN are empty, and True is 1."""
     if isinstance(value, str):
-        return normalised(value)
+        return normalised(value).strip()
     if isinstance(value, Real | np.bool_):
         number = float(value)
         if np.isfinite(number):
             return unambiguous_text(number)
         return "" if np.isnan(number) else str(value)
-    return "" if value is None else str(value)
+    return "" if value is None else str(value).strip()
 
 
-def value_rows(records: Iterable[Iterable[object]]) -> Rows:
-    return Rows.of(records, text=_cell_text)
+def value_rows(records: Iterable[Iterable[object]]) -> list[Row]:
+    """Rows of numbers, strings and blanks as rows of text."""
+    text = Memo(_cell_text).__getitem__
+    return filled_rows(enumerate((list(map(text, record)) for record in records), 1))
 
 
 def object_grid(table: Any) -> Grid:

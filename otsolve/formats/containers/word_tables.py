@@ -18,7 +18,7 @@ from otsolve.formats.containers.documents import (
 )
 from otsolve.formats.containers.rich_text import Run, plain_text
 from otsolve.formats.files import normalised
-from otsolve.formats.grids import Grid, Rows
+from otsolve.formats.grids import Grid, filled_rows
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 
@@ -184,7 +184,7 @@ def _grid(rows: list[list[Any]], styles: _Styles, first_row: int, unknown: dict[
             record += [text, *[""] * (span - 1)]
         records.append(record)
     # A number was typed in the conventions of an unknown place.
-    grid = Grid(Rows.of(records, first_row), separators=",.")
+    grid = Grid(filled_rows(enumerate(records, first_row)), separators=",.")
     return fill_merged(grid, merged.items(), unknown)
 
 

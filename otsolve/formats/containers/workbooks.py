@@ -17,7 +17,7 @@ from otsolve.formats.containers.documents import (
 from otsolve.formats.containers.python_tables import value_rows
 from otsolve.formats.containers.sheet_xml import SheetDetails, check_sheet_sizes, sheet_details
 from otsolve.formats.files import normalised
-from otsolve.formats.grids import Grid, Rows, check_size
+from otsolve.formats.grids import Grid, check_size
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
@@ -70,7 +70,7 @@ def _data_sheet(book: Any, archive: ZipFile | None) -> Document:
     from python_calamine import SheetVisibleEnum
 
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    chosen = Document([Grid(Rows.of([]))])
+    chosen = Document([Grid([])])
     filled: list[str] = []
     tables: list[str] = []
     for name in sorted(names, key=lambda name: not name.endswith(".vt")):

@@ -12,13 +12,12 @@ from otsolve.core.candidates import CandidateSet
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux, bare_form
-from otsolve.formats.bulk import without_cycle_collection
 from otsolve.formats.cells import is_count
 from otsolve.formats.containers.file_grids import only_grid
 from otsolve.formats.files import FilePath, decode, name_of, naming, read_bytes
 from otsolve.formats.generated.feature_files import feature_system
 from otsolve.formats.generated.word_lists import Word, WordList, word_list
-from otsolve.formats.grids import Grid
+from otsolve.formats.grids import Grid, without_cycle_collection
 from otsolve.formats.tables.titles import ColumnOptions
 from otsolve.systems.feature_typologies import FeatureSystem
 from otsolve.utils.errors import InputError

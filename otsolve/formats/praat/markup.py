@@ -48,11 +48,6 @@ def _replacement(match: re.Match[str]) -> str:
     return text.lower() if match.lastgroup == "small" and follows_capital else text
 
 
-def may_have_markup(text: str) -> bool:
-    """Whether the text has a character that starts markup."""
-    return any(map(text.__contains__, "\\%^_\n"))
-
-
 def read_label(markup: str) -> str:
     """The plain text of a label, as a :class:`MarkedUpLabel` if it had any markup."""
     if not _MARKUP.search(markup) or (text := plain_text(markup)) == markup:

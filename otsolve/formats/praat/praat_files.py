@@ -3,15 +3,21 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from typing import TypeAlias, TypeVar
 
+import numpy as np
+
+from otsolve.core.candidates import CandidateTable
 from otsolve.core.tableaux import OVERT_ARROW, Tableau, Tableaux, split_tableaux
 from otsolve.formats import cells
+from otsolve.formats.grids import check_size
 from otsolve.formats.labels import constraints_of, overt_form
-from otsolve.formats.praat.markup import may_have_markup, plain_text, read_label
+from otsolve.formats.praat.markup import plain_text, read_label
 from otsolve.formats.praat.values import ValueStream
 from otsolve.formats.tables.side_files import fixed_rankings
+from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
 from otsolve.utils.options import option
@@ -153,18 +159,26 @@ def _grammar(values: ValueStream, version: int) -> OTGrammar:
     return OTGrammar(data, strategy, tuple(rankings))
 
 
-def _tableaux(values: ValueStream, constraints: int) -> list[Tableau]:
-    inputs, table = values.tableaux(constraints)
-    labels = overt = forms = table.overt
-    if may_have_markup("".join(inputs)):
-        inputs = list(map(read_label, inputs))
-    if may_have_markup("".join(forms)):  # The arrow after an overt form is markup too.
-        labels = list(map(read_label, forms))
-        overt = [
-            plain_text(overt_form(form)) if OVERT_ARROW.strip() in form else label
-            for form, label in zip(forms, labels, strict=True)
-        ]
-    return split_tableaux(replace(table, overt=overt), inputs, labels)
+def _tableaux(values: ValueStream, width: int) -> list[Tableau]:
+    """Each input is a string and a count. So many candidates follow, each a string and marks."""
+    inputs, forms, marks, starts = [], [], [], [0]
+    for _ in range(values.count("the number of tableaux")):
+        inputs.append(values.string("an input"))
+        for _ in range(values.count(f"the number of candidates of {inputs[-1]!r}", least=1)):
+            forms.append(values.string("a candidate"))
+            marks.append(values.marks(width))
+        starts.append(len(forms))
+        check_size(len(forms), width)
+        checkpoint()
+    labels = list(map(cache(read_label), forms))
+    overt = [
+        plain_text(overt_form(form)) if OVERT_ARROW.strip() in form else label
+        for form, label in zip(forms, labels, strict=True)
+    ]
+    kind = float if any("." in row or "e" in row for row in marks) else np.int64
+    violations = np.loadtxt(marks, kind, ndmin=2) if marks else np.empty((0, width))
+    table = CandidateTable(violations, np.array(starts), overt)
+    return split_tableaux(table, list(map(read_label, inputs)), labels)
 
 
 def _pairs(values: ValueStream) -> Pairs:

@@ -9,12 +9,11 @@ from math import nan
 import numpy as np
 
 from otsolve.core.constraints import Constraints
-from otsolve.core.ercs import ERC, ERCSet, Pair
+from otsolve.core.ercs import ERC, ERCSet, Pair, compare
 from otsolve.formats.cells import ERC_MARKS, is_count, is_mark, split_hybrid
-from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, Rows, column_cells
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, cell_values, column_cells
 from otsolve.formats.labels import class_cells, constraints_of, folded, is_class_row
 from otsolve.formats.tables.titles import NUMBERED_NAME, role_of
-from otsolve.utils.bits import from_matrix
 from otsolve.utils.errors import InputError
 from otsolve.utils.readings import Reading
 
@@ -38,7 +37,7 @@ def read_bare_rows(grid: Grid) -> ERCSet:
     for number, letters in rows:
         if len(letters) != size:
             raise InputError(f"this ERC has {len(letters)} letters, not {size}", row=number)
-    ercs = _ercs(Rows.numbered(rows), range(size), (f"row {row.number}" for row in rows))
+    ercs = _ercs(rows, range(size), (f"row {row.number}" for row in rows))
     return ERCSet(ercs, Constraints.numbered(size), read=Reading("bare ERCs"))
 
 
@@ -77,7 +76,7 @@ def _label_count(header: Row, body: Sequence[Row]) -> int:
     return len(header.cells)
 
 
-def read_ercs(rows: Rows, ignored: Sequence[int] = ()) -> ERCSet:
+def read_ercs(rows: list[Row], ignored: Sequence[int] = ()) -> ERCSet:
     """The ERCs under the header that opens these rows, without the ignored columns."""
     header, body = rows[0], rows[1:]
     if ERC_MARKS.issuperset(filter(None, header.cells[1:])):
@@ -87,23 +86,21 @@ def read_ercs(rows: Rows, ignored: Sequence[int] = ()) -> ERCSet:
     labels = _label_count(header, body)
     columns = _named_columns(header, body, labels, ignored)
     notes: list[str] = []
-    is_classes = np.array([is_class_row(row, header) for row in body])
-    classes = body[is_classes]
+    classes = [row for row in body if is_class_row(row, header)]
     constraints = constraints_of(
         [header.cells[column] for column in columns],
         notes,
         classes=class_cells(classes[-1], columns) if classes else (),
     )
     titles = [folded(title) for title in header.cells[:labels]]
-    is_data = np.array([row.cells[labels:] != header.cells[labels:] for row in body])
-    body = body[is_data & ~is_classes]
+    body = [r for r in body if r.cells[labels:] != header.cells[labels:] and r not in classes]
     return ERCSet(_ercs(body, columns, (_origin(row, titles) for row in body)), constraints, notes)
 
 
-def _named_columns(header: Row, body: Rows, start: int, ignored: Sequence[int]) -> list[int]:
+def _named_columns(header: Row, body: list[Row], start: int, ignored: Sequence[int]) -> list[int]:
     """The constraints' columns, which leaves out remarks. A column with no name must be empty."""
     columns = []
-    for column in range(start, max(len(header.cells), body.widths.max())):
+    for column in range(start, max(len(row.cells) for row in (header, *body))):
         title = header.cell(column)
         if column in ignored:
             continue
@@ -111,7 +108,7 @@ def _named_columns(header: Row, body: Rows, start: int, ignored: Sequence[int]) 
             cause = f"{row.cell(column)[:40]!r} stands under no constraint's name"
             raise InputError(cause, row=row.number, column=column + 1)
         if role_of(title) == "remark":
-            filled = set(body.column(column)) - {""}
+            filled = set(column_cells(body, column)) - {""}
             columns += [column] * (bool(filled) and filled <= ERC_MARKS)
         elif title:
             columns.append(column)
@@ -126,15 +123,15 @@ def _origin(row: Row, titles: list[str]) -> Pair | str:
     return " ".join(filter(None, row.cells[: len(titles)])) or f"row {row.number}"
 
 
-def _ercs(rows: Rows, columns: Sequence[int], origins: Iterable[Pair | str]) -> list[ERC]:
+def _ercs(rows: list[Row], columns: Sequence[int], origins: Iterable[Pair | str]) -> list[ERC]:
     """The ERC of each row, whose constraints are in these columns."""
-    marks = rows.values(columns, lambda cell: _PREFERENCES.get(cell, nan))
+    marks = cell_values(rows, columns, lambda cell: _PREFERENCES.get(cell, nan))
     for position, place in np.argwhere(np.isnan(marks))[:1].tolist():
         row, column = rows[position], columns[place]
         cause = f"{row.cell(column)[:40]!r} is not W, L, e or empty"
         raise InputError(cause, row=row.number, column=column + 1)
-    sides = zip(from_matrix(marks > 0), from_matrix(marks < 0), origins, strict=True)
-    return [ERC(w, l, origin, len(columns)) for w, l, origin in sides]
+    sides = zip(compare(0, marks), origins, strict=True)
+    return [ERC(w, l, origin, len(columns)) for (w, l), origin in sides]
 
 
 def is_report(header: Row) -> bool:
@@ -147,12 +144,12 @@ def _numbered(row: Row) -> dict[int, re.Match[str]]:
     return {i: match for i, cell in enumerate(row.cells) if (match := NUMBERED_NAME.match(cell))}
 
 
-def _read_report(rows: Rows) -> ERCSet:
+def _read_report(rows: list[Row]) -> ERCSet:
     """The distinct ERCs of all blocks. A block runs from its header to the next blank row."""
     names: dict[int, str] = {}
-    blocks: list[tuple[Row, list[int]]] = []
+    blocks: list[tuple[Row, list[Row]]] = []
     next_in_block = 0
-    for position, row in enumerate(rows):
+    for row in rows:
         if is_report(row):
             blocks.append((row, []))
             for match in _numbered(row).values():
@@ -161,13 +158,13 @@ def _read_report(rows: Rows) -> ERCSet:
         elif row.number == next_in_block or (
             any(cell in ("W", "L") for cell in row.cells[min(_numbered(blocks[-1][0])) :])
         ):
-            blocks[-1][1].append(position)
+            blocks[-1][1].append(row)
         else:
             continue
         next_in_block = row.number + 1
     ercs: dict[ERC, None] = {}
-    for header, positions in blocks:
-        numbered, body = _numbered(header), rows[np.array(positions, int)]
+    for header, body in blocks:
+        numbered = _numbered(header)
         columns = sorted(numbered, key=lambda column: int(numbered[column][1]))
         titles = [folded(title) for title in header.cells[: min(numbered)]]
         ercs |= dict.fromkeys(_ercs(body, columns, (_origin(row, titles) for row in body)))

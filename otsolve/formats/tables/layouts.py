@@ -5,12 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
-
 from otsolve.core.ercs import ERCSet
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.cells import INPUT, is_count, is_mark, is_number, is_text
-from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, Rows, column_cells
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, column_cells
 from otsolve.formats.labels import is_class_row, spelling
 from otsolve.formats.tables import erc_tables, side_files
 from otsolve.formats.tables.joining import joined_ercs, joined_tableaux, several
@@ -90,37 +88,37 @@ def _tables_of(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list[
     header = _completed(header, body)
     headers = _further_headers(header, body)
     tops = [(-1, header)]
-    for position in body.numbers.searchsorted(sorted(headers)).tolist():
-        if position > tops[-1][0] + 1 and _titles(body[position]) != _titles(tops[-1][1]):
-            tops.append((position, body[position]))
-    above = list(grid.rows[:top])
+    for position, row in enumerate(body if headers else ()):
+        previous, names = tops[-1]
+        if row.number in headers and position > previous + 1 and _titles(row) != _titles(names):
+            tops.append((position, row))
+    above = grid.rows[:top]
     return [
         Table(grid, above * (start < 0), own, body[start + 1 : end], headers, options.roles(own))
         for (start, own), (end, _) in pairwise([*tops, (len(body), header)])
     ]
 
 
-def _further_headers(header: Row, body: Rows) -> set[int]:
+def _further_headers(header: Row, body: list[Row]) -> set[int]:
     """The numbers of the rows that have names where the others have marks.
 
     Such a row, as against a candidate with a stray word, repeats one of the header's names, or like
     it holds an /input/.
     """
-    sample, last = list(body[:ROWS_SAMPLED]), len(header.cells) - 1
+    sample, last = body[:ROWS_SAMPLED], len(header.cells) - 1
     titled = (c for c in range(1, last) if header.cells[c])
     start = next((c for c in titled if any(map(is_count, column_cells(sample, c)))), last)
     known = set(map(spelling, header.cells[1:]))
     in_print = any(map(INPUT.match, header.cells[:start]))
 
     def is_header(row: Row) -> bool:
-        if any(map(is_count, reversed(row.cells))):
+        if is_count(row.cells[-1]) or any(map(is_count, row.cells)):
             return False
         names = list(filter(is_text, row.cells[start:]))
         has_input = in_print and any(map(INPUT.match, row.cells[:start]))
         return bool(names) and (has_input or not known.isdisjoint(map(spelling, names)))
 
-    possible = body[body.where(-1, lambda cell: cell == header.cells[-1] or not is_count(cell))]
-    return {row.number for row in possible if row.cells == header.cells or is_header(row)}
+    return {row.number for row in body if row.cells == header.cells or is_header(row)}
 
 
 def _titles(header: Row) -> list[str]:
@@ -131,19 +129,17 @@ def _titles(header: Row) -> list[str]:
     ]
 
 
-def _data_rows(rows: Rows, left_out: list[str]) -> Rows:
+def _data_rows(rows: list[Row], left_out: list[str]) -> list[Row]:
     """The rows before OT-Help's options, without comments, code fences and totals."""
-    ends = np.flatnonzero(rows.where(0, lambda cell: cell.casefold() == _END_OF_TABLEAUX))
-    if len(ends):
-        if rows[ends[0]] is not rows[-1]:
-            left_out.append(f"OT-Help's options after row {rows[ends[0]].number}")
-        rows = rows[: ends[0]]
+    end = next((i for i, row in enumerate(rows) if row.cells[0].lower() == _END_OF_TABLEAUX), None)
+    if end is not None:
+        if rows[end + 1 :]:
+            left_out.append(f"OT-Help's options after row {rows[end].number}")
+        rows = rows[:end]
     elif rows and _TOTAL.fullmatch(rows[-1].cells[0]) and is_number(rows[-1].cell(1) or "0"):
         left_out.append(f"the totals in row {rows[-1].number}")
         rows = rows[:-1]
-    is_comment = rows.widths == 1
-    is_comment[is_comment] = [bool(_COMMENT.match(row.cells[0])) for row in rows[is_comment]]
-    return rows[~is_comment]
+    return [row for row in rows if len(row.cells) > 1 or not _COMMENT.match(row.cells[0])]
 
 
 def _refuse_lists(grid: Grid) -> None:

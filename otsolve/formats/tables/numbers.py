@@ -160,7 +160,7 @@ class Column:
 
     @cached_property
     def has_integers(self) -> bool:
-        return self.values.dtype.kind == "i" or bool((self.numbers == np.rint(self.numbers)).all())
+        return self.values.dtype.kind != "f" or bool((self.numbers == np.rint(self.numbers)).all())
 
     @cached_property
     def is_whole(self) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import compress
 from operator import eq, ne
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.tableaux import OVERT_ARROW, Tableaux, split_tableaux
 from otsolve.formats import cells
-from otsolve.formats.grids import Row
+from otsolve.formats.files import in_row
+from otsolve.formats.grids import Row, cell_values, column_cells
 from otsolve.formats.labels import DITTOS, class_cells, constraints_of, overt_form
 from otsolve.formats.tables.harmony import Numbers
 from otsolve.formats.tables.numbers import CONSTRAINT, DERIVED, FREQUENCY, Column, NumericColumns
@@ -45,9 +46,8 @@ def read_table(table: Table) -> Part:
     notes = list(table.grid.notes)
     labels, overt, hands = _forms(table)
     inputs, tableau = _groups(table, notes)
-    used = [
-        c for c in table.columns.numeric if table.header.cell(c) or table.candidates.filled(c).any()
-    ]
+    rows, header = table.candidates, table.header
+    used = [c for c in table.columns.numeric if header.cell(c) or any(row.cell(c) for row in rows)]
     numeric = NumericColumns(table, tableau, bool(hands.any()))
     if used:
         numbers = _numbers(table, used, cells.violations)
@@ -102,7 +102,7 @@ def _weighted(table: Table, column: int, probabilities: Numbers, tableau: Indice
     """The candidates' probabilities times their input's frequency, which a blank repeats."""
     counts = _numbers(table, [column], cells.frequency)
     _check_numbers(table, [column], cells.frequency, counts)
-    is_filled = table.candidates.filled(column)
+    is_filled = np.array(column_cells(table.candidates, column), bool)
     above = np.maximum.accumulate(np.arange(len(counts)) * is_filled)
     is_missing = ~is_filled[above] | (tableau[above] != tableau)
     if (is_faulty := is_missing | ((probabilities > 1) & (counts[above, 0] != 1))).any():
@@ -131,19 +131,21 @@ def _name(header: Row, title: str) -> str:
 def _forms(table: Table) -> tuple[list[str], list[str], NDArray[np.bool_]]:
     """Each candidate's label, its overt form, and whether it has a hand."""
     rows, columns = table.candidates, table.columns
-    typed = rows.column(columns.output)
+    typed = column_cells(rows, columns.output)
     text = "\n".join(typed)
     forms, hands = typed, np.zeros(len(rows), bool)
     if any(map(text.__contains__, _HAND_SIGNS)) or text.count(">") > text.count(OVERT_ARROW):
         forms = list(map(_without_hand, typed))
         hands = np.fromiter(map(ne, typed, forms), bool)
     for column in columns.pointers:
-        hands |= rows.where(column, cells.HAND_FIRST.match)
+        hands |= [bool(cells.HAND_FIRST.match(cell)) for cell in column_cells(rows, column)]
     if columns.input is None:
         forms = [_ITEM.sub("", form) for form in forms]
     overt = list(map(overt_form, forms)) if OVERT_ARROW.strip() in text else forms
     if columns.hidden is not None:
-        forms = [own or form for own, form in zip(rows.column(columns.hidden), forms, strict=True)]
+        forms = [
+            own or form for own, form in zip(column_cells(rows, columns.hidden), forms, strict=True)
+        ]
     return forms, overt, hands
 
 
@@ -159,7 +161,7 @@ def _groups(table: Table, notes: list[str]) -> tuple[list[str], Indices]:
     # maxent.ot and hgR pool all rows with one input. OTSoft and OTWorkplace keep them apart.
     is_pooled = _layout(table) == "table with titles"
     is_pooled = is_pooled and not table.abbreviations.cells and "opt" not in table.header.cells
-    inputs, numbers = table.inputs, table.candidates.column(columns.tableau)
+    inputs, numbers = table.inputs, column_cells(table.candidates, columns.tableau)
     for position in sorted(table.starts):
         if not inputs[position] and not is_printed:
             row = table.candidates[position]
@@ -190,24 +192,23 @@ def _as_above(column: list[str]) -> NDArray[np.bool_]:
     return np.fromiter(map(eq, column, [None, *column]), bool, len(column))
 
 
-def _numbers(table: Table, columns: Sequence[int], parse: Callable[..., float]) -> NDArray[Any]:
+def _numbers(table: Table, columns: Sequence[int], parse: Callable[..., float]) -> Numbers:
     """The values of the candidates' cells, with NaN for each that ``parse`` refuses."""
     separators = table.grid.separators
-    return table.candidates.values(columns, lambda cell: cells.or_nan(parse, cell, separators))
+    return cell_values(
+        table.candidates, columns, lambda cell: cells.or_nan(parse, cell, separators)
+    )
 
 
 def _check_numbers(
-    table: Table, columns: Sequence[int], parse: Callable[..., float], numbers: NDArray[Any]
+    table: Table, columns: Sequence[int], parse: Callable[..., float], numbers: Numbers
 ) -> None:
     """Raise the error of the first cell that was refused, if any was."""
-    if numbers.dtype.kind == "f" and (is_refused := np.isnan(numbers)).any():
+    if (is_refused := np.isnan(numbers)).any():
         position, place = divmod(int(is_refused.argmax()), len(columns))
         row = table.candidates[position]
-        try:
+        with in_row(row.number, columns[place] + 1):
             parse(row.cell(columns[place]), table.grid.separators)
-        except InputError as error:
-            error.row, error.column = row.number, columns[place] + 1
-            raise
 
 
 def _check_hybrid(

@@ -1,7 +1,6 @@
 """The role of each row under a header: candidate, input, weights, caption and so on."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise, takewhile, zip_longest
@@ -10,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from otsolve.formats import cells
-from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, Rows
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, column_cells
 from otsolve.formats.labels import DITTOS, is_class_row
 from otsolve.formats.tables.forms import find_columns
 from otsolve.formats.tables.harmony import is_weighted_sum
@@ -36,16 +35,16 @@ class Table:
         grid: Grid,
         above: list[Row],
         header: Row,
-        body: Rows,
+        body: list[Row],
         headers: set[int],
         chosen: Mapping[int, str],
     ) -> None:
         self.grid, self.chosen, self._headers = grid, chosen, headers
         self.header = header
-        sample = [r for r in body[:ROWS_SAMPLED] if not self._has_names(r)] or list(body[:1])
+        sample = [r for r in body[:ROWS_SAMPLED] if not self._has_names(r)] or body[:1]
         if not sample:
             raise InputError("there are no candidates under the header", row=self.header.number)
-        width = max(len(header.cells), int(body.widths.max()), max(chosen, default=0) + 1)
+        width = max(*(len(row.cells) for row in (header, *body)), max(chosen, default=0) + 1)
         self.columns = columns = find_columns(self.header, sample, width, chosen)
         self._rows = body if columns.hidden is None else self._flattened(body, columns.hidden)
         self._named = [
@@ -73,26 +72,22 @@ class Table:
         if closing := self.values.pop(len(self.candidates), None):
             self.values.setdefault(0, {}).update(closing)
 
-    def _sort_rows(self) -> Rows:
+    def _sort_rows(self) -> list[Row]:
         """Record what each other row says, and return the candidates."""
-        columns, header, rows = self.columns, self.header, self._rows
-        input, last = self._corner(header), len(rows) - 1
-        inputs, is_candidate = rows.column(columns.input), np.zeros(len(rows), bool)
-        # For speed: amid a table, a row that has a form and ends in a count is a candidate.
-        is_plain = rows.filled(columns.output) & (columns.input is not None)
-        is_plain &= rows.where(-1, lambda cell: cells.is_count(cell) and cell != header.cells[-1])
-        doubtful = [*np.flatnonzero(~is_plain).tolist(), last]
-        position = 0
-        while position <= last:
-            row, is_first = rows[position], len(self.inputs) in self.starts
-            end = doubtful[bisect_left(doubtful, position)]
-            if is_first or end == position:
-                role, end = self._role(position, header, is_first), position + 1
-            else:
+        columns, header, last = self.columns, self.header, len(self._rows) - 1
+        input, candidates = self._corner(header), []
+        inputs, forms = (column_cells(self._rows, c) for c in (columns.input, columns.output))
+        for position, row in enumerate(self._rows):
+            is_first, end = len(candidates) in self.starts, row.cells[-1]
+            # Amid a table with a column of inputs, a form and a final count show a candidate.
+            is_amid = columns.input is not None and not is_first and position < last
+            if is_amid and forms[position] and cells.is_count(end) and end != self.header.cells[-1]:
                 role = "candidate"
+            else:
+                role = self._role(position, header, is_first)
             if role == "candidate":
-                is_candidate[position:end] = True
-                self.inputs += [inputs[position] or input, *inputs[position + 1 : end]]
+                candidates.append(row)
+                self.inputs.append(inputs[position] or input)
                 input = ""
             elif role == "header":
                 header, input = row, self._corner(row)
@@ -107,8 +102,7 @@ class Table:
                 self.left_out.append(row.number)
             if role in ("values", "input") and self._has_numbers(row):
                 self._add_values(row)
-            position = end
-        return rows[is_candidate]
+        return candidates
 
     def _role(self, position: int, header: Row, is_first: bool) -> Role:
         """The role of a row. It ``is_first`` if no candidate parts it from the latest header."""
@@ -238,7 +232,7 @@ class Table:
 
     @cached_property
     def _last_form(self) -> int:
-        return int(np.flatnonzero(self._rows.filled(self.columns.output)).max(initial=-1))
+        return max((i for i, r in enumerate(self._rows) if r.cell(self.columns.output)), default=-1)
 
     def _at(self, position: int) -> Row:
         return self._rows[position] if position < len(self._rows) else _NO_ROW
@@ -294,10 +288,10 @@ class Table:
         kind = kind_of_values(next(labels, "")) or "numbers"
         self.values.setdefault(len(self.inputs), {})[kind] = row
 
-    def _flattened(self, body: Rows, hidden: int) -> Rows:
+    def _flattened(self, body: list[Row], hidden: int) -> list[Row]:
         """A staircase as plain rows: each parse gets the cells of the overt form above it."""
         rows, overt, output = [], _NO_ROW, self.columns.output
-        if body.filled(output).all():
+        if all(column_cells(body, output)):
             return body
         for row, below in pairwise([*body, _NO_ROW]):
             is_step = row.cell(output) and not row.cell(hidden) and len(row.cells) <= hidden + 2
@@ -310,4 +304,4 @@ class Table:
                 pairs = zip_longest(row.cells, overt.cells, fillvalue="")
                 row = Row(row.number, [own or shared for own, shared in pairs])
             rows.append(row)
-        return Rows.numbered(rows)
+        return rows

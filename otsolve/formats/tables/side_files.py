@@ -7,7 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.formats.cells import SLASHED, is_count
-from otsolve.formats.grids import Grid, Row, Rows
+from otsolve.formats.files import in_row
+from otsolve.formats.grids import Grid, Row
 from otsolve.formats.labels import class_cells, class_of, constraints_of, folded
 from otsolve.formats.ranking_text import domination
 from otsolve.formats.tables.titles import role_of
@@ -18,12 +19,12 @@ from otsolve.utils.readings import Reading
 _DENIALS = ("0", "0.0", "0,0", "-", "no", "false")
 
 
-def is_a_priori(header: Row, body: Rows) -> bool:
+def is_a_priori(header: Row, body: Sequence[Row]) -> bool:
     """Whether the rows are labelled with the constraints of the header, or most of them are."""
     names = {name.casefold() for name in header.cells[1:] if name and not is_count(name)}
     # Tableaux too may have the candidates a and b under the constraints A and B.
     corner = header.cell(0)
-    if not header.cell(1) or 2 * body.where(0, lambda c: c.casefold() in names).sum() <= len(body):
+    if not header.cell(1) or 2 * sum(row.cells[0].casefold() in names for row in body) <= len(body):
         return False
     return not (role_of(corner) or SLASHED.search(corner) or any(row.has_hand for row in body))
 
@@ -87,10 +88,7 @@ def with_classes(constraints: Constraints, grid: Grid) -> Constraints:
         if row is grid.rows[0] and folded(row.cells[1]) in ("class", "type", "kind"):
             continue
         (kind,) = class_cells(row, [1])
-        try:
+        with in_row(row.number, 1):
             position = constraints.position(row.cells[0])
-        except InputError as error:
-            error.row, error.column = row.number, 1
-            raise
         declared[position] = replace(declared[position], kind=class_of(kind))
     return Constraints(declared)

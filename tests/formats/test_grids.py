@@ -1,10 +1,8 @@
-"""Converting cells in bulk gives what converting them one by one would."""
+"""Text is split into cells and values, whatever these hold."""
 
 import csv
 import gc
 import io
-from operator import add
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,9 +11,8 @@ from hypothesis import strategies as st
 
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
-from otsolve.formats import bulk
 from otsolve.formats.containers.delimited import text_grid
-from otsolve.formats.grids import Row, Rows
+from otsolve.formats.grids import cell_values, without_cycle_collection
 from otsolve.formats.praat.values import ValueStream
 
 
@@ -27,30 +24,18 @@ def filled(records):
     return [row for row in rows if row[1]]
 
 
-# Long cells that differ only at their 9th or 17th byte must not pass for repeats.
-CELLS = st.builds(add, st.sampled_from(["", "a" * 8, "a" * 16]), st.text("01* é☞", max_size=2))
-RECORDS = st.lists(st.lists(CELLS, max_size=6), min_size=1, max_size=8)
+RECORDS = st.lists(st.lists(st.text("01* é☞", max_size=2), max_size=6), min_size=1, max_size=8)
 
 
-@given(RECORDS, st.sampled_from([1, 5, 1000]))
-def test_each_cell_keeps_its_text_and_gets_its_value(records, block):
-    expected = filled(records)
-    with patch.object(bulk, "CELLS_PER_BLOCK", block):
-        text = "\n".join(map(",".join, records))
-        for rows in (Rows.split(text, ",", str.strip), Rows.of(records)):
-            assert list(rows) == expected
-            columns = [*range(max(rows.widths, default=0))][::-1]
-            padded = [[Row(*row).cell(column) for column in columns] for row in expected]
-            for place, column in enumerate(columns):
-                assert rows.column(column) == [cells[place] for cells in padded]
-                assert rows.where(column, str.isdigit).tolist() == [
-                    cells[place].isdigit() for cells in padded
-                ]
-            if columns:
-                values = rows.values(columns, lambda cell: 100 * len(cell) + cell.count("1") / 2)
-                assert values.tolist() == [
-                    [100 * len(cell) + cell.count("1") / 2 for cell in cells] for cells in padded
-                ]
+@given(RECORDS, st.sampled_from([1, 0.5, -1, 200]))
+def test_each_cell_keeps_its_text_and_gets_its_value(records, scale):
+    records = [["a", "b", *record] for record in records]
+    rows = text_grid("".join("\t".join(record) + "\n" for record in records)).rows
+    assert rows == filled(records)
+    columns = [7, 2, 3]
+    assert cell_values(rows, columns, lambda cell: scale * len(cell)).tolist() == [
+        [scale * len(row.cell(column)) for column in columns] for row in rows
+    ]
 
 
 @given(st.lists(st.sampled_from(['"', '"', '""', ",", "\n", " ", "a", "1"]), max_size=14))
@@ -65,22 +50,20 @@ def test_quoted_cells_are_read_as_the_csv_module_reads_them(characters):
         assert list(text_grid(text).rows) == expected
 
 
-@given(st.lists(st.text('a1 \t\n"!<', max_size=5), min_size=1, max_size=4), st.integers(1, 30))
-def test_a_praat_string_may_hold_anything(strings, block):
+@given(st.lists(st.text('a1 \t\n"!<', max_size=5), min_size=1, max_size=4))
+def test_a_praat_string_may_hold_anything(strings):
     quoted = ('"{}" 1 ! a "comment\n'.format(string.replace('"', '""')) for string in strings)
-    with patch.object(bulk, "CELLS_PER_BLOCK", block):
-        values = ValueStream("".join(quoted))
+    values = ValueStream("".join(quoted))
     assert [(values.string(""), values.number("")) for _ in strings] == [(s, 1) for s in strings]
     values.finish()
 
 
 @pytest.mark.parametrize("suffix", [".txt", ".csv", ".OTGrammar"])
-def test_tableaux_that_span_blocks(suffix, tmp_path, monkeypatch):
+def test_tableaux_with_large_and_negative_counts(suffix, tmp_path):
     rng = np.random.default_rng(0)
     marks = rng.choice([0, 1, 2, -3, 12, 300], (40, 7, 3))
     tableaux = [Tableau(f"in{i}", "abcdefg", m, np.arange(7) == 0) for i, m in enumerate(marks)]
     otsolve.convert(Tableaux(tableaux, ["Max", "Dep", "*Coda"]), path := tmp_path / f"t{suffix}")
-    monkeypatch.setattr(bulk, "CELLS_PER_BLOCK", 50)
     assert np.array_equal([t.violations for t in otsolve.read(path)], marks)
 
 
@@ -101,10 +84,10 @@ def test_every_kind_of_space_is_trimmed(cell):
 
 
 def test_the_collector_is_left_as_it_was():
-    with bulk.without_cycle_collection():
-        with bulk.without_cycle_collection():
+    with without_cycle_collection():
+        with without_cycle_collection():
             pass
         assert not gc.isenabled()
-    with pytest.raises(KeyError), bulk.without_cycle_collection():
+    with pytest.raises(KeyError), without_cycle_collection():
         raise KeyError
     assert gc.isenabled()
