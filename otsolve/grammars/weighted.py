@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import isfinite, lcm
-from numbers import Rational
+from math import isfinite
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,44 +12,12 @@ from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateSet, CandidateTable, Indices
 from otsolve.core.constraints import Constraints
+from otsolve.encoding.integers import as_integers, exact_product
 from otsolve.grammars.grammar import Grammar, equal_shares
 from otsolve.utils.arrays import Floats
 from otsolve.utils.errors import InputError
 
 THEORIES: dict[CandidateSet, str] = {"ot": "OT", "hg": "Harmonic Grammar", "maxent": "MaxEnt"}
-_SAFE_INTEGER = 2**62
-
-
-def as_integers(numbers: Any) -> tuple[NDArray[Any], int]:
-    """An array times its least common denominator, and that denominator.
-
-    A float counts as the decimal that it prints as, so that 0.1 + 0.2 ties with 0.3. The
-    integers are Python's where the difference of two might overflow NumPy's.
-
-    >>> as_integers([0.1, Fraction(1, 4)])
-    (array([2, 5]), 20)
-    """
-    array, scale = np.asarray(numbers), 1
-    if array.dtype.kind not in "iu":
-        items = array.ravel().tolist()
-        exact = {x: Fraction(x if isinstance(x, Rational) else str(x)) for x in set(items)}
-        scale = lcm(*(each.denominator for each in exact.values()))
-        whole = {x: int(each * scale) for x, each in exact.items()}
-        array = np.array([whole[x] for x in items], object).reshape(array.shape)
-    return array.astype(np.int64 if largest(array) < _SAFE_INTEGER else object), scale
-
-
-def exact_product(matrix: NDArray[Any], vector: NDArray[Any]) -> NDArray[Any]:
-    """``matrix @ vector`` for integers of any size."""
-    is_plain = object not in (matrix.dtype, vector.dtype)
-    if is_plain and (largest(matrix) + 1) * (largest(vector) + 1) * len(vector) < _SAFE_INTEGER:
-        return matrix.astype(np.int64, copy=False) @ vector.astype(np.int64, copy=False)
-    return matrix.astype(object, copy=False) @ vector.astype(object, copy=False)
-
-
-def largest(integers: NDArray[Any]) -> int:
-    """The greatest absolute value in an array."""
-    return max(int(integers.max(initial=0)), -int(integers.min(initial=0)))
 
 
 @dataclass(frozen=True)

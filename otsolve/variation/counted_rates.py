@@ -21,7 +21,7 @@ from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import from_matrix, to_words
 from otsolve.utils.errors import Stopped
 
-Rows: TypeAlias = tuple[tuple[int, int], ...]
+ERCPairs: TypeAlias = tuple[tuple[int, int], ...]
 """A grammar as the W and L sets of its ERCs."""
 
 Grammars: TypeAlias = NDArray[Any]
@@ -33,7 +33,7 @@ _MICROSECONDS_TO_COUNT_ALONE = 1000
 _MOST_STATES_TO_ESTIMATE = 1 << 18
 
 
-def stacked(grammars: Sequence[Rows], size: int) -> Grammars:
+def stacked(grammars: Sequence[ERCPairs], size: int) -> Grammars:
     """Grammars on ``size`` constraints as one array."""
     rows = np.array(grammars, np.int64 if size < 64 else object)
     return rows.reshape(len(grammars), len(grammars[0]), 2)

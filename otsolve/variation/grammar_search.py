@@ -22,7 +22,13 @@ from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.entailment import entails
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import Stopped
-from otsolve.variation.counted_rates import LARGEST_TABULATED, CountedRates, Grammars, Rows, stacked
+from otsolve.variation.counted_rates import (
+    LARGEST_TABULATED,
+    CountedRates,
+    ERCPairs,
+    Grammars,
+    stacked,
+)
 from otsolve.variation.grammar_spaces import GrammarSpace, PartialOrders, Strata, levels_of
 from otsolve.variation.stratified_rates import StratifiedRates
 from otsolve.weights.likelihood import Frequencies
@@ -48,14 +54,14 @@ class ScoredGrammar(NamedTuple):
     chi_square: float
     """Over the other variants."""
     minus_log_rankings: float
-    grammar: Rows
+    grammar: ERCPairs
 
     def beats(self, other: "ScoredGrammar | None") -> bool:
         return other is None or self[:3] < other[:3]
 
 
 @dataclass(frozen=True, kw_only=True)
-class BestGrammar(Best[Rows]):
+class BestGrammar(Best[ERCPairs]):
     """The best grammar found. The cost is the first three fields of its :class:`ScoredGrammar`."""
 
     tried: int
@@ -137,7 +143,7 @@ class _GrammarSearch:
         self._scorer, self._space, self._effort, self._seed = scorer, space, effort, seed
         self._variants = rates_for(space, scorer.conditions, scorer.given)
         self._random = random.Random(seed or 0)
-        self._visited: set[Rows] = set()
+        self._visited: set[ERCPairs] = set()
 
     def run(self) -> bool:
         """Search, and tell whether every grammar was tried."""
@@ -158,7 +164,7 @@ class _GrammarSearch:
         self._climb_repeatedly(incumbent, scorer.tried + affordable)
         return False
 
-    def _best_of(self, grammars: Sequence[Rows]) -> ScoredGrammar:
+    def _best_of(self, grammars: Sequence[ERCPairs]) -> ScoredGrammar:
         return self._scorer.best_of(stacked(grammars, self._space.size), self._variants)
 
     def _may_go_on(self, last: float) -> bool:
@@ -179,7 +185,7 @@ class _GrammarSearch:
             for _ in range(self._random.randint(2, 6)):
                 start = self._random.choice(self._space.neighbours(start) or [start])
 
-    def _climb(self, start: Rows, last: float) -> ScoredGrammar:
+    def _climb(self, start: ERCPairs, last: float) -> ScoredGrammar:
         """Take the best step in the first batch of neighbours that has one, until none has."""
         here, batch = self._best_of([start]), batch_size(self._variants)
         untried = self._unless_visited(start)
@@ -190,7 +196,7 @@ class _GrammarSearch:
                 here, untried = there, self._unless_visited(there.grammar)
         return here
 
-    def _unless_visited(self, grammar: Rows) -> list[Rows]:
+    def _unless_visited(self, grammar: ERCPairs) -> list[ERCPairs]:
         """The neighbours in random order, or none if an earlier climb went on from here."""
         neighbours = [] if grammar in self._visited else self._space.neighbours(grammar)
         self._visited.add(grammar)

@@ -14,7 +14,7 @@ from typing import ClassVar
 import numpy as np
 
 from otsolve.utils.bits import members
-from otsolve.variation.counted_rates import Grammars, Rows, stacked
+from otsolve.variation.counted_rates import ERCPairs, Grammars, stacked
 
 _MARKS = ((0, 0), (1, 0), (0, 1))
 """The marks e, W and L, as whether each is W and whether it is L."""
@@ -31,7 +31,7 @@ class GrammarSpace(ABC):
 
     @property
     @abstractmethod
-    def free(self) -> Rows:
+    def free(self) -> ERCPairs:
         """The grammar that every ranking satisfies."""
 
     @abstractmethod
@@ -43,18 +43,18 @@ class GrammarSpace(ABC):
         """Yield all the grammars, about ``batch`` at a time."""
 
     @abstractmethod
-    def neighbours(self, grammar: Rows) -> list[Rows]:
+    def neighbours(self, grammar: ERCPairs) -> list[ERCPairs]:
         """The grammars that are one small change away."""
 
 
-class _Orders(GrammarSpace):
+class _OrderSpace(GrammarSpace):
     """Orders, each as one ERC per constraint: a W on it, and an L on all that it dominates."""
 
     _COUNTS: ClassVar[tuple[int, ...]]
     """The number of orders on 0, 1, 2... constraints, as far as they could ever be listed."""
 
     @property
-    def free(self) -> Rows:
+    def free(self) -> ERCPairs:
         return _rows([0] * self.size)
 
     def microseconds(self, each: float) -> float:
@@ -73,17 +73,17 @@ class _Orders(GrammarSpace):
             yield grammars
 
 
-def _rows(below: Iterable[int]) -> Rows:
+def _rows(below: Iterable[int]) -> ERCPairs:
     return tuple([(1 << constraint, lower) for constraint, lower in enumerate(below)])
 
 
-def levels_of(grammar: Rows) -> list[int]:
+def levels_of(grammar: ERCPairs) -> list[int]:
     """The strata of a weak order, from the top."""
     lowers = sorted({lower for _, lower in grammar}, reverse=True)
     return [sum(w for w, l in grammar if l == lower) for lower in lowers]
 
 
-class Strata(_Orders):
+class Strata(_OrderSpace):
     """Stratified hierarchies, also called weak orders."""
 
     # OEIS A000670.
@@ -107,7 +107,7 @@ class Strata(_Orders):
 
         return fill((1 << self.size) - 1)
 
-    def neighbours(self, grammar: Rows) -> list[Rows]:
+    def neighbours(self, grammar: ERCPairs) -> list[ERCPairs]:
         """Move a constraint into a stratum or a gap, swap two, or merge adjacent strata."""
         levels = levels_of(grammar)
         depths = [next(2 * i for i, level in enumerate(levels) if level & w) for w, _ in grammar]
@@ -123,7 +123,7 @@ class Strata(_Orders):
         return list(dict.fromkeys(map(_stratified, moved)))
 
 
-def _stratified(depths: list[int]) -> Rows:
+def _stratified(depths: list[int]) -> ERCPairs:
     lower = dict.fromkeys(depths, 0)
     for constraint, depth in enumerate(depths):
         lower[depth] |= 1 << constraint
@@ -133,7 +133,7 @@ def _stratified(depths: list[int]) -> Rows:
     return _rows(map(lower.__getitem__, depths))
 
 
-class PartialOrders(_Orders):
+class PartialOrders(_OrderSpace):
     """Partial orders of the constraints."""
 
     # OEIS A001035.
@@ -158,7 +158,7 @@ class PartialOrders(_Orders):
 
         return extend([])
 
-    def neighbours(self, grammar: Rows) -> list[Rows]:
+    def neighbours(self, grammar: ERCPairs) -> list[ERCPairs]:
         """Add a domination, drop or reverse one that no others imply, or free a constraint."""
         below = [lower for _, lower in grammar]
         moved = [
@@ -187,7 +187,7 @@ class ERCSets(GrammarSpace):
     rows: int
 
     @property
-    def free(self) -> Rows:
+    def free(self) -> ERCPairs:
         return ((0, 0),) * self.rows
 
     def microseconds(self, each: float) -> float:
@@ -213,7 +213,7 @@ class ERCSets(GrammarSpace):
                     heads = np.tile(np.array(head, np.int64), (len(chosen), 1))
                     yield pool.take(np.hstack([heads, chosen]), axis=0)
 
-    def neighbours(self, grammar: Rows) -> list[Rows]:
+    def neighbours(self, grammar: ERCPairs) -> list[ERCPairs]:
         """In one row, change a mark, or set a W and an L."""
         moved = []
         bits = [1 << constraint for constraint in range(self.size)]

@@ -8,7 +8,6 @@ from typing import Any
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import is_consistent
-from otsolve.formats.loading import load
 from otsolve.grammars import Grammar
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
@@ -31,8 +30,7 @@ def grammar_from_json(fields: Mapping[str, Any], constraints: Constraints) -> Gr
         case {"sampled": {"erc_sets": [_, *_] as sets}, "constraints": names} if all(
             map(_are_texts, [names, *sets])
         ):
-            nothing = ERCSet([], constraints)
-            aligned = [load(nothing, given=ERCSet(rows, names)).given for rows in sets]
+            aligned = [ERCSet(rows, names).over(constraints) for rows in sets]
             for first, second in combinations(aligned, 2):
                 checkpoint()
                 if is_consistent(first + second):

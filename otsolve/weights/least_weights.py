@@ -12,11 +12,12 @@ import numpy as np
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
+from otsolve.encoding.integers import Exact, as_integers, exact_product
 from otsolve.encoding.linear import LinearProgram
-from otsolve.grammars.weighted import HarmonicGrammar, as_integers, exact_product
+from otsolve.encoding.simplex import Vertex, requirements_of
+from otsolve.grammars import HarmonicGrammar
 from otsolve.utils.bits import members
 from otsolve.utils.errors import CheckFailed, InputError, Stopped
-from otsolve.weights.harmonic_simplex import Integers, Vertex
 
 # Exact pivots are slow on large problems, so there a floating-point solver guides them.
 _MOST_ENTRIES_UNAIDED = 100_000
@@ -41,19 +42,14 @@ class WeightConflict:
         return tuple(np.array(self.multipliers, object) @ np.array(self.differences, object))
 
 
-def requirements_of(differences: Integers, margin: int) -> Integers:
-    """The rows that ask for each weighted sum of differences to reach the margin."""
-    return np.column_stack([differences, np.repeat(as_integers([-margin])[0], len(differences))])
-
-
-def binding(requirements: Integers) -> Integers:
+def binding(requirements: Exact) -> Exact:
     """The numbers of the rows that some weights from 1 up fail. Equal candidates ask nothing."""
     differences, ones = requirements[:, :-1], np.ones(requirements.shape[1], np.int64)
     is_short = (differences != 0).any(axis=1) & (exact_product(requirements, ones) < 0)
     return np.flatnonzero(is_short | (differences < 0).any(axis=1))
 
 
-def given_differences(given: ERCSet) -> tuple[Integers, list[ERC]]:
+def given_differences(given: ERCSet) -> tuple[Exact, list[ERC]]:
     """A row for each given domination, which is taken to ask for the greater weight."""
     rows = []
     for erc, origin in zip(given, given.origins, strict=True):
@@ -121,7 +117,7 @@ def least_weights(problem: Problem) -> HarmonicGrammar | WeightConflict:
     return conflict
 
 
-def _likely_tight(rows: Integers) -> tuple[list[int], list[int]]:
+def _likely_tight(rows: Exact) -> tuple[list[int], list[int]]:
     """For a large problem, the rows and the weights of 1 that decide it in floating point."""
     with suppress(OverflowError, Stopped):
         if rows.size > _MOST_ENTRIES_UNAIDED:
@@ -134,7 +130,7 @@ def _likely_tight(rows: Integers) -> tuple[list[int], list[int]]:
     return [], []
 
 
-def _surely_feasible(rows: Integers) -> bool:
+def _surely_feasible(rows: Exact) -> bool:
     """Whether floating point finds weights under which, exactly, every winner leads."""
     with suppress(OverflowError, Stopped):
         program = LinearProgram(np.ones(rows.shape[1] - 1), lower=1)
@@ -149,7 +145,7 @@ def _lowest_terms(numbers: list[int]) -> tuple[int, ...]:
     return tuple(number // divisor for number in numbers)
 
 
-def _minimal(multipliers: dict[int, int], rows: Integers, start: Vertex) -> dict[int, int]:
+def _minimal(multipliers: dict[int, int], rows: Exact, start: Vertex) -> dict[int, int]:
     """Shrink a refutation until each of its rows is needed."""
     for dropped in list(multipliers):
         if dropped in multipliers:
@@ -161,7 +157,7 @@ def _minimal(multipliers: dict[int, int], rows: Integers, start: Vertex) -> dict
     return multipliers
 
 
-def _check_least(vertex: Vertex, rows: Integers) -> None:
+def _check_least(vertex: Vertex, rows: Exact) -> None:
     """Check that the weights meet every row, and that a dual solution bounds their sum."""
     weights, duals = vertex.weights, vertex.duals(rows)
     fits = min(weights, default=1) >= 1 and (exact_product(rows, vertex.vectors[-1]) >= 0).all()

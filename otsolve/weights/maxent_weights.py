@@ -8,8 +8,8 @@ import numpy as np
 from otsolve.answers.best import Best
 from otsolve.core.candidates import ALL, CandidateTable, Indices
 from otsolve.core.problems import Problem
+from otsolve.encoding.integers import as_integers
 from otsolve.grammars import MaxEnt
-from otsolve.grammars.weighted import as_integers
 from otsolve.runtime.blas import one_blas_thread
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.arrays import Flags, Floats

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from otsolve.encoding.integers import as_integers, exact_product
 from otsolve.encoding.linear import LinearProgram
-from otsolve.grammars.weighted import as_integers, exact_product
 from otsolve.utils.arrays import Flags, Floats
 from otsolve.weights.newton import LogPosterior
 

@@ -179,3 +179,25 @@ def test_folds_that_leave_a_weight_unfixed_are_marked():
 def test_a_mean_is_never_ignored():
     with pytest.raises(InputError, match="'B' has a μ but no σ"):
         otsolve.fit(COIN, grammar="maxent", mu={"B": 3}, sigma={"A": 1})
+
+
+@pytest.mark.parametrize("kind", ["maxent", "stochastic", "strata"])
+def test_the_method_predict_agrees_with_the_option(kind):
+    data, other = otsolve.example("td-aave"), otsolve.example("td-tejano")
+    expected = otsolve.fit(data, grammar=kind, predict=other).prediction
+    fitted = otsolve.fit(data, grammar=[kind, "given"]).fits[0]
+    assert fitted.predict(other).predicted == expected.predicted
+    with pytest.raises(otsolve.InputError):
+        fitted.predict(otsolve.example("finnish"))
+
+
+@pytest.mark.parametrize("kind", ["maxent", "stochastic", "strata"])
+def test_json_fields_are_attributes_and_probabilities_are_numbers(kind):
+    fitted = otsolve.fit(otsolve.example("td-aave"), grammar=kind)
+    fields = fitted.to_json()
+    assert [name for name in fields if not hasattr(fitted, name)] == []
+    assert fields["proved"] == fitted.proved
+    for cell, own in zip(fields["predicted"], fitted.predicted, strict=True):
+        assert type(cell["probability"]) is float
+        exact = cell["exact_probability"]
+        assert Fraction(exact) == own.probability if kind == "strata" else exact is None

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
+from otsolve.encoding import simplex
 from otsolve.encoding.linear import LinearProgram
-from otsolve.weights import harmonic_simplex, harmonic_typology, least_weights
+from otsolve.weights import harmonic_typology, least_weights
 from tests.oracles import naive_harmonic as naive
 
 # One voiced obstruent is kept and two are not, which no ranking can give.
@@ -75,7 +76,7 @@ def test_the_paths_for_large_problems(system):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(least_weights, "_MOST_ENTRIES_UNAIDED", 0)
         patch.setattr(least_weights, "_MOST_PAIRS_UNAIDED", 0)
-        patch.setattr(harmonic_simplex, "_MOST_ROWS_PRICED", 4)
+        patch.setattr(simplex, "_MOST_ROWS_PRICED", 4)
         check_against_brute_force(system)
 
 
@@ -95,12 +96,12 @@ def test_any_guess_at_the_tight_rows_leads_to_the_same_weights(seed):
     rng = np.random.default_rng(seed)
     rows = rng.integers(-1, 2, (25, 8)) * (rng.random((25, 8)) < 0.5)
     rows *= np.sign(rows @ rng.integers(1, 50, 8))[:, None]
-    rows = least_weights.requirements_of(rows[rows.any(axis=1)], 1)
-    least = harmonic_simplex.Vertex.start(8).impose(rows)
+    rows = simplex.requirements_of(rows[rows.any(axis=1)], 1)
+    least = simplex.Vertex.start(8).impose(rows)
     right = [row for row in least.tight if row >= 0], [~c for c in least.tight if c < 0]
     wrong = ((rng.permutation(len(rows))[:n], rng.permutation(8)[n:]) for n in [1, 2, 3] * 10)
     for tight, lightest in (right, *wrong):
-        start = harmonic_simplex.Vertex.near(rows[tight], list(lightest))
+        start = simplex.Vertex.near(rows[tight], list(lightest))
         assert start.impose(np.concatenate([rows[tight], rows])).weights == least.weights
 
 
@@ -201,7 +202,7 @@ def test_what_is_refused():
     ]:
         with pytest.raises(InputError, match=message):
             solve(source)
-    with pytest.raises(InputError, match="is for rankings"):
+    with pytest.raises(InputError, match="is only for OT"):
         solve(GANG, objective="mu")
 
 

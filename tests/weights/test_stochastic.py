@@ -107,7 +107,9 @@ def test_values_far_apart_are_integrated_as_if_never_reversed(seed):
     whole = Integrals(winning_conditions(data.table, rows), 4).chances(values / 2, quadrature.FINE)
     expected = whole[0] / np.bincount(data.table.group_of)[data.table.group_of]
     assert grammar.probabilities(data.table) == pytest.approx(expected, abs=1e-5)
-    assert grammar.probabilities_of(data.table, rows) == pytest.approx(expected, 1e-6, 1e-200)
+    assert np.exp(grammar.log_probabilities(data.table, rows)) == pytest.approx(
+        expected, 1e-6, 1e-200
+    )
 
 
 def test_constraints_that_only_help_go_on_top():

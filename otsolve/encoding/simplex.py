@@ -8,15 +8,12 @@ imposed on a solution, which then moves on from where it is.
 from collections.abc import Sequence
 from fractions import Fraction
 from math import lcm
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from otsolve.grammars.weighted import exact_product, largest
+from otsolve.encoding.integers import Exact, as_integers, exact_product, largest
 from otsolve.runtime.limits import checkpoint
-
-Integers = NDArray[Any]
 
 _SAFE_FACTOR = 2**30
 _MOST_ROWS_PRICED = 256
@@ -43,7 +40,7 @@ class Vertex(NamedTuple):
        minimizing a linear form under linear inequality restraints.
     """
 
-    vectors: Integers
+    vectors: Exact
     """For each tight requirement, the direction that loosens it alone, followed by 0. The last
     row is the point itself: the weights' numerators, followed by their denominator."""
     tight: tuple[int, ...]
@@ -67,7 +64,7 @@ class Vertex(NamedTuple):
         *numerators, denominator = self.vectors[-1].tolist()
         return tuple(Fraction(numerator, denominator) for numerator in numerators)
 
-    def impose(self, requirements: Integers) -> "Vertex":
+    def impose(self, requirements: Exact) -> "Vertex":
         """The vertex for these requirements, which must begin with those imposed before."""
         if len(requirements) <= _MOST_ROWS_PRICED:
             return self._meet(requirements, range(len(requirements)))
@@ -82,7 +79,7 @@ class Vertex(NamedTuple):
             vertex = vertex._meet(requirements[worst], worst.tolist())
         return vertex
 
-    def _meet(self, rows: Integers, numbers: Sequence[int]) -> "Vertex":
+    def _meet(self, rows: Exact, numbers: Sequence[int]) -> "Vertex":
         """Pivot until these rows are met, and every weight is at least 1."""
         vertex = self
         while vertex.feasible and len(rows):
@@ -97,7 +94,7 @@ class Vertex(NamedTuple):
             vertex = vertex._pivot(rows[worst], numbers[worst])
         return vertex
 
-    def _pivot(self, row: Integers, number: int) -> "Vertex":
+    def _pivot(self, row: Exact, number: int) -> "Vertex":
         """Move along the cheapest direction that helps an unmet row, until the row is tight."""
         gains = exact_product(self.vectors, row)
         if not len(helpful := (gains > 0).nonzero()[0]):
@@ -106,7 +103,7 @@ class Vertex(NamedTuple):
         pivot = helpful[_cheapest(vectors[helpful], gains[helpful].tolist())]
         return self._exchange(vectors, gains, pivot, number)
 
-    def _exchange(self, vectors: Integers, gains: Integers, pivot: int, number: int) -> "Vertex":
+    def _exchange(self, vectors: Exact, gains: Exact, pivot: int, number: int) -> "Vertex":
         """Make a row tight in place of another. It changes ``vectors`` and their ``gains``."""
         gain, gains[pivot] = gains[pivot], 0
         if gain < 0:
@@ -117,7 +114,7 @@ class Vertex(NamedTuple):
         return Vertex(vectors, (*self.tight[:pivot], number, *self.tight[pivot + 1 :]))
 
     @classmethod
-    def near(cls, rows: Integers, lightest: list[int]) -> "Vertex":
+    def near(cls, rows: Exact, lightest: list[int]) -> "Vertex":
         """A start from a guess at the rows that will be tight and the weights that will be 1.
 
         From a good guess, the method needs few pivots. If loosening one of those requirements would
@@ -142,11 +139,11 @@ class Vertex(NamedTuple):
             vertex = vertex._exchange(*_with_room(vertex.vectors, gains), pivot, ~c)
         return cls.start(size)
 
-    def duals(self, requirements: Integers) -> dict[int, Fraction]:
+    def duals(self, requirements: Exact) -> dict[int, Fraction]:
         """Multipliers under which the tight requirements add up to a bound on the weights' sum."""
         return self._in_terms_of_tight(requirements, [1] * len(self.tight) + [0])
 
-    def refutation(self, requirements: Integers) -> dict[int, int]:
+    def refutation(self, requirements: Exact) -> dict[int, int]:
         """If infeasible, whole multipliers under which some rows add up to no positive entry."""
         assert self.unmet is not None
         unmet = _bound(~self.unmet, len(self.tight)) if self.unmet < 0 else requirements[self.unmet]
@@ -154,7 +151,7 @@ class Vertex(NamedTuple):
         scale = lcm(*(each.denominator for each in terms.values()))
         return {row: int(terms[row] * scale) for row in sorted(terms) if row >= 0}
 
-    def _in_terms_of_tight(self, requirements: Integers, target: list[int]) -> dict[int, Fraction]:
+    def _in_terms_of_tight(self, requirements: Exact, target: list[int]) -> dict[int, Fraction]:
         directions = self.vectors[:-1].astype(object)
         amounts = directions @ np.array(target, object)
         return {
@@ -164,21 +161,26 @@ class Vertex(NamedTuple):
         }
 
 
-def _bound(constraint: int, size: int) -> Integers:
+def requirements_of(differences: Exact, margin: int) -> Exact:
+    """The rows that ask for each weighted sum of differences to reach the margin."""
+    return np.column_stack([differences, np.repeat(as_integers([-margin])[0], len(differences))])
+
+
+def _bound(constraint: int, size: int) -> Exact:
     """The requirement that a weight is at least 1."""
     row = np.zeros(size + 1, np.int64)
     row[constraint], row[-1] = 1, -1
     return row
 
 
-def _with_room(vectors: Integers, gains: Integers) -> tuple[Integers, Integers]:
+def _with_room(vectors: Exact, gains: Exact) -> tuple[Exact, Exact]:
     """Copies in a type that holds their products."""
     is_large = vectors.dtype == object or max(largest(vectors), largest(gains)) >= _SAFE_FACTOR
     kind = object if is_large else np.int64
     return vectors.astype(kind), gains.astype(kind)
 
 
-def _cheapest(directions: Integers, gains: list[int]) -> int:
+def _cheapest(directions: Exact, gains: list[int]) -> int:
     """The direction with the least sum for a unit of gain; of several, the least as a list."""
     costs, best = directions.sum(axis=1).tolist(), 0
     for rival in range(1, len(gains)):
