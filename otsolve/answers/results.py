@@ -14,8 +14,6 @@ if TYPE_CHECKING:  # Listing the examples needs no NumPy.
     from otsolve.answers.slips import Slip
     from otsolve.core.ercs import ERCSet
 
-_CHARACTERS_PER_CHUNK = 1 << 20
-
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Displayed, Record):
@@ -55,7 +53,5 @@ class Result(Displayed, Record):
         return super().to_json() | json_value(self._json_fields())
 
     def json_chunks(self) -> Iterator[str]:
-        """Yield the text of :meth:`to_json` in pieces, so that writing it copies little."""
-        text = json.dumps(self.to_json())
-        for start in range(0, len(text), _CHARACTERS_PER_CHUNK):
-            yield text[start : start + _CHARACTERS_PER_CHUNK]
+        """Yield the text of :meth:`to_json`. A very long result yields it in pieces."""
+        yield json.dumps(self.to_json())

@@ -311,7 +311,7 @@ def _comparison(problem: Problem, asked: Objective | None, solution: Any) -> Sco
 def _typology(problem: Problem) -> Result:
     """Return a small typology in full, or the largest languages of a larger one."""
     from otsolve.api.typology import typology
-    from otsolve.languages import all_winners
+    from otsolve.languages.typology_problem import all_winners
 
     found = sum(1 for _ in islice(all_winners(problem), _LANGUAGES_SHOWN_IN_FULL + 1))
     top = _LANGUAGES_SHOWN_OF_MANY if found > _LANGUAGES_SHOWN_IN_FULL else _LANGUAGES_SHOWN_IN_FULL

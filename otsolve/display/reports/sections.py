@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from otsolve.answers.results import Result
 from otsolve.api.report import Report, ScoredRankings, Section
-from otsolve.api.typology import Typology
 from otsolve.display.blocks import Block, Table
 from otsolve.display.render import blocks_of
 from otsolve.display.table_sizes import column_groups, texts, widths
 from otsolve.display.views.shares import counted, share_text
 from otsolve.display.views.typology import inputs_to_show
+from otsolve.languages.typologies import Typology
 from otsolve.utils.messages import evidence
 
 _OBJECTIVE_COLUMNS = {"language": ["Surface forms"], "specific": ["Specific count"], "mu": []}
