@@ -1,36 +1,22 @@
 """The ``learn`` command: run one learner on one set of data."""
 
-from collections.abc import Sequence
-from math import inf
 from typing import TYPE_CHECKING, Unpack
 
-from otsolve.answers.remarks import with_remarks
-from otsolve.core.ercs import ERCSet
-from otsolve.core.problems import Problem, Variation
-from otsolve.core.tableaux import Observation
-from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
-from otsolve.grammars import StrictRanking
-from otsolve.learning.initial_vectors import (
-    ConstraintClasses,
-    Initial,
-    initial_vector,
-    mistake_limit,
-    positional_constraints,
-)
-from otsolve.learning.learners.names import BATCH, ONLINE, RULES, STOCHASTIC, canonical, name_of
-from otsolve.learning.training.erc_tableaux import observations_of
+from otsolve.api.command import command
+from otsolve.formats.loading import LoadOptions, Source, load
+from otsolve.learning.initial_vectors import Initial
+from otsolve.learning.learners.names import BATCH, ONLINE, canonical
+from otsolve.learning.training.methods import run_learner
 from otsolve.learning.training.runs import LearningRun
-from otsolve.learning.training.schedules import Plasticity, Schedule
-from otsolve.logic.repairs import diagnose
-from otsolve.restrictive import heuristics
-from otsolve.runtime.limits import limits
+from otsolve.learning.training.settings import Noise, Plasticity, Training
 from otsolve.utils.errors import InputError
-from otsolve.utils.options import check_seed, option
+from otsolve.utils.options import AtLeastOne, Whole, option
 
 if TYPE_CHECKING:
     from otsolve.learning.learners.protocol import MakeLearner
 
 
+@command
 def learn(
     source: Source,
     learner: "str | MakeLearner" = "rcd",
@@ -38,17 +24,12 @@ def learn(
     trace: bool = False,
     shuffle: bool = False,
     initial: Initial = None,
-    max_mistakes: int | None = None,
-    noise: float | None = None,
+    max_mistakes: AtLeastOne | None = None,
+    noise: Noise | None = None,
     plasticity: Plasticity = None,
-    tableaux: int | None = None,
-    faith: Faith = None,
-    given: Given = None,
-    variation: Variation = "refuse",
-    time_limit: float | None = None,
-    memory_limit: float | None = None,
-    seed: int | None = None,
-    **reading: Unpack[ReadOptions],
+    tableaux: AtLeastOne | None = None,
+    seed: Whole | None = None,
+    **options: Unpack[LoadOptions],
 ) -> LearningRun:
     """Run a ranking learner on the data, and return the strata that it arrives at.
 
@@ -88,10 +69,6 @@ def learn(
         How many data to draw; by default 400,000.
     seed : int, optional
         By default 0, so that a run can be repeated.
-    faith, given, variation, time_limit, memory_limit : optional
-        As in :func:`otsolve.solve`.
-    **reading
-        How to read the source: the keywords of :func:`otsolve.read`.
 
     Returns
     -------
@@ -116,76 +93,11 @@ def learn(
     Boersma and Hayes (2001), "Empirical tests of the Gradual Learning Algorithm".
     Tesar and Smolensky (2000), "Learnability in Optimality Theory".
     """
-    check_seed(seed)
     if isinstance(learner, str):
         if (kind := learner.lower()) in ("maxent", "stochastic"):
             raise InputError(f"{learner!r} is no learner; use fit with {option('grammar', kind)}")
         learner = canonical(learner, BATCH + ONLINE)
-    name = name_of(learner)
-    settings = {"noise": noise, "plasticity": plasticity, "tableaux": tableaux}
-    chosen = [keyword for keyword, value in settings.items() if value is not None]
-    if chosen and learner not in STOCHASTIC:
-        raise InputError(f"{option(chosen[0])} goes with {', '.join(STOCHASTIC)}, not {name}")
-    if max_mistakes is not None and max_mistakes < 1:
-        raise InputError(f"{option('max_mistakes', max_mistakes)} must be 1 or more")
-    with limits(time_limit, memory_limit):
-        problem = load(source, faith=faith, given=given, variation=variation, **reading)
-        constraints = problem.constraints
-        positional = positional_constraints(problem.data) if initial else 0
-        classes = ConstraintClasses.of(constraints, positional)
-        varies = bool(problem.varying) and problem.variation == "refuse"
-        keeps_variation = varies and (learner == "gla" or bool(noise))
-        is_drawn = learner in STOCHASTIC and bool(chosen or keeps_variation or problem.hidden)
-        if initial and learner not in RULES and not is_drawn:
-            raise InputError(f"{name} has no ranking values; those that do are {', '.join(RULES)}")
-        values = initial_vector(initial, constraints, classes, (100 * is_drawn,) * 3)
-        if not is_drawn:
-            _refuse_hidden_structure(problem, name)
-        # Drawn data need not be consistent: how a learner copes with them is the question.
-        must_fit = Problem(problem.given.with_rows([]), problem.given) if is_drawn else problem
-        if inconsistency := diagnose(must_fit):
-            run = LearningRun(name, constraints, "inconsistent", inconsistency=inconsistency)
-        elif is_drawn:
-            from otsolve.learning.training.noisy_training import StochasticTrainer
-
-            schedule = Schedule.of(name, noise, plasticity, tableaux)
-            observed = _observations(problem, keeps_variation)
-            trainer = StochasticTrainer(observed, problem.given, name, values, schedule)
-            run = trainer.run(seed or 0, trace, max_mistakes)
-        elif learner in BATCH:
-            if learner != "rcd":
-                problem.require_classes()
-            run = LearningRun(name, constraints, "converged", getattr(heuristics, name)(problem))
-        else:
-            from otsolve.learning.training.trainer import (
-                Trainer,  # The batch learners need no Numba.
-            )
-
-            must_converge = isinstance(learner, str) and learner != "gla"
-            limit = max_mistakes or (inf if must_converge else mistake_limit(values))
-            run = Trainer(problem, learner, values, seed or 0, trace).run(shuffle, limit)
-    uses_classes = learner in ("bcd", "lfcd") or bool(initial)
-    grammars = [run.grammar or StrictRanking(run.ranking)] if run.ranking else []
-    return with_remarks(
-        run, problem, uses_winners=not keeps_variation, uses_classes=uses_classes, grammars=grammars
+    training = Training(
+        learner, trace, shuffle, initial, max_mistakes, noise, plasticity, tableaux, seed or 0
     )
-
-
-def _refuse_hidden_structure(problem: Problem, learner: str) -> None:
-    if problem.hidden:
-        raise InputError(
-            f"hidden structure: {learner} needs one winner for each input, but the observed form "
-            f"of {problem.hidden[0].input!r} has several parses; the learners that choose among "
-            f"them are {', '.join(STOCHASTIC)}",
-            file=problem.file,
-        )
-
-
-def _observations(problem: Problem, keeps_variation: bool) -> Sequence[Observation]:
-    if isinstance(problem.data, ERCSet):
-        return observations_of(problem.data)
-    from otsolve.weights.likelihood import check_frequencies
-
-    for tableau in problem.data:
-        check_frequencies(tableau, problem.file)
-    return problem.data.observations if keeps_variation else problem.observations
+    return run_learner(load(source, **options), training)

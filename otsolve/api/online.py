@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from otsolve.answers.remarks import with_remarks
+from otsolve.api.command import command
+from otsolve.core.problems import Problem
 from otsolve.core.rcd import is_consistent
-from otsolve.formats.loading import Faith, Given, ReadOptions, Source, load
+from otsolve.formats.loading import LoadOptions, Source, load
 from otsolve.formats.reading import open_source
 from otsolve.learning.initial_vectors import (
     ConstraintClasses,
@@ -15,38 +17,34 @@ from otsolve.learning.initial_vectors import (
 )
 from otsolve.learning.learners.names import RULES, canonical
 from otsolve.learning.online_model.correctness import OnlineResult, train_on_typology
-from otsolve.learning.online_model.feature_systems import FeatureSystem
 from otsolve.learning.online_model.phonotactics import Losers
-from otsolve.runtime.limits import limits
+from otsolve.systems.feature_typologies import FeatureSystem
 from otsolve.utils.errors import InputError
-from otsolve.utils.options import check_choice, check_seed, option
+from otsolve.utils.options import AtLeastOne, Whole, option
 
 _INITIAL_FOR_RUNS = (1000, 500, 0)
 _INITIAL_FOR_PROOFS = (4, 2, 0)
 
 
+@command
 def online(
     source: Source,
     *,
     prove: bool = False,
-    search: int | None = None,
+    search: Whole | None = None,
     initial: Initial = None,
     rule: str = "magri",
     losers: Losers = "all",
-    runs: int = 5,
+    runs: AtLeastOne = 5,
     positional: str | Iterable[str] | None = None,
-    faith: Faith = None,
-    given: Given = None,
-    time_limit: float | None = None,
-    memory_limit: float | None = None,
-    seed: int | None = None,
-    **reading: Unpack[ReadOptions],
+    seed: Whole | None = None,
+    **options: Unpack[LoadOptions],
 ) -> OnlineResult:
     """Train the online model of phonotactics on every inventory of a typology.
 
     The model hears the forms of an inventory, takes each as its own input, and updates a vector
     of ranking values on each error. It has learned the inventory if it ends up admitting no
-    other form.
+    other form. Only the rankings that satisfy ``given`` are targets; the model is not told.
 
     Parameters
     ----------
@@ -71,14 +69,8 @@ def online(
     positional : names or prefixes, optional
         The positional faithfulness constraints. By default, those that are more specific than
         another faithfulness constraint. ``""`` declares that there are none.
-    given : optional
-        Only the rankings that satisfy it are targets. The model is not told.
     seed : int, optional
         By default 0.
-    faith, time_limit, memory_limit : optional
-        As in :func:`otsolve.solve`.
-    **reading
-        How to read the source: the keywords of :func:`otsolve.read`.
 
     Returns
     -------
@@ -95,47 +87,49 @@ def online(
     ----------
     Magri, "The OT online model of the acquisition of phonotactics", class 4, §1, §2 and §10.
     """
-    check_seed(seed)
-    rule, prove, seed = canonical(rule, RULES), prove or search is not None, seed or 0
-    check_choice("losers", losers, Losers)
-    if runs < 1 or (search or 0) < 0:
-        raise InputError(f"{option('runs')} takes 1 or more, and {option('search')} 0 or more")
-    with limits(time_limit, memory_limit):
-        opened = open_source(source, reading)
-        features = opened.content if isinstance(opened.content, FeatureSystem) else None
-        if features is None:
-            problems = [load(opened, faith=faith, given=given, **reading)]
-            problems[0].require_classes()
-        elif faith:
-            raise InputError("a feature typology fixes its own faithfulness", file=opened.file)
-        elif unused := [
-            option(name) for name in reading if name != "encoding" and reading.get(name)
-        ]:
-            raise InputError(f"a feature typology takes no {unused[0]} here", file=opened.file)
-        else:
-            factors = features.factors if losers == "min" and not given else [features]
-            problems = [load(factor.tableaux, given=given) for factor in factors]
-        problem, constraints = problems[0], (features or problems[0]).constraints
-        if not is_consistent(problem.given):
-            raise InputError("the given rankings contradict each other", file=problem.file)
-        if positional is None:
-            found = 0 if features else positional_constraints(problem.tableaux)
-        else:
-            names = [positional] if isinstance(positional, str) else positional
-            found = constraints.matching(name for name in names if name)
-        classes = ConstraintClasses.of(constraints, found)
-        default = _INITIAL_FOR_PROOFS if prove else _INITIAL_FOR_RUNS
-        result = train_on_typology(
-            problems,
-            features,
-            classes,
-            initial_vector(initial, constraints, classes, default),
-            rule=rule,
-            losers=losers,
-            runs=None if prove else runs,
-            search=search,
-            seed=seed,
-        )
+    rule, prove = canonical(rule, RULES), prove or search is not None
+    opened = open_source(source, options)
+    if features := opened.content if isinstance(opened.content, FeatureSystem) else None:
+        problems = _factors(features, losers, options)
+    else:
+        problems = [load(opened, **options)]
+        problems[0].require_classes()
+    problem, constraints = problems[0], (features or problems[0]).constraints
+    if not is_consistent(problem.given):
+        raise InputError("the given rankings contradict each other", file=problem.file)
+    if positional is None:
+        found = 0 if features else positional_constraints(problem.tableaux)
+    else:
+        names = [positional] if isinstance(positional, str) else positional
+        found = constraints.matching(name for name in names if name)
+    classes = ConstraintClasses.of(constraints, found)
+    default = _INITIAL_FOR_PROOFS if prove else _INITIAL_FOR_RUNS
+    values = initial_vector(initial, constraints, classes, default)
+    result = train_on_typology(
+        problems,
+        features,
+        classes,
+        values,
+        rule,
+        losers,
+        None if prove else runs,
+        search,
+        seed or 0,
+    )
     if features:  # Its tableaux are generated, so they have no slips to remark on.
         return result
     return with_remarks(result, problem, uses_winners=False, uses_classes=True)
+
+
+def _factors(features: FeatureSystem, losers: Losers, options: LoadOptions) -> list[Problem]:
+    """A problem for each part of a feature typology on which the model is trained by itself."""
+    if options.get("faith"):
+        raise InputError("a feature typology fixes its own faithfulness", file=features.file)
+    for keyword, value in options.items():
+        if keyword not in ("encoding", "given") and value:
+            raise InputError(
+                f"a feature typology takes no {option(keyword)} here", file=features.file
+            )
+    given = options.get("given")
+    factors = features.factors if losers == "min" and not given else [features]
+    return [load(factor.tableaux, given=given) for factor in factors]

@@ -6,22 +6,24 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from otsolve.answers.remarks import with_remarks
+from otsolve.api.command import command
 from otsolve.api.outputs import IMAGE_FORMATS, check_output
 from otsolve.core.rcd import is_consistent
-from otsolve.formats.files import FilePath
-from otsolve.formats.loading import Given, ReadOptions, Source, load
+from otsolve.formats.files import FilePath, located
+from otsolve.formats.journals import add_trials, open_journal
+from otsolve.formats.loading import LoadOptions, Source, load
 from otsolve.learning.learners.names import ONLINE, canonical, name_of
 from otsolve.learning.learners.protocol import MakeLearner
 from otsolve.learning.simulations.simulation import Simulation, run_trials
 from otsolve.learning.simulations.trials import Experiment
 from otsolve.learning.simulations.workers import dask_executor
-from otsolve.runtime.limits import limits
 from otsolve.utils.errors import InputError
-from otsolve.utils.options import check_seed, option
+from otsolve.utils.options import AtLeastOne, Whole, option
 
 FIGURES = {
     1: ("edcd,rvl0,rvl3", "2-12"),
@@ -33,29 +35,28 @@ FIGURES = {
 MAX_CONSTRAINTS = 1000
 
 
+@command
 def simulate(
     source: "Source | None" = None,
     *,
     learner: str | MakeLearner | Iterable[str | MakeLearner] | None = None,
     constraints: int | str | Iterable[int] | None = None,
-    trials: int = 1000,
-    tableaux: int | None = None,
-    figure: int = 1,
-    given: Given = None,
+    trials: AtLeastOne = 1000,
+    tableaux: AtLeastOne | None = None,
+    figure: Literal[1, 2, 3] = 1,
     output: FilePath | None = None,
     journal: FilePath | None = None,
-    workers: int | None = None,
+    workers: AtLeastOne | None = None,
     executor: Executor | None = None,
     scheduler: str | None = None,
-    time_limit: float | None = None,
-    memory_limit: float | None = None,
-    seed: int | None = None,
-    **reading: Unpack[ReadOptions],
+    seed: Whole | None = None,
+    **options: Unpack[LoadOptions],
 ) -> Simulation:
     """Count the mistakes of online learners on random target rankings.
 
     Each trial draws a target and a sequence of tableaux, which all the learners see. Trials are
-    seeded one by one, so no count depends on the workers or on which other learners run.
+    seeded one by one, so no count depends on the workers or on which other learners run. Every
+    target obeys ``given``, which the learners that store ERCs know.
 
     Parameters
     ----------
@@ -72,8 +73,6 @@ def simulate(
         The number of tableaux in a trial. By default 100k², for k constraints.
     figure : {1, 2, 3}
         Which of Riggle's figures supplies the defaults.
-    given : optional
-        With ``source``, rankings that every target obeys and learners that store ERCs know.
     output : path, optional
         A ``.svg``, ``.png`` or ``.pdf`` file that gets :meth:`Simulation.plot`.
     journal : path, optional
@@ -86,10 +85,6 @@ def simulate(
         The address of a Dask scheduler that runs them instead.
     seed : int, optional
         By default 0.
-    time_limit, memory_limit : float, optional
-        Seconds and gigabytes.
-    **reading
-        How to read the source: the keywords of :func:`otsolve.read`.
 
     Returns
     -------
@@ -106,12 +101,6 @@ def simulate(
     ----------
     Riggle (2010), "Sampling Rankings", §3.5.
     """
-    check_seed(seed)
-    if figure not in FIGURES:
-        raise InputError(f"the figures are 1, 2 and 3, not {figure!r}")
-    for name, number in (("trials", trials), ("tableaux", tableaux), ("workers", workers)):
-        if number is not None and number < 1:
-            raise InputError(f"the number of {name} must be 1 or more, not {number}")
     if sum(choice is not None for choice in (workers, executor, scheduler)) > 1:
         raise InputError(
             f"give only one of {option('workers')}, {option('scheduler')} and an executor"
@@ -119,25 +108,30 @@ def simulate(
     if output and journal and os.path.realpath(output) == os.path.realpath(journal):
         raise InputError("the plot and the journal need different names")
     learners = _learners(learner or FIGURES[figure][0])
-    with limits(time_limit, memory_limit):
-        problem = None if source is None else load(source, given=given, **reading)
-        if problem is None:
-            if given or any(reading.values()):
-                raise InputError("given rankings and reading options need a file of tableaux")
-            experiment = Experiment(learners, seed or 0, tableaux)
-            sizes = _sizes(FIGURES[figure][1] if constraints is None else constraints)
-        else:
-            if not len(problem.tableaux) or not problem.constraints:
-                raise InputError("there are no tableaux to draw from", file=problem.file)
-            if constraints is not None:
-                raise InputError("a file fixes the number of constraints; give only one of the two")
-            if not is_consistent(problem.given):
-                raise InputError("the given rankings contradict each other", file=problem.file)
-            experiment = Experiment(learners, seed or 0, tableaux, problem.tableaux, problem.given)
-            sizes = [len(problem.constraints)]
-        check_output(output, IMAGE_FORMATS, problem.data.paths if problem else ())
-        with nullcontext(executor) if scheduler is None else dask_executor(scheduler) as pool:
-            result = run_trials(experiment, sizes, trials, journal, workers, pool)
+    problem = None if source is None else load(source, **options)
+    if problem is None:
+        if any(options.values()):
+            raise InputError("given rankings and reading options need a file of tableaux")
+        experiment = Experiment(learners, seed or 0, tableaux)
+        sizes = _sizes(FIGURES[figure][1] if constraints is None else constraints)
+    else:
+        if not len(problem.tableaux) or not problem.constraints:
+            raise InputError("there are no tableaux to draw from", file=problem.file)
+        if constraints is not None:
+            raise InputError("a file fixes the number of constraints; give only one of the two")
+        if not is_consistent(problem.given):
+            raise InputError("the given rankings contradict each other", file=problem.file)
+        experiment = Experiment(learners, seed or 0, tableaux, problem.tableaux, problem.given)
+        sizes = [len(problem.constraints)]
+    paths = problem.data.paths if problem else ()
+    check_output(output, IMAGE_FORMATS, paths)
+    with nullcontext(executor) if scheduler is None else dask_executor(scheduler) as pool:
+        known, record = {}, None
+        if journal is not None:
+            known = open_journal(journal, experiment.settings, paths)
+            record, paths = partial(add_trials, journal), (*paths, located(journal))
+        result = run_trials(experiment, sizes, trials, known, record, workers, pool)
+    result = replace(result, paths=paths)
     if output is not None and result.results:
         result.plot(output)
         result = replace(result, output=os.fspath(output))

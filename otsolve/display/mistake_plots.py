@@ -26,7 +26,7 @@ def plot_mistakes(simulation: Simulation) -> Figure:
     """
     results = simulation.results
     sizes = sorted({series.constraints for series in results})
-    trials = min((len(series.mistakes) for series in results), default=0)
+    trials = min((series.trials for series in results), default=0)
     with new_figure() as figure:
         axes = figure.add_subplot()
         if len(sizes) == 1:

@@ -1,4 +1,4 @@
-"""OnlineResult learners, their simulation, and Magri's model of the acquisition of phonotactics."""
+"""Online learners, their simulation, and Magri's model of the acquisition of phonotactics."""
 
 import lazy_loader
 

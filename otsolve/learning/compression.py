@@ -4,45 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.problems import Problem
 from otsolve.core.rcd import is_consistent
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats.loading import Given, Source, load
 from otsolve.learning.learners.rvolume_learner import RVolumeLearner
 from otsolve.logic.entailment import negate
 from otsolve.utils.errors import InputError
 
 
-def compress(source: Source, *, given: Given = None) -> ERCSet:
-    """Encode the winners of tableaux as at most log₂ k! ERCs, for k constraints.
-
-    They are the rows that the r-volume learner stores in one pass, in that order.
-
-    Parameters
-    ----------
-    source : Tableaux or path
-        Each input must have a winner, and some ranking must give them all.
-    given : optional
-        Rankings known beforehand. Give the same to :func:`decompress`.
-
-    Returns
-    -------
-    ERCSet
-
-    Examples
-    --------
-    >>> from otsolve import Tableau
-    >>> marks = [[0, 0, 1], [1, 1, 0]]
-    >>> data = Tableaux([Tableau("x", "ab", marks, [0, 1])], "ABC")
-    >>> compress(data).texts
-    ('LLW',)
-    >>> decompress(Tableaux([Tableau("x", "ab", marks)], "ABC"), ["LLW"])[0].observed
-    (1,)
-
-    References
-    ----------
-    Riggle (2010), "Sampling Rankings", footnote 4.
-    """
-    problem = load(source, given=given)
+def encode_winners(problem: Problem) -> ERCSet:
+    """The rows that the r-volume learner stores in one pass over the tableaux."""
     if not is_consistent(problem.ercs):
         raise InputError("no ranking gives all these winners", file=problem.file)
     learner = RVolumeLearner(problem.given)
@@ -54,24 +25,8 @@ def compress(source: Source, *, given: Given = None) -> ERCSet:
     return problem.given.with_rows(learner.hypothesis.rows[len(problem.given) :])
 
 
-def decompress(source: Source, rows: Iterable[ERC | str], *, given: Given = None) -> Tableaux:
-    """Recover the winners that :func:`compress` encoded.
-
-    Parameters
-    ----------
-    source : Tableaux or path
-        The tableaux that were compressed. Any winners marked in them are ignored.
-    rows : iterable of ERC or str
-        The result of :func:`compress`, in its order.
-    given : optional
-        The rankings that were given to :func:`compress`.
-
-    Returns
-    -------
-    Tableaux
-        With the winners marked. Candidates with equal violations win together.
-    """
-    problem = load(source, given=given)
+def decode_winners(problem: Problem, rows: Iterable[ERC | str]) -> Tableaux:
+    """The tableaux, marked with the winners from which the learner would store these rows."""
     code = problem.given.with_rows(rows)
     mismatch = InputError("these rows are not the compression of these tableaux", file=problem.file)
     if not is_consistent(problem.given + code):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import ALL, CandidateSet
-from otsolve.grammars.harmonic_winners import unweighted, winnable, working_integers
+from otsolve.encoding.simplex_kernel import unweighted, winnable, working_integers
 from otsolve.runtime.threads import run_in_thread, stop_flag
 from otsolve.systems.contender_kernels import FIRSTS, MOST_MARKS, SCRATCH_ROWS, Scratch, prune
 from otsolve.utils.errors import InputError

@@ -11,9 +11,9 @@ from scipy.stats import chisquare
 import otsolve
 from otsolve import Constraints, ERCSet, InputError, Ranking, Tableau, Tableaux
 from otsolve.core.candidates import CandidateTable
-from otsolve.counting.walk import Columns
+from otsolve.counting.walk import MarkedRows
 from otsolve.learning import RVolumeLearner, chained_tableaux, compress, decompress, make_learner
-from otsolve.learning.learners.evaluation import UNDECIDED, Batch
+from otsolve.learning.learners.evaluation import UNDECIDED, TableauBatch
 from otsolve.learning.learners.hypotheses import StratifiedHierarchy
 from otsolve.learning.learners.names import BATCH, ONLINE, RULES
 from otsolve.learning.learners.update_rules import from_units, in_units, train_vector
@@ -25,7 +25,7 @@ PATER = EXAMPLES / "pater.txt"
 
 
 def batch_of(tableaux, size):
-    return Batch.of(CandidateTable.stack(tableaux, size))
+    return TableauBatch.of(CandidateTable.stack(tableaux, size))
 
 
 def profiles(size):
@@ -126,7 +126,9 @@ def test_the_bundled_chain_is_the_chain():
 @given(st.data(), strategies.erc_sets(max_size=5, consistent=True))
 def test_unanimous_winners_are_those_of_every_fitting_ranking(data, ercs):
     tableaux = data.draw(st.lists(profiles(ercs.size), min_size=1, max_size=4))
-    found = batch_of(list(map(np.array, tableaux)), ercs.size).unanimous_winners(Columns.of(ercs))
+    found = batch_of(list(map(np.array, tableaux)), ercs.size).unanimous_winners(
+        MarkedRows.of(ercs)
+    )
     for marks, winner in zip(tableaux, found, strict=True):
         possible = {naive_learning.best(marks, order) for order in naive.fitting(ercs)}
         assert winner == (possible.pop() if len(possible) == 1 else UNDECIDED)

@@ -125,7 +125,7 @@ def test_ercs_and_data_with_no_winner():
     [
         ("rvl", {"noise": 2}, "goes with gla"),
         ("rcd", {}, "hidden structure"),
-        ("gla", {"noise": float("nan")}, "must be from 0"),
+        ("gla", {"noise": float("nan")}, "a number from 0 to 1,000,000"),
         ("gla", {"plasticity": "2,x"}, "numbers above 0"),
         ("gla", {"plasticity": []}, "numbers above 0"),
         ("gla", {"tableaux": 0.5}, "whole number"),

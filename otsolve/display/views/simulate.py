@@ -14,7 +14,7 @@ def _(simulation: Simulation) -> Iterator[Block]:
     if not results:
         yield "No trial finished."
         return
-    counts = sorted({len(series.mistakes) for series in results})
+    counts = sorted({series.trials for series in results})
     trials = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (len(counts) > 1)
     if counts != [simulation.trials]:
         trials += f" of {simulation.trials:,}"

@@ -1,9 +1,7 @@
 """Compiled evaluation of many tableaux at once, in each way that a learner can predict a winner.
 
-The kernels share these arrays. ``violations`` and ``starts`` are those of the candidate table,
-and ``inputs`` lists the tableaux to evaluate. An ``order`` lists constraints from the top.
-``w`` and ``l`` hold, for each constraint, the bit set of the ERCs that mark it W or L.
-Answers are written to ``winners``, as rows counted from the first of each tableau.
+An ``order`` lists constraints from the top. The kernels write their answers to ``winners``, as rows
+counted from the first of each tableau.
 """
 
 from collections.abc import Iterable
@@ -13,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
-from otsolve.core.rcd_kernels import Words, compiler, place_free
-from otsolve.counting.walk import Columns, Visits
+from otsolve.core.rcd_kernels import compiler, place_free
+from otsolve.counting.walk import MarkedRows, Visits
+from otsolve.utils.arrays import Floats, Words
 from otsolve.utils.errors import InputError
 
-Violations = NDArray[np.float64]
+Violations = Floats
 Orders = NDArray[np.int32]
 
 UNDECIDED = -1
@@ -28,42 +27,39 @@ _ROUNDING = 1e-12
 """Sums with a smaller relative difference count as equal, such as 0.1 + 0.2 and 0.3."""
 
 
-class Batch(NamedTuple):
+class TableauBatch(NamedTuple):
     """A sequence of tableaux from one candidate table, in which a tableau may occur many times.
 
     Each method gives one answer for each tableau of the sequence. A candidate is named by its row
     within its tableau, and of candidates with equal violations the first is named.
 
-    >>> batch = Batch.of(CandidateTable.stack([[[0, 1], [1, 0]]], 2)).part([0, 0])
+    >>> batch = TableauBatch.of(CandidateTable.stack([[[0, 1], [1, 0]]], 2)).part([0, 0])
     >>> batch.optimal(np.int32([[0, 1], [1, 0]])).tolist()
     [0, 1]
     """
 
-    table: CandidateTable
-    """The candidates, with violations as floats so that each kernel is compiled only once."""
+    violations: Violations
+    """The table's, as floats so that each kernel is compiled only once."""
+    starts: Indices
     inputs: Indices
-    """The number in ``table`` of each tableau of the sequence."""
+    """The number in the table of each tableau of the sequence."""
 
     @classmethod
-    def of(cls, table: CandidateTable) -> "Batch":
+    def of(cls, table: CandidateTable) -> "TableauBatch":
         """Every tableau of the table, once and in order."""
         violations = np.ascontiguousarray(table.violations, np.float64)
         if np.abs(violations).max(initial=0) >= _FIRST_INEXACT:
             raise InputError(f"online learners take violations below {_FIRST_INEXACT:,}")
-        return cls(CandidateTable(violations, table.starts), np.arange(table.input_count))
+        return cls(violations, table.starts, np.arange(table.input_count))
 
-    @property
-    def _arrays(self) -> tuple[Violations, Indices, Indices]:
-        return self.table.violations, self.table.starts, self.inputs
-
-    def part(self, positions: slice | NDArray[Any]) -> "Batch":
+    def part(self, positions: slice | NDArray[Any]) -> "TableauBatch":
         """The tableaux at these positions of the sequence."""
-        return Batch(self.table, self.inputs[positions])
+        return TableauBatch(self.violations, self.starts, self.inputs[positions])
 
     def tableau(self, position: int) -> Violations:
         """The violations of the tableau at this position."""
-        starts, number = self.table.starts, self.inputs[position]
-        return self.table.violations[starts[number] : starts[number + 1]]
+        number = self.inputs[position]
+        return self.violations[self.starts[number] : self.starts[number + 1]]
 
     def distinct(self) -> tuple[list[Violations], Indices]:
         """The distinct tableaux, and for each position the index of its tableau among them."""
@@ -72,12 +68,12 @@ class Batch(NamedTuple):
 
     @property
     def most_candidates(self) -> int:
-        return int((self.table.starts[self.inputs + 1] - self.table.starts[self.inputs]).max())
+        return int((self.starts[self.inputs + 1] - self.starts[self.inputs]).max())
 
     def optimal(self, orders: Orders) -> Indices:
         """The winners under one total ranking, or under a separate ranking for each tableau."""
         winners = np.empty_like(self.inputs)
-        _optimal(*self._arrays, orders, winners)
+        _optimal(self, orders, winners)
         return winners
 
     def pooled_winners(self, values: Indices, rng: np.random.Generator) -> Indices:
@@ -88,26 +84,26 @@ class Batch(NamedTuple):
         """
         winners = np.empty((len(self.inputs), 2), np.int64)
         draws = rng.random(len(winners))
-        _pooled_winners(*self._arrays, values, (-values).argsort(), draws, winners)
+        _pooled_winners(self, values, (-values).argsort(), draws, winners)
         return winners
 
-    def unanimous_winners(self, columns: Columns) -> Indices:
+    def unanimous_winners(self, columns: MarkedRows) -> Indices:
         """The winners on which all rankings that satisfy the ERCs agree, or else UNDECIDED."""
-        if len(self.inputs) > self.table.input_count:  # Decide repeated tableaux only once.
-            each_once = Batch(self.table, np.arange(self.table.input_count))
+        if len(self.inputs) >= len(self.starts):  # Decide repeated tableaux only once.
+            each_once = self._replace(inputs=np.arange(len(self.starts) - 1))
             return each_once.unanimous_winners(columns)[self.inputs]
         winners = np.empty_like(self.inputs)
         size, width = columns.w.shape
-        scratch = np.empty(size, np.int32), np.zeros(width, np.uint64)
-        order = np.arange(size, dtype=np.int32)
-        _unanimous_winners(*self._arrays, *columns, order, *scratch, winners)
+        order, waiting = np.arange(size, dtype=np.int32), np.empty(size, np.int32)
+        rcd = _Demotion(*columns, order, waiting, np.zeros(width, np.uint64))
+        _unanimous_winners(self, rcd, winners)
         return winners
 
     def majority_winners(self, samples: Iterable[Visits]) -> Indices:
         """The candidate that wins under most of the rankings sampled for its tableau."""
         votes = np.zeros((len(self.inputs), self.most_candidates), np.int64)
         for visits in samples:
-            _vote(*self._arrays, *visits, votes)
+            _vote(self, visits, votes)
         return votes.argmax(axis=1)
 
     def first_mistake(self, guesses: Indices, winners: Indices) -> tuple[int, int]:
@@ -115,7 +111,17 @@ class Batch(NamedTuple):
 
         A tableau may have several guesses. If all are right, the position is the batch's length.
         """
-        return _first_mistake(*self._arrays, guesses.reshape(len(self.inputs), -1), winners)
+        return _first_mistake(self, guesses.reshape(len(self.inputs), -1), winners)
+
+
+class _Demotion(NamedTuple):
+    """ERCs as in ``MarkedRows``, with room to run RCD on them."""
+
+    w: Words
+    l: Words
+    order: Orders
+    waiting: Orders
+    satisfied: Words
 
 
 @compiler.bare_kernel
@@ -140,25 +146,17 @@ def _best(violations: Violations, first: int, end: int, order: Orders) -> int:
 
 
 @compiler.bare_kernel
-def _optimal(
-    violations: Violations, starts: Indices, inputs: Indices, orders: Orders, winners: Indices
-) -> None:
+def _optimal(batch: TableauBatch, orders: Orders, winners: Indices) -> None:
+    violations, starts, inputs = batch
     for position, tableau in enumerate(inputs):
         order = orders[min(position, len(orders) - 1)]
         winners[position] = _best(violations, starts[tableau], starts[tableau + 1], order)
 
 
 @compiler.bare_kernel
-def _vote(
-    violations: Violations,
-    starts: Indices,
-    inputs: Indices,
-    orders: Orders,
-    walks: Indices,
-    repeats: Indices,
-    votes: Indices,
-) -> None:
+def _vote(batch: TableauBatch, visits: Visits, votes: Indices) -> None:
     """Add ``repeats[i]`` votes for the winner under ``orders[i]`` of tableau ``walks[i]``."""
+    (violations, starts, inputs), (orders, walks, repeats) = batch, visits
     for visit, position in enumerate(walks):
         tableau = inputs[position]
         winner = _best(violations, starts[tableau], starts[tableau + 1], orders[visit])
@@ -181,15 +179,10 @@ def _excess(rival: Violations, best: Violations, values: Indices, order: Indices
 
 @compiler.bare_kernel
 def _pooled_winners(
-    violations: Violations,
-    starts: Indices,
-    inputs: Indices,
-    values: Indices,
-    order: Indices,
-    draws: NDArray[np.float64],
-    winners: Indices,
+    batch: TableauBatch, values: Indices, order: Indices, draws: Floats, winners: Indices
 ) -> None:
     """``values`` are ranking values, and ``draws`` numbers in [0, 1) that break the ties."""
+    violations, starts, inputs = batch
     for position, tableau in enumerate(inputs):
         best, tied = starts[tableau], 1
         for rival in range(best + 1, starts[tableau + 1]):
@@ -211,20 +204,13 @@ def _pooled_winners(
 
 
 @compiler.bare_kernel
-def _can_lose(
-    winner: Violations,
-    rival: Violations,
-    w: Words,
-    l: Words,
-    order: Orders,
-    waiting: Orders,
-    satisfied: Words,
-) -> bool:
+def _can_lose(winner: Violations, rival: Violations, rcd: _Demotion) -> bool:
     """Whether the rival beats the winner under some ranking that satisfies the ERCs.
 
     It does if RCD, run without the constraints that prefer the winner, places one that prefers
-    the rival. ``waiting`` and ``satisfied`` are scratch space.
+    the rival.
     """
+    w, l, order, waiting, satisfied = rcd
     end = 0
     for constraint in order:
         waiting[end] = constraint
@@ -241,17 +227,8 @@ def _can_lose(
 
 
 @compiler.bare_kernel
-def _unanimous_winners(
-    violations: Violations,
-    starts: Indices,
-    inputs: Indices,
-    w: Words,
-    l: Words,
-    order: Orders,
-    waiting: Orders,
-    satisfied: Words,
-    winners: Indices,
-) -> None:
+def _unanimous_winners(batch: TableauBatch, rcd: _Demotion, winners: Indices) -> None:
+    (violations, starts, inputs), (w, l, order, _, satisfied) = batch, rcd
     # A candidate that wins under every fitting ranking wins under the one that RCD finds.
     before, placed = -1, 0
     while placed > before:
@@ -261,17 +238,14 @@ def _unanimous_winners(
         winners[position] = _best(violations, first, end, order)
         best = first + winners[position]
         for rival in range(first, end):
-            if rival != best and _can_lose(
-                violations[best], violations[rival], w, l, order, waiting, satisfied
-            ):
+            if rival != best and _can_lose(violations[best], violations[rival], rcd):
                 winners[position] = UNDECIDED
                 break
 
 
 @compiler.bare_kernel
-def _first_mistake(
-    violations: Violations, starts: Indices, inputs: Indices, guesses: Indices, winners: Indices
-) -> tuple[int, int]:
+def _first_mistake(batch: TableauBatch, guesses: Indices, winners: Indices) -> tuple[int, int]:
+    violations, starts, inputs = batch
     for position, tableau in enumerate(inputs):
         first, winner = starts[tableau], winners[position]
         for guess in guesses[position]:

@@ -6,22 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from otsolve.core.constraints import Constraints
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERC, ERCSet, compare
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
 from otsolve.counting.uniform import UniformSampler
-from otsolve.counting.walk import Columns, walks
+from otsolve.counting.walk import MarkedRows, walks
 from otsolve.learning.learners.evaluation import Orders
-from otsolve.learning.learners.update_rules import Rows, in_units, train_vector
+from otsolve.learning.learners.update_rules import Signs, in_units, train_vector
 from otsolve.utils.bits import from_matrix, members, to_words
 
 _THE_ONLY_ROW = np.zeros(1, np.int64)
-
-
-def erc_of(row: Rows) -> ERC:
-    """The ERC of an array that has 1 for W and -1 for L."""
-    w, l = from_matrix(np.array([row > 0, row < 0]))
-    return ERC(w, l)
 
 
 class Hypothesis(ABC):
@@ -29,7 +23,7 @@ class Hypothesis(ABC):
 
     @property
     @abstractmethod
-    def columns(self) -> Columns:
+    def columns(self) -> MarkedRows:
         """ERCs that exactly these rankings satisfy."""
 
     @abstractmethod
@@ -37,7 +31,7 @@ class Hypothesis(ABC):
         """``n`` independent random rankings from the set."""
 
     @abstractmethod
-    def learn(self, row: Rows) -> None:
+    def learn(self, row: Signs) -> None:
         """Update on the ERC of a mistake, given with 1 for W and -1 for L."""
 
     @abstractmethod
@@ -64,9 +58,9 @@ class StratifiedHierarchy(Hypothesis):
         self._own_rows = to_words([1 << c for c in range(len(constraints))], len(constraints))
 
     @property
-    def columns(self) -> Columns:
+    def columns(self) -> MarkedRows:
         higher = from_matrix(self.values > self.values[:, np.newaxis])
-        return Columns(self._own_rows, to_words(higher, len(higher)))
+        return MarkedRows(self._own_rows, to_words(higher, len(higher)))
 
     def draw(self, n: int, rng: np.random.Generator) -> Orders:
         draws = rng.random((n, len(self.values)))
@@ -74,7 +68,7 @@ class StratifiedHierarchy(Hypothesis):
         values[:] = -self.values
         return np.lexsort((draws, values)).astype(np.int32)
 
-    def learn(self, row: Rows) -> None:
+    def learn(self, row: Signs) -> None:
         top = self.values[row > 0].max()
         self.values[(row < 0) & (self.values >= top)] = top - 1
 
@@ -89,7 +83,7 @@ class RankingVector(StratifiedHierarchy):
         super().__init__(constraints)
         self.rule, self.values = rule, in_units(initial)
 
-    def learn(self, row: Rows) -> None:
+    def learn(self, row: Signs) -> None:
         train_vector(self.values, row[np.newaxis], _THE_ONLY_ROW, self.rule)
 
 
@@ -100,21 +94,21 @@ class StoredERCs(Hypothesis):
         self.given = given
         self.rows = list(given)
         self._w_rows, self._l_rows = list(given.w_rows), list(given.l_rows)
-        self._columns = Columns.of(given)
+        self._columns = MarkedRows.of(given)
 
     @property
     def ercs(self) -> ERCSet:
         return self.given.with_rows(self.rows)
 
     @property
-    def columns(self) -> Columns:
+    def columns(self) -> MarkedRows:
         return self._columns
 
     def draw(self, n: int, rng: np.random.Generator) -> Orders:
         return np.concatenate([visits.orders for visits in walks(self.columns, n, 1, rng)])
 
-    def learn(self, row: Rows) -> None:
-        self.add(erc_of(row))
+    def learn(self, row: Signs) -> None:
+        self.add(ERC(*compare(0, row[np.newaxis])[0]))
 
     def add(self, erc: ERC) -> None:
         for marked, side in ((self._w_rows, erc.w), (self._l_rows, erc.l)):
@@ -122,7 +116,7 @@ class StoredERCs(Hypothesis):
                 marked[constraint] |= 1 << len(self.rows)
         self.rows.append(erc)
         count = len(self.rows)
-        self._columns = Columns(to_words(self._w_rows, count), to_words(self._l_rows, count))
+        self._columns = MarkedRows(to_words(self._w_rows, count), to_words(self._l_rows, count))
 
     def ranking(self) -> Ranking:
         return rcd_strata(self.ercs)

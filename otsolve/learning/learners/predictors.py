@@ -1,5 +1,7 @@
 """Learners that pool violations or sample rankings: Riggle (2010), §3.3 to §3.5."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Generic, TypeVar
 
@@ -9,10 +11,9 @@ from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
 from otsolve.counting.walk import walks
-from otsolve.learning.learners.evaluation import UNDECIDED, Batch, Violations
+from otsolve.learning.learners.evaluation import UNDECIDED, TableauBatch, Violations
 from otsolve.learning.learners.hypotheses import Hypothesis, StoredERCs, StratifiedHierarchy
-from otsolve.learning.learners.protocol import BatchLearner
-from otsolve.learning.learners.update_rules import Rows
+from otsolve.learning.learners.update_rules import Signs
 from otsolve.logic.bounding import contenders
 
 H = TypeVar("H", bound=Hypothesis)
@@ -21,7 +22,7 @@ _MIN_CANDIDATES_TO_PRUNE = 8
 _CACHED_TABLEAUX = 1024
 
 
-def signed_erc(violations: Violations, winner: int, loser: int) -> Rows:
+def signed_erc(violations: Violations, winner: int, loser: int) -> Signs:
     """The ERC of a winner–loser pair, with 1 for W and -1 for L."""
     return np.sign(np.subtract(violations[loser], violations[winner])).astype(np.int8)
 
@@ -37,14 +38,27 @@ def _contender_rows(violations: bytes, rows: int) -> list[int]:
     return list(contenders(Tableau("", map(str, range(rows)), marks)))
 
 
-class Predictor(BatchLearner, Generic[H]):
-    """An online learner made of a hypothesis and a way to predict winners from it."""
+class Predictor(ABC, Generic[H]):
+    """An online learner made of a hypothesis and a way to predict winners from it.
+
+    It predicts many tableaux in one call, which is far quicker than one by one.
+    """
 
     passes_to_confirm: int | None = None
     """The correct passes in a row after which training ends. None means 40 per constraint."""
 
     def __init__(self, hypothesis: H, rng: np.random.Generator) -> None:
         self.hypothesis, self.rng = hypothesis, rng
+
+    @abstractmethod
+    def predict_each(self, batch: TableauBatch) -> Indices:
+        """The prediction for each tableau, with no learning in between."""
+
+    def predict(self, violations: Violations) -> int | Sequence[int]:
+        marks = np.asarray(violations)
+        batch = TableauBatch.of(CandidateTable.stack([marks], marks.shape[1]))
+        rows = np.unique(self.predict_each(batch)).tolist()
+        return rows[0] if len(rows) == 1 else rows
 
     def update(self, violations: Violations, winner: int, guess: int) -> None:
         self.hypothesis.learn(signed_erc(violations, winner, guess))
@@ -61,7 +75,7 @@ class Pooling(Predictor[StratifiedHierarchy]):
 
     passes_to_confirm: int | None = 1
 
-    def predict_each(self, batch: Batch) -> Indices:
+    def predict_each(self, batch: TableauBatch) -> Indices:
         return batch.pooled_winners(self.hypothesis.values, self.rng)
 
 
@@ -70,7 +84,7 @@ class PoolingWithRandomTies(Pooling):
 
     passes_to_confirm = None
 
-    def predict_each(self, batch: Batch) -> Indices:
+    def predict_each(self, batch: TableauBatch) -> Indices:
         return super().predict_each(batch)[:, 0].copy()
 
 
@@ -81,7 +95,7 @@ class ErrorDrivenSampling(Predictor[H]):
         super().__init__(hypothesis, rng)
         self._order = hypothesis.draw(1, rng)
 
-    def predict_each(self, batch: Batch) -> Indices:
+    def predict_each(self, batch: TableauBatch) -> Indices:
         return batch.optimal(self._order)
 
     def update(self, violations: Violations, winner: int, guess: int) -> None:
@@ -95,14 +109,14 @@ class ErrorDrivenSampling(Predictor[H]):
 class ConstantSampling(Predictor[H]):
     """Samples a new ranking for each tableau on whose winner its rankings disagree."""
 
-    def predict_each(self, batch: Batch) -> Indices:
+    def predict_each(self, batch: TableauBatch) -> Indices:
         guesses = batch.unanimous_winners(self.hypothesis.columns)
         (undecided,) = (guesses == UNDECIDED).nonzero()
         if len(undecided):
             guesses[undecided] = self._guess(batch.part(undecided))
         return guesses
 
-    def _guess(self, batch: Batch) -> Indices:
+    def _guess(self, batch: TableauBatch) -> Indices:
         return batch.optimal(self.hypothesis.draw(len(batch.inputs), self.rng))
 
 
@@ -115,13 +129,15 @@ class MajorityVote(ConstantSampling[StoredERCs]):
         super().__init__(hypothesis, rng)
         self._sample_size = hypothesis.given.size**exponent
 
-    def _guess(self, batch: Batch) -> Indices:
+    def _guess(self, batch: TableauBatch) -> Indices:
         samples = walks(self.hypothesis.columns, len(batch.inputs), self._sample_size, self.rng)
         if batch.most_candidates < _MIN_CANDIDATES_TO_PRUNE:
             return batch.majority_winners(samples)
         tableaux, places = batch.distinct()
         rows = list(map(contender_rows, tableaux))
         kept = [violations[own] for violations, own in zip(tableaux, rows, strict=True)]
-        pruned = Batch.of(CandidateTable.stack(kept, self.hypothesis.given.size)).part(places)
+        pruned = TableauBatch.of(CandidateTable.stack(kept, self.hypothesis.given.size)).part(
+            places
+        )
         winners = pruned.majority_winners(samples)
         return np.array([rows[place][row] for place, row in zip(places, winners, strict=True)])

@@ -1,15 +1,15 @@
 """The interface of an online learner, and the loop that trains one on a sequence of tableaux."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol, TypeAlias
 
 import numpy as np
 
-from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
-from otsolve.learning.learners.evaluation import Batch, Violations
+from otsolve.learning.learners.evaluation import TableauBatch, Violations
+from otsolve.learning.learners.predictors import Predictor
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 
@@ -37,31 +37,17 @@ class Learner(Protocol):
 MakeLearner: TypeAlias = Callable[[ERCSet, np.random.Generator], Learner]
 
 
-class BatchLearner(ABC):
-    """A learner that predicts many tableaux in one call, which is far quicker than one by one."""
-
-    @abstractmethod
-    def predict_each(self, batch: Batch) -> Indices:
-        """The prediction for each tableau, with no learning in between."""
-
-    def predict(self, violations: Violations) -> int | Sequence[int]:
-        marks = np.asarray(violations)
-        batch = Batch.of(CandidateTable.stack([marks], marks.shape[1]))
-        rows = np.unique(self.predict_each(batch)).tolist()
-        return rows[0] if len(rows) == 1 else rows
-
-
-def train(learner: Learner, batch: Batch, winners: Indices) -> Iterator[tuple[int, int]]:
+def train(learner: Learner, batch: TableauBatch, winners: Indices) -> Iterator[tuple[int, int]]:
     """Train on the tableaux in order, yielding the position and the guess of each mistake.
 
-    For speed, a :class:`BatchLearner` predicts several tableaux ahead, and more of them while it
+    For speed, a :class:`Predictor` predicts several tableaux ahead, and more of them while it
     is right. Predictions after a mistake are discarded, so the result is the same as if it had
     predicted one tableau at a time.
     """
     start, ahead = 0, _MIN_LOOKAHEAD
     while start < len(winners):
         checkpoint()
-        if isinstance(learner, BatchLearner):
+        if isinstance(learner, Predictor):
             part = batch.part(slice(start, start + ahead))
             guesses = learner.predict_each(part)
         else:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from otsolve.core.candidates import Indices
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERC, ERCSet, compare
 from otsolve.counting.many_counts import count_each
-from otsolve.learning.learners.evaluation import Batch, Violations
-from otsolve.learning.learners.hypotheses import StoredERCs, erc_of
-from otsolve.learning.learners.predictors import ConstantSampling, contender_rows, signed_erc
+from otsolve.learning.learners.evaluation import TableauBatch, Violations
+from otsolve.learning.learners.hypotheses import StoredERCs
+from otsolve.learning.learners.predictors import ConstantSampling, contender_rows
 from otsolve.logic.entailment import negate
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
@@ -85,7 +85,7 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
             rivals.insert(0, rivals.pop(rivals.index(stronger)))
         return None
 
-    def _guess(self, batch: Batch) -> Indices:
+    def _guess(self, batch: TableauBatch) -> Indices:
         distinct, places = batch.distinct()
         tableaux = [(violations.tobytes(), violations) for violations in distinct]
         new = {key: violations for key, violations in tableaux if key not in self._choices}
@@ -127,4 +127,4 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
 
 
 def _erc(violations: Violations, winner: int, loser: int) -> ERC:
-    return erc_of(signed_erc(violations, winner, loser))
+    return ERC(*compare(np.asarray(violations[winner]), np.asarray([violations[loser]]))[0])

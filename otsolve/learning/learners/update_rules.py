@@ -22,16 +22,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import Indices
+from otsolve.core.ercs import ERC
 from otsolve.learning.learners.names import RULES
 from otsolve.runtime.jit import Compiler
 from otsolve.runtime.limits import bytes_left, checkpoint
+from otsolve.utils.arrays import Integers
+from otsolve.utils.bits import to_matrix
 from otsolve.utils.errors import Stop, Stopped
 
 # The kernels identify a rule by its index in RULES.
 bare_kernel = Compiler([Path(__file__).with_name("names.py")]).bare_kernel
 
-Values = NDArray[np.int64]
-Rows = NDArray[np.int8]
+Signs = NDArray[np.int8]
 
 UNIT = lcm(*range(1, 27))
 """A ranking value of 1. With over 25 Ws in a row, a calibrated promotion may be rounded down."""
@@ -43,29 +45,37 @@ _CELLS_PER_CALL = 1 << 24
 _INITIAL_CAPACITY = 64
 
 
-def in_units(values: Sequence[float]) -> Values:
+def in_units(values: Sequence[float]) -> Integers:
+    """Ranking values as a vector."""
     return np.array([round(value * UNIT) for value in values], np.int64)
 
 
-def from_units(values: Values) -> tuple[float, ...]:
+def from_units(values: Integers) -> tuple[float, ...]:
+    """The ranking values of a vector, as integers where they are whole."""
     return tuple(value / UNIT if value % UNIT else value // UNIT for value in values.tolist())
 
 
 class FormRows(NamedTuple):
     """The ERCs under which each form surfaces. Form i has ``rows[starts[i]:starts[i + 1]]``."""
 
-    rows: Rows
+    rows: Signs
     starts: Indices
 
-    def admitted(self, values: Values) -> list[int]:
+    def admitted(self, values: Integers) -> list[int]:
         """The forms none of whose rows is an error."""
-        forms = [_next_admitted(values, *self, 0)]
+        forms = [_next_admitted(values, self, 0)]
         while forms[-1] >= 0:
-            forms.append(_next_admitted(values, *self, forms[-1] + 1))
+            forms.append(_next_admitted(values, self, forms[-1] + 1))
         return forms[:-1]
 
 
-def train_vector(values: Values, rows: Rows, sequence: Indices, rule: str) -> int:
+def signs_of(ercs: Sequence[ERC], size: int) -> Signs:
+    """A row for each ERC on ``size`` constraints, with 1 for W and -1 for L."""
+    ws, ls = to_matrix([erc.w for erc in ercs], size), to_matrix([erc.l for erc in ercs], size)
+    return ws.astype(np.int8) - ls
+
+
+def train_vector(values: Integers, rows: Signs, sequence: Indices, rule: str) -> int:
     """Update ``values`` in place on ``rows[sequence]``, and return the number of errors.
 
     >>> values = in_units([0, 0, 5])
@@ -78,6 +88,8 @@ def train_vector(values: Values, rows: Rows, sequence: Indices, rule: str) -> in
 
 
 class VectorSearch(NamedTuple):
+    """The answer of :func:`search_vectors`."""
+
     vectors: int
     """The number of vectors reached."""
     sequence: list[int] | None
@@ -86,8 +98,17 @@ class VectorSearch(NamedTuple):
     """False if the search gave up at its limit."""
 
 
+class _Moves(NamedTuple):
+    """The updates that a search makes, its goal, and how many nodes one call expands."""
+
+    rows: Signs
+    rule: int
+    forbidden: FormRows
+    steps: int
+
+
 def search_vectors(
-    initial: Values, rows: Rows, rule: str, forbidden: FormRows, max_vectors: float = inf
+    initial: Integers, rows: Signs, rule: str, forbidden: FormRows, max_vectors: float = inf
 ) -> VectorSearch:
     """Search breadth first for a reachable vector that admits a forbidden form.
 
@@ -100,6 +121,7 @@ def search_vectors(
     nodes = np.empty((_INITIAL_CAPACITY + len(rows), len(initial) + 2), np.int64)
     nodes[0, :-2] = initial
     steps = 1 + _CELLS_PER_CALL // (1 + rows.size + forbidden.rows.size)
+    moves = _Moves(rows, RULES.index(rule), forbidden, steps)
     table, head, indexed, count = _table_for(nodes), 0, 0, 1
     while head < count < max_vectors:
         if indexed < count:
@@ -110,9 +132,7 @@ def search_vectors(
             nodes = np.concatenate([nodes, np.empty_like(nodes)])
             table, indexed = _table_for(nodes), 0
         else:
-            head, count, found = _expand(
-                nodes, table, head, count, steps, rows, RULES.index(rule), *forbidden
-            )
+            head, count, found = _expand(nodes, table, head, count, moves)
             indexed = count
             if found:
                 return VectorSearch(count, _path(nodes, head), True)
@@ -120,11 +140,11 @@ def search_vectors(
     return VectorSearch(count, None, head == count)
 
 
-def _table_for(nodes: Values) -> Indices:
+def _table_for(nodes: Integers) -> Indices:
     return np.full(2 << len(nodes).bit_length(), -1)
 
 
-def _path(nodes: Values, node: int) -> list[int]:
+def _path(nodes: Integers, node: int) -> list[int]:
     """The ERCs that lead from the initial vector to this node."""
     sequence = []
     while node:
@@ -134,7 +154,7 @@ def _path(nodes: Values, node: int) -> list[int]:
 
 
 @bare_kernel
-def _summarize_row(values: Values, row: Rows) -> tuple[int, int, int]:
+def _summarize_row(values: Integers, row: Signs) -> tuple[int, int, int]:
     """The value of the highest W, the number of Ws, and the number of undominated Ls."""
     top, w, l = _LOWEST, 0, 0
     for constraint, mark in enumerate(row):
@@ -146,7 +166,7 @@ def _summarize_row(values: Values, row: Rows) -> tuple[int, int, int]:
 
 
 @bare_kernel
-def _update(values: Values, row: Rows, rule: int) -> bool:
+def _update(values: Integers, row: Signs, rule: int) -> bool:
     """Apply the rule if the row is an error, and return whether it was."""
     top, w, l = _summarize_row(values, row)
     if not l:
@@ -168,7 +188,7 @@ def _update(values: Values, row: Rows, rule: int) -> bool:
 
 
 @bare_kernel
-def _train(values: Values, rows: Rows, sequence: Indices, rule: int) -> int:
+def _train(values: Integers, rows: Signs, sequence: Indices, rule: int) -> int:
     errors = 0
     for row in sequence:
         errors += _update(values, rows[row], rule)
@@ -176,8 +196,9 @@ def _train(values: Values, rows: Rows, sequence: Indices, rule: int) -> int:
 
 
 @bare_kernel
-def _next_admitted(values: Values, rows: Rows, starts: Indices, first: int) -> int:
+def _next_admitted(values: Integers, forms: FormRows, first: int) -> int:
     """The first form from ``first`` on that has no error among its rows, or -1."""
+    rows, starts = forms
     for form in range(first, len(starts) - 1):
         row = starts[form]
         while row < starts[form + 1] and not _summarize_row(values, rows[row])[2]:
@@ -188,7 +209,7 @@ def _next_admitted(values: Values, rows: Rows, starts: Indices, first: int) -> i
 
 
 @bare_kernel
-def _insert(nodes: Values, table: Indices, node: int) -> bool:
+def _insert(nodes: Integers, table: Indices, node: int) -> bool:
     """Add a node to the hash table, and return False if its vector is there already."""
     size = nodes.shape[1] - 2
     code = np.uint64(0)
@@ -208,7 +229,7 @@ def _insert(nodes: Values, table: Indices, node: int) -> bool:
 
 
 @bare_kernel
-def _index(nodes: Values, table: Indices, first: int, end: int) -> int:
+def _index(nodes: Integers, table: Indices, first: int, end: int) -> int:
     """Add the nodes ``first:end`` to a new hash table."""
     for node in range(first, end):
         _insert(nodes, table, node)
@@ -217,23 +238,16 @@ def _index(nodes: Values, table: Indices, first: int, end: int) -> int:
 
 @bare_kernel
 def _expand(
-    nodes: Values,
-    table: Indices,
-    head: int,
-    count: int,
-    steps: int,
-    rows: Rows,
-    rule: int,
-    forbidden: Rows,
-    starts: Indices,
+    nodes: Integers, table: Indices, head: int, count: int, moves: _Moves
 ) -> tuple[int, int, bool]:
-    """Expand up to ``steps`` nodes of the queue ``nodes[head:count]``.
+    """Expand some nodes of the queue ``nodes[head:count]``.
 
     Returns the new ``head`` and ``count``, and whether node ``head`` admits a forbidden form.
     """
+    rows, rule, forbidden, steps = moves
     size, last = nodes.shape[1] - 2, head + steps
     while head < min(count, last) and count + len(rows) <= len(nodes):
-        if _next_admitted(nodes[head], forbidden, starts, 0) >= 0:
+        if _next_admitted(nodes[head], forbidden, 0) >= 0:
             return head, count, True
         for row in range(len(rows)):
             for constraint in range(size):

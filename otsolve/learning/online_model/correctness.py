@@ -11,10 +11,11 @@ from otsolve.answers.results import Result
 from otsolve.core.constraints import Constraints
 from otsolve.core.problems import Problem
 from otsolve.learning.initial_vectors import ConstraintClasses, restrictive_vectors
-from otsolve.learning.online_model.feature_systems import FeatureSystem
 from otsolve.learning.online_model.phonotactics import InventoryResult, Losers, OnlineModel
 from otsolve.runtime.limits import checkpoint
+from otsolve.systems.feature_typologies import FeatureSystem
 from otsolve.utils.bits import mask_of
+from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import Stop, Stopped
 from otsolve.utils.options import option
 
@@ -24,7 +25,10 @@ class OnlineResult(Result):
     """The answer of :func:`otsolve.online`."""
 
     view: ClassVar[str] = "online"
-    json_fields = "inventories learned failures undecided correct initial"
+    json_fields = (
+        "inventories learned failures undecided correct initial faithfulness positional rule "
+        "losers runs vectors features"
+    )
 
     inventories: int
     """The number of inventories in the typology."""
@@ -60,6 +64,16 @@ class OnlineResult(Result):
     """The number of factors that were trained separately."""
 
     @property
+    def faithfulness(self) -> tuple[str, ...]:
+        """The names of the faithfulness constraints."""
+        return self.constraints.names_of(self.constraints.faithfulness)
+
+    @property
+    def positional(self) -> tuple[str, ...]:
+        """The names of those that counted as positional."""
+        return self.constraints.names_of(self.classes.positional)
+
+    @property
     def refuted(self) -> bool:
         return bool(self.failures)
 
@@ -75,18 +89,12 @@ class OnlineResult(Result):
 
     def to_dataframe(self) -> Any:
         """A pandas table with a row for each inventory that was not learned."""
-        import pandas as pd
-
         rows = [(o.target, o.verdict, o.extra) for o in self.failures + self.undecided]
-        return pd.DataFrame(rows, columns=["target", "verdict", "extra"])
+        return dataframe(rows, ["target", "verdict", "extra"])
 
-    def _json_fields(self) -> dict[str, Any]:
-        return super()._json_fields() | {
-            "faithfulness": self.constraints.names_of(self.constraints.faithfulness),
-            "positional": self.constraints.names_of(self.classes.positional),
-            "search": None if self.search is None else {"range": self.search, "tried": self.tried},
-            **{n: getattr(self, n) for n in ("rule", "losers", "runs", "vectors", "features")},
-        }
+    def to_json(self) -> dict[str, Any]:
+        search = None if self.search is None else {"range": self.search, "tried": self.tried}
+        return super().to_json() | {"search": search}
 
 
 def train_on_typology(
@@ -94,7 +102,6 @@ def train_on_typology(
     features: FeatureSystem | None,
     classes: ConstraintClasses,
     initial: Sequence[float],
-    *,
     rule: str,
     losers: Losers,
     runs: int | None,
@@ -103,7 +110,7 @@ def train_on_typology(
 ) -> OnlineResult:
     """Train on each inventory of a typology: one problem, or the factors of ``features``.
 
-    ``runs=None`` asks for a proof. The other keywords are those of :func:`otsolve.online`.
+    ``runs=None`` asks for a proof. The other options are those of :func:`otsolve.online`.
     """
     constraints = (features or problems[0]).constraints
     factors = [_Factor(OnlineModel(p, rule, losers), constraints, initial) for p in problems]

@@ -4,38 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from typing import Any
 
-from otsolve.formats.files import FilePath, name_of, read_bytes
-from otsolve.formats.generated.system_files import parse_system
 from otsolve.systems.feature_typologies import PAIRS
 from otsolve.systems.feature_typologies import FeatureSystem as FeatureSystem
 from otsolve.systems.feature_typologies import Interaction as Interaction
-from otsolve.utils.errors import InputError
-
-
-def read_features(path: FilePath, *, encoding: str | None = None) -> FeatureSystem:
-    """Read a description of a feature typology, or standard input for ``-``.
-
-    Its keys are the parameters of :class:`FeatureSystem`, and only ``features`` is required::
-
-        features = ["stop", "fric"]
-        [interactions]
-        Agree = { features = ["stop", "fric"], pattern = ["01", "10"] }
-
-    Parameters
-    ----------
-    path : path
-        A TOML file.
-    encoding : str, optional
-        As in :func:`otsolve.read`.
-
-    Returns
-    -------
-    FeatureSystem
-    """
-    system = parse_system(path, read_bytes(path), encoding)
-    if not isinstance(system, FeatureSystem):
-        raise InputError("this does not describe a feature typology", file=name_of(path))
-    return system
 
 
 def two_feature_systems() -> Iterator[FeatureSystem]:

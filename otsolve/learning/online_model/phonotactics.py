@@ -6,6 +6,7 @@ class 4.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 from typing import Any, Literal, NamedTuple
@@ -19,18 +20,20 @@ from otsolve.languages.typology_problem import all_winners
 from otsolve.learning.initial_vectors import mistake_limit
 from otsolve.learning.learners.update_rules import (
     FormRows,
-    Rows,
-    Values,
+    Signs,
     from_units,
     in_units,
     search_vectors,
+    signs_of,
     train_vector,
 )
 from otsolve.logic.entailment import irredundant
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.bits import mask_of, members, to_matrix
+from otsolve.utils.arrays import Integers
+from otsolve.utils.bits import mask_of, members
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
+from otsolve.utils.records import Record
 
 Losers = Literal["all", "min"]
 InventoryVerdict = Literal["learned", "overgenerates", "unfaithful", "undecided"]
@@ -39,12 +42,15 @@ _ROWS_SHOWN_AT_ONCE = 1 << 13
 _MAX_GLA_VECTORS = 1_000_000
 
 
-class InventoryResult(NamedTuple):
+@dataclass(frozen=True)
+class InventoryResult(Record):
     """The result of training the model on one inventory.
 
     The verdict is ``unfaithful`` if no ranking maps all the inventory's forms to themselves, so
     that the training data are inconsistent. It is ``undecided`` if the GLA reached its limit.
     """
+
+    json_fields = "target reached verdict"
 
     verdict: InventoryVerdict
     """``learned``, ``overgenerates``, ``unfaithful`` or ``undecided``."""
@@ -67,11 +73,9 @@ class InventoryResult(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         size = len(self.constraints)
         rows = [{"pair": str(row.origin), "erc": row.text(size)} for row in self.sequence or ()]
-        return {
-            "target": self.target,
-            "reached": self.reached,
-            "verdict": self.verdict,
-            "vector": dict(zip(self.constraints, self.vector, strict=True)),
+        vector = dict(zip(self.constraints, self.vector, strict=True))
+        return super().to_json() | {
+            "vector": vector,
             "sequence": None if self.sequence is None else rows,
         }
 
@@ -82,7 +86,7 @@ class TargetInventory(NamedTuple):
     forms: int
     """A bit set over the model's forms."""
     ercs: ERCSet
-    rows: Rows
+    rows: Signs
     repeats: list[int]
     """How often each ERC occurs among the forms, which sets its chance of being drawn."""
     consistent: bool
@@ -106,15 +110,10 @@ class OnlineModel:
         # A vector admits the same forms whether or not redundant ERCs are kept.
         every = [problem.given.with_rows(rows) for rows in by_form.values()]
         self._ercs = every if losers == "all" else [irredundant(ercs) for ercs in every]
-        self._rows = [self._as_rows(ercs.informative().rows) for ercs in self._ercs]
+        self._rows = [signs_of(ercs.informative().rows, ercs.size) for ercs in self._ercs]
         self._all_rows = self._rows_of(range(len(by_form)))
         self.vectors = 0
         """How many vectors the proofs have reached so far."""
-
-    def _as_rows(self, ercs: Sequence[ERC]) -> Rows:
-        size = len(self.constraints)
-        ws, ls = to_matrix([e.w for e in ercs], size), to_matrix([e.l for e in ercs], size)
-        return ws.astype(np.int8) - ls
 
     def _rows_of(self, forms: Iterable[int]) -> FormRows:
         chosen = [np.empty((0, len(self.constraints)), np.int8), *(self._rows[f] for f in forms)]
@@ -126,7 +125,7 @@ class OnlineModel:
         tableaux, positions = self._problem.tableaux, {f: i for i, f in enumerate(self.forms)}
         found = set()
         tableaux.require_all_outputs()
-        for winners in all_winners(tableaux, given=self._problem.given):
+        for winners in all_winners(self._problem):
             pairs = zip(tableaux, winners, strict=True)
             forms = [tableau.candidates[row] for tableau, rows in pairs for row in rows]
             if stray := [form for form in forms if form not in positions]:
@@ -134,8 +133,7 @@ class OnlineModel:
                 raise InputError(
                     f"the model takes each form as its own input, but {stray[0] or '∅'!r} can "
                     "surface and no input of that name has it as a candidate"
-                    + advice
-                    * bool(tableaux.pruned_to),
+                    f"{advice if tableaux.pruned_to else ''}",
                     file=self._problem.file,
                 )
             found.add(mask_of(positions[form] for form in forms))
@@ -143,11 +141,13 @@ class OnlineModel:
         return sorted(found, key=lambda forms: (forms.bit_count(), list(members(forms))))
 
     def targets(self) -> Iterator[TargetInventory]:
+        """Each inventory, with its training data."""
         everything = (1 << len(self.forms)) - 1
         for forms in self.inventories:
             repeats = Counter(erc for form in members(forms) for erc in self._ercs[form])
             ercs = self._problem.given.with_rows(repeats)
-            rows, forbidden = self._as_rows(ercs.rows), self._rows_of(members(everything ^ forms))
+            rows = signs_of(ercs.rows, ercs.size)
+            forbidden = self._rows_of(members(everything ^ forms))
             yield TargetInventory(
                 forms, ercs, rows, list(repeats.values()), is_consistent(ercs), forbidden
             )
@@ -187,10 +187,10 @@ class OnlineModel:
             return self._outcome("learned" if complete else "undecided", target, values)
         train_vector(values, target.rows, np.array(path, np.int64), self._rule)
         sequence = tuple(target.ercs.rows[row] for row in path)
-        return self._outcome("overgenerates", target, values)._replace(sequence=sequence)
+        return replace(self._outcome("overgenerates", target, values), sequence=sequence)
 
     def _outcome(
-        self, verdict: InventoryVerdict, target: TargetInventory, values: Values
+        self, verdict: InventoryVerdict, target: TargetInventory, values: Integers
     ) -> InventoryResult:
         return InventoryResult(
             verdict,

@@ -1,27 +1,31 @@
 """Run all the trials of an experiment, and gather each learner's counts of mistakes."""
 
+import os
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import product
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from otsolve.answers.results import Result
-from otsolve.formats.files import FilePath, located
-from otsolve.learning.simulations.journal import Trial, TrialLog
-from otsolve.learning.simulations.trials import Experiment, Task
+from otsolve.learning.simulations.trials import Experiment, Task, Trial
 from otsolve.learning.simulations.workers import on_cores, on_executor
 from otsolve.runtime.limits import checkpoint, cores
+from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import Stop, Stopped
+from otsolve.utils.records import Record
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class TrialSeries(NamedTuple):
+@dataclass(frozen=True)
+class TrialSeries(Record):
     """The finished trials of one learner at one number of constraints."""
+
+    json_fields = "learner constraints tableaux mistakes trials mean sd"
 
     learner: str
     """The learner's name."""
@@ -33,6 +37,11 @@ class TrialSeries(NamedTuple):
     """The number of mistakes in each trial."""
 
     @property
+    def trials(self) -> int:
+        """The number of finished trials."""
+        return len(self.mistakes)
+
+    @property
     def mean(self) -> float:
         """The mean number of mistakes."""
         return statistics.fmean(self.mistakes)
@@ -40,10 +49,7 @@ class TrialSeries(NamedTuple):
     @property
     def sd(self) -> float:
         """The sample standard deviation, or 0 for a single trial."""
-        return statistics.stdev(self.mistakes) if len(self.mistakes) > 1 else 0.0
-
-    def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"trials": len(self.mistakes), "mean": self.mean, "sd": self.sd}
+        return statistics.stdev(self.mistakes) if self.trials > 1 else 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,12 +79,10 @@ class Simulation(Result):
 
     def to_dataframe(self) -> Any:
         """A pandas table with a row for each finished trial."""
-        import pandas as pd
+        rows = [(s.learner, s.constraints, s.tableaux, n) for s in self.results for n in s.mistakes]
+        return dataframe(rows, ["learner", "constraints", "tableaux", "mistakes"])
 
-        rows = [(*series[:-1], count) for series in self.results for count in series.mistakes]
-        return pd.DataFrame(rows, columns=TrialSeries._fields)
-
-    def plot(self, output: FilePath | None = None) -> "Figure":
+    def plot(self, output: str | os.PathLike[str] | None = None) -> "Figure":
         """Plot the mistakes, and save the plot if ``output`` names an SVG, PNG or PDF file."""
         return self._call_view("plot", output)
 
@@ -87,29 +91,30 @@ def run_trials(
     experiment: Experiment,
     sizes: list[int],
     trials: int,
-    journal: FilePath | None,
+    known: Mapping[Trial, int],
+    record: Callable[[Mapping[Trial, int]], None] | None,
     workers: int | None,
     executor: Executor | None,
 ) -> Simulation:
-    """Run ``trials`` trials at each number of constraints, except those already in the journal.
+    """Run ``trials`` trials at each number of constraints, except those already ``known``.
 
-    A limit or Ctrl-C ends the run, and the result then holds the trials that had finished.
+    ``record`` is given the mistakes of trials as they finish. A limit or Ctrl-C ends the run, and
+    the result then holds the trials that had finished.
     """
-    paths = experiment.data.paths if experiment.data else ()
-    log = TrialLog(journal, experiment.settings, paths)
+    done = dict(known)
 
     def tasks() -> Iterator[Task]:
         # Sizes vary fastest, so that a run that stops early has some trials of every size.
         for number in range(trials):
             for size in sizes:
                 trial = (Trial(name, size, number) for name in experiment.learners)
-                if missing := tuple(each.learner for each in trial if each not in log.mistakes):
+                if missing := tuple(each.learner for each in trial if each not in done):
                     yield Task(size, number, missing)
 
     def series() -> tuple[TrialSeries, ...]:
         counts: dict[tuple[str, int], list[int]]
         counts = {key: [] for key in product(experiment.learners, sizes)}
-        for (name, size, number), mistakes in sorted(log.mistakes.items()):
+        for (name, size, number), mistakes in sorted(done.items()):
             if (name, size) in counts and number < trials:
                 counts[name, size].append(mistakes)
         return tuple(
@@ -119,7 +124,7 @@ def run_trials(
         )
 
     count = trials * len(sizes)
-    left = count * len(experiment.learners) - sum(len(each.mistakes) for each in series())
+    left = count * len(experiment.learners) - sum(each.trials for each in series())
     if executor is None:
         results = on_cores(min(workers or cores(), cores()), experiment.run, tasks(), count)
     else:
@@ -128,7 +133,9 @@ def run_trials(
     try:
         with closing(results):
             for finished in results:
-                log.add(finished)
+                done |= finished
+                if record:
+                    record(finished)
                 if left := left - len(finished):
                     checkpoint(f"{left:,} runs to go")
     except (Stopped, KeyboardInterrupt) as error:
@@ -138,7 +145,6 @@ def run_trials(
         trials=trials,
         seed=experiment.seed,
         random_tableaux=experiment.data is None,
-        paths=paths if journal is None else (*paths, located(journal)),
         stopped=stop.reason if stop else None,
         notes=(f"Gave up: {stop}.",) if stop and stop.reason is Stop.GAVE_UP else (),
     )

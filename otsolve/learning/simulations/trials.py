@@ -9,18 +9,25 @@ from zlib import crc32
 
 import numpy as np
 
-from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.core.candidates import Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.counting.uniform import UniformSampler
 from otsolve.learning.learners.by_name import make_learner
-from otsolve.learning.learners.evaluation import Batch
+from otsolve.learning.learners.evaluation import TableauBatch
 from otsolve.learning.learners.protocol import MakeLearner, train
-from otsolve.learning.simulations.journal import Trial
 
 _CELLS_PER_BLOCK = 1 << 17
 _TABLEAUX_PER_SQUARED_CONSTRAINT = 100
+
+
+class Trial(NamedTuple):
+    """Identifies one learner's run in one numbered trial at one number of constraints."""
+
+    learner: str
+    constraints: int
+    trial: int
 
 
 class Task(NamedTuple):
@@ -74,7 +81,9 @@ class Experiment:
                 mistakes[name] += sum(1 for _ in train(learner, batch, winners))
         return {Trial(name, size, number): count for name, count in mistakes.items()}
 
-    def _blocks(self, given: ERCSet, rng: np.random.Generator) -> Iterator[tuple[Batch, Indices]]:
+    def _blocks(
+        self, given: ERCSet, rng: np.random.Generator
+    ) -> Iterator[tuple[TableauBatch, Indices]]:
         """The trial's tableaux and their winners, in blocks that fit the processor's cache."""
         size, length = given.size, self.length(given.size)
         order = self._targets.draw(1, rng) if given.rows else rng.permutation(size)[np.newaxis]
@@ -91,9 +100,9 @@ class Experiment:
                 yield self._batch.part(drawn), winners[drawn]
 
     @cached_property
-    def _batch(self) -> Batch:
+    def _batch(self) -> TableauBatch:
         assert self.data is not None
-        return Batch.of(self.data.table)
+        return TableauBatch.of(self.data.table)
 
     @cached_property
     def _targets(self) -> UniformSampler:
@@ -105,12 +114,13 @@ class Experiment:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
 
-def _binary_tableaux(count: int, size: int, rng: np.random.Generator) -> Batch:
+def _binary_tableaux(count: int, size: int, rng: np.random.Generator) -> TableauBatch:
     cells = 2 * count * size
     words = rng.bit_generator.random_raw(cells // 64 + 1).astype("<u8", copy=False)
     violations = np.unpackbits(words.view(np.uint8), count=cells).astype(np.float64)
-    table = CandidateTable(violations.reshape(-1, size), np.arange(0, 2 * count + 1, 2))
-    return Batch(table, np.arange(count))
+    return TableauBatch(
+        violations.reshape(-1, size), np.arange(0, 2 * count + 1, 2), np.arange(count)
+    )
 
 
 def chained_tableaux(size: int) -> Tableaux:

@@ -25,7 +25,7 @@ from otsolve.utils.options import option
 
 T = TypeVar("T")
 R = TypeVar("R")
-Work: TypeAlias = Callable[[list[T]], R]
+RunJob: TypeAlias = Callable[[list[T]], R]
 """A function that runs one job. A job is a list of tasks that go to a worker together."""
 
 _POLL_SECONDS = 0.1
@@ -39,7 +39,7 @@ _SECONDS_TO_CONNECT = 10
 
 
 def on_executor(
-    executor: Executor, work: Work[T, R], tasks: Iterator[T], count: int
+    executor: Executor, work: RunJob[T, R], tasks: Iterator[T], count: int
 ) -> Generator[R, None, None]:
     """Yield the results of up to ``count`` tasks as they finish. Closing cancels the rest."""
     running: set[Future[R]] = set()
@@ -51,7 +51,7 @@ def on_executor(
 
 
 def on_cores(
-    workers: int, work: Work[T, R], tasks: Iterator[T], count: int
+    workers: int, work: RunJob[T, R], tasks: Iterator[T], count: int
 ) -> Generator[R, None, None]:
     """Yield the results of up to ``count`` tasks, using worker processes if the run is long.
 
@@ -72,7 +72,7 @@ def on_cores(
             began = time.perf_counter()
 
 
-def _on_pool(workers: int, work: Work[T, R], jobs: Iterator[list[T]]) -> Iterator[R]:
+def _on_pool(workers: int, work: RunJob[T, R], jobs: Iterator[list[T]]) -> Iterator[R]:
     from loky import ProcessPoolExecutor
 
     gigabytes_each = max(bytes_left(), 1) / GB / workers
@@ -109,7 +109,7 @@ def _jobs(tasks: Iterator[T], length: float) -> Iterator[list[T]]:
 
 
 def _results(
-    executor: Executor, work: Work[T, R], jobs: Iterator[list[T]], running: set[Future[R]]
+    executor: Executor, work: RunJob[T, R], jobs: Iterator[list[T]], running: set[Future[R]]
 ) -> Iterator[R]:
     """Submit the jobs and yield their results, keeping the unfinished futures in ``running``."""
     try:

@@ -15,22 +15,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
-from otsolve.core.ercs import ERC, ERCSet, Pair
+from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Observation
+from otsolve.learning.learners.update_rules import Signs, signs_of
 from otsolve.learning.training.runs import LearningRun, LearningStatus, Mistake
-from otsolve.learning.training.schedules import Schedule
+from otsolve.learning.training.settings import Training
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.runtime.jit import inlined, kernel
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.bits import to_matrix
+from otsolve.utils.arrays import Flags, Floats
 from otsolve.utils.errors import Stop, Stopped
-
-Numbers = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 
 _CELLS_PER_CALL = 1 << 24
 _MOST_DATA_PER_CALL = 1 << 14
@@ -41,7 +38,7 @@ _GIVEN_GAP = 10
 class _Data(NamedTuple):
     """The tableau of each observation, with one row for each group of equal candidates."""
 
-    violations: Numbers
+    violations: Floats
     """By constraint and row."""
     starts: Indices
     """Observation ``i`` has the rows ``starts[i]:starts[i + 1]``."""
@@ -52,6 +49,18 @@ class _Data(NamedTuple):
     column_starts: Indices
 
 
+class _Update(NamedTuple):
+    """How the learner evaluates and updates in one stage."""
+
+    plasticity: float
+    noise: float
+    is_gla: bool
+    ties_are_mistakes: bool
+    given: Signs
+    gap: float
+    """How far apart the ``given`` rankings are held."""
+
+
 class StochasticTrainer:
     """The training of ranking values on observations that are drawn by their frequency."""
 
@@ -59,12 +68,11 @@ class StochasticTrainer:
         self,
         observations: Sequence[Observation],
         given: ERCSet,
-        learner: str,
+        training: Training,
         initial: Sequence[float],
-        schedule: Schedule,
     ) -> None:
         self._observations, self._given = observations, given
-        self._learner, self._schedule = learner, schedule
+        self._training, self._stages = training, training.stages()
         self._values = np.array(initial, np.float64)
         self._shown = self._mistakes = 0
         table = CandidateTable.stack([o.tableau.violations for o in observations], given.size)
@@ -83,12 +91,12 @@ class StochasticTrainer:
             owners.searchsorted(np.arange(len(merged.starts))),
         )
 
-    def run(self, seed: int, trace: bool, max_mistakes: int | None) -> LearningRun:
+    def run(self) -> LearningRun:
         """Train to the end of the schedule or to a limit."""
         mistakes: list[Mistake] = []
         stopped, notes = None, []
         try:
-            for mistake in self._train(seed, trace, max_mistakes):
+            for mistake in self._train():
                 mistakes.append(mistake)
         except Stopped as stop:
             stopped = stop.reason
@@ -100,39 +108,38 @@ class StochasticTrainer:
             failures = self._given.with_rows(rows)
         status: LearningStatus = "unfinished" if stopped else "finished"
         return LearningRun(
-            learner=self._learner,
+            learner=self._training.name,
             constraints=self._given.constraints,
             status=status if stopped or failures is None or failures else "converged",
             ranking=ranking,
             mistakes=self._mistakes,
             failures=failures,
             values=tuple(self._values.tolist()),
-            noise=self._schedule.noise,
+            noise=self._training.noise_sd,
             tableaux=self._shown,
-            trace=tuple(mistakes) if trace else None,
+            trace=tuple(mistakes) if self._training.trace else None,
             notes=tuple(notes),
             stopped=stopped,
         )
 
-    def _train(self, seed: int, trace: bool, max_mistakes: int | None) -> Iterator[Mistake]:
+    def _train(self) -> Iterator[Mistake]:
         """Train, and with ``trace`` yield each mistake."""
-        data_rng, own_rng = np.random.default_rng(seed).spawn(2)
-        given, noise = self._given, self._schedule.noise
-        ws, ls = (to_matrix([getattr(row, side) for row in given], given.size) for side in "wl")
-        signs, gap = ws.astype(np.int8) - ls, float(_GIVEN_GAP * noise or 1)
+        training, given = self._training, self._given
+        name, noise, trace = training.name, training.noise_sd, training.trace
+        data_rng, own_rng = np.random.default_rng(training.seed).spawn(2)
+        signs, gap = signs_of(given.rows, given.size), float(_GIVEN_GAP * noise or 1)
         _enforce(self._values, signs, gap)
-        rule = self._learner == "gla", self._learner == "edcd"
         for plasticity, drawn in self._batches(data_rng):
+            rule = _Update(plasticity, noise, name == "gla", name == "edcd", signs, gap)
             while len(drawn):
                 checkpoint(f"{self._mistakes:,} mistakes in {self._shown:,} tableaux")
-                left = (max_mistakes or 1 << 62) - self._mistakes
+                left = (training.max_mistakes or 1 << 62) - self._mistakes
                 if not left:
                     raise Stopped(Stop.GAVE_UP, f"{self._mistakes:,} mistakes were made")
                 most = 1 if trace else min(left, len(drawn))
                 shown, mistakes, winner, guess = _learn(
-                    self._values, *self._data, drawn, most, plasticity, noise, *rule, signs, gap,
-                    own_rng,
-                )  # fmt: skip
+                    self._values, self._data, drawn, most, rule, own_rng
+                )
                 self._shown, self._mistakes = self._shown + shown, self._mistakes + mistakes
                 if trace and mistakes:
                     yield self._mistake(drawn[shown - 1], winner, guess)
@@ -146,7 +153,7 @@ class StochasticTrainer:
         frequencies /= frequencies.max()
         cells = int(np.diff(self._data.starts).max()) * len(self._values)
         size = min(_MOST_DATA_PER_CALL, 1 + _CELLS_PER_CALL // (1 + cells))
-        for plasticity, count in self._schedule.stages():
+        for plasticity, count in self._stages:
             for done in range(0, count, size):
                 times = rng.multinomial(min(size, count - done), frequencies / frequencies.sum())
                 yield plasticity, rng.permutation(np.repeat(np.arange(len(times)), times))
@@ -159,8 +166,8 @@ class StochasticTrainer:
         winners, guesses = (np.array(self._table.group_rows[g]) - start for g in (winner, guess))
         parse = next(row for row in observation.parses if row in winners)
         forms = observation.tableau.candidates
-        pair = Pair(observation.input, forms[parse], forms[guesses[0]])
-        return Mistake(self._shown, pair, self._ranking(), tuple(self._values.tolist()))
+        pair = observation.input, forms[parse], forms[guesses[0]]
+        return Mistake(self._shown, *pair, self._ranking(), tuple(self._values.tolist()))
 
 
 def _failures(ranking: Ranking, observation: Observation) -> list[ERC]:
@@ -185,7 +192,7 @@ def _failures(ranking: Ranking, observation: Observation) -> list[ERC]:
 
 @inlined
 def _keep_best(
-    violations: Numbers, rows: Indices, count: int, columns: Indices, points: Numbers, sums: Numbers
+    violations: Floats, rows: Indices, count: int, columns: Indices, points: Floats, sums: Floats
 ) -> int:
     """Move the best of ``rows[:count]`` to the front, and return how many they are.
 
@@ -218,7 +225,7 @@ def _keep_best(
 
 
 @kernel
-def _enforce(values: Numbers, given: NDArray[np.int8], gap: float) -> None:
+def _enforce(values: Floats, given: Signs, gap: float) -> None:
     """Lower each L (-1) of the consistent ERCs ``given`` to ``gap`` under the highest W (1)."""
     changed = True
     while changed:
@@ -235,26 +242,19 @@ def _enforce(values: Numbers, given: NDArray[np.int8], gap: float) -> None:
 
 @kernel
 def _learn(
-    values: Numbers,
-    violations: Numbers,
-    starts: Indices,
-    is_parse: Flags,
-    all_columns: Indices,
-    column_starts: Indices,
+    values: Floats,
+    data: _Data,
     drawn: Indices,
     max_mistakes: int,
-    plasticity: float,
-    noise: float,
-    is_gla: bool,
-    ties_are_mistakes: bool,
-    given: NDArray[np.int8],
-    gap: float,
+    rule: _Update,
     rng: np.random.Generator,
 ) -> tuple[int, int, int, int]:
     """Update ``values`` on the observations ``drawn``, by the GLA's rule or else by EDCD's.
 
     Returns the numbers of data shown and of mistakes, and the last mistake's winner and guess.
     """
+    violations, starts, is_parse, all_columns, column_starts = data
+    plasticity, noise, is_gla, ties_are_mistakes, given, gap = rule
     rows, sums = np.empty(len(is_parse), np.int64), np.empty(len(is_parse))
     points = np.empty(len(values))
     shown = mistakes = winner = guess = 0

@@ -2,26 +2,30 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.rankings import Ranking
+from otsolve.grammars import RankingValues
 from otsolve.logic.repairs import DiagnosedResult
-
-if TYPE_CHECKING:
-    from otsolve.grammars import RankingValues
+from otsolve.utils.displayed import dataframe
+from otsolve.utils.records import Record
 
 LearningStatus = Literal["converged", "stalled", "finished", "unfinished", "inconsistent"]
 
 
-class Mistake(NamedTuple):
+@dataclass(frozen=True)
+class Mistake(Record):
     """One wrong prediction, and the learner's state after it."""
+
+    json_fields = "step input predicted winner strata volume rankings:text"
 
     step: int
     """The number of tableaux shown so far."""
-    pair: Pair
-    """The input, its winner, and as the loser what the learner predicted."""
+    input: str
+    winner: str
+    predicted: str
     ranking: Ranking
     """The learner's strata after the update."""
     values: tuple[float, ...] | None = None
@@ -31,17 +35,23 @@ class Mistake(NamedTuple):
     viable: int | None = None
     """For RVL, the rankings that remain."""
 
+    @property
+    def pair(self) -> Pair:
+        """The input, its winner, and as the loser what the learner predicted."""
+        return Pair(self.input, self.winner, self.predicted)
+
+    @property
+    def strata(self) -> tuple[tuple[str, ...], ...]:
+        """The names in each stratum of ``ranking``."""
+        return self.ranking.strata
+
+    @property
+    def rankings(self) -> int | None:
+        """The same as ``viable``."""
+        return self.viable
+
     def to_json(self) -> dict[str, Any]:
-        return {
-            "step": self.step,
-            "input": self.pair.input,
-            "predicted": self.pair.loser,
-            "winner": self.pair.winner,
-            "strata": self.ranking,
-            "values": _named(self.values, self.ranking.constraints),
-            "volume": self.volume,
-            "rankings": None if self.viable is None else str(self.viable),
-        }
+        return super().to_json() | {"values": _named(self.values, self.ranking.constraints)}
 
 
 @dataclass(frozen=True)
@@ -49,7 +59,10 @@ class LearningRun(DiagnosedResult):
     """The answer of :func:`otsolve.learn`."""
 
     view: ClassVar[str] = "learn"
-    json_fields = "learner status converged strata mu mistakes trace"
+    json_fields = (
+        "learner status converged strata mu worst_mu faithfulness mistakes trace ercs.texts noise "
+        "tableaux"
+    )
 
     learner: str
     """The learner's name."""
@@ -77,10 +90,8 @@ class LearningRun(DiagnosedResult):
     """How many data were drawn at random, if they were."""
 
     @property
-    def grammar(self) -> "RankingValues | None":
+    def grammar(self) -> RankingValues | None:
         """The ranking values with their noise, for :func:`otsolve.verify` and ``show``."""
-        from otsolve.grammars import RankingValues
-
         values = self.values
         return None if values is None else RankingValues(values, self.constraints, self.noise or 0)
 
@@ -100,6 +111,16 @@ class LearningRun(DiagnosedResult):
         return self.ranking.mu if self.ranking else None
 
     @property
+    def worst_mu(self) -> int | None:
+        """The greatest μ_PT of a refinement of the final strata."""
+        return self.ranking.worst_mu if self.ranking else None
+
+    @property
+    def faithfulness(self) -> tuple[str, ...]:
+        """The names of the faithfulness constraints."""
+        return self.constraints.names_of(self.constraints.faithfulness)
+
+    @property
     def refuted(self) -> bool:
         fails = self.status == "finished" and bool(self.failures)
         return fails or self.status in ("stalled", "inconsistent")
@@ -111,24 +132,17 @@ class LearningRun(DiagnosedResult):
 
     def to_dataframe(self) -> Any:
         """A pandas table with each constraint's stratum, from 1, and any ranking value."""
-        import pandas as pd
-
         strata = enumerate(self.strata or (), 1)
         rows = [(name, number) for number, stratum in strata for name in stratum]
-        frame = pd.DataFrame(rows, columns=["constraint", "stratum"])
+        frame = dataframe(rows, ["constraint", "stratum"])
         values = _named(self.values, self.constraints)
         return frame.assign(value=frame["constraint"].map(values)) if values else frame
 
-    def _json_fields(self) -> dict[str, Any]:
-        return super()._json_fields() | {
-            "worst_mu": self.ranking and self.ranking.worst_mu,
-            "faithfulness": self.constraints.names_of(self.constraints.faithfulness),
-            "failures": self.failures.origins if self.failures else (),
-            "ercs": None if self.ercs is None else self.ercs.texts,
+    def to_json(self) -> dict[str, Any]:
+        failures = list(self.failures.origins if self.failures else ())
+        return super().to_json() | {
+            "failures": failures,
             "values": _named(self.values, self.constraints),
-            "noise": self.noise,
-            "tableaux": self.tableaux,
-            **self._conflict_json(),
         }
 
 
