@@ -4,15 +4,20 @@ import ast
 import inspect
 import json
 import re
+from collections import Counter
+from collections.abc import Mapping
 from math import factorial
 from pathlib import Path
+from types import NoneType
 
 import pytest
 from matplotlib.figure import Figure
 
 import otsolve
 from otsolve.cli.main import program
+from otsolve.formats.loading import LoadOptions
 from otsolve.formats.reading import ReadOptions
+from otsolve.theories.theory import theories_for
 from otsolve.utils.numerals import printable
 
 HEADER = ["input", "output", "frequency", "NoCoda", "Ident"]
@@ -37,6 +42,47 @@ NEEDED = {
     "solve": {},
     "typology": {},
     "verify": {"claim": "NoCoda >> Ident"},
+}
+HIDDEN = [
+    ["input", "output", "hidden", "frequency", "A", "B"],
+    *(["x", "a", "(a)", 1, 0, 1], ["x", "a", "a()", 1, 1, 0], ["x", "b", "b", 0, 1, 1]),
+]
+CONFLICT = [HEADER, *ROWS, ["tat", "ta", 0, 0, 1], ["tat", "tat", 1, 1, 0]]
+RANKED = [(HIDDEN, {}), (CONFLICT, {}), ("azba", {})]
+OTHER_CALLS = {
+    "basis": [*RANKED, ("dutch", {"skeletal": True})],
+    "count": [*RANKED, ("dutch", {"approximate": True}), ("dutch", {"check": True})],
+    "fit": [
+        *(("td-aave", {"grammar": kind}) for kind in ("strata", "ercs:1", "stochastic")),
+        ("td-aave", {"grammar": "maxent", "sigma": 9, "drop": "*", "folds": 2}),
+        ("td-aave", {"grammar": ["strata", "maxent"], "predict": otsolve.example("td-tejano")}),
+        (CONFLICT, {}),
+    ],
+    "graph": [*RANKED, ("finnish", {"kind": "torder"}), ("finnish", {"kind": "typohedron"})],
+    "learn": [("dutch", {"learner": each, "trace": True}) for each in ("edcd", "gla", "rvl")],
+    "online": [("vowels", {"prove": False})],
+    "sample": RANKED,
+    "show": [*RANKED, ("dutch", {"framework": "hg"}), ("dutch", {"comparative": True})],
+    "solve": [
+        *RANKED,
+        *(("azba", {"all": True}), ("dutch", {"all": True})),
+        *(("dutch", {"framework": "hg"}), (CONFLICT, {"framework": "hg"})),
+    ],
+    "typology": [
+        ("finnish", options)
+        for options in (
+            *({"by": "inventory"}, {"count_only": True}, {"framework": "hg"}),
+            {"language": 1, "support": True, "formulas": True},
+        )
+    ],
+    "verify": [
+        *(([HEADER, *ROWS], {"claim": claim}) for claim in ("Ident >> NoCoda", "1", ["WL"])),
+        *(
+            ([HEADER, *ROWS], {"claim": {"NoCoda": 1, "Ident": 2}, "framework": theory})
+            for theory in ("ot", "stochastic", "hg", "maxent")
+        ),
+        (CONFLICT, {}),
+    ],
 }
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
 
@@ -107,7 +153,39 @@ def test_options_are_keywords(name):
     keywords = set(inspect.signature(getattr(otsolve, name)).parameters)
     assert options >= {*ReadOptions.__annotations__, "given", "time_limit", "memory_limit", "json"}
     only_typed = {"file", "erc", "format", "json", "describe"}
-    assert options - only_typed <= keywords | set(ReadOptions.__annotations__)
+    for theory in theories_for(name) if name in ("solve", "fit", "typology") else ():
+        keywords |= set(inspect.signature(getattr(theory, name)).parameters)
+    assert options - only_typed <= keywords | set(LoadOptions.__annotations__)
+
+
+def json_type(value):
+    return float if type(value) is int else type(value)
+
+
+def fields_of(result, data, path):
+    """Each field of a result's JSON: its path, its type, and whether it is an attribute too."""
+    if isinstance(data, list):
+        items = result if isinstance(result, list | tuple) else [None] * len(data)
+        for item, own in zip(items, data, strict=False):
+            yield f"{path}[]", json_type(own), True
+            yield from fields_of(item, own, f"{path}[]")
+    elif isinstance(data, dict) and result is not None and not isinstance(result, Mapping):
+        for key in filter(str.islower, data):  # The other keys are names of constraints.
+            yield f"{path}.{key}", json_type(data[key]), hasattr(result, key)
+            yield from fields_of(getattr(result, key, None), data[key], f"{path}.{key}")
+
+
+@each_command
+def test_every_json_field_is_an_attribute_and_has_one_type(name):
+    fields = set()
+    for source, options in [([HEADER, *ROWS], {}), *OTHER_CALLS.get(name, ())]:
+        source = otsolve.example(source) if isinstance(source, str) else source
+        result = getattr(otsolve, name)(source, **NEEDED[name] | options)
+        data = json.loads(json.dumps(result.to_json(), allow_nan=False))
+        fields |= set(fields_of(result, data, name))
+    assert sorted(path for path, _, is_attribute in fields if not is_attribute) == []
+    types = Counter(path for path, kind, _ in fields if kind is not NoneType)
+    assert [path for path, count in types.items() if count > 1] == []
 
 
 @each_command
