@@ -183,7 +183,8 @@ def test_every_json_field_is_an_attribute_and_has_one_type(name):
         result = getattr(otsolve, name)(source, **NEEDED[name] | options)
         data = json.loads(json.dumps(result.to_json(), allow_nan=False))
         fields |= set(fields_of(result, data, name))
-    assert sorted(path for path, _, is_attribute in fields if not is_attribute) == []
+    missing = sorted({path for path, _, is_attribute in fields if not is_attribute})
+    assert not missing, " ".join(missing)
     types = Counter(path for path, kind, _ in fields if kind is not NoneType)
     assert [path for path, count in types.items() if count > 1] == []
 
