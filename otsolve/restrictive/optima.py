@@ -1,24 +1,27 @@
 """Find a ranking of least cost: presolve, choose an engine, and check its answer."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
+from otsolve.answers.best import Best
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
+from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.logic.analyses import AnalysisSearch, Node
-from otsolve.logic.entailment import fitting_ranking
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
 from otsolve.restrictive.mu import a_star
-from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.beam import beam_engine
+from otsolve.restrictive.mu.order_search import OrderSearch
 from otsolve.restrictive.mu.presolve import ReducedProblem, presolve
 from otsolve.restrictive.strata import stratify
 from otsolve.utils.errors import CheckFailed, Stop, Stopped
-from otsolve.utils.options import check_choice
 
 Method = Literal["auto", "search", "cpsat"]
 _BCD_EFFORT = 2000
@@ -26,49 +29,24 @@ _FEW_FS = 24
 
 
 @dataclass(frozen=True)
-class Optimum:
-    """The best ranking found, and a proved bound on the best there is."""
+class Optimum(Best[Ranking]):
+    """The best strata found. Their refinements all fit the data, and all have the same cost."""
 
-    ranking: Ranking
-    """Strata whose refinements all fit the data, and all have the same cost."""
-    lower_bound: int
-    """No ranking that fits has less of the objective's own count."""
-    method: str
-    stopped: Stop | None = None
-    checked_by: str | None = None
+    cost: Cost
+    bound: Cost
     measure: Measure = PLAIN_MU
-    tie_break_bound: int = 0
-    """No ranking that attains ``lower_bound`` has less of the other count."""
-    effort: int = 0
-    """The steps that the search last gave to each stage's bound. A certificate takes as many."""
+    method: str = "search"
+    checked_by: str | None = None
 
-    @property
-    def value(self) -> Ranking:
-        return self.ranking
+    ranking = property(lambda self: self.value)  # TRANSITION
+    mu = property(lambda self: self.value.mu)  # TRANSITION
+    lower_bound = property(lambda self: self.bound.value)  # TRANSITION
 
-    def improved(self, ranking: Ranking, bound: tuple[int, int] = (0, 0)) -> "Optimum":
+    def improved(self, ranking: Ranking, bound: tuple[int, int] = (0, 0)) -> Self:
         """The same, with another ranking if that costs less, and another bound if that is more."""
-        ranking = min(self.ranking, ranking, key=self.measure.score)
-        value, tie_break = max(self.bound, bound)
-        return replace(self, ranking=ranking, lower_bound=value, tie_break_bound=tie_break)
-
-    @property
-    def mu(self) -> int:
-        return self.ranking.mu
-
-    @property
-    def cost(self) -> Cost:
-        return self.measure.cost(self.measure.score(self.ranking))
-
-    @property
-    def bound(self) -> Cost:
-        """No ranking that fits costs less."""
-        tie_break = self.tie_break_bound if self.measure.specifics else self.lower_bound
-        return Cost(self.lower_bound, tie_break)
-
-    @property
-    def proved(self) -> bool:
-        return self.cost == self.bound
+        ranking = min(self.value, ranking, key=self.measure.score)
+        cost = self.measure.cost(self.measure.score(ranking))
+        return replace(self, value=ranking, cost=cost, bound=max(self.bound, Cost(*bound)))
 
 
 def minimise(
@@ -93,43 +71,20 @@ def minimise(
     with a selector for each parse.
 
     >>> optimum = minimise(ERCSet(["WeL"], ["Max", "Dep", "NoCoda"]))
-    >>> print(optimum.ranking, optimum.mu, optimum.proved)
+    >>> print(optimum.value, optimum.cost.value, optimum.proved)
     Max >> NoCoda >> Dep 1 True
     """
-    check_choice("method", method, Method)
-    if isinstance(data, Problem) and data.has_hidden_structure:
-        data = AnalysisSearch(data)
-    if isinstance(data, AnalysisSearch):
-        if data.problem.has_hidden_structure:
-            best = _over_analyses(data, measure, method, goal, seed)
-            return _confirmed(best, data.problem, seed) if best and check else best
-        data = data.problem
-    ercs = data if isinstance(data, ERCSet) else data.ercs
-    if (start := fitting_ranking(ercs)) is None:
+    solve = partial(_solve, measure=measure, method=method, seed=seed)
+    if isinstance(data, ERCSet):
+        return solve(data, goal=goal, check=check) if is_consistent(data) else None
+    search = AnalysisSearch(data) if isinstance(data, Problem) else data
+    if not search.first:
         return None
-    first = _run_engine(data, ercs, start, measure, method, goal, seed)
-    if broken := first.ranking.failures(set(ercs)):
-        raise CheckFailed(f"the ranking found breaks the ERC {broken[0].text(ercs.size)}")
-    if first.bound > first.cost or first.ranking.worst_mu != first.mu:
-        raise CheckFailed(f"the ranking found contradicts the bound {tuple(first.bound)}")
-    if not check or first.stopped:
-        return first
-    if first.effort and not measure.specifics:
-        from otsolve.restrictive.mu.beam.certificates import confirm  # It loads Numba and SciPy.
-
-        try:
-            if confirm(ercs, first.ranking, first.lower_bound, first.effort):
-                return replace(first, checked_by="certificate")
-        except Stopped as stop:
-            return replace(first, stopped=stop.reason)
-    other: Method = "search" if first.method == "cpsat" else "cpsat"
-    second = _run_engine(ercs, ercs, start, measure, other, goal, seed, keep_ties=True)
-    if second.cost < first.bound or second.bound > first.cost:
-        raise CheckFailed(
-            f"the least cost is {tuple(first.cost)} by {first.method}, "
-            f"but {tuple(second.cost)} by {other}"
-        )
-    return replace(first, stopped=second.stopped, checked_by=None if second.stopped else other)
+    by_selectors = check and search.problem.has_hidden_structure
+    best = solve(search.first.problem, goal=goal, check=check and not by_selectors)
+    if search.has_choices:
+        best = _over_choices(search, best, solve, goal)
+    return _checked_by_selectors(best, search.problem, seed) if by_selectors else best
 
 
 class _Branch(NamedTuple):
@@ -140,34 +95,27 @@ class _Branch(NamedTuple):
     failing: set[int]
 
 
-def _over_analyses(
+def _over_choices(
     search: AnalysisSearch,
-    measure: Measure,
-    method: Method,
+    best: Optimum,
+    solve: Callable[[ERCSet], Optimum],
     goal: tuple[int, int] | None,
-    seed: int | None,
-) -> Optimum | None:
+) -> Optimum:
     """Branch and bound. The optimum of a partial analysis bounds all those that extend it.
 
     If that optimum gives every observed form, it is a solution. If not, the search branches on a
     form that it misses, so the analyses need not all be visited. Steps alternate between depth
     first, which finds good rankings, and the least bound first, which raises the lower bound.
     """
-    if not (search.first and search.root):
-        return None
-    first = minimise(search.first.ercs, measure, method=method, seed=seed)
-    assert first
-    if not search.has_choices:
-        return first
-    best, stopped = first, first.stopped
+    assert search.root
+    stopped = best.stopped
 
     def bounded(node: Node) -> _Branch:
         nonlocal best
-        relaxed = minimise(search.ercs(node), measure, method=method, seed=seed)
-        assert relaxed
-        order = relaxed.ranking.order
+        relaxed = solve(search.ercs(node))
+        order = relaxed.value.order
         if not (failing := search.failing(order)) and relaxed.cost < best.cost:
-            best = replace(relaxed, ranking=stratify(search.under(order).ercs, order))
+            best = replace(relaxed, value=stratify(search.under(order).ercs, order))
         if relaxed.stopped:
             raise Stopped(relaxed.stopped)
         return _Branch(relaxed.cost, node, failing)
@@ -190,11 +138,10 @@ def _over_analyses(
     except Stopped as stop:
         stopped = stop.reason
     bound = min([best.cost, *(branch.bound for branch in open)])
-    stopped = None if bound == best.cost else stopped
-    return replace(best, lower_bound=bound.value, tie_break_bound=bound.tie_break, stopped=stopped)
+    return replace(best, bound=bound, stopped=None if bound == best.cost else stopped)
 
 
-def _confirmed(best: Optimum, problem: Problem, seed: int | None) -> Optimum:
+def _checked_by_selectors(best: Optimum, problem: Problem, seed: int | None) -> Optimum:
     from otsolve.restrictive.selector_model import least_cost  # OR-Tools is slow to import.
 
     if best.stopped:
@@ -210,47 +157,73 @@ def _confirmed(best: Optimum, problem: Problem, seed: int | None) -> Optimum:
     return replace(best, checked_by="selectors")
 
 
-def _run_engine(
+def _solve(
     data: Problem | ERCSet,
-    ercs: ERCSet,
-    start: Ranking,
     measure: Measure,
     method: Method,
-    goal: tuple[int, int] | None,
     seed: int | None,
+    goal: tuple[int, int] | None = None,
+    check: bool = False,
     keep_ties: bool = False,
 ) -> Optimum:
+    """Return the optimum of consistent data that leave no choice of parses."""
+    ercs = data if isinstance(data, ERCSet) else data.ercs
+    start = rcd_strata(ercs)
+
+    def optimum(ranking: Ranking, bound: Cost, stopped: Stop | None, engine: str) -> Optimum:
+        cost = measure.cost(measure.score(ranking))
+        if broken := ranking.failures(set(ercs)):
+            raise CheckFailed(f"the ranking found breaks the ERC {broken[0].text(ercs.size)}")
+        if bound > cost or ranking.worst_mu != ranking.mu:
+            raise CheckFailed(f"the ranking found contradicts the bound {tuple(bound)}")
+        return Optimum(ranking, cost, bound, stopped, measure, engine)
+
     try:
         reduced = presolve(ercs, measure, keep_ties=keep_ties)
     except Stopped as stop:
-        return Optimum(stratify(ercs, start.order), 0, "presolve", stop.reason, None, measure)
-    if method == "auto":
-        method = _suited_to(reduced)
+        return optimum(stratify(ercs, start.order), Cost(0, 0), stop.reason, "presolve")
+    method = _suited_to(reduced) if method == "auto" else method
     is_small = method == "search" and a_star.is_small(reduced)
     guess = None if is_small else _best_heuristic(data, ercs, start, measure)
-    known, stopped = Incumbent.start(reduced, (guess or start).order, goal), None
+    search = OrderSearch.start(reduced, (guess or start).order, goal)
     if guess and reduced.measure.coefficients == measure.coefficients:
-        known.upper = min(known.upper, measure.score(guess))
+        search.best = replace(search.best, cost=min(search.best.cost, measure.score(guess)))
+    beam, stopped = None, None
     try:
-        # The last two are imported here, as either takes longer to load than most problems take.
-        if is_small:
-            a_star.solve_by_best_first(known)
-        elif method == "cpsat":
-            from otsolve.restrictive.mu.cpsat_engine import solve_by_cpsat
+        if method == "cpsat":
+            from otsolve.restrictive.mu import cpsat_engine  # OR-Tools is slow to import.
 
-            solve_by_cpsat(known, seed)
+            cpsat_engine.solve(search, seed)
+        elif beam := beam_engine(search):
+            beam.solve()
         else:
-            from otsolve.restrictive.mu.beam.rounds import solve_by_search
-
-            solve_by_search(known)
+            a_star.solve(search)
     except Stopped as stop:
-        stopped = None if known.settled else stop.reason
-    found = stratify(ercs, (reduced.columns[f] for f in known.order))
-    ranking = min(found, guess, key=measure.score) if guess else found
-    bound = reduced.measure.cost(known.lower)
-    return Optimum(
-        ranking, bound.value, method, stopped, None, measure, bound.tie_break, known.effort
-    )
+        stopped = None if search.settled else stop.reason
+    found = stratify(ercs, (reduced.columns[f] for f in search.best.value))
+    found = min(found, guess or found, key=measure.score)
+    best = optimum(found, reduced.measure.cost(search.best.bound), stopped, method)
+    if not check or stopped:
+        return best
+    try:
+        if beam and not measure.specifics and beam.certifies(ercs, found):
+            return replace(best, checked_by="certificate")
+    except Stopped as stop:
+        return replace(best, stopped=stop.reason)
+    return _checked_by_other_engine(best, ercs, seed, goal)
+
+
+def _checked_by_other_engine(
+    best: Optimum, ercs: ERCSet, seed: int | None, goal: tuple[int, int] | None
+) -> Optimum:
+    other: Method = "search" if best.method == "cpsat" else "cpsat"
+    second = _solve(ercs, best.measure, other, seed, goal, keep_ties=True)
+    if second.cost < best.bound or second.bound > best.cost:
+        raise CheckFailed(
+            f"the least cost is {tuple(best.cost)} by {best.method}, "
+            f"but {tuple(second.cost)} by {other}"
+        )
+    return replace(best, stopped=second.stopped, checked_by=None if second.stopped else other)
 
 
 def _suited_to(reduced: ReducedProblem) -> Method:

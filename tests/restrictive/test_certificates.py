@@ -10,7 +10,7 @@ from benchmarks.families import phonotactic
 from otsolve import ERC, ERCSet
 from otsolve.restrictive.mu.beam import certificates, rounds
 from otsolve.restrictive.mu.beam.certificates import CertificateWriter
-from otsolve.restrictive.mu.beam.checker import Certificate, Stage, Steps, verify
+from otsolve.restrictive.mu.beam.checker import Certificate, ProofSteps, StageProof, verify
 from otsolve.restrictive.optima import minimise
 from otsolve.utils.bits import mask_of, members
 from otsolve.utils.errors import CheckFailed
@@ -34,12 +34,12 @@ def shuffled(ercs, seed):
 def written(ercs, effort):
     """The least μ_PT, and a certificate held in lists with one batch of steps for each stage."""
     optimum = minimise(ercs)
-    needs, stages = CertificateWriter(ercs, optimum.ranking).certificate(effort)
+    needs, stages = CertificateWriter(ercs, optimum.value).certificate(effort)
     stages = [
-        stage._replace(steps=[Steps(*map(np.concatenate, zip(*stage.steps, strict=True)))])
+        stage._replace(steps=[ProofSteps(*map(np.concatenate, zip(*stage.steps, strict=True)))])
         for stage in stages
     ]
-    return optimum.mu, Certificate(needs, stages)
+    return optimum.value.mu, Certificate(needs, stages)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -56,7 +56,7 @@ def with_steps(stage, **fields):
 
 
 def without_row(stage, row):
-    return stage._replace(steps=[Steps(*(np.delete(a, row, axis=0) for a in stage.steps[0]))])
+    return stage._replace(steps=[ProofSteps(*(np.delete(a, row, axis=0) for a in stage.steps[0]))])
 
 
 TAMPERINGS = {
@@ -102,10 +102,10 @@ def test_no_random_damage_proves_a_false_bound():
     mu, (needs, stages) = written(ercs, 50)
     for _ in range(30):
         k = rng.integers(len(stages))
-        steps = Steps(*map(np.copy, stages[k].steps[0]))
+        steps = ProofSteps(*map(np.copy, stages[k].steps[0]))
         damaged = steps[rng.integers(4)].reshape(-1)
         damaged[rng.integers(len(damaged), size=3)] = rng.integers(-1, 2, size=3)
-        stage = Stage(stages[k].threshold + rng.integers(3), stages[k].unit, [steps])
+        stage = StageProof(stages[k].threshold + rng.integers(3), stages[k].unit, [steps])
         with pytest.raises(CheckFailed):
             verify(ercs, mu + 1, Certificate(needs, [*stages[:k], stage, *stages[k + 1 :]]), PLENTY)
 
@@ -121,10 +121,11 @@ def test_cpsat_checks_where_the_checker_gives_up(monkeypatch):
 
 
 def test_a_search_that_stops_short_fails_the_check(monkeypatch):
-    def claim_the_first_guess(known):
-        known.lower, known.effort = known.upper, 1000
+    def claim_the_first_guess(engine):
+        engine.search.prove(engine.search.best.cost)
+        engine.effort = 1000
 
-    monkeypatch.setattr(rounds, "solve_by_search", claim_the_first_guess)
+    monkeypatch.setattr(rounds.BeamEngine, "solve", claim_the_first_guess)
     with pytest.raises(CheckFailed, match="does not rule out"):
         minimise(phonotactic(30, 1), check=True)
 

@@ -14,6 +14,7 @@ from ortools.sat.python.cp_model import CpSolver
 import otsolve
 from benchmarks.families import phonotactic
 from otsolve import ERC, Constraint, ERCSet
+from otsolve.answers.best import Best
 from otsolve.core.rcd import run_rcd
 from otsolve.encoding import to_cpsat
 from otsolve.encoding.solving import minimize
@@ -26,7 +27,7 @@ from otsolve.restrictive.mu.beam.dominance import undominated
 from otsolve.restrictive.mu.beam.extension import BOUND, COST, SET
 from otsolve.restrictive.mu.beam.lower_bounds import StageBounds
 from otsolve.restrictive.mu.beam.need_graph import NeedGraph
-from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.order_search import OrderSearch
 from otsolve.restrictive.mu.presolve import presolve
 from otsolve.restrictive.optima import minimise
 from otsolve.restrictive.strata import stratify
@@ -62,8 +63,8 @@ def test_every_refinement_fits_and_has_the_least_mu(ercs, method):
     if least is None:
         assert optimum is None
         return
-    assert optimum.mu == optimum.lower_bound == least
-    for order in naive_mu.refinements(optimum.ranking):
+    assert optimum.value.mu == optimum.bound.value == least
+    for order in naive_mu.refinements(optimum.value):
         assert all(naive.satisfies(order, erc) for erc in ercs)
         assert naive.mu(order, ercs.constraints) == least
 
@@ -71,7 +72,7 @@ def test_every_refinement_fits_and_has_the_least_mu(ercs, method):
 @pytest.mark.parametrize("seed", range(4))
 def test_both_engines_agree_with_every_order_of_eight(seed):
     ercs = tangled(4, 4, seed)
-    assert minimise(ercs, check=True).mu == naive_mu.least_mu(ercs)
+    assert minimise(ercs, check=True).value.mu == naive_mu.least_mu(ercs)
 
 
 def one_worker():
@@ -119,10 +120,10 @@ def test_the_search_holds_its_bounds_from_the_narrowest_beam(seed, monkeypatch):
     monkeypatch.setattr(beam_search, "_FEW_STATES", 0)
     ercs = tangled(9, 12, seed)
     least = naive_mu.least_mu_by_sets(ercs)
-    assert minimise(ercs).mu == least
-    known = Incumbent(presolve(ercs, keep_ties=seed % 2), 0, 1000)
-    rounds.solve_by_search(known)
-    assert known.lower == known.upper == least
+    assert minimise(ercs).value.mu == least
+    search = OrderSearch(presolve(ercs, keep_ties=seed % 2), Best((), 1000, 0))
+    rounds.BeamEngine(search).solve()
+    assert search.best.bound == search.best.cost == least
 
 
 @pytest.mark.parametrize("keep_ties", [False, True])
@@ -194,7 +195,7 @@ def test_the_search_takes_more_than_a_word_of_fs():
     rows += [ERC(1 << f, 0b111 << 142) for f in (70, 71)]
     optimum = minimise(ERCSet(rows, classes(72, 73)))
     assert optimum.proved
-    assert optimum.mu == 2 * 73 + 70 * 71 // 2
+    assert optimum.value.mu == 2 * 73 + 70 * 71 // 2
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -205,8 +206,8 @@ def test_the_search_confirms_cpsat(seed):
 
 def test_a_wrong_engine_fails_the_check(monkeypatch):
     ercs = ERCSet(["WeeLeee", "eWeeLLL", "eeWeLLL"], classes(3, 4))
-    monkeypatch.setattr(a_star, "solve_by_best_first", lambda known: known.prove(known.upper))
-    assert minimise(ercs).mu == 10
+    monkeypatch.setattr(a_star, "solve", lambda search: search.prove(search.best.cost))
+    assert minimise(ercs).value.mu == 10
     with pytest.raises(CheckFailed, match=r"10\) by search, but \(9, 9\) by cpsat"):
         minimise(ercs, check=True)
 
@@ -222,8 +223,8 @@ def test_a_stop_keeps_a_ranking_as_good_as_the_heuristics(method):
     with limits(interrupted=interrupted, on_progress=interrupt_the_engine):
         optimum = minimise(ercs, method=method)
     assert optimum.stopped == "interrupted"
-    assert not optimum.ranking.failures(ercs)
-    assert 0 < optimum.lower_bound < optimum.mu <= min(bcd(ercs).mu, lfcd(ercs).mu)
+    assert not optimum.value.failures(ercs)
+    assert 0 < optimum.bound.value < optimum.value.mu <= min(bcd(ercs).mu, lfcd(ercs).mu)
 
 
 @pytest.mark.parametrize(("triples", "orderable"), [(9, True), (10, False)])
@@ -237,12 +238,12 @@ def test_a_goal_is_decided_where_one_class_of_ms_outweighs_the_rest(triples, ord
     goal = triples * (6 + padding)
     optimum = minimise(ERCSet(rows, classes(fs, 6 + padding)), goal=(goal, goal))
     assert optimum.method == "cpsat"
-    assert (optimum.mu <= goal, optimum.lower_bound > goal) == (orderable, not orderable)
+    assert (optimum.value.mu <= goal, optimum.bound.value > goal) == (orderable, not orderable)
 
 
 @given(erc_sets(consistent=True) | st.integers(0, 99).map(lambda seed: tangled(3, 3, seed)))
 def test_all_optimal_arrangements(ercs):
-    count, listed = arrangements.optimal_arrangements(ercs, minimise(ercs).ranking)
+    count, listed = arrangements.optimal_arrangements(ercs, minimise(ercs).value)
     expected = naive_mu.optimal_arrangements(ercs)
     assert count == len(listed) == len(expected)
     assert {naive_mu.arrangement(ranking.order, ercs.constraints) for ranking in listed} == expected
@@ -251,12 +252,12 @@ def test_all_optimal_arrangements(ercs):
 
 def test_an_arrangement_may_need_its_fs_out_of_column_order():
     ercs = ERCSet(["LWe", "WeL"], classes(2, 1))
-    _, (listed,) = arrangements.optimal_arrangements(ercs, minimise(ercs).ranking)
+    _, (listed,) = arrangements.optimal_arrangements(ercs, minimise(ercs).value)
     assert listed.order == (1, 0, 2)
 
 
 def test_arrangements_past_the_limit_are_still_counted(monkeypatch):
     monkeypatch.setattr(arrangements, "MOST_LISTED", 5)
     ercs = ERCSet([ERC(1 << f, 1 << 8 + f) for f in range(8)], classes(8, 8))
-    count, listed = arrangements.optimal_arrangements(ercs, minimise(ercs).ranking)
+    count, listed = arrangements.optimal_arrangements(ercs, minimise(ercs).value)
     assert (count, len(listed)) == (factorial(8), 5)

@@ -116,7 +116,7 @@ def test_a_stop_keeps_a_ranking_and_a_bound(method):
     ):
         early = optima.minimise(ercs, measure, method=method)
     assert early.stopped == "interrupted"
-    assert not early.ranking.failures(ercs)
+    assert not early.value.failures(ercs)
     assert Cost(0, 0) < early.bound < early.cost
 
 

@@ -5,7 +5,6 @@ F stands for a faithfulness constraint and M for a markedness constraint. A rank
 Placing a free M at once is never worse, so a solution is an order of the Fs, and its μ_PT is the
 sum over the Fs of the Ms still unplaced. *Stage* k is the point at which k Fs have been placed.
 
-:mod:`presolve` shrinks the problem. Then :mod:`best_first`, :mod:`search` or :mod:`cpsat` improves
-an :mod:`incumbent` until it is proved optimal. On request, :mod:`certificates` writes out the proof
-of the search's bound, for :mod:`checker` to verify.
+:mod:`presolve` shrinks the problem. Then :mod:`a_star`, :mod:`beam` or :mod:`cpsat_engine` improves
+an :mod:`order_search` until its best order is proved optimal.
 """

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 
 from otsolve.core.rcd import all_rows, run_rcd
-from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.order_search import OrderSearch
 from otsolve.restrictive.mu.presolve import ReducedProblem
 from otsolve.runtime.limits import checkpoint
 
-Steps = dict[int, set[int]]
+OptimalSteps = dict[int, set[int]]
 """For each set of Fs in some optimal order, the sets that the next block of Fs can make of it."""
 
 
@@ -42,21 +42,23 @@ def is_small(reduced: ReducedProblem) -> bool:
     return reduced.fs <= (16 if reduced.measure.specifics else 13)
 
 
-def solve_by_best_first(known: Incumbent, allowed: Callable[[int], bool] | None = None) -> None:
-    """Make ``known`` optimal, or raise ``Stopped``. Only ``allowed`` sets of Fs are tried."""
-    if state := next(_final_states(known, known.upper - 1, allowed), None):
-        known.upper, order = state.score, []
+def solve(search: OrderSearch, allowed: Callable[[int], bool] | None = None) -> None:
+    """Prove the best order, or raise ``Stopped``. Only ``allowed`` sets of Fs are tried."""
+    if state := next(_final_states(search, search.best.cost - 1, allowed), None):
+        order = []
         while state.parents:
             order.append((state.fs ^ state.parents[0].fs).bit_length() - 1)
             state = state.parents[0]
-        known.order = tuple(reversed(order))
-    known.prove(known.upper)
+        search.offer(reversed(order))
+    search.prove(search.best.cost)
 
 
-def optimal_steps(known: Incumbent, allowed: Callable[[int], bool] | None = None) -> Steps:
-    """Return the steps of every order that scores ``known.upper``, which must be the least."""
-    ends = list(_final_states(known, known.upper, allowed))
-    steps: Steps = {end.fs: set() for end in ends}
+def optimal_steps(
+    search: OrderSearch, allowed: Callable[[int], bool] | None = None
+) -> OptimalSteps:
+    """Return the steps of every order that scores ``search.best.cost``, which must be the least."""
+    ends = list(_final_states(search, search.best.cost, allowed))
+    steps: OptimalSteps = {end.fs: set() for end in ends}
     # Walk back from the end of each block, through the states that leave the same Ms.
     stack = [(end.fs, parent) for end in ends for parent in end.parents]
     seen = set()
@@ -78,10 +80,10 @@ def optimal_steps(known: Incumbent, allowed: Callable[[int], bool] | None = None
 
 
 def _final_states(
-    known: Incumbent, limit: int, allowed: Callable[[int], bool] | None
+    search: OrderSearch, limit: int, allowed: Callable[[int], bool] | None
 ) -> Iterator[_State]:
     """Yield the states that leave no M and score at most ``limit``, the cheapest first."""
-    reduced, ercs = known.reduced, known.reduced.ercs
+    reduced, ercs = search.reduced, search.reduced.ercs
     least_rise = reduced.measure.coefficients[1]
     start = _State(0, ercs.constraints.markedness, sum(reduced.weights), all_rows(ercs), 0, 0, [])
     states, heap, expanded = {0: start}, [(least_rise * start.weight, 0)], 0
@@ -90,9 +92,9 @@ def _final_states(
         state = states[fs]
         if bound > state.score + least_rise * state.weight:
             continue  # A cheaper path has been found since.
-        known.prove(min(bound, known.upper))
+        search.prove(min(bound, search.best.cost))
         if (expanded := expanded + 1) % 256 == 0:
-            checkpoint(str(known))
+            checkpoint(str(search))
         if not state.waiting:
             yield state
             continue

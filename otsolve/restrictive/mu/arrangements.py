@@ -7,7 +7,8 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.restrictive.measures import PLAIN_MU, Measure
 from otsolve.restrictive.mu import a_star
-from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.beam import beam_engine
+from otsolve.restrictive.mu.order_search import OrderSearch
 from otsolve.restrictive.mu.presolve import presolve
 from otsolve.restrictive.strata import stratify
 from otsolve.runtime.limits import checkpoint
@@ -31,27 +32,24 @@ def optimal_arrangements(
     (2, ['Max >> NoCoda >> Dep', 'Dep >> NoCoda >> Max'])
     """
     reduced = presolve(ercs, measure, keep_ties=True)
-    known = Incumbent.start(reduced, best.order)
-    score = known.upper
-    if a_star.is_small(reduced):
-        steps = a_star.optimal_steps(known)
-    else:
-        from otsolve.restrictive.mu.beam import rounds
-
-        steps = rounds.optimal_steps(known)
+    search = OrderSearch.start(reduced, best.order)
+    beam = beam_engine(search)
+    steps = beam.optimal_steps() if beam else a_star.optimal_steps(search)
     listed = []
     for order in islice(_orders(steps), MOST_LISTED):
         checkpoint("Listing the optima")
         listed.append(stratify(ercs, (reduced.columns[f] for f in order)))
     if {measure.score(ranking) for ranking in listed} != {measure.score(best)}:
-        raise CheckFailed(f"listing the optima does not confirm that the least score is {score}")
+        raise CheckFailed(
+            f"listing the optima does not confirm the least score, {search.best.cost}"
+        )
     ways: dict[int, int] = {}
     for placed in sorted(steps, key=int.bit_count, reverse=True):
         ways[placed] = sum(ways[after] for after in steps[placed]) or 1
     return ways[0], tuple(listed)
 
 
-def _orders(steps: a_star.Steps) -> Iterator[tuple[int, ...]]:
+def _orders(steps: a_star.OptimalSteps) -> Iterator[tuple[int, ...]]:
     stack: list[tuple[int, tuple[int, ...]]] = [(0, ())]
     while stack:
         placed, order = stack.pop()

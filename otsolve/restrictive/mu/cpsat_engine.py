@@ -1,4 +1,4 @@
-"""The CP-SAT engine: choose a model and solver settings, and feed the incumbent."""
+"""The CP-SAT engine: choose a model and solver settings, and record what it finds."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from otsolve.encoding.cpsat import RankingModel, to_cpsat
 from otsolve.encoding.solving import NO_PRESOLVE, Values, minimize, value_of
-from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.order_search import OrderSearch
 from otsolve.restrictive.mu.presolve import ReducedProblem
 from otsolve.runtime.limits import checkpoint, cores
 
@@ -17,19 +17,21 @@ _CORE_GUIDED = NO_PRESOLVE | {"optimize_with_core": True, "linearization_level":
 _PORTFOLIO: dict[str, Any] = {"subsolvers": ["core", "default_lp"], "num_workers": max(3, cores())}
 
 
-def solve_by_cpsat(known: Incumbent, seed: int | None) -> None:
-    """Improve ``known`` until it is settled, or raise ``Stopped``."""
-    weights = known.reduced.weights[known.reduced.fs :]
-    if not known.reduced.has_few_ms:
-        _minimize(known, "stages", weights, seed=seed, goal=known.goal)
+def solve(search: OrderSearch, seed: int | None) -> None:
+    """Improve ``search`` until it is settled, or raise ``Stopped``."""
+    weights = search.reduced.weights[search.reduced.fs :]
+    if not search.reduced.has_few_ms:
+        _minimize(search, "stages", weights, seed=seed, goal=search.goal)
         return
-    if known.reduced.has_majority_class and not known.reduced.measure.specifics:
-        _free_majority_class(known, weights, seed)
-    if not known.settled:
-        _minimize(known, "pairs", weights, seed=seed, goal=known.goal, **_PORTFOLIO, **NO_PRESOLVE)
+    if search.reduced.has_majority_class and not search.reduced.measure.specifics:
+        _free_majority_class(search, weights, seed)
+    if not search.settled:
+        _minimize(
+            search, "pairs", weights, seed=seed, goal=search.goal, **_PORTFOLIO, **NO_PRESOLVE
+        )
 
 
-def _free_majority_class(known: Incumbent, weights: Sequence[int], seed: int | None) -> None:
+def _free_majority_class(search: OrderSearch, weights: Sequence[int], seed: int | None) -> None:
     """Find the fewest Fs that free a class of Ms that outweighs all the others together.
 
     That decides most of μ_PT, and CP-SAT's core-guided search is fastest without weights.
@@ -40,7 +42,7 @@ def _free_majority_class(known: Incumbent, weights: Sequence[int], seed: int | N
     def implied(fewest: int) -> int:
         return sum(weights) + heaviest * (fewest - 1)
 
-    _minimize(known, "pairs", alone, implied, seed=seed, num_workers=1, **_CORE_GUIDED)
+    _minimize(search, "pairs", alone, implied, seed=seed, num_workers=1, **_CORE_GUIDED)
 
 
 def _count_specifics(encoded: RankingModel, reduced: ReducedProblem) -> None:
@@ -59,21 +61,21 @@ def _count_specifics(encoded: RankingModel, reduced: ReducedProblem) -> None:
 
 
 def _minimize(
-    known: Incumbent,
+    search: OrderSearch,
     by: Literal["stages", "pairs"],
     weights: Sequence[int],
     implied: Callable[[int], int] = int,
     **settings: Any,
 ) -> None:
     """Run one model. ``implied`` turns a bound on its objective into one on the score."""
-    encoded = to_cpsat(known.reduced.ercs, by, weights)
-    if known.reduced.measure.specifics:
-        _count_specifics(encoded, known.reduced)
+    encoded = to_cpsat(search.reduced.ercs, by, weights)
+    if search.reduced.measure.specifics:
+        _count_specifics(encoded, search.reduced)
 
     def follow(values: Values | None, bound: int) -> str:
         if values is not None:
-            known.offer(encoded.order(partial(value_of, values)))
-        known.prove(implied(bound))
-        return str(known)
+            search.offer(encoded.order(partial(value_of, values)))
+        search.prove(implied(bound))
+        return str(search)
 
     minimize(encoded.model, follow, **settings)

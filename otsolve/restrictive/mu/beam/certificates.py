@@ -12,10 +12,10 @@ import numpy as np
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.restrictive.mu.beam.best_sets import Listing
-from otsolve.restrictive.mu.beam.checker import Certificate, Stage, Steps, verify
+from otsolve.restrictive.mu.beam.checker import Certificate, ProofSteps, StageProof, verify
 from otsolve.restrictive.mu.beam.lower_bounds import StageBounds
 from otsolve.restrictive.mu.beam.need_graph import NeedGraph
-from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.order_search import OrderSearch
 from otsolve.restrictive.mu.presolve import ReducedProblem, minimal_sets
 from otsolve.runtime.simd import LANES
 from otsolve.runtime.threads import stop_flag
@@ -28,11 +28,7 @@ _SETS_PER_STEP = 32
 
 
 def confirm(ercs: ERCSet, best: Ranking, bound: int, effort: int) -> bool:
-    """Whether a certificate proves that μ_PT is at least ``bound``, for about the search's effort.
-
-    The checker knows of no shortcuts, so it gives up where many orders tie. Raises
-    ``CheckFailed`` if it finds a fault.
-    """
+    """Whether a certificate of about this effort proves that μ_PT is at least ``bound``."""
     writer, effort = CertificateWriter(ercs, best), max(effort, _LEAST_EFFORT)
     return any(
         verify(ercs, bound, writer.certificate(steps), _SETS_PER_STEP * steps)
@@ -55,20 +51,20 @@ class CertificateWriter:
         unreduced = ReducedProblem(fs, (0,) * len(fs) + (1,) * (len(columns) - len(fs)), needs)
         self._graph = NeedGraph.of(unreduced)
         self._bounds = StageBounds(self._graph)
-        self._bounds.end_before(len(Incumbent.start(unreduced, best.order).order))
+        self._bounds.end_before(len(OrderSearch.start(unreduced, best.order).best.value))
 
     def certificate(self, effort: int) -> Certificate:
         """Raise each stage's threshold by ``effort`` more steps, and return the proof of them."""
         self._bounds.extend(effort, "Writing a certificate")
         return Certificate(self._needs, self._stages([s.threshold for s in self._bounds.stages]))
 
-    def _stages(self, thresholds: list[int]) -> Iterator[Stage]:
+    def _stages(self, thresholds: list[int]) -> Iterator[StageProof]:
         total = int(self._graph.weights.sum())
         for k, threshold in enumerate(thresholds[1:], 1):
             listing = Listing(self._graph, k, total - threshold + 1)
-            yield Stage(threshold, listing.work.unit, self._steps(listing))
+            yield StageProof(threshold, listing.work.unit, self._steps(listing))
 
-    def _steps(self, listing: Listing) -> Iterator[Steps]:
+    def _steps(self, listing: Listing) -> Iterator[ProofSteps]:
         """Run a listing one round of the lanes at a time, and record what each lane did."""
         nodes, work, stop = len(self._node_of), listing.work, stop_flag()
         while len(listing.waiting):
@@ -85,6 +81,6 @@ class CertificateWriter:
             narrowed, split = after[:, :nodes].astype(np.int8), np.flatnonzero(branch >= 0)
             narrowed[split, branch[split]] = 0
             order = self._node_of
-            yield Steps(
+            yield ProofSteps(
                 before[:, order], after[:, nodes:], narrowed[:, order], self._column_of[branch]
             )

@@ -8,6 +8,8 @@ For each k, the certificate has a threshold, and the steps of a branch and bound
 set of k Fs that leaves fewer Ms. The checker justifies each step in exact integers, and collects
 those sets. It then adds one F at a time in every order, and drops an order once its cost so far
 and the least that the later stages can add reach the bound. No order may get to the end.
+
+An array of flags has a row for each constraint, and a column for each of the cases in hand.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,17 +22,15 @@ from scipy.sparse import csr_array
 
 from otsolve.core.ercs import ERCSet
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.bits import members
+from otsolve.utils.arrays import Flags
+from otsolve.utils.bits import members, to_matrix
 from otsolve.utils.errors import CheckFailed
-
-Flags = NDArray[np.bool_]
-"""A row for each constraint, and a column for each of the cases in hand."""
 
 _PROGRESS = "Checking the certificate"
 _BATCH = 2048
 
 
-class Steps(NamedTuple):
+class ProofSteps(NamedTuple):
     """Steps of branch and bound, a row each.
 
     A *subproblem* marks each constraint 1 if it is placed by the time that k Fs and all the Ms
@@ -46,13 +46,13 @@ class Steps(NamedTuple):
     """The constraint on which ``narrowed`` is split in two, or -1 if it is not split."""
 
 
-class Stage(NamedTuple):
+class StageProof(NamedTuple):
     """The proof for one k."""
 
     threshold: int
     unit: int
     """The multipliers are in these parts of one M."""
-    steps: Iterable[Steps]
+    steps: Iterable[ProofSteps]
 
 
 class Certificate(NamedTuple):
@@ -60,7 +60,7 @@ class Certificate(NamedTuple):
 
     needs: Sequence[tuple[int, int]]
     """Each need as its L and the set of its Ws. To leave some out can only lower the bound."""
-    stages: Iterable[Stage]
+    stages: Iterable[StageProof]
     """For k = 1, 2 and so on. Later stages count for nothing."""
 
 
@@ -118,13 +118,10 @@ class _Needs:
 
 
 def _flags(sets: Sequence[int], size: int) -> Flags:
-    width = size // 8 + 1
-    packed = np.frombuffer(b"".join(each.to_bytes(width, "little") for each in sets), np.uint8)
-    bits = np.unpackbits(packed.reshape(-1, width), axis=1, count=size, bitorder="little")
-    return np.ascontiguousarray(bits.T, bool)
+    return np.ascontiguousarray(to_matrix(sets, size).T)
 
 
-def _sets_below_threshold(needs: _Needs, k: int, stage: Stage) -> Iterator[tuple[int, Flags]]:
+def _sets_below_threshold(needs: _Needs, k: int, stage: StageProof) -> Iterator[tuple[int, Flags]]:
     """Yield each set of k Fs that leaves less than the threshold, after the number it leaves."""
     unsolved = {bytes(len(needs.is_f))} if stage.threshold > 0 else set()
     for steps in stage.steps:
@@ -160,7 +157,7 @@ def _sets_below_threshold(needs: _Needs, k: int, stage: Stage) -> Iterator[tuple
 
 
 def _relaxation(
-    needs: _Needs, k: int, stage: Stage, multipliers: Any, placed: Flags, possible: Flags
+    needs: _Needs, k: int, stage: StageProof, multipliers: Any, placed: Flags, possible: Flags
 ) -> tuple[Any, Any]:
     """Return each constraint's profit, and by how much the best total profit is more than enough.
 

@@ -1,7 +1,7 @@
 """The search engine for problems with many Fs.
 
 For μ_PT it repeats a beam search, each time wider and with tighter bounds, until the beam drops
-nothing that could beat the incumbent. Where some F is more specific than another, it first finds
+nothing that could beat the best order. Where some F is more specific than another, it first finds
 in that way every order that is best by the first count, and A* then breaks the ties among them.
 """
 
@@ -10,6 +10,8 @@ from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
+from otsolve.core.ercs import ERCSet
+from otsolve.core.rankings import Ranking
 from otsolve.restrictive.measures import PLAIN_MU
 from otsolve.restrictive.mu import a_star
 from otsolve.restrictive.mu.beam.beam_search import BeamSearch, Layers, set_of
@@ -17,7 +19,7 @@ from otsolve.restrictive.mu.beam.chains import chain_table
 from otsolve.restrictive.mu.beam.extension import SIZE
 from otsolve.restrictive.mu.beam.lower_bounds import StageBounds
 from otsolve.restrictive.mu.beam.need_graph import NeedGraph
-from otsolve.restrictive.mu.incumbent import Incumbent
+from otsolve.restrictive.mu.order_search import OrderSearch
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import members, union
 
@@ -28,67 +30,85 @@ _STEPS_PER_STATE = 64
 """The most steps that a stage's list gets, for each state that the beam is to keep there."""
 
 
-def solve_by_search(known: Incumbent) -> None:
-    """Improve ``known`` until it is settled, or raise ``Stopped``."""
-    if known.reduced.measure.specifics:
-        allowed = _best_by_first_count(known)
-        if not known.settled:
-            a_star.solve_by_best_first(known, allowed)
-        return
-    for layers in _beam_searches(known):
-        _offer_best(known, layers)
-        known.prove(min(layers.bound, known.upper))
-        if known.settled:
+class BeamEngine:
+    """Improves an :class:`OrderSearch` by rounds of beam search."""
+
+    def __init__(self, search: OrderSearch) -> None:
+        self.search = search
+        self.effort = 0
+        """The steps last given to the list of each stage, if any lists were made."""
+
+    def solve(self) -> None:
+        """Improve the search until it is settled, or raise ``Stopped``."""
+        search = self.search
+        if search.reduced.measure.specifics:
+            allowed = _best_by_first_count(search)
+            if not search.settled:
+                a_star.solve(search, allowed)
             return
+        for layers in self._rounds():
+            _offer_best(search, layers)
+            search.prove(min(layers.bound, search.best.cost))
+            if search.settled:
+                return
+
+    def certifies(self, ercs: ERCSet, best: Ranking) -> bool:
+        """Whether a separate checker confirms, from the original ERCs, the bound of ``solve``.
+
+        It gives up where many orders tie, and raises ``CheckFailed`` if it finds a fault.
+        """
+        from otsolve.restrictive.mu.beam.certificates import confirm  # It loads SciPy.
+
+        return self.effort > 0 and confirm(ercs, best, self.search.best.bound, self.effort)
+
+    def optimal_steps(self) -> a_star.OptimalSteps:
+        """Return the steps of every order that ties with the best, which must be optimal."""
+        search = self.search
+        if search.reduced.measure.specifics:
+            return a_star.optimal_steps(search, _best_by_first_count(search))
+        rounds = self._rounds(keep_ties=True)
+        layers = next(found for found in rounds if found.bound > search.best.cost)
+        waiting = list(layers.finished())
+        steps: a_star.OptimalSteps = {set_of(end): set() for end in waiting}
+        while waiting:
+            checkpoint("Counting the optima")
+            state = waiting.pop()
+            for earlier in layers.predecessors(state):
+                if (placed := set_of(earlier)) not in steps:
+                    waiting.append(earlier)
+                steps.setdefault(placed, set()).add(set_of(state))
+        return steps
+
+    def _rounds(self, keep_ties: bool = False) -> Iterator[Layers]:
+        """Yield searches for better orders, or equal ones too, each a few times the last's work."""
+        search, graph, width = self.search, NeedGraph.of(self.search.reduced), _FIRST_WIDTH
+        bounds = StageBounds(graph)
+        while True:
+            limit = search.best.cost + keep_ties
+            table = chain_table(bounds, limit, str(search))
+            layers = BeamSearch(graph, table, limit, width, str(search), keep_ties).run()
+            yield layers
+            if len(ends := layers.finished()):
+                bounds.end_before(int(ends[:, SIZE].min()))
+            width *= _GROWTH
+            # Where few layers of the beam were full, a wider one is cheaper than much longer lists.
+            states = min(width, _GROWTH * len(layers.states) // len(bounds.stages) + _FIRST_WIDTH)
+            self.effort = states * min(states // 12 + 1, _STEPS_PER_STATE)
+            try:
+                bounds.extend(self.effort, str(search))
+            finally:
+                search.prove(int(bounds.minimums.sum()))
+            if states >= _STATES_WORTH_A_GUESS and not keep_ties:
+                _offer_best(search, _guess(search, graph, bounds, states // 8))
 
 
-def _offer_best(known: Incumbent, layers: Layers) -> None:
+def _offer_best(search: OrderSearch, layers: Layers) -> None:
     for end in layers.finished()[:1]:
         blocks = (after & ~before for before, after in pairwise(layers.path(end)))
-        known.offer(f for block in blocks for f in members(block))
+        search.offer(f for block in blocks for f in members(block))
 
 
-def optimal_steps(known: Incumbent) -> a_star.Steps:
-    """Return the steps of every order that scores ``known.upper``, which must be the least."""
-    if known.reduced.measure.specifics:
-        return a_star.optimal_steps(known, _best_by_first_count(known))
-    searches = _beam_searches(replace(known, upper=known.upper + 1), keep_ties=True)
-    layers = next(found for found in searches if found.bound > known.upper)
-    waiting = list(layers.finished())
-    steps: a_star.Steps = {set_of(end): set() for end in waiting}
-    while waiting:
-        checkpoint("Counting the optima")
-        state = waiting.pop()
-        for earlier in layers.predecessors(state):
-            if (placed := set_of(earlier)) not in steps:
-                waiting.append(earlier)
-            steps.setdefault(placed, set()).add(set_of(state))
-    return steps
-
-
-def _beam_searches(known: Incumbent, keep_ties: bool = False) -> Iterator[Layers]:
-    """Yield searches for a μ_PT below ``known.upper``, each a few times the work of the last."""
-    graph, width = NeedGraph.of(known.reduced), _FIRST_WIDTH
-    bounds = StageBounds(graph)
-    while True:
-        table = chain_table(bounds, known.upper, str(known))
-        layers = BeamSearch(graph, table, known.upper, width, str(known), keep_ties).run()
-        yield layers
-        if len(ends := layers.finished()):
-            bounds.end_before(int(ends[:, SIZE].min()))
-        width *= _GROWTH
-        # Where few layers of the beam were full, a wider one is cheaper than much longer lists.
-        states = min(width, _GROWTH * len(layers.states) // len(bounds.stages) + _FIRST_WIDTH)
-        known.effort = states * min(states // 12 + 1, _STEPS_PER_STATE)
-        try:
-            bounds.extend(known.effort, str(known))
-        finally:
-            known.prove(int(bounds.minimums.sum()))
-        if states >= _STATES_WORTH_A_GUESS and not keep_ties:
-            _offer_best(known, _guess(known, graph, bounds, states // 8))
-
-
-def _guess(known: Incumbent, graph: NeedGraph, bounds: StageBounds, width: int) -> Layers:
+def _guess(search: OrderSearch, graph: NeedGraph, bounds: StageBounds, width: int) -> Layers:
     """A narrow beam that proves nothing, but is better at finding a cheap order.
 
     The bounds suppose that every unlisted set is just at its threshold, and so favour greedy
@@ -96,18 +116,18 @@ def _guess(known: Incumbent, graph: NeedGraph, bounds: StageBounds, width: int) 
     """
     stages = len(bounds.stages)
     surcharge = -(-int(graph.weights.sum()) // stages)
-    limit = known.upper + surcharge * stages // 2
-    table = chain_table(bounds, limit, str(known), surcharge)
-    return BeamSearch(graph, table, limit, width, str(known)).run()
+    limit = search.best.cost + surcharge * stages // 2
+    table = chain_table(bounds, limit, str(search), surcharge)
+    return BeamSearch(graph, table, limit, width, str(search)).run()
 
 
-def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
+def _best_by_first_count(search: OrderSearch) -> Callable[[int], bool] | None:
     """Minimise the first count, and return a test that every set in such an optimum passes.
 
     The least specific count is the least μ_PT once each specific F must precede its general one.
     That fails if a specific F is ever L, and then there is no test.
     """
-    reduced, measure = known.reduced, known.reduced.measure
+    reduced, measure = search.reduced, search.reduced.measure
     columns, needs = list(reduced.columns), list(reduced.needs[: reduced.fs])
     if measure.specific_first:
         if reduced.specific_f_is_l:
@@ -129,16 +149,16 @@ def _best_by_first_count(known: Incumbent) -> Callable[[int], bool] | None:
     plain = replace(
         reduced, columns=tuple(columns), weights=weights, needs=tuple(needs), measure=PLAIN_MU
     )
-    first = Incumbent.start(plain, columns)
-    first.offer(dict.fromkeys(s for f in known.order for s in members(charged[f])))
+    first = OrderSearch.start(plain, columns)
+    first.offer(dict.fromkeys(s for f in search.best.value for s in members(charged[f])))
     try:
-        solve_by_search(first)
+        BeamEngine(first).solve()
     finally:
-        known.offer(f for f in first.order if f < reduced.fs)
-        known.prove(first.lower * measure.base)
-    if known.settled and known.goal is not None:
+        search.offer(f for f in first.best.value if f < reduced.fs)
+        search.prove(first.best.bound * measure.base)
+    if search.settled and search.goal is not None:
         return None
-    steps = optimal_steps(first)
+    steps = BeamEngine(first).optimal_steps()
     blocks = {(before, after) for before in steps for after in steps[before]}
 
     @cache

@@ -1,27 +1,22 @@
-"""The best order of Fs found so far and a bound on the optimum, which a limit leaves intact."""
+"""What the engines know of the best order of Fs, which a limit leaves intact."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
+from otsolve.answers.best import Best
 from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.restrictive.mu.presolve import ReducedProblem
 
 
 @dataclass
-class Incumbent:
-    """The least score lies between ``lower`` and ``upper``.
-
-    ``order`` is the best order of Fs offered. It attains ``upper``, unless a heuristic set that.
-    """
+class OrderSearch:
+    """A search for the order of Fs that has the least score, or a score of at most ``goal``."""
 
     reduced: ReducedProblem
-    lower: int
-    upper: int
+    best: Best[tuple[int, ...]]
+    """The best order offered. Its cost is lower than its score if a heuristic did better."""
     goal: int | None = None
-    order: tuple[int, ...] = ()
-    effort: int = 0
-    """The steps that the beam search last gave to the list of each stage, if it made lists."""
 
     @classmethod
     def start(
@@ -30,18 +25,17 @@ class Incumbent:
         """Begin from an order of the original problem's columns."""
         measure, total = reduced.measure, sum(reduced.weights)
         # Each M that is left needs at least one F above it, and at most all of them.
-        lower, upper = total * sum(measure.coefficients), total * reduced.price(-1) + 1
-        known = cls(reduced, lower, upper, None if goal is None else measure.greatest_score(goal))
+        nothing = Best((), total * reduced.price(-1) + 1, total * sum(measure.coefficients))
+        search = cls(reduced, nothing, None if goal is None else measure.greatest_score(goal))
         depth = {column: i for i, column in enumerate(columns)}
-        known.offer(sorted(range(reduced.fs), key=lambda f: depth[reduced.columns[f]]))
-        return known
+        search.offer(sorted(range(reduced.fs), key=lambda f: depth[reduced.columns[f]]))
+        return search
 
     @property
     def settled(self) -> bool:
         """Whether the optimum is proved, or known to be on one side of the goal."""
-        if self.goal is None:
-            return self.lower >= self.upper
-        return not self.lower <= self.goal < self.upper
+        best = self.best
+        return best.proved if self.goal is None else not best.bound <= self.goal < best.cost
 
     def offer(self, order: Iterable[int]) -> None:
         """Place the Fs of ``order``, the first free one each time, and keep that if it is best."""
@@ -56,15 +50,16 @@ class Incumbent:
             waiting &= ~freed
             if freed:
                 score += reduced.weight(freed) * reduced.price(placed)
-        if score < self.upper:
-            self.upper, self.order = score, tuple(fs)
+        if score < self.best.cost:
+            self.best = Best(tuple(fs), score, self.best.bound)
 
     def prove(self, bound: int) -> None:
         """Record that no order scores less than ``bound``."""
-        self.lower = max(self.lower, bound)
+        if bound > self.best.bound:
+            self.best = replace(self.best, bound=bound)
 
     def __str__(self) -> str:
         measure = self.reduced.measure
         name = "specific count" if measure.specifics and measure.specific_first else "μ_PT"
-        lower, upper = measure.cost(self.lower), measure.cost(self.upper)
+        lower, upper = measure.cost(self.best.bound), measure.cost(self.best.cost)
         return f"Least {name}: between {lower.value} and {upper.value}"
