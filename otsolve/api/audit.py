@@ -11,8 +11,7 @@ from otsolve.formats.loading import Source, load
 from otsolve.formats.reading import open_source
 from otsolve.systems.feature_typologies import FeatureSystem
 from otsolve.utils.errors import InputError
-from otsolve.verification.audits import Audit as Audit
-from otsolve.verification.audits import audit_tableaux
+from otsolve.verification.audits import Audit, audit_tableaux
 
 
 @command

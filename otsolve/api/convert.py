@@ -2,7 +2,7 @@
 
 import logging
 import os
-from typing import Unpack
+from typing import Any, Unpack
 
 from otsolve.answers.remarks import with_remarks
 from otsolve.api.command import command
@@ -17,7 +17,7 @@ from otsolve.formats.claims.claim_sources import (
 )
 from otsolve.formats.claims.number_claims import chosen_theory
 from otsolve.formats.files import FilePath, check_target, write_file
-from otsolve.formats.loading import LoadOptions, ReadOptions, Source, load
+from otsolve.formats.loading import LoadOptions, Source, load
 from otsolve.formats.writers.conversion import (
     WITH_GRAMMAR,
     Conversion,
@@ -113,15 +113,7 @@ def _fitting_weights(problem: Problem, theory: Theory) -> Grammar:
     raise InputError(f"{cause}; give some with {option('ranking')}", file=problem.file)
 
 
-def write(
-    data: Source,
-    path: FilePath,
-    *,
-    to: Format | None = None,
-    ranking: "ClaimSource | None" = None,
-    framework: str | None = None,
-    **reading: Unpack[ReadOptions],
-) -> Conversion:
+def write(data: Source, path: FilePath, **options: Any) -> Conversion:
     """Save tableaux or ERCs as :func:`convert` does, and log a warning for each of its notes.
 
     Parameters
@@ -130,8 +122,8 @@ def write(
         Anything that :func:`read` takes.
     path : path
         The file to write.
-    to, ranking, framework, **reading
-        As for :func:`convert`.
+    **options
+        ``to``, ``ranking``, ``framework`` and the other options of :func:`convert`.
 
     Returns
     -------
@@ -146,7 +138,7 @@ def write(
     ...     otsolve.read(write(ercs, f"{folder}/codas.xlsx").path) == ercs
     True
     """
-    conversion = convert(data, path, to=to, ranking=ranking, framework=framework, **reading)
+    conversion = convert(data, path, **options)
     for note in conversion.notes:
         logging.getLogger("otsolve").warning("%s: %s", conversion.path, note)
     return conversion

@@ -29,7 +29,7 @@ from otsolve.utils.errors import InputError
 from otsolve.utils.options import option, refuse_options
 from otsolve.verification import shown_tableaux as shown
 from otsolve.verification.claims import BasisClaim
-from otsolve.verification.shown_tableaux import ShowResult as ShowResult
+from otsolve.verification.shown_tableaux import ShowResult
 
 
 @command

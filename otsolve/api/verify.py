@@ -10,8 +10,7 @@ from otsolve.restrictive.objectives import Objective
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import NonNegative, Share, Whole, refuse_options
 from otsolve.verification.claims import BasisClaim, Claim, GrammarClaim
-from otsolve.verification.judging import Comparison as Comparison
-from otsolve.verification.judging import judge_claims, with_noise
+from otsolve.verification.judging import Comparison, judge_claims, with_noise
 from otsolve.verification.verdicts import Verdict
 
 

@@ -4,6 +4,7 @@ A *completion* is a total order that satisfies the claim and the given rankings.
 fits if all its completions fit the data. A basis must also have every fitting ranking as one.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -63,13 +64,6 @@ class BasisVerdict(Verdict):
     """If only the claim keeps a ranking from fitting, claimed rows and pairs that conflict."""
     share: Fraction | None = None
     """The share of a partial ranking's completions that fit."""
-    unproved: tuple[str, ...] = ()
-    """The fields whose search was cut short."""
-
-    @property
-    def proved(self) -> bool:
-        """Whether every search ended."""
-        return not (self.stopped or self.unproved)
 
     @property
     def completions(self) -> Literal["all", "some", "none"]:
@@ -104,12 +98,8 @@ def judge_basis(
     both = _assuming(problem, list(claimed))
     search, conflict = AnalysisSearch(both), conflict_of(problem)
     analysis = search.first
-    needed = set(irredundant(claimed) if is_consistent(claimed) else claimed)
-    redundant = []
-    for row in claimed:
-        if row not in needed:
-            redundant.append(row)
-        needed.discard(row)
+    needed = irredundant(claimed) if is_consistent(claimed) else claimed
+    redundant = Counter(claimed) - Counter(set(needed))
     pairs, missing = claimed.with_rows(row for row, _ in missed), claimed.with_rows(())
     if partial and analysis and missed:
         missing = _missing(assumed, analysis.ercs)
@@ -124,7 +114,7 @@ def judge_basis(
         partial=partial,
         ercs=claimed,
         unsupported=unsupported,
-        redundant=claimed.with_rows(redundant),
+        redundant=claimed.with_rows(redundant.elements()),
         counterexample=example,
         completion=rcd_strata(analysis.ercs) if analysis else None,
         missing=missing,
@@ -141,7 +131,7 @@ def with_share(verdict: BasisVerdict, problem: Problem) -> BasisVerdict:
     both, budget, share = _assuming(problem, list(verdict.ercs)), TimeBudget(), None
     with budget.allot("share", _COUNTING_SECONDS):
         share = Fraction(int(count_fitting(both).rankings), int(count_rankings(both.given)))
-    return replace(verdict, share=share, unproved=tuple(budget.unproved), stopped=budget.stopped)
+    return verdict._after(budget, share=share)
 
 
 def closest_completion(problem: Problem, claimed: ERCSet) -> Ranking:

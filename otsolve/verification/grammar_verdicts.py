@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, reduce
-from itertools import chain
+from functools import cached_property
 from math import factorial, inf, prod
-from operator import and_, attrgetter
+from operator import attrgetter
 from typing import Any
 
 from otsolve.answers.results import Result
@@ -29,13 +28,20 @@ from otsolve.utils.records import json_value
 from otsolve.verification import refinements
 from otsolve.verification.basis_verdicts import BasisVerdict, judge_basis
 from otsolve.verification.claims import GrammarClaim
+from otsolve.verification.refinements import lost_pairs
 from otsolve.verification.restrictiveness import (
     SEARCH_SECONDS,
     Restrictiveness,
     RestrictivenessJudge,
 )
 from otsolve.verification.verdicts import Failure, Verdict
-from otsolve.verification.winner_rates import Rate, lost_contests, observations_for, winner_rates
+from otsolve.verification.winner_rates import (
+    Rate,
+    lost_contests,
+    lost_forms,
+    observations_for,
+    winner_rates,
+)
 from otsolve.weights.likelihood import log_likelihood
 
 COUNTING_STATES = 300_000
@@ -109,13 +115,11 @@ class GrammarVerdict(Verdict, Restrictiveness):
     """Winners that are too rare, but as much so under the best weights or values. They pass."""
     solution: Result | None = None
     """If categorical weights fail, what ``solve`` finds under their theory."""
-    unproved: tuple[str, ...] = ()
-    """The fields whose search was cut short."""
 
     @property
     def proved(self) -> bool:
         """Whether every search ended, and no probability is an estimate."""
-        return not (self.stopped or self.unproved or self.grammar.is_estimated)
+        return super().proved and not self.grammar.is_estimated
 
     @property
     def refuted(self) -> bool:
@@ -232,12 +236,6 @@ def _theory(name: str | None) -> Theory | None:
     return next((each() for each in theories_for("grammar") if each.name == name), None)
 
 
-def _after(budget: TimeBudget, verdict: GrammarVerdict) -> GrammarVerdict:
-    """The verdict with the questions that were not answered within a budget."""
-    unproved = (*verdict.unproved, *budget.unproved)
-    return replace(verdict, unproved=unproved, stopped=verdict.stopped or budget.stopped)
-
-
 class GrammarJudge:
     """Judges grammars against one problem, and does only once what depends on the problem alone."""
 
@@ -261,19 +259,22 @@ class GrammarJudge:
             else sum(len(o.tableau.candidates) - 1 for o in observed),
             inconsistency=None if varies or claim.weights else self._inconsistency,
         )
-        wrong: set[int] = set()  # The positions in `observed` of the forms that fail.
+        wrong: list[int] = []  # The positions in `observed` of the forms that fail.
         picks_by_weight = bool(claim.weights) and grammar.is_categorical
         if picks_by_weight:
-            lost = lost_contests(problem, grammar)
-            verdict, wrong = self._with_weights(verdict, claim, chain(*lost.values())), set(lost)
+            wrong = lost_forms(problem, grammar)
+            lost = (pair for i in wrong for pair in lost_contests(observed[i], grammar))
+            verdict = self._with_weights(verdict, claim, lost)
         elif ranking:
             # The classes of the constraints are the data's, whatever the grammar had.
             ranking = Ranking(ranking.levels, problem.constraints)
             verdict = self._with_strata(verdict, claim, ranking)
             if verdict.failures:
-                wrong = {
-                    i for i, o in enumerate(observed) if list(refinements.lost_pairs(ranking, o))
-                }
+                wrong = [
+                    i
+                    for i, o in enumerate(observed)
+                    if next(lost_pairs(ranking, o), None) is not None
+                ]
         elif problem.given:
             note = "The given rankings were not checked, as this grammar has no one ranking."
             verdict = replace(verdict, notes=(note,))
@@ -293,7 +294,7 @@ class GrammarJudge:
                 verdict,
                 too_rare_at_best=tuple(excused.values()),
                 forms=len(observed),
-                wrong_forms=len(wrong.union(too_rare)),
+                wrong_forms=len({*wrong, *too_rare}),
             )
         known = {failure.pair for failure in verdict.failures}
         failures = (*verdict.failures, *(f for f in too_rare.values() if f.pair not in known))
@@ -308,8 +309,8 @@ class GrammarJudge:
         if broken := (*lost, *refinements.failures(by_weight, problem.given)):
             with budget.allot("least_weights", SEARCH_SECONDS), suppress(InputError):
                 solution = ask(theory_named(claim.framework, "solve"), "solve", problem, {})
-        return replace(
-            _after(budget, verdict),
+        return verdict._after(
+            budget,
             failures=broken,
             pairs=verdict.pairs + len(problem.given),
             solution=solution,
@@ -328,12 +329,12 @@ class GrammarJudge:
         with budget.allot("best_log_likelihood", SEARCH_SECONDS):
             fit = theory.refit(problem, grammar) if theory else None
         if not fit or (best := fit.log_likelihood) is None:
-            return replace(_after(budget, verdict), log_likelihood=own), None
+            return verdict._after(budget, log_likelihood=own), None
         # Where probabilities are estimated, a search that ends is as much as can be had.
         if not (ended := fit.proved or (grammar.is_estimated and not fit.stopped)):
             budget.unproved.append("best_log_likelihood")
-        verdict = replace(
-            _after(budget, verdict),
+        verdict = verdict._after(
+            budget,
             log_likelihood=own,
             best_log_likelihood=best if own is None else max(best, own),
             best_is_proved=bool(fit.proved_best),
@@ -367,11 +368,7 @@ class GrammarJudge:
                     count = count_rankings(open_rows, most_states=states)
                     share = Fraction(count, factorial(open_rows.size))
         else:
-            lost = [
-                erc
-                for each in problem.observations
-                for erc in refinements.lost_pairs(ranking, each)
-            ]
+            lost = [erc for each in problem.observations for erc in lost_pairs(ranking, each)]
             broken = refinements.failures(ranking, problem.given.with_rows([*lost, *problem.given]))
             within = refinements.among_refinements(ranking, problem)
             if broken and (refinement := fitting_ranking(within)):
@@ -393,8 +390,8 @@ class GrammarJudge:
                 with budget.allot("arguments"):
                     arguments = judge_basis(problem, claim.arguments, "its ranking arguments")
             restrictiveness = self._restrictiveness(ranking, not broken, budget)
-        return replace(
-            _after(budget, verdict),
+        return verdict._after(
+            budget,
             failures=broken,
             ranking=ranking,
             pairs=verdict.pairs + len(problem.given),
@@ -412,8 +409,7 @@ class GrammarJudge:
 
     @cached_property
     def _forced(self) -> tuple[int, ...]:
-        each = (refinements.forced_dominations(a.ercs) for a in analyses_of(self.problem))
-        return reduce(lambda some, others: tuple(map(and_, some, others)), each)
+        return refinements.forced_by_all(each.ercs for each in analyses_of(self.problem))
 
     @cached_property
     def _restrictiveness(self) -> RestrictivenessJudge:

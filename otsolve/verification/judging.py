@@ -14,8 +14,7 @@ from otsolve.utils.errors import InputError, Stopped
 from otsolve.verification.basis_verdicts import judge_basis, with_share
 from otsolve.verification.claims import BasisClaim, Claim, CountClaim, GrammarClaim, LanguagesClaim
 from otsolve.verification.grammar_verdicts import Criteria, GrammarJudge, GrammarVerdict
-from otsolve.verification.language_lists import judge_languages
-from otsolve.verification.verdicts import Verdict, judge_count, judge_no_ranking
+from otsolve.verification.verdicts import Verdict, judge_count, judge_languages, judge_no_ranking
 
 _TOLERANCE = 0.05
 

@@ -5,6 +5,8 @@ A refinement of strata is a total order that breaks their ties.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import reduce
+from operator import and_
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
@@ -87,6 +89,13 @@ def forced_dominations(ercs: ERCSet) -> tuple[int, ...]:
             checkpoint("Finding the dominations that the data force")
             forced[constraint] = dominated_by(columns, 1 << constraint, rows) ^ 1 << constraint
     return tuple(forced)
+
+
+def forced_by_all(sets: Iterable[ERCSet]) -> tuple[int, ...]:
+    """For each constraint, the set that it outranks in every ranking that fits any of these."""
+    return reduce(
+        lambda some, others: tuple(map(and_, some, others)), map(forced_dominations, sets)
+    )
 
 
 def depends_on_ties(tableau: Tableau, ranking: Ranking) -> bool:

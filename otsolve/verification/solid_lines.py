@@ -1,15 +1,13 @@
 """Where a tableau may have a solid line: between constraints whose ranking the data force."""
 
 from collections.abc import Sequence
-from functools import reduce
 from itertools import pairwise
-from operator import and_
 
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.utils.bits import members
-from otsolve.verification.refinements import dominations, forced_dominations
+from otsolve.verification.refinements import dominations, forced_by_all
 
 
 def forced_within(ranking: Ranking, problem: Problem) -> tuple[int, ...]:
@@ -20,8 +18,7 @@ def forced_within(ranking: Ranking, problem: Problem) -> tuple[int, ...]:
     """
     search, below = AnalysisSearch(problem), dominations(ranking)
     sets = [analysis.ercs for analysis in search.listed() or ()] or [search.forced]
-    forced = zip(*map(forced_dominations, sets), strict=True)
-    return tuple(reduce(and_, each, below[c]) for c, each in enumerate(forced))
+    return tuple(forced & below[c] for c, forced in enumerate(forced_by_all(sets)))
 
 
 def arranged(ranking: Ranking, solid: Sequence[int], shown: int) -> Ranking:

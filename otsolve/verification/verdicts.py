@@ -1,9 +1,9 @@
-"""The base class of verdicts, and the verdicts on counts and on the claim that nothing fits."""
+"""The base class of verdicts, and those on counts, lists of languages and inconsistency."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from otsolve import languages
 from otsolve.core.ercs import ERC, Pair, compare
@@ -12,13 +12,16 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
 from otsolve.counting.exact import count_rankings
 from otsolve.counting.fitting_rankings import count_fitting
+from otsolve.languages.typology_problem import TypologyProblem, all_winners
 from otsolve.logic.conflicts import conflict_of, minimal_conflict
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
+from otsolve.runtime.time_budgets import TimeBudget
 from otsolve.utils.displayed import dataframe
-from otsolve.utils.errors import Stopped
+from otsolve.utils.errors import InputError, Stopped
+from otsolve.utils.messages import listed
 from otsolve.utils.records import fraction_text
-from otsolve.verification.claims import CountClaim, Quantity
+from otsolve.verification.claims import CountClaim, LanguagesClaim, Quantity
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,13 @@ class Verdict(DiagnosedResult):
     """The pairs that it gets wrong."""
     has_given: bool = False
     """Whether it was judged by given rankings too."""
+    unproved: tuple[str, ...] = ()
+    """The fields whose search was cut short."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether every search ended."""
+        return not (self.stopped or self.unproved)
 
     @property
     def refuted(self) -> bool:
@@ -69,6 +79,11 @@ class Verdict(DiagnosedResult):
     def reasons(self) -> tuple[str, ...]:
         """Why it gets each of ``failures`` wrong."""
         return tuple(failure.reason for failure in self.failures)
+
+    def _after(self, budget: TimeBudget, **fields: Any) -> Self:
+        """The verdict with these fields, and with what was left unproved within a budget."""
+        unproved, stopped = (*self.unproved, *budget.unproved), self.stopped or budget.stopped
+        return replace(self, unproved=unproved, stopped=stopped, **fields)
 
     def to_dataframe(self) -> Any:
         """A pandas table of the pairs that fail, with the reasons."""
@@ -135,3 +150,58 @@ def judge_count(problem: Problem, claim: CountClaim) -> CountVerdict:
         actual=actual,
         conflict=conflict,
     )
+
+
+def judge_languages(problem: Problem, claim: LanguagesClaim) -> CountVerdict:
+    """Compare the list with OT's typology or, if it has some language of weights only, HG's."""
+    from otsolve.weights.harmonic_typology import harmonic_languages  # This imports Numba.
+
+    system, table = TypologyProblem(problem), problem.tableaux.table
+    languages = [_groups(system, outputs, claim.label) for outputs in claim.languages]
+    claimed = dict.fromkeys(zip(languages, claim.in_ot, strict=True))
+    if all(claim.in_ot):
+        starts = table.starts[:-1].tolist()
+        winners = (
+            [s + rows[0] for s, rows in zip(starts, each, strict=True)]
+            for each in all_winners(problem)
+        )
+        actual = [(tuple(table.group_of[rows].tolist()), True) for rows in winners]
+    else:
+        actual = [(each.groups, each.in_ot) for each in harmonic_languages(table, problem.given)]
+    faults = {
+        "Listed, but not predicted": claimed.keys() - actual,
+        "Predicted, but not listed": actual - claimed.keys(),
+    }
+
+    def name(groups: tuple[int, ...], in_ot: bool) -> str:
+        return ", ".join(system.mappings[g].output for g in groups) + " (HG only)" * (not in_ot)
+
+    notes = [
+        f"{fault}: {listed(name(*language) for language in sorted(found))}."
+        for fault, found in faults.items()
+        if found
+    ]
+    return CountVerdict(
+        claim=claim.label,
+        consistent=not notes,
+        claimed={"languages": Fraction(len(claimed))},
+        actual={"languages": Fraction(len(actual))},
+        notes=tuple(notes),
+    )
+
+
+def _groups(system: TypologyProblem, outputs: Mapping[str, str], file: str) -> tuple[int, ...]:
+    """For each input, the group of equal candidates that has the listed output."""
+    groups = []
+    for number, input in enumerate(system.inputs):
+        if (output := outputs.get(input)) is None:
+            raise InputError(
+                f"the list of languages has no column for the input {input!r}", file=file
+            )
+        found = [group for group in system.groups_of(number) if output in system.labels[group]]
+        if len(found) != 1:
+            raise InputError(
+                f"{input!r} has {len(found) or 'no'} candidates named {output!r}", file=file
+            )
+        groups += found
+    return tuple(groups)

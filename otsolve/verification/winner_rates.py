@@ -1,9 +1,11 @@
 """Compare what a grammar predicts with the observed winners: their rates, or who beats them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable
 from otsolve.core.ercs import ERC, ERCSet
@@ -49,7 +51,9 @@ def winner_rates(
     0.5
     """
     if isinstance(data := problem.data, ERCSet) and grammar.as_ranking():
-        wins = list(map(float, grammar.probabilities(_as_table(data))[::2]))
+        # Each ERC is a tableau whose winner violates the Ls and whose loser violates the Ws.
+        marks = to_matrix([mask for erc in data for mask in (erc.l, erc.w)], data.size)
+        wins = list(map(float, grammar.probabilities(_in_pairs(marks.view(np.int8)))[::2]))
         rates = [
             Rate(label, 1.0, chance if erc.l else 1.0)
             for label, erc, chance in zip(data.origins, data, wins, strict=True)
@@ -90,41 +94,40 @@ def winner_rates(
     return rates, failures
 
 
-def lost_contests(problem: Problem, grammar: Grammar) -> dict[int, list[Failure]]:
-    """By position, the observed forms that a categorical grammar gets wrong, with their pairs.
+def lost_forms(problem: Problem, grammar: Grammar) -> list[int]:
+    """The positions of the observations for which a categorical grammar picks some loser."""
+    table = problem.observed_table
+    starts = zip(problem.observations, table.starts.tolist(), strict=False)
+    parses = [start + row for each, start in starts for row in each.parses]
+    picked = grammar.most_probable(table)
+    losers = picked[~np.isin(table.group_of[picked], table.group_of[parses])]
+    return np.unique(table.input_of[losers]).tolist()
 
-    A pair fails if its loser wins, or would beat or tie with the form's best parse if the two were
-    the only candidates.
 
-    >>> from otsolve.formats.loading import load
+def lost_contests(observation: Observation, grammar: Grammar) -> Iterator[Failure]:
+    """The pairs whose loser wins, or would beat or tie with the form's best parse by itself.
+
+    >>> from otsolve import read
     >>> from otsolve.grammars import HarmonicGrammar
-    >>> problem = load({"in": {"☞ a": {"A": 2}, "b": {"B": 1}}})
-    >>> (failures,) = lost_contests(problem, HarmonicGrammar([2, 3], problem.constraints)).values()
-    >>> failures[0].reason
+    >>> data = read({"in": {"☞ a": {"A": 2}, "b": {"B": 1}}})
+    >>> next(lost_contests(data.observations[0], HarmonicGrammar([2, 3], data.constraints))).reason
     "the winner's harmony is -4, and the loser's -3"
     """
-    table, lost = problem.observed_table, {}
-    wins = np.isin(np.arange(len(table)), grammar.most_probable(table))
-    for input, each in enumerate(problem.observations):
-        rows, parses = slice(*table.starts[input : input + 2]), list(each.parses)
-        marks, groups = table.violations[rows], table.group_of[rows]
-        rivals = ~np.isin(groups, groups[parses])
-        if not wins[rows][rivals].any():
-            continue
-        checkpoint()
-        best = parses[
-            grammar.most_probable(CandidateTable.stack([marks[parses]], marks.shape[1]))[0]
-        ]
-        contests = CandidateTable.stack(
-            [marks[[best, row]] for row in range(len(marks))], marks.shape[1]
-        )
-        picked = np.isin(np.arange(len(contests)), grammar.most_probable(contests)).reshape(-1, 2)
-        scores, lost[input] = grammar.candidate_values(each.tableau.table), []
-        for row in np.flatnonzero(rivals & (wins[rows] | picked[:, 1])).tolist():
-            erc = comparison(each.tableau, best, row)
-            reason = _why_lost(scores, best, row, ties=picked[row].all())
-            lost[input].append(Failure(str(erc.origin), reason, erc))
-    return lost
+    checkpoint()
+    tableau, parses = observation.tableau, list(observation.parses)
+    marks, rows = tableau.violations, np.arange(len(tableau.candidates))
+    best = parses[
+        grammar.most_probable(CandidateTable(marks[parses], np.array([0, len(parses)])))[0]
+    ]
+    contests = _in_pairs(marks[np.column_stack([np.full_like(rows, best), rows]).ravel()])
+    picked = np.zeros((len(rows), 2), bool)
+    picked.flat[grammar.most_probable(contests)] = True
+    picked[grammar.most_probable(tableau.table), 1] = True
+    scores = grammar.candidate_values(tableau.table)
+    for row in np.flatnonzero(picked[:, 1]).tolist():
+        if not (marks[parses] == marks[row]).all(axis=1).any():
+            erc = comparison(tableau, best, row)
+            yield Failure(str(erc.origin), _why_lost(scores, best, row, picked[row, 0]), erc)
 
 
 def _why_lost(scores: Mapping[str, Sequence[float]], winner: int, loser: int, ties: bool) -> str:
@@ -146,7 +149,6 @@ def _failure(pair: str, erc: ERC, chance: float) -> Failure:
     return Failure(pair, f"the loser wins {chance:.1%} of the time", erc)
 
 
-def _as_table(ercs: ERCSet) -> CandidateTable:
-    """Each ERC as a tableau whose winner violates the Ls and whose loser violates the Ws."""
-    marks = to_matrix([mask for erc in ercs for mask in (erc.l, erc.w)], ercs.size)
-    return CandidateTable(marks.view(np.int8), np.arange(0, len(marks) + 1, 2))
+def _in_pairs(marks: NDArray[Any]) -> CandidateTable:
+    """A table in which each two rows are the candidates of one input."""
+    return CandidateTable(marks, np.arange(0, len(marks) + 1, 2))

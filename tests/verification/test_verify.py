@@ -13,6 +13,7 @@ from benchmarks import families
 from otsolve import ERCSet, InputError, Ranking, Tableau, Tableaux, verify
 from otsolve.formats.loading import load
 from otsolve.restrictive.heuristics import bcd, rcd
+from otsolve.restrictive.measures import Cost
 from otsolve.restrictive.optima import Optimum
 from otsolve.verification import grammar_verdicts, restrictiveness
 from tests import strategies
@@ -339,7 +340,8 @@ def test_an_unfinished_search_is_never_called_proved(monkeypatch):
 
 def test_a_claim_can_beat_an_unfinished_search(monkeypatch):
     def first_guess(problem, measure, goal):
-        return Optimum(Ranking.from_order([0, 1, 2], CODA.constraints), 0, "search", "time limit")
+        ranking = Ranking.from_order([0, 1, 2], CODA.constraints)
+        return Optimum(ranking, Cost(ranking.mu, ranking.mu), Cost(0, 0), "time limit")
 
     monkeypatch.setattr(restrictiveness, "minimise", first_guess)
     verdict = verify(CODA, "Max >> NoCoda >> Dep")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from otsolve.core.ercs import ERCSet
 from otsolve.display.blocks import Block, Facts, describe
+from otsolve.display.render import call_view
 from otsolve.display.tableau_blocks import Layout, erc_table, tableau_table
 from otsolve.verification.refinements import depends_on_ties
 from otsolve.verification.shown_tableaux import ShowResult
@@ -18,7 +19,7 @@ def _(result: ShowResult) -> Iterator[Block]:
     if result.written:
         yield Facts([("Wrote", result.written)])
     elif result.solution and result.solution.refuted:
-        yield from describe(result.solution)
+        yield from call_view(result.solution, "describe")
     elif isinstance(data, ERCSet):
         yield erc_table(data, result.arrangement or ranking, result.brief, layout)
     else:

@@ -7,6 +7,7 @@ from math import inf
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.render import call_view
 from otsolve.display.views.data import strata_table, volume_text
 from otsolve.display.views.harmonic import weights_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
@@ -14,6 +15,7 @@ from otsolve.grammars.ranking_values import TRIALS
 from otsolve.logic.wording import in_words
 from otsolve.restrictive.optima import Optimum
 from otsolve.utils.bits import mask_of
+from otsolve.utils.messages import evidence
 from otsolve.utils.options import option
 from otsolve.verification.basis_verdicts import BasisVerdict
 from otsolve.verification.grammar_verdicts import GrammarVerdict
@@ -55,7 +57,7 @@ def _first_rows(header: list[str], rows: Sequence[Sequence[object]], caption: st
 
 
 def _data(verdict: Verdict) -> str:
-    return "the data" + " and the given rankings" * verdict.has_given
+    return evidence(verdict.has_given)
 
 
 def _outcome(verdict: Verdict) -> str:
@@ -118,7 +120,7 @@ def _(verdict: GrammarVerdict) -> Iterator[Block]:
     if verdict.inconsistency:
         yield from inconsistency_blocks(verdict.inconsistency)
     if verdict.solution and verdict.solution.refuted:
-        yield from describe(verdict.solution)
+        yield from call_view(verdict.solution, "describe")
     elif verdict.least_weights and verdict.least_weights.as_weights():
         yield weights_table(verdict.least_weights, "The least weights that fit:")
     if verdict.refinement:
@@ -207,7 +209,9 @@ def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
         yield "Better ranking", "none found (unproved)"
     yield _faithfulness(ranking)
     if verdict.forced is not None:
-        forced, unforced = (_pairs(verdict, kind) for kind in (True, False))
+        forced, unforced = (
+            sum(map(int.bit_count, verdict.dominations(kind).values())) for kind in (True, False)
+        )
         yield "Dominations", f"{forced:,} forced by {_data(verdict)}, {unforced:,} not"
     if verdict.arguments:
         same = verdict.arguments.consistent
@@ -258,10 +262,6 @@ def _overgenerated(verdict: GrammarVerdict) -> str:
         others = [form for form in surplus.witness.forms if form not in admitted]
         return f"{forms} (the ranking without them has fewer forms, but admits {_some(others)})"
     return forms
-
-
-def _pairs(verdict: GrammarVerdict, forced: bool) -> int:
-    return sum(below.bit_count() for below in verdict.dominations(forced).values())
 
 
 def _dominations(verdict: GrammarVerdict, forced: bool, caption: str) -> Iterator[Block]:

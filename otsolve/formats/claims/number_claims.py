@@ -11,11 +11,12 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats.claims.r_names import names_by_r_spelling
-from otsolve.grammars import Grammar, RankingValues
+from otsolve.grammars import RankingValues
 from otsolve.theories.theory import Theory, theories_for, theory_named
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
 from otsolve.verification.claims import Claim, GrammarClaim
+from otsolve.verification.winner_rates import lost_forms
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -186,9 +187,9 @@ def _refuse_if_ambiguous(problem: Problem, claim: GrammarClaim) -> None:
         return
     doubt = "the data vary"
     if not problem.varies:
-        as_weights = _gives_winners(_as_weights(claim, _CATEGORICAL).grammar, problem)
+        as_weights = not lost_forms(problem, _as_weights(claim, _CATEGORICAL).grammar)
         if problem.has_hidden_structure:
-            as_ranking = _gives_winners(claim.grammar, problem)
+            as_ranking = not lost_forms(problem, claim.grammar)
         else:
             as_ranking = not ranking.failures(problem.observed)
         if as_weights == as_ranking:
@@ -202,10 +203,3 @@ def _refuse_if_ambiguous(problem: Problem, claim: GrammarClaim) -> None:
         f"for ranking values, and {weighted} for weights",
         file=claim.label,
     )
-
-
-def _gives_winners(grammar: Grammar, problem: Problem) -> bool:
-    table = problem.observed_table
-    starts = zip(problem.observations, table.starts.tolist(), strict=False)
-    parses = [start + row for each, start in starts for row in each.parses]
-    return {*table.group_of[grammar.most_probable(table)]} <= {*table.group_of[parses]}
