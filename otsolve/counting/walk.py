@@ -30,9 +30,6 @@ class MarkedRows(NamedTuple):
         return cls(to_words(ercs.w_rows, len(ercs)), to_words(ercs.l_rows, len(ercs)))
 
 
-Columns = MarkedRows
-
-
 class Visits(NamedTuple):
     """Sampled rankings, with consecutive repeats merged.
 

@@ -38,10 +38,6 @@ class Optimum(Best[Ranking]):
     method: str = "search"
     checked_by: str | None = None
 
-    ranking = property(lambda self: self.value)  # TRANSITION
-    mu = property(lambda self: self.value.mu)  # TRANSITION
-    lower_bound = property(lambda self: self.bound.value)  # TRANSITION
-
     def improved(self, ranking: Ranking, bound: tuple[int, int] = (0, 0)) -> Self:
         """The same, with another ranking if that costs less, and another bound if that is more."""
         ranking = min(self.value, ranking, key=self.measure.score)
