@@ -131,7 +131,7 @@ def fit(
     fits: list[Fit] = []
     stopped = None
     for kind, theory, own in zip(kinds, theories, shares, strict=True):
-        fitter = partial(theory.fit, **own)
+        fitter: Fitter = partial(theory.fit, **own)
         try:
             found = replace(fitter(problem), _read=tableaux_to_predict)
             fits.append(_judged(found, fitter, other, columns if theory.numbers else [], parts))

@@ -13,7 +13,6 @@ from otsolve.encoding.integers import Exact, as_integers, largest
 from otsolve.encoding.simplex import Vertex, requirements_of
 from otsolve.runtime.jit import bare_kernel, inlined
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.arrays import Integers
 
 _SAFE = 2**24
 """Sums of products of such numbers fit in 64 bits, for up to 16,000 constraints."""
@@ -79,13 +78,13 @@ def winnable(
 
 @inlined
 def _find_unmet(
-    marks: Integers,
+    marks: Exact,
     own: int,
     margin: int,
-    required: Integers,
-    point: Integers,
+    required: Exact,
+    point: Exact,
     row: int,
-    unmet: Integers,
+    unmet: Exact,
 ) -> int:
     """Put in ``unmet`` a requirement that the point fails, or return -1 if there is none.
 
@@ -122,7 +121,7 @@ def _find_unmet(
 
 
 @inlined
-def _pivot(vertex: Integers, unmet: Integers, gains: Integers) -> int:
+def _pivot(vertex: Exact, unmet: Exact, gains: Exact) -> int:
     """Move along the cheapest direction that helps ``unmet``, until that is tight."""
     size, pivot, pivot_cost = len(vertex), -1, 0
     for j in range(size):
@@ -160,14 +159,14 @@ def _pivot(vertex: Integers, unmet: Integers, gains: Integers) -> int:
 
 @bare_kernel
 def _dual_simplex(
-    marks: Integers,
+    marks: Exact,
     margin: int,
-    start: Integers,
-    required: Integers,
-    tried: Integers,
-    vertices: Integers,
-    outcomes: Integers,
-    scratch: Integers,
+    start: Exact,
+    required: Exact,
+    tried: Exact,
+    vertices: Exact,
+    outcomes: Exact,
+    scratch: Exact,
 ) -> None:
     """Fill ``vertices`` and ``outcomes`` for the rows ``tried``, while numbers stay small."""
     size, unmet, gains = len(start), scratch[0], scratch[1]

@@ -24,8 +24,7 @@ from numpy.typing import NDArray
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet, compare
-from otsolve.core.rcd_columns import columns_of, dominated_by
-from otsolve.core.tableaux import Tableau
+from otsolve.core.rcd_columns import columns_of, contending_rows, dominated_by
 from otsolve.runtime.blas import one_blas_thread
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.arrays import Floats
@@ -104,8 +103,6 @@ def winning_conditions(
 
     ``deciding`` tells which of an ERC's marked constraints may be the highest. It keeps only those.
     """
-    from otsolve.logic.bounding import contenders
-
     nothing = ERCSet([], Constraints.numbered(table.violations.shape[1]))
     known: dict[tuple[bytes, tuple[int, ...]], list[Condition]] = {}
     conditions = []
@@ -113,7 +110,7 @@ def winning_conditions(
         span = table.rows(input)
         marks, winners = table.violations[span], tuple(row - span.start for row in own)
         if (key := (marks.tobytes(), winners)) not in known:
-            possible = contenders(Tableau("", map(str, span), marks), nothing)
+            possible = contending_rows(marks, nothing)
             rivals = marks[list(possible)]
             known[key] = [
                 _conditions(marks[row], rivals, nothing, deciding)

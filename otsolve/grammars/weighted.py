@@ -17,8 +17,6 @@ from otsolve.grammars.grammar import Grammar, equal_shares
 from otsolve.utils.arrays import Floats
 from otsolve.utils.errors import InputError
 
-THEORIES: dict[CandidateSet, str] = {"ot": "OT", "hg": "Harmonic Grammar", "maxent": "MaxEnt"}
-
 
 @dataclass(frozen=True)
 class WeightedGrammar(Grammar):

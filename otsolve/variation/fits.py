@@ -256,11 +256,3 @@ class FitComparison(Result):
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """Draw predicted against observed rates for each grammar, and save it to any ``path``."""
         return self._call_view("plot", path)
-
-
-def __getattr__(name: str) -> Any:  # TEMPORARY
-    from importlib import import_module
-
-    if name not in ("MaxEntFit", "SamplingFit", "StochasticFit"):
-        raise AttributeError(name)
-    return getattr(import_module("otsolve.theories." + name[:-3].lower()), name)

@@ -241,7 +241,12 @@ def test_plot_places_the_observed_and_fitted_rates():
 def test_command_line(cli, tmp_path):
     finnish = example_path("finnish")
     answer = cli("fit", finnish, "--json", "--plot", tmp_path / "reach.svg")
-    assert [cell["probability"] for cell in answer["predicted"]] == ["2/3", "1/3", "1/2", "1/2"]
+    assert [cell["exact_probability"] for cell in answer["predicted"]] == [
+        "2/3",
+        "1/3",
+        "1/2",
+        "1/2",
+    ]
     assert "<svg" in (tmp_path / "reach.svg").read_text(encoding="utf-8")
     orders = [" >> ".join(order) for order in permutations(answer["constraints"])]
     listed = cli("fit", finnish, "--json", *(word for o in orders for word in ("--ranking", o)))
