@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from otsolve.core.constraints import Constraints
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableau, Tableaux
 
@@ -20,11 +19,4 @@ def sorted_rows(tableaux: Tableaux) -> Tableaux:
 
 def canonical(problem: Problem) -> Problem:
     """The problem's observed tableaux, with inputs, candidates and constraints in order of name."""
-    order = sorted(range(len(problem.constraints)), key=problem.constraints.names.__getitem__)
-    constraints = Constraints(problem.constraints[column] for column in order)
-    observed = (t for t in sorted_rows(problem.tableaux) if t.observed)
-    tableaux = tuple(replace(t, violations=t.violations[:, order]) for t in observed)
-    data = replace(
-        problem.tableaux, tableaux=tableaux, constraints=constraints, given=(), values={}
-    )
-    return replace(problem, data=data, given=problem.given.over(constraints))
+    return problem.with_sorted_columns(t for t in sorted_rows(problem.tableaux) if t.observed)

@@ -162,6 +162,20 @@ class Problem:
             tableaux[each.position] = replace(each.tableau, frequencies=tuple(kept.tolist()))
         return replace(self, data=replace(self.tableaux, tableaux=tuple(tableaux)))
 
+    def with_sorted_columns(self, tableaux: Iterable[Tableau]) -> Self:
+        """The problem for these of its tableaux, with the constraints in order of name."""
+        order = sorted(range(len(self.constraints)), key=self.constraints.names.__getitem__)
+        constraints = Constraints(self.constraints[column] for column in order)
+        moved = []
+        for t in tableaux:
+            marks = t.violations.take(order, axis=1)
+            marks.flags.writeable = False
+            moved.append(Tableau.unchecked(t.input, t.candidates, marks, t.frequencies, t.overt))
+        data = replace(
+            self.tableaux, tableaux=tuple(moved), constraints=constraints, given=(), values={}
+        )
+        return replace(self, data=data, given=self.given.over(constraints))
+
     @cached_property
     def observed_table(self) -> CandidateTable:
         """The candidates of the observed inputs, input ``i`` being that of observation ``i``."""

@@ -12,6 +12,9 @@ RCD is written three ways, each for its own use:
   rows with some left out.
 - ``rcd_kernels`` has the same steps on arrays, for compiled code. The kernel in
   ``logic.basis_kernel`` also makes 64 runs at once, in the bits of a word.
+
+Two kernels cannot call these, as they never hold the ERCs by column: ``languages.enumeration``
+keeps a stack of rows, and ``systems.contender_kernels`` works on the violations themselves.
 """
 
 from collections.abc import Iterable

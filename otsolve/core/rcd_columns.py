@@ -5,11 +5,15 @@ stay unplaced matter. Each constraint therefore satisfies its rows as soon as it
 with the columns in the order of a fitting ranking one pass places nearly all that can be placed.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import all_rows, run_rcd
+from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import members
 
 ERCColumn: TypeAlias = tuple[int, int, int]
@@ -61,3 +65,31 @@ def broken_by(order: Iterable[ERCColumn], live: int) -> int:
         broken |= l_rows & live
         live &= non_w_rows
     return broken
+
+
+def contending_rows(violations: NDArray[Any], given: ERCSet) -> tuple[int, ...]:
+    """Return the rows of a tableau that win under some ranking that satisfies ``given``."""
+    count = len(violations)
+    every_row = (1 << count + len(given)) - 1
+    # A candidate's ERCs have a row per candidate, then the given rows. Their column for a
+    # constraint depends only on its own marks there, so candidates share their columns.
+    by_marks: dict[int, dict[float, ERCColumn]] = {}
+    for c, column in enumerate(violations.T.tolist()):
+        if len(set(column)) == 1 and not given.l_rows[c] | given.w_rows[c]:
+            continue
+        rows_with: dict[float, int] = defaultdict(int)
+        for row, marks in enumerate(column):
+            rows_with[marks] |= 1 << row
+        l_rows, by_marks[c] = given.l_rows[c] << count, {}
+        non_w_rows = (all_rows(given) ^ given.w_rows[c]) << count
+        for marks in sorted(rows_with):
+            non_w_rows |= rows_with[marks]
+            by_marks[c][marks] = 1 << c, l_rows, non_w_rows
+            l_rows |= rows_with[marks]
+    winning = []
+    for row, profile in enumerate(violations.tolist()):
+        checkpoint()
+        columns = [own[profile[c]] for c, own in by_marks.items()]
+        if not rcd_without(columns, 0, every_row)[0]:
+            winning.append(row)
+    return tuple(winning)

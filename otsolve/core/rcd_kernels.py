@@ -20,8 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.runtime.jit import Compiler
-
-Words = NDArray[np.uint64]
+from otsolve.utils.arrays import Words as Words
 
 compiler = Compiler([Path(__file__)])
 

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from otsolve.core.candidates import CandidateSet, CandidateTable
 from otsolve.core.constraints import Constraint, Constraints
-from otsolve.core.ercs import ERC, Pair
-from otsolve.utils.bits import from_matrix
+from otsolve.core.ercs import ERC, Pair, compare
 from otsolve.utils.displayed import Displayed
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
@@ -160,10 +159,9 @@ class Tableau(Displayed):
 
     def ercs(self, winner: int) -> list[ERC]:
         """What the candidate in row ``winner`` needs in order to win: an ERC per other row."""
-        ws = from_matrix(self.violations > self.violations[winner])
-        ls = from_matrix(self.violations < self.violations[winner])
+        pairs = compare(self.violations[winner], self.violations)
         return [
-            ERC(ws[row], ls[row], Pair(self.input, self.candidates[winner], loser))
+            ERC(*pairs[row], Pair(self.input, self.candidates[winner], loser))
             for row, loser in enumerate(self.candidates)
             if row != winner
         ]
@@ -255,8 +253,33 @@ def _violation_matrix(violations: ArrayLike, input: str) -> NDArray[Any]:
     return marks
 
 
+@dataclass(frozen=True, kw_only=True)
+class SourceDetails:
+    """What a reader or a system records beside the tableaux. It plays no part in equality."""
+
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """What a reader had to decide or pass over."""
+    file: str = field(default="", compare=False)
+    """What messages call the file that the tableaux came from."""
+    paths: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """Every file that was read for them, which no writer may replace."""
+    read: Reading | None = field(default=None, compare=False, repr=False)
+    """How the file was read."""
+    values: Mapping[str, tuple[float, ...]] = field(default_factory=dict, compare=False, repr=False)
+    """Numbers that the file gives each constraint, under ``"weights"``, ``"ranking values"``,
+    ``"mu"`` or ``"sigma"``; or under ``"numbers"`` if it does not say what they are."""
+    pruned_to: CandidateSet | None = field(default=None, compare=False, repr=False)
+    """The theory whose contenders these are, if a system left the other candidates out."""
+    base_lengths: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)
+    """The number of segments in each input that a system added as the rich base."""
+    unlisted: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The inputs that have more outputs with equal violations than a system could list."""
+    heard_as: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """What is heard of each overt form that keeps marks, to tell two observed parses apart."""
+
+
 @dataclass(frozen=True, init=False)
-class Tableaux(Displayed):
+class Tableaux(Displayed, SourceDetails):
     """Tableaux over one constraint set, with any a priori rankings that their file fixes."""
 
     view: ClassVar[str] = "data"
@@ -264,25 +287,6 @@ class Tableaux(Displayed):
     tableaux: tuple[Tableau, ...]
     constraints: Constraints
     given: tuple[ERC, ...]
-    notes: tuple[str, ...] = field(compare=False)
-    """What a reader had to decide or pass over."""
-    file: str = field(compare=False)
-    """What messages call the file that the tableaux came from."""
-    paths: tuple[str, ...] = field(compare=False, repr=False)
-    """Every file that was read for them, which no writer may replace."""
-    read: Reading | None = field(compare=False, repr=False)
-    """How the file was read."""
-    values: Mapping[str, tuple[float, ...]] = field(compare=False, repr=False)
-    """Numbers that the file gives each constraint, under ``"weights"``, ``"ranking values"``,
-    ``"mu"`` or ``"sigma"``; or under ``"numbers"`` if it does not say what they are."""
-    pruned_to: CandidateSet | None = field(compare=False, repr=False)
-    """The theory whose contenders these are, if a system left the other candidates out."""
-    base_lengths: Mapping[str, int] = field(compare=False, repr=False)
-    """The number of segments in each input that a system added as the rich base."""
-    unlisted: tuple[str, ...] = field(compare=False, repr=False)
-    """The inputs that have more outputs with equal violations than a system could list."""
-    heard_as: Mapping[str, str] = field(compare=False, repr=False)
-    """What is heard of each overt form that keeps marks, to tell two observed parses apart."""
 
     def __init__(
         self,
@@ -290,14 +294,7 @@ class Tableaux(Displayed):
         constraints: Iterable[Constraint | str],
         given: Iterable[ERC] = (),
         notes: Iterable[str] = (),
-        file: str = "",
-        paths: Iterable[str] = (),
-        read: Reading | None = None,
-        values: Mapping[str, tuple[float, ...]] | None = None,
-        pruned_to: CandidateSet | None = None,
-        base_lengths: Mapping[str, int] | None = None,
-        unlisted: Iterable[str] = (),
-        heard_as: Mapping[str, str] | None = None,
+        **details: Any,
     ) -> None:
         tableaux, constraints = tuple(tableaux), Constraints(constraints)
         for tableau in tableaux:
@@ -305,20 +302,8 @@ class Tableaux(Displayed):
                 raise InputError(
                     f"{tableau.input!r} has {columns} columns for {len(constraints)} constraints"
                 )
-        vars(self).update(
-            tableaux=tableaux,
-            constraints=constraints,
-            given=tuple(given),
-            notes=tuple(notes),
-            file=file,
-            paths=tuple(paths),
-            read=read,
-            values=dict(values or {}),
-            pruned_to=pruned_to,
-            base_lengths=base_lengths or {},
-            unlisted=tuple(unlisted),
-            heard_as=heard_as or {},
-        )
+        SourceDetails.__init__(self, notes=tuple(notes), **details)
+        vars(self).update(tableaux=tableaux, constraints=constraints, given=tuple(given))
 
     def __repr__(self) -> str:
         return f"<Tableaux: {len(self)} inputs, {len(self.constraints)} constraints>"
@@ -329,8 +314,19 @@ class Tableaux(Displayed):
     def __iter__(self) -> Iterator[Tableau]:
         return iter(self.tableaux)
 
-    def __getitem__(self, key: int | str) -> Tableau:
-        """The tableau at this position, or the only one with this input."""
+    @overload
+    def __getitem__(self, key: int | str) -> Tableau: ...
+    @overload
+    def __getitem__(self, key: slice) -> Self: ...
+    def __getitem__(self, key: int | str | slice) -> Tableau | Self:
+        """The tableau at this position or with this input, or the ``Tableaux`` of a slice."""
+        if isinstance(key, slice):
+            inputs = {tableau.input for tableau in self.tableaux[key]}
+            lengths = {input: n for input, n in self.base_lengths.items() if input in inputs}
+            unlisted = tuple(filter(inputs.__contains__, self.unlisted))
+            return replace(
+                self, tableaux=self.tableaux[key], base_lengths=lengths, unlisted=unlisted
+            )
         if not isinstance(key, str):
             return self.tableaux[key]
         first, *others = self.with_input(key)

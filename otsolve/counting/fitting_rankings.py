@@ -43,8 +43,8 @@ def count_fitting(data: Problem | AnalysisSearch) -> Counts:
 
 def count_by_sat(problem: Problem) -> int:
     """Return the same number by SAT solving alone, which also finds the analyses."""
-    if not problem.has_hidden_structure:
-        return count_models(problem.ercs)
+    if not problem.choices:
+        return count_models(problem.certain)
     encoding = SelectorEncoding(problem)
     solver, rankings = SATSolver(encoding.formula()), 0
     while (model := solver.model()) is not None:

@@ -23,7 +23,7 @@ from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import from_matrix, members, to_matrix, union
 from otsolve.utils.numerals import printable
 
-State: TypeAlias = frozenset[int]
+Unsettled: TypeAlias = frozenset[int]
 """The numbers of the sets of survivors of the unsettled tableaux."""
 
 _SETTLED, _FAILED = -1, -2
@@ -48,7 +48,7 @@ class OvertSearch:
         self._fatal: list[int] = []
         """For each set of survivors, the constraints that would remove all its parses."""
         self._steps: dict[tuple[int, int], int] = {}
-        self._memo: dict[State, Fraction] = {}
+        self._memo: dict[Unsettled, Fraction] = {}
         start = set()
         for each, parses in search.choices:
             marks = CandidateTable.stack([each.tableau.violations], size).ranks
@@ -57,7 +57,7 @@ class OvertSearch:
         for erc in skeletal_basis(search.forced):  # An ERC is a tableau of a winner and a loser.
             marks = to_matrix([erc.l, erc.w], size).astype(np.int64)
             start.add(self._number(marks, np.array([True, False])))
-        self._start: State | None = frozenset(start - {_SETTLED})
+        self._start: Unsettled | None = frozenset(start - {_SETTLED})
         self.rankings = printable(int(self._volume(self._start) * factorial(size)))
 
     def _number(self, marks: NDArray[Any], is_parse: NDArray[np.bool_]) -> int:
@@ -75,7 +75,7 @@ class OvertSearch:
             self._fatal += from_matrix((marks[is_parse].min(axis=0) > 0)[None])
         return self._numbers[key]
 
-    def _after(self, state: State, constraint: int) -> State | None:
+    def _after(self, state: Unsettled, constraint: int) -> Unsettled | None:
         """Return the state once a constraint is placed, or None if an observed form then loses."""
         after = []
         for number in state:
@@ -90,7 +90,7 @@ class OvertSearch:
                 after.append(number)
         return frozenset(after)
 
-    def _components(self, state: State) -> Iterable[tuple[int, list[int]]]:
+    def _components(self, state: Unsettled) -> Iterable[tuple[int, list[int]]]:
         """Split a state into independent parts, each with the set of its active constraints."""
         parts, rest = [], list(state)
         while rest:
@@ -104,7 +104,7 @@ class OvertSearch:
             rest = [number for number in rest if not self._active[number] & active]
         return parts
 
-    def _volume(self, state: State | None) -> Fraction:
+    def _volume(self, state: Unsettled | None) -> Fraction:
         """Return the share of the orders of the unplaced constraints that settle every tableau."""
         if state is None:
             return Fraction(0)

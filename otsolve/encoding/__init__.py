@@ -1,4 +1,4 @@
-"""ERC sets as CNF formulas and as CP-SAT models."""
+"""ERC sets as CNF formulas and CP-SAT models, and linear programs."""
 
 import lazy_loader
 

@@ -116,20 +116,19 @@ def needs_of(ercs: Iterable[ERC]) -> list[tuple[int, int]]:
 
 
 def needs_of_parses(problem: Problem) -> Iterator[list[list[tuple[int, int]]]]:
-    """For each observation, yield the needs of each of its distinct parses."""
+    """For each observation, yield :func:`needs_of` the ERCs of each of its distinct parses."""
     for each in problem.observations:
         checkpoint("Encoding the parses")
         yield [needs_of(each.tableau.ercs(row)) for row in distinct_parses(each)]
 
 
-def _encoded(data: ERCSet | Problem) -> tuple[int, Iterator[list[int]]]:
-    """Return the number of variables and the clauses. Only hidden structure gets selectors."""
-    if isinstance(data, Problem) and data.has_hidden_structure:
-        selected = SelectorEncoding(data)
+def _encoded(problem: Problem) -> tuple[int, Iterator[list[int]]]:
+    """Return the number of variables and the clauses. Without choices there are no selectors."""
+    if problem.choices:
+        selected = SelectorEncoding(problem)
         return selected.variables, selected.formula()
-    ercs = data.ercs if isinstance(data, Problem) else data
-    encoding = OrderEncoding(ercs.size)
-    return encoding.variables, encoding.formula(ercs.informative())
+    encoding = OrderEncoding(len(problem.constraints))
+    return encoding.variables, encoding.formula(problem.certain.informative())
 
 
 def to_cnf(ercs: ERCSet | Problem | list[str]) -> "CNF":
@@ -152,7 +151,7 @@ def to_cnf(ercs: ERCSet | Problem | list[str]) -> "CNF":
     """
     from pysat.formula import CNF
 
-    variables, clauses = _encoded(ERCSet(ercs) if isinstance(ercs, list) else ercs)
+    variables, clauses = _encoded(Problem.of(ERCSet(ercs) if isinstance(ercs, list) else ercs))
     formula = CNF()
     # Set directly, as the constructor would miss a variable that stands in no clause.
     formula.clauses, formula.nv = list(clauses), variables
@@ -171,15 +170,15 @@ def dimacs(ercs: ERCSet | Problem) -> str:
     str
         Comments at the top say what each variable means.
     """
-    names = [json.dumps(name) for name in ercs.constraints.names]
-    encoding, (variables, formula) = OrderEncoding(len(names)), _encoded(ercs)
+    problem, names = Problem.of(ercs), [json.dumps(name) for name in ercs.constraints.names]
+    encoding, (variables, formula) = OrderEncoding(len(names)), _encoded(problem)
     legend = [
         f"c {encoding.above(a, b)}: {names[a]} >> {names[b]}\n"
         for b in range(len(names))
         for a in range(b)
     ]
-    if isinstance(ercs, Problem) and ercs.has_hidden_structure:
-        parses = ((each.input, row) for each in ercs.observations for row in distinct_parses(each))
+    if problem.choices:
+        parses = ((o.input, row) for o in problem.observations for row in distinct_parses(o))
         legend += [
             f"c {selector}: candidate {row + 1} of {json.dumps(input)} is optimal\n"
             for selector, (input, row) in enumerate(parses, encoding.variables + 1)

@@ -73,18 +73,14 @@ def to_cpsat(
         raise InputError(f"a model is by 'stages' or by 'pairs', not {by!r}")
     marks = list(members(ercs.constraints.markedness))
     weight = dict(zip(marks, [1] * len(marks) if weights is None else weights, strict=True))
-    model, selectors = CpModel(), []
+    problem, model, selectors = Problem.of(ercs), CpModel(), []
     needs: list[Need] = []
-    if isinstance(ercs, Problem) and ercs.has_hidden_structure:
-        for parses in needs_of_parses(ercs):
-            selectors.append([model.new_bool_var("") for _ in parses])
-            model.add_exactly_one(selectors[-1])
-            for selector, own in zip(selectors[-1], parses, strict=True):
-                needs += [(low, ws, (~selector,)) for low, ws in own]
-        rows = ercs.given
-    else:
-        rows = ercs.ercs if isinstance(ercs, Problem) else ercs
-    needs += [(low, ws, ()) for low, ws in needs_of(rows)]
+    for parses in needs_of_parses(problem) if problem.choices else ():
+        selectors.append([model.new_bool_var("") for _ in parses])
+        model.add_exactly_one(selectors[-1])
+        for selector, own in zip(selectors[-1], parses, strict=True):
+            needs += [(low, ws, (~selector,)) for low, ws in own]
+    needs += [(low, ws, ()) for low, ws in needs_of(problem.certain)]
     build = _by_stages if by == "stages" else _by_pairs
     encoded = build(model, list(members(ercs.constraints.faithfulness)), weight, needs)
     return replace(encoded, selectors=selectors)

@@ -1,8 +1,10 @@
-"""An incremental SAT solver that stops at the time and memory limits and at Ctrl-C."""
+"""SAT and MaxSAT solving that stops at the time and memory limits and at Ctrl-C."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
 
-from otsolve.runtime.limits import checkpoint
+from otsolve.runtime.limits import checkpoint, supervise
 
 _PROPAGATIONS_BETWEEN_CHECKS = 1_000_000
 _CLAUSES_BETWEEN_CHECKS = 50_000
@@ -42,3 +44,9 @@ class SATSolver:
             answer = self._solver.solve_limited(distinct, expect_interrupt=True)
             if answer is not None:
                 return set(self._solver.get_model()) if answer else None
+
+
+def best_model(solver: Any, progress: str) -> list[int]:
+    """Return an optimal model from PySAT's MaxSAT solver RC2, or raise ``Stopped``."""
+    job = partial(solver.compute, expect_interrupt=True)
+    return list(supervise([job], solver.interrupt, lambda: progress)[0])

@@ -215,6 +215,6 @@ def with_fewest_ties(search: AnalysisSearch) -> AnalysisSearch:
 def analysis_under(problem: Problem, order: Iterable[int]) -> Analysis | None:
     """Return the analysis that a total order of columns gives, or None if it does not fit."""
     search, ranking = AnalysisSearch(problem), Ranking.from_order(order, problem.constraints)
-    if ranking.failures(problem.certain) or not search.root or search.failing(ranking.order):
+    if ranking.failures(problem.certain) or search.failing(ranking.order):
         return None
     return search.under(ranking.order)

@@ -16,13 +16,12 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from otsolve.core.rcd_kernels import Words, compiler, next_stratum, place
+from otsolve.core.candidates import Indices
+from otsolve.core.rcd_kernels import compiler, next_stratum, place
 from otsolve.runtime.jit import is_set, lowest_bit
 from otsolve.runtime.threads import StopFlag, run_in_thread, stop_flag
-
-Indices = NDArray[np.int64]
+from otsolve.utils.arrays import Words
 
 _NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
 _MIN_ROWS_FOR_A_THREAD = 1000

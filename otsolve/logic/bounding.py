@@ -1,19 +1,14 @@
 """Find the candidates that can win, and the rivals that harmonically bound the others."""
 
-from collections import defaultdict
-
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.rcd import all_rows, is_consistent
-from otsolve.core.rcd_columns import ERCColumn, rcd_without
+from otsolve.core.rcd import is_consistent
+from otsolve.core.rcd_columns import contending_rows
 from otsolve.core.tableaux import Tableau
 from otsolve.logic.conflicts import minimal_conflict
-from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 
-Rows = ERCSet | list[str] | str | None
 
-
-def contenders(tableau: Tableau, given: Rows = None) -> tuple[int, ...]:
+def contenders(tableau: Tableau, given: ERCSet | list[str] | str | None = None) -> tuple[int, ...]:
     """Return the candidates that win under some ranking.
 
     Candidates with equal violations win together, so all of them are listed.
@@ -34,33 +29,12 @@ def contenders(tableau: Tableau, given: Rows = None) -> tuple[int, ...]:
     >>> contenders(Tableau("in", "abc", [[0, 2], [1, 1], [2, 0]]))
     (0, 2)
     """
-    count, given = len(tableau.candidates), _given_for(tableau, given)
-    every_row = (1 << count + len(given)) - 1
-    # A candidate's ERCs have a row per candidate, then the given rows. Their column for a
-    # constraint depends only on its own marks there, so candidates share their columns.
-    by_marks: dict[int, dict[float, ERCColumn]] = {}
-    for c, column in enumerate(tableau.violations.T.tolist()):
-        if len(set(column)) == 1 and not given.l_rows[c] | given.w_rows[c]:
-            continue
-        rows_with: dict[float, int] = defaultdict(int)
-        for row, marks in enumerate(column):
-            rows_with[marks] |= 1 << row
-        l_rows, by_marks[c] = given.l_rows[c] << count, {}
-        non_w_rows = (all_rows(given) ^ given.w_rows[c]) << count
-        for marks in sorted(rows_with):
-            non_w_rows |= rows_with[marks]
-            by_marks[c][marks] = 1 << c, l_rows, non_w_rows
-            l_rows |= rows_with[marks]
-    winning = []
-    for row, profile in enumerate(tableau.violations.tolist()):
-        checkpoint()
-        columns = [own[profile[c]] for c, own in by_marks.items()]
-        if not rcd_without(columns, 0, every_row)[0]:
-            winning.append(row)
-    return tuple(winning)
+    return contending_rows(tableau.violations, _given_for(tableau, given))
 
 
-def bounding_set(tableau: Tableau, row: int, given: Rows = None) -> tuple[int, ...]:
+def bounding_set(
+    tableau: Tableau, row: int, given: ERCSet | list[str] | str | None = None
+) -> tuple[int, ...]:
     """Return rivals that together keep a candidate from winning under any ranking.
 
     None of them can be spared. A rival that bounds the candidate by itself is returned alone.
@@ -107,7 +81,7 @@ def bounding_set(tableau: Tableau, row: int, given: Rows = None) -> tuple[int, .
     return tuple(sorted(rivals[erc] for erc in needed))
 
 
-def _given_for(tableau: Tableau, given: Rows) -> ERCSet:
+def _given_for(tableau: Tableau, given: ERCSet | list[str] | str | None) -> ERCSet:
     size = tableau.violations.shape[1]
     if given is None:
         return ERCSet([], map(str, range(size)))

@@ -103,6 +103,7 @@ class ChoiceSearch:
         """The Ws and the Ls of the same rows as bits, by byte and then by row."""
         self._children: dict[tuple[int, tuple[int, ...]], Node | None] = {}
         """The first branches taken, since one command may walk the tree several times."""
+        self._certain_rows = self._add_rows(Alternative.of(self._certain).marks) if keys else 0
 
     @cached_property
     def root(self) -> Node | None:
@@ -111,8 +112,7 @@ class ChoiceSearch:
             return None
         if not self._keys:
             return Node(0, (), ())
-        rows = self._add_rows(Alternative.of(self._certain).marks)
-        return self._propagated(rows, [], sorted(self._choices(self._keys), key=len))
+        return self._propagated(self._certain_rows, [], sorted(self._choices(self._keys), key=len))
 
     @property
     def has_choices(self) -> bool:
@@ -182,10 +182,9 @@ class ChoiceSearch:
     def taken_under(self, order: Iterable[int]) -> Node:
         """Return the node that takes, of each choice, the first alternative that an order allows.
 
-        A choice that has none is left out. The certain ERCs must be consistent.
+        A choice that has none is left out.
         """
-        assert self.root
-        order, rows, chosen, keys = list(order), self.root.rows, [], list(self._keys)
+        order, rows, chosen, keys = list(order), self._certain_rows, [], list(self._keys)
         broken = row_count = 0
         for key in keys:
             (choice,) = self._choices([key])

@@ -15,14 +15,14 @@ import heapq
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import count
 from math import inf
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rcd import run_rcd
 from otsolve.core.rcd_columns import ERCColumn, broken_by, columns_of, rcd_without
-from otsolve.runtime.limits import checkpoint, supervise
+from otsolve.encoding.sat import best_model
+from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import members
 
 _IDLE_SWEEPS_AT_FIRST = 6
@@ -135,11 +135,7 @@ class CorrectionSetSearch:
                     for group in groups:
                         solver.add_clause([-selector, -(group + 1)])
             try:
-                (model,) = supervise(
-                    [partial(solver.compute, expect_interrupt=True)],
-                    solver.interrupt,
-                    lambda: "Finding the fewest winners to give up",
-                )
+                model = best_model(solver, "Finding the fewest winners to give up")
             finally:
                 self.lower_bound = max(self.lower_bound, solver.cost)
             dropped = {-literal - 1 for literal in model if -len(self._positions) <= literal < 0}

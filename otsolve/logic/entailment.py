@@ -107,9 +107,3 @@ def negate(erc: ERC | str) -> ERC:
     """
     row = ERC.parse(erc) if isinstance(erc, str) else erc
     return ERC(row.l, row.w)
-
-
-def ercs_of(source):
-    from otsolve.logic import from_files
-
-    return from_files.ercs_of(source)

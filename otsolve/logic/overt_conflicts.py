@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem, distinct_parses
@@ -10,8 +9,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
 from otsolve.core.tableaux import Observation
 from otsolve.encoding.cnf import SelectorEncoding
-from otsolve.encoding.sat import SATSolver
-from otsolve.runtime.limits import supervise
+from otsolve.encoding.sat import SATSolver, best_model
 from otsolve.utils.errors import CheckFailed, Stopped
 
 
@@ -120,11 +118,7 @@ class OvertDiagnosis:
             formula.append([switch], weight=1)
         solver = RC2(formula, minz=True)
         try:
-            (model,) = supervise(
-                [partial(solver.compute, expect_interrupt=True)],
-                solver.interrupt,
-                lambda: "Finding the fewest forms to give up",
-            )
+            model = best_model(solver, "Finding the fewest forms to give up")
         finally:
             self.lower_bound = max(self.lower_bound, solver.cost)
         self._offer(model)

@@ -8,7 +8,6 @@ from otsolve.answers.results import Result
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.logic.correction_sets import CorrectionSetSearch
 from otsolve.logic.entailment import fitting_ranking
@@ -112,10 +111,12 @@ def diagnose(problem: Problem, *, repair_time: float = REPAIR_SECONDS) -> Incons
     unit = "row" if isinstance(problem.data, ERCSet) else "winner"
     if conflict := minimal_conflict(problem.given):
         return Inconsistency(conflict, unit)
-    if problem.has_hidden_structure:
-        return None if AnalysisSearch(problem).first else _among_forms(problem, repair_time)
-    if (conflict := minimal_conflict(problem.ercs)) is None:
+    if fitting_ranking(problem):
         return None
+    if problem.choices:
+        return _among_forms(problem, repair_time)
+    conflict = minimal_conflict(problem.certain)
+    assert conflict
     labels, groups = _observations(problem)
     search = CorrectionSetSearch(groups, problem.given)
     with suppress(Stopped), limits(repair_time):

@@ -46,7 +46,7 @@ def rcd(data: Problem | ERCSet) -> Ranking | None:
     ----------
     Tesar and Smolensky (1998). Learnability in Optimality Theory. Linguistic Inquiry 29.
     """
-    return fitting_ranking(data.ercs if isinstance(data, Problem) else data)
+    return fitting_ranking(Problem.of(data).ercs)
 
 
 def bcd(data: Problem | ERCSet, *, effort: float = inf) -> Ranking | None:
@@ -79,7 +79,7 @@ def bcd(data: Problem | ERCSet, *, effort: float = inf) -> Ranking | None:
     Prince and Tesar (2004). Learning phonotactic distributions. In Constraints in Phonological
     Acquisition.
     """
-    ercs = data.ercs if isinstance(data, Problem) else data
+    ercs = Problem.of(data).ercs
     return _markedness_first(ercs, _SmallestFreeingSet(ercs, effort))
 
 
@@ -110,7 +110,7 @@ def lfcd(data: Problem | ERCSet) -> Ranking | None:
     Hayes (2004). Phonological acquisition in Optimality Theory: the early stages. In
     Constraints in Phonological Acquisition.
     """
-    problem = data if isinstance(data, Problem) else Problem(data, data.with_rows(()))
+    problem = Problem.of(data)
     evidence = problem.observed.informative()
     general = generalisations(problem.data)
     # Of two Fs with the same violations, OTSoft keeps the later.

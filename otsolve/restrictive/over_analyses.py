@@ -1,4 +1,4 @@
-"""Carry the inventory objective, the listing of optima and the check over to hidden structure."""
+"""Find the smallest inventory, the minimal ones and all the optima, under any analysis."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -27,7 +27,7 @@ def smallest_inventory(
             if best is None or _size_and_mu(found) < _size_and_mu(best):
                 best, parsed = found, analysis.problem
             unavoidable.intersection_update(found.unavoidable)
-            if found.stopped and search.problem.has_hidden_structure:
+            if found.stopped and search.has_choices:
                 raise Stopped(found.stopped)
     except Stopped as stop:
         if best is None:
@@ -50,8 +50,8 @@ def _size_and_mu(found: SmallestInventory) -> tuple[int, int]:
 
 def minimal_inventories(search: AnalysisSearch) -> Iterator[Inventory]:
     """Yield each inventory, under any analysis, that has no other properly inside it."""
-    if not search.problem.has_hidden_structure:
-        yield from inventories.minimal_inventories(search.problem)
+    if search.first and not search.has_choices:  # Each is then final as soon as it is found.
+        yield from inventories.minimal_inventories(search.first.problem)
         return
     found = {
         frozenset(inventory.forms): inventory
@@ -67,12 +67,10 @@ def all_optima(search: AnalysisSearch, best: Optimum) -> tuple[int | None, tuple
     Several analyses can have the same arrangement, so their counts do not add. If they have too
     many to list, the count is None.
     """
-    if not search.problem.has_hidden_structure:
-        return optimal_arrangements(search.problem.ercs, best.value, best.measure)
     listed: dict[frozenset[tuple[int, int]], Ranking] = {}
     is_complete, counts = True, []
     for analysis in search:
-        own = minimise(analysis.ercs, best.measure)
+        own = minimise(analysis.ercs, best.measure) if search.has_choices else best
         assert own
         if own.stopped:
             raise Stopped(own.stopped)

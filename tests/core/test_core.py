@@ -115,3 +115,11 @@ def test_a_supervised_job_is_told_to_stop():
     with pytest.raises(Stopped, match="interrupted"), limits(interrupted=interrupted):
         supervise([job], told.set)
     assert told.is_set()
+
+
+def test_a_slice_of_tableaux_is_tableaux():
+    three = [Tableau(input, "ab", [[0, 1], [1, 0]], [1, 0]) for input in "xyz"]
+    data = Tableaux(three, "AB", file="f.txt", unlisted=("x", "z"), base_lengths={"x": 1, "y": 2})
+    assert data[1:] == Tableaux(three[1:], "AB")
+    assert (data[1:].file, data[1:].unlisted, data[1:].base_lengths) == ("f.txt", ("z",), {"y": 2})
+    assert load(data[:1]).ercs.origins == ("x: a ~ b",)

@@ -5,7 +5,7 @@ from python_calamine import CalamineWorkbook
 
 import otsolve
 from otsolve import ERC, ERCSet, Stopped, Tableau, Tableaux, logic
-from otsolve.api import basis as bases
+from otsolve.logic import basis_results as bases
 from otsolve.utils.bits import members
 from otsolve.utils.errors import Stop
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from otsolve.api.basis import Basis
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rcd import all_rows
@@ -15,6 +14,7 @@ from otsolve.display.views.shares import counted
 from otsolve.logic.analyses import Parse
 from otsolve.logic.antimatroids import OrderType
 from otsolve.logic.bases import skeletal_basis
+from otsolve.logic.basis_results import Basis
 from otsolve.logic.wording import in_words
 from otsolve.utils.options import option
 

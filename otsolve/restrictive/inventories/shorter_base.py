@@ -4,15 +4,12 @@ A system's true base is infinite. Agreement between two lengths is evidence that
 would change nothing, and no proof of it.
 """
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from otsolve.core.constraints import Constraints
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Tableau
 from otsolve.restrictive.inventories.rich_base import RichBase
 from otsolve.restrictive.inventories.smallest import (
     BaseCheck,
@@ -37,7 +34,7 @@ def with_base_check(
     if not kept:
         return unchecked
     try:
-        shorter = smallest_inventory(_in_order_of_names(problem, kept), seed=seed)
+        shorter = smallest_inventory(problem.with_sorted_columns(kept), seed=seed)
     except Stopped:
         return unchecked
     if shorter.stopped:
@@ -55,18 +52,3 @@ def with_base_check(
         same_size=is_settled and int(base.forms_of(winners).sum()) == len(ours.forms),
     )
     return replace(smallest, base=check)
-
-
-def _in_order_of_names(problem: Problem, tableaux: Iterable[Tableau]) -> Problem:
-    """The problem for these tableaux with its columns sorted, so that their order is no matter."""
-    order = sorted(range(len(problem.constraints)), key=problem.constraints.names.__getitem__)
-    constraints = Constraints(problem.constraints[column] for column in order)
-    moved = []
-    for each in tableaux:
-        marks = each.violations.take(order, axis=1)
-        marks.flags.writeable = False
-        moved.append(
-            Tableau.unchecked(each.input, each.candidates, marks, each.frequencies, each.overt)
-        )
-    data = replace(problem.tableaux, tableaux=tuple(moved), constraints=constraints, given=())
-    return replace(problem, data=data, given=problem.given.over(constraints))
