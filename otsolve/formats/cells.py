@@ -38,7 +38,7 @@ _LOOKALIKES = str.maketrans("−–∗⁎✱", "--***")
 
 
 class Memo(dict[K, V], Generic[K, V]):
-    """A dict that computes a missing value. Millions of cells hold only a few distinct texts."""
+    """A function's results by argument, computed on first use. It is faster than ``cache``."""
 
     def __init__(self, function: Callable[[K], V]) -> None:
         self._function = function

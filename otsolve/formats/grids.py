@@ -68,7 +68,7 @@ def cell_values(
     """
     start, stop = min(columns), max(columns) + 1
     blanks = [""] * stop
-    known = Memo(lambda cell: int(number) if (number := value(cell)) % 1 == 0 else number)
+    known = Memo[str, float](lambda cell: int(n) if (n := value(cell)) % 1 == 0 else n)
 
     def values() -> Iterator[Any]:
         spans = ((own if len(own) >= stop else own + blanks)[start:stop] for _, own in rows)
@@ -109,7 +109,7 @@ def _without_lines(rows: list[Row], width: int) -> list[Row]:
     """
     lines = {n: cells for n, cells in rows if _SIGNS.fullmatch(cells[-1]) and _is_line(cells)}
     others = [row for row in rows if row.number not in lines] if lines else rows
-    forms = Memo(lambda column: set(map(_uniform, set(column_cells(others, column)))) - {""})
+    forms = Memo[int, set[str]](lambda c: set(map(_uniform, set(column_cells(others, c)))) - {""})
     drawn = {
         number
         for number, cells in lines.items()

@@ -25,12 +25,12 @@ _CLASSES: dict[str, Literal["F", "M"]] = {
 
 @lru_cache(maxsize=4096)
 def folded(title: str) -> str:
-    """A column's title without case, spacing or punctuation; a star still marks a constraint."""
+    """A title in small letters, with no spacing and no punctuation but stars."""
     return re.sub(r"[^\w*]|_", "", title.casefold())
 
 
 def spelling(name: str) -> str:
-    """A name for matching. Small capitals get typed in either case, but *N is not *n."""
+    """A name in small letters for matching, unless it is as short as *N, where case matters."""
     return name.casefold() if sum(map(str.isalpha, name)) > 2 else name
 
 

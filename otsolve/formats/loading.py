@@ -188,7 +188,7 @@ def _given_file(path: FilePath, constraints: Constraints) -> ERCSet:
         if _STARTS_AS_RANKING.match(text):
             ercs = _from_ranking_text(text, constraints)
         else:
-            data = parse(path, content)
+            data = parse(Opened(content, path))
             ercs = replace(load(data).ercs, notes=data.notes)
     return replace(ercs, file=name_of(path), paths=(located(path),))
 

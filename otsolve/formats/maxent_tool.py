@@ -6,6 +6,7 @@ from functools import cache
 
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats import cells
+from otsolve.formats.files import in_row
 from otsolve.formats.grids import check_size
 from otsolve.formats.labels import constraints_of, overt_form
 from otsolve.formats.tables.repeats import without_repeats
@@ -70,7 +71,7 @@ def _tableaux(text: str) -> tuple[list[str], list[Tableau]]:
         label, *rest = map(str.strip, line.rstrip().split("\t"))
         if not rest and (not label or label.startswith(_PRIOR_REPORTS) or not blocks):
             continue
-        try:
+        with in_row(number):
             if line.startswith(_INPUT):
                 if rest != (header := header or rest):
                     raise InputError("these constraints differ from those of the first input")
@@ -82,9 +83,6 @@ def _tableaux(text: str) -> tuple[list[str], list[Tableau]]:
                 blocks[-1][2].append(list(map(convert, rest)))
             else:
                 raise InputError("expected a candidate, a frequency and a count per constraint")
-        except InputError as error:
-            error.row = number
-            raise
     if not blocks:
         raise InputError(
             f"this has weights but no tableaux; verify takes it with {option('claim')}"

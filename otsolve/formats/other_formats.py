@@ -10,6 +10,7 @@ from importlib import import_module
 from otsolve.formats.cells import is_count, is_mark
 from otsolve.formats.grids import Grid
 from otsolve.formats.labels import class_of
+from otsolve.formats.praat import BINARY_SIGNATURE
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
 
@@ -21,7 +22,7 @@ _BINARY = {
     b"{\\rtf": f"an RTF document; {_AS_WORD}",
     b"\x89PNG": f"a picture; {_RETYPE}",
     b"\xff\xd8\xff": f"a picture; {_RETYPE}",
-    b"ooBinaryFile": "a binary Praat file; in Praat, choose Save as text file",
+    BINARY_SIGNATURE: "a binary Praat file; in Praat, choose Save as text file",
 }
 _OTSOFT_RESULTS = re.compile(r"\s*(Results? of (Applying|Factorial Typology Search)|Stratum #1)")
 # Each pattern matches the start of a line that only this kind of text has.

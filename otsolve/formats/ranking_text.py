@@ -1,5 +1,7 @@
-"""A priori rankings, given as text such as ``A >> {B, C}``, turned into ERCs."""
+"""A priori rankings, as text such as ``A >> {B, C}`` or as pairs, turned into ERCs."""
 
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from otsolve.core.constraints import Constraints
@@ -28,9 +30,17 @@ def parse_dominations(text: str, constraints: Constraints) -> list[ERC]:
     return rows
 
 
-def domination(high: int, low: int, constraints: Constraints) -> ERC:
-    """The ERC that puts one column above another."""
-    return _outranking(1 << high, low, constraints)
+def fixed_rankings(pairs: Sequence[tuple[int, int]], constraints: Constraints) -> list[ERC]:
+    """The ERCs for pairs of a higher and a lower column, which must not run in a circle."""
+    order: TopologicalSorter[int] = TopologicalSorter()
+    for high, low in pairs:
+        order.add(low, high)
+    try:
+        order.prepare()
+    except CycleError as error:
+        circle = " >> ".join(constraints.names[position] for position in error.args[1])
+        raise InputError(f"the a priori rankings run in a circle: {circle}") from None
+    return [_outranking(1 << high, low, constraints) for high, low in pairs]
 
 
 def _outranking(ws: int, low: int, constraints: Constraints) -> ERC:

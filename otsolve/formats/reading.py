@@ -11,17 +11,16 @@ from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux
 from otsolve.formats import maxent_tool, other_formats, praat
-from otsolve.formats.containers.file_grids import document_of, only_grid, text_of
+from otsolve.formats.containers.file_grids import document_of, grids_of, only_grid, text_of
 from otsolve.formats.containers.python_tables import object_grid, value_rows
 from otsolve.formats.files import FilePath, located, name_of, naming, read_bytes
 from otsolve.formats.generated.pruning_records import office_texts, with_pruning
 from otsolve.formats.generated.system_files import generated_tableaux, is_system, parse_system
-from otsolve.formats.grids import Grid, Row, without_cycle_collection
-from otsolve.formats.praat.markup import plain_text, without_markup
+from otsolve.formats.grids import Grid, without_cycle_collection
 from otsolve.formats.tables.layouts import read_grid, read_grids
 from otsolve.formats.tables.side_files import with_classes
-from otsolve.formats.tables.titles import ColumnOptions
-from otsolve.formats.winners import WeightedPair, given_pairs, listed_pairs, with_winners
+from otsolve.formats.tables.titles import NO_OPTIONS, ColumnOptions
+from otsolve.formats.winners import given_pairs, read_pairs, with_winners
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import check_choice, option, refuse_options
 from otsolve.utils.readings import Reading
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 Source: TypeAlias = "FilePath | Opened | Problem | Tableaux | ERCSet | AnySystem | Iterable[Any]"
 """A file's path, data already read, a system, ERC strings, or a table as Python objects."""
 
-Words: TypeAlias = "FilePath | Opened | Iterable[Any]"
+WordSource: TypeAlias = "FilePath | Opened | Iterable[Any]"
 
 Winners: TypeAlias = FilePath | Mapping[str, str | Iterable[str]] | Iterable[Sequence[Any]]
 
@@ -51,7 +50,7 @@ class ReadOptions(TypedDict, total=False):
     ignore: str | int | Iterable[str | int] | None
     overt: bool
     inputs: str | Iterable[str] | None
-    words: "Words | None"
+    words: "WordSource | None"
     length: int | None
 
 
@@ -83,7 +82,7 @@ def open_source(source: Source, reading: ReadOptions | None = None) -> Opened:
     return source if isinstance(source, Opened) else Opened(source)
 
 
-def open_words(words: Words) -> Opened:
+def open_words(words: WordSource) -> Opened:
     """Read a word list's file, or use up its iterator, so that it can be gone through again."""
     if isinstance(words, str | os.PathLike):
         return Opened(read_bytes(words), words, (located(words),))
@@ -104,7 +103,7 @@ def read(
     ignore: str | int | Iterable[str | int] | None = None,
     overt: bool = False,
     inputs: str | Iterable[str] | None = None,
-    words: "Words | None" = None,
+    words: "WordSource | None" = None,
     length: int | None = None,
     framework: CandidateSet = "ot",
 ) -> Tableaux | ERCSet:
@@ -165,155 +164,62 @@ def read(
     """
     if sign is not None:
         check_choice("sign", sign, Sign)
-    ignored = [ignore] if isinstance(ignore, str | int) else list(ignore or ())
     check_choice("framework", framework, CandidateSet)
+    ignored = [ignore] if isinstance(ignore, str | int) else list(ignore or ())
+    columns = ColumnOptions(column or {}, ignored)
     inputs = [inputs] if isinstance(inputs, str) else list(() if inputs is None else inputs)
     opened = open_source(source, {"encoding": encoding, "words": words})
-    source = opened.content
-    data: Tableaux | ERCSet
-    if is_system(source):
-        with naming(opened.file):
+    with naming(opened.file), without_cycle_collection():
+        if is_system(system := opened.content):
             refuse_options("does not apply to a system", sign=sign, winners=winners)
-            if words is None:
-                refuse_options(
-                    "does not apply to a system alone", sheet=sheet, column=column, ignore=ignored
-                )
-            heard = None if words is None else open_words(words)
-            grid = None if heard is None else _words_grid(heard, encoding, sheet)
-            named = ColumnOptions(column or {}, ignored)
-            data = generated_tableaux(source, inputs, grid, named, length, framework, overt)
-        data = _described(replace(data, paths=opened.paths + (heard.paths if heard else ())))
-    elif inputs or words is not None or length is not None:
-        options = f"{option('inputs')}, {option('words')} and {option('length')}"
-        raise InputError(f"{options} are for a system, and this is none", file=opened.file)
-    elif opened.path is not None:
-        data = parse(opened.path, opened.content, sheet, sign, encoding, column, ignored)
-    elif isinstance(source, Problem | Tableaux | ERCSet):
-        refuse_options(
-            "does not apply to data that are already read",
-            sheet=sheet,
-            column=column,
-            ignore=ignored,
-        )
-        data = _signed(source.data if isinstance(source, Problem) else source, sign or "positive")
-    else:
-        data = _signed(_from_objects(opened.content, column, ignored), sign)
+            grid, paths = _word_grid(words, encoding, sheet, columns)
+            generated = generated_tableaux(system, inputs, grid, columns, length, framework, overt)
+            data = _described(replace(generated, paths=opened.paths + paths))
+        elif inputs or words is not None or length is not None:
+            options = f"{option('inputs')}, {option('words')} and {option('length')}"
+            raise InputError(f"{options} are for a system, and this is none")
+        elif opened.path is None:
+            data = _from_object(opened.content, sheet, sign, columns)
+        else:
+            data = parse(opened, sheet, sign, encoding, columns)
     if winners is not None:
         data = _with_winners(data, winners, encoding)
     if overt and isinstance(data, Tableaux):
         data = replace(data, tableaux=tuple(tableau.with_all_parses() for tableau in data))
     if classes is not None:
         with naming(name_of(classes)):
-            grid = grids_of(read_bytes(classes), encoding)[0]
-            names = data.constraints.names
-            rows = [Row(row.number, without_markup(row.cells, names)) for row in grid.rows]
-            constraints = with_classes(data.constraints, replace(grid, rows=rows))
+            constraints = with_classes(data.constraints, grids_of(read_bytes(classes), encoding)[0])
         data = replace(data, constraints=constraints, paths=(*data.paths, located(classes)))
     return with_inferred_classes(data) if isinstance(data, Tableaux) else data
 
 
-@without_cycle_collection()
 def parse(
-    path: FilePath,
-    content: bytes,
+    opened: Opened,
     sheet: str | int | None = None,
     sign: Sign | None = None,
     encoding: str | None = None,
-    column: Mapping[str, str | int] | None = None,
-    ignore: Sequence[str | int] = (),
+    columns: ColumnOptions = NO_OPTIONS,
 ) -> Tableaux | ERCSet:
-    """The data in the content of the file at ``path``. The options are those of :func:`read`."""
-    file = name_of(path)
+    """The data of a file that is no system. Each format has one branch here."""
     data: Tableaux | ERCSet
-    with naming(file):
-        text, encoding = text_of(content, encoding)
-        if praat.is_praat(text):
-            refuse_options("does not apply to a Praat file", column=column, ignore=ignore)
-            data = _signed(_from_praat(text, sheet), sign or "positive")
-            data = with_pruning(data, [text])
-        elif maxent_tool.is_maxent_output(text):
-            refuse_options(
-                "does not apply to this tool's output", sheet=sheet, column=column, ignore=ignore
-            )
-            data = _signed(maxent_tool.parse_maxent_output(text), sign)
-        else:
-            document = document_of(content, text, sheet, is_data=True)
-            if not column and len(document.grids) == 1:
-                other_formats.refuse_pairs(document.grids[0])
-            data = document.read(lambda grids: read_grids(grids, column, ignore), file)
-            data = with_pruning(data, [text] if text else office_texts(content, document))
-            layout = data.read or Reading("table")
-            data = _described(
-                _signed(data, sign),
-                format=layout.format + f" ({document.container})" * bool(document.container),
-                left_out=layout.left_out + document.left_out,
-            )
-    return replace(_described(data, encoding=encoding), file=file, paths=(located(path),))
-
-
-def grids_of(
-    content: bytes, encoding: str | None = None, sheet: str | int | None = None
-) -> list[Grid]:
-    """The cells of delimited text, of one sheet, or of each table of a Markdown or Word file."""
-    text, _ = text_of(content, encoding)
+    text, encoding = text_of(opened.content, encoding)
     if praat.is_praat(text):
-        raise InputError("expected a table, not a Praat file")
-    return document_of(content, text, sheet, is_data=False).grids
-
-
-def _described(data: Tableaux | ERCSet, **facts: Any) -> Tableaux | ERCSet:
-    """The data, with their sizes and these facts added to the record of how they were read."""
-    if isinstance(data, ERCSet):
-        facts["ercs"] = len(data)
+        columns.refuse("does not apply to a Praat file")
+        data, sign = with_pruning(_from_praat(text, sheet), [text]), sign or "positive"
+    elif maxent_tool.is_maxent_output(text):
+        columns.refuse("does not apply to this tool's output", sheet=sheet)
+        data = maxent_tool.parse_maxent_output(text)
     else:
-        facts |= {"inputs": len(data), "candidates": sum(len(t.candidates) for t in data)}
-    reading = replace(data.read or Reading("table"), constraints=len(data.constraints), **facts)
-    return replace(data, read=reading)
-
-
-def _with_winners(
-    data: Tableaux | ERCSet, winners: Winners, encoding: str | None
-) -> Tableaux | ERCSet:
-    if isinstance(data, ERCSet):
-        raise InputError("winners go with tableaux, not with ERCs")
-    if not isinstance(winners, str | os.PathLike):
-        return _described(_with_pairs(data, given_pairs(winners)), winners="the pairs given")
-    with naming(name_of(winners)):
-        data = _with_pairs(data, _read_pairs(read_bytes(winners), encoding))
-    data = replace(data, paths=(*data.paths, located(winners)))
-    return _described(data, winners=os.path.basename(name_of(winners)))
-
-
-def _from_objects(
-    source: Iterable[Any], column: Mapping[str, str | int] | None, ignore: Sequence[str | int]
-) -> Tableaux | ERCSet:
-    if isinstance(source, list | tuple | set | frozenset | Iterator):
-        source = list(source)
-        if all(isinstance(row, str | ERC) for row in source):
-            refuse_options("does not apply to bare ERCs", column=column, ignore=ignore)
-            return ERCSet(source)
-    data = _described(read_grid(object_grid(source), column, ignore))
-    attrs = getattr(source, "attrs", {})  # Where ``to_dataframe`` records what a system left out.
-    left_out = {key: attrs[key] for key in ("pruned_to", "unlisted") if key in attrs}
-    return replace(data, **left_out) if isinstance(data, Tableaux) else data
-
-
-def _words_grid(opened: Opened, encoding: str | None, sheet: str | int | None) -> Grid:
-    """The cells of a word list, named as messages should name it."""
-    if opened.path is None:
-        words = opened.content
-        if hasattr(words, "columns"):
-            return replace(object_grid(words), name="the words")
-        items = words.items() if isinstance(words, Mapping) else words
-        rows = value_rows(row if isinstance(row, list | tuple) else [row] for row in items)
-        return Grid(rows, name="the words")
-    with naming(opened.file):
-        content = opened.content
-        if praat.is_praat(text_of(content, encoding)[0]):
-            grid = Grid(value_rows(_read_pairs(content, encoding)))
-        else:
-            grid = only_grid(content, encoding, sheet)
-    return replace(grid, name=opened.file)
+        document = document_of(opened.content, text, sheet, is_data=True)
+        if not columns.column and len(document.grids) == 1:
+            other_formats.refuse_pairs(document.grids[0])
+        data = document.read(lambda grids: read_grids(grids, columns), opened.file)
+        data = with_pruning(data, [text] if text else office_texts(opened.content, document))
+        layout = data.read or Reading("table")
+        format = layout.format + f" ({document.container})" * bool(document.container)
+        data = _described(data, format=format, left_out=layout.left_out + document.left_out)
+    data = _described(_signed(data, sign), encoding=encoding)
+    return replace(data, file=opened.file, paths=opened.paths)
 
 
 def _from_praat(text: str, name: str | int | None) -> Tableaux:
@@ -328,29 +234,74 @@ def _from_praat(text: str, name: str | int | None) -> Tableaux:
         winners="" if file.pairs is None else "its PairDistribution",
         left_out=file.left_out,
     )
-    tableaux = tableaux if file.pairs is None else _with_pairs(tableaux, file.pairs)
+    tableaux = tableaux if file.pairs is None else with_winners(tableaux, file.pairs)
     return replace(tableaux, read=reading)
 
 
-def _read_pairs(content: bytes, encoding: str | None) -> Sequence[tuple[str, str, float]]:
-    text, _ = text_of(content, encoding)
-    if not praat.is_praat(text):
-        return listed_pairs(grids_of(content, encoding)[0])
-    if (pairs := praat.parse_praat(text).pairs) is None:
-        raise InputError("this Praat file has no PairDistribution")
-    return pairs
+def _from_object(
+    source: Any, sheet: str | int | None, sign: Sign | None, columns: ColumnOptions
+) -> Tableaux | ERCSet:
+    """Data that are already read, ERC strings, or a table of Python objects."""
+    if isinstance(source, Problem | Tableaux | ERCSet):
+        columns.refuse("does not apply to data that are already read", sheet=sheet)
+        return _signed(source.data if isinstance(source, Problem) else source, sign or "positive")
+    if isinstance(source, list | tuple | set | frozenset | Iterator):
+        source = list(source)
+        if all(isinstance(row, str | ERC) for row in source):
+            columns.refuse("does not apply to bare ERCs")
+            return ERCSet(source)
+    data = _signed(_described(read_grid(object_grid(source), columns)), sign)
+    attrs = getattr(source, "attrs", {})  # Where ``to_dataframe`` records what a system left out.
+    left_out = {key: attrs[key] for key in ("pruned_to", "unlisted") if key in attrs}
+    return replace(data, **left_out) if isinstance(data, Tableaux) else data
 
 
-def _with_pairs(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) -> Tableaux:
-    """Mark the winners, matching labels with or without Praat's markup."""
-    labels = {label for t in tableaux for label in (t.input, *t.candidates, *t.overt)}
-    by_plain_text = {plain_text(label): label for label in sorted(labels)}
+def _word_grid(
+    words: "WordSource | None",
+    encoding: str | None,
+    sheet: str | int | None,
+    columns: ColumnOptions,
+) -> tuple[Grid | None, tuple[str, ...]]:
+    """The cells of a system's word list, if it has one, and the paths that were read for it."""
+    if words is None:
+        columns.refuse("does not apply to a system alone", sheet=sheet)
+        return None, ()
+    opened = open_words(words)
+    content = opened.content
+    with naming(opened.file):
+        if opened.path is not None and praat.is_praat(text_of(content, encoding)[0]):
+            grid = Grid(value_rows(read_pairs(content, encoding)))
+        elif opened.path is not None:
+            grid = only_grid(content, encoding, sheet)
+        elif hasattr(content, "columns"):
+            grid = object_grid(content)
+        else:
+            rows = content.items() if isinstance(content, Mapping) else content
+            grid = Grid(value_rows(row if isinstance(row, list | tuple) else [row] for row in rows))
+    return replace(grid, name=opened.file or "the words"), opened.paths
 
-    def known(label: str) -> str:
-        plain = label if label in labels else plain_text(label)
-        return plain if plain in labels else by_plain_text.get(plain, label)
 
-    return with_winners(tableaux, [WeightedPair(known(i), known(o), f) for i, o, f in pairs])
+def _with_winners(
+    data: Tableaux | ERCSet, winners: Winners, encoding: str | None
+) -> Tableaux | ERCSet:
+    if isinstance(data, ERCSet):
+        raise InputError("winners go with tableaux, not with ERCs", file=data.file)
+    if not isinstance(winners, str | os.PathLike):
+        return _described(with_winners(data, given_pairs(winners)), winners="the pairs given")
+    with naming(name_of(winners)):
+        data = with_winners(data, read_pairs(read_bytes(winners), encoding))
+    data = replace(data, paths=(*data.paths, located(winners)))
+    return _described(data, winners=os.path.basename(name_of(winners)))
+
+
+def _described(data: Tableaux | ERCSet, **facts: Any) -> Tableaux | ERCSet:
+    """The data, with their sizes and these facts added to the record of how they were read."""
+    if isinstance(data, ERCSet):
+        facts["ercs"] = len(data)
+    else:
+        facts |= {"inputs": len(data), "candidates": sum(len(t.candidates) for t in data)}
+    reading = replace(data.read or Reading("table"), constraints=len(data.constraints), **facts)
+    return replace(data, read=reading)
 
 
 def _signed(data: Tableaux | ERCSet, sign: Sign | None) -> Tableaux | ERCSet:

@@ -12,6 +12,7 @@ import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.formats.containers.delimited import text_grid
 from otsolve.formats.tables.layouts import read_grid
+from otsolve.formats.tables.titles import ColumnOptions
 
 NUP = [("nup", {"nup": [1, 0], "nu": [0, 1]})]
 SLASHED_NUP = [("/nup/", NUP[0][1])]
@@ -78,7 +79,7 @@ CASES = {
 
 
 def read(text, **options):
-    return read_grid(text_grid(text), **options)
+    return read_grid(text_grid(text), ColumnOptions(**options))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -3,12 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from itertools import count, islice
 
 from otsolve.formats.cells import is_mark
-from otsolve.formats.grids import Grid, filled_rows
-from otsolve.runtime.limits import checkpoint
+from otsolve.formats.grids import Grid, Row, filled_rows
 from otsolve.utils.errors import InputError
 
 _DELIMITERS = "\t;,|"
@@ -29,7 +28,7 @@ def text_grid(text: str) -> Grid:
     delimiter = _delimiter(sample := list(islice(filter(str.strip, lines), _LINES_SAMPLED)))
     if delimiter == "," and sample:
         _check_commas_in_names(sample)
-    rows = filled_rows(enumerate(_records(text, delimiter), 1))
+    rows = _rows(text, delimiter)
     has_points = delimiter == "," or (delimiter != ";" and _DECIMAL_POINT.search(text))
     grid = Grid(rows, separators="," if has_points else ",.")
     if text[text.rfind("\n") + 1 :].strip():
@@ -38,7 +37,7 @@ def text_grid(text: str) -> Grid:
 
 
 def _delimiter(lines: Sequence[str]) -> str:
-    """Forms and names are full of punctuation, so go by what sets the marks apart."""
+    """The delimiter that cuts the most lines and marks out of a sample of the text."""
 
     def evidence(delimiter: str) -> int:
         records = [line.split(delimiter, 200)[:200] for line in lines if delimiter in line]
@@ -58,36 +57,40 @@ def _check_commas_in_names(lines: Sequence[str]) -> None:
         raise InputError(f"{name[0].strip()!r} has a comma, so put it in double quotes", row=1)
 
 
-def _records(text: str, delimiter: str) -> Iterable[list[str]]:
+def _rows(text: str, delimiter: str) -> list[Row]:
     """The trimmed cells of each line. A quoted cell may hold delimiters and line breaks."""
     # OTSoft has no quoting, and a lone quotation mark is a ditto or, in X-SAMPA, stress.
     ditto = text.find('\n"\t') if delimiter == "\t" else -1
     has_ditto = ditto > 0 and text.count('"', 0, ditto) % 2 == 0  # Or else it closes a cell.
     if '"' in text and not has_ditto:
-        records: list[list[str]] = []
-        stream = io.StringIO(text)
+        reader = csv.reader(
+            io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True
+        )
+        numbers = count(1)
         try:
-            for cells in csv.reader(
-                stream, delimiter=delimiter, strict=True, skipinitialspace=True
-            ):
-                records.append(list(map(str.strip, cells)))
-                checkpoint()
-            return records
+            return filled_rows(zip(numbers, map(_trimmed, reader), strict=False))
         except csv.Error:
             if delimiter != "\t":
                 raise InputError(
                     "a quoted cell is not closed properly: it must end in a quotation mark, "
                     f"right before {delimiter!r} or the line's end",
-                    row=len(records) + 1,
+                    row=next(numbers) - 1,
                 ) from None
+    # Only the lines that have a space or a quotation mark need their cells trimmed.
     trim = _unquoted if '"' in text else str.strip
-    padding = [sign for sign in _SPACES_AND_QUOTE if sign in text and sign not in ("\n", delimiter)]
-    return (
+    padding = [sign for sign in _SPACES_AND_QUOTE if sign not in f"\n{delimiter}" and sign in text]
+    records = (
         list(map(trim, line.split(delimiter)))
         if padding and any(map(line.__contains__, padding))
         else line.split(delimiter)
         for line in text.split("\n")
     )
+    return filled_rows(enumerate(records, 1))
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    joined = "".join(cells)  # One search for a space is faster than trimming every cell.
+    return cells if joined.split(maxsplit=1) == [joined] else list(map(str.strip, cells))
 
 
 def _unquoted(cell: str) -> str:
@@ -97,7 +100,7 @@ def _unquoted(cell: str) -> str:
 
 
 def _check_last_line(grid: Grid, lines: list[str], delimiter: str) -> None:
-    """Refuse a table that writes its zeros if its only short row is the last, with no line end."""
+    """Refuse or note a file that seems cut off: its last row is short and has no line end."""
     before = grid.rows[-_LINES_SAMPLED:-1]
     if len(before) < 3 or not any("0" in row.cells for row in before):
         return

@@ -15,7 +15,7 @@ from otsolve.formats.grids import Grid, filled_rows
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
 
-Cell: TypeAlias = tuple[int, int]
+Address: TypeAlias = tuple[int, int]
 """A cell's row and column, both counted from 1."""
 
 ZIP_SIGNATURE = b"PK\x03\x04"
@@ -34,7 +34,7 @@ class Document:
     grids: list[Grid]
     container: str = ""
     """What holds the tables, such as ``"Word"``. Empty for delimited text."""
-    unknown: dict[Cell, str] = field(default_factory=dict)
+    unknown: dict[Address, str] = field(default_factory=dict)
     """The cells whose value cannot be known, each with the reason."""
     left_out: tuple[str, ...] = ()
     """The sheets or tables that were not chosen."""
@@ -61,11 +61,11 @@ class Document:
     ) -> Tableaux | ERCSet:
         """Read with the unknown cells empty, and again with 1 in them, and compare."""
 
-        def grids(ones: Iterable[Cell]) -> list[Grid]:
+        def grids(ones: Iterable[Address]) -> list[Grid]:
             texts = dict.fromkeys(self.unknown, "") | dict.fromkeys(ones, "1")
             return [with_cells(grid, texts) for grid in self.grids]
 
-        def outcome(ones: Iterable[Cell]) -> Tableaux | ERCSet | str:
+        def outcome(ones: Iterable[Address]) -> Tableaux | ERCSet | str:
             try:
                 return reader(grids(ones))
             except InputError as error:
@@ -83,7 +83,7 @@ class Document:
         return reader(grids([]))
 
 
-def with_cells(grid: Grid, texts: Mapping[Cell, str], added: Iterable[int] = ()) -> Grid:
+def with_cells(grid: Grid, texts: Mapping[Address, str], added: Iterable[int] = ()) -> Grid:
     """A copy of the grid with these texts in the cells that lie in its rows, or in added ones."""
     rows: dict[int, list[str]] = {number: [] for number in added}
     rows |= {row.number: list(row.cells) for row in grid.rows}
@@ -94,7 +94,9 @@ def with_cells(grid: Grid, texts: Mapping[Cell, str], added: Iterable[int] = ())
     return replace(grid, rows=filled_rows(sorted(rows.items())), notes=list(grid.notes))
 
 
-def fill_merged(grid: Grid, ranges: Iterable[tuple[Cell, Cell]], unknown: dict[Cell, str]) -> Grid:
+def fill_merged(
+    grid: Grid, ranges: Iterable[tuple[Address, Address]], unknown: dict[Address, str]
+) -> Grid:
     """Repeat the text of each merged cell in all the rows that it covers.
 
     ``ranges`` has the top left and bottom right corner of each. A title is not repeated. A mark

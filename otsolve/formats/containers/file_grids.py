@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from otsolve.formats import other_formats
+from otsolve.formats import other_formats, praat
 from otsolve.formats.containers import workbooks
 from otsolve.formats.containers.delimited import text_grid
 from otsolve.formats.containers.documents import Document, with_cells
@@ -11,6 +11,14 @@ from otsolve.formats.files import decode_and_name
 from otsolve.formats.grids import Grid
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option, refuse_options
+
+
+def grids_of(content: bytes, encoding: str | None = None) -> list[Grid]:
+    """The cells of delimited text, of one sheet, or of each table of a Markdown or Word file."""
+    text, _ = text_of(content, encoding)
+    if praat.is_praat(text):
+        raise InputError("expected a table, not a Praat file")
+    return document_of(content, text, None, is_data=False).grids
 
 
 def only_grid(content: bytes, encoding: str | None = None, sheet: str | int | None = None) -> Grid:

@@ -12,7 +12,7 @@ from itertools import product
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
-from otsolve.formats.containers.documents import Cell, bounded_xml
+from otsolve.formats.containers.documents import Address, bounded_xml
 from otsolve.formats.containers.rich_text import Run, plain_text
 from otsolve.formats.grids import check_size
 from otsolve.runtime.limits import checkpoint
@@ -44,11 +44,11 @@ _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 class SheetDetails:
     """The cells of a sheet that need more than their stored value."""
 
-    unsaved: list[Cell] = field(default_factory=list)
+    unsaved: list[Address] = field(default_factory=list)
     """Formulas with no saved value."""
-    merged: list[tuple[Cell, Cell]] = field(default_factory=list)
+    merged: list[tuple[Address, Address]] = field(default_factory=list)
     """The top left and bottom right corner of each merged cell."""
-    texts: dict[Cell, str] = field(default_factory=dict)
+    texts: dict[Address, str] = field(default_factory=dict)
     """The text of each cell in which some is raised, lowered or struck out."""
     may_have_errors: bool = True
     """If false, the cells need not be searched for errors."""
@@ -121,7 +121,7 @@ def _xlsx_details(archive: ZipFile, sheet: str) -> SheetDetails:
     return details
 
 
-def _xlsx_texts(archive: ZipFile, xml: bytes) -> Iterator[tuple[Cell, str]]:
+def _xlsx_texts(archive: ZipFile, xml: bytes) -> Iterator[tuple[Address, str]]:
     """The cells of a sheet that have raised, lowered or struck-out text, each with its text."""
     names = archive.namelist()
     parts = [bounded_xml(archive, n) if n in names else b"<a/>" for n in _XLSX_FORMATS_AND_STRINGS]

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from otsolve.formats.cells import ERC_MARKS, is_text
 from otsolve.formats.containers.documents import (
     ZIP_ERRORS,
-    Cell,
+    Address,
     Document,
     bounded_xml,
     fill_merged,
@@ -160,10 +160,12 @@ def _spans(rows: list[list[Any]]) -> list[list[int]]:
     return seen if all(sum(spans) == len(columns) for spans in seen) else stored
 
 
-def _grid(rows: list[list[Any]], styles: _Styles, first_row: int, unknown: dict[Cell, str]) -> Grid:
+def _grid(
+    rows: list[list[Any]], styles: _Styles, first_row: int, unknown: dict[Address, str]
+) -> Grid:
     records = []
-    merged: dict[Cell, Cell] = {}
-    top_of_column: dict[int, Cell] = {}
+    merged: dict[Address, Address] = {}
+    top_of_column: dict[int, Address] = {}
     for number, (skipped, *spans) in enumerate(_spans(rows), first_row):
         checkpoint()
         row, record = rows[number - first_row], [""] * skipped

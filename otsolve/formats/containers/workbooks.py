@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from otsolve.formats.containers.documents import (
     ZIP_ERRORS,
     ZIP_SIGNATURE,
-    Cell,
+    Address,
     Document,
     fill_merged,
     open_archive,
@@ -101,7 +101,7 @@ def _sheet(book: Any, archive: ZipFile | None, name: str) -> Document:
         details = SheetDetails(
             merged=[((a + 1, b + 1), (c + 1, d + 1)) for (a, b), (c, d) in corners]
         )
-    unknown: dict[Cell, str] = dict.fromkeys(details.unsaved, _UNSAVED)
+    unknown: dict[Address, str] = dict.fromkeys(details.unsaved, _UNSAVED)
 
     def records() -> Iterator[list[object]]:
         check_size(sheet.end[0] + 1, sheet.end[1] + 1)

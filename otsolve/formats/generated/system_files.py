@@ -17,7 +17,7 @@ from otsolve.formats.containers.file_grids import only_grid
 from otsolve.formats.files import FilePath, decode, name_of, naming, read_bytes
 from otsolve.formats.generated.feature_files import feature_system
 from otsolve.formats.generated.word_lists import Word, WordList, word_list
-from otsolve.formats.grids import Grid, without_cycle_collection
+from otsolve.formats.grids import Grid
 from otsolve.formats.tables.titles import ColumnOptions
 from otsolve.systems.feature_typologies import FeatureSystem
 from otsolve.utils.errors import InputError
@@ -128,7 +128,6 @@ def _toml(text: str) -> dict[str, Any]:
         ) from None
 
 
-@without_cycle_collection()
 def generated_tableaux(
     source: AnySystem,
     inputs: Sequence[str],
@@ -226,4 +225,4 @@ def _heard(
             raise InputError(error.cause, file=grid.name, row=row) from None
         output = system.overt(output) if overt else output
         words.append(Word(without_marks(input), output, frequency, row))
-    return replace(found, words=tuple(words))
+    return found._replace(words=tuple(words))

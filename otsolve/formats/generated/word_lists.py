@@ -5,20 +5,18 @@ A word list has few columns and often no header, so the system's segments decide
 
 import re
 from collections.abc import Callable, Sequence, Sized
-from dataclasses import dataclass
 from functools import cache
 from math import isnan
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from otsolve.formats import cells
 from otsolve.formats.files import in_row
 from otsolve.formats.grids import Grid, Row
-from otsolve.formats.labels import folded
 from otsolve.formats.tables.titles import (
     ColumnOptions,
     ambiguous,
     column_name,
-    role_of,
+    role_in_word_list,
     suggests_frequency,
 )
 from otsolve.utils.errors import InputError
@@ -27,20 +25,13 @@ from otsolve.utils.options import option
 _ARROW = re.compile(r"\s*(?:[-=]*>|[→⇒⟶])\s*|(?<=/)\s+(?=\[)")
 _EDGED = re.compile(r"#+[^#\s]+#")
 _NUMBER = re.compile(r"\d[\d.,]*(?:[Ee][+-]?\d+)?%?")
-_TITLES = {
-    "input": "phonemic",
-    "output": "phonetic",
-    "transcription": "ipa transcription transcriptions pronunciation pronunciations",
-    "word": "word words form forms",
-    "spelling": "spelling orthography orthographic orth ortho",
-    "remark": "id definition pos partofspeech category language speaker date page",
-    "unsure": "lexeme source",  # Remarks beside a tableau, but here they may be the inputs.
-}
-_OWN_ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
 _FORM_ROLES = ("input", "output", "transcription", "word", "spelling")
 _NOT_SEGMENTS = re.compile(r"[\W\d_\u02b0-\u02ff]")  # Punctuation, accents, and signs like ˈ.
 _ROLES = ("input", "output", "frequency")
 _ROWS_ABOVE_HEADER = 10
+
+_Length: TypeAlias = Callable[[str], int | None]
+"""Gives the number of segments in a cell, or None if the cell is not a form."""
 
 
 class Word(NamedTuple):
@@ -52,8 +43,7 @@ class Word(NamedTuple):
     row: int
 
 
-@dataclass(frozen=True)
-class WordList:
+class WordList(NamedTuple):
     """The words of a file, and the parts of it that were left out."""
 
     words: tuple[Word, ...]
@@ -70,7 +60,6 @@ def word_list(grid: Grid, split: Callable[[str], Sized], named: ColumnOptions) -
 
     @cache
     def length(cell: str) -> int | None:
-        """The number of segments in a cell, or None if it is not a form."""
         try:
             return len(split(cell))
         except InputError:
@@ -97,12 +86,12 @@ def word_list(grid: Grid, split: Callable[[str], Sized], named: ColumnOptions) -
     return WordList(tuple(words), tuple(left_out))
 
 
-def _is_comment(row: Row, length: Callable[[str], int | None]) -> bool:
+def _is_comment(row: Row, length: _Length) -> bool:
     """Whether a row that starts with # is a remark, as against ``#dad#``, titles or ``#N/A``."""
     first = row.cell(row.first_filled)
     if not first.startswith("#") or not (cells.is_text(first) or first.endswith("#")):
         return False
-    if sum(_role(cell) in (*_FORM_ROLES, "frequency") for cell in row.cells) > 1:
+    if sum(role_in_word_list(cell) in (*_FORM_ROLES, "frequency") for cell in row.cells) > 1:
         return False
     form = _ARROW.split(first)[0]
     if length("#") != 0 and length(form):  # The system has # in its segments.
@@ -118,8 +107,8 @@ def _is_comment(row: Row, length: Callable[[str], int | None]) -> bool:
     return True
 
 
-def _split_cells(rows: list[Row], length: Callable[[str], int | None]) -> list[Row]:
-    """Split cells at arrows, and split lines at spaces unless those only part segments."""
+def _split_cells(rows: list[Row], length: _Length) -> list[Row]:
+    """The rows with their cells split at arrows, and at spaces that part forms, not segments."""
     rows = [Row(n, [part for cell in row for part in _ARROW.split(cell)]) for n, row in rows]
     if all(len(row.cells) == 1 for row in rows):
         lines = [Row(row.number, row.cells[0].split()) for row in rows]
@@ -132,23 +121,14 @@ def _split_cells(rows: list[Row], length: Callable[[str], int | None]) -> list[R
     return rows
 
 
-def _role(title: str) -> str | None:
-    if folded(title) in _OWN_ROLES:
-        return _OWN_ROLES[folded(title)]
-    is_frequency = len(folded(title)) > 1 and suggests_frequency(title)
-    return "frequency" if is_frequency else role_of(title)
-
-
-def _header_position(
-    rows: list[Row], named: ColumnOptions, length: Callable[[str], int | None]
-) -> int | None:
+def _header_position(rows: list[Row], named: ColumnOptions, length: _Length) -> int | None:
     """The position of a row of titles that stands above all the words, if there is one."""
     own = {str(name).casefold() for name in (*named.column.values(), *named.ignore)}
     for position, row in enumerate(rows[:_ROWS_ABOVE_HEADER]):
         titles = [
             cell
             for cell in row.cells
-            if _role(cell) in (*_FORM_ROLES, "frequency")
+            if role_in_word_list(cell) in (*_FORM_ROLES, "frequency")
             or (cell.casefold() in own and not cell.isdecimal())
         ]
         # A short title by itself, such as "ur" or "win", may be a word of the language.
@@ -164,14 +144,14 @@ def _columns(
     rows: list[Row],
     filled: list[int],
     named: ColumnOptions,
-    length: Callable[[str], int | None],
+    length: _Length,
 ) -> dict[str, int]:
     """The column of each role: as named, or by its title, or else by its place and content."""
     chosen = named.roles(header)
     columns = {role: column for column, role in chosen.items() if role in _ROLES}
     free = [column for column in filled if column not in chosen]
     for role in _ROLES:
-        titled = [column for column in free if _role(header.cell(column)) == role]
+        titled = [column for column in free if role_in_word_list(header.cell(column)) == role]
         if role not in columns and len(titled) > 1:
             choice = option("column", {role: titled[0] + 1})
             raise InputError(f"two columns could be the {role}; say {choice}", row=header.number)
@@ -180,7 +160,7 @@ def _columns(
     others = {
         column: [row.cell(column) for row in rows if row.cell(column)]
         for column in free
-        if _role(header.cell(column)) not in (*_ROLES, "remark")
+        if role_in_word_list(header.cell(column)) not in (*_ROLES, "remark")
     }
     if filled[1:] and _are_row_numbers(others.get(filled[0], []), length):
         del others[filled[0]]
@@ -195,7 +175,7 @@ def _columns(
     return columns
 
 
-def _are_row_numbers(texts: Sequence[str], length: Callable[[str], int | None]) -> bool:
+def _are_row_numbers(texts: Sequence[str], length: _Length) -> bool:
     """Whether cells count up from 0 or 1, and are not all forms."""
     numbers = [text.strip("().") for text in texts]
     counts = ([str(first + n) for n in range(len(texts))] for first in (0, 1))
@@ -206,7 +186,7 @@ def _add_untitled(
     columns: dict[str, int],
     rows: list[Row],
     others: dict[int, list[str]],
-    length: Callable[[str], int | None],
+    length: _Length,
 ) -> None:
     """Give the open roles to the other columns in their order. Numbers are frequencies."""
     untitled = Row(rows[0].number, [])
@@ -234,13 +214,13 @@ def _add_titled(
     columns: dict[str, int],
     header: Row,
     others: dict[int, list[str]],
-    length: Callable[[str], int | None],
+    length: _Length,
 ) -> None:
     """Give open roles to the other columns where their titles settle it.
 
     Any that remains is refused, unless it is a spelling or holds no forms and no frequencies.
     """
-    kinds = {column: _role(header.cell(column)) for column in others}
+    kinds = {column: role_in_word_list(header.cell(column)) for column in others}
     order = {"transcription": 0, "word": 1, "spelling": 2}
     for column in sorted(others, key=lambda column: order.get(kinds[column] or "", len(order))):
         texts, kind, title = others[column], kinds[column], header.cell(column)

@@ -16,7 +16,7 @@ from otsolve.formats.grids import check_size
 from otsolve.formats.labels import constraints_of, overt_form
 from otsolve.formats.praat.markup import plain_text, read_label
 from otsolve.formats.praat.values import ValueStream
-from otsolve.formats.tables.side_files import fixed_rankings
+from otsolve.formats.ranking_text import fixed_rankings
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed

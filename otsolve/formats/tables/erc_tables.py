@@ -135,7 +135,7 @@ def _ercs(rows: list[Row], columns: Sequence[int], origins: Iterable[Pair | str]
 
 
 def is_report(header: Row) -> bool:
-    """Whether the constraints are numbered, as ``2:WSP``, so that blocks can reorder them."""
+    """Whether a header numbers its constraints, as in ``2:WSP``, as ranking reports do."""
     numbers = sorted(int(match[1]) for match in _numbered(header).values())
     return len(numbers) > 1 and numbers == list(range(1, len(numbers) + 1))
 

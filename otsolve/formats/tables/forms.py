@@ -25,8 +25,8 @@ _OVERT = ("sr", "surface", "surfaceform", "overt")
 
 
 @dataclass(frozen=True)
-class Columns:
-    """Where each role stands, counting from 0."""
+class ColumnRoles:
+    """The column that has each role, counting from 0."""
 
     input: int | None
     """None if each input stands above its candidates, as in print, or if there are no inputs."""
@@ -37,7 +37,7 @@ class Columns:
     input_frequency: int | None
     """A column that says how often each input occurs, as ``tab.prob`` does."""
     pointers: list[int]
-    """Columns of pointing hands, and of letters such as ``a.`` that number the candidates."""
+    """ColumnRoles of pointing hands, and of letters such as ``a.`` that number the candidates."""
     labels: list[int]
     numeric: list[int]
     """All the others: frequencies, constraints, and figures that are worked out from them."""
@@ -49,7 +49,7 @@ class Columns:
 
 
 @dataclass
-class _Column:
+class _TextColumn:
     """A column's title, a sample of its cells, and its role once that is known."""
 
     position: int
@@ -72,19 +72,19 @@ class _Column:
 
     @property
     def has_other_words(self) -> bool:
-        """Whether it has words, and nothing shows them to be winners' marks or mistyped numbers."""
-        return self.has_words and not self.has_winner_marks and not self.is_titled_as_data
+        """Whether it has words that are neither winners' marks nor under a title for numbers."""
+        return self.has_words and not self.has_winner_marks and not self.has_numeric_title
 
     @property
     def has_fatal_marks(self) -> bool:
         return any(cell.endswith("!") for cell in self.filled)
 
     @property
-    def is_titled_as_data(self) -> bool:
+    def has_numeric_title(self) -> bool:
         return suggests_constraint(self.title) or role_of(self.title) == "frequency"
 
     @property
-    def numbers_rows(self) -> bool:
+    def counts_upwards(self) -> bool:
         numbers = [int(cell) for cell in self.filled if cell.isdecimal() and len(cell) < 10]
         return len(numbers) == len(self.sample) > 1 and all(
             b == a + 1 for a, b in pairwise(numbers)
@@ -95,7 +95,7 @@ class _Column:
         """Whether a cell is blank or repeats the one above, as inputs do and candidates do not."""
         return any(cell in ("", above, *DITTOS) for above, cell in pairwise(self.sample))
 
-    def varies_within(self, inputs: "_Column") -> bool:
+    def varies_within(self, inputs: "_TextColumn") -> bool:
         """Whether it changes within some tableau, as the candidates do and a gloss does not."""
         rows = pairwise(zip(inputs.sample, self.sample, strict=True))
         return any(
@@ -104,11 +104,13 @@ class _Column:
         )
 
 
-def find_columns(header: Row, sample: list[Row], width: int, chosen: Mapping[int, str]) -> Columns:
+def find_columns(
+    header: Row, sample: list[Row], width: int, chosen: Mapping[int, str]
+) -> ColumnRoles:
     """Give roles as the user has ``chosen``, then by title, and then by contents and position."""
     sample = _without_values(header, sample)
     table = [
-        _Column(c, header.cell(c), own, chosen.get(c))
+        _TextColumn(c, header.cell(c), own, chosen.get(c))
         for c, own in enumerate(transposed(sample, width))
     ]
     for column in _having(table, None):
@@ -117,7 +119,7 @@ def find_columns(header: Row, sample: list[Row], width: int, chosen: Mapping[int
     _assign_by_title(table)
     if "output" not in chosen.values():
         _assign_overt_forms(table)
-    forms = _leading_forms(table, header)
+    forms = _form_columns(table, header)
     if not _having(table, "input") and (inputs := _inputs(table, forms, header, sample)):
         inputs.role = "input"
     output = _candidates(table, forms, header)
@@ -127,7 +129,7 @@ def find_columns(header: Row, sample: list[Row], width: int, chosen: Mapping[int
     def position_of(role: str) -> int | None:
         return next((column.position for column in _having(table, role)), None)
 
-    return Columns(
+    return ColumnRoles(
         position_of("input"),
         output.position,
         position_of("hidden"),
@@ -139,7 +141,7 @@ def find_columns(header: Row, sample: list[Row], width: int, chosen: Mapping[int
     )
 
 
-def _having(table: Sequence[_Column], *roles: str | None) -> list[_Column]:
+def _having(table: Sequence[_TextColumn], *roles: str | None) -> list[_TextColumn]:
     return [column for column in table if column.role in roles]
 
 
@@ -159,8 +161,8 @@ def _without_values(header: Row, rows: list[Row]) -> list[Row]:
     return [row for row, _ in dropwhile(is_values, pairwise(rows))] + rows[-1:]
 
 
-def _holds_pointers(column: _Column, header: Row, sample: Sequence[Row]) -> bool:
-    """Whether a column has only hands and numbering. Forms too can look like ``(a)``."""
+def _holds_pointers(column: _TextColumn, header: Row, sample: Sequence[Row]) -> bool:
+    """Whether a column has only pointing hands, or letters that number the candidates."""
     pairs = zip(column.sample, sample, strict=True)
     if not all(_POINTER.fullmatch(cell) for cell, row in pairs if cell and len(row.cells) > 1):
         return False
@@ -174,21 +176,25 @@ def _holds_pointers(column: _Column, header: Row, sample: Sequence[Row]) -> bool
     return is_lettered or any(re.search(cells.HAND, cell) for cell in set(found))
 
 
-def _assign_by_title(table: list[_Column]) -> None:
-    """A title such as ``input`` settles a role, unless it heads numbers among the constraints."""
+def _assign_by_title(table: list[_TextColumn]) -> None:
+    """Give each column the role that its title names, such as ``input``.
+
+    A constraint too may be called ``SR``. So two of three signs are needed: both inputs and
+    candidates have titles, the column stands before the constraints, and it holds words.
+    """
     both_titled = {"input", "output"} <= {c.role or role_of(c.title) for c in table}
     for column in _having(table, None):
         role = role_of(column.title)
         if role in ("input", "output", "hidden", "tableau") and not _having(table, role):
-            is_early = not any(c.is_titled_as_data for c in table[: column.position])
+            is_early = not any(c.has_numeric_title for c in table[: column.position])
             if both_titled + is_early + column.has_words > 1:
                 column.role = role
         elif role == "input frequency" and not _having(table, role):
             column.role = role
 
 
-def _assign_overt_forms(table: list[_Column]) -> None:
-    """Beside a column titled ``surface`` or the like, one titled ``candidate`` holds parses."""
+def _assign_overt_forms(table: list[_TextColumn]) -> None:
+    """Of two columns titled as ``surface`` and ``candidate``, make the second the parses."""
     titled = [c for c in _having(table, None, "output") if role_of(c.title) == "output"]
     overt = [c for c in titled if folded(c.title) in _OVERT]
     if len(titled) != 2 or len(overt) != 1 or _having(table, "hidden"):
@@ -199,13 +205,13 @@ def _assign_overt_forms(table: list[_Column]) -> None:
         heard.role, parses.role = "output", "hidden"
 
 
-def _leading_forms(table: list[_Column], header: Row) -> list[_Column]:
+def _form_columns(table: list[_TextColumn], header: Row) -> list[_TextColumn]:
     """The columns without a role that could hold inputs or candidates: those before the numbers."""
     used = [c for c in _having(table, None, "input", "output") if c.filled]
     used = [c for c in used if role_of(c.title) != "remark" or c.role or not c.position]
-    if len(used) > 2 and used[0].numbers_rows and (used[2].has_words or used[1].title):
+    if len(used) > 2 and used[0].counts_upwards and (used[2].has_words or used[1].title):
         used = used[1:]
-    used = list(dropwhile(lambda c: c.is_titled_as_data and not c.has_words, used))
+    used = list(dropwhile(lambda c: c.has_numeric_title and not c.has_words, used))
     forms = used[:1]
     for column in used[1:]:
         is_second = len(forms) == 1
@@ -216,7 +222,7 @@ def _leading_forms(table: list[_Column], header: Row) -> list[_Column]:
             after = header.cell(column.position + 1)
             is_form = is_second and all(column.sample) and (forms[0].repeats or not forms[0].title)
             is_form = is_form and (not after or role_of(after) == "frequency")
-        if not column.role and (not is_form or column.is_titled_as_data):
+        if not column.role and (not is_form or column.has_numeric_title):
             break
         forms.append(column)
     end = min((c.position for c in _having(table, "output")), default=len(table))
@@ -224,8 +230,8 @@ def _leading_forms(table: list[_Column], header: Row) -> list[_Column]:
 
 
 def _inputs(
-    table: list[_Column], forms: list[_Column], header: Row, sample: Sequence[Row]
-) -> _Column | None:
+    table: list[_TextColumn], forms: list[_TextColumn], header: Row, sample: Sequence[Row]
+) -> _TextColumn | None:
     """The column of inputs: the only one of /forms/ before the candidates, or else the first."""
     outputs = _having(table, "output")
     has_signs = len(forms) == 2 and not forms[0].title and cells.SLASHED.fullmatch(forms[1].title)
@@ -238,7 +244,7 @@ def _inputs(
     first = possible[0]
     if len(possible) > 1 and possible[1].repeats:
         raise ambiguous(header, first.position, "the inputs or a label", "input", "ignore")
-    if not first.has_words and any(c.is_titled_as_data for c in table[: first.position]):
+    if not first.has_words and any(c.has_numeric_title for c in table[: first.position]):
         raise ambiguous(header, first.position, "the inputs or frequencies", "input", "frequency")
     in_print = not first.title and cells.SLASHED.fullmatch(last.title)
     if in_print or any(re.fullmatch(cells.HAND, cell) for cell in first.filled):
@@ -252,11 +258,11 @@ def _inputs(
     return first
 
 
-def _is_printed(forms: list[_Column], header: Row, sample: Sequence[Row]) -> bool:
-    """Whether the first column of forms holds the candidates, so that none holds the inputs."""
+def _is_printed(forms: list[_TextColumn], header: Row, sample: Sequence[Row]) -> bool:
+    """Whether the table is laid out as in print: candidates first, and no column of inputs."""
     first = forms[0]
     marked = [row.cell(first.position) for row in sample if len(row.cells) > first.position + 1]
-    repeats = _Column(0, "", marked, None).repeats
+    repeats = _TextColumn(0, "", marked, None).repeats
     if len(forms) == 1 and repeats and not first.title:
         raise InputError(
             "expected columns of inputs, candidates and frequencies before the constraints",
@@ -274,7 +280,7 @@ def _is_printed(forms: list[_Column], header: Row, sample: Sequence[Row]) -> boo
     return False
 
 
-def _candidates(table: list[_Column], forms: list[_Column], header: Row) -> _Column:
+def _candidates(table: list[_TextColumn], forms: list[_TextColumn], header: Row) -> _TextColumn:
     """The column of candidates: by its title, or else the one that changes within a tableau."""
     inputs = _having(table, "input")
     possible = [c for c in forms if not inputs or c.position > inputs[0].position]
@@ -293,10 +299,12 @@ def _candidates(table: list[_Column], forms: list[_Column], header: Row) -> _Col
     return found[0]
 
 
-def _assign_labels(table: list[_Column], output: _Column, header: Row) -> None:
+def _assign_labels(table: list[_TextColumn], output: _TextColumn, header: Row) -> None:
     """Leave out the columns that are known to hold no data, and refuse any other words."""
-    inputs = next(iter(_having(table, "input")), _Column(0, "", [""] * len(output.sample), None))
-    _assign_workings(table[output.position + 1 :], [inputs, output], header)
+    inputs = next(
+        iter(_having(table, "input")), _TextColumn(0, "", [""] * len(output.sample), None)
+    )
+    _ignore_side_tables(table[output.position + 1 :], [inputs, output], header)
     for column in _having(table, None):
         if _holds_parses(column, output) and not _having(table, "hidden"):
             column.role = "hidden"
@@ -307,7 +315,9 @@ def _assign_labels(table: list[_Column], output: _Column, header: Row) -> None:
             raise ambiguous(header, column.position, readings, "hidden", "ignore")
 
 
-def _is_label(column: _Column, inputs: _Column, output: _Column, table: list[_Column]) -> bool:
+def _is_label(
+    column: _TextColumn, inputs: _TextColumn, output: _TextColumn, table: list[_TextColumn]
+) -> bool:
     """Whether a column holds remarks, numbering, a copy of the forms or facts about the input."""
     is_before, role = column.position < output.position, role_of(column.title)
     if role == "remark":
@@ -316,7 +326,7 @@ def _is_label(column: _Column, inputs: _Column, output: _Column, table: list[_Co
         is_numbering = folded(column.title) in _NUMBERING and not column.has_winner_marks
         is_numbering = is_numbering and {*column.filled} not in ({"1"}, {"0", "1"}, {"*"})
         return is_before and (
-            is_numbering or (column.numbers_rows and not column.is_titled_as_data)
+            is_numbering or (column.counts_upwards and not column.has_numeric_title)
         )
     if column.sample in (inputs.sample, output.sample):
         return True
@@ -329,8 +339,8 @@ def _is_label(column: _Column, inputs: _Column, output: _Column, table: list[_Co
     return is_even and not column.varies_within(inputs) and not column.has_fatal_marks
 
 
-def _assign_workings(columns: list[_Column], forms: list[_Column], header: Row) -> None:
-    """Leave out what stands past an empty column with no name of its own, or in a side table.
+def _ignore_side_tables(columns: list[_TextColumn], forms: list[_TextColumn], header: Row) -> None:
+    """Leave out side tables, and untitled or repeated columns, to the right of an empty column.
 
     A side table starts with words. If it has numbers in the header's row, it names no constraint.
     """
@@ -349,7 +359,7 @@ def _assign_workings(columns: list[_Column], forms: list[_Column], header: Row) 
             raise ambiguous(header, column.position, readings, "constraint", "ignore")
 
 
-def _holds_parses(column: _Column, output: _Column) -> bool:
-    """Whether this is the step of a staircase: words on the rows between those of the forms."""
+def _holds_parses(column: _TextColumn, output: _TextColumn) -> bool:
+    """Whether a column has words only in the rows between the overt forms, as parses do."""
     shares_row = any(map(all, zip(output.sample, column.sample, strict=True)))
     return column.has_words and not shares_row and len(column.filled) >= len(output.filled)

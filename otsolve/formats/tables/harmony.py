@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Numbers = NDArray[np.float64]
+from otsolve.utils.arrays import Floats
 
 _CELLS_WITHOUT_THREADS = 4096
 
 
-def _rounding(numbers: Numbers) -> float:
+def _rounding(numbers: Floats) -> float:
     """Half a unit in the last decimal place that these numbers show; 0 if they are whole."""
     if (numbers == np.rint(numbers)).all():
         return 0.0
@@ -24,13 +24,13 @@ def _rounding(numbers: Numbers) -> float:
     return 0.5 * 10.0**-places if places else 0.0
 
 
-def _error_bound(numbers: Numbers) -> Numbers:
+def _error_bound(numbers: Floats) -> Floats:
     """How far rounding may have moved each number, whether to decimal or significant places."""
     rounding = _rounding(numbers)
     return rounding + 1e-9 + np.abs(numbers) * (0.004 if rounding else 0.0)
 
 
-def is_weighted_sum(column: Numbers, marks: Numbers, weights: Numbers) -> bool:
+def is_weighted_sum(column: Floats, marks: Floats, weights: Floats) -> bool:
     """Whether a column is the marks times the weights, in either sign.
 
     >>> is_weighted_sum(np.array([-2.46, -2.2]), np.array([[1, 0], [0, 2]]), np.array([2.5, 1.1]))
@@ -43,7 +43,7 @@ def is_weighted_sum(column: Numbers, marks: Numbers, weights: Numbers) -> bool:
     return bool(column.any()) and any(np.all(np.abs(column - s * total) <= bound) for s in (1, -1))
 
 
-def is_multiple(column: Numbers, marks: Numbers) -> bool:
+def is_multiple(column: Floats, marks: Floats) -> bool:
     """Whether a column is one constraint's marks times some weight.
 
     >>> [is_multiple(np.array(c), np.array([0, 1, 3])) for c in ([0, 0.33, 1], [0, 1, 2])]
@@ -54,12 +54,14 @@ def is_multiple(column: Numbers, marks: Numbers) -> bool:
     return bool(np.all(np.abs(column - weight * marks) <= 2 * _error_bound(column)))
 
 
-def spare_rows(column: Numbers, marks: Numbers, slack: float) -> int | None:
-    """How many more distinct rows some weights fit than any column would; None if none fit.
+def confirming_rows(column: Floats, marks: Floats, slack: float) -> int | None:
+    """How many rows confirm that a column is a weighted sum of the marks, or None.
+
+    With k independent constraints, some weights fit any k rows. Only further distinct rows count.
 
     >>> marks = np.array([[1, 0], [0, 1], [1, 1]])
-    >>> spare_rows(np.array([3, 2, 5]), marks, 0), spare_rows(np.array([3, 2, 4]), marks, 0)
-    (1, None)
+    >>> [confirming_rows(np.array(column), marks, 0) for column in ([3, 2, 5], [3, 2, 4])]
+    [1, None]
     """
     if not marks.any() or not column.any():
         return None
@@ -72,20 +74,20 @@ def spare_rows(column: Numbers, marks: Numbers, slack: float) -> int | None:
 
 
 def _on_one_thread() -> AbstractContextManager[object]:
-    """Waking the threads of the linear algebra library costs more than reading a whole file."""
+    """A context without BLAS threads, which take longer to start than a file takes to read."""
     limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
     return limit
 
 
 @cache
 def _thread_pools() -> Any:
-    """Found once, as each column of a file may need them."""
+    """The loaded libraries' thread pools. Finding them is slow, so it is done once."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
 
 
-def is_probability(column: Numbers, tableau: NDArray[np.int_]) -> bool:
+def is_probability(column: Floats, tableau: NDArray[np.int_]) -> bool:
     """Whether a column sums to 1 or 100, over each tableau that it covers or over them all."""
     for groups in (tableau, np.zeros_like(tableau)):
         sums, bounds = np.bincount(groups, column), np.bincount(groups, _error_bound(column))
@@ -94,7 +96,7 @@ def is_probability(column: Numbers, tableau: NDArray[np.int_]) -> bool:
     return False
 
 
-def is_exponential(column: Numbers, harmony: Numbers, tableau: NDArray[np.int_]) -> bool:
+def is_exponential(column: Floats, harmony: Floats, tableau: NDArray[np.int_]) -> bool:
     """Whether a column is the exponential of a harmony, or the probability that it gives."""
     exponential = np.exp(-np.minimum(np.abs(harmony), 700))
     probability = exponential / np.bincount(tableau, exponential)[tableau]

@@ -10,7 +10,7 @@ from otsolve.core.constraints import Constraint
 from otsolve.core.ercs import ERCSet
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.formats.labels import matched_names
-from otsolve.formats.tables.reader import Part
+from otsolve.formats.tables.reader import TableData
 from otsolve.formats.tables.titles import ambiguous, column_name
 from otsolve.utils.messages import listed
 
@@ -24,7 +24,7 @@ def joined_ercs(parts: Sequence[ERCSet], notes: Iterable[str]) -> ERCSet:
     return ERCSet((erc for part in parts for erc in part.over(whole)), whole, notes)
 
 
-def joined_tableaux(parts: Sequence[Part]) -> Tableaux:
+def joined_tableaux(parts: Sequence[TableData]) -> Tableaux:
     """Tables of tableaux as one. A constraint that a table omits is unviolated there."""
     constraints, places = _all_constraints([part.data for part in parts])
     names = [constraint.name for constraint in constraints]
@@ -71,9 +71,9 @@ def _widened(tableau: Tableau, places: list[int], size: int) -> Tableau:
 
 
 def _agreed_values(
-    parts: Sequence[Part], places: list[list[int]], size: int
+    parts: Sequence[TableData], places: list[list[int]], size: int
 ) -> dict[str, tuple[float, ...]]:
-    """Each kind of value on which all the rows that give it agree. A blank is 0."""
+    """The weights and the like, for each kind on which all the tables agree. A blank is 0."""
     found: dict[str, list[set[float]]] = defaultdict(lambda: [set() for _ in range(size)])
     for part, own in zip(parts, places, strict=True):
         for kind, values in part.values:
@@ -87,7 +87,7 @@ def _agreed_values(
     }
 
 
-def _left_out(parts: Sequence[Part]) -> tuple[str, ...]:
+def _left_out(parts: Sequence[TableData]) -> tuple[str, ...]:
     columns = (
         column_name(part.table.header, column)
         for part in parts
@@ -98,7 +98,7 @@ def _left_out(parts: Sequence[Part]) -> tuple[str, ...]:
 
 
 def several(noun: str, names: Iterable[object], most: int = 6) -> tuple[str, ...]:
-    """One entry for ``Reading.left_out``, or none.
+    """A phrase that lists the rows or columns left out, in a tuple that is empty if none are.
 
     >>> several("row", [4]), several("row", range(1, 9)), several("row", [])
     (('row 4',), ('rows 1, 2, 3, 4, 5, 6 and 2 more',), ())

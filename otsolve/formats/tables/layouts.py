@@ -1,7 +1,7 @@
 """From grids to data: find each header, and tell tableaux from tables of ERCs and of rankings."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -13,8 +13,8 @@ from otsolve.formats.labels import is_class_row, spelling
 from otsolve.formats.tables import erc_tables, side_files
 from otsolve.formats.tables.joining import joined_ercs, joined_tableaux, several
 from otsolve.formats.tables.reader import read_table
-from otsolve.formats.tables.rows import Table
-from otsolve.formats.tables.titles import ColumnOptions, role_of, suggests_constraint
+from otsolve.formats.tables.rows import HeadedTable
+from otsolve.formats.tables.titles import NO_OPTIONS, ColumnOptions, role_of, suggests_constraint
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
 from otsolve.utils.readings import Reading
@@ -24,24 +24,13 @@ _COMMENT = re.compile(r"#+(?: |$)|```")  # An input too may start with #, as a w
 _TOTAL = re.compile("Totals?|TOTALS?|Sum|SUM")  # In small letters, it may be a candidate.
 
 
-def read_grid(
-    grid: Grid, column: Mapping[str, str | int] | None = None, ignore: Sequence[str | int] = ()
-) -> Tableaux | ERCSet:
-    """Read the tableaux or ERCs of one grid; see :func:`read_grids`."""
-    return read_grids([grid], column, ignore)
+def read_grid(grid: Grid, options: ColumnOptions = NO_OPTIONS) -> Tableaux | ERCSet:
+    """The tableaux or ERCs of one grid."""
+    return read_grids([grid], options)
 
 
-def read_grids(
-    grids: Sequence[Grid],
-    column: Mapping[str, str | int] | None = None,
-    ignore: Sequence[str | int] = (),
-) -> Tableaux | ERCSet:
-    """Read the tables of one page as one set of data, matching their constraints by name.
-
-    ``column`` maps a role to a column, and ``ignore`` lists columns to leave out. A column is
-    given by its title or its number from 1.
-    """
-    options = ColumnOptions(column or {}, ignore)
+def read_grids(grids: Sequence[Grid], options: ColumnOptions) -> Tableaux | ERCSet:
+    """The tables of one page as one set of data, with their constraints matched by name."""
     options.check([row for grid in grids for row in grid.rows[:ROWS_SAMPLED]])
     tables = [grid for grid in grids if len(grids) == 1 or grid.holds_marks] or grids[:1]
     skipped = (n for n, grid in enumerate(grids, 1) if not any(grid is t for t in tables))
@@ -64,7 +53,9 @@ def read_grids(
     return replace(data, read=replace(reading, left_out=(*reading.left_out, *left_out)))
 
 
-def _tables_of(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list[Table] | ERCSet:
+def _tables_of(
+    grid: Grid, options: ColumnOptions, left_out: list[str]
+) -> list[HeadedTable] | ERCSet:
     """The ERCs of a grid, or its tables of tableaux."""
     grid = replace(grid, rows=_data_rows(grid.rows, left_out))
     if not grid.rows:
@@ -83,27 +74,28 @@ def _tables_of(grid: Grid, options: ColumnOptions, left_out: list[str]) -> list[
     if side_files.is_a_priori(header, body):
         return side_files.read_a_priori(header, body)
     names = [name for name in header.cells[2:] or header.cells[1:] if name]
-    if names and all(map(is_count, names)) and header.cell(1) and not _numbers_columns(header):
+    if names and all(map(is_count, names)) and header.cell(1) and not _counts_from_one(header):
         raise InputError("expected the constraints' names above the data", row=header.number)
-    header = _completed(header, body)
+    header = _completed_header(header, body)
     headers = _further_headers(header, body)
     tops = [(-1, header)]
     for position, row in enumerate(body if headers else ()):
-        previous, names = tops[-1]
-        if row.number in headers and position > previous + 1 and _titles(row) != _titles(names):
+        previous, latest = tops[-1]
+        if row.number in headers and position > previous + 1 and _titles(row) != _titles(latest):
             tops.append((position, row))
     above = grid.rows[:top]
     return [
-        Table(grid, above * (start < 0), own, body[start + 1 : end], headers, options.roles(own))
+        HeadedTable(
+            grid, above * (start < 0), own, body[start + 1 : end], headers, options.roles(own)
+        )
         for (start, own), (end, _) in pairwise([*tops, (len(body), header)])
     ]
 
 
 def _further_headers(header: Row, body: list[Row]) -> set[int]:
-    """The numbers of the rows that have names where the others have marks.
+    """The numbers of the rows that are headers too, as where each tableau has its own.
 
-    Such a row, as against a candidate with a stray word, repeats one of the header's names, or like
-    it holds an /input/.
+    Such a row has no counts. It repeats a name of the first header or, like it, holds an /input/.
     """
     sample, last = body[:ROWS_SAMPLED], len(header.cells) - 1
     titled = (c for c in range(1, last) if header.cells[c])
@@ -169,7 +161,7 @@ def _refuse_lists(grid: Grid) -> None:
 
 
 def _header_position(rows: Sequence[Row]) -> int:
-    """Pass over titles, headings of groups of columns, and weights above the header."""
+    """The position of the header, below any captions, headings of groups, or weights."""
     for position, row in enumerate(rows[:20]):
         titled = [c for c, cell in enumerate(row.cells) if role_of(cell) in ("input", "output")]
         if len(titled) > 1 and not any(all(map(r.cell, titled)) for r in rows[:position]):
@@ -197,12 +189,12 @@ def _header_position(rows: Sequence[Row]) -> int:
 
 
 def _stands_above_names(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a row has numbers, or gaps, where the next row without numbers has names."""
+    """Whether a row holds weights or headings of groups, with the names in a row below it."""
     names = next((other for other in below[:6] if not any(map(is_count, other.cells))), None)
     if names is None or sum(not is_mark(cell) for cell in names.cells[1:]) < 2:
         return False
     if numbers := [c for c, cell in enumerate(row.cells) if is_number(cell)]:
-        is_header = _numbers_columns(row) and names is not below[0]
+        is_header = _counts_from_one(row) and names is not below[0]
         return bool(names.cell(numbers[-1]) or names.cell(numbers[0])) and not is_header
     span = range(max(row.first_filled, 3), len(row.cells))
     return names is below[0] and any(
@@ -210,8 +202,8 @@ def _stands_above_names(row: Row, below: Sequence[Row]) -> bool:
     )
 
 
-def _numbers_columns(row: Row) -> bool:
-    """Whether the numbers of a row run 1, 2, 3, as constraints may be called."""
+def _counts_from_one(row: Row) -> bool:
+    """Whether the numbers in a row are 1, 2, 3 and so on, and so may name the constraints."""
     numbers = list(filter(is_number, row.cells))
     return numbers == [str(n) for n in range(1, len(numbers) + 1)] and bool(numbers)
 
@@ -223,8 +215,8 @@ def _shows_marks(row: Row) -> bool:
     return in_print or (bool(marks) and len(row.cells) > 2)
 
 
-def _completed(header: Row, body: Sequence[Row]) -> Row:
-    """The header with the further titles of a second row, or the corner cell that R leaves out."""
+def _completed_header(header: Row, body: Sequence[Row]) -> Row:
+    """The header, with the first cell that R omits, or with titles found only in a second row."""
     width, below = len(header.cells), body[0]
     marked = [row for row in body[:ROWS_SAMPLED] if len(row.cells) > 1]
     is_short = all(len(row.cells) == width + 1 and is_count(row.cells[-1]) for row in marked)

@@ -17,8 +17,8 @@ from otsolve.formats import cells
 from otsolve.formats.grids import ROWS_SAMPLED, transposed
 from otsolve.formats.labels import folded
 from otsolve.formats.tables import harmony, titles
-from otsolve.formats.tables.harmony import Numbers
-from otsolve.formats.tables.rows import Table
+from otsolve.formats.tables.rows import HeadedTable
+from otsolve.utils.arrays import Floats
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
 
@@ -36,22 +36,22 @@ _WEIGHT_IN_TITLE = re.compile(r"^w(?:eight(?:ed)?)?[ *×]+|[ *×]+(?:w|weight|we
 class NumericColumns:
     """The columns of numbers of one table, and what is known of it as a whole."""
 
-    table: Table
+    table: HeadedTable
     tableau: NDArray[np.int_]
     """The number of each candidate's tableau."""
     has_hands: bool
-    columns: list["Column"] = field(default_factory=list)
+    columns: list["NumericColumn"] = field(default_factory=list)
 
     @cached_property
     def samples(self) -> list[tuple[str, ...]]:
         """The first candidates' cells in each column of the table."""
         return transposed(self.table.candidates[:ROWS_SAMPLED], self.columns[-1].position + 1)
 
-    def having(self, role: str) -> list["Column"]:
+    def having(self, role: str) -> list["NumericColumn"]:
         return [column for column in self.columns if column.role == role]
 
     def release(self) -> None:
-        """Empty the columns. They refer to each other, and would keep all the cells in memory."""
+        """Break the reference cycles among the columns, so that the cells are freed at once."""
         for column in self.columns:
             vars(column).clear()
 
@@ -80,7 +80,7 @@ class NumericColumns:
 
 
 @dataclass(eq=False)
-class Column:
+class NumericColumn:
     """A column of numbers, with the facts about it that the rules ask for."""
 
     group: NumericColumns
@@ -93,16 +93,16 @@ class Column:
     # Its place.
 
     @cached_property
-    def earlier(self) -> list["Column"]:
+    def earlier(self) -> list["NumericColumn"]:
         return [c for c in self.group.columns if c.position < self.position]
 
     @cached_property
-    def later(self) -> list["Column"]:
+    def later(self) -> list["NumericColumn"]:
         return [c for c in self.group.columns if c.position > self.position]
 
     @property
     def is_first(self) -> bool:
-        """Whether it is the first after the candidates."""
+        """Whether it is the first column of numbers to the right of the candidates."""
         output = self.group.table.columns.output
         return self.position > output and all(c.position < output for c in self.earlier)
 
@@ -120,18 +120,26 @@ class Column:
     # Its title.
 
     @cached_property
-    def is_named(self) -> bool:
+    def has_constraint_name(self) -> bool:
         """Whether its title is the usual kind of name for a constraint, or one of A, B, C."""
         others = (c.title for c in self.group.columns)
         return titles.suggests_constraint(self.title) or titles.is_lettered(self.title, [*others])
 
     @cached_property
-    def is_titled_as_figure(self) -> bool:
+    def is_titled_as_derived(self) -> bool:
         return titles.role_of(self.title) in ("derived", "frequency")
 
     @property
+    def is_titled_as_harmony(self) -> bool:
+        return folded(self.title) in ("h", "harmony")
+
+    @property
     def is_titled_as_frequency(self) -> bool:
-        """After the constraints, ``prob`` and ``observed`` may also be a model's figures."""
+        """Whether its title marks frequencies.
+
+        After the constraints, ``prob`` and ``observed`` may head a model's predictions. There they
+        count only if the table has no decimals and no hands.
+        """
         if folded(self.title) not in ("prob", "probability", "observed") or self.is_first:
             return titles.role_of(self.title) == "frequency"
         return all(c.is_whole for c in self.group.columns) and not self.group.has_hands
@@ -139,7 +147,7 @@ class Column:
     # Its cells.
 
     @cached_property
-    def numbers(self) -> Numbers:
+    def numbers(self) -> Floats:
         return self.values.astype(np.float64)
 
     @cached_property
@@ -151,8 +159,8 @@ class Column:
         return any(cells.is_mark(cell) for cell in self.sample if "*" in cell)
 
     @cached_property
-    def is_padded(self) -> bool:
-        """Whether it shows two decimal places or more, as in ``0.00``, and so stands out."""
+    def has_fixed_decimals(self) -> bool:
+        """Whether it is written as ``0.00`` is, and lacks a weight or differs so from another."""
         padded = (any(map(cells.shows_decimals, c.sample)) for c in self.group.columns if c.sample)
         return any(map(cells.shows_decimals, self.sample)) and (
             self.lacks_weight or not all(padded)
@@ -164,11 +172,11 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        return self.has_integers and not self.is_padded
+        return self.has_integers and not self.has_fixed_decimals
 
     @cached_property
-    def is_computed(self) -> bool:
-        """Whether a number is finer than the halves and quarters that one might type."""
+    def has_fine_fractions(self) -> bool:
+        """Whether it has a number that is no multiple of 0.25, and so was hardly typed by hand."""
         return not self.has_integers and bool(np.any(4 * self.numbers > np.floor(4 * self.numbers)))
 
     @cached_property
@@ -184,13 +192,13 @@ class Column:
 
     @cached_property
     def is_large(self) -> bool:
-        """Whether it reaches 10, and more than twice any other whole number."""
+        """Whether it has a number from 10 up that is over twice any in the other whole columns."""
         others = [c for c in self.group.columns if c is not self and c.is_whole]
         largest = max((c.largest for c in others), default=0)
         return bool(self.numbers.max() > max(9, 2 * largest))
 
     @cached_property
-    def marks_one_each(self) -> bool:
+    def has_one_per_tableau(self) -> bool:
         """Whether it has a single 1 in each tableau, as a column of winners does."""
         sums = np.bincount(self.group.tableau, self.numbers)
         return self.is_whole and self.numbers.min() == 0 and bool(np.all(sums == 1))
@@ -208,14 +216,14 @@ class Column:
         return self.weight is None and any(c.weight is not None for c in self.group.columns)
 
     @cached_property
-    def terms(self) -> list["Column"]:
-        """The constraints that it would sum up: those before it, and any that follow."""
+    def terms(self) -> list["NumericColumn"]:
+        """The columns of violations that it would be the weighted sum of, were it the harmony."""
         before = [c for c in self.earlier if c.role == CONSTRAINT]
-        after = [c for c in self.later if c.is_whole and not c.is_titled_as_figure]
-        return before + after if not before or any(c.is_named for c in after) else before
+        after = [c for c in self.later if c.is_whole and not c.is_titled_as_derived]
+        return before + after if not before or any(c.has_constraint_name for c in after) else before
 
-    def _with_terms(self, rows: slice) -> tuple[Numbers, Numbers]:
-        """Its numbers in these rows, and those of the terms."""
+    def _with_terms(self, rows: slice) -> tuple[Floats, Floats]:
+        """Its numbers in these rows, and the matrix of the ``terms`` in the same rows."""
         found = np.nan_to_num(
             np.column_stack([c.values[rows] for c in (self, *self.terms)]).astype(float)
         )
@@ -223,7 +231,7 @@ class Column:
 
     @cached_property
     def is_weighted_sum(self) -> bool:
-        """Whether the table's first weights give it, in the rows that they serve."""
+        """Whether it is the violations times the table's first row of weights, summed."""
         weights = np.array([c.weight or 0.0 for c in self.terms])
         start, stop, *_ = *self.group.table.values, _ROWS_FITTED, _ROWS_FITTED
         return any(weights) and harmony.is_weighted_sum(
@@ -247,9 +255,10 @@ class Column:
             if c.weight and c.weight != 1 and self.numbers.any()
         )
 
-    def _is_exponentiated(self) -> bool:
-        """Whether a later column follows from it. Any equal numbers would give even odds."""
+    def _gives_probabilities(self) -> bool:
+        """Whether a later column can be computed from it, as probabilities are from harmonies."""
         tableau = self.group.tableau
+        # Any column that is constant within each tableau would give equal probabilities.
         varies = bool(np.diff(self.numbers)[np.diff(tableau) == 0].any())
         return varies and any(
             harmony.is_exponential(c.numbers, self.numbers, tableau) for c in self.later
@@ -257,23 +266,25 @@ class Column:
 
     @cached_property
     def harmony_evidence(self) -> int:
-        """0 if it is no harmony by any weights, 1 if it could be one, and 2 if it surely is."""
+        """How surely it is a weighted sum of the violations: 0 not, 1 perhaps, 2 surely."""
         if self.is_weighted_sum:
-            return 1 if self.is_whole and (self.is_named or self.weight is not None) else 2
+            return (
+                1 if self.is_whole and (self.has_constraint_name or self.weight is not None) else 2
+            )
         if self.is_weighted_copy:
             return 1
         shown, marks = map(np.abs, self._with_terms(slice(_ROWS_FITTED)))
-        is_titled = self.is_titled_as_figure or folded(self.title) in ("h", "harmony")
+        is_titled = self.is_titled_as_derived or self.is_titled_as_harmony
         exceeds = np.all(shown >= marks.sum(axis=1)) and marks.any(axis=0).sum() > 1
         excess = shown.max() / marks.max(initial=1)
         # A harmony that is shown without decimals fits no weights exactly.
         is_rounded = self.is_whole and excess > (1 if is_titled else 2)
-        spare = harmony.spare_rows(shown, marks, 0.5 * is_rounded)
+        spare = harmony.confirming_rows(shown, marks, 0.5 * is_rounded)
         if spare is None:
             return 0
-        if self.is_named:
+        if self.has_constraint_name:
             return int(spare > 1)
-        if not self.is_first and self._is_exponentiated():
+        if not self.is_first and self._gives_probabilities():
             return 2 if exceeds or not self.is_whole else 1
         if self.is_whole:
             is_sure = is_titled and exceeds and excess > 1 and spare > 0
@@ -281,13 +292,15 @@ class Column:
                 return 2 if is_sure else 1
             # No weight is negative, so a harmony of 0 leaves none to the constraints violated.
             weighted = marks[:, ~marks[shown == 0].any(axis=0)]
-            fits = excess > 1 and spare > 1 and harmony.spare_rows(shown, weighted, 0) is not None
+            fits = (
+                excess > 1 and spare > 1 and harmony.confirming_rows(shown, weighted, 0) is not None
+            )
             return int(fits)
-        is_sure = (is_titled and self.is_computed) or (spare > 1 and exceeds)
+        is_sure = (is_titled and self.has_fine_fractions) or (spare > 1 and exceeds)
         return 2 if is_sure and not self.is_probability else 1
 
 
-def _products(earlier: list[Column], rest: list[Column]) -> list[Column]:
+def _products(earlier: list[NumericColumn], rest: list[NumericColumn]) -> list[NumericColumn]:
     """The next columns, if they repeat all the constraints by name, each times some weight.
 
     One such column alone proves nothing: a true constraint may well count twice what another does.
@@ -303,7 +316,7 @@ def _products(earlier: list[Column], rest: list[Column]) -> list[Column]:
     return rest[: len(pairs)] if is_scaled and are_multiples else []
 
 
-def _could_be_frequencies(column: Column) -> bool:
+def _could_be_frequencies(column: NumericColumn) -> bool:
     """Whether a column whose title does not say so could hold the frequencies or winners."""
     group, layout = column.group, column.group.table.columns
     is_unlike_violations = column.is_large or column.is_probability
@@ -321,12 +334,12 @@ def _could_be_frequencies(column: Column) -> bool:
         is_unlike_violations
         or titles.suggests_frequency(column.title)
         or any(map(cells.is_winner_mark, column.sample))
-        or (column.marks_one_each and (group.tableau.any() or _others_are_named(column)))
+        or (column.has_one_per_tableau and (group.tableau.any() or _others_are_named(column)))
     )
     return column.is_probability or (is_likely and (column.is_first or not column.later))
 
 
-def _holds_frequencies(column: Column) -> bool:
+def _holds_frequencies(column: NumericColumn) -> bool:
     """Whether a column that could hold the frequencies differs enough from a constraint."""
     is_suggested = titles.suggests_frequency(column.title)
     if not column.is_whole and all(map(cells.is_winner_mark, column.sample)):
@@ -334,38 +347,35 @@ def _holds_frequencies(column: Column) -> bool:
     if not column.is_first:
         return is_suggested and column.is_whole and column.is_large
     if column.is_large or column.is_probability:
-        is_harmony = column.harmony_evidence and folded(column.title) in ("h", "harmony")
+        is_harmony = column.harmony_evidence and column.is_titled_as_harmony
         return is_suggested or not (column.group.has_hands or is_harmony)
     is_set_apart = (
         column.lacks_weight
-        or _others_have_stars(column)
+        or any(c.has_stars for c in column.group.columns)
         or (
             column.title.islower()
             and not any(c.title.islower() for c in column.later if c.is_whole)
         )
         or (not column.is_whole and any(c.is_whole for c in column.later))
     )
-    is_likely = is_suggested or column.marks_one_each
+    is_likely = is_suggested or column.has_one_per_tableau
     return column.precedes_parses or (is_likely and is_set_apart) or _marks_winners(column)
 
 
-def _others_are_named(column: Column) -> bool:
+def _others_are_named(column: NumericColumn) -> bool:
     others = (c for c in column.group.columns if c is not column and c.is_whole)
-    return all(c.is_named or c.has_stars for c in others)
+    return all(c.has_constraint_name or c.has_stars for c in others)
 
 
-def _others_have_stars(column: Column) -> bool:
-    return any(c.has_stars for c in column.group.columns)
+def _marks_winners(column: NumericColumn) -> bool:
+    """Whether the column looks like winners' marks and not violations.
 
-
-def _marks_winners(column: Column) -> bool:
-    """Whether 1s fall as those of winners do, and as a constraint's hardly would.
-
-    There is one in each of three tableaux or more. No rival harmonically bounds the candidates
-    that have them, these violate two constraints or more, and all the others have usual names.
+    It must have a single 1 in each of three tableaux or more, on candidates that no rival
+    harmonically bounds and that violate two constraints or more. The other columns must have the
+    usual names of constraints.
     """
     tableau, others = column.group.tableau, [c for c in column.later if c.is_whole]
-    if not column.marks_one_each or tableau.max() < 2 or not _others_are_named(column):
+    if not column.has_one_per_tableau or tableau.max() < 2 or not _others_are_named(column):
         return False
     marks = np.abs([c.numbers for c in others]).reshape(-1, len(tableau)).T
     rows = np.flatnonzero(column.numbers)
@@ -374,53 +384,60 @@ def _marks_winners(column: Column) -> bool:
     return bool(winners.any(axis=0).sum() > 1 and not is_bounded.any())
 
 
-def _is_figure(column: Column) -> bool:
-    """Whether a column is surely no constraint, though it is not the harmony."""
+def _is_no_constraint(column: NumericColumn) -> bool:
+    """Whether a column is surely no constraint, as one of predicted probabilities is not."""
     if column.follows_derived:
-        return column.is_titled_as_figure or column.lacks_weight or not column.is_whole
-    if column.is_named:
+        return column.is_titled_as_derived or column.lacks_weight or not column.is_whole
+    if column.has_constraint_name:
         return False
-    if column.is_computed or column.is_padded or np.isnan(column.numbers).all():
+    if column.has_fine_fractions or column.has_fixed_decimals or np.isnan(column.numbers).all():
         is_beside = column.lacks_weight or column.precedes_parses
-        return column.is_titled_as_figure or column.is_probability or is_beside
+        return column.is_titled_as_derived or column.is_probability or is_beside
     winners = [c.numbers > 0 for c in column.group.having(FREQUENCY)]
-    return column.is_titled_as_figure and np.array_equal([column.numbers > 0], winners)
+    return column.is_titled_as_derived and np.array_equal([column.numbers > 0], winners)
 
 
-def _could_be_figure(column: Column) -> bool:
+def _could_be_derived(column: NumericColumn) -> bool:
+    """Whether anything suggests that a column is computed from the others."""
     return (
         column.position < column.group.table.columns.output
-        or column.is_titled_as_figure
+        or column.is_titled_as_derived
         or column.follows_derived
         or column.is_probability
-        or ((column.is_computed or column.is_padded) and not column.is_named)
+        or (
+            (column.has_fine_fractions or column.has_fixed_decimals)
+            and not column.has_constraint_name
+        )
         or column.harmony_evidence > 0
     )
 
 
-def _is_named_constraint(column: Column) -> bool:
+def _is_named_constraint(column: NumericColumn) -> bool:
+    """Whether a column has a constraint's kind of name, and numbers that could be violations."""
     is_product = column.lacks_weight and (column.is_weighted_sum or column.is_weighted_copy)
-    return column.is_named and not column.is_computed and not is_product
+    return column.has_constraint_name and not column.has_fine_fractions and not is_product
 
 
-def _is_otsoft_constraint(column: Column) -> bool:
-    """OTSoft's layout has no place for a harmony, so figures that agree there do so by chance."""
+def _is_otsoft_constraint(column: NumericColumn) -> bool:
+    """Whether a column has small counts in OTSoft's layout, which has no place for a harmony."""
     table = column.group.table
     if table.values or not table.abbreviations.cell(column.position) or column.is_first:
         return False
-    is_titled = column.is_titled_as_figure or folded(column.title) in ("h", "harmony")
+    is_titled = column.is_titled_as_derived or column.is_titled_as_harmony
     return column.is_whole and not is_titled and column.largest < 10
 
 
-def _has_own_weight(column: Column) -> bool:
-    """A spreadsheet may also put a total in the row of weights, above a derived column."""
-    is_plain = column.weight is not None and not (column.is_computed or column.is_padded)
+def _has_own_weight(column: NumericColumn) -> bool:
+    """Whether a column has a weight, and not a total that merely stands in the row of weights."""
+    is_plain = column.weight is not None and not (
+        column.has_fine_fractions or column.has_fixed_decimals
+    )
     return is_plain and not (
-        column.is_titled_as_figure or column.follows_derived or column.is_weighted_sum
+        column.is_titled_as_derived or column.follows_derived or column.is_weighted_sum
     )
 
 
-RULES: list[tuple[Callable[[Column], bool], set[str]]] = [
+RULES: list[tuple[Callable[[NumericColumn], bool], set[str]]] = [
     (lambda c: c.has_stars, {CONSTRAINT}),
     (lambda c: bool(c.group.having(FREQUENCY)), {CONSTRAINT, DERIVED}),
     (lambda c: c.is_titled_as_frequency or (c.is_first and not c.title), {FREQUENCY}),
@@ -428,9 +445,9 @@ RULES: list[tuple[Callable[[Column], bool], set[str]]] = [
     (_is_named_constraint, {CONSTRAINT}),
     (lambda c: _has_own_weight(c) or _is_otsoft_constraint(c), {CONSTRAINT}),
     (lambda c: c.harmony_evidence == 2, {DERIVED}),
-    (lambda c: c.is_named or not _could_be_frequencies(c), {CONSTRAINT, DERIVED}),
+    (lambda c: c.has_constraint_name or not _could_be_frequencies(c), {CONSTRAINT, DERIVED}),
     (_holds_frequencies, {FREQUENCY}),
-    (_is_figure, {FREQUENCY, DERIVED}),
-    (lambda c: not _could_be_figure(c), {FREQUENCY, CONSTRAINT}),
+    (_is_no_constraint, {FREQUENCY, DERIVED}),
+    (lambda c: not _could_be_derived(c), {FREQUENCY, CONSTRAINT}),
 ]
 """When each rule applies, and the roles that it allows. ``docs/tables.md`` has them in order."""

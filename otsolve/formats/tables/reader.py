@@ -16,11 +16,17 @@ from otsolve.formats import cells
 from otsolve.formats.files import in_row
 from otsolve.formats.grids import Row, cell_values, column_cells
 from otsolve.formats.labels import DITTOS, class_cells, constraints_of, overt_form
-from otsolve.formats.tables.harmony import Numbers
-from otsolve.formats.tables.numbers import CONSTRAINT, DERIVED, FREQUENCY, Column, NumericColumns
+from otsolve.formats.tables.numbers import (
+    CONSTRAINT,
+    DERIVED,
+    FREQUENCY,
+    NumericColumn,
+    NumericColumns,
+)
 from otsolve.formats.tables.repeats import without_repeats
-from otsolve.formats.tables.rows import Table
+from otsolve.formats.tables.rows import HeadedTable
 from otsolve.formats.tables.titles import NUMBERED_NAME, column_name
+from otsolve.utils.arrays import Floats
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
 from otsolve.utils.options import option
@@ -30,10 +36,10 @@ _HAND_SIGNS = (*cells.HANDS, *cells.HANDS_AFTER)
 _ITEM = re.compile(rf"^{cells.ITEM}\s+")
 
 
-class Part(NamedTuple):
-    """What one table gives to the data of its file."""
+class TableData(NamedTuple):
+    """One table's tableaux, with what is needed to join them to those of other tables."""
 
-    table: Table
+    table: HeadedTable
     data: Tableaux
     values: list[tuple[str, list[float | None]]]
     """Each row of weights or the like: its kind, and its number for each constraint."""
@@ -41,20 +47,20 @@ class Part(NamedTuple):
     """The columns that are worked out from the constraints."""
 
 
-def read_table(table: Table) -> Part:
+def read_table(table: HeadedTable) -> TableData:
     """The tableaux of a table."""
     notes = list(table.grid.notes)
     labels, overt, hands = _forms(table)
-    inputs, tableau = _groups(table, notes)
+    inputs, tableau = _tableau_numbers(table, notes)
     rows, header = table.candidates, table.header
     used = [c for c in table.columns.numeric if header.cell(c) or any(row.cell(c) for row in rows)]
     numeric = NumericColumns(table, tableau, bool(hands.any()))
     if used:
         numbers = _numbers(table, used, cells.violations)
-        for c, own in zip(used, numbers.T, strict=True):
-            numeric.columns.append(
-                Column(numeric, c, table.header.cell(c), own, table.chosen.get(c))
-            )
+        numeric.columns = [
+            NumericColumn(numeric, c, header.cell(c), own, table.chosen.get(c))
+            for c, own in zip(used, numbers.T, strict=True)
+        ]
     numeric.assign_roles()
     kept = numeric.having(CONSTRAINT)
     if not kept:
@@ -67,9 +73,8 @@ def read_table(table: Table) -> Part:
     _check_numbers(table, positions, cells.violations, marks)
     frequencies, winners = hands.astype(np.float64), "the marks by the candidates"
     for column in numeric.having(FREQUENCY):  # A hand counts 1 if there is no other frequency.
-        counts = _numbers(table, [column.position], cells.frequency)
-        _check_numbers(table, [column.position], cells.frequency, counts)
-        frequencies = np.where(counts[:, 0] > 0, counts[:, 0], frequencies)
+        counts = _frequencies(table, column.position)
+        frequencies = np.where(counts > 0, counts, frequencies)
         winners = f"column {column_name(table.header, column.position)}"
     if (weighting := table.columns.input_frequency) is not None and frequencies.any():
         frequencies = _weighted(table, weighting, frequencies, tableau)
@@ -95,28 +100,27 @@ def read_table(table: Table) -> Part:
     )
     reading = Reading(_layout(table), winners=winners if frequencies.any() else "")
     data = Tableaux(tableaux, constraints, notes=notes, read=reading)
-    return Part(table, data, _values(table, positions, has_harmony), derived)
+    return TableData(table, data, _values(table, positions, has_harmony), derived)
 
 
-def _weighted(table: Table, column: int, probabilities: Numbers, tableau: Indices) -> Numbers:
-    """The candidates' probabilities times their input's frequency, which a blank repeats."""
-    counts = _numbers(table, [column], cells.frequency)
-    _check_numbers(table, [column], cells.frequency, counts)
+def _weighted(table: HeadedTable, column: int, probabilities: Floats, tableau: Indices) -> Floats:
+    """Each candidate's probability times its input's frequency, which is in this column."""
+    counts = _frequencies(table, column)
     is_filled = np.array(column_cells(table.candidates, column), bool)
     above = np.maximum.accumulate(np.arange(len(counts)) * is_filled)
     is_missing = ~is_filled[above] | (tableau[above] != tableau)
-    if (is_faulty := is_missing | ((probabilities > 1) & (counts[above, 0] != 1))).any():
+    if (is_faulty := is_missing | ((probabilities > 1) & (counts[above] != 1))).any():
         raise InputError(
             f"{table.header.cell(column)!r} needs a number for each input, and beside it "
             f"probabilities up to 1; to leave it out, say {option('ignore', column + 1)}",
             row=table.candidates[int(is_faulty.argmax())].number,
             column=column + 1,
         )
-    weighted: Numbers = probabilities * counts[above, 0]
+    weighted: Floats = probabilities * counts[above]
     return weighted
 
 
-def _layout(table: Table) -> str:
+def _layout(table: HeadedTable) -> str:
     if table.columns.input is None:
         return "printed tableaux"
     return "table with titles" if table.header.cell(table.columns.output) else "OTSoft table"
@@ -128,7 +132,7 @@ def _name(header: Row, title: str) -> str:
     return match[2] if match and "Cand#" in header.cells else title
 
 
-def _forms(table: Table) -> tuple[list[str], list[str], NDArray[np.bool_]]:
+def _forms(table: HeadedTable) -> tuple[list[str], list[str], NDArray[np.bool_]]:
     """Each candidate's label, its overt form, and whether it has a hand."""
     rows, columns = table.candidates, table.columns
     typed = column_cells(rows, columns.output)
@@ -155,7 +159,7 @@ def _without_hand(form: str) -> str:
     return form[:-1].rstrip() if form.endswith(cells.HANDS_AFTER) else form
 
 
-def _groups(table: Table, notes: list[str]) -> tuple[list[str], Indices]:
+def _tableau_numbers(table: HeadedTable, notes: list[str]) -> tuple[list[str], Indices]:
     """The input of each tableau, and the number of each candidate's tableau."""
     columns, is_printed = table.columns, table.columns.input is None
     # maxent.ot and hgR pool all rows with one input. OTSoft and OTWorkplace keep them apart.
@@ -192,7 +196,7 @@ def _as_above(column: list[str]) -> NDArray[np.bool_]:
     return np.fromiter(map(eq, column, [None, *column]), bool, len(column))
 
 
-def _numbers(table: Table, columns: Sequence[int], parse: Callable[..., float]) -> Numbers:
+def _numbers(table: HeadedTable, columns: Sequence[int], parse: Callable[..., float]) -> Floats:
     """The values of the candidates' cells, with NaN for each that ``parse`` refuses."""
     separators = table.grid.separators
     return cell_values(
@@ -200,8 +204,14 @@ def _numbers(table: Table, columns: Sequence[int], parse: Callable[..., float]) 
     )
 
 
+def _frequencies(table: HeadedTable, column: int) -> Floats:
+    counts = _numbers(table, [column], cells.frequency)
+    _check_numbers(table, [column], cells.frequency, counts)
+    return counts[:, 0]
+
+
 def _check_numbers(
-    table: Table, columns: Sequence[int], parse: Callable[..., float], numbers: Numbers
+    table: HeadedTable, columns: Sequence[int], parse: Callable[..., float], numbers: Floats
 ) -> None:
     """Raise the error of the first cell that was refused, if any was."""
     if (is_refused := np.isnan(numbers)).any():
@@ -212,7 +222,7 @@ def _check_numbers(
 
 
 def _check_hybrid(
-    table: Table, members: list[int], columns: list[int], marks: Numbers, frequencies: Numbers
+    table: HeadedTable, members: list[int], columns: list[int], marks: Floats, frequencies: Floats
 ) -> None:
     """Check the W and L of a hybrid tableau, whose first row wins unless another is marked."""
     winner = max(members, key=frequencies.__getitem__)
@@ -229,7 +239,7 @@ def _check_hybrid(
 
 
 def _values(
-    table: Table, columns: list[int], has_harmony: bool
+    table: HeadedTable, columns: list[int], has_harmony: bool
 ) -> list[tuple[str, list[float | None]]]:
     """The rows of values. Unlabelled numbers are the weights if they give the harmony."""
     found = [item for rows in table.values.values() for item in rows.items()]

@@ -37,10 +37,10 @@ def parses_summed(tableau: Tableau) -> Tableau:
 
 
 def _merged(tableau: Tableau) -> Tableau:
-    """The tableau without repeats, or itself if it repeats no observed candidate.
+    """The tableau with identical rows merged, or itself if no observed candidate is repeated.
 
-    If all the parses of a form have one frequency, and only some are listed again, those are no
-    further tokens: each row just carries the frequency of the form.
+    Some files write a form's frequency beside each of its parses. So if all a form's rows have one
+    frequency, and only some parses are repeated, the repeats are not added up.
     """
     by_form: dict[str, dict[tuple[str, bytes], list[int]]] = defaultdict(dict)
     for row, form in enumerate(tableau.overt):

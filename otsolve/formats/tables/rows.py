@@ -23,7 +23,7 @@ _UNHAPPY = re.compile("[☹💣😞🙁]")
 _NO_ROW = Row(0, [])
 
 
-class Table:
+class HeadedTable:
     """A header and the rows that go with it, sorted by their roles.
 
     ``headers`` has the numbers of the rows that repeat the header, and ``chosen`` the roles that
@@ -44,10 +44,12 @@ class Table:
         sample = [r for r in body[:ROWS_SAMPLED] if not self._has_names(r)] or body[:1]
         if not sample:
             raise InputError("there are no candidates under the header", row=self.header.number)
-        width = max(*(len(row.cells) for row in (header, *body)), max(chosen, default=0) + 1)
+        width = max(len(header.cells), *[len(own) for _, own in body], max(chosen, default=0) + 1)
         self.columns = columns = find_columns(self.header, sample, width, chosen)
-        self._rows = body if columns.hidden is None else self._flattened(body, columns.hidden)
-        self._named = [
+        self._rows = (
+            body if columns.hidden is None else self._with_overt_forms(body, columns.hidden)
+        )
+        self._named_columns = [
             c
             for c in columns.numeric
             if self.header.cell(c) and role_of(self.header.cell(c)) != "frequency"
@@ -60,9 +62,9 @@ class Table:
         self.inputs: list[str] = []
         """For each candidate, the input that it opens or repeats, or "" if it names none."""
         self.starts = {0}
-        """The candidates that come first under a header."""
+        """The positions of the candidates that come first under a header."""
         self.values: dict[int, dict[str, Row]] = {}
-        """Rows of weights and the like by their kind, under the first candidate that they serve."""
+        """Rows of weights and the like, by the next candidate's position and then by kind."""
         self.left_out = [row.number for row in above if not self._has_numbers(row)]
         for row in filter(self._has_numbers, above):
             self._add_values(row)
@@ -75,7 +77,7 @@ class Table:
     def _sort_rows(self) -> list[Row]:
         """Record what each other row says, and return the candidates."""
         columns, header, last = self.columns, self.header, len(self._rows) - 1
-        input, candidates = self._corner(header), []
+        input, candidates = self._header_input(header), list[Row]()
         inputs, forms = (column_cells(self._rows, c) for c in (columns.input, columns.output))
         for position, row in enumerate(self._rows):
             is_first, end = len(candidates) in self.starts, row.cells[-1]
@@ -90,7 +92,7 @@ class Table:
                 self.inputs.append(inputs[position] or input)
                 input = ""
             elif role == "header":
-                header, input = row, self._corner(row)
+                header, input = row, self._header_input(row)
                 self.starts.add(len(self.inputs))
             elif role == "input":
                 input = row.cell(columns.input) or INPUT_TITLE.sub("", self._label(row))
@@ -105,11 +107,11 @@ class Table:
         return candidates
 
     def _role(self, position: int, header: Row, is_first: bool) -> Role:
-        """The role of a row. It ``is_first`` if no candidate parts it from the latest header."""
+        """The role of a row. It ``is_first`` if no candidate stands between it and its header."""
         row = self._rows[position]
         if is_first and is_class_row(row, header):
             return "classes"
-        if is_first and self._abbreviates(row):
+        if is_first and self._holds_abbreviations(row):
             return "abbreviations"
         if row.number in self._headers:
             return "header"
@@ -117,10 +119,10 @@ class Table:
             return role
         if self.columns.input is None and (role := self._role_in_print(position, is_first)):
             return role
-        return "candidate" if row.cell(self.columns.output) else self._role_of_rest(position)
+        return "candidate" if row.cell(self.columns.output) else self._role_without_form(position)
 
     def _role_of_numbers(self, position: int, header: Row, is_first: bool) -> Role | None:
-        """The role of a row whose numbers are weights or the like, and not violations."""
+        """The role of a row whose numbers are weights or the like; None if they are violations."""
         row, below, columns = self._rows[position], self._at(position + 1), self.columns
         form, label = row.cell(columns.output), self._label(row)
         if row.has_hand or (form and row.cell(columns.input)):
@@ -128,7 +130,7 @@ class Table:
         if names_values(row) and (is_first or below is _NO_ROW or not form):
             return "values"
         if not label:
-            opens = bool(self.values and below.cell(columns.input)) and self._is_apart(position)
+            opens = bool(self.values and below.cell(columns.input)) and self._follows_gap(position)
             return "values" if is_first or opens else None
         if columns.input is not None:  # It lacks an input or a form, and a new tableau follows.
             rest = (r for r in self._rows[position + 1 : position + 9] if not names_values(r))
@@ -136,7 +138,7 @@ class Table:
             opens = next_input not in ("", row.cell(columns.input), *DITTOS)
             return "values" if is_first and opens else None
         is_input = cells.INPUT.match(label) and not cells.INPUT.match(self._label(below))
-        if is_input and not self._corner(header) and (is_first or self.values):
+        if is_input and not self._header_input(header) and (is_first or self.values):
             return "input"  # The weights stand beside it.
         return "values" if is_first and self._is_weights_in_print(position) else None
 
@@ -144,7 +146,7 @@ class Table:
         """Whether the first row of a printed tableau holds weights, under an unknown label."""
         row, below = self._rows[position], self._rows[position + 1 : position + ROWS_SAMPLED]
         rest = [*takewhile(lambda r: not self._has_names(r), below)]
-        texts = [[r.cell(c) for c in self._named] for r in (row, *rest)]
+        texts = [[r.cell(c) for c in self._named_columns] for r in (row, *rest)]
         count = len(list(takewhile(bool, texts[0])))
         if not rest or count < 2 or any(texts[0][count:]):
             return False
@@ -176,7 +178,7 @@ class Table:
         return bool(has_harmony)
 
     def _role_in_print(self, position: int, is_first: bool) -> Role | None:
-        """The role of an input or caption that stands in the column of the candidates."""
+        """In a table with no column of inputs, "input" or "caption" if the row is one, or None."""
         row, below = self._rows[position], self._at(position + 1)
         label = self._label(row)
         if _UNHAPPY.search(label):
@@ -191,9 +193,9 @@ class Table:
         if self._is_input(row):
             return "input"
         is_last = below is _NO_ROW or below.number in self._headers or self._is_input(below)
-        if is_last and not is_first and (self._is_apart(position) or _CAPTION.match(label)):
+        if is_last and not is_first and (self._follows_gap(position) or _CAPTION.match(label)):
             return "caption"
-        if self._is_apart(position) and not is_first:
+        if self._follows_gap(position) and not is_first:
             raise InputError(
                 f"{label[:40]!r} could be an input or a candidate with no violations; put an "
                 "input between slashes, or take out the empty row above a candidate",
@@ -201,8 +203,8 @@ class Table:
             )
         return None
 
-    def _role_of_rest(self, position: int) -> Role:
-        """A row with no candidate holds an input alone, or workings beside or under the data."""
+    def _role_without_form(self, position: int) -> Role:
+        """The role of a row that has no form: "input", or "caption" for notes and totals."""
         row, below, columns = self._rows[position], self._at(position + 1), self.columns
         is_alone = row.cell(columns.input) and self._is_bare(row)
         if is_alone and below.cell(columns.output) and not below.cell(columns.input):
@@ -211,23 +213,25 @@ class Table:
         has_only_counts = all(c.isdecimal() or "*" in c for c in row.cells if c)
         is_footer = position > self._last_form and (
             (self.grid.name and not has_only_counts)
-            or self._is_apart(position)
+            or self._follows_gap(position)
             or self._rows[position - 1].number in self.left_out[-1:]
-            or (self.values and not any(map(row.cell, self._named[:1])))
+            or (self.values and not any(map(row.cell, self._named_columns[:1])))
         )
-        if is_footer or not any(map(row.cell, (columns.input, columns.start, *self._named))):
+        if is_footer or not any(
+            map(row.cell, (columns.input, columns.start, *self._named_columns))
+        ):
             return "caption"
         raise InputError("this row has no candidate", row=row.number, column=columns.output + 1)
 
     @cached_property
     def _has_bare_inputs(self) -> bool:
-        """If zeros are written out, and a bare row comes first, no bare row is a candidate."""
+        """Whether rows without marks are inputs, as one opens a table that writes its zeros."""
         marked = [row for row in self._rows[:ROWS_SAMPLED] if not self._is_bare(row)]
         return (
             self._is_bare(self._rows[0])
-            and not self._corner(self.header)
+            and not self._header_input(self.header)
             and any("0" in row.cells for row in marked)
-            and all(row.cell(c) for row in marked for c in self._named)
+            and all(row.cell(c) for row in marked for c in self._named_columns)
         )
 
     @cached_property
@@ -238,17 +242,17 @@ class Table:
         return self._rows[position] if position < len(self._rows) else _NO_ROW
 
     def _label(self, row: Row) -> str:
-        """The text before the numbers."""
+        """The text of a row's cells before the columns of numbers."""
         return " ".join(filter(None, row.cells[: self.columns.start]))
 
-    def _corner(self, header: Row) -> str:
+    def _header_input(self, header: Row) -> str:
         """The input that a header holds above its candidates, as in print."""
         parts = header.cells[: self.columns.output + 1] if self.columns.input is None else []
         corner = " ".join(cell for cell in parts if cell and not re.fullmatch(cells.ITEM, cell))
         corner = INPUT_TITLE.sub("", corner)
         return "" if role_of(corner) == "output" and "/" not in corner else corner
 
-    def _is_apart(self, position: int) -> bool:
+    def _follows_gap(self, position: int) -> bool:
         """Whether an empty row precedes this one, in a table that is not spaced throughout."""
         return self._rows[position].number - self._rows[max(position - 1, 0)].number > self._spacing
 
@@ -266,30 +270,35 @@ class Table:
 
     def _has_numbers(self, row: Row) -> bool:
         """Whether a row has a number, and no stars, under the constraints."""
-        filled = [cell for cell in map(row.cell, self._named) if cell]
+        filled = [cell for cell in map(row.cell, self._named_columns) if cell]
         return any(map(cells.is_number, filled[:2])) and "*" not in "".join(filled)
 
-    def _abbreviates(self, row: Row) -> bool:
-        """Whether the row under a header belongs to it. A candidate must never pass for that."""
-        names, columns = [cell for cell in map(row.cell, self._named) if cell], self.columns
-        form, repeats = row.cell(columns.output), names == [*map(self.header.cell, self._named)]
+    def _holds_abbreviations(self, row: Row) -> bool:
+        """Whether the row under a header has the constraints' abbreviations, or repeats them."""
+        names, columns = [cell for cell in map(row.cell, self._named_columns) if cell], self.columns
+        form, repeats = (
+            row.cell(columns.output),
+            names == [*map(self.header.cell, self._named_columns)],
+        )
         if not names or self.abbreviations.cells not in ([], row.cells):
             return False
         if not form and not row.cell(columns.input):
-            is_numbering = names == [str(number) for number in range(1, len(self._named) + 1)]
+            is_numbering = names == [
+                str(number) for number in range(1, len(self._named_columns) + 1)
+            ]
             return repeats or is_numbering or not self._has_numbers(row)
         is_titled = role_of(form) == "output" or form in ("", self.header.cell(columns.output))
         return (is_titled or repeats) and not any(map(cells.is_mark, names))
 
     def _add_values(self, row: Row) -> None:
-        """File a row of numbers under the kind that the last words before them name."""
-        first = next(c for c in self._named if cells.is_number(row.cell(c)))
+        """Keep a row of numbers in ``values``, under the kind that its label names."""
+        first = next(c for c in self._named_columns if cells.is_number(row.cell(c)))
         labels = (cell for cell in reversed(row.cells[:first]) if cell and not cells.is_count(cell))
         kind = kind_of_values(next(labels, "")) or "numbers"
         self.values.setdefault(len(self.inputs), {})[kind] = row
 
-    def _flattened(self, body: list[Row], hidden: int) -> list[Row]:
-        """A staircase as plain rows: each parse gets the cells of the overt form above it."""
+    def _with_overt_forms(self, body: list[Row], hidden: int) -> list[Row]:
+        """The rows, with each parse joined to the row of its overt form, which stands above."""
         rows, overt, output = [], _NO_ROW, self.columns.output
         if all(column_cells(body, output)):
             return body

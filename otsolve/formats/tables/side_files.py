@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from graphlib import CycleError, TopologicalSorter
 
 from otsolve.core.constraints import Constraints
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERCSet
 from otsolve.formats.cells import SLASHED, is_count
 from otsolve.formats.files import in_row
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.labels import class_cells, class_of, constraints_of, folded
-from otsolve.formats.ranking_text import domination
+from otsolve.formats.praat.markup import without_markup
+from otsolve.formats.ranking_text import fixed_rankings
 from otsolve.formats.tables.titles import role_of
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
@@ -20,7 +20,7 @@ _DENIALS = ("0", "0.0", "0,0", "-", "no", "false")
 
 
 def is_a_priori(header: Row, body: Sequence[Row]) -> bool:
-    """Whether the rows are labelled with the constraints of the header, or most of them are."""
+    """Whether a table is one of a priori rankings: most rows start with a name of the header."""
     names = {name.casefold() for name in header.cells[1:] if name and not is_count(name)}
     # Tableaux too may have the candidates a and b under the constraints A and B.
     corner = header.cell(0)
@@ -58,19 +58,6 @@ def read_a_priori(header: Row, body: Sequence[Row]) -> ERCSet:
     return ERCSet(ercs, constraints, notes, read=Reading("a priori rankings"))
 
 
-def fixed_rankings(pairs: Sequence[tuple[int, int]], constraints: Constraints) -> list[ERC]:
-    """The ERCs for pairs of a higher and a lower column, which must not run in a circle."""
-    order: TopologicalSorter[int] = TopologicalSorter()
-    for high, low in pairs:
-        order.add(low, high)
-    try:
-        order.prepare()
-    except CycleError as error:
-        circle = " >> ".join(constraints.names[position] for position in error.args[1])
-        raise InputError(f"the a priori rankings run in a circle: {circle}") from None
-    return [domination(high, low, constraints) for high, low in pairs]
-
-
 def lists_classes(grid: Grid) -> bool:
     """Whether each row is a constraint's name and its class."""
     return len(grid.rows) > 1 and all(
@@ -89,6 +76,6 @@ def with_classes(constraints: Constraints, grid: Grid) -> Constraints:
             continue
         (kind,) = class_cells(row, [1])
         with in_row(row.number, 1):
-            position = constraints.position(row.cells[0])
+            position = constraints.position(without_markup(row.cells[0], constraints.names))
         declared[position] = replace(declared[position], kind=class_of(kind))
     return Constraints(declared)

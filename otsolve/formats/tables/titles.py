@@ -9,7 +9,7 @@ from otsolve.core.class_names import class_by_name
 from otsolve.formats.grids import Row
 from otsolve.formats.labels import folded
 from otsolve.utils.errors import InputError
-from otsolve.utils.options import option
+from otsolve.utils.options import option, refuse_options
 
 NUMBERED_NAME = re.compile(r"(\d{1,6}):(.+)", re.DOTALL)
 """A constraint as OTWorkplace and Tesar's reports write it, such as ``2:WSP``."""
@@ -36,6 +36,17 @@ _TITLES = {
     "numbers": "sigma2 σ2 σ² prior priors bias plasticity",
 }
 _ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
+# A word list may have further titles, which beside tableaux would name constraints or remarks.
+_WORD_TITLES = {
+    "input": "phonemic",
+    "output": "phonetic",
+    "transcription": "ipa transcription transcriptions pronunciation pronunciations",
+    "word": "word words form forms",
+    "spelling": "spelling orthography orthographic orth ortho",
+    "remark": "id definition pos partofspeech category language speaker date page",
+    "unsure": "lexeme source",
+}
+_WORD_ROLES = {title: role for role, titles in _WORD_TITLES.items() for title in titles.split()}
 _VALUES = ("weights", "ranking values", "mu", "sigma", "numbers")
 _CHOICES = ("input", "output", "hidden", "frequency", "constraint")
 _FREQUENCY = re.compile(r"(?!\*).*(freq|prob|count|token).*|[np]|obs|percent|proportion|win|")
@@ -56,18 +67,24 @@ def role_of(title: str) -> str | None:
     return "remark" if title == "Cand#" else _ROLES.get(folded(title))
 
 
+def role_in_word_list(title: str) -> str | None:
+    """The role that a title marks in a word list, which has no constraints to confuse it with."""
+    is_frequency = len(folded(title)) > 1 and suggests_frequency(title)
+    return _WORD_ROLES.get(folded(title)) or ("frequency" if is_frequency else role_of(title))
+
+
 def kind_of_values(label: str) -> str | None:
     """The key in ``Tableaux.values`` for a row with this label, if it has one."""
     return role if (role := role_of(label)) in _VALUES else None
 
 
 def names_values(row: Row) -> bool:
-    """Whether a row is labelled as weights or the like. A short ``mu`` may be a form."""
+    """Whether a row is labelled as weights or the like. Two letters, as in ``mu``, are too few."""
     return any(len(cell) > 2 and kind_of_values(cell) for cell in row.cells)
 
 
 def is_lettered(title: str, titles: Sequence[str]) -> bool:
-    """Whether a title is a letter in a series. ``N`` and ``P`` may head frequencies even so.
+    """Whether a title is one letter of a series such as A, B, C. ``N`` and ``P`` never count.
 
     >>> [is_lettered(title, "ABHPQ") for title in "AHP"]
     [True, False, False]
@@ -121,6 +138,10 @@ class ColumnOptions:
     column: Mapping[str, str | int] = field(default_factory=dict)
     ignore: Sequence[str | int] = ()
 
+    def refuse(self, reason: str, **others: object) -> None:
+        """Raise an error if any column is named, or any of these other options is set."""
+        refuse_options(reason, **others, column=self.column or None, ignore=self.ignore)
+
     def check(self, rows: Sequence[Row]) -> None:
         """Refuse an unknown role, or a column that none of these rows has."""
         for role in self.column.keys() - set(_CHOICES):
@@ -140,6 +161,9 @@ class ColumnOptions:
 
     def _named(self) -> list[tuple[str, str | int]]:
         return [*self.column.items(), *(("ignore", name) for name in self.ignore)]
+
+
+NO_OPTIONS = ColumnOptions()
 
 
 def _find(header: Row, name: str | int, role: str, widest: bool = False) -> list[int]:
