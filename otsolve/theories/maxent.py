@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
 from math import inf
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from otsolve.core.candidates import CandidateTable
 from otsolve.core.constraints import Constraints
@@ -21,12 +21,19 @@ from otsolve.weights.maxent_weights import BestWeights, best_maxent
 from otsolve.weights.priors import ByConstraint, Prior, prior_of
 
 
+class Vanishing(NamedTuple):
+    """A candidate whose probability goes to 0."""
+
+    input: str
+    output: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class MaxEntFit(Fit):
     """The fit of MaxEnt weights."""
 
     json_fields = """framework weights objective attained standard_errors unidentified diverging
-        mu sigma"""
+        vanishing mu sigma"""
     framework, title = "maxent", "MaxEnt"
 
     best: BestWeights = field(repr=False)
@@ -92,12 +99,12 @@ class MaxEntFit(Fit):
         return tuple(n for n in self.constraints if n in unfixed and sigma.get(n, inf) == inf)
 
     @property
-    def vanishing(self) -> list[tuple[str, str]]:
+    def vanishing(self) -> list[Vanishing]:
         """The input and label of each candidate whose probability then goes to 0."""
         if self.attained:
             return []
         names = [(t.input, label) for t in self.problem.tableaux for label in t.candidates]
-        return [names[row] for row in self.best.vanishing]
+        return [Vanishing(*names[row]) for row in self.best.vanishing]
 
     @property
     def qualifiers(self) -> list[str]:
@@ -137,10 +144,6 @@ class MaxEntFit(Fit):
                 f"The data do not fix the weights of {listed(unfixed)}, so the predictions for "
                 f"new inputs may be arbitrary; a prior ({option('sigma')}) settles that."
             )
-
-    def to_json(self) -> dict[str, Any]:
-        vanishing = [{"input": input, "output": output} for input, output in self.vanishing]
-        return super().to_json() | {"vanishing": vanishing}
 
 
 class MaxEntTheory(Theory):

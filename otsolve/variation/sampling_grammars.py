@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import chain, groupby
 from math import inf
 from operator import mul
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 from otsolve.core.candidates import CandidateTable
 from otsolve.core.constraints import Constraints
@@ -20,6 +20,7 @@ from otsolve.logic.antimatroids import order_type
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 from otsolve.utils.numerals import printable
+from otsolve.utils.records import Record
 from otsolve.variation.counted_rates import CountedRates, stacked
 from otsolve.variation.stratified_rates import StratifiedRates
 
@@ -29,18 +30,17 @@ Rankings: TypeAlias = abc.Iterable[Ranking | str] | abc.Mapping[Ranking | str, f
 _LARGEST_TO_COUNT = 12
 
 
-class SamplingGrammar(Grammar):
-    """A probability distribution over total orders of the constraints."""
+class SamplingGrammar(Grammar, Record):
+    """A probability distribution over total orders of the constraints.
+
+    Its JSON is what :func:`grammar_from_json` needs in order to rebuild it.
+    """
 
     needs, theory = "ot", "sampling"
 
     @abstractmethod
     def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
         """The number of distinct rankings, and the probability that each group of rows wins."""
-
-    def to_json(self) -> dict[str, Any] | None:
-        """What :func:`grammar_from_json` needs in order to rebuild it, if it can."""
-        return None
 
     def probabilities(self, table: CandidateTable) -> list[Fraction]:
         return row_probabilities(table, self.shares(table)[1])
@@ -64,6 +64,8 @@ class ERCGrammar(SamplingGrammar):
     [Fraction(2, 3), Fraction(1, 3)]
     """
 
+    json_fields = "erc_sets"
+
     ercs: ERCSet
     """The ERCs."""
     given: ERCSet | None = None
@@ -74,8 +76,10 @@ class ERCGrammar(SamplingGrammar):
         if not is_consistent(self.ercs + (self.given or [])):
             raise InputError("no ranking satisfies the grammar, so none can be drawn from it")
 
-    def to_json(self) -> dict[str, Any]:
-        return {"erc_sets": [(self.ercs + (self.given or [])).informative().texts]}
+    @property
+    def erc_sets(self) -> list[tuple[str, ...]]:
+        """The text of all its ERCs, as one set."""
+        return [(self.ercs + (self.given or [])).informative().texts]
 
     def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
         given = self.given or self.ercs.with_rows([])
@@ -112,14 +116,18 @@ class DisjointUnion(SamplingGrammar):
     (5, [Fraction(2, 5), Fraction(3, 5)])
     """
 
+    json_fields = "erc_sets"
+
     parts: tuple[ERCGrammar, ...]
     """The grammar of each set."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "constraints", self.parts[0].constraints)
 
-    def to_json(self) -> dict[str, Any]:
-        return {"erc_sets": [part.to_json()["erc_sets"][0] for part in self.parts]}
+    @property
+    def erc_sets(self) -> list[tuple[str, ...]]:
+        """The text of each part's ERCs."""
+        return [part.erc_sets[0] for part in self.parts]
 
     def shares(self, table: CandidateTable) -> tuple[int, list[Fraction]]:
         sizes, shares = zip(*(part.shares(table) for part in self.parts), strict=True)
@@ -144,6 +152,8 @@ class RankingMultiset(SamplingGrammar):
     [Fraction(3, 4), Fraction(1, 4)]
     """
 
+    json_fields = "rankings"
+
     weights: dict[Ranking, Fraction]
     """The weight of each distinct ranking."""
 
@@ -165,8 +175,10 @@ class RankingMultiset(SamplingGrammar):
     def __hash__(self) -> int:
         return hash(frozenset(self.weights.items()))
 
-    def to_json(self) -> dict[str, Any]:
-        return {"rankings": {str(ranking): weight for ranking, weight in self.weights.items()}}
+    @property
+    def rankings(self) -> dict[str, Fraction]:
+        """The weight of each distinct ranking, by its text."""
+        return {str(ranking): weight for ranking, weight in self.weights.items()}
 
     def satisfying(self, given: ERCSet) -> Self:
         """This grammar, after checking that each of its rankings satisfies the given ERCs."""
