@@ -1,6 +1,7 @@
 """The ``typology`` command: the languages that a constraint set predicts, and their volumes."""
 
 import os
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,12 +10,13 @@ from otsolve.api.outputs import IMAGE_FORMATS, check_output
 from otsolve.formats.files import FilePath
 from otsolve.formats.loading import Source, load
 from otsolve.formats.writers.typology_files import TypologyFile, partial_path
-from otsolve.languages.typologies import Typology as Typology
 from otsolve.theories.theory import ask, theory_named
+from otsolve.utils.errors import Stopped
 from otsolve.utils.options import Whole
 
 if TYPE_CHECKING:
     from otsolve.languages.from_files import AttestedSource
+    from otsolve.languages.typologies import Typology
 
 
 @command
@@ -104,10 +106,11 @@ def typology(
     return ask(theory, "typology", problem, options | {"seed": seed})
 
 
-def _plotted(path: FilePath, result: Typology) -> Typology:
+def _plotted(path: FilePath, result: "Typology") -> "Typology":
     """Save the result's plot, under a partial name if it is unfinished, and return the result."""
-    if not result.stopped or (result.listed == result.count and result.exact):
-        result.plot(path)
-        return result
-    result.plot(path := partial_path(path))
-    return result._noting(f"The unfinished plot is in {path}.")
+    is_finished = not result.stopped or (result.listed == result.count and result.exact)
+    try:
+        result.plot(path := path if is_finished else partial_path(path))
+    except Stopped as stop:
+        return replace(result, stopped=stop.reason)._noting(f"No plot was drawn ({stop}).")
+    return result if is_finished else result._noting(f"The unfinished plot is in {path}.")

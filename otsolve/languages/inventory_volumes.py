@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import quoted
 from otsolve.languages.listing import Language, row_bytes
@@ -44,6 +45,21 @@ class Inventory(Record):
     def volume(self) -> Fraction:
         """The sum of the r-volumes of its languages."""
         return printable(self.largest.volume * self.rankings / self.largest.rankings)
+
+    @property
+    def winners(self) -> dict[str, tuple[str, ...]]:
+        """The winners of its largest language."""
+        return self.largest.winners
+
+    @property
+    def ercs(self) -> ERCSet:
+        """The basis of its largest language."""
+        return self.largest.ercs
+
+    @property
+    def strata(self) -> list[list[str]]:
+        """Strata that give its largest language."""
+        return self.largest.strata
 
     def including(self, language: Language) -> "Inventory":
         """This inventory with one more of its languages counted."""

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import repeat
@@ -88,6 +88,10 @@ class Language(Record):
     _groups: bytes
     _depths: bytes
     _letters: str
+    number: int | None = field(default=None, compare=False)
+    """Its number in the typology, if it was asked for in full."""
+    formula: str | None = field(default=None, compare=False)
+    """If it was asked for, its volume in n1, n2, …, the numbers of copies of the constraints."""
 
     def __repr__(self) -> str:
         return f"Language(winners={self.winners!r}, rankings={self.rankings})"
@@ -164,13 +168,16 @@ class Language(Record):
     def to_json(self) -> dict[str, Any]:
         # Written out, as declared fields are too slow for millions of languages.
         forms = map(self._space.form_lists.__getitem__, self.groups)
-        return {
+        own: dict[str, Any] = {
             "winners": dict(zip(self._space.system.inputs, forms, strict=True)),
             "rankings": str(self.rankings),
             "volume": fraction_text(Fraction(self.rankings, self._space.rankings)),
             "ercs": self.texts,
             "strata": self.strata,
         }
+        if self.number:
+            own |= {"number": self.number, "readings": list(self.readings)}
+        return own | {"formula": self.formula} if self.formula else own
 
 
 def largest_first(languages: Iterable[Language]) -> list[Language]:
@@ -214,12 +221,7 @@ class LanguageBatch(NamedTuple):
         text, cuts = self.letters.tobytes().decode(), self.starts * self.letters.shape[1]
         spans = zip(cuts[chosen].tolist(), cuts[chosen + 1].tolist(), strict=True)
         letters = [text[start:end] for start, end in spans]
-        # Filling one slot of them all at a time takes half as long as the frozen `__init__`.
-        made = list(map(Language.__new__, repeat(Language, len(chosen))))
-        columns: tuple[Iterable[Any], ...] = rankings, repeat(self.space), groups, depths, letters
-        for slot, column in zip(fields(Language), columns, strict=True):
-            deque(map(getattr(Language, slot.name).__set__, made, column), maxlen=0)
-        return made
+        return list(map(Language, rankings, repeat(self.space), groups, depths, letters))
 
 
 def row_bytes(matrix: NDArray[Any]) -> list[bytes]:

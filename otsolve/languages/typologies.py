@@ -1,7 +1,8 @@
 """The typology of rankings, and the steps that build it. Each step returns a fuller result."""
 
+import json
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import inf
@@ -106,7 +107,7 @@ class Typology(Result):
     @property
     def language(self) -> Language | None:
         """The language that was asked for in full."""
-        return self.languages[self.number - 1] if self.number else None
+        return replace(self.languages[self.number - 1], number=self.number) if self.number else None
 
     @property
     def attested(self) -> AttestedFit | None:
@@ -135,6 +136,18 @@ class Typology(Result):
         """
         return self._call_view("plot", path)
 
+    def json_chunks(self) -> Iterator[str]:
+        """Yield the text of :meth:`to_json` a language at a time, which takes far less memory."""
+        if self.number or not self.languages:
+            yield from super().json_chunks()
+            return
+        fields = replace(self, languages=()).to_json()
+        del fields["languages"]
+        yield json.dumps(fields)[:-1] + ', "languages": ['
+        for place, language in enumerate(self.languages):
+            yield ", " * bool(place) + json.dumps(language.to_json(), check_circular=False)
+        yield "]}"
+
     def _repr_html_(self) -> str:
         return super()._repr_html_() + (self._call_view("diagram_svg") if self.number else "")
 
@@ -149,10 +162,6 @@ class Typology(Result):
             kept = {key: fields[key] for key in fields if key not in _ONLY_WITH_VOLUMES.split()}
             return kept | ({"languages": []} if self.refuted else {})
         fields["languages"] += [inventory.to_json() for inventory in self.inventories]
-        if self.language:
-            fields["language"] |= {"number": self.number, "readings": list(self.language.readings)}
-        for entry, formula in zip(fields["languages"], self.formulas, strict=False):
-            entry["formula"] = formula_text(formula, self.constraints)
         return fields
 
 
@@ -341,4 +350,7 @@ def _with_formulas(result: Typology) -> Typology:
         result = result._noting(f"The formulas end before language {len(formulas) + 1}: {error}.")
     except Stopped as stop:
         result = replace(result, stopped=stop.reason)
-    return replace(result, formulas=tuple(formulas))
+    texts = (formula_text(formula, result.constraints) for formula in formulas)
+    first = [replace(each, formula=t) for each, t in zip(result.languages, texts, strict=False)]
+    languages = (*first, *result.languages[len(first) :])
+    return replace(result, languages=languages, formulas=tuple(formulas))

@@ -186,9 +186,9 @@ class TypologyProblem:
         return LanguageSearch(merged.ranks, merged.starts, self.given if given is None else given)
 
 
-def all_winners(problem: Problem, given=None) -> Iterator[tuple[tuple[int, ...], ...]]:
+def all_winners(problem: Problem) -> Iterator[tuple[tuple[int, ...], ...]]:
     """Yield every language as the winning rows of each tableau."""
-    system = TypologyProblem(problem if given is None else Problem(problem, given))
+    system = TypologyProblem(problem)
     table = system.table
     starts = table.starts[system.input_of].tolist()
     rows = [tuple(r - s for r in rows) for rows, s in zip(table.group_rows, starts, strict=True)]

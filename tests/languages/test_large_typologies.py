@@ -135,6 +135,7 @@ def test_awkward_names_are_written_as_they_are(tmp_path):
     result = otsolve.typology(Tableaux(tableaux, ['a"', "b, c", "σ", "\\", "e"]), output=path)
     lines = map(json.loads, path.read_text(encoding="utf-8").splitlines())
     assert sorted(lines, key=str) == sorted(result.to_json()["languages"], key=str)
+    assert json.loads("".join(result.json_chunks())) == result.to_json()
 
 
 def test_a_long_listing_says_how_long_it_will_take(monkeypatch):

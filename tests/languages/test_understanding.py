@@ -144,3 +144,14 @@ def test_what_is_predicted_and_never_seen_is_listed():
     )
     assert "never seen: 2 patterns, with a volume of 2/3" in str(result)
     assert len(result.to_json()["attested"]["unattested"]) == 2
+
+
+def test_a_limit_during_the_diagram_leaves_the_language(tmp_path):
+    def interrupt(progress):
+        if progress.startswith("Laying out"):
+            raise otsolve.Stopped(otsolve.Stop.INTERRUPT)
+
+    with otsolve.limits(on_progress=interrupt):
+        result = otsolve.typology(otsolve.example("finnish"), language=3, plot=tmp_path / "a.svg")
+    assert (result.language.rankings, result.stopped) == (1, "interrupted")
+    assert not list(tmp_path.iterdir())

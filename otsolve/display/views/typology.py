@@ -18,7 +18,6 @@ from otsolve.languages.inventory_volumes import Inventory
 from otsolve.languages.listing import Language
 from otsolve.languages.typologies import Typology
 from otsolve.languages.typology_problem import IOMapping, TypologyProblem
-from otsolve.languages.volumes.redundant_constraints import formula_text
 from otsolve.logic.bases import skeletal_basis
 from otsolve.utils.options import option
 from otsolve.verification.refinements import forced_dominations
@@ -71,9 +70,8 @@ def _(typology: Typology) -> Iterator[Block]:
         largest = [inventory.largest for inventory in inventories]
         yield from _grammars(largest, "each inventory's largest language")
     if typology.formulas:
-        constraints = typology.constraints
-        formulas = [formula_text(formula, constraints) for formula in typology.formulas[:shown]]
-        key = ", ".join(f"n{n} of {name}" for n, name in enumerate(constraints.names, 1))
+        formulas = [language.formula for language in languages if language.formula]
+        key = ", ".join(f"n{n} of {name}" for n, name in enumerate(typology.constraints.names, 1))
         yield Table(["#", "Volume"], list(enumerate(formulas, 1)), 2, f"With copies {key}:")
     yield from _named("Merged, for their equal violations", typology.merged)
     yield from _named("Harmonically bounded", typology.bounded)
