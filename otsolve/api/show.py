@@ -117,9 +117,11 @@ def show(
         else:
             claim = only_grammar(claims).for_data(problem.varies)
             problem = problem.with_candidates(claim.grammar.needs)
-            result = shown.under_grammar(problem, claim)
+            result = shown.under_grammar(
+                problem, claim.grammar, framework=claim.framework, notes=claim.notes
+            )
     else:
-        result = shown.plain(problem)
+        result = shown.under_grammar(problem, None)
 
     chosen = shown.with_inputs(problem, inputs)
     names = without_markup(_names(constraints), problem.constraints.names)

@@ -22,6 +22,7 @@ from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
 from otsolve.verification.basis_verdicts import closest_completion
+from otsolve.verification.refinements import lost_by
 
 if TYPE_CHECKING:
     from otsolve.systems import System
@@ -133,10 +134,7 @@ def _own_ranking(problem: Problem) -> tuple[Ranking | None, str]:
     """The file's ranking if it gives the observed winners, or else one that does, if any."""
     if values := problem.tableaux.values.get("ranking values"):
         ranking = Ranking.from_values(values, problem.constraints)
-        if all(
-            any(not ranking.failures(each.tableau.ercs(parse)) for parse in each.parses)
-            for each in problem.observations
-        ):
+        if not lost_by(ranking, problem)[1]:
             return ranking, "the file's ranking"
     solution = ask(theory_named("ot", "solve"), "solve", problem, {})
     return solution.ranking, "the ranking that solve finds for the file as typed"

@@ -1,8 +1,7 @@
 """Check a grammar of any kind: its strata, if it has any, and its probabilities."""
 
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from math import factorial, inf, prod
@@ -28,7 +27,6 @@ from otsolve.utils.records import json_value
 from otsolve.verification import refinements
 from otsolve.verification.basis_verdicts import BasisVerdict, judge_basis
 from otsolve.verification.claims import GrammarClaim
-from otsolve.verification.refinements import lost_pairs
 from otsolve.verification.restrictiveness import (
     SEARCH_SECONDS,
     Restrictiveness,
@@ -81,7 +79,7 @@ class GrammarVerdict(Verdict, Restrictiveness):
 
     grammar: Grammar
     """The claimed grammar."""
-    weights_theory: Theory | None
+    weights_theory: Theory | None = field(compare=False)
     """The theory of its weights, if it has any."""
     criteria: Criteria
     """The options that it was judged by."""
@@ -128,9 +126,11 @@ class GrammarVerdict(Verdict, Restrictiveness):
         return not self.consistent or (self.criteria.restrictive and beaten)
 
     @property
-    def framework(self) -> str:
-        """The name of the theory of its weights; without weights, ``ot``."""
-        return self.weights_theory.name if self.weights_theory else "ot"
+    def framework(self) -> str | None:
+        """The name of the theory of its weights, if they have one; without weights, ``ot``."""
+        if self.weights_theory:
+            return self.weights_theory.name
+        return "ot" if self.grammar.as_weights() is None else None
 
     @property
     def noise(self) -> float:
@@ -236,6 +236,10 @@ def _theory(name: str | None) -> Theory | None:
     return next((each() for each in theories_for("grammar") if each.name == name), None)
 
 
+_Judged = tuple[GrammarVerdict, set[int]]
+"""A verdict, and the positions of the tableaux whose observed form loses."""
+
+
 class GrammarJudge:
     """Judges grammars against one problem, and does only once what depends on the problem alone."""
 
@@ -245,7 +249,6 @@ class GrammarJudge:
     def __call__(self, claim: GrammarClaim) -> GrammarVerdict:
         problem, grammar = self.problem, claim.grammar
         varies = problem.varies and not grammar.is_categorical
-        ranking = None if varies else grammar.as_ranking()
         is_ercs = isinstance(problem.data, ERCSet)
         observed = () if is_ercs else observations_for(problem, grammar)
         verdict = GrammarVerdict(
@@ -257,77 +260,61 @@ class GrammarJudge:
             pairs=len(problem.data)
             if is_ercs
             else sum(len(o.tableau.candidates) - 1 for o in observed),
+            forms=None if is_ercs else len(observed),
             inconsistency=None if varies or claim.weights else self._inconsistency,
         )
-        wrong: list[int] = []  # The positions in `observed` of the forms that fail.
-        picks_by_weight = bool(claim.weights) and grammar.is_categorical
-        if picks_by_weight:
-            wrong = lost_forms(problem, grammar)
-            lost = (pair for i in wrong for pair in lost_contests(observed[i], grammar))
-            verdict = self._with_weights(verdict, claim, lost)
-        elif ranking:
-            # The classes of the constraints are the data's, whatever the grammar had.
-            ranking = Ranking(ranking.levels, problem.constraints)
-            verdict = self._with_strata(verdict, claim, ranking)
-            if verdict.failures:
-                wrong = [
-                    i
-                    for i, o in enumerate(observed)
-                    if next(lost_pairs(ranking, o), None) is not None
-                ]
-        elif problem.given:
+        lost: set[int] = set()
+        has_rates = not grammar.is_categorical
+        if claim.weights and grammar.is_categorical:
+            verdict, lost = self._with_weights(verdict, claim)
+        elif not varies and (ranking := grammar.as_ranking()):
+            verdict, lost = self._with_strata(verdict, claim, ranking)
+        else:
             note = "The given rankings were not checked, as this grammar has no one ranking."
-            verdict = replace(verdict, notes=(note,))
-        too_rare: dict[int, Failure] = {}
-        if not (picks_by_weight or (ranking and grammar.is_categorical)):
-            rates, too_rare = winner_rates(problem, grammar, self.criteria.tolerance)
-            verdict = replace(verdict, rates=tuple(rates))
+            verdict, has_rates = verdict._noting(note) if problem.given else verdict, True
+        rates, too_rare = (
+            winner_rates(problem, grammar, self.criteria.tolerance) if has_rates else ([], {})
+        )
+        verdict = replace(verdict, rates=tuple(rates))
         if not is_ercs:
-            has_best = (
-                bool(observed) and (varies or bool(claim.weights)) and not grammar.is_categorical
+            verdict, best = self._with_likelihood(
+                verdict, refit=has_rates and bool(varies or claim.weights)
             )
-            theory = (verdict.weights_theory or _theory(grammar.theory)) if has_best else None
-            verdict, best = self._with_likelihood(verdict, theory)
             excused = self._as_rare_at_best(verdict, best) if best else {}
             too_rare = {place: each for place, each in too_rare.items() if place not in excused}
-            verdict = replace(
-                verdict,
-                too_rare_at_best=tuple(excused.values()),
-                forms=len(observed),
-                wrong_forms=len({*wrong, *too_rare}),
-            )
+            wrong = sum(each.position in lost or i in too_rare for i, each in enumerate(observed))
+            verdict = replace(verdict, too_rare_at_best=tuple(excused.values()), wrong_forms=wrong)
         known = {failure.pair for failure in verdict.failures}
         failures = (*verdict.failures, *(f for f in too_rare.values() if f.pair not in known))
         return replace(verdict, failures=failures, consistent=not failures)
 
-    def _with_weights(
-        self, verdict: GrammarVerdict, claim: GrammarClaim, lost: Iterable[Failure]
-    ) -> GrammarVerdict:
-        """The verdict with the pairs and given rows that weights fail and, if any, a solution."""
+    def _with_weights(self, verdict: GrammarVerdict, claim: GrammarClaim) -> _Judged:
+        """Judge weights that pick winners outright. If they fail, look for some that fit."""
         problem, budget, solution = self.problem, TimeBudget(), None
+        wrong = [problem.observations[i] for i in lost_forms(problem, claim.grammar)]
+        lost = [pair for each in wrong for pair in lost_contests(each, claim.grammar)]
         by_weight = Ranking.from_values(map(float, claim.weights or ()), problem.constraints)
         if broken := (*lost, *refinements.failures(by_weight, problem.given)):
             with budget.allot("least_weights", SEARCH_SECONDS), suppress(InputError):
                 solution = ask(theory_named(claim.framework, "solve"), "solve", problem, {})
-        return verdict._after(
-            budget,
-            failures=broken,
-            pairs=verdict.pairs + len(problem.given),
-            solution=solution,
-            conflict=solution.conflict if solution else None,
+        pairs, conflict = verdict.pairs + len(problem.given), solution and solution.conflict
+        verdict = verdict._after(
+            budget, failures=broken, pairs=pairs, solution=solution, conflict=conflict
         )
+        return verdict, {each.position for each in wrong}
 
     def _with_likelihood(
-        self, verdict: GrammarVerdict, theory: Theory | None
+        self, verdict: GrammarVerdict, refit: bool
     ) -> tuple[GrammarVerdict, Grammar | None]:
-        """The verdict with its log-likelihoods, and the theory's best grammar if it was found."""
+        """The verdict with its log-likelihoods, and any best grammar that a ``refit`` finds."""
         grammar, budget, own, fit = verdict.grammar, TimeBudget(), None, None
         problem = replace(self.problem, data=counted_tableaux(self.problem))
         # Data whose frequencies cannot be counted may still have winners to judge.
         with budget.allot("log_likelihood", SEARCH_SECONDS, share=0.5), suppress(InputError):
             own = log_likelihood(problem, grammar)
-        with budget.allot("best_log_likelihood", SEARCH_SECONDS):
-            fit = theory.refit(problem, grammar) if theory else None
+        if refit and (theory := verdict.weights_theory or _theory(grammar.theory)):
+            with budget.allot("best_log_likelihood", SEARCH_SECONDS):
+                fit = theory.refit(problem, grammar)
         if not fit or (best := fit.log_likelihood) is None:
             return verdict._after(budget, log_likelihood=own), None
         # Where probabilities are estimated, a search that ends is as much as can be had.
@@ -355,33 +342,35 @@ class GrammarJudge:
         return excused
 
     def _refinements(
-        self, ranking: Ranking, budget: TimeBudget
-    ) -> tuple[tuple[Failure, ...], Ranking | None, Fraction | None]:
-        """The pairs that strata get wrong, finer strata that fit, and the share that do."""
-        problem, refinement, share = self.problem, None, None
-        if not problem.has_hidden_structure:
-            broken = refinements.failures(ranking, problem.ercs)
+        self, ranking: Ranking, broken: tuple[Failure, ...], budget: TimeBudget
+    ) -> tuple[Ranking | None, Fraction | None]:
+        """Finer strata that fit, and the share that do, for strata that get these pairs wrong."""
+        refinement, share = None, None
+        if self.problem.hidden:
+            within = refinements.among_refinements(ranking, self.problem)
+            if refinement := fitting_ranking(within):
+                with budget.allot("share", SEARCH_SECONDS, share=0.3):
+                    orders = prod(factorial(level.bit_count()) for level in ranking.levels)
+                    share = Fraction(int(count_fitting(within).rankings), orders)
+        else:
             open_rows = refinements.within_strata(ranking, (failure.erc for failure in broken))
-            if broken and (refinement := refinements.fitting_refinement(ranking, open_rows)):
+            if refinement := refinements.fitting_refinement(ranking, open_rows):
                 with budget.allot("share", share=0.3):
                     states = inf if budget.limited else COUNTING_STATES
                     count = count_rankings(open_rows, most_states=states)
                     share = Fraction(count, factorial(open_rows.size))
-        else:
-            lost = [erc for each in problem.observations for erc in lost_pairs(ranking, each)]
-            broken = refinements.failures(ranking, problem.given.with_rows([*lost, *problem.given]))
-            within = refinements.among_refinements(ranking, problem)
-            if broken and (refinement := fitting_ranking(within)):
-                with budget.allot("share", SEARCH_SECONDS, share=0.3):
-                    orders = prod(factorial(level.bit_count()) for level in ranking.levels)
-                    share = Fraction(int(count_fitting(within).rankings), orders)
-        return broken, refinement, share if refinement else Fraction(not broken)
+        return refinement, share if refinement else Fraction(0)
 
     def _with_strata(
-        self, verdict: GrammarVerdict, claim: GrammarClaim, ranking: Ranking
-    ) -> GrammarVerdict:
+        self, verdict: GrammarVerdict, claim: GrammarClaim, strata: Ranking
+    ) -> _Judged:
+        """Judge strata: whether they fit, what of them is forced, and how restrictive they are."""
         problem, budget = self.problem, TimeBudget()
-        broken, refinement, share = self._refinements(ranking, budget)
+        ranking = Ranking(strata.levels, problem.constraints)  # With the data's classes.
+        broken, lost = refinements.lost_by(ranking, problem)
+        refinement, share = (
+            self._refinements(ranking, broken, budget) if broken else (None, Fraction(1))
+        )
         forced, arguments, restrictiveness = None, None, Restrictiveness()
         if not self._inconsistency:
             with budget.allot("unforced", SEARCH_SECONDS if problem.hidden else inf):
@@ -390,7 +379,7 @@ class GrammarJudge:
                 with budget.allot("arguments"):
                     arguments = judge_basis(problem, claim.arguments, "its ranking arguments")
             restrictiveness = self._restrictiveness(ranking, not broken, budget)
-        return verdict._after(
+        verdict = verdict._after(
             budget,
             failures=broken,
             ranking=ranking,
@@ -402,6 +391,7 @@ class GrammarJudge:
             remark_only=self._remark_only,
             arguments=arguments,
         )
+        return verdict, lost
 
     @cached_property
     def _inconsistency(self) -> Inconsistency | None:

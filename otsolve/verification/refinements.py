@@ -112,7 +112,21 @@ def dominations(ranking: Ranking) -> dict[int, int]:
     return found
 
 
-def lost_pairs(ranking: Ranking, observation: Observation) -> Iterator[ERC]:
+def lost_by(ranking: Ranking, problem: Problem) -> tuple[tuple[Failure, ...], set[int]]:
+    """The pairs and given rows that some refinement breaks, and the positions of their tableaux."""
+    if problem.hidden:
+        lost = [(o.position, erc) for o in problem.observations for erc in _lost_pairs(ranking, o)]
+        rows = problem.given.with_rows([*(erc for _, erc in lost), *problem.given])
+        return failures(ranking, rows), {position for position, _ in lost}
+    broken = failures(ranking, problem.ercs)
+    if not broken or isinstance(problem.data, ERCSet):
+        return broken, set()
+    failing = {failure.erc for failure in broken}
+    positions = (o.position for o in problem.observations for _ in o.tableau.candidates[1:])
+    return broken, {p for p, erc in zip(positions, problem.observed, strict=True) if erc in failing}
+
+
+def _lost_pairs(ranking: Ranking, observation: Observation) -> Iterator[ERC]:
     """The observed form's best parse against each loser that can beat every parse at once.
 
     Different refinements may pick different parses, so no one parse need win in them all.
@@ -121,7 +135,7 @@ def lost_pairs(ranking: Ranking, observation: Observation) -> Iterator[ERC]:
     >>> marks = [[0, 1], [1, 0], [1, 1]]
     >>> tableau = Tableau("x", ["(a)b", "a(b)", "c"], marks, [1, 1, 0], ["ab", "ab", "c"])
     >>> data = Tableaux([tableau], "AB")
-    >>> list(lost_pairs(Ranking.parse("{A, B}", data.constraints), data.observations[0]))
+    >>> list(_lost_pairs(Ranking.parse("{A, B}", data.constraints), data.observations[0]))
     []
     """
     checkpoint()

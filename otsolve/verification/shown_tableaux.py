@@ -1,7 +1,7 @@
 """The result of ``show``, and the steps that choose what it holds.
 
-A result begins as :func:`plain` or under a grammar. Then come the choice of inputs, rows of W and
-L, the choice of candidates, and last the solid lines.
+A result begins with its grammar, if any. Then come the choice of inputs, rows of W and L, the
+choice of candidates, and last the solid lines.
 """
 
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ from otsolve.utils.bits import mask_of
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
 from otsolve.verification.basis_verdicts import closest_completion, judge_basis
-from otsolve.verification.claims import BasisClaim, GrammarClaim
+from otsolve.verification.claims import BasisClaim
 from otsolve.verification.grammar_verdicts import weights_by_name
 from otsolve.verification.refinements import depends_on_ties, forced_dominations
 from otsolve.verification.solid_lines import arranged, forced_within
@@ -134,15 +134,9 @@ def has_winners(problem: Problem) -> bool:
     return not problem.varies and bool(problem.observations)
 
 
-def plain(problem: Problem) -> ShowResult:
-    """The data under no grammar."""
-    return with_remarks(ShowResult(problem.data), problem, uses_winners=False)
-
-
-def under_grammar(problem: Problem, claim: GrammarClaim) -> ShowResult:
-    """The data under a claimed grammar."""
-    result = replace(plain(problem), grammar=claim.grammar, framework=claim.framework)
-    return result._noting(*claim.notes)
+def under_grammar(problem: Problem, grammar: Grammar | None, **details: Any) -> ShowResult:
+    """The data under a grammar, or under none. ``details`` are further fields of the result."""
+    return with_remarks(ShowResult(problem.data, grammar, **details), problem, uses_winners=False)
 
 
 def under_solution(problem: Problem, theory: Theory, inputs: list[str]) -> ShowResult:
@@ -182,8 +176,8 @@ def under_partial_ranking(problem: Problem, claim: BasisClaim) -> ShowResult:
             "some": f"only some ways to complete it fit the data, so this was added: {missing}.",
             "none": "no way to complete it fits the data, and this one keeps what winners it can.",
         }[verdict.completions]
-    result = replace(plain(problem), grammar=StrictRanking(completion), stated=stated)
-    return result._noting(*claim.notes, f"The ranking is partial; {note}")
+    notes = (*claim.notes, f"The ranking is partial; {note}")
+    return under_grammar(problem, StrictRanking(completion), stated=stated, notes=notes)
 
 
 def with_inputs(problem: Problem, inputs: list[str]) -> Problem:

@@ -121,7 +121,7 @@ def _(verdict: GrammarVerdict) -> Iterator[Block]:
         yield from inconsistency_blocks(verdict.inconsistency)
     if verdict.solution and verdict.solution.refuted:
         yield from call_view(verdict.solution, "describe")
-    elif verdict.least_weights and verdict.least_weights.as_weights():
+    elif verdict.least_weights and verdict.least_weights.as_weights() is not None:
         yield weights_table(verdict.least_weights, "The least weights that fit:")
     if verdict.refinement:
         yield strata_table(verdict.refinement, "A refinement that fits:")

@@ -34,12 +34,12 @@ from otsolve.formats.claims.ranking_arguments import has_disjunction, read_argum
 from otsolve.formats.claims.summaries import read_summary
 from otsolve.formats.containers import pipe_tables, workbooks
 from otsolve.formats.containers.delimited import text_grid
+from otsolve.formats.containers.file_grids import grids_of
 from otsolve.formats.containers.python_tables import object_grid
 from otsolve.formats.files import STANDARD_STREAM, FilePath, decode, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.praat.markup import without_markup
 from otsolve.formats.ranking_text import parse_dominations
-from otsolve.formats.reading import grids_of
 from otsolve.formats.tables.layouts import read_grid
 from otsolve.grammars import Grammar
 from otsolve.theories.theory import Theory
@@ -154,9 +154,8 @@ def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
     claim = only_grammar(read_claims(source, constraints, "the ranking"))
     if ranking := claim.grammar.as_ranking():
         return ranking
-    if claim.weights:
-        raise InputError("this has weights, not a ranking", file=claim.label)
-    raise InputError("this grammar has no ranking")
+    cause = "this has weights, not a ranking" if claim.weights else "this grammar has no ranking"
+    raise InputError(cause, file=claim.label)
 
 
 def _is_path(text: str, constraints: Constraints) -> bool:
@@ -178,9 +177,9 @@ def _label(source: object, claim: Claim) -> str:
     if isinstance(source, Tableaux) and source.file:
         return source.file
     if isinstance(claim, GrammarClaim):
-        if claim.weights:
-            return str(claim.grammar)
-        return str(claim.grammar.as_ranking() or type(claim.grammar).__name__)
+        grammar = claim.grammar
+        has_text = claim.weights and grammar.as_weights() is not None
+        return str(grammar if has_text else grammar.as_ranking() or type(grammar).__name__)
     return "the claim"
 
 

@@ -141,7 +141,7 @@ def _numbers(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClai
         raise InputError(NO_WEIGHTS)
     if not values:
         return None
-    noise, stochastic = noise if _is_number(noise) else 0, theory.lower() == "stochastic"
+    noise, stochastic = noise if noise and _is_number(noise) else 0, theory.lower() == "stochastic"
     return values_claim(_named(values, "values"), constraints, noise, stochastic=stochastic)
 
 

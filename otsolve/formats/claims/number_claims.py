@@ -16,6 +16,7 @@ from otsolve.theories.theory import Theory, theories_for, theory_named
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
 from otsolve.verification.claims import Claim, GrammarClaim
+from otsolve.verification.refinements import lost_by
 from otsolve.verification.winner_rates import lost_forms
 
 
@@ -149,7 +150,7 @@ def under_theory(claim: Claim, problem: Problem, theory: Theory | None) -> Claim
     if claim.weights is None:
         if not theory:
             _refuse_if_ambiguous(problem, claim)
-        elif (values := claim.grammar.as_values()) and not claim.grammar.noise:
+        elif (values := claim.grammar.as_values()) is not None and not claim.grammar.noise:
             return replace(claim, grammar=theory.grammar(values, problem.constraints))
         return claim
     if theory:
@@ -188,10 +189,7 @@ def _refuse_if_ambiguous(problem: Problem, claim: GrammarClaim) -> None:
     doubt = "the data vary"
     if not problem.varies:
         as_weights = not lost_forms(problem, _as_weights(claim, _CATEGORICAL).grammar)
-        if problem.has_hidden_structure:
-            as_ranking = not lost_forms(problem, claim.grammar)
-        else:
-            as_ranking = not ranking.failures(problem.observed)
+        as_ranking = not lost_by(ranking, problem)[1]
         if as_weights == as_ranking:
             return
         readings = ["weights", "ranking values"]

@@ -79,7 +79,8 @@ def convert_problem(
     with naming(problem.file):
         data = _data_to_write(problem, format, notes)
         content = _content(data, format, suffix, _grammar(grammar, format, problem, notes), notes)
-    written = (grammar.as_weights() or grammar.as_values() or ()) if grammar else ()
+    kinds = (grammar.as_weights(), grammar.as_values()) if grammar else ()
+    written = next((numbers for numbers in kinds if numbers is not None), ())
     notes += losses(problem, format, isinstance(data, ERCSet), tuple(written))
     return Conversion(path=os.fspath(output), format=format, data=data, notes=tuple(notes)), content
 
@@ -87,13 +88,10 @@ def convert_problem(
 def choose_format(problem: Problem, output: FilePath, to: Format | None) -> Format:
     """The format ``to``, or else the one that the suffix of ``output`` stands for."""
     suffix = os.path.splitext(output)[1].lower()
-    choices = ", ".join(get_args(Format))
     format = to or ("otsoft" if output == STANDARD_STREAM else _BY_SUFFIX.get(suffix))
     if format is None:
-        raise InputError(
-            f"its suffix names no format; choose with {option('to')}: {choices}",
-            file=os.fspath(output),
-        )
+        cause = f"its suffix names no format; choose with {option('to')}"
+        raise InputError(f"{cause}: {', '.join(get_args(Format))}", file=os.fspath(output))
     is_table = format in ("otsoft", "maxent", "xlsx")
     return "erc" if to is None and is_table and isinstance(problem.data, ERCSet) else format
 
