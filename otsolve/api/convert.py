@@ -93,6 +93,8 @@ def convert(
     if ranking is not None:
         claim = only_grammar(claims_about(problem, ranking, theory, called="the ranking"))
         grammar, notes = claim.grammar, list(claim.notes)
+        if claim.framework not in (None, grammar.theory):  # Its class may extend another theory's.
+            raise InputError(f"Praat has no decision strategy for {claim.framework!r}")
         problem = problem.with_candidates(grammar.needs)
     elif format in WITH_GRAMMAR and theory and theory.numbers == "weights":
         grammar = _fitting_weights(problem, theory)
