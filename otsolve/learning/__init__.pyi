@@ -1,13 +1,13 @@
+from .from_files import FeatureSystem as FeatureSystem
+from .from_files import Interaction as Interaction
 from .from_files import compress as compress
 from .from_files import decompress as decompress
 from .from_files import read_features as read_features
+from .from_files import two_feature_systems as two_feature_systems
 from .learners.by_name import make_learner as make_learner
 from .learners.protocol import Learner as Learner
 from .learners.rvolume_learner import RVolumeLearner as RVolumeLearner
 from .online_model.correctness import OnlineResult as OnlineResult
-from .online_model.feature_systems import FeatureSystem as FeatureSystem
-from .online_model.feature_systems import Interaction as Interaction
-from .online_model.feature_systems import two_feature_systems as two_feature_systems
 from .simulations.simulation import Simulation as Simulation
 from .simulations.trials import chained_tableaux as chained_tableaux
 from .training.runs import LearningRun as LearningRun

@@ -1,4 +1,4 @@
-"""The learning functions that take a file, or any other source."""
+"""The learning functions that take a file, or any other source, and what they read."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,9 @@ from otsolve.formats.files import FilePath, name_of, read_bytes
 from otsolve.formats.generated.system_files import parse_system
 from otsolve.formats.loading import Given, Source, load
 from otsolve.learning.compression import decode_winners, encode_winners
-from otsolve.systems.feature_typologies import FeatureSystem
+from otsolve.systems.feature_typologies import FeatureSystem as FeatureSystem
+from otsolve.systems.feature_typologies import Interaction as Interaction
+from otsolve.systems.feature_typologies import two_feature_systems as two_feature_systems
 from otsolve.utils.errors import InputError
 
 

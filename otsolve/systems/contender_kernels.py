@@ -21,7 +21,7 @@ KEEP_ALL, KEEP_UNDOMINATED, KEEP_OT_CONTENDERS = range(3)
 """Which vectors to keep: all; those that no other bounds; or those that some ranking prefers."""
 DONE, UNCHANGED, NEEDS_TRANSITIONS, TOO_MANY_MARKS = range(4)
 MOST_MARKS = 2**15 - 1
-GROUPS, FIRSTS, SCRATCH_ROWS = 4, 5, 6
+GROUPS, FIRSTS, MADE_BY, STATE_OF, ROW_OF, SCRATCH_ROWS = range(4, 10)
 
 _TOP_BITS = np.uint64(0x8000_8000_8000_8000)
 _COUNT_BITS = np.uint64(0xFFFF)
@@ -70,30 +70,27 @@ class Step(NamedTuple):
     """The text that each column adds."""
 
 
-class Arcs(NamedTuple):
-    """Room for arc ``j * len(states) + i``, which is ``columns[j]`` from state i."""
+class Room(NamedTuple):
+    """The arrays that a step fills.
+
+    Arc ``j * len(states) + i`` is ``columns[j]`` from state i, and extension
+    ``j * len(vectors) + i`` adds that column to candidate i.
+    """
 
     reached: Codes
     costs: Words
-    numbers: Indices
+    """The state and the marks of each arc."""
+    per_arc: Indices
     """Three rows. The first ends with an arc that reaches each new state."""
-
-
-class Extensions(NamedTuple):
-    """Room for extension ``j * len(vectors) + i``, which adds ``columns[j]`` to candidate i."""
-
     sums: Words
     halves: Codes
-    """``sums`` as 32-bit words."""
+    """The vector of each extension, and the same memory as 32-bit words."""
     texts: Codes
     """The text of each new row."""
-    numbers: Indices
-    """Three rows: the extension that made each new row; that row's state; and for each extension,
-    the first new row with its state and vector, or -1."""
 
 
 class Scratch(NamedTuple):
-    """Working space for pruning."""
+    """Working space, which pruning also needs by itself."""
 
     free: Words
     """A vector for each constraint, and one more."""
@@ -208,9 +205,9 @@ def _prune(vectors: Words, by_ranking: bool, scratch: Scratch, stop: Indices) ->
     gives a ranking whose optimum is a new winner (as in Clarkson 1994). So the work is proportional
     to the rows times the winners.
     """
-    free, heads, room = scratch
-    nexts, rows, winners, live = room[0], room[1], room[2], room[3]
-    groups, firsts = room[GROUPS], room[FIRSTS]
+    free, heads, work = scratch
+    nexts, rows, winners, live = work[0], work[1], work[2], work[3]
+    groups, firsts = work[GROUPS], work[FIRSTS]
     _link(groups, heads, nexts)
     for row in range(len(vectors)):
         firsts[row] = -1
@@ -249,10 +246,10 @@ def prune(vectors: Words, by_ranking: bool, scratch: Scratch, stop: Indices) -> 
 
 
 @inlined
-def _follow(states: Codes, step: Step, arcs: Arcs) -> int:
-    """Give each arc its state and its marks, and in ``numbers[0]`` 0, or -1 if it is rejected."""
+def _follow(states: Codes, step: Step, room: Room) -> int:
+    """Give each arc its state and its marks, and in ``per_arc[0]`` 0, or -1 if it is rejected."""
     columns, closing, _, targets, marks, constraints, _ = step
-    reached, costs, alive = arcs.reached, arcs.costs, arcs.numbers[0]
+    reached, costs, alive = room.reached, room.costs, room.per_arc[0]
     for arc in range(len(reached)):
         column, source = columns[arc // len(states)], arc % len(states)
         alive[arc] = 0
@@ -278,13 +275,13 @@ def _follow(states: Codes, step: Step, arcs: Arcs) -> int:
 
 
 @inlined
-def _add_costs(partials: Partials, step: Step, arcs: Arcs, sums: Words, groups: Indices) -> int:
+def _add_costs(partials: Partials, step: Step, room: Room, groups: Indices) -> int:
     """Give each extension its vector in ``sums``, and in ``groups`` its state, or -1.
 
-    A state is named by the first arc that reaches it, which ``arcs.numbers[1]`` has for each arc.
+    A state is named by the first arc that reaches it, which ``per_arc[1]`` has for each arc.
     """
     state_of, vectors, columns, new = partials.state_of, partials.vectors, step.columns, step.new
-    costs, contested, state_after = arcs.costs, arcs.numbers[0], arcs.numbers[1]
+    sums, costs, contested, state_after = room.sums, room.costs, room.per_arc[0], room.per_arc[1]
     size, states = len(vectors), len(costs) // len(columns)
     overflow, status = _ZERO, UNCHANGED if len(new) else DONE
     for arc in range(len(costs)):
@@ -312,14 +309,14 @@ def _add_costs(partials: Partials, step: Step, arcs: Arcs, sums: Words, groups: 
 
 @inlined
 def _spell(
-    texts: Codes, columns: Indices, spellings: Codes, spelled: Codes, room: Indices
+    texts: Codes, columns: Indices, spellings: Codes, spelled: Codes, work: Indices
 ) -> tuple[int, int]:
-    """List in ``room[0]`` the extensions that pruning kept, with equal ones together.
+    """List in ``work[0]`` the extensions that pruning kept, with equal ones together.
 
-    Each gets its text in ``spelled``, and in ``room[1]`` its first, or -1 if it has no equal.
+    Each gets its text in ``spelled``, and in ``work[1]`` its first, or -1 if it has no equal.
     Returns how many there are, and the length of the longest text.
     """
-    kept, ties, nexts, heads, firsts = room[0], room[1], room[2], room[GROUPS], room[FIRSTS]
+    kept, ties, nexts, heads, firsts = work[0], work[1], work[2], work[GROUPS], work[FIRSTS]
     count, width = 0, 1
     _link(firsts, heads, nexts)
     for first in range(len(firsts)):
@@ -348,8 +345,7 @@ def extend(
     step: Step,
     keep: int,
     listed: int,
-    arcs: Arcs,
-    extensions: Extensions,
+    room: Room,
     scratch: Scratch,
     stop: Indices,
 ) -> tuple[int, int, int, int]:
@@ -357,25 +353,27 @@ def extend(
 
     Each vector that stays at a state gets up to ``listed`` adjacent rows, with different texts.
     Returns a status, the numbers of new rows and states, and the length of the longest text.
+    In ``scratch.rows``, each new row gets its extension in ``MADE_BY`` and state in ``STATE_OF``,
+    and each extension in ``ROW_OF`` the first new row with its state and vector, or -1.
     """
     states, state_of, vectors, texts = partials
-    sums, halves, spelled, numbers = extensions
-    free, slots, room = scratch
-    made_by, new_state_of, row_of = numbers[0], numbers[1], numbers[2]
-    arc_to, state_after, number_of = arcs.numbers[0], arcs.numbers[1], arcs.numbers[2]
-    kept, ties, same_text, groups, firsts = room[0], room[1], room[2], room[GROUPS], room[FIRSTS]
-    status = _follow(states, step, arcs)
+    reached, _, per_arc, sums, halves, spelled = room
+    free, slots, work = scratch
+    made_by, new_state_of, row_of = work[MADE_BY], work[STATE_OF], work[ROW_OF]
+    arc_to, state_after, number_of = per_arc[0], per_arc[1], per_arc[2]
+    kept, ties, same_text, groups, firsts = work[0], work[1], work[2], work[GROUPS], work[FIRSTS]
+    status = _follow(states, step, room)
     if status == DONE:
-        _first_equal(arcs.reached, arc_to, state_after, slots)
-        status = _add_costs(partials, step, arcs, sums, groups)
+        _first_equal(reached, arc_to, state_after, slots)
+        status = _add_costs(partials, step, room, groups)
     if status != DONE:
         return status, 0, 0, 0
     if keep == KEEP_ALL:
         _first_equal(halves, groups, firsts, slots)
     else:
         heads = slots[: len(arc_to) + len(step.new)]
-        _prune(sums, keep == KEEP_OT_CONTENDERS, Scratch(free, heads, room), stop)
-    count, width = _spell(texts, step.columns, step.spellings, spelled, room)
+        _prune(sums, keep == KEEP_OT_CONTENDERS, Scratch(free, heads, work), stop)
+    count, width = _spell(texts, step.columns, step.spellings, spelled, work)
     _first_equal(spelled, ties, same_text, slots)
 
     size, rows, first, state_count = len(vectors), 0, 0, 0

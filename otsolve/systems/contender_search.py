@@ -8,6 +8,7 @@ begin alike share that work.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -26,7 +27,7 @@ from otsolve.systems.automata import (
     mark_counter,
 )
 from otsolve.systems.columns import END, START, STAY, GenColumns
-from otsolve.systems.contender_kernels import Arcs, Extensions, Partials, Scratch, Step
+from otsolve.systems.contender_kernels import SCRATCH_ROWS, Partials, Room, Scratch, Step
 from otsolve.systems.patterns import Pattern
 from otsolve.systems.pruning import harmonic_rows, room_for_strata, stoppable
 from otsolve.systems.ties import Lattice
@@ -44,6 +45,7 @@ _KEEP = {
     ALL: kernels.KEEP_ALL,
 }
 _VECTORS_WORTH_WEIGHING = 32
+_ROWS_WORTH_REUSING = 256
 _NO_ROWS = np.zeros(0, bool)
 _STAY, _START, _END = (np.array([column]) for column in (STAY, START, END))
 
@@ -104,6 +106,16 @@ class Machine:
         self.alignment_spellings = np.arange(len(outputs), dtype=np.int32)[:, None].copy()
         self.alignment_spellings[: END + 1] = 0
 
+    def arrays(self, arcs: int, extensions: int, letters: int) -> tuple[Room, Scratch]:
+        """Empty arrays for a step of this size, whose texts have up to so many letters."""
+        reached = np.empty((arcs, len(self.constraint_of)), np.int32)
+        costs, sums = (np.empty((rows, self.words), np.uint64) for rows in (arcs, extensions))
+        per_arc, texts = np.empty((3, arcs), np.int64), np.empty((extensions, letters), np.int32)
+        slots = np.empty(2 * (arcs + extensions), np.int64)
+        rows = np.empty((SCRATCH_ROWS, extensions), np.int64)
+        room = Room(reached, costs, per_arc, sums, sums.view(np.int32), texts)
+        return room, Scratch(room_for_strata(self.words), slots, rows)
+
     def start(self, output: Wanted | None) -> Partials:
         """The one empty candidate, which may have to become a given output."""
         return Partials(
@@ -144,7 +156,8 @@ class Search:
         self.output, self.lattice = output, lattice
         self.inserts = len(machine.insertions) > 1
         self.spellings = machine.output_spellings if output is None else machine.alignment_spellings
-        self._kept, self._free = (_KEEP[framework], listed), room_for_strata(machine.words)
+        self._kept = _KEEP[framework], listed
+        self._reused_arrays = lru_cache(machine.arrays)
         self.input: Form = ()
         self._held = 0  # The bytes kept for the beginnings of the input.
 
@@ -215,26 +228,27 @@ class Search:
     ) -> tuple[Partials, NDArray[np.int64], NDArray[np.int64]] | None:
         """Call ``kernels.extend``, and give it the transitions that it lacks.
 
-        Returns the new rows, the extension that made each, and the row of each extension.
+        Returns the new rows, the extension that made each, and the row of each extension. The
+        next call may overwrite the last two.
         """
         states, _, vectors, texts = partials
         size = 2 * partials.size + 100 * len(vectors)
         if size * len(columns) + self._held > MOST_BYTES_IN_A_STEP:
             limit = MOST_BYTES_IN_A_STEP // 10**6
             raise self._fault(f"has more candidates than fit in the limit of {limit} MB")
-        table, words, spellings = self.machine.transitions, self.machine.words, self.spellings
-        count, total, int64 = len(states) * len(columns), len(vectors) * len(columns), np.int64
-        reached = np.empty((count, states.shape[1]), np.int32)
-        arcs = Arcs(reached, np.empty((count, words), np.uint64), np.empty((3, count), int64))
-        sums, results = np.empty((total, words), np.uint64), np.empty((3, total), int64)
-        spelled = np.empty((total, texts.shape[1] + spellings.shape[1]), np.int32)
-        extensions = Extensions(sums, sums.view(np.int32), spelled, results)
-        slots = np.empty(2 * (count + total), int64)
-        scratch = Scratch(self._free, slots, np.empty((kernels.SCRATCH_ROWS, total), int64))
+        table, spellings, total = (
+            self.machine.transitions,
+            self.spellings,
+            len(vectors) * len(columns),
+        )
+        allocate = self._reused_arrays if total <= _ROWS_WORTH_REUSING else self.machine.arrays
+        room, scratch = allocate(
+            len(states) * len(columns), total, texts.shape[1] + spellings.shape[1]
+        )
         while True:
             automata = table.targets, table.marks, self.machine.constraint_of
             step = Step(columns, closing, new, *automata, spellings)
-            arguments = partials, step, *self._kept, arcs, extensions, scratch
+            arguments = partials, step, *self._kept, room, scratch
             status, rows, state_count, width = stoppable(kernels.extend, arguments, total)
             if status != kernels.NEEDS_TRANSITIONS:
                 break
@@ -245,14 +259,15 @@ class Search:
             raise self._fault(f"earns more than the limit of {kernels.MOST_MARKS:,} marks")
         if status == kernels.UNCHANGED:
             return None
-        made_by = results[0, :rows]
+        (reached, _, per_arc, sums, _, spelled), results = room, scratch.rows
+        made_by = results[kernels.MADE_BY, :rows]
         extended = Partials(
-            reached.take(arcs.numbers[0, :state_count], 0),
-            results[1, :rows].copy(),
+            reached.take(per_arc[0, :state_count], 0),
+            results[kernels.STATE_OF, :rows].copy(),
             sums.take(made_by, 0),
             spelled[:rows, :width].copy(),
         )
-        return extended, made_by, results[2]
+        return extended, made_by, results[kernels.ROW_OF]
 
     def _insert(self, partials: Partials) -> Partials:
         """Add insertions, round after round, until a round gives nothing worth keeping."""

@@ -5,10 +5,10 @@ class 4, where these typologies are (66) to (77).
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import product
+from itertools import combinations, product
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from otsolve.answers.results import Result
@@ -293,6 +293,28 @@ class FeatureSystem(Result):
     def to_json(self) -> dict[str, Any]:
         gen = self.forms and [list(forms) for forms in self.gen]
         return super().to_json() | {"gen": gen, "factors": [[*f.features] for f in self.factors]}
+
+
+def two_feature_systems() -> Iterator[FeatureSystem]:
+    """Every typology that Magri's claim 3 covers: two features, complete Gen, no 00 punished.
+
+    >>> len(list(two_feature_systems()))
+    896
+    """
+    features = ("f1", "f2")
+    for classes, faithfulness, markedness, pattern in product(
+        _subsets([PAIRS, ("0#", "1#"), ("#0", "#1")])[1:],
+        _subsets(features),
+        _subsets(features),
+        _subsets(PAIRS[1:]),
+    ):
+        forms = {values: values for forms in classes for values in forms}
+        interactions = [Interaction("M", features, pattern)] if pattern else []
+        yield FeatureSystem(features, forms, faithfulness, markedness, interactions)
+
+
+def _subsets(items: Sequence[Any]) -> list[tuple[Any, ...]]:
+    return [subset for size in range(len(items) + 1) for subset in combinations(items, size)]
 
 
 def _check_distinct(items: Iterable[str], message: str) -> None:

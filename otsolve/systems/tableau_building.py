@@ -64,10 +64,10 @@ class TableauBuilder:
         made = Tableaux(
             tableaux.values(),
             generator.constraints,
-            notes=self._notes(),
+            notes=tuple(self._notes()),
             file=file,
             pruned_to=None if needs == ALL else needs,
-            unlisted=self._unlisted,
+            unlisted=tuple(self._unlisted),
             heard_as={
                 text: sound
                 for outputs in heard.values()

@@ -108,3 +108,22 @@ def test_gordons_tableaux_are_all_of_gen():
         assert sorted(zip(outputs, generated.violations.tolist(), strict=True)) == sorted(
             zip(tableau.candidates, tableau.violations.tolist(), strict=True)
         )
+
+
+@pytest.mark.parametrize(
+    ("framework", "outputs"),
+    [
+        ("ot", "dad dat"),
+        ("stochastic", "dad dat"),
+        ("hg", "dad dat"),
+        ("maxent", "dad dat tad tat"),
+    ],
+)
+def test_gen_gives_the_candidates_that_a_theory_needs(framework, outputs):
+    system = System(
+        segments={"t": "-son -voice", "d": "-son +voice", "a": "+son +voice"},
+        gen={"change": ["voice"]},
+        constraints={"*D#": "d #", "Ident": "[αvoice] > [-αvoice]"},
+    )
+    (tableau,) = otsolve.gen(system, inputs="dad", framework=framework).tableaux
+    assert sorted(tableau.candidates) == outputs.split()
