@@ -146,7 +146,7 @@ def _counted(result: Count, search: AnalysisSearch, method: str) -> Count:
     shares = (
         AnalysisShare(rankings, printable(Fraction(rankings, total)), analysis.parses)
         for analysis, rankings in counts or ()
-        if search.problem.has_hidden_structure
+        if search.problem.choices
     )
     return replace(result, rankings=total, by_analysis=tuple(shares))
 

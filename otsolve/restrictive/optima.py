@@ -13,7 +13,8 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
-from otsolve.logic.analyses import AnalysisSearch, Node
+from otsolve.logic.analyses import AnalysisSearch
+from otsolve.logic.choices import Node
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.measures import PLAIN_MU, Cost, Measure
 from otsolve.restrictive.mu import a_star
@@ -76,7 +77,7 @@ def minimise(
     search = AnalysisSearch(data) if isinstance(data, Problem) else data
     if not search.first:
         return None
-    by_selectors = check and search.problem.has_hidden_structure
+    by_selectors = check and bool(search.problem.choices)
     best = solve(search.first.problem, goal=goal, check=check and not by_selectors)
     if search.has_choices:
         best = _over_choices(search, best, solve, goal)

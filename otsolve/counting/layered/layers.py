@@ -77,7 +77,6 @@ class LayeredCount:
             loser_unions=_unions([l for _, l in reduced.rows], self.size),
             mark_unions=_unions(marks[::2], self.size),
         )
-        self._spare = np.empty(0, np.int64)
         self.states = 0
         """The number of states finished so far."""
 
@@ -112,16 +111,10 @@ class LayeredCount:
                 self._resize(layer, max(states, layer.states) / load, limbs)
 
     def _new_layer(self, slots: float, limbs: int) -> _Layer:
-        """An empty layer. It reuses a finished table if it can, as fresh memory is slow to get."""
+        """An empty layer."""
         slots = max(int(slots), 256)
         probes = min(64 + slots // 256, 8192)
-        length = (slots + probes) * (self.words + limbs)
-        if len(self._spare) / 4 < length < len(self._spare) * 4 <= _LARGE_BYTES // 8:
-            table, self._spare = self._spare, np.empty(0, np.int64)
-            table.resize(length, refcheck=False)
-            table.fill(0)
-        else:
-            table = np.zeros(length, np.int64)
+        table = np.zeros((slots + probes) * (self.words + limbs), np.int64)
         return _Layer(table, slots, probes, limbs)
 
     def _resize(self, layer: _Layer, slots: float, limbs: int) -> None:
@@ -149,8 +142,6 @@ class LayeredCount:
                         self._resize(target, factor * target.slots, target.limbs)
             if start:
                 layer.table.resize(start * (self.words + layer.limbs), refcheck=False)
-        if len(targets) > 1:
-            self._spare = layer.table
 
     def _new_batch(self, gaps: int) -> StepBatch:
         steps = BATCH + self.size
