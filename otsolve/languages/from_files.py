@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import networkx as nx
 
 from otsolve.formats.cells import frequency
+from otsolve.formats.containers.file_grids import grids_of
 from otsolve.formats.files import FilePath, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.loading import Given, Source, load
-from otsolve.formats.reading import grids_of
 from otsolve.languages import listing, torders, typohedra, typology_problem
 from otsolve.languages.attestation import Attestation
 from otsolve.languages.typology_problem import By, TypologyProblem

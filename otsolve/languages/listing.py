@@ -1,12 +1,11 @@
 """List the languages of a typology, each with its ERCs, a ranking and its r-volume."""
 
-import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
 from itertools import repeat
@@ -120,7 +119,7 @@ class Language(Record):
     @property
     def texts(self) -> list[str]:
         """The rows of :attr:`ercs` as W, L and e."""
-        return list(map(sys.intern, self._letters.split()))  # Languages share most rows.
+        return self._letters.split()
 
     @property
     def ercs(self) -> ERCSet:
@@ -221,7 +220,12 @@ class LanguageBatch(NamedTuple):
         text, cuts = self.letters.tobytes().decode(), self.starts * self.letters.shape[1]
         spans = zip(cuts[chosen].tolist(), cuts[chosen + 1].tolist(), strict=True)
         letters = [text[start:end] for start, end in spans]
-        return list(map(Language, rankings, repeat(self.space), groups, depths, letters))
+        # Filling one slot of them all at a time takes half as long as the frozen `__init__`.
+        made = list(map(Language.__new__, repeat(Language, len(chosen))))
+        columns: list[Iterable[Any]] = [rankings, repeat(self.space), groups, depths, letters]
+        for slot, column in zip(fields(Language), columns + [repeat(None)] * 2, strict=True):
+            deque(map(getattr(Language, slot.name).__set__, made, column), maxlen=0)
+        return made
 
 
 def row_bytes(matrix: NDArray[Any]) -> list[bytes]:

@@ -2,17 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 from operator import attrgetter
 
 from otsolve.languages.attestation import Attestation
 from otsolve.languages.inventory_volumes import Inventory, InventoryKeys
-from otsolve.languages.listing import (
-    Language,
-    LanguageBatch,
-    RankingSpace,
-    language_batches,
-    largest_first,
-)
+from otsolve.languages.listing import Language, RankingSpace, language_batches, largest_first
 from otsolve.languages.sizes.language_counts import QUICK_STEPS, TypologySize, count_languages
 from otsolve.languages.typology_problem import By, Entry
 from otsolve.runtime.limits import checkpoint, working_clock
@@ -45,19 +40,20 @@ class TopLanguages:
         self._began = 0.0
         self.listed = self._rankings = 0
 
-    def batches(self) -> Iterator[LanguageBatch]:
-        """Yield all the languages, and record each batch."""
+    def batches(self, every: bool = False) -> Iterator[list[Language]]:
+        """Record all the languages, and yield ``every`` one or just those that may be kept."""
         self._began = working_clock.now()
         for batch in language_batches(self._space):
             self.listed += len(batch.rankings)
             self._rankings += sum(batch.rankings)
+            languages = batch.languages(least=0 if every else self._threshold)
             if self._keys:
-                self._add_to_inventories(self._keys.of_languages(batch.groups), batch)
+                self._add_to_inventories(self._keys.of_languages(batch.groups), languages)
             else:
-                self._keep_largest(batch)
+                self._keep_largest(languages)
             if self._attestation:
                 self._attestation.add(batch)
-            yield batch
+            yield languages
             if not self.complete:
                 checkpoint(self._progress())
         if not self.complete:
@@ -67,8 +63,7 @@ class TopLanguages:
     def entries(self) -> Iterator[Entry]:
         """Make the pass, and yield each language as it is found or each inventory at the end."""
         if not self._keys:
-            for batch in self.batches():
-                yield from batch.languages()
+            yield from chain.from_iterable(self.batches(every=True))
             return
         try:
             deque(self.batches(), maxlen=0)
@@ -96,16 +91,16 @@ class TopLanguages:
             f"Listed {self.listed:,} of {bound}{count:,} languages; {bound or 'about '}{left} left"
         )
 
-    def _keep_largest(self, batch: LanguageBatch) -> None:
-        self._largest += batch.languages(least=self._threshold)
+    def _keep_largest(self, languages: list[Language]) -> None:
+        self._largest += [each for each in languages if each.rankings >= self._threshold]
         if len(self._largest) > 2 * self._top:
             least = self._threshold = sorted(map(_BY_RANKINGS, self._largest))[-self._top]
             tied = largest_first(each for each in self._largest if each.rankings == least)
             self._largest = [each for each in self._largest if each.rankings > least]
             self._largest += tied[: self._top - len(self._largest)]
 
-    def _add_to_inventories(self, keys: list[bytes], batch: LanguageBatch) -> None:
-        for key, language in zip(keys, batch.languages(), strict=True):
+    def _add_to_inventories(self, keys: list[bytes], languages: list[Language]) -> None:
+        for key, language in zip(keys, languages, strict=True):
             known = self._inventories.get(key) or Inventory(0, 0, language)
             self._inventories[key] = known.including(language)
 
