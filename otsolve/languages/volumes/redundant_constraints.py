@@ -11,7 +11,7 @@ from otsolve.answers.best import Best
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import is_consistent
-from otsolve.languages.volumes.volume_recursion import VolumeRecursion
+from otsolve.logic.volume_recursion import VolumeRecursion
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError, Stopped
 
@@ -41,7 +41,7 @@ def volume_formula(ercs: ERCSet) -> "sympy.Expr":
 
     if not is_consistent(ercs):
         return sympy.Integer(0)
-    recursion = VolumeRecursion(ercs)
+    recursion = VolumeRecursion.of_ercs(ercs)
     if recursion.terms > _MOST_TERMS:
         raise InputError(
             f"the formula has {recursion.terms:,} fractions, and the limit is {_MOST_TERMS:,}"
@@ -84,8 +84,10 @@ def best_copies(
     if not possible:
         raise InputError("no ranking gives any attested pattern, so there are no copies to fit")
     tokens = sum(count for _, count in possible)
-    terms = [(list(map(VolumeRecursion, sets)), -count / tokens) for sets, count in possible]
-    terms.append(([VolumeRecursion(given)], 1.0))
+    terms = [
+        (list(map(VolumeRecursion.of_ercs, sets)), -count / tokens) for sets, count in possible
+    ]
+    terms.append(([VolumeRecursion.of_ercs(given)], 1.0))
     size = given.size
     steps = [len(recursion.steps) + 1 for recursions, _ in terms for recursion in recursions]
     at_once = max(1, _CELLS_AT_ONCE // (max(steps) + size))
