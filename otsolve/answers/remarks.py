@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from otsolve.answers import slips
 from otsolve.answers.results import Result
-from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
-from otsolve.core.rcd import is_consistent
+from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
 from otsolve.grammars import Grammar
+from otsolve.utils.bits import members
 from otsolve.utils.messages import listed
 
 R = TypeVar("R", bound=Result)
@@ -73,5 +73,18 @@ def _ties(problem: Problem, grammars: Sequence[Grammar]) -> Iterator[slips.Slip]
 def _can_win(grammar: Grammar, tableau: Tableau, row: int) -> bool:
     """Whether a row has a chance under a grammar or, for strata, under some refinement."""
     if grammar.is_categorical and (ranking := grammar.as_ranking()):
-        return is_consistent(ERCSet([*ranking.ercs(), *tableau.ercs(row)], ranking.constraints))
+        return _wins_in_some_refinement(ranking, tableau, row)
     return grammar.probabilities(tableau.table)[row] > 0
+
+
+def _wins_in_some_refinement(ranking: Ranking, tableau: Tableau, row: int) -> bool:
+    """Whether each stratum has an order in which the row is among the best at every step."""
+    left, own = tableau.violations, tableau.violations[row]
+    for level in ranking.levels:
+        waiting = set(members(level))
+        while waiting:
+            if not (free := [c for c in waiting if left[:, c].min() == own[c]]):
+                return False
+            left = left[(left[:, free] == own[free]).all(axis=1)]
+            waiting.difference_update(free)
+    return True

@@ -298,14 +298,15 @@ class Problem:
             for each in observations
             if each.position in suspects
             for row in distinct_parses(each)
-            if (rivals := self._unobserved_equals(each.tableau, row))
+            if (rivals := self._unobserved_equals(each, row))
         }
 
-    def _unobserved_equals(self, tableau: Tableau, row: int) -> tuple[str, ...]:
-        heard = [self.tableaux.heard_as.get(form, form) for form in tableau.overt]
-        observed = {heard[other] for other in tableau.observed}
+    def _unobserved_equals(self, observation: Observation, row: int) -> tuple[str, ...]:
+        tableau, heard_as = observation.tableau, self.tableaux.heard_as
+        observed = {heard_as.get(o.overt, o.overt) for o in self._by_input[observation.position]}
         equals = np.flatnonzero((tableau.violations == tableau.violations[row]).all(axis=1))
-        return tuple(dict.fromkeys(heard[i] for i in equals.tolist() if heard[i] not in observed))
+        heard = (heard_as.get(tableau.overt[i], tableau.overt[i]) for i in equals.tolist())
+        return tuple(dict.fromkeys(form for form in heard if form not in observed))
 
     def _inputs(self, positions: tuple[int, ...] | list[int]) -> str:
         return listed((self.tableaux[i].input for i in positions), _INPUTS_NAMED)

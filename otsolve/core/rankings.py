@@ -119,6 +119,11 @@ class Ranking(Displayed):
         return tuple(self.constraints.names[position] for position in self.order)
 
     @property
+    def ranking(self) -> tuple[str, ...]:
+        """The same as :attr:`names`, by the name that it has in JSON."""
+        return self.names
+
+    @property
     def mu(self) -> int:
         """μ_PT: the pairs of a faithfulness constraint in a stratum above a markedness one."""
         faithfulness = self.constraints.faithfulness

@@ -7,11 +7,9 @@ that is the key of a memo. Only the constraints that tell some survivors apart a
 tableaux that share no active constraint are independent.
 """
 
-from collections.abc import Iterable
-from fractions import Fraction
 from math import factorial
 from random import Random
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,14 +17,12 @@ from numpy.typing import NDArray
 from otsolve.core.candidates import CandidateTable
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.bases import skeletal_basis
+from otsolve.logic.volume_recursion import Unmet, VolumeRecursion
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.bits import from_matrix, members, to_matrix, union
+from otsolve.utils.bits import from_matrix, to_matrix, union
 from otsolve.utils.numerals import printable
 
-Unsettled: TypeAlias = frozenset[int]
-"""The numbers of the sets of survivors of the unsettled tableaux."""
-
-_SETTLED, _FAILED = -1, -2
+_SETTLED = -1
 
 
 class OvertSearch:
@@ -48,7 +44,6 @@ class OvertSearch:
         self._fatal: list[int] = []
         """For each set of survivors, the constraints that would remove all its parses."""
         self._steps: dict[tuple[int, int], int] = {}
-        self._memo: dict[Unsettled, Fraction] = {}
         start = set()
         for each, parses in search.choices:
             marks = CandidateTable.stack([each.tableau.violations], size).ranks
@@ -57,15 +52,15 @@ class OvertSearch:
         for erc in skeletal_basis(search.forced):  # An ERC is a tableau of a winner and a loser.
             marks = to_matrix([erc.l, erc.w], size).astype(np.int64)
             start.add(self._number(marks, np.array([True, False])))
-        self._start: Unsettled | None = frozenset(start - {_SETTLED})
-        self.rankings = printable(int(self._volume(self._start) * factorial(size)))
+        self._start = frozenset(start - {_SETTLED})
+        recursion = VolumeRecursion(self._start, self._active, self._fatal, self._after)
+        self._count = recursion.counter(size)
+        self.rankings = printable(self._count(self._start))
 
     def _number(self, marks: NDArray[Any], is_parse: NDArray[np.bool_]) -> int:
         """Number a set of survivors. Sets that differ only by marks common to all are the same."""
         if is_parse.all():
             return _SETTLED
-        if not is_parse.any():
-            return _FAILED
         marks = marks - marks.min(axis=0)
         key = marks.tobytes(), is_parse.tobytes()
         if key not in self._numbers:
@@ -75,8 +70,8 @@ class OvertSearch:
             self._fatal += from_matrix((marks[is_parse].min(axis=0) > 0)[None])
         return self._numbers[key]
 
-    def _after(self, state: Unsettled, constraint: int) -> Unsettled | None:
-        """Return the state once a constraint is placed, or None if an observed form then loses."""
+    def _after(self, state: Unmet, constraint: int) -> Unmet:
+        """Return the unsettled survivors once a constraint that is fatal to none is placed."""
         after = []
         for number in state:
             if self._active[number] >> constraint & 1:
@@ -84,42 +79,10 @@ class OvertSearch:
                     marks, is_parse = self._survivors[number]
                     best = marks[:, constraint] == 0
                     self._steps[step] = self._number(marks[best], is_parse[best])
-                if (number := self._steps[step]) == _FAILED:
-                    return None
+                number = self._steps[step]
             if number != _SETTLED:
                 after.append(number)
         return frozenset(after)
-
-    def _components(self, state: Unsettled) -> Iterable[tuple[int, list[int]]]:
-        """Split a state into independent parts, each with the set of its active constraints."""
-        parts, rest = [], list(state)
-        while rest:
-            active, before = self._active[rest[0]], 0
-            while active != before:
-                before = active
-                for own in map(self._active.__getitem__, rest):
-                    if own & active:
-                        active |= own
-            parts.append((active, [number for number in rest if self._active[number] & active]))
-            rest = [number for number in rest if not self._active[number] & active]
-        return parts
-
-    def _volume(self, state: Unsettled | None) -> Fraction:
-        """Return the share of the orders of the unplaced constraints that settle every tableau."""
-        if state is None:
-            return Fraction(0)
-        if state in self._memo:
-            return self._memo[state]
-        volume = Fraction(1)
-        for active, numbers in self._components(state):
-            if (part := frozenset(numbers)) not in self._memo:
-                checkpoint(f"Counting: {len(self._memo):,} states")
-                total = Fraction(0)
-                for constraint in members(active & ~union(map(self._fatal.__getitem__, numbers))):
-                    total += self._volume(self._after(part, constraint))
-                self._memo[part] = total / active.bit_count()
-            volume *= self._memo[part]
-        return volume
 
     def draw(self, n: int, rng: np.random.Generator) -> NDArray[np.int64]:
         """Return ``n`` rankings, each a row of column positions from the top."""
@@ -131,10 +94,12 @@ class OvertSearch:
         checkpoint()
         state, order, rest = self._start, [], list(range(self._size))
         while state:
-            random_way = random.randrange(int(self._volume(state) * factorial(len(rest))))
-            for constraint in rest:
+            repeats = factorial(self._size) // factorial(len(rest))  # Of each order of the rest.
+            random_way = random.randrange(self._count(state) // repeats)
+            fatal = union(map(self._fatal.__getitem__, state))
+            for constraint in (each for each in rest if not fatal >> each & 1):
                 after = self._after(state, constraint)
-                random_way -= int(self._volume(after) * factorial(len(rest) - 1))
+                random_way -= self._count(after) // (repeats * len(rest))
                 if random_way < 0:
                     break
             state = after

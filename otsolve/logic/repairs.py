@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from otsolve.answers.results import Result
 from otsolve.core.ercs import ERC, ERCSet
@@ -80,10 +80,6 @@ class DiagnosedResult(Result):
     def repair(self) -> Repair | None:
         """If no ranking fits, what to give up so that one does."""
         return self.inconsistency.repair if self.inconsistency else None
-
-    def _conflict_json(self) -> dict[str, Any]:
-        found = self.inconsistency
-        return found.to_json() if found else {"conflict": None, "repair": None}
 
 
 def diagnose(problem: Problem, *, repair_time: float = REPAIR_SECONDS) -> Inconsistency | None:

@@ -12,6 +12,7 @@ from otsolve.grammars import StrictRanking
 from otsolve.logic.analyses import AnalysisSearch, Parse, with_fewest_ties
 from otsolve.logic.repairs import DiagnosedResult, diagnose
 from otsolve.restrictive.inventories import BaseCheck, Inventory, SmallestInventory
+from otsolve.restrictive.inventories.rich_base import Outputs
 from otsolve.restrictive.objectives import Objective, choose_objective, measure_of
 from otsolve.restrictive.optima import Method, minimise
 from otsolve.restrictive.over_analyses import all_optima, minimal_inventories, smallest_inventory
@@ -30,7 +31,7 @@ class Solution(DiagnosedResult):
     json_fields = (
         "status objective strata mu lower_bound specific specific_bound faithfulness "
         "more_specific method checked_by analyses parses weights_fit fewest_ties ranking.names "
-        "inventory inventory_bound unobserved unavoidable base inventories?"
+        "inventory inventory_bound unobserved unavoidable mappings base inventories?"
     )
 
     objective: Objective
@@ -120,7 +121,7 @@ class Solution(DiagnosedResult):
         return self.language.unavoidable if self.language else None
 
     @property
-    def mappings(self) -> tuple[tuple[str, tuple[str, ...]], ...] | None:
+    def mappings(self) -> tuple[Outputs, ...] | None:
         """Each unobserved input with its outputs."""
         return self.language.inventory.mappings if self.language else None
 
@@ -149,11 +150,10 @@ class Solution(DiagnosedResult):
         return dataframe(rows, ["constraint", "stratum", "class"])
 
     def to_json(self) -> dict[str, Any]:
-        mappings = self.language and self.language.inventory.to_json()["mappings"]
-        fields = super().to_json() | {"mappings": mappings}
+        fields = super().to_json()
         if self.arrangements is not None:
             fields["arrangements"] = [
-                {"ranking": list(each.names), "strata": each.to_json(), "mu": each.mu}
+                {"ranking": list(each.ranking), "strata": each.to_json(), "mu": each.mu}
                 for each in self.arrangements
             ]
             fields["arrangement_count"] = self.arrangement_count and str(self.arrangement_count)

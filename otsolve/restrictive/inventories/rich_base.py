@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, pairwise
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,11 +25,18 @@ FormSet: TypeAlias = NDArray[np.bool_]
 _PAIRS_AT_ONCE = 1 << 16
 
 
+class Outputs(NamedTuple):
+    """An input with its output, or its several outputs if they tie."""
+
+    input: str
+    outputs: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Inventory(Record):
     """The overt forms that surface under a ranking."""
 
-    json_fields = "ranking.names unobserved"
+    json_fields = "ranking.names strata mu inventory unobserved mappings"
 
     forms: tuple[str, ...]
     """The surface forms, in the file's order or a system's shortest first. Parses count as one."""
@@ -37,16 +44,23 @@ class Inventory(Record):
     """Strata whose refinements all have the same mappings and μ_PT."""
     unobserved: tuple[str, ...]
     """Those of ``forms`` that are the observed winner of no input."""
-    mappings: tuple[tuple[str, tuple[str, ...]], ...]
-    """Each unobserved input with its output, or its several outputs if they tie."""
+    mappings: tuple[Outputs, ...]
+    """What each unobserved input maps to."""
 
-    def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {
-            "strata": self.ranking.to_json(),
-            "mu": self.ranking.mu,
-            "inventory": list(self.forms),
-            "mappings": [{"input": i, "outputs": list(forms)} for i, forms in self.mappings],
-        }
+    @property
+    def inventory(self) -> tuple[str, ...]:
+        """The same as ``forms``."""
+        return self.forms
+
+    @property
+    def strata(self) -> tuple[tuple[str, ...], ...]:
+        """The names in each stratum of the ranking."""
+        return self.ranking.strata
+
+    @property
+    def mu(self) -> int:
+        """μ_PT of the ranking."""
+        return self.ranking.mu
 
 
 def has_rich_base(problem: Problem) -> bool:
@@ -147,7 +161,7 @@ class RichBase:
             self.spelled(forms),
             stratify(self.language(order), order),
             self.spelled(forms & ~self.attested),
-            tuple((t.input, tuple(dict.fromkeys(outputs[a:b]))) for t, (a, b) in unobserved),
+            tuple(Outputs(t.input, tuple(dict.fromkeys(outputs[a:b]))) for t, (a, b) in unobserved),
         )
 
 

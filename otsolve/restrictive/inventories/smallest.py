@@ -79,8 +79,8 @@ def smallest_inventory(
     >>> ta = Tableau("ta", ["ta", "da"], [[0, 0], [1, 1]], frequencies=[1, 0])
     >>> da = Tableau("da", ["ta", "da"], [[1, 0], [0, 1]])
     >>> best = smallest_inventory(load(Tableaux([ta, da], ["Ident", "*Voice"]))).inventory
-    >>> best.forms, best.mappings, str(best.ranking)
-    (('ta',), (('da', ('ta',)),), '*Voice >> Ident')
+    >>> best.forms, dict(best.mappings), str(best.ranking)
+    (('ta',), {'da': ('ta',)}, '*Voice >> Ident')
     """
     search = InventorySearch(Exclusions(problem), seed=seed)
     base, stopped = search.exclusions.base, None
