@@ -78,7 +78,8 @@ def minimise(
     if not search.first:
         return None
     by_selectors = check and bool(search.problem.choices)
-    best = solve(search.first.problem, goal=goal, check=check and not by_selectors)
+    first = search.first.ercs if search.problem.choices else search.problem
+    best = solve(first, goal=goal, check=check and not by_selectors)
     if search.has_choices:
         best = _over_choices(search, best, solve, goal)
     return _checked_by_selectors(best, search.problem, seed) if by_selectors else best
