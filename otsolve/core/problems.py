@@ -205,8 +205,8 @@ class Problem:
         ):
             input, forms, winner = each.input, each.tableau.candidates, each.winner
             rows += [
-                ERC(*pairs[start + row], Pair(input, forms[winner], loser), size)
-                for row, loser in enumerate(forms)
+                ERC(w, l, Pair(input, forms[winner], forms[row]), size)
+                for row, (w, l) in enumerate(pairs[start : start + len(forms)])
                 if row != winner
             ]
         return self.given.with_rows(rows)

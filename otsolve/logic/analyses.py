@@ -17,8 +17,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import ParseChoice, Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Observation
-from otsolve.logic.choices import Alternative, ChoiceSearch
-from otsolve.logic.choices import Node as Node
+from otsolve.logic.choices import Alternative, ChoiceSearch, Node
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import CheckFailed, InputError
 

@@ -118,10 +118,9 @@ class OvertDiagnosis:
             formula.append([switch], weight=1)
         solver = RC2(formula, minz=True)
         try:
-            model = best_model(solver, "Finding the fewest forms to give up")
+            self._offer(best_model(solver, "Finding the fewest forms to give up"))
         finally:
             self.lower_bound = max(self.lower_bound, solver.cost)
-        self._offer(model)
 
     def _offer(self, model: Iterable[int]) -> None:
         winners = self._winning_parses(self._encoding.pairs.order(model))
