@@ -9,10 +9,9 @@ from . import learning as learning
 from . import logic as logic
 from . import systems as systems
 from . import variation as variation
+from .answers.remarks import Slip as Slip
 from .answers.results import Result as Result
-from .answers.slips import Slip as Slip
 from .api.audit import audit as audit
-from .api.basis import Basis as Basis
 from .api.basis import basis as basis
 from .api.convert import convert as convert
 from .api.convert import write as write
@@ -51,6 +50,7 @@ from .languages.weighted_typologies import HarmonicTypology as HarmonicTypology
 from .learning.online_model.correctness import OnlineResult as OnlineResult
 from .learning.simulations.simulation import Simulation as Simulation
 from .learning.training.runs import LearningRun as LearningRun
+from .logic.basis_results import Basis as Basis
 from .logic.repairs import Inconsistency as Inconsistency
 from .restrictive.solutions import Solution as Solution
 from .runtime.limits import limits as limits

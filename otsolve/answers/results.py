@@ -3,15 +3,15 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from otsolve.utils.displayed import Displayed
 from otsolve.utils.errors import Stop
 from otsolve.utils.readings import Reading
-from otsolve.utils.records import Record, json_value
+from otsolve.utils.records import Record
 
 if TYPE_CHECKING:  # Listing the examples needs no NumPy.
-    from otsolve.answers.slips import Slip
+    from otsolve.answers.remarks import Slip
     from otsolve.core.ercs import ERCSet
 
 
@@ -45,12 +45,6 @@ class Result(Displayed, Record):
     def _noting(self, *notes: str) -> Self:
         """The same result with more notes."""
         return replace(self, notes=self.notes + notes)
-
-    def _json_fields(self) -> dict[str, Any]:
-        return {}
-
-    def to_json(self) -> dict[str, Any]:
-        return super().to_json() | json_value(self._json_fields())
 
     def json_chunks(self) -> Iterator[str]:
         """Yield the text of :meth:`to_json`. A very long result yields it in pieces."""

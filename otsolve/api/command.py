@@ -1,12 +1,16 @@
-"""What every command's function shares: its limits, the check of its options, and their docs."""
+"""What every command's function shares: its limits, and the checks of its options and outputs."""
 
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import Any, TypeVar
 
+from otsolve.formats.files import FilePath, check_target
 from otsolve.formats.loading import LoadOptions
 from otsolve.runtime.limits import limits
+from otsolve.utils.errors import InputError
 from otsolve.utils.options import check_arguments
 
 R = TypeVar("R")
@@ -58,3 +62,28 @@ def command(function: Callable[..., R]) -> Callable[..., R]:
 def take_load_options(options: dict[str, Any]) -> dict[str, Any]:
     """Remove the keywords of ``load`` from a command's options, which leaves the theory's."""
     return {key: options.pop(key) for key in LoadOptions.__annotations__ if key in options}
+
+
+IMAGE_FORMATS = ("svg", "png", "pdf")
+DOCUMENT_FORMATS = {"docx": "word", "tex": "latex", "md": "markdown", "html": "html"}
+"""The medium of each suffix that ``show`` writes."""
+
+
+def format_of(path: FilePath, formats: Sequence[str]) -> str:
+    """Return the one of ``formats`` that a file's suffix names, or raise ``InputError``.
+
+    >>> format_of("Hasse.SVG", IMAGE_FORMATS)
+    'svg'
+    """
+    suffix = Path(path).suffix.lower()[1:]
+    if suffix not in formats:
+        endings = " or ".join(f".{name}" for name in formats)
+        raise InputError(f"its name must end in {endings}", file=os.fspath(path))
+    return suffix
+
+
+def check_output(path: FilePath | None, formats: Sequence[str], inputs: Iterable[FilePath]) -> None:
+    """Refuse a path that names none of ``formats``, cannot be written, or leads to an input."""
+    if path is not None:
+        format_of(path, formats)
+        check_target(path, inputs)

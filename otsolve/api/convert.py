@@ -5,8 +5,7 @@ import os
 from typing import Any, Unpack
 
 from otsolve.answers.remarks import with_remarks
-from otsolve.api.command import command
-from otsolve.api.outputs import DOCUMENT_FORMATS
+from otsolve.api.command import DOCUMENT_FORMATS, command
 from otsolve.core.candidates import ALL
 from otsolve.core.problems import Problem
 from otsolve.formats.claims.claim_sources import (

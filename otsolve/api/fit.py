@@ -5,10 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
-from otsolve.answers import slips
-from otsolve.answers.remarks import with_remarks
-from otsolve.api.command import command, take_load_options
-from otsolve.api.outputs import IMAGE_FORMATS, check_output
+from otsolve.answers.remarks import only_contenders, with_remarks
+from otsolve.api.command import IMAGE_FORMATS, check_output, command, take_load_options
 from otsolve.core.candidates import ALL, CandidateSet
 from otsolve.core.constraints import Constraints
 from otsolve.core.tableaux import Tableaux
@@ -145,7 +143,7 @@ def fit(
 
     notes = [note for each in fits for note in (*each.assumptions(len(kinds) > 1), *each.notes)]
     if needs == ALL and isinstance(opened.content, bytes):  # A file of tableaux.
-        notes += slips.only_contenders(problem.tableaux)
+        notes += only_contenders(problem.tableaux)
     result: Any = FitComparison(tuple(fits)) if kinds[1:] else fits[0]
     result = replace(result, stopped=stopped, notes=tuple(notes))
     grammars = [each.grammar for each in fits if each.grammar and each.evaluation]

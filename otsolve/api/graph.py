@@ -8,18 +8,17 @@ from typing import Any, Literal, Unpack
 import networkx as nx
 
 from otsolve.answers.remarks import with_remarks
-from otsolve.api.command import command
-from otsolve.api.outputs import IMAGE_FORMATS, check_output, format_of
+from otsolve.api.command import IMAGE_FORMATS, check_output, command, format_of
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
+from otsolve.core.rankings import in_words
 from otsolve.formats.files import FilePath, write_file
 from otsolve.formats.loading import LoadOptions, Source, load
-from otsolve.logic.agreement import shared_basis
 from otsolve.logic.analyses import AnalysisSearch, Parse
 from otsolve.logic.bases import skeletal_basis
+from otsolve.logic.basis_results import shared_basis
 from otsolve.logic.digraphs import hasse_graph, lattice_graph
 from otsolve.logic.repairs import DiagnosedResult, diagnose
-from otsolve.logic.wording import in_words
 from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import InputError, Stopped
 from otsolve.utils.options import refuse_options

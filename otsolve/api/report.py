@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 from otsolve.answers.remarks import with_remarks
 from otsolve.answers.results import Result
 from otsolve.api.basis import basis
-from otsolve.api.command import command
-from otsolve.api.outputs import check_output
+from otsolve.api.command import check_output, command
 from otsolve.api.solve import solve
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet

@@ -7,8 +7,7 @@ from typing import Unpack
 
 import numpy as np
 
-from otsolve.api.command import command
-from otsolve.api.outputs import DOCUMENT_FORMATS, format_of
+from otsolve.api.command import DOCUMENT_FORMATS, command, format_of
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux

@@ -11,8 +11,7 @@ from numbers import Integral
 from typing import Any, Literal, Unpack
 
 from otsolve.answers.remarks import with_remarks
-from otsolve.api.command import command
-from otsolve.api.outputs import IMAGE_FORMATS, check_output
+from otsolve.api.command import IMAGE_FORMATS, check_output, command
 from otsolve.core.rcd import is_consistent
 from otsolve.formats.files import FilePath, located
 from otsolve.formats.journals import add_trials, open_journal

@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from otsolve.api.command import command, take_load_options
-from otsolve.api.outputs import IMAGE_FORMATS, check_output
+from otsolve.api.command import IMAGE_FORMATS, check_output, command, take_load_options
 from otsolve.formats.files import FilePath
 from otsolve.formats.loading import Source, load
 from otsolve.formats.writers.typology_files import TypologyFile, partial_path

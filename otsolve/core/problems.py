@@ -349,3 +349,31 @@ def _has_unmarked_parse(observation: Observation) -> bool:
         return False
     rows = zip(tableau.overt, tableau.frequencies, strict=True)
     return (observation.overt, 0) in rows
+
+
+def counted_tableaux(problem: Problem) -> Tableaux:
+    """The tableaux without the frequencies that the option ``variation`` leaves out."""
+    if problem.variation == "refuse" or not problem.varying:
+        return problem.tableaux
+    tableaux, kept = list(problem.tableaux), {o.position: o.parses for o in problem.observations}
+    for position in problem.varying:
+        old, rows = tableaux[position], kept.get(position, ())
+        frequencies = tuple(n * (row in rows) for row, n in enumerate(old.frequencies))
+        tableaux[position] = replace(old, frequencies=frequencies)
+    return replace(problem.tableaux, tableaux=tuple(tableaux))
+
+
+def sorted_rows(tableaux: Tableaux) -> Tableaux:
+    """The same tableaux, with their inputs and candidates in alphabetical order."""
+    found = []
+    for t in tableaux:
+        labels = zip(t.candidates, t.frequencies, t.overt, range(len(t.overt)), strict=True)
+        candidates, frequencies, overt, rows = zip(*sorted(labels), strict=True)
+        found.append(Tableau(t.input, candidates, t.violations[rows, :], frequencies, overt))
+    found.sort(key=lambda t: (t.input, t.candidates, t.frequencies))
+    return replace(tableaux, tableaux=tuple(found))
+
+
+def canonical(problem: Problem) -> Problem:
+    """The problem's observed tableaux, with inputs, candidates and constraints in order of name."""
+    return problem.with_sorted_columns(t for t in sorted_rows(problem.tableaux) if t.observed)

@@ -13,6 +13,7 @@ from otsolve.core.ranking_syntax import parse_chains
 from otsolve.utils.bits import members
 from otsolve.utils.displayed import Displayed
 from otsolve.utils.errors import InputError
+from otsolve.utils.records import Forwarded
 
 _NEEDS_QUOTES = re.compile(r'[,;{}>≫»⪢"“\n]|^\s|\s$|(?:^|\s)or(?:\s|$)')
 
@@ -118,10 +119,8 @@ class Ranking(Displayed):
         """The names of :attr:`order`."""
         return tuple(self.constraints.names[position] for position in self.order)
 
-    @property
-    def ranking(self) -> tuple[str, ...]:
-        """The same as :attr:`names`, by the name that it has in JSON."""
-        return self.names
+    ranking = Forwarded[tuple[str, ...]]("names")
+    """The same as :attr:`names`, by the name that it has in JSON."""
 
     @property
     def mu(self) -> int:
@@ -169,3 +168,19 @@ class Ranking(Displayed):
     def failures(self, ercs: Iterable[ERC]) -> tuple[ERC, ...]:
         """The rows that some refinement breaks."""
         return tuple(erc for erc in ercs if not self.satisfies(erc))
+
+
+def set_text(subset: int, constraints: Constraints) -> str:
+    """Return a set of constraints as their names in braces."""
+    return "{" + ", ".join(map(quoted, constraints.names_of(subset))) + "}"
+
+
+def in_words(erc: ERC, constraints: Constraints) -> str:
+    """Return an ERC in words: one of the constraints on the left outranks all on the right.
+
+    >>> in_words(ERC.parse("WWLL"), Constraints("ABCD"))
+    'A or B ≫ {C, D}'
+    """
+    above = " or ".join(map(quoted, constraints.names_of(erc.w)))
+    below = set_text(erc.l, constraints)
+    return f"{above or 'nothing'} ≫ {below[1:-1] if erc.l.bit_count() == 1 else below}"

@@ -19,7 +19,7 @@ from otsolve.logic.conflicts import conflict_of
 from otsolve.utils.errors import CheckFailed, InputError, Stopped
 from otsolve.utils.numerals import printable
 from otsolve.utils.options import option
-from otsolve.utils.records import Record
+from otsolve.utils.records import Forwarded, Record
 
 if TYPE_CHECKING:  # Numba is imported only for an estimate.
     from otsolve.counting.estimates import Estimate
@@ -86,10 +86,8 @@ class Count(Result):
         """Whether the count is exact and finished."""
         return not self.stopped and self.rankings is not None
 
-    @property
-    def log_rankings(self) -> float | None:
-        """The natural log of the estimated number of rankings."""
-        return self.estimate.log if self.estimate else None
+    log_rankings = Forwarded[float | None]("estimate.log")
+    """The natural log of the estimated number of rankings."""
 
     @property
     def log_interval(self) -> tuple[float, float] | None:

@@ -23,9 +23,8 @@ import numpy as np
 from otsolve.core.ercs import ERCSet
 from otsolve.counting.particles import Marks, sweep, weigh
 from otsolve.logic.bases import skeletal_basis
-from otsolve.runtime.blas import one_blas_thread
 from otsolve.runtime.limits import checkpoint
-from otsolve.runtime.threads import StopFlag, map_in_threads, run_in_thread
+from otsolve.runtime.threads import StopFlag, map_in_threads, one_blas_thread, run_in_thread
 from otsolve.utils.arrays import Floats, Integers
 from otsolve.utils.bits import to_matrix
 from otsolve.utils.errors import InputError, Stop, Stopped

@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from otsolve.api.outputs import IMAGE_FORMATS, format_of
+from otsolve.api.command import IMAGE_FORMATS, format_of
 from otsolve.formats.files import FilePath, write_file
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")

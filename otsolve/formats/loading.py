@@ -1,12 +1,11 @@
 """Turn a command's source and shared options into a :class:`Problem`."""
 
-import inspect
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial, wraps
-from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar, Unpack
+from functools import partial
+from typing import Any, TypeAlias, Unpack
 
 from otsolve.core.candidates import CandidateSet
 from otsolve.core.constraints import Constraints
@@ -42,9 +41,6 @@ Faith: TypeAlias = "str | Iterable[str] | None"
 
 _ERC_TEXT = re.compile(r"\s*[WLe]+(?:[\s,;]+[WLe]+)*\s*", re.IGNORECASE)
 _STARTS_AS_RANKING = re.compile(r"\s*+[^\t\n]*(?:>>|[≫»]| > )")
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 class LoadOptions(ReadOptions, total=False):
@@ -135,18 +131,6 @@ def _regenerated(
     """A system's tableaux with other candidates, and with the constraints' classes as before."""
     again = load(system, framework=needs, **reading).tableaux
     return replace(again, constraints=first.constraints, paths=first.data.paths)
-
-
-def taking_source(function: Callable[Concatenate[Problem, P], R]) -> Callable[..., R]:
-    """An engine's function whose first argument may be any source, in place of a problem."""
-    first = next(iter(inspect.signature(function).parameters))
-
-    @wraps(function)
-    def wrapper(*args: Any, **kwargs: Any) -> R:
-        source, *rest = args or [kwargs.pop(first)]
-        return function(load(source), *rest, **kwargs)
-
-    return wrapper
 
 
 def _given_sets(given: Given, constraints: Constraints) -> Iterator[ERCSet]:

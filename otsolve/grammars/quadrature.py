@@ -25,8 +25,8 @@ from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet, compare
 from otsolve.core.rcd_columns import columns_of, contending_rows, dominated_by
-from otsolve.runtime.blas import one_blas_thread
 from otsolve.runtime.limits import checkpoint
+from otsolve.runtime.threads import one_blas_thread
 from otsolve.utils.arrays import Floats
 from otsolve.utils.bits import from_matrix, members, to_matrix, union
 from otsolve.utils.errors import Stop, Stopped

@@ -15,6 +15,7 @@ from otsolve.restrictive import inventories
 from otsolve.restrictive.optima import minimise
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import CheckFailed, Stopped
+from otsolve.utils.records import Forwarded
 
 Answer = Literal["yes", "no", "unknown"]
 
@@ -65,15 +66,10 @@ class InstanceCheck(Result):
         """Whether the check finished, with an answer or with a fault in the files or the claim."""
         return not self.stopped and (self.refuted or self.answer != "unknown")
 
-    @property
-    def to(self) -> TargetName:
-        """The instance's ranking problem."""
-        return self.instance.to
-
-    @property
-    def threshold(self) -> int:
-        """The instance's threshold."""
-        return self.instance.threshold
+    to = Forwarded[TargetName]("instance.to")
+    """The instance's ranking problem."""
+    threshold = Forwarded[int]("instance.threshold")
+    """The instance's threshold."""
 
 
 def check_instance(

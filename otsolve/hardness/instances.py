@@ -13,6 +13,7 @@ from otsolve.hardness.reductions import REDUCTIONS, Reduction, TargetName
 from otsolve.hardness.sources import Formula, Triples
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import check_choice, option
+from otsolve.utils.records import Forwarded
 
 MAX_CELLS = 30_000_000
 MAX_CANDIDATES = 200_000
@@ -84,15 +85,10 @@ class Instance(Result):
         """The step from the triples to tableaux."""
         return REDUCTIONS[self.to](self.triples)
 
-    @property
-    def threshold(self) -> int:
-        """The greatest μ_PT, or number of forms, that means the answer yes."""
-        return self.target.threshold
-
-    @property
-    def tableaux(self) -> Tableaux:
-        """The ranking problem."""
-        return self.target.tableaux
+    threshold = Forwarded[int]("target.threshold")
+    """The greatest μ_PT, or number of forms, that means the answer yes."""
+    tableaux = Forwarded[Tableaux]("target.tableaux")
+    """The ranking problem."""
 
     @property
     def constraints(self) -> int:

@@ -18,7 +18,7 @@ from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import mask_of, to_words
 from otsolve.utils.errors import InputError, Stopped
 from otsolve.utils.numerals import printable
-from otsolve.utils.records import Record, fraction_text
+from otsolve.utils.records import Forwarded, Record, fraction_text
 
 _BATCH = 4096
 
@@ -34,10 +34,8 @@ class Inventory(Record):
     largest: Language
     """The one with most rankings. The rankings of them all need not be those of any ERC set."""
 
-    @property
-    def forms(self) -> tuple[str, ...]:
-        """The overt forms."""
-        return self.largest.inventory
+    forms = Forwarded[tuple[str, ...]]("largest.inventory")
+    """The overt forms."""
 
     inventory = forms
 
@@ -46,20 +44,12 @@ class Inventory(Record):
         """The sum of the r-volumes of its languages."""
         return printable(self.largest.volume * self.rankings / self.largest.rankings)
 
-    @property
-    def winners(self) -> dict[str, tuple[str, ...]]:
-        """The winners of its largest language."""
-        return self.largest.winners
-
-    @property
-    def ercs(self) -> ERCSet:
-        """The basis of its largest language."""
-        return self.largest.ercs
-
-    @property
-    def strata(self) -> list[list[str]]:
-        """Strata that give its largest language."""
-        return self.largest.strata
+    winners = Forwarded[dict[str, tuple[str, ...]]]("largest.winners")
+    """The winners of its largest language."""
+    ercs = Forwarded[ERCSet]("largest.ercs")
+    """The basis of its largest language."""
+    strata = Forwarded[list[list[str]]]("largest.strata")
+    """Strata that give its largest language."""
 
     def including(self, language: Language) -> "Inventory":
         """This inventory with one more of its languages counted."""

@@ -18,14 +18,13 @@ from numpy.typing import NDArray
 from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
-from otsolve.core.rankings import Ranking, quoted
+from otsolve.core.rankings import Ranking, in_words, quoted
 from otsolve.core.tableaux import Tableaux
 from otsolve.languages.enumeration import LanguageArrays
 from otsolve.languages.typology_problem import TypologyProblem
 from otsolve.languages.volumes.basis_volumes import count_bases
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.basis_kernel import compute_bases
-from otsolve.logic.wording import in_words
 from otsolve.runtime.limits import checkpoint, cores, limits
 from otsolve.utils.arrays import Words
 from otsolve.utils.bits import packed, to_words, unpacked

@@ -32,6 +32,7 @@ from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import InputError, Stop, Stopped
 from otsolve.utils.numerals import printable
 from otsolve.utils.options import option
+from otsolve.utils.records import Forwarded
 
 if TYPE_CHECKING:
     import sympy
@@ -109,10 +110,8 @@ class Typology(Result):
         """The language that was asked for in full."""
         return replace(self.languages[self.number - 1], number=self.number) if self.number else None
 
-    @property
-    def attested(self) -> AttestedFit | None:
-        """The same as ``comparison``."""
-        return self.comparison
+    attested = Forwarded[AttestedFit | None]("comparison")
+    """The same as ``comparison``."""
 
     @property
     def proved(self) -> bool:
@@ -151,10 +150,8 @@ class Typology(Result):
     def _repr_html_(self) -> str:
         return super()._repr_html_() + (self._call_view("diagram_svg") if self.number else "")
 
-    @property
-    def constraints(self) -> Constraints:
-        """The constraints, in the order of the columns of the ERCs."""
-        return self.system.given.constraints
+    constraints = Forwarded[Constraints]("system.given.constraints")
+    """The constraints, in the order of the columns of the ERCs."""
 
     def to_json(self) -> dict[str, Any]:
         fields = super().to_json()

@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 
 from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.rankings import set_text
 from otsolve.core.rcd import all_rows, run_rcd
 from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.logic.bases import most_informative_basis, skeletal_basis
-from otsolve.logic.wording import set_text
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import mask_of, members
 from otsolve.utils.errors import InputError

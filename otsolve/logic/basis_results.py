@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from otsolve.answers.remarks import with_remarks
-from otsolve.core.ercs import ERCSet
+from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
-from otsolve.logic import wording
-from otsolve.logic.agreement import shared_basis
+from otsolve.core.rankings import in_words
 from otsolve.logic.analyses import Analysis, AnalysisSearch, Parse
-from otsolve.logic.antimatroids import OrderType, order_type
+from otsolve.logic.antimatroids import OrderType, join, order_type
 from otsolve.logic.bases import most_informative_basis, skeletal_basis, supports
 from otsolve.logic.repairs import DiagnosedResult, diagnose
+from otsolve.utils.bits import members
 from otsolve.utils.errors import Stopped
 
 _FIELDS_OF_AN_ANALYSIS = ("ercs", "readings", "order_type", "support", "parses")
@@ -51,7 +51,7 @@ class Basis(DiagnosedResult):
     def readings(self) -> tuple[str, ...]:
         """Each row in words."""
         ercs = self.ercs or ERCSet()
-        return tuple(wording.in_words(erc, ercs.constraints) for erc in ercs)
+        return tuple(in_words(erc, ercs.constraints) for erc in ercs)
 
     def to_dataframe(self) -> Any:
         """Return a pandas table of W, L and e, with the rows in words as its index."""
@@ -113,3 +113,24 @@ def _of_analysis(analysis: Analysis, skeletal: bool) -> Basis:
     except Stopped as stop:
         stopped = stop.reason
     return replace(result, support=tuple(support), parses=analysis.parses, stopped=stopped)
+
+
+def shared_basis(search: AnalysisSearch) -> ERCSet:
+    """Return the skeletal basis of the ERCs that hold under every ranking that fits.
+
+    This is the join of the analyses, which need not all be visited. Starting from the basis of
+    one, it looks for an analysis that lets some L outrank all the Ws of its row, and joins that
+    analysis in, until there is none. The data must be consistent.
+    """
+    assert search.first
+    shared = skeletal_basis(search.first.ercs)
+    refuted: set[ERC] = set()
+    while search.has_choices:
+        denials = (ERC(1 << low, row.w) for row in shared for low in members(row.l))
+        if (denial := next((erc for erc in denials if erc not in refuted), None)) is None:
+            break
+        if leaf := next(search.leaves(allowing=denial), None):
+            shared = join(shared, search.ercs(leaf))
+        else:
+            refuted.add(denial)
+    return shared

@@ -3,11 +3,10 @@
 import networkx as nx
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.rankings import quoted
+from otsolve.core.rankings import quoted, set_text
 from otsolve.core.rcd import rcd_strata
 from otsolve.logic.antimatroids import MAX_FEASIBLE_SETS, continuations
 from otsolve.logic.bases import skeletal_basis
-from otsolve.logic.wording import set_text
 from otsolve.utils.bits import members
 
 

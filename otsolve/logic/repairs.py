@@ -15,7 +15,7 @@ from otsolve.logic.overt_conflicts import OvertDiagnosis, label
 from otsolve.runtime.limits import limits
 from otsolve.utils.displayed import Displayed
 from otsolve.utils.errors import Stopped
-from otsolve.utils.records import Record
+from otsolve.utils.records import Forwarded, Record
 
 REPAIR_SECONDS = 2.0
 
@@ -76,10 +76,8 @@ class DiagnosedResult(Result):
         if self.inconsistency:
             object.__setattr__(self, "conflict", self.inconsistency.conflict)
 
-    @property
-    def repair(self) -> Repair | None:
-        """If no ranking fits, what to give up so that one does."""
-        return self.inconsistency.repair if self.inconsistency else None
+    repair = Forwarded[Repair | None]("inconsistency.repair")
+    """If no ranking fits, what to give up so that one does."""
 
 
 def diagnose(problem: Problem, *, repair_time: float = REPAIR_SECONDS) -> Inconsistency | None:

@@ -21,6 +21,7 @@ from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import CheckFailed, InputError, Stopped
 from otsolve.utils.numerals import printable
 from otsolve.utils.options import option
+from otsolve.utils.records import Forwarded
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,55 +86,30 @@ class Solution(DiagnosedResult):
         attained = (self.mu, self.specific) == (self.lower_bound, self.specific_bound)
         return "optimal" if attained and self.specific is not None else "feasible"
 
-    @property
-    def mu(self) -> int | None:
-        """μ_PT: the pairs of a faithfulness constraint above a markedness constraint."""
-        return self.ranking.mu if self.ranking else None
-
-    @property
-    def strata(self) -> tuple[tuple[str, ...], ...] | None:
-        """The names in each stratum, from the top."""
-        return self.ranking.strata if self.ranking else None
+    mu = Forwarded[int | None]("ranking.mu")
+    """μ_PT: the pairs of a faithfulness constraint above a markedness constraint."""
+    strata = Forwarded[tuple[tuple[str, ...], ...] | None]("ranking.strata")
+    """The names in each stratum, from the top."""
 
     @property
     def faithfulness(self) -> tuple[str, ...]:
         """The constraints taken as faithfulness."""
         return self.constraints.names_of(self.constraints.faithfulness)
 
-    @property
-    def inventory(self) -> tuple[str, ...] | None:
-        """The surface forms, under the objective ``language``."""
-        return self.language.inventory.forms if self.language else None
-
-    @property
-    def inventory_bound(self) -> int | None:
-        """A proved bound on the number of surface forms."""
-        return self.language.size_bound if self.language else None
-
-    @property
-    def unobserved(self) -> tuple[str, ...] | None:
-        """The surface forms that were not observed."""
-        return self.language.inventory.unobserved if self.language else None
-
-    @property
-    def unavoidable(self) -> tuple[str, ...] | None:
-        """Those of :attr:`unobserved` that surface under every ranking that fits."""
-        return self.language.unavoidable if self.language else None
-
-    @property
-    def mappings(self) -> tuple[Outputs, ...] | None:
-        """Each unobserved input with its outputs."""
-        return self.language.inventory.mappings if self.language else None
-
-    @property
-    def base(self) -> BaseCheck | None:
-        """If a system generated the rich base, its length and whether that mattered."""
-        return self.language.base if self.language else None
-
-    @property
-    def inventories(self) -> tuple[Inventory, ...] | None:
-        """The same as ``minimal_inventories``."""
-        return self.minimal_inventories
+    inventory = Forwarded[tuple[str, ...] | None]("language.inventory.forms")
+    """The surface forms, under the objective ``language``."""
+    inventory_bound = Forwarded[int | None]("language.size_bound")
+    """A proved bound on the number of surface forms."""
+    unobserved = Forwarded[tuple[str, ...] | None]("language.inventory.unobserved")
+    """The surface forms that were not observed."""
+    unavoidable = Forwarded[tuple[str, ...] | None]("language.unavoidable")
+    """Those of :attr:`unobserved` that surface under every ranking that fits."""
+    mappings = Forwarded[tuple[Outputs, ...] | None]("language.inventory.mappings")
+    """Each unobserved input with its outputs."""
+    base = Forwarded[BaseCheck | None]("language.base")
+    """If a system generated the rich base, its length and whether that mattered."""
+    inventories = Forwarded[tuple[Inventory, ...] | None]("minimal_inventories")
+    """The same as ``minimal_inventories``."""
 
     @property
     def grammar(self) -> StrictRanking | None:

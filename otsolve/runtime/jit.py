@@ -12,9 +12,8 @@ import numba.extending
 from llvmlite import ir
 from numba.core import event, types
 
-from otsolve.runtime.kernel_cache import KernelCache
-from otsolve.runtime.kernel_parts import KernelPart
 from otsolve.runtime.limits import working_clock
+from otsolve.runtime.numba_overrides import KernelCache, KernelPart
 from otsolve.utils.errors import InputError
 
 # Kernels use machine instructions that Python does not have.

@@ -5,11 +5,13 @@ then with :func:`otsolve.runtime.jit.is_set`, and returns early if it is set. It
 discarded, and ``Stopped`` is raised in the caller.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from otsolve.runtime.limits import cores, supervise
 
@@ -63,3 +65,10 @@ def slices(length: int, parts: int | None = None) -> list[slice]:
     """
     parts = parts or cores()
     return [slice(length * i // parts, length * (i + 1) // parts) for i in range(parts)]
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """A fit makes many small products, for which threads cost far more on a busy machine."""
+    with threadpool_limits(1, "blas"):
+        yield

@@ -7,6 +7,7 @@ from otsolve.answers.results import Result
 from otsolve.core.candidates import ALL, CandidateSet
 from otsolve.core.constraints import Constraints
 from otsolve.core.tableaux import Tableau, Tableaux
+from otsolve.utils.records import Forwarded
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,10 +24,8 @@ class Contenders(Result):
     path: str | None = None
     """The file that they were written to, if any."""
 
-    @property
-    def constraints(self) -> Constraints:
-        """The system's constraints."""
-        return self.tableaux.constraints
+    constraints = Forwarded[Constraints]("tableaux.constraints")
+    """The system's constraints."""
 
     def groups(self, tableau: Tableau) -> tuple[tuple[int, ...], ...]:
         """The rows of each contender: outputs with equal violations are one, unless all count."""

@@ -20,6 +20,7 @@ from otsolve.systems.generators import Candidate, Generator, ListingGenerator
 from otsolve.systems.tableau_building import LISTED, Generated, Observed, TableauBuilder
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import check_choice
+from otsolve.utils.records import Forwarded
 
 
 class Contender(NamedTuple):
@@ -130,10 +131,8 @@ class System:
     def __repr__(self) -> str:
         return f"<System: {len(self.segments)} segments, {len(self.constraints)} constraints>"
 
-    @property
-    def is_finite(self) -> bool:
-        """Whether each input has finitely many candidates."""
-        return self._generator.is_finite
+    is_finite = Forwarded[bool]("_generator.is_finite")
+    """Whether each input has finitely many candidates."""
 
     def split(self, form: str) -> Form:
         """The segments, marks and boundaries of a form. Without segments it stays whole."""

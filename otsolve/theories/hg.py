@@ -22,6 +22,7 @@ from otsolve.theories.theory import Theory
 from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import Stop
 from otsolve.utils.options import AtLeastOne
+from otsolve.utils.records import Forwarded
 from otsolve.weights.least_weights import WeightConflict, least_weights
 
 _STEPS_TO_COUNT = 20
@@ -71,10 +72,8 @@ class HarmonicSolution(Result):
         """The sum of the weights."""
         return sum(self.weights.values(), Fraction()) if self.weights is not None else None
 
-    @property
-    def multipliers(self) -> Sequence[Any] | None:
-        """How many times each pair of ``conflict`` counts in the proof."""
-        return self.proof.multipliers if self.proof else None
+    multipliers = Forwarded[Sequence[Any] | None]("proof.multipliers")
+    """How many times each pair of ``conflict`` counts in the proof."""
 
     def to_dataframe(self) -> Any:
         """A pandas table of each constraint's weight; empty if no weights fit."""

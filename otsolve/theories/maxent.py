@@ -14,6 +14,7 @@ from otsolve.grammars import MaxEnt
 from otsolve.theories.theory import Theory
 from otsolve.utils.messages import listed
 from otsolve.utils.options import Positive, option
+from otsolve.utils.records import Forwarded
 from otsolve.variation.fits import Fit, Fitter
 from otsolve.variation.model_comparison import RatioTest
 from otsolve.weights.likelihood import Frequencies
@@ -77,20 +78,12 @@ class MaxEntFit(Fit):
         """Whether finite weights reach the maximum. If not, :attr:`weights` come very close."""
         return not self.best.vanishing
 
-    @property
-    def standard_errors(self) -> dict[str, float | None]:
-        """Each weight's standard error; None if it is held at 0 or has no one best value."""
-        return self.best.standard_errors
-
-    @property
-    def unidentified(self) -> tuple[str, ...]:
-        """The constraints whose weights can change, alone or together, at the same likelihood."""
-        return self.best.unidentified
-
-    @property
-    def diverging(self) -> tuple[str, ...]:
-        """Constraints whose weights, by growing together without end, keep improving the fit."""
-        return self.best.diverging
+    standard_errors = Forwarded[dict[str, float | None]]("best.standard_errors")
+    """Each weight's standard error; None if it is held at 0 or has no one best value."""
+    unidentified = Forwarded[tuple[str, ...]]("best.unidentified")
+    """The constraints whose weights can change, alone or together, at the same likelihood."""
+    diverging = Forwarded[tuple[str, ...]]("best.diverging")
+    """Constraints whose weights, by growing together without end, keep improving the fit."""
 
     @property
     def arbitrary(self) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from otsolve.logic.repairs import diagnose
 from otsolve.theories.theory import Theory
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import Positive
+from otsolve.utils.records import Forwarded
 from otsolve.variation.fits import Fit
 from otsolve.variation.goodness_of_fit import Evaluation
 from otsolve.variation.grammar_search import BestGrammar, best_grammar
@@ -52,10 +53,8 @@ class SamplingFit(Fit):
     tried: int = 0
     """The number of grammars that the search scored."""
 
-    @property
-    def sampled(self) -> Grammar | None:
-        """The grammar. Its JSON is what ``verify`` and ``show`` rebuild it from."""
-        return self.grammar
+    sampled = Forwarded[Grammar | None]("grammar")
+    """The grammar. Its JSON is what ``verify`` and ``show`` rebuild it from."""
 
     def plot(
         self, path: str | PathLike[str] | None = None, axes: Sequence[tuple[str, str]] = ()

@@ -11,6 +11,7 @@ from otsolve.grammars.ranking_values import USUAL_NOISE, RankingValues
 from otsolve.theories.theory import Theory
 from otsolve.utils.errors import Stopped
 from otsolve.utils.options import Positive
+from otsolve.utils.records import Forwarded
 from otsolve.variation.fits import Fit
 from otsolve.variation.goodness_of_fit import Evaluation
 from otsolve.weights.stochastic_values import best_stochastic
@@ -34,10 +35,8 @@ class StochasticFit(Fit):
         """Each constraint's ranking value. Their mean is 100, and the noise is 2."""
         return dict(zip(self.constraints, self.grammar.values, strict=True))
 
-    @property
-    def noise(self) -> float:
-        """The standard deviation of the noise."""
-        return self.grammar.noise
+    noise = Forwarded[float]("grammar.noise")
+    """The standard deviation of the noise."""
 
     @property
     def attained(self) -> bool | None:

@@ -47,8 +47,3 @@ def printable(value: N) -> N:
     elif type(value) is Fraction and max(map(abs, number.as_integer_ratio())) >= _ALWAYS_PRINTED:
         number = _LongFraction(number)
     return cast(N, number)
-
-
-def count_text(count: int | None) -> str | None:
-    """A count as its JSON has it: in a string, as it may be too large for a reader's numbers."""
-    return None if count is None else str(printable(count))

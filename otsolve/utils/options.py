@@ -81,12 +81,6 @@ def refuse_options(reason: str, **options: object) -> None:
             raise InputError(f"{option(keyword)} {reason}")
 
 
-def check_seed(seed: object) -> None:
-    """Raise ``InputError`` unless a seed is None or a whole number from 0 up."""
-    if not (seed is None or (isinstance(seed, Integral) and int(seed) >= 0)):
-        raise InputError(f"the seed is a whole number from 0 up, not {seed!r}")
-
-
 def _quoted(word: str) -> str:
     """Double quotes, which the shells of Windows also understand."""
     return word if shlex.quote(word) == word else f'"{word}"'

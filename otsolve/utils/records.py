@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from math import isfinite
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from otsolve.utils.numerals import printable
+
+T = TypeVar("T")
 
 _FIELD = re.compile(r"(\w+)(?:\.(\w+))?(:text)?(\?)?")
 
@@ -38,6 +40,27 @@ class Record:
             elif not is_optional:
                 found.setdefault(name, None)
         return found
+
+
+class Forwarded(Generic[T]):
+    """A read-only attribute that is another's, or the default where the path to that meets None.
+
+    >>> class Share:
+    ...     part, tokens = Fraction(2, 3), Forwarded[int]("part.denominator")
+    >>> Share().tokens
+    3
+    """
+
+    def __init__(self, path: str, default: Any = None) -> None:
+        self._names, self._default = path.split("."), default
+
+    def __get__(self, value: Any, owner: type) -> T:
+        if value is None:  # It is looked up on the class, as by `help`.
+            return self  # type: ignore[return-value]
+        for name in self._names:
+            if (value := getattr(value, name)) is None:
+                return self._default
+        return value
 
 
 def json_value(value: Any) -> Any:

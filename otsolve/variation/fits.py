@@ -14,6 +14,7 @@ from otsolve.logic.repairs import DiagnosedResult
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import InputError, Stopped
+from otsolve.utils.records import Forwarded
 from otsolve.variation.goodness_of_fit import (
     Evaluation,
     Goodness,
@@ -66,10 +67,8 @@ class Fit(DiagnosedResult):
         """The fit of a grammar to a problem's frequencies, with any further ``fields``."""
         return cls(kind, problem, grammar, Evaluation.of(grammar, problem.tableaux), **fields)
 
-    @property
-    def constraints(self) -> tuple[str, ...]:
-        """The names of the constraints."""
-        return self.problem.constraints.names
+    constraints = Forwarded[tuple[str, ...]]("problem.constraints.names")
+    """The names of the constraints."""
 
     @property
     def title(self) -> str:
@@ -91,45 +90,22 @@ class Fit(DiagnosedResult):
         """Whether a needless constraint adds nothing to the likelihood half of the time."""
         return False
 
-    @property
-    def predicted(self) -> tuple[Prediction, ...]:
-        """The observed and predicted frequency of each variant."""
-        return self.evaluation.predicted if self.evaluation else ()
-
-    @property
-    def goodness(self) -> Goodness | None:
-        """χ², its p-value and R². None if no frequency is observed."""
-        return self.evaluation.goodness if self.evaluation else None
-
-    @property
-    def chi_square(self) -> float | None:
-        """Pearson's χ², or None if no frequency is observed."""
-        return self.goodness.chi_square if self.goodness else None
-
-    @property
-    def degrees_of_freedom(self) -> int | None:
-        """Those of χ²."""
-        return self.goodness.degrees_of_freedom if self.goodness else None
-
-    @property
-    def p_value(self) -> float | None:
-        """The chance of so large a χ²."""
-        return self.goodness.p_value if self.goodness else None
-
-    @property
-    def r_squared(self) -> float | None:
-        """The share of the variance in the observed rates that is explained."""
-        return self.goodness.r_squared if self.goodness else None
-
-    @property
-    def log_likelihood(self) -> float | None:
-        """The natural log of the chance of the observed tokens; ``-inf`` if one has no chance."""
-        return self.evaluation.log_likelihood if self.evaluation else None
-
-    @property
-    def mean_error(self) -> float | None:
-        """The mean distance between a candidate's observed rate and its probability."""
-        return self.evaluation.mean_error if self.evaluation else None
+    predicted = Forwarded[tuple[Prediction, ...]]("evaluation.predicted", default=())
+    """The observed and predicted frequency of each variant."""
+    goodness = Forwarded[Goodness | None]("evaluation.goodness")
+    """χ², its p-value and R². None if no frequency is observed."""
+    chi_square = Forwarded[float | None]("goodness.chi_square")
+    """Pearson's χ², or None if no frequency is observed."""
+    degrees_of_freedom = Forwarded[int | None]("goodness.degrees_of_freedom")
+    """Those of χ²."""
+    p_value = Forwarded[float | None]("goodness.p_value")
+    """The chance of so large a χ²."""
+    r_squared = Forwarded[float | None]("goodness.r_squared")
+    """The share of the variance in the observed rates that is explained."""
+    log_likelihood = Forwarded[float | None]("evaluation.log_likelihood")
+    """The natural log of the chance of the observed tokens; ``-inf`` if one has no chance."""
+    mean_error = Forwarded[float | None]("evaluation.mean_error")
+    """The mean distance between a candidate's observed rate and its probability."""
 
     @property
     def aic(self) -> float | None:

@@ -14,9 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from otsolve.answers.best import Best
-from otsolve.core.canonical import canonical
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.problems import Problem
+from otsolve.core.problems import Problem, canonical
 from otsolve.languages.typology_problem import TypologyProblem, possible_groups
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.entailment import entails

@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from otsolve.core.canonical import sorted_rows
-from otsolve.core.problems import Problem
+from otsolve.core.problems import Problem, sorted_rows
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.arrays import Floats
 from otsolve.utils.errors import InputError

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.languages.volumes.volume_recursion import VolumeRecursion
+from otsolve.logic.volume_recursion import VolumeRecursion
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import mask_of
 from otsolve.variation.counted_rates import Grammars
@@ -28,8 +28,8 @@ class StratifiedRates:
     """Below this batch size, the overhead of each NumPy call outweighs its work."""
 
     def __init__(self, conditions: Iterable[Iterable[ERC]], given: ERCSet) -> None:
-        self._recursions = [VolumeRecursion(given + rows) for rows in [(), *conditions]]
-        marks = sum(len(marked) for r in self._recursions for marked, _ in r.steps.values())
+        self._recursions = [VolumeRecursion.of_ercs(given + rows) for rows in [(), *conditions]]
+        marks = sum(len(marked) for r in self._recursions for marked, _ in r.steps)
         self.microseconds = 1 + given.size / 10 + marks / 100
 
     def rates(self, grammars: Grammars) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

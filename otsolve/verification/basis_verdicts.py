@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
-from otsolve.core.rankings import Ranking
+from otsolve.core.rankings import Ranking, in_words
 from otsolve.core.rcd import all_rows, is_consistent, rcd_strata
 from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.counting.exact import count_rankings
@@ -22,7 +22,6 @@ from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.conflicts import conflict_of
 from otsolve.logic.entailment import counterexample, fitting_ranking, irredundant, negate
 from otsolve.logic.repairs import diagnose
-from otsolve.logic.wording import in_words
 from otsolve.runtime.limits import checkpoint
 from otsolve.runtime.time_budgets import TimeBudget
 from otsolve.utils.bits import members

@@ -10,9 +10,8 @@ from typing import Any
 
 from otsolve.answers.results import Result
 from otsolve.core.ercs import ERCSet
-from otsolve.core.problems import Problem
+from otsolve.core.problems import Problem, counted_tableaux
 from otsolve.core.rankings import Ranking
-from otsolve.core.variants import counted_tableaux
 from otsolve.counting.exact import count_rankings
 from otsolve.counting.fitting_rankings import count_fitting
 from otsolve.grammars import Grammar
@@ -23,7 +22,7 @@ from otsolve.restrictive.objectives import Objective
 from otsolve.runtime.time_budgets import TimeBudget
 from otsolve.theories.theory import Theory, ask, theories_for, theory_named
 from otsolve.utils.errors import InputError
-from otsolve.utils.records import json_value
+from otsolve.utils.records import Forwarded, json_value
 from otsolve.verification import refinements
 from otsolve.verification.basis_verdicts import BasisVerdict, judge_basis
 from otsolve.verification.claims import GrammarClaim
@@ -142,10 +141,8 @@ class GrammarVerdict(Verdict, Restrictiveness):
         """The grammar of :attr:`solution`, or its proof that no weights fit."""
         return getattr(self.solution, "grammar", None) or getattr(self.solution, "proof", None)
 
-    @property
-    def objective(self) -> Objective:
-        """The measure of restrictiveness."""
-        return self.criteria.objective
+    objective = Forwarded[Objective]("criteria.objective")
+    """The measure of restrictiveness."""
 
     @property
     def faithfulness(self) -> tuple[str, ...]:
@@ -157,40 +154,24 @@ class GrammarVerdict(Verdict, Restrictiveness):
     better_strata = property(attrgetter("better"), doc="The same as ``better``.")
     inventory = property(lambda self: self.admitted or None, doc="``admitted``, unless empty.")
 
-    @property
-    def mu(self) -> int | None:
-        """The μ_PT of the strata."""
-        return self.ranking.mu if self.ranking else None
-
-    @property
-    def worst_mu(self) -> int | None:
-        """The μ_PT of their worst refinement."""
-        return self.ranking.worst_mu if self.ranking else None
-
-    @property
-    def best_mu(self) -> int | None:
-        """The least μ_PT of any ranking that fits; if unproved, the least found."""
-        return self.least_mu.value.mu if self.least_mu else None
-
-    @property
-    def lower_bound(self) -> int | None:
-        """A proved bound on the least μ_PT."""
-        return self.least_mu.bound.value if self.least_mu else None
+    mu = Forwarded[int | None]("ranking.mu")
+    """The μ_PT of the strata."""
+    worst_mu = Forwarded[int | None]("ranking.worst_mu")
+    """The μ_PT of their worst refinement."""
+    best_mu = Forwarded[int | None]("least_mu.value.mu")
+    """The least μ_PT of any ranking that fits; if unproved, the least found."""
+    lower_bound = Forwarded[int | None]("least_mu.bound.value")
+    """A proved bound on the least μ_PT."""
 
     @property
     def specific(self) -> int | None:
         """The specific count of the worst refinement, if that is the objective."""
         return self.specific_count(self.ranking) if self.ranking else None
 
-    @property
-    def best_specific(self) -> int | None:
-        """The least specific count of any ranking that fits; if unproved, the least found."""
-        return self.least_specific.cost.value if self.least_specific else None
-
-    @property
-    def overgenerated(self) -> tuple[str, ...]:
-        """The forms that the claim admits and :attr:`witness` does not."""
-        return self.overgeneration.forms
+    best_specific = Forwarded[int | None]("least_specific.cost.value")
+    """The least specific count of any ranking that fits; if unproved, the least found."""
+    overgenerated = Forwarded[tuple[str, ...]]("overgeneration.forms")
+    """The forms that the claim admits and :attr:`witness` does not."""
 
     @property
     def witness(self) -> Ranking | None:

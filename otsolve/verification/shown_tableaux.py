@@ -8,22 +8,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar
 
-from otsolve.answers.remarks import with_remarks
+from otsolve.answers.remarks import unviolated_constraints, with_remarks
 from otsolve.answers.results import Result
-from otsolve.answers.slips import unviolated_constraints
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.problems import Problem
-from otsolve.core.rankings import Ranking
+from otsolve.core.rankings import Ranking, in_words
 from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.core.tableaux import Tableau, Tableaux, bare_form
 from otsolve.grammars import Grammar, StrictRanking
 from otsolve.grammars.strict_ranking import best_parse
 from otsolve.logic.analyses import analysis_under
-from otsolve.logic.wording import in_words
 from otsolve.theories.theory import Theory, ask
 from otsolve.utils.bits import mask_of
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
+from otsolve.utils.records import Forwarded
 from otsolve.verification.basis_verdicts import closest_completion, judge_basis
 from otsolve.verification.claims import BasisClaim
 from otsolve.verification.grammar_verdicts import weights_by_name
@@ -76,10 +75,8 @@ class ShowResult(Result):
 
     strata = ranking
 
-    @property
-    def constraints(self) -> tuple[str, ...]:
-        """The names of all the constraints."""
-        return self.data.constraints.names
+    constraints = Forwarded[tuple[str, ...]]("data.constraints.names")
+    """The names of all the constraints."""
 
     @property
     def weights(self) -> dict[str, float] | None:

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable
 from otsolve.core.ercs import ERC, ERCSet
-from otsolve.core.problems import Problem
+from otsolve.core.problems import Problem, counted_tableaux
 from otsolve.core.tableaux import Observation
-from otsolve.core.variants import counted_tableaux
 from otsolve.grammars import Grammar
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import to_matrix

@@ -10,8 +10,8 @@ from otsolve.core.candidates import ALL, CandidateTable, Indices
 from otsolve.core.problems import Problem
 from otsolve.encoding.integers import as_integers
 from otsolve.grammars import MaxEnt
-from otsolve.runtime.blas import one_blas_thread
 from otsolve.runtime.limits import checkpoint
+from otsolve.runtime.threads import one_blas_thread
 from otsolve.utils.arrays import Flags, Floats
 from otsolve.utils.errors import InputError, Stop, Stopped
 from otsolve.utils.messages import listed

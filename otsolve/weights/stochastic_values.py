@@ -16,8 +16,7 @@ import numpy as np
 
 from otsolve.answers.best import Best
 from otsolve.core.candidates import Indices
-from otsolve.core.canonical import canonical
-from otsolve.core.problems import Problem
+from otsolve.core.problems import Problem, canonical
 from otsolve.grammars.quadrature import (
     IMPOSSIBLE,
     Condition,
@@ -29,8 +28,8 @@ from otsolve.grammars.quadrature import (
 from otsolve.grammars.ranking_values import USUAL_NOISE, RankingValues
 from otsolve.logic.bounding import contenders
 from otsolve.logic.entailment import fitting_ranking
-from otsolve.runtime.blas import one_blas_thread
 from otsolve.runtime.limits import checkpoint
+from otsolve.runtime.threads import one_blas_thread
 from otsolve.utils.arrays import Floats
 from otsolve.utils.bits import members, union
 from otsolve.utils.errors import InputError, Stopped

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from otsolve import Constraint, Constraints, InputError, Ranking
 from otsolve.formats.claims.claim_sources import read_claims, read_ranking
-from otsolve.verification.claims import NoRankingClaim
 from otsolve.formats.containers.workbooks import workbook_bytes
+from otsolve.verification.claims import NoRankingClaim
 
 CONSTRAINTS = Constraints(
     [

@@ -6,7 +6,7 @@ import pytest
 
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
-from otsolve.answers.slips import lone_candidates
+from otsolve.answers.remarks import lone_candidates
 from otsolve.formats.containers.python_tables import value_rows
 from otsolve.formats.grids import Grid
 from otsolve.formats.loading import load

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from otsolve.api.report import Report
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
-from otsolve.core.rankings import quoted
+from otsolve.core.rankings import in_words, quoted
 from otsolve.display.blocks import Block
 from otsolve.display.media import html
 from otsolve.display.render import blocks_of
@@ -26,7 +26,6 @@ from otsolve.display.tableau_blocks import (
     has_frequencies,
     tableau_table,
 )
-from otsolve.logic.wording import in_words
 from otsolve.utils.bits import members
 from otsolve.utils.messages import evidence
 from otsolve.utils.readings import Reading

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.rankings import in_words
 from otsolve.core.rcd import all_rows
 from otsolve.core.rcd_columns import columns_of, dominated_by
 from otsolve.display.blocks import Block, Facts, Table
@@ -15,7 +16,6 @@ from otsolve.logic.analyses import Parse
 from otsolve.logic.antimatroids import OrderType
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.basis_results import Basis
-from otsolve.logic.wording import in_words
 from otsolve.utils.options import option
 
 _MAX_COLUMNS = 16

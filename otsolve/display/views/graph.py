@@ -5,7 +5,7 @@ from typing import Any
 
 from otsolve.api.graph import Graph
 from otsolve.core.ercs import ERCSet
-from otsolve.core.rankings import quoted
+from otsolve.core.rankings import in_words, quoted
 from otsolve.display.blocks import Block, Facts, Table
 from otsolve.display.diagrams import export
 from otsolve.display.diagrams.diagram import diagram_of
@@ -14,7 +14,6 @@ from otsolve.display.views.basis import agreement_blocks, grammar_facts
 from otsolve.display.views.data import the_rest
 from otsolve.display.views.inconsistency import describe_if_consistent
 from otsolve.logic.antimatroids import order_type
-from otsolve.logic.wording import in_words
 
 _SHOWN = 60
 _TITLES = {

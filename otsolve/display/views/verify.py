@@ -5,14 +5,13 @@ from itertools import islice
 from math import inf
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.rankings import Ranking
+from otsolve.core.rankings import Ranking, in_words
 from otsolve.display.blocks import Block, Facts, Table, describe
 from otsolve.display.render import call_view
 from otsolve.display.views.data import strata_table, volume_text
 from otsolve.display.views.harmonic import weights_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
 from otsolve.grammars.ranking_values import TRIALS
-from otsolve.logic.wording import in_words
 from otsolve.restrictive.optima import Optimum
 from otsolve.utils.bits import mask_of
 from otsolve.utils.messages import evidence

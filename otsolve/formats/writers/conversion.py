@@ -7,11 +7,10 @@ from typing import ClassVar, Literal, TypeAlias, get_args
 
 from otsolve.answers.results import Result
 from otsolve.core.ercs import ERCSet, Pair
-from otsolve.core.problems import Problem
+from otsolve.core.problems import Problem, counted_tableaux
 from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.core.variants import counted_tableaux
 from otsolve.encoding.cnf import dimacs
 from otsolve.formats.containers.workbooks import workbook_bytes
 from otsolve.formats.files import STANDARD_STREAM, FilePath, naming

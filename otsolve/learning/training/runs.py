@@ -10,7 +10,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.grammars import RankingValues
 from otsolve.logic.repairs import DiagnosedResult
 from otsolve.utils.displayed import dataframe
-from otsolve.utils.records import Record
+from otsolve.utils.records import Forwarded, Record
 
 LearningStatus = Literal["converged", "stalled", "finished", "unfinished", "inconsistent"]
 
@@ -40,15 +40,10 @@ class Mistake(Record):
         """The input, its winner, and as the loser what the learner predicted."""
         return Pair(self.input, self.winner, self.predicted)
 
-    @property
-    def strata(self) -> tuple[tuple[str, ...], ...]:
-        """The names in each stratum of ``ranking``."""
-        return self.ranking.strata
-
-    @property
-    def rankings(self) -> int | None:
-        """The same as ``viable``."""
-        return self.viable
+    strata = Forwarded[tuple[tuple[str, ...], ...]]("ranking.strata")
+    """The names in each stratum of ``ranking``."""
+    rankings = Forwarded[int | None]("viable")
+    """The same as ``viable``."""
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"values": _named(self.values, self.ranking.constraints)}
@@ -100,20 +95,12 @@ class LearningRun(DiagnosedResult):
         """Whether the learner ended with strata that fit the data."""
         return self.status == "converged"
 
-    @property
-    def strata(self) -> tuple[tuple[str, ...], ...] | None:
-        """The names in each final stratum, from the top."""
-        return self.ranking.strata if self.ranking else None
-
-    @property
-    def mu(self) -> int | None:
-        """μ_PT of the final strata: the pairs in which faithfulness outranks markedness."""
-        return self.ranking.mu if self.ranking else None
-
-    @property
-    def worst_mu(self) -> int | None:
-        """The greatest μ_PT of a refinement of the final strata."""
-        return self.ranking.worst_mu if self.ranking else None
+    strata = Forwarded[tuple[tuple[str, ...], ...] | None]("ranking.strata")
+    """The names in each final stratum, from the top."""
+    mu = Forwarded[int | None]("ranking.mu")
+    """μ_PT of the final strata: the pairs in which faithfulness outranks markedness."""
+    worst_mu = Forwarded[int | None]("ranking.worst_mu")
+    """The greatest μ_PT of a refinement of the final strata."""
 
     @property
     def faithfulness(self) -> tuple[str, ...]:

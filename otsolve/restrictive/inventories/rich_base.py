@@ -14,7 +14,7 @@ from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableaux
 from otsolve.restrictive.strata import stratify
-from otsolve.utils.records import Record
+from otsolve.utils.records import Forwarded, Record
 
 Order: TypeAlias = Sequence[int]
 """A total ranking, as column positions from the top."""
@@ -47,20 +47,12 @@ class Inventory(Record):
     mappings: tuple[Outputs, ...]
     """What each unobserved input maps to."""
 
-    @property
-    def inventory(self) -> tuple[str, ...]:
-        """The same as ``forms``."""
-        return self.forms
-
-    @property
-    def strata(self) -> tuple[tuple[str, ...], ...]:
-        """The names in each stratum of the ranking."""
-        return self.ranking.strata
-
-    @property
-    def mu(self) -> int:
-        """μ_PT of the ranking."""
-        return self.ranking.mu
+    inventory = Forwarded[tuple[str, ...]]("forms")
+    """The same as ``forms``."""
+    strata = Forwarded[tuple[tuple[str, ...], ...]]("ranking.strata")
+    """The names in each stratum of the ranking."""
+    mu = Forwarded[int]("ranking.mu")
+    """μ_PT of the ranking."""
 
 
 def has_rich_base(problem: Problem) -> bool:
