@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 from math import isfinite, nan
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from otsolve.utils.errors import InputError
 
@@ -37,7 +37,7 @@ _RAISED_OR_LOWERED = re.compile("[¹²³⁰-₉]+")
 _LOOKALIKES = str.maketrans("−–∗⁎✱", "--***")
 
 
-class Memo(dict[K, V], Generic[K, V]):
+class Memo(dict[K, V]):
     """A function's results by argument, computed on first use. It is faster than ``cache``."""
 
     def __init__(self, function: Callable[[K], V]) -> None:
@@ -89,7 +89,6 @@ def is_winner_mark(cell: str) -> bool:
     return bool(_WINS.fullmatch(cell) or _LOSES.fullmatch(cell))
 
 
-@lru_cache(maxsize=4096)
 def split_hybrid(cell: str) -> tuple[str, str]:
     """The W or L of a cell, if it has one, and the rest.
 
@@ -131,7 +130,6 @@ def violations(cell: str, separators: str = ",") -> float:
     )
 
 
-@lru_cache(maxsize=4096)
 def or_nan(parse: Callable[..., float], *arguments: str) -> float:
     """What ``parse`` makes of a cell, or NaN if it refuses the cell."""
     try:

@@ -24,7 +24,7 @@ _CHUNK_BYTES = 2**18
 _DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ENCODING_NAMES = {"utf-8": "", "utf-8-sig": "", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 _BAD_PATH_ERRORS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENAMETOOLONG, errno.EINVAL)
-_INVISIBLE = {"\ufeff": "", "\u200b": "", "\u00a0": " "}
+_INVISIBLE = {"\r\n": "\n", "\r": "\n", "\ufeff": "", "\u200b": "", "\u00a0": " "}
 
 
 def name_of(path: FilePath) -> str:
@@ -120,10 +120,6 @@ def decode_and_name(content: bytes, encoding: str | None = None) -> tuple[str, s
 
 def normalised(text: str) -> str:
     """Normalise line ends, invisible characters and accents, so that what looks equal is."""
-    if "\r" in text:
-        text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
-    if text.isascii():
-        return text
     for invisible, plain in _INVISIBLE.items():
         text = text.replace(invisible, plain)
     return unicodedata.normalize("NFC", text)

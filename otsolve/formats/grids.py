@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, compress, count, islice, zip_longest
+from itertools import chain, compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,12 +52,6 @@ def column_cells(rows: Sequence[Row], column: int | None) -> list[str]:
     return [cells[column] if column < len(cells) else "" for _, cells in rows]
 
 
-def transposed(rows: Sequence[Row], width: int) -> list[tuple[str, ...]]:
-    """The cells of each of the first ``width`` columns."""
-    columns = list(islice(zip_longest(*(row.cells for row in rows), fillvalue=""), width))
-    return columns + [("",) * len(rows)] * (width - len(columns))
-
-
 def cell_values(
     rows: Sequence[Row], columns: Sequence[int], value: Callable[[str], float]
 ) -> NDArray[Any]:
@@ -66,7 +60,7 @@ def cell_values(
     >>> cell_values([Row(1, ["pa", "**"]), Row(2, ["pat", "", "*"])], [2, 1], len).tolist()
     [[0, 2], [1, 0]]
     """
-    start, stop = min(columns), max(columns) + 1
+    start, stop = min(columns, default=0), max(columns, default=0) + 1
     blanks = [""] * stop
     known = Memo[str, float](lambda cell: int(n) if (n := value(cell)) % 1 == 0 else n)
 
@@ -78,7 +72,7 @@ def cell_values(
         matrix: NDArray[Any] = np.frombuffer(bytearray(values()), np.uint8)
     except (TypeError, ValueError):
         matrix = np.fromiter(values(), float)
-    return matrix.reshape(-1, stop - start).take(np.subtract(columns, start), axis=1)
+    return matrix.reshape(-1, stop - start).take([c - start for c in columns], axis=1)
 
 
 def filled_rows(records: Iterable[tuple[int, list[str]]]) -> list[Row]:
@@ -93,8 +87,7 @@ def filled_rows(records: Iterable[tuple[int, list[str]]]) -> list[Row]:
             cells.pop()
         if cells:
             rows.append(Row(number, cells))
-            if len(cells) > width:
-                width = len(cells)
+            width = max(width, len(cells))
         if not number % _ROWS_PER_CHECKPOINT:
             check_size(len(rows), width)
             checkpoint(f"Reading row {number:,}")
@@ -108,14 +101,14 @@ def _without_lines(rows: list[Row], width: int) -> list[Row]:
     A short row that ends in ``---`` is kept if that column has forms such as ``+--``.
     """
     lines = {n: cells for n, cells in rows if _SIGNS.fullmatch(cells[-1]) and _is_line(cells)}
-    others = [row for row in rows if row.number not in lines] if lines else rows
+    others = [row for row in rows if row.number not in lines]
     forms = Memo[int, set[str]](lambda c: set(map(_uniform, set(column_cells(others, c)))) - {""})
-    drawn = {
-        number
+    kept = [
+        Row(number, cells)
         for number, cells in lines.items()
-        if len(cells) == width or _uniform(cells[-1]) not in forms[len(cells) - 1]
-    }
-    return [row for row in rows if row.number not in drawn] if drawn else rows
+        if len(cells) < width and _uniform(cells[-1]) in forms[len(cells) - 1]
+    ]
+    return sorted(others + kept) if kept else others
 
 
 def _is_line(cells: list[str]) -> bool:

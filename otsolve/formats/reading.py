@@ -10,7 +10,7 @@ from otsolve.core.classes import with_inferred_classes
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.tableaux import Tableaux
-from otsolve.formats import maxent_tool, other_formats, praat
+from otsolve.formats import maxent_tool, praat
 from otsolve.formats.containers.file_grids import document_of, grids_of, only_grid, text_of
 from otsolve.formats.containers.python_tables import object_grid, value_rows
 from otsolve.formats.files import FilePath, located, name_of, naming, read_bytes
@@ -211,8 +211,6 @@ def parse(
         data = maxent_tool.parse_maxent_output(text)
     else:
         document = document_of(opened.content, text, sheet, is_data=True)
-        if not columns.column and len(document.grids) == 1:
-            other_formats.refuse_pairs(document.grids[0])
         data = document.read(lambda grids: read_grids(grids, columns), opened.file)
         data = with_pruning(data, [text] if text else office_texts(opened.content, document))
         layout = data.read or Reading("table")

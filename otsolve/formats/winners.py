@@ -80,9 +80,7 @@ def with_winners(tableaux: Tableaux, pairs: Iterable[tuple[str, str, float]]) ->
     unless the pairs number them as a typology does: ``pat``, ``pat (2)``.
     """
     known = _label_matcher(tableaux)
-    pairs = [
-        (known(input).strip(), known(output).strip(), weight) for input, output, weight in pairs
-    ]
+    pairs = [(known(input), known(output), weight) for input, output, weight in pairs]
     inputs = [tableau.input.strip() for tableau in tableaux]
     if (set(distinct(inputs)) - set(inputs)) & {input for input, _, _ in pairs}:
         inputs = distinct(inputs)
@@ -118,6 +116,6 @@ def _label_matcher(tableaux: Tableaux) -> Callable[[str], str]:
 
     def known(label: str) -> str:
         plain = label if label in labels else plain_text(label)
-        return plain if plain in labels else by_plain_text.get(plain, label)
+        return (plain if plain in labels else by_plain_text.get(plain, label)).strip()
 
     return known

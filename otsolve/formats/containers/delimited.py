@@ -14,7 +14,7 @@ _DELIMITERS = "\t;,|"
 # A point that cannot group thousands, as in 0.125 and 2.5, settles what the file's others do.
 _DECIMAL_POINT = re.compile(r'\.(?:(?<=\D0\.)\d+|(?<=\d\.)(?:\d\d?|\d{4,}))(?![^\s"|%])')
 _NAME_WITH_COMMA = re.compile(r'(?<![^,])[^,"()\[\]]+[(\[][^"()\[\]]*,[^"()\[\]]*[)\]]')
-_SPACES_AND_QUOTE = [*filter(str.isspace, map(chr, range(0x3001))), '"']
+_SPACES = set(filter(str.isspace, map(chr, range(0x3001))))
 _LINES_SAMPLED = 40
 
 
@@ -76,15 +76,11 @@ def _rows(text: str, delimiter: str) -> list[Row]:
                     f"right before {delimiter!r} or the line's end",
                     row=next(numbers) - 1,
                 ) from None
-    # Only the lines that have a space or a quotation mark need their cells trimmed.
-    trim = _unquoted if '"' in text else str.strip
-    padding = [sign for sign in _SPACES_AND_QUOTE if sign not in f"\n{delimiter}" and sign in text]
-    records = (
-        list(map(trim, line.split(delimiter)))
-        if padding and any(map(line.__contains__, padding))
-        else line.split(delimiter)
-        for line in text.split("\n")
-    )
+    records = (line.split(delimiter) for line in text.split("\n"))
+    if '"' in text:
+        records = (list(map(_unquoted, cells)) for cells in records)
+    elif any(space in text for space in _SPACES - {"\n", delimiter}):
+        records = (_trimmed(cells) for cells in records)
     return filled_rows(enumerate(records, 1))
 
 

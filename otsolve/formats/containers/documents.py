@@ -17,6 +17,7 @@ from otsolve.utils.options import option
 
 Address: TypeAlias = tuple[int, int]
 """A cell's row and column, both counted from 1."""
+_Reader: TypeAlias = Callable[[list[Grid]], Tableaux | ERCSet]
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, KeyError)
@@ -38,12 +39,10 @@ class Document:
     """The cells whose value cannot be known, each with the reason."""
     left_out: tuple[str, ...] = ()
     """The sheets or tables that were not chosen."""
-    parts: Mapping[int, str] = field(default_factory=dict)
+    parts: dict[int, str] = field(default_factory=dict)
     """The name of each sheet or table, by the number of rows that come before it."""
 
-    def read(
-        self, reader: Callable[[list[Grid]], Tableaux | ERCSet], file: str
-    ) -> Tableaux | ERCSet:
+    def read(self, reader: _Reader, file: str) -> Tableaux | ERCSet:
         """Apply a table reader. An unknown cell is an error only if the data depend on it."""
         try:
             return self._read_around_unknown(reader) if self.unknown else reader(self.grids)
@@ -56,9 +55,7 @@ class Document:
                 error.cause += f"; {option('sheet')} chooses one table by its number"
             raise
 
-    def _read_around_unknown(
-        self, reader: Callable[[list[Grid]], Tableaux | ERCSet]
-    ) -> Tableaux | ERCSet:
+    def _read_around_unknown(self, reader: _Reader) -> Tableaux | ERCSet:
         """Read with the unknown cells empty, and again with 1 in them, and compare."""
 
         def grids(ones: Iterable[Address]) -> list[Grid]:
@@ -85,6 +82,8 @@ class Document:
 
 def with_cells(grid: Grid, texts: Mapping[Address, str], added: Iterable[int] = ()) -> Grid:
     """A copy of the grid with these texts in the cells that lie in its rows, or in added ones."""
+    if not texts:
+        return grid
     rows: dict[int, list[str]] = {number: [] for number in added}
     rows |= {row.number: list(row.cells) for row in grid.rows}
     for (number, column), text in texts.items():
@@ -118,7 +117,7 @@ def fill_merged(
                 texts[row.number, left] = text
                 if (top, left) in unknown:
                     unknown[row.number, left] = unknown[top, left]
-    return with_cells(grid, texts) if texts else grid
+    return with_cells(grid, texts)
 
 
 def open_archive(content: bytes) -> zipfile.ZipFile:

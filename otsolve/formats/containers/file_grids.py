@@ -30,7 +30,7 @@ def only_grid(content: bytes, encoding: str | None = None, sheet: str | int | No
         raise InputError(f"there are {len(document.grids)} tables; {advice}")
     if document.left_out:
         grid.notes.append(f"Left out: {document.left_out[0]}; {option('sheet')} chooses the sheet.")
-    return with_cells(grid, dict.fromkeys(document.unknown, "#N/A")) if document.unknown else grid
+    return with_cells(grid, dict.fromkeys(document.unknown, "#N/A"))
 
 
 def text_of(content: bytes, encoding: str | None) -> tuple[str, str]:

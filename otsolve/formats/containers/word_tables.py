@@ -42,18 +42,13 @@ _ELEMENT_TEXT = {
 _SYMBOL_FONT = re.compile("symbol$|w[ie][nb]g?dings|.*dingbats|monotype sorts")
 _SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(0x[\da-f]+|\d+)(?:.*\\f\s*"?([^"\\]*\w))?', re.IGNORECASE)
 _ZAPF_FONT = re.compile(".*zapf ?dingbats|monotype sorts")
+_AS_IN_ASCII = digits + "!#%&()*+,-./:;<=>?[]_{|}"
+_SYMBOL_BYTES = ascii_letters + "\xae\xde\xc6\xd6" + _AS_IN_ASCII
+_SYMBOL_GLYPHS = "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ→⇒∅√" + _AS_IN_ASCII
 _GLYPHS = {
     "zapf": dict(zip("*+34\xd4\xd5\xe2\xe4", "☛☞✓✔➔→➢➤", strict=True)),
     "wingdings": dict(zip("EFJLMN\xd8\xe0\xe8\xf0\xfc", "☜☞☺☹💣☠➢→➔⇨✓", strict=True)),
-    "symbol": dict(
-        zip(
-            ascii_letters + "\xae\xde\xc6\xd6" + digits + "!#%&()*+,-./:;<=>?[]_{|}",
-            "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ→⇒∅√"
-            + digits
-            + "!#%&()*+,-./:;<=>?[]_{|}",
-            strict=True,
-        )
-    ),
+    "symbol": dict(zip(_SYMBOL_BYTES, _SYMBOL_GLYPHS, strict=True)),
 }
 _SMALL_CAPITALS = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ"
 _TO_LOWER_CASE = str.maketrans(_SMALL_CAPITALS, "abcdefghijklmnoprstuvwyz")
@@ -82,9 +77,9 @@ def read_word(content: bytes) -> Document:
         if "word/styles.xml" in archive.namelist():
             found = parse_xml(bounded_xml(archive, "word/styles.xml")).iter(f"{_W}style")
             styles = {style.get(f"{_W}styleId", ""): style for style in found}
-        document, parts, rows_before = Document([], "Word"), {}, 0
+        document, rows_before = Document([], "Word"), 0
         for rows in _tables(body, styles):
-            parts[rows_before] = f"table {len(document.grids) + 1}"
+            document.parts[rows_before] = f"table {len(document.grids) + 1}"
             document.grids.append(_grid(rows, styles, rows_before + 1, document.unknown))
             rows_before += len(rows)
     except InputError:
@@ -95,7 +90,6 @@ def read_word(content: bytes) -> Document:
         raise InputError(
             "this Word document has no table; select the tableau and choose Convert Text to Table"
         )
-    document.parts = parts
     return document
 
 

@@ -15,7 +15,7 @@ from otsolve.formats.containers.documents import (
     with_cells,
 )
 from otsolve.formats.containers.python_tables import value_rows
-from otsolve.formats.containers.sheet_xml import SheetDetails, check_sheet_sizes, sheet_details
+from otsolve.formats.containers.sheet_xml import check_sheet_sizes, sheet_details
 from otsolve.formats.files import normalised
 from otsolve.formats.grids import Grid, check_size
 from otsolve.runtime.limits import checkpoint
@@ -94,13 +94,10 @@ def _data_sheet(book: Any, archive: ZipFile | None) -> Document:
 def _sheet(book: Any, archive: ZipFile | None, name: str) -> Document:
     from python_calamine import CellError
 
-    details = sheet_details(archive, name) if archive else None
-    sheet = book.get_sheet_by_name(name, load_merged_cells=details is None)
-    if details is None:
-        corners = sheet.merged_cell_ranges
-        details = SheetDetails(
-            merged=[((a + 1, b + 1), (c + 1, d + 1)) for (a, b), (c, d) in corners]
-        )
+    details, is_ods = sheet_details(archive, name), archive and "content.xml" in archive.namelist()
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+    for (top, left), (bottom, right) in () if is_ods else sheet.merged_cell_ranges:
+        details.merged.append(((top + 1, left + 1), (bottom + 1, right + 1)))
     unknown: dict[Address, str] = dict.fromkeys(details.unsaved, _UNSAVED)
 
     def records() -> Iterator[list[object]]:
@@ -108,7 +105,7 @@ def _sheet(book: Any, archive: ZipFile | None, name: str) -> Document:
         margin = [""] * sheet.start[1]  # Rows start at the top, but columns at the first in use.
         for number, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
             record = margin + values
-            if details.may_have_errors and CellError in map(type, record):
+            if CellError in map(type, record):
                 for column, cell in enumerate(record):
                     if isinstance(cell, CellError):
                         record[column] = cell.value
@@ -117,13 +114,9 @@ def _sheet(book: Any, archive: ZipFile | None, name: str) -> Document:
 
     # A number that is stored as text was typed in the conventions of an unknown place.
     grid = Grid(value_rows(records() if sheet.start else []), name=name, separators=",.")
-    if details.texts:
-        grid = with_cells(
-            grid, {at: normalised(text).strip() for at, text in details.texts.items()}
-        )
-    if details.unsaved:
-        texts = dict.fromkeys(details.unsaved, "=(no saved value)")
-        grid = with_cells(grid, texts, added=(number for number, _ in texts))
+    texts = {address: normalised(text).strip() for address, text in details.texts.items()}
+    texts |= dict.fromkeys(details.unsaved, "=(no saved value)")
+    grid = with_cells(grid, texts, added=(number for number, _ in details.unsaved))
     grid = fill_merged(grid, details.merged, unknown)
     return Document([grid], f"sheet {name!r}", unknown, parts={0: f"sheet {name!r}"})
 

@@ -32,17 +32,14 @@ def has_bare_rows(grid: Grid) -> bool:
 
 def read_bare_rows(grid: Grid) -> ERCSet:
     """ERCs without a header, over constraints that are named C1, C2 and so on."""
-    rows = [Row(row.number, _letters(row)) for row in grid.rows]
+    texts = {number: "".join(cell or "e" for cell in cells) for number, cells in grid.rows}
+    rows = [Row(number, re.findall(r"\S", text)) for number, text in texts.items()]
     size = len(rows[0].cells)
     for number, letters in rows:
         if len(letters) != size:
             raise InputError(f"this ERC has {len(letters)} letters, not {size}", row=number)
     ercs = _ercs(rows, range(size), (f"row {row.number}" for row in rows))
     return ERCSet(ercs, Constraints.numbered(size), read=Reading("bare ERCs"))
-
-
-def _letters(row: Row) -> list[str]:
-    return list("".join("".join(cell.split()) or "e" for cell in row.cells))
 
 
 def holds_ercs(header: Row, body: Sequence[Row]) -> bool:

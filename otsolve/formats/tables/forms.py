@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import dropwhile, pairwise
 
 from otsolve.formats import cells
-from otsolve.formats.grids import Row, transposed
+from otsolve.formats.grids import Row, column_cells
 from otsolve.formats.labels import DITTOS, folded
 from otsolve.formats.tables.titles import (
     INPUT_TITLE,
@@ -37,7 +37,7 @@ class ColumnRoles:
     input_frequency: int | None
     """A column that says how often each input occurs, as ``tab.prob`` does."""
     pointers: list[int]
-    """ColumnRoles of pointing hands, and of letters such as ``a.`` that number the candidates."""
+    """Columns of pointing hands, and of letters such as ``a.`` that number the candidates."""
     labels: list[int]
     numeric: list[int]
     """All the others: frequencies, constraints, and figures that are worked out from them."""
@@ -76,10 +76,6 @@ class _TextColumn:
         return self.has_words and not self.has_winner_marks and not self.has_numeric_title
 
     @property
-    def has_fatal_marks(self) -> bool:
-        return any(cell.endswith("!") for cell in self.filled)
-
-    @property
     def has_numeric_title(self) -> bool:
         return suggests_constraint(self.title) or role_of(self.title) == "frequency"
 
@@ -110,8 +106,7 @@ def find_columns(
     """Give roles as the user has ``chosen``, then by title, and then by contents and position."""
     sample = _without_values(header, sample)
     table = [
-        _TextColumn(c, header.cell(c), own, chosen.get(c))
-        for c, own in enumerate(transposed(sample, width))
+        _TextColumn(c, header.cell(c), column_cells(sample, c), chosen.get(c)) for c in range(width)
     ]
     for column in _having(table, None):
         if _holds_pointers(column, header, sample):
@@ -163,10 +158,9 @@ def _without_values(header: Row, rows: list[Row]) -> list[Row]:
 
 def _holds_pointers(column: _TextColumn, header: Row, sample: Sequence[Row]) -> bool:
     """Whether a column has only pointing hands, or letters that number the candidates."""
-    pairs = zip(column.sample, sample, strict=True)
-    if not all(_POINTER.fullmatch(cell) for cell, row in pairs if cell and len(row.cells) > 1):
+    found = [row.cell(column.position) for row in sample if len(row.cells) > 1]
+    if not all(map(_POINTER.fullmatch, found)):
         return False
-    found = [cell for cell, row in zip(column.sample, sample, strict=True) if len(row.cells) > 1]
     if column.position and column.title and not role_of(column.title):
         # Under a constraint's name, a tick means no violation.
         return any(re.search(cells.HAND, cell) and not cells.is_count(cell) for cell in set(found))
@@ -301,9 +295,8 @@ def _candidates(table: list[_TextColumn], forms: list[_TextColumn], header: Row)
 
 def _assign_labels(table: list[_TextColumn], output: _TextColumn, header: Row) -> None:
     """Leave out the columns that are known to hold no data, and refuse any other words."""
-    inputs = next(
-        iter(_having(table, "input")), _TextColumn(0, "", [""] * len(output.sample), None)
-    )
+    blank = _TextColumn(0, "", [""] * len(output.sample), None)
+    inputs = next(iter(_having(table, "input")), blank)
     _ignore_side_tables(table[output.position + 1 :], [inputs, output], header)
     for column in _having(table, None):
         if _holds_parses(column, output) and not _having(table, "hidden"):
@@ -336,7 +329,8 @@ def _is_label(
         return True  # A note in the margin.
     # Among the constraints, a mark in the first row alone would tell the candidates apart.
     is_even = is_before or all(column.sample)
-    return is_even and not column.varies_within(inputs) and not column.has_fatal_marks
+    has_fatal_marks = any(cell.endswith("!") for cell in column.filled)
+    return is_even and not column.varies_within(inputs) and not has_fatal_marks
 
 
 def _ignore_side_tables(columns: list[_TextColumn], forms: list[_TextColumn], header: Row) -> None:

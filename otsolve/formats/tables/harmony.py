@@ -4,22 +4,14 @@ A candidate's harmony is the sum of its violations times the constraints' weight
 for Maximum Entropy grammar goes on to its exponential, the sum Z of those, and a probability.
 """
 
-from contextlib import AbstractContextManager, nullcontext
-from functools import cache
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.utils.arrays import Floats
 
-_CELLS_WITHOUT_THREADS = 4096
-
 
 def _rounding(numbers: Floats) -> float:
     """Half a unit in the last decimal place that these numbers show; 0 if they are whole."""
-    if (numbers == np.rint(numbers)).all():
-        return 0.0
     places = next((p for p in range(7) if np.allclose(numbers, numbers.round(p), 0, 1e-12)), 7)
     return 0.5 * 10.0**-places if places else 0.0
 
@@ -65,26 +57,11 @@ def confirming_rows(column: Floats, marks: Floats, slack: float) -> int | None:
     """
     if not marks.any() or not column.any():
         return None
-    with _on_one_thread() if marks.size > _CELLS_WITHOUT_THREADS else nullcontext():
-        weights, _, rank, _ = np.linalg.lstsq(marks, column)
-        error = np.linalg.norm(marks @ weights - column)
+    weights, _, rank, _ = np.linalg.lstsq(marks, column)
+    error = np.linalg.norm(marks @ weights - column)
     if error > np.linalg.norm(_error_bound(column) + slack) + 1e-6:
         return None
     return len(np.unique(marks[marks.any(axis=1)], axis=0)) - int(rank)
-
-
-def _on_one_thread() -> AbstractContextManager[object]:
-    """A context without BLAS threads, which take longer to start than a file takes to read."""
-    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
-    return limit
-
-
-@cache
-def _thread_pools() -> Any:
-    """The loaded libraries' thread pools. Finding them is slow, so it is done once."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 def is_probability(column: Floats, tableau: NDArray[np.int_]) -> bool:

@@ -150,14 +150,18 @@ def _refuse_lists(grid: Grid) -> None:
         raise InputError(
             f"this lists values of constraints; verify takes it with {option('claim')}"
         )
-    if all(
-        row.cells[0] and row.cell(1) and not is_mark(row.cells[1]) and len(row.cells) <= 3
-        for row in rows
-    ) and all(is_number(row.cell(2) or "1") for row in rows):
+    is_titled = [*map(role_of, rows[0].cells)] == ["input", "output", "frequency"]
+    if all(_is_pair(row) for row in rows[is_titled:]):
         raise InputError(
-            "this lists pairs of an input and an output, with no violations; give it with "
+            "this is a list of inputs and outputs, with no constraints; give it with "
             f"{option('winners')} beside tableaux, or with {option('words')} beside a system"
         )
+
+
+def _is_pair(row: Row) -> bool:
+    """Whether a row is an input, an output and perhaps a frequency."""
+    has_forms = bool(row.cells[0]) and not is_mark(row.cell(1))
+    return has_forms and len(row.cells) <= 3 and is_number(row.cell(2) or "1")
 
 
 def _header_position(rows: Sequence[Row]) -> int:

@@ -6,7 +6,7 @@ that would leave none. A column that ends with more than one is refused.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.formats import cells
-from otsolve.formats.grids import ROWS_SAMPLED, transposed
+from otsolve.formats.grids import ROWS_SAMPLED, column_cells
 from otsolve.formats.labels import folded
 from otsolve.formats.tables import harmony, titles
 from otsolve.formats.tables.rows import HeadedTable
@@ -32,20 +32,22 @@ _ROWS_FITTED = 1000
 _WEIGHT_IN_TITLE = re.compile(r"^w(?:eight(?:ed)?)?[ *×]+|[ *×]+(?:w|weight|weighted)$", re.I)
 
 
-@dataclass
 class NumericColumns:
-    """The columns of numbers of one table, and what is known of it as a whole."""
+    """The columns of numbers of one table, each with its role.
 
-    table: HeadedTable
-    tableau: NDArray[np.int_]
-    """The number of each candidate's tableau."""
-    has_hands: bool
-    columns: list["NumericColumn"] = field(default_factory=list)
+    ``tableau`` has the number of each candidate's tableau.
+    """
 
-    @cached_property
-    def samples(self) -> list[tuple[str, ...]]:
-        """The first candidates' cells in each column of the table."""
-        return transposed(self.table.candidates[:ROWS_SAMPLED], self.columns[-1].position + 1)
+    def __init__(self, table: HeadedTable, tableau: NDArray[np.int_], has_hands: bool) -> None:
+        self.table, self.tableau, self.has_hands = table, tableau, has_hands
+        rows = [table.header, *table.candidates]
+        self.positions = [c for c in table.columns.numeric if any(row.cell(c) for row in rows)]
+        self.values = table.numbers(self.positions, cells.violations)
+        self.columns = [
+            NumericColumn(self, c, table.header.cell(c), own, table.chosen.get(c))
+            for c, own in zip(self.positions, self.values.T, strict=True)
+        ]
+        self._assign_roles()
 
     def having(self, role: str) -> list["NumericColumn"]:
         return [column for column in self.columns if column.role == role]
@@ -55,7 +57,7 @@ class NumericColumns:
         for column in self.columns:
             vars(column).clear()
 
-    def assign_roles(self) -> None:
+    def _assign_roles(self) -> None:
         """Settle the columns from left to right, or refuse the first that stays in doubt."""
         for place, column in enumerate(self.columns):
             for product in _products(self.columns[:place], self.columns[place:]):
@@ -122,8 +124,10 @@ class NumericColumn:
     @cached_property
     def has_constraint_name(self) -> bool:
         """Whether its title is the usual kind of name for a constraint, or one of A, B, C."""
-        others = (c.title for c in self.group.columns)
-        return titles.suggests_constraint(self.title) or titles.is_lettered(self.title, [*others])
+        title, others = self.title, {c.title for c in self.group.columns}
+        is_letter = len(title) == 1 and title.isalpha() and not titles.suggests_frequency(title)
+        is_in_series = is_letter and any(chr(ord(title) + step) in others for step in (-1, 1))
+        return is_in_series or titles.suggests_constraint(title)
 
     @cached_property
     def is_titled_as_derived(self) -> bool:
@@ -152,7 +156,7 @@ class NumericColumn:
 
     @cached_property
     def sample(self) -> set[str]:
-        return set(self.group.samples[self.position]) - {""}
+        return set(column_cells(self.group.table.candidates[:ROWS_SAMPLED], self.position)) - {""}
 
     @cached_property
     def has_stars(self) -> bool:
@@ -167,17 +171,17 @@ class NumericColumn:
         )
 
     @cached_property
-    def has_integers(self) -> bool:
-        return self.values.dtype.kind != "f" or bool((self.numbers == np.rint(self.numbers)).all())
-
-    @cached_property
     def is_whole(self) -> bool:
-        return self.has_integers and not self.has_fixed_decimals
+        return np.array_equal(self.values, np.rint(self.numbers)) and not self.has_fixed_decimals
 
     @cached_property
     def has_fine_fractions(self) -> bool:
         """Whether it has a number that is no multiple of 0.25, and so was hardly typed by hand."""
-        return not self.has_integers and bool(np.any(4 * self.numbers > np.floor(4 * self.numbers)))
+        return not self.is_whole and bool(np.any(self.numbers % 0.25 > 0))
+
+    @property
+    def looks_computed(self) -> bool:
+        return self.has_fine_fractions or self.has_fixed_decimals
 
     @cached_property
     def is_probability(self) -> bool:
@@ -224,9 +228,7 @@ class NumericColumn:
 
     def _with_terms(self, rows: slice) -> tuple[Floats, Floats]:
         """Its numbers in these rows, and the matrix of the ``terms`` in the same rows."""
-        found = np.nan_to_num(
-            np.column_stack([c.values[rows] for c in (self, *self.terms)]).astype(float)
-        )
+        found = np.nan_to_num(np.column_stack([c.numbers[rows] for c in (self, *self.terms)]))
         return found[:, 0], found[:, 1:]
 
     @cached_property
@@ -268,9 +270,8 @@ class NumericColumn:
     def harmony_evidence(self) -> int:
         """How surely it is a weighted sum of the violations: 0 not, 1 perhaps, 2 surely."""
         if self.is_weighted_sum:
-            return (
-                1 if self.is_whole and (self.has_constraint_name or self.weight is not None) else 2
-            )
+            is_like_constraint = self.has_constraint_name or self.weight is not None
+            return 1 if self.is_whole and is_like_constraint else 2
         if self.is_weighted_copy:
             return 1
         shown, marks = map(np.abs, self._with_terms(slice(_ROWS_FITTED)))
@@ -390,7 +391,7 @@ def _is_no_constraint(column: NumericColumn) -> bool:
         return column.is_titled_as_derived or column.lacks_weight or not column.is_whole
     if column.has_constraint_name:
         return False
-    if column.has_fine_fractions or column.has_fixed_decimals or np.isnan(column.numbers).all():
+    if column.looks_computed or np.isnan(column.numbers).all():
         is_beside = column.lacks_weight or column.precedes_parses
         return column.is_titled_as_derived or column.is_probability or is_beside
     winners = [c.numbers > 0 for c in column.group.having(FREQUENCY)]
@@ -404,10 +405,7 @@ def _could_be_derived(column: NumericColumn) -> bool:
         or column.is_titled_as_derived
         or column.follows_derived
         or column.is_probability
-        or (
-            (column.has_fine_fractions or column.has_fixed_decimals)
-            and not column.has_constraint_name
-        )
+        or (column.looks_computed and not column.has_constraint_name)
         or column.harmony_evidence > 0
     )
 
@@ -429,12 +427,9 @@ def _is_otsoft_constraint(column: NumericColumn) -> bool:
 
 def _has_own_weight(column: NumericColumn) -> bool:
     """Whether a column has a weight, and not a total that merely stands in the row of weights."""
-    is_plain = column.weight is not None and not (
-        column.has_fine_fractions or column.has_fixed_decimals
-    )
-    return is_plain and not (
-        column.is_titled_as_derived or column.follows_derived or column.is_weighted_sum
-    )
+    if column.weight is None or column.looks_computed:
+        return False
+    return not (column.is_titled_as_derived or column.follows_derived or column.is_weighted_sum)
 
 
 RULES: list[tuple[Callable[[NumericColumn], bool], set[str]]] = [

@@ -14,15 +14,9 @@ from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.tableaux import OVERT_ARROW, Tableaux, split_tableaux
 from otsolve.formats import cells
 from otsolve.formats.files import in_row
-from otsolve.formats.grids import Row, cell_values, column_cells
+from otsolve.formats.grids import column_cells
 from otsolve.formats.labels import DITTOS, class_cells, constraints_of, overt_form
-from otsolve.formats.tables.numbers import (
-    CONSTRAINT,
-    DERIVED,
-    FREQUENCY,
-    NumericColumn,
-    NumericColumns,
-)
+from otsolve.formats.tables.numbers import CONSTRAINT, DERIVED, FREQUENCY, NumericColumns
 from otsolve.formats.tables.repeats import without_repeats
 from otsolve.formats.tables.rows import HeadedTable
 from otsolve.formats.tables.titles import NUMBERED_NAME, column_name
@@ -32,7 +26,6 @@ from otsolve.utils.messages import listed
 from otsolve.utils.options import option
 from otsolve.utils.readings import Reading
 
-_HAND_SIGNS = (*cells.HANDS, *cells.HANDS_AFTER)
 _ITEM = re.compile(rf"^{cells.ITEM}\s+")
 
 
@@ -52,16 +45,7 @@ def read_table(table: HeadedTable) -> TableData:
     notes = list(table.grid.notes)
     labels, overt, hands = _forms(table)
     inputs, tableau = _tableau_numbers(table, notes)
-    rows, header = table.candidates, table.header
-    used = [c for c in table.columns.numeric if header.cell(c) or any(row.cell(c) for row in rows)]
     numeric = NumericColumns(table, tableau, bool(hands.any()))
-    if used:
-        numbers = _numbers(table, used, cells.violations)
-        numeric.columns = [
-            NumericColumn(numeric, c, header.cell(c), own, table.chosen.get(c))
-            for c, own in zip(used, numbers.T, strict=True)
-        ]
-    numeric.assign_roles()
     kept = numeric.having(CONSTRAINT)
     if not kept:
         raise InputError(
@@ -69,7 +53,7 @@ def read_table(table: HeadedTable) -> TableData:
             row=table.header.number,
         )
     positions = [column.position for column in kept]
-    marks = numbers.take(np.searchsorted(used, positions), axis=1)
+    marks = numeric.values.take(np.searchsorted(numeric.positions, positions), axis=1)
     _check_numbers(table, positions, cells.violations, marks)
     frequencies, winners = hands.astype(np.float64), "the marks by the candidates"
     for column in numeric.having(FREQUENCY):  # A hand counts 1 if there is no other frequency.
@@ -80,7 +64,9 @@ def read_table(table: HeadedTable) -> TableData:
         frequencies = _weighted(table, weighting, frequencies, tableau)
         winners += f" times column {column_name(table.header, weighting)}"
     is_hybrid = any(cells.split_hybrid(cell)[0] for column in kept for cell in column.sample)
-    titles = [column.title for column in kept]
+    names = [column.title for column in kept]
+    if "Cand#" in table.header.cells:  # OTWorkplace's later sheets number the constraints.
+        names = [NUMBERED_NAME.sub(r"\2", name) for name in names]
     derived = [column.position for column in numeric.having(DERIVED)]
     has_harmony = any(column.is_weighted_sum for column in numeric.having(DERIVED))
     numeric.release()
@@ -92,12 +78,8 @@ def read_table(table: HeadedTable) -> TableData:
         marks, frequencies = marks[order], frequencies[order]
     tableaux = split_tableaux(CandidateTable(marks, starts, overt), inputs, labels, frequencies)
     tableaux = without_repeats(tableaux, notes)
-    constraints = constraints_of(
-        [_name(table.header, title) for title in titles],
-        notes,
-        list(map(table.abbreviations.cell, positions)),
-        class_cells(table.classes, positions),
-    )
+    abbreviations = list(map(table.abbreviations.cell, positions))
+    constraints = constraints_of(names, notes, abbreviations, class_cells(table.classes, positions))
     reading = Reading(_layout(table), winners=winners if frequencies.any() else "")
     data = Tableaux(tableaux, constraints, notes=notes, read=reading)
     return TableData(table, data, _values(table, positions, has_harmony), derived)
@@ -126,19 +108,13 @@ def _layout(table: HeadedTable) -> str:
     return "table with titles" if table.header.cell(table.columns.output) else "OTSoft table"
 
 
-def _name(header: Row, title: str) -> str:
-    """A constraint's name, without the number that OTWorkplace's later sheets put before it."""
-    match = NUMBERED_NAME.match(title)
-    return match[2] if match and "Cand#" in header.cells else title
-
-
 def _forms(table: HeadedTable) -> tuple[list[str], list[str], NDArray[np.bool_]]:
     """Each candidate's label, its overt form, and whether it has a hand."""
     rows, columns = table.candidates, table.columns
     typed = column_cells(rows, columns.output)
     text = "\n".join(typed)
     forms, hands = typed, np.zeros(len(rows), bool)
-    if any(map(text.__contains__, _HAND_SIGNS)) or text.count(">") > text.count(OVERT_ARROW):
+    if any(map(text.__contains__, (*cells.HANDS, *cells.HANDS_AFTER, ">"))):
         forms = list(map(_without_hand, typed))
         hands = np.fromiter(map(ne, typed, forms), bool)
     for column in columns.pointers:
@@ -147,9 +123,8 @@ def _forms(table: HeadedTable) -> tuple[list[str], list[str], NDArray[np.bool_]]
         forms = [_ITEM.sub("", form) for form in forms]
     overt = list(map(overt_form, forms)) if OVERT_ARROW.strip() in text else forms
     if columns.hidden is not None:
-        forms = [
-            own or form for own, form in zip(column_cells(rows, columns.hidden), forms, strict=True)
-        ]
+        parses = column_cells(rows, columns.hidden)
+        forms = [parse or form for parse, form in zip(parses, forms, strict=True)]
     return forms, overt, hands
 
 
@@ -196,16 +171,8 @@ def _as_above(column: list[str]) -> NDArray[np.bool_]:
     return np.fromiter(map(eq, column, [None, *column]), bool, len(column))
 
 
-def _numbers(table: HeadedTable, columns: Sequence[int], parse: Callable[..., float]) -> Floats:
-    """The values of the candidates' cells, with NaN for each that ``parse`` refuses."""
-    separators = table.grid.separators
-    return cell_values(
-        table.candidates, columns, lambda cell: cells.or_nan(parse, cell, separators)
-    )
-
-
 def _frequencies(table: HeadedTable, column: int) -> Floats:
-    counts = _numbers(table, [column], cells.frequency)
+    counts = table.numbers([column], cells.frequency)
     _check_numbers(table, [column], cells.frequency, counts)
     return counts[:, 0]
 
@@ -228,9 +195,8 @@ def _check_hybrid(
     winner = max(members, key=frequencies.__getitem__)
     for member in members:
         row = table.candidates[member]
-        for column, excess in zip(
-            columns, marks[member] - marks[winner].astype(float), strict=True
-        ):
+        excesses = marks[member] - marks[winner].astype(float)
+        for column, excess in zip(columns, excesses, strict=True):
             if letter := cells.split_hybrid(row.cell(column))[0]:
                 frequencies[winner] = frequencies[winner] or 1
                 if not excess or (excess > 0) != (letter == "W"):

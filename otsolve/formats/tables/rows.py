@@ -1,7 +1,7 @@
 """The role of each row under a header: candidate, input, weights, caption and so on."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from itertools import pairwise, takewhile, zip_longest
 from typing import Literal
@@ -9,11 +9,12 @@ from typing import Literal
 import numpy as np
 
 from otsolve.formats import cells
-from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, column_cells
+from otsolve.formats.grids import ROWS_SAMPLED, Grid, Row, cell_values, column_cells
 from otsolve.formats.labels import DITTOS, is_class_row
 from otsolve.formats.tables.forms import find_columns
 from otsolve.formats.tables.harmony import is_weighted_sum
 from otsolve.formats.tables.titles import INPUT_TITLE, kind_of_values, names_values, role_of
+from otsolve.utils.arrays import Floats
 from otsolve.utils.errors import InputError
 
 Role = Literal["header", "abbreviations", "classes", "values", "input", "candidate", "caption"]
@@ -46,14 +47,9 @@ class HeadedTable:
             raise InputError("there are no candidates under the header", row=self.header.number)
         width = max(len(header.cells), *[len(own) for _, own in body], max(chosen, default=0) + 1)
         self.columns = columns = find_columns(self.header, sample, width, chosen)
-        self._rows = (
-            body if columns.hidden is None else self._with_overt_forms(body, columns.hidden)
-        )
-        self._named_columns = [
-            c
-            for c in columns.numeric
-            if self.header.cell(c) and role_of(self.header.cell(c)) != "frequency"
-        ]
+        self._rows = self._with_overt_forms(body)
+        titled = filter(header.cell, columns.numeric)
+        self._named_columns = [c for c in titled if role_of(header.cell(c)) != "frequency"]
         self._spacing = min(
             b.number - a.number for a, b in pairwise([header, *body[: ROWS_SAMPLED - 1]])
         )
@@ -73,6 +69,11 @@ class HeadedTable:
             raise InputError("there are no candidates under the header", row=self.header.number)
         if closing := self.values.pop(len(self.candidates), None):
             self.values.setdefault(0, {}).update(closing)
+
+    def numbers(self, columns: list[int], parse: Callable[..., float]) -> Floats:
+        """The values of the candidates' cells, with NaN for each that ``parse`` refuses."""
+        signs = self.grid.separators
+        return cell_values(self.candidates, columns, lambda cell: cells.or_nan(parse, cell, signs))
 
     def _sort_rows(self) -> list[Row]:
         """Record what each other row says, and return the candidates."""
@@ -276,16 +277,12 @@ class HeadedTable:
     def _holds_abbreviations(self, row: Row) -> bool:
         """Whether the row under a header has the constraints' abbreviations, or repeats them."""
         names, columns = [cell for cell in map(row.cell, self._named_columns) if cell], self.columns
-        form, repeats = (
-            row.cell(columns.output),
-            names == [*map(self.header.cell, self._named_columns)],
-        )
+        form = row.cell(columns.output)
+        repeats = names == [*map(self.header.cell, self._named_columns)]
         if not names or self.abbreviations.cells not in ([], row.cells):
             return False
         if not form and not row.cell(columns.input):
-            is_numbering = names == [
-                str(number) for number in range(1, len(self._named_columns) + 1)
-            ]
+            is_numbering = names == [str(n + 1) for n in range(len(self._named_columns))]
             return repeats or is_numbering or not self._has_numbers(row)
         is_titled = role_of(form) == "output" or form in ("", self.header.cell(columns.output))
         return (is_titled or repeats) and not any(map(cells.is_mark, names))
@@ -297,10 +294,10 @@ class HeadedTable:
         kind = kind_of_values(next(labels, "")) or "numbers"
         self.values.setdefault(len(self.inputs), {})[kind] = row
 
-    def _with_overt_forms(self, body: list[Row], hidden: int) -> list[Row]:
+    def _with_overt_forms(self, body: list[Row]) -> list[Row]:
         """The rows, with each parse joined to the row of its overt form, which stands above."""
-        rows, overt, output = [], _NO_ROW, self.columns.output
-        if all(column_cells(body, output)):
+        rows, overt, output, hidden = [], _NO_ROW, self.columns.output, self.columns.hidden
+        if hidden is None or all(column_cells(body, output)):
             return body
         for row, below in pairwise([*body, _NO_ROW]):
             is_step = row.cell(output) and not row.cell(hidden) and len(row.cells) <= hidden + 2

@@ -11,7 +11,7 @@ from otsolve.formats.labels import folded
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option, refuse_options
 
-NUMBERED_NAME = re.compile(r"(\d{1,6}):(.+)", re.DOTALL)
+NUMBERED_NAME = re.compile(r"^(\d{1,6}):(.+)", re.DOTALL)
 """A constraint as OTWorkplace and Tesar's reports write it, such as ``2:WSP``."""
 INPUT_TITLE = re.compile(r"^input\s*:\s*(?=\S)", re.IGNORECASE)
 
@@ -81,16 +81,6 @@ def kind_of_values(label: str) -> str | None:
 def names_values(row: Row) -> bool:
     """Whether a row is labelled as weights or the like. Two letters, as in ``mu``, are too few."""
     return any(len(cell) > 2 and kind_of_values(cell) for cell in row.cells)
-
-
-def is_lettered(title: str, titles: Sequence[str]) -> bool:
-    """Whether a title is one letter of a series such as A, B, C. ``N`` and ``P`` never count.
-
-    >>> [is_lettered(title, "ABHPQ") for title in "AHP"]
-    [True, False, False]
-    """
-    is_letter = len(title) == 1 and title.isalpha() and not suggests_frequency(title)
-    return is_letter and any(chr(ord(title) + step) in titles for step in (-1, 1))
 
 
 @lru_cache(maxsize=4096)
@@ -170,9 +160,8 @@ def _find(header: Row, name: str | int, role: str, widest: bool = False) -> list
     """The columns with a title or number. With ``widest``, a number may lie past the header."""
     name = str(name).strip()
     if name.isdecimal():
-        return (
-            [int(name) - 1] if int(name) > 0 and (widest or int(name) <= len(header.cells)) else []
-        )
+        exists = int(name) > 0 and (widest or int(name) <= len(header.cells))
+        return [int(name) - 1] if exists else []
     found = [c for c, title in enumerate(header.cells) if title == name] or [
         c for c, title in enumerate(header.cells) if title.casefold() == name.casefold()
     ]
