@@ -1,6 +1,6 @@
 """Compare typed tableaux with a system: recount their cells and add the contenders they lack."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -155,7 +155,8 @@ def _mend(typed: Tableaux, system: "System") -> Audit:
         parses: dict[tuple[float, ...], int] = {}  # An observed row, by the marks of each analysis.
         typed_rows = set(map(tuple, tableau.violations.tolist()))
         # The input comes first, so that a fault in it is not blamed on the candidates.
-        found = _contenders(system, input, columns)
+        contenders = system.contenders(input)
+        found = {tuple(each.violations[c] for c in columns): each.outputs for each in contenders}
         analyses = {form: _analyses(system, input, form) for form in set(tableau.candidates)}
         for row, form in enumerate(tableau.candidates):
             if not analyses[form]:
@@ -240,16 +241,6 @@ def _analyses(system: "System", input: str, form: str) -> list["Candidate"]:
             if found := system.evaluate(input, spelling):
                 return found
     return []
-
-
-def _contenders(
-    system: "System", input: str, columns: list[int]
-) -> dict[tuple[float, ...], Sequence[str]]:
-    """The outputs of each violation vector that some ranking lets win."""
-    return {
-        tuple(each.violations[c] for c in columns): each.outputs
-        for each in system.contenders(input)
-    }
 
 
 def _with_beaten_winners(

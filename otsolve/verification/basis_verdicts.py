@@ -5,7 +5,7 @@ fits if all its completions fit the data. A basis must also have every fitting r
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
@@ -89,12 +89,14 @@ def judge_basis(
     >>> verdict.completions, verdict.missing.texts
     ('some', ('eWL',))
     """
-    assumed, unsupported = claimed + problem.given, _unsupported(problem, claimed)
+    assumed, unsupported = claimed + problem.given, _not_entailed(problem.certain, claimed)
+    if problem.hidden:  # Every choice of parses may entail a row that the rest of the data do not.
+        unsupported = claimed.with_rows(row for row in unsupported if _breaking(problem, row))
     missed = list(_missed(problem, assumed))
     example = missed[0][1] if missed else None
     if unsupported and not partial:
-        example = fitting_ranking(_assuming(problem, [negate(unsupported.rows[0])]))
-    both = _assuming(problem, list(claimed))
+        example = _breaking(problem, unsupported.rows[0])
+    both = _assuming(problem, claimed)
     search, conflict = AnalysisSearch(both), conflict_of(problem)
     analysis = search.first
     needed = irredundant(claimed) if is_consistent(claimed) else claimed
@@ -127,30 +129,26 @@ def with_share(verdict: BasisVerdict, problem: Problem) -> BasisVerdict:
     """The verdict with the share of completions that fit, if they can be counted in time."""
     if verdict.completions != "some":
         return replace(verdict, share=Fraction(verdict.completions == "all"))
-    both, budget, share = _assuming(problem, list(verdict.ercs)), TimeBudget(), None
+    both, budget, share = _assuming(problem, verdict.ercs), TimeBudget(), None
     with budget.allot("share", _COUNTING_SECONDS):
         share = Fraction(int(count_fitting(both).rankings), int(count_rankings(both.given)))
-    return verdict._after(budget, share=share)
+    return replace(verdict, share=share, unproved=tuple(budget.unproved), stopped=budget.stopped)
 
 
 def closest_completion(problem: Problem, claimed: ERCSet) -> Ranking:
     """Strata that obey consistent rows, and give as many observed winners as can soon be found."""
-    both = _assuming(problem, list(claimed))
+    both = _assuming(problem, claimed)
     repair = diagnose(both)
     return (repair.ranking if repair else fitting_ranking(both)) or rcd_strata(claimed)
 
 
-def _assuming(problem: Problem, rows: list[ERC]) -> Problem:
-    return replace(problem, given=problem.given + rows)
+def _assuming(problem: Problem, rows: Iterable[ERC]) -> Problem:
+    return replace(problem, given=problem.given + list(rows))
 
 
-def _unsupported(problem: Problem, claimed: ERCSet) -> ERCSet:
-    """The claimed rows that some ranking which fits the data breaks."""
-    if not problem.hidden:
-        return _not_entailed(problem.ercs, claimed)
-    return claimed.with_rows(
-        row for row in claimed if row.l and fitting_ranking(_assuming(problem, [negate(row)]))
-    )
+def _breaking(problem: Problem, row: ERC) -> Ranking | None:
+    """Strata that fit the data but not this row."""
+    return fitting_ranking(_assuming(problem, [negate(row)]))
 
 
 def _missed(problem: Problem, assumed: ERCSet) -> Iterator[tuple[ERC, Ranking | None]]:
@@ -174,11 +172,8 @@ def _reason(row: ERC, assumed: ERCSet) -> str:
     if not row.w:
         return "no constraint prefers the winner"
     needs = f"it needs {in_words(row, assumed.constraints)}"
-    return (
-        needs
-        if is_consistent(assumed.with_rows([*assumed, row]))
-        else f"{needs}, which the claim rules out"
-    )
+    is_possible = is_consistent(assumed.with_rows([*assumed, row]))
+    return needs if is_possible else f"{needs}, which the claim rules out"
 
 
 def _missing(assumed: ERCSet, whole: ERCSet) -> ERCSet:

@@ -12,6 +12,7 @@ from otsolve.answers.results import Result
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem, counted_tableaux
 from otsolve.core.rankings import Ranking
+from otsolve.core.tableaux import Observation
 from otsolve.counting.exact import count_rankings
 from otsolve.counting.fitting_rankings import count_fitting
 from otsolve.grammars import Grammar
@@ -28,6 +29,7 @@ from otsolve.verification.basis_verdicts import BasisVerdict, judge_basis
 from otsolve.verification.claims import GrammarClaim
 from otsolve.verification.restrictiveness import (
     SEARCH_SECONDS,
+    Criteria,
     Restrictiveness,
     RestrictivenessJudge,
 )
@@ -47,17 +49,6 @@ _ROUNDING_ERROR = 0.005
 """How far a rate may move when the best weights or values are printed with few digits."""
 _SAMPLING_ERROR = 0.02
 """Four standard errors of a rate that is estimated from trials."""
-
-
-@dataclass(frozen=True)
-class Criteria:
-    """The options of ``verify`` that decide whether a grammar passes."""
-
-    objective: Objective
-    restrictive: bool
-    tolerance: float
-    ties_first: bool = False
-    """Whether a ranking is first of all better if more observed forms win alone under it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,11 +163,8 @@ class GrammarVerdict(Verdict, Restrictiveness):
     """The least specific count of any ranking that fits; if unproved, the least found."""
     overgenerated = Forwarded[tuple[str, ...]]("overgeneration.forms")
     """The forms that the claim admits and :attr:`witness` does not."""
-
-    @property
-    def witness(self) -> Ranking | None:
-        """Strata that fit and have a smaller inventory."""
-        return found.ranking if (found := self.overgeneration.witness) else None
+    witness = Forwarded[Ranking | None]("overgeneration.witness.ranking")
+    """Strata that fit and have a smaller inventory."""
 
     def dominations(self, forced: bool) -> dict[int, int]:
         """Those of the claim's dominations that the data force, or the rest, as sets by column."""
@@ -217,10 +205,6 @@ def _theory(name: str | None) -> Theory | None:
     return next((each() for each in theories_for("grammar") if each.name == name), None)
 
 
-_Judged = tuple[GrammarVerdict, set[int]]
-"""A verdict, and the positions of the tableaux whose observed form loses."""
-
-
 class GrammarJudge:
     """Judges grammars against one problem, and does only once what depends on the problem alone."""
 
@@ -228,105 +212,108 @@ class GrammarJudge:
         self.problem, self.criteria = problem, criteria
 
     def __call__(self, claim: GrammarClaim) -> GrammarVerdict:
-        problem, grammar = self.problem, claim.grammar
+        problem, grammar, budget = self.problem, claim.grammar, TimeBudget()
         varies = problem.varies and not grammar.is_categorical
         is_ercs = isinstance(problem.data, ERCSet)
         observed = () if is_ercs else observations_for(problem, grammar)
+        pairs = sum(len(each.tableau.candidates) - 1 for each in observed)
         verdict = GrammarVerdict(
             claim=claim.label,
             consistent=True,
             grammar=grammar,
-            weights_theory=_theory(claim.framework) if claim.weights else None,
+            weights_theory=_theory(claim.framework),
             criteria=self.criteria,
-            pairs=len(problem.data)
-            if is_ercs
-            else sum(len(o.tableau.candidates) - 1 for o in observed),
-            forms=None if is_ercs else len(observed),
+            pairs=len(problem.data) if is_ercs else pairs,
             inconsistency=None if varies or claim.weights else self._inconsistency,
         )
-        lost: set[int] = set()
+        lost: set[int] = set()  # The positions of the tableaux whose observed form loses.
         has_rates = not grammar.is_categorical
         if claim.weights and grammar.is_categorical:
-            verdict, lost = self._with_weights(verdict, claim)
-        elif not varies and (ranking := grammar.as_ranking()):
-            verdict, lost = self._with_strata(verdict, claim, ranking)
+            wrong = [problem.observations[i] for i in lost_forms(problem, grammar)]
+            lost = {each.position for each in wrong}
+            verdict = self._with_weights(verdict, claim, wrong, budget)
+        elif not varies and (strata := grammar.as_ranking()):
+            ranking = Ranking(strata.levels, problem.constraints)  # With the data's classes.
+            broken, lost = refinements.lost_by(ranking, problem)
+            verdict = self._with_strata(replace(verdict, failures=broken), claim, ranking, budget)
         else:
             note = "The given rankings were not checked, as this grammar has no one ranking."
             verdict, has_rates = verdict._noting(note) if problem.given else verdict, True
-        rates, too_rare = (
-            winner_rates(problem, grammar, self.criteria.tolerance) if has_rates else ([], {})
-        )
-        verdict = replace(verdict, rates=tuple(rates))
+        best, too_rare = None, {}
         if not is_ercs:
-            verdict, best = self._with_likelihood(
-                verdict, refit=has_rates and bool(varies or claim.weights)
-            )
-            excused = self._as_rare_at_best(verdict, best) if best else {}
-            too_rare = {place: each for place, each in too_rare.items() if place not in excused}
-            wrong = sum(each.position in lost or i in too_rare for i, each in enumerate(observed))
-            verdict = replace(verdict, too_rare_at_best=tuple(excused.values()), wrong_forms=wrong)
+            refit = has_rates and bool(varies or claim.weights)
+            verdict, best = self._with_likelihood(verdict, refit, budget)
+        if has_rates:
+            verdict, too_rare = self._with_rates(verdict, best)
+        if not is_ercs:
+            count = sum(each.position in lost or i in too_rare for i, each in enumerate(observed))
+            verdict = replace(verdict, forms=len(observed), wrong_forms=count)
         known = {failure.pair for failure in verdict.failures}
         failures = (*verdict.failures, *(f for f in too_rare.values() if f.pair not in known))
-        return replace(verdict, failures=failures, consistent=not failures)
+        verdict = replace(verdict, failures=failures, consistent=not failures)
+        return replace(verdict, unproved=tuple(budget.unproved), stopped=budget.stopped)
 
-    def _with_weights(self, verdict: GrammarVerdict, claim: GrammarClaim) -> _Judged:
-        """Judge weights that pick winners outright. If they fail, look for some that fit."""
-        problem, budget, solution = self.problem, TimeBudget(), None
-        wrong = [problem.observations[i] for i in lost_forms(problem, claim.grammar)]
+    def _with_weights(
+        self,
+        verdict: GrammarVerdict,
+        claim: GrammarClaim,
+        wrong: list[Observation],
+        budget: TimeBudget,
+    ) -> GrammarVerdict:
+        """Judge weights under which the forms ``wrong`` lose. If they fail, seek some that fit."""
+        problem, solution = self.problem, None
         lost = [pair for each in wrong for pair in lost_contests(each, claim.grammar)]
         by_weight = Ranking.from_values(map(float, claim.weights or ()), problem.constraints)
         if broken := (*lost, *refinements.failures(by_weight, problem.given)):
             with budget.allot("least_weights", SEARCH_SECONDS), suppress(InputError):
                 solution = ask(theory_named(claim.framework, "solve"), "solve", problem, {})
         pairs, conflict = verdict.pairs + len(problem.given), solution and solution.conflict
-        verdict = verdict._after(
-            budget, failures=broken, pairs=pairs, solution=solution, conflict=conflict
-        )
-        return verdict, {each.position for each in wrong}
+        return replace(verdict, failures=broken, pairs=pairs, solution=solution, conflict=conflict)
 
     def _with_likelihood(
-        self, verdict: GrammarVerdict, refit: bool
+        self, verdict: GrammarVerdict, refit: bool, budget: TimeBudget
     ) -> tuple[GrammarVerdict, Grammar | None]:
         """The verdict with its log-likelihoods, and any best grammar that a ``refit`` finds."""
-        grammar, budget, own, fit = verdict.grammar, TimeBudget(), None, None
+        grammar, own, fit = verdict.grammar, None, None
         problem = replace(self.problem, data=counted_tableaux(self.problem))
         # Data whose frequencies cannot be counted may still have winners to judge.
         with budget.allot("log_likelihood", SEARCH_SECONDS, share=0.5), suppress(InputError):
             own = log_likelihood(problem, grammar)
+        verdict = replace(verdict, log_likelihood=own)
         if refit and (theory := verdict.weights_theory or _theory(grammar.theory)):
             with budget.allot("best_log_likelihood", SEARCH_SECONDS):
                 fit = theory.refit(problem, grammar)
         if not fit or (best := fit.log_likelihood) is None:
-            return verdict._after(budget, log_likelihood=own), None
+            return verdict, None
         # Where probabilities are estimated, a search that ends is as much as can be had.
         if not (ended := fit.proved or (grammar.is_estimated and not fit.stopped)):
             budget.unproved.append("best_log_likelihood")
-        verdict = verdict._after(
-            budget,
-            log_likelihood=own,
-            best_log_likelihood=best if own is None else max(best, own),
-            best_is_proved=bool(fit.proved_best),
-        )
+        most = best if own is None else max(best, own)
+        verdict = replace(verdict, best_log_likelihood=most, best_is_proved=bool(fit.proved_best))
         return verdict, fit.grammar if ended and best > -inf else None
 
-    def _as_rare_at_best(self, verdict: GrammarVerdict, best: Grammar) -> dict[int, str]:
-        """By position, the winners that are too rare, but about as rare under the best grammar."""
-        tolerance, excused = self.criteria.tolerance, {}
-        if not any(rate.falls_short(tolerance) for rate in verdict.rates):
-            return {}
-        error = _SAMPLING_ERROR if verdict.grammar.is_estimated else _ROUNDING_ERROR
-        rates = zip(verdict.rates, winner_rates(self.problem, best, tolerance)[0], strict=True)
-        for position, (own, most) in enumerate(rates):
-            allowed = max(error, tolerance * most.falls_short(tolerance))
-            if own.falls_short(tolerance) and most.rate - own.rate <= allowed:
-                excused[position] = own.winner
-        return excused
+    def _with_rates(
+        self, verdict: GrammarVerdict, best: Grammar | None
+    ) -> tuple[GrammarVerdict, dict[int, Failure]]:
+        """The verdict with its rates and, by position, the failures that ``best`` lacks."""
+        tolerance, excused = self.criteria.tolerance, []
+        rates, too_rare = winner_rates(self.problem, verdict.grammar, tolerance)
+        if best and any(rate.falls_short(tolerance) for rate in rates):
+            error = _SAMPLING_ERROR if verdict.grammar.is_estimated else _ROUNDING_ERROR
+            for position, most in enumerate(winner_rates(self.problem, best, tolerance)[0]):
+                own, allowed = rates[position], max(error, tolerance * most.falls_short(tolerance))
+                if own.falls_short(tolerance) and most.rate - own.rate <= allowed:
+                    excused.append(own.winner)
+                    too_rare.pop(position, None)
+        return replace(verdict, rates=tuple(rates), too_rare_at_best=tuple(excused)), too_rare
 
     def _refinements(
         self, ranking: Ranking, broken: tuple[Failure, ...], budget: TimeBudget
     ) -> tuple[Ranking | None, Fraction | None]:
         """Finer strata that fit, and the share that do, for strata that get these pairs wrong."""
-        refinement, share = None, None
+        if not broken:
+            return None, Fraction(1)
+        share = None
         if self.problem.hidden:
             within = refinements.among_refinements(ranking, self.problem)
             if refinement := fitting_ranking(within):
@@ -343,15 +330,11 @@ class GrammarJudge:
         return refinement, share if refinement else Fraction(0)
 
     def _with_strata(
-        self, verdict: GrammarVerdict, claim: GrammarClaim, strata: Ranking
-    ) -> _Judged:
-        """Judge strata: whether they fit, what of them is forced, and how restrictive they are."""
-        problem, budget = self.problem, TimeBudget()
-        ranking = Ranking(strata.levels, problem.constraints)  # With the data's classes.
-        broken, lost = refinements.lost_by(ranking, problem)
-        refinement, share = (
-            self._refinements(ranking, broken, budget) if broken else (None, Fraction(1))
-        )
+        self, verdict: GrammarVerdict, claim: GrammarClaim, ranking: Ranking, budget: TimeBudget
+    ) -> GrammarVerdict:
+        """Add which refinements fit, what of the strata is forced, and how restrictive they are."""
+        problem, broken = self.problem, verdict.failures
+        refinement, share = self._refinements(ranking, broken, budget)
         forced, arguments, restrictiveness = None, None, Restrictiveness()
         if not self._inconsistency:
             with budget.allot("unforced", SEARCH_SECONDS if problem.hidden else inf):
@@ -360,9 +343,8 @@ class GrammarJudge:
                 with budget.allot("arguments"):
                     arguments = judge_basis(problem, claim.arguments, "its ranking arguments")
             restrictiveness = self._restrictiveness(ranking, not broken, budget)
-        verdict = verdict._after(
-            budget,
-            failures=broken,
+        return replace(
+            verdict,
             ranking=ranking,
             pairs=verdict.pairs + len(problem.given),
             share=share,
@@ -372,7 +354,6 @@ class GrammarJudge:
             remark_only=self._remark_only,
             arguments=arguments,
         )
-        return verdict, lost
 
     @cached_property
     def _inconsistency(self) -> Inconsistency | None:
@@ -380,14 +361,11 @@ class GrammarJudge:
 
     @cached_property
     def _forced(self) -> tuple[int, ...]:
-        return refinements.forced_by_all(each.ercs for each in analyses_of(self.problem))
+        return refinements.forced_dominations(*(each.ercs for each in analyses_of(self.problem)))
 
     @cached_property
     def _restrictiveness(self) -> RestrictivenessJudge:
-        criteria = self.criteria
-        return RestrictivenessJudge(
-            self.problem, criteria.objective, criteria.restrictive, criteria.ties_first
-        )
+        return RestrictivenessJudge(self.problem, self.criteria)
 
     @cached_property
     def _remark_only(self) -> str:

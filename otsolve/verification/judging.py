@@ -13,7 +13,8 @@ from otsolve.restrictive.objectives import Objective, choose_objective
 from otsolve.utils.errors import InputError, Stopped
 from otsolve.verification.basis_verdicts import judge_basis, with_share
 from otsolve.verification.claims import BasisClaim, Claim, CountClaim, GrammarClaim, LanguagesClaim
-from otsolve.verification.grammar_verdicts import Criteria, GrammarJudge, GrammarVerdict
+from otsolve.verification.grammar_verdicts import GrammarJudge, GrammarVerdict
+from otsolve.verification.restrictiveness import Criteria
 from otsolve.verification.verdicts import Verdict, judge_count, judge_languages, judge_no_ranking
 
 _TOLERANCE = 0.05

@@ -5,8 +5,6 @@ A refinement of strata is a total order that breaks their ties.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import reduce
-from operator import and_
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
@@ -73,29 +71,21 @@ def fitting_refinement(ranking: Ranking, open_rows: ERCSet) -> Ranking | None:
     return ranking.refined_by(inner.levels) if inner else None
 
 
-def forced_dominations(ercs: ERCSet) -> tuple[int, ...]:
-    """For each constraint, the set that it outranks in every ranking that fits.
+def forced_dominations(*sets: ERCSet) -> tuple[int, ...]:
+    """For each constraint, the set that it outranks in every ranking that fits any of these.
 
     These are the constraints that RCD cannot place while that one is held back.
 
     >>> forced_dominations(ERCSet(["WLe", "eWL"]))
     (6, 4, 0)
     """
-    ercs = ercs.informative()
-    columns, rows = columns_of(ercs), all_rows(ercs)
-    forced = [0] * ercs.size
-    for constraint in range(ercs.size):
-        if ercs.w_rows[constraint]:
+    forced = [sets[0].constraints.everything ^ 1 << c for c in range(sets[0].size)]
+    for ercs in map(ERCSet.informative, sets):
+        columns, rows = columns_of(ercs), all_rows(ercs)
+        for c, prefers_winner in enumerate(ercs.w_rows):
             checkpoint("Finding the dominations that the data force")
-            forced[constraint] = dominated_by(columns, 1 << constraint, rows) ^ 1 << constraint
+            forced[c] &= dominated_by(columns, 1 << c, rows) if prefers_winner else 0
     return tuple(forced)
-
-
-def forced_by_all(sets: Iterable[ERCSet]) -> tuple[int, ...]:
-    """For each constraint, the set that it outranks in every ranking that fits any of these."""
-    return reduce(
-        lambda some, others: tuple(map(and_, some, others)), map(forced_dominations, sets)
-    )
 
 
 def depends_on_ties(tableau: Tableau, ranking: Ranking) -> bool:

@@ -24,6 +24,17 @@ SEARCH_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
+class Criteria:
+    """The options of ``verify`` that decide whether a grammar passes."""
+
+    objective: Objective
+    restrictive: bool
+    tolerance: float
+    ties_first: bool
+    """Whether a ranking is first of all better if more observed forms win alone under it."""
+
+
+@dataclass(frozen=True)
 class Restrictiveness:
     """How a claimed ranking compares with the others that fit."""
 
@@ -68,18 +79,16 @@ class _Minimum:
         if not known.proved:
             raise Stopped(known.stopped or Stop.GAVE_UP)
 
-    def rival(self, claim: Ranking, search_on: bool) -> Ranking | None:
-        """A ranking that costs less than the claim, or None if there is provably none."""
+    def rival(self, claim: Ranking, fits: bool, search_on: bool) -> Ranking | None:
+        """A ranking that costs less than the claim, or None. The best beats a claim that fails."""
+        if not fits:
+            return (self.known or self._search()).value
         known, cost = self.known, self.cost(claim)
         if known is None or (search_on and known.bound < cost <= known.cost):
             known = self._search(goal=(cost.value, cost.tie_break - 1))
         if known.bound < cost <= known.cost:
             raise Stopped(known.stopped or Stop.GAVE_UP)
         return known.value if known.cost < cost else None
-
-    def best(self) -> Ranking:
-        """The best ranking known, after a search if there has been none."""
-        return (self.known or self._search()).value
 
     def _search(self, goal: tuple[int, int] | None = None) -> Optimum:
         found = minimise(self.problem, self.measure, goal=goal)
@@ -93,26 +102,23 @@ class _Minimum:
 class RestrictivenessJudge:
     """Compares claims with the optima of consistent data, finding each optimum only once.
 
-    With ``must_decide``, the search for a better ranking has no time budget of its own. With
-    ``ties_first``, a ranking is first of all better if more observed forms win alone under it.
+    If the criteria are ``restrictive``, the search for a better ranking has no time budget.
     """
 
-    def __init__(
-        self, problem: Problem, objective: Objective, must_decide: bool, ties_first: bool = False
-    ) -> None:
-        self._problem, self._must_decide = problem, must_decide
+    def __init__(self, problem: Problem, criteria: Criteria) -> None:
+        self._problem, self._must_decide = problem, criteria.restrictive
         hidden = {each.position for each in problem.hidden}
         parses_tie = any(position in hidden for position, _ in problem.tied_rivals)
-        self._ties_first = ties_first and parses_tie
+        self._ties_first = criteria.ties_first and parses_tie
         # With every input observed, only ties can make the inventories of fitting rankings differ.
         data = problem.data
         unobserved = isinstance(data, Tableaux) and len(problem.observations) < len(data)
         self._inventories_differ = unobserved or parses_tie
-        self._by_language = self._inventories_differ and objective == "language"
+        self._by_language = self._inventories_differ and criteria.objective == "language"
         self._objective = _Minimum(problem, PLAIN_MU)
         self._minima = {"best_mu": self._objective}
-        if objective == "specific":
-            self._objective = _Minimum(problem, measure_of(problem, objective))
+        if criteria.objective == "specific":
+            self._objective = _Minimum(problem, measure_of(problem, "specific"))
             self._minima = {"best_specific": self._objective, **self._minima}
         self._smallest: inventories.SmallestInventory | None = None
 
@@ -169,7 +175,7 @@ class RestrictivenessJudge:
         """A ranking that beats the claim. The best beats one that fails or has needless ties."""
         rivals, fits = self._rivals, fits and not self._has_needless_ties(claim)
         if not self._by_language:
-            return rivals.rival(claim, self._must_decide) if fits else rivals.best()
+            return rivals.rival(claim, fits, self._must_decide)
         if rivals.problem is not self._problem:
             surplus = _overgeneration(rivals.problem, claim)
         known = self._objective.known

@@ -7,7 +7,7 @@ from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.utils.bits import members
-from otsolve.verification.refinements import dominations, forced_by_all
+from otsolve.verification.refinements import dominations, forced_dominations
 
 
 def forced_within(ranking: Ranking, problem: Problem) -> tuple[int, ...]:
@@ -18,7 +18,7 @@ def forced_within(ranking: Ranking, problem: Problem) -> tuple[int, ...]:
     """
     search, below = AnalysisSearch(problem), dominations(ranking)
     sets = [analysis.ercs for analysis in search.listed() or ()] or [search.forced]
-    return tuple(forced & below[c] for c, forced in enumerate(forced_by_all(sets)))
+    return tuple(forced & below[c] for c, forced in enumerate(forced_dominations(*sets)))
 
 
 def arranged(ranking: Ranking, solid: Sequence[int], shown: int) -> Ranking:

@@ -1,9 +1,9 @@
 """The base class of verdicts, and those on counts, lists of languages and inconsistency."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from otsolve import languages
 from otsolve.core.ercs import ERC, Pair, compare
@@ -16,7 +16,6 @@ from otsolve.languages.typology_problem import TypologyProblem, all_winners
 from otsolve.logic.conflicts import conflict_of, minimal_conflict
 from otsolve.logic.entailment import fitting_ranking
 from otsolve.logic.repairs import DiagnosedResult, diagnose
-from otsolve.runtime.time_budgets import TimeBudget
 from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import InputError, Stopped
 from otsolve.utils.messages import listed
@@ -80,11 +79,6 @@ class Verdict(DiagnosedResult):
         """Why it gets each of ``failures`` wrong."""
         return tuple(failure.reason for failure in self.failures)
 
-    def _after(self, budget: TimeBudget, **fields: Any) -> Self:
-        """The verdict with these fields, and with what was left unproved within a budget."""
-        unproved, stopped = (*self.unproved, *budget.unproved), self.stopped or budget.stopped
-        return replace(self, unproved=unproved, stopped=stopped, **fields)
-
     def to_dataframe(self) -> Any:
         """A pandas table of the pairs that fail, with the reasons."""
         return dataframe([(each.pair, each.reason) for each in self.failures], ["pair", "reason"])
@@ -118,13 +112,10 @@ class CountVerdict(Verdict):
     """The true figures."""
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {
-            key: {
-                what: fraction_text(n) if what == "volume" else str(n)
-                for what, n in figures.items()
-            }
-            for key, figures in (("claimed", self.claimed), ("actual", self.actual))
-        }
+        def texts(figures: Mapping[Quantity, Fraction]) -> dict[Quantity, str]:
+            return {q: fraction_text(n) if q == "volume" else str(n) for q, n in figures.items()}
+
+        return super().to_json() | {"claimed": texts(self.claimed), "actual": texts(self.actual)}
 
 
 def judge_count(problem: Problem, claim: CountClaim) -> CountVerdict:
@@ -195,13 +186,11 @@ def _groups(system: TypologyProblem, outputs: Mapping[str, str], file: str) -> t
     groups = []
     for number, input in enumerate(system.inputs):
         if (output := outputs.get(input)) is None:
-            raise InputError(
-                f"the list of languages has no column for the input {input!r}", file=file
-            )
+            cause = f"the list of languages has no column for the input {input!r}"
+            raise InputError(cause, file=file)
         found = [group for group in system.groups_of(number) if output in system.labels[group]]
         if len(found) != 1:
-            raise InputError(
-                f"{input!r} has {len(found) or 'no'} candidates named {output!r}", file=file
-            )
+            cause = f"{input!r} has {len(found) or 'no'} candidates named {output!r}"
+            raise InputError(cause, file=file)
         groups += found
     return tuple(groups)

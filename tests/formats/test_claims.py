@@ -158,7 +158,7 @@ def test_only_the_output_of_a_gla_is_stochastic(tmp_path):
         "WeLL eWWL",
         "WeLL\neWWL\n",
         "*Ons >> {Max, Dep}\nAt least one of { Al, Max } >> Dep\n",
-        "*Ons ≫ Max and Dep; Al or Max ≫ Dep",
+        "*Ons ≫ {Max, Dep}; Al or Max ≫ Dep",
         "\tDep\tMax\tAl\t*Ons\nfirst\tL\tL\te\tW\nsecond\tL\tW\tW\t\n",
         '{"ercs": ["LLeW", "LWWe"], "constraints": ["Dep", "Max", "Al", "*Ons"]}',
     ],

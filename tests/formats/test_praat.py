@@ -67,7 +67,7 @@ def test_by_default_praat_picks_the_observed_winners(tmp_path_factory, tableaux,
     theirs = parselmouth.read(str(path))
     for number, tableau in enumerate(marked, 1):
         assert call(theirs, "Get winner", number) - 1 in tableau.observed
-    values = parse_praat(read_text(path)).grammar.rankings
+    values = parse_praat(read_text(path)).grammar.tableaux.values["ranking values"]
     assert all(values[order[0]] > values[low] for low in order[1:2])
 
 
@@ -84,7 +84,7 @@ def test_by_default_praat_picks_the_observed_winners(tmp_path_factory, tableaux,
 def test_a_note_says_what_the_values_fit(tmp_path, frequencies, options, values, note):
     data = Tableaux([Tableau("x", ["a", "b"], [[1, 0], [0, 1]], frequencies)], "AB")
     written = otsolve.convert(data, tmp_path / "x.Collection", **options)
-    assert parse_praat(read_text(written.path)).grammar.rankings == values
+    assert parse_praat(read_text(written.path)).grammar.tableaux.values["ranking values"] == values
     assert note in " ".join(written.notes)
 
 
@@ -103,7 +103,10 @@ def test_a_collection_survives_a_passage_through_praat(tmp_path, command):
 
 def test_a_grammar_is_a_stream_of_values(grammar):
     parsed = parse_praat(read_text(grammar)).grammar
-    assert (parsed.strategy, parsed.rankings) == ("OptimalityTheory", (90, 100))
+    assert (parsed.strategy, parsed.tableaux.values["ranking values"]) == (
+        "OptimalityTheory",
+        (90, 100),
+    )
     assert parsed.tableaux.constraints.names == ("Max", 'No "Coda"')
     assert parsed.tableaux[0].violations.tolist() == [[1, 0], [0, 1], [0, 2]]
     assert (parsed.tableaux[0].observed, load(grammar).given.texts) == ((), ("LW",))

@@ -54,8 +54,7 @@ ClaimSource: TypeAlias = (
 """A path, text, a grammar, a list of strata or of ERCs, a dict of values, a count, or a result."""
 
 _LONGEST_LABEL = 60
-_COUNT = re.compile(r"\d+|\d{1,3}(?:[, ]\d{3})+")
-_VOLUME = re.compile(r"\d+/0*[1-9]\d*")
+_FIGURE = re.compile(r"\d+|\d{1,3}(?:[, ]\d{3})+|\d+/0*[1-9]\d*")  # A count or an r-volume.
 _JSON = re.compile(r'\s*+(?:\{\s*("(?:[^"\\]|\\.)*"\s*:|\}\s*\Z)|\[\s*[\["\]])')
 _HTML = re.compile(r"\s*<(?:!doctype|html|head|meta)\b", re.IGNORECASE)
 _PUNCTUATED = re.compile(r"[>≫»⪢{\[,=\n]")
@@ -107,25 +106,19 @@ def claims_about(
     With ``ranked``, numbers that do not say what they are count as ranking values.
     """
     weighted, claims = theory is not None and theory.numbers == "weights", []
-    for claim in _claims_or_own(problem, source, called, weighted):
-        if ranked and not weighted and isinstance(claim, GrammarClaim) and not claim.weights:
-            claim = replace(claim, unlabelled=False)
-        claims.append(under_theory(claim, problem, theory))
-    return claims
-
-
-def _claims_or_own(
-    problem: Problem, source: ClaimSource, called: str, weighted: bool
-) -> list[Claim]:
-    """A claim that names the data's own file means the numbers that were read there."""
+    # A claim that names the data's own file means the numbers that were read there.
     is_own = isinstance(source, str | os.PathLike) and name_of(source) == problem.file
-    if is_own and isinstance(problem.data, Tableaux) and problem.data.values:
-        if "weights" in problem.data.values and os.path.isfile(problem.file):
+    if is_own and isinstance(data := problem.data, Tableaux) and data.values:
+        source, called = data, problem.file
+        if "weights" in data.values and os.path.isfile(called):
             with suppress(InputError):  # Only a Praat file itself has the grammar's strategy.
-                claim = _praat_grammar(decode(read_bytes(problem.file)), problem.constraints)
-                return [replace(claim, label=problem.file)]
-        source, called = problem.data, problem.file
-    return read_claims(source, problem.constraints, called, weighted)
+                claim = _praat_grammar(decode(read_bytes(called)), problem.constraints)
+                return [under_theory(replace(claim, label=called), problem, theory)]
+    for each in read_claims(source, problem.constraints, called, weighted):
+        if ranked and not weighted and isinstance(each, GrammarClaim) and not each.weights:
+            each = replace(each, unlabelled=False)
+        claims.append(under_theory(each, problem, theory))
+    return claims
 
 
 def claim_files(source: "ClaimSource | None") -> list[str]:
@@ -161,13 +154,8 @@ def read_ranking(source: ClaimSource, constraints: Constraints) -> Ranking:
 def _is_path(text: str, constraints: Constraints) -> bool:
     if text == STANDARD_STREAM or os.path.exists(text):
         return True
-    if (
-        _PUNCTUATED.search(text)
-        or _COUNT.fullmatch(text.strip())
-        or _VOLUME.fullmatch(text.strip())
-        or are_ercs(text.split(), constraints)
-        or text in constraints.names
-    ):
+    is_claim = _PUNCTUATED.search(text) or _FIGURE.fullmatch(text.strip())
+    if is_claim or text in constraints.names or are_ercs(text.split(), constraints):
         return False
     raise InputError(f'{_shortened(text)!r} is neither a file nor a claim such as "A >> B >> C"')
 
@@ -275,8 +263,8 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
         raise InputError("this is a web page; give the plain text, such as OTSoft's DraftOutput")
     if weights := read_maxent_weights(text, constraints):
         return [weights]
-    if otsoft.is_otsoft_result(text):
-        return otsoft.read_otsoft_result(text, constraints)
+    if claims := otsoft.read_otsoft_result(text, constraints):
+        return claims
     if results := _GLA_RESULTS.search(text):
         rows = number_tables.rows_of(strata_lists.excerpt(text, *results.span(1)))
         return [_from_gla(number_tables.read_table(rows, constraints))]
@@ -285,10 +273,9 @@ def _in_text(text: str, constraints: Constraints) -> list[Claim]:
     text = _COMMENT.sub("", text)
     if not (bare := text.strip()):
         raise InputError("it is empty")
-    if _COUNT.fullmatch(bare):
-        return [CountClaim({"rankings": Fraction(re.sub(r"\D", "", bare))})]
-    if _VOLUME.fullmatch(bare):
-        return [CountClaim({"volume": Fraction(bare)})]
+    if _FIGURE.fullmatch(bare):
+        figure = Fraction(re.sub("[, ]", "", bare))
+        return [CountClaim({"volume" if "/" in bare else "rankings": figure})]
     if (words := bare.replace(",", " ").split()) and are_ercs(words, constraints):
         return read_object(words, constraints)
     if named := r_vector(text):
@@ -321,11 +308,10 @@ def _in_lines(text: str, constraints: Constraints) -> Claim:
         return _in_ranking_text(text, constraints)
     if languages := number_tables.read_languages(rows, constraints):
         return languages
-    if numbered := strata_lists.numbered_strata(text, constraints):
-        return GrammarClaim.from_ranking(numbered)
-    if any(len(row.cells) > 1 and number_tables.numbers_in(row) for row in rows):
+    has_numbers = any(len(row.cells) > 1 and number_tables.numbers_in(row) for row in rows)
+    if has_numbers and not strata_lists.numbered_lines(text):
         return number_tables.read_table(rows, constraints)
-    return GrammarClaim.from_ranking(strata_lists.plain_strata(text, constraints))
+    return GrammarClaim.from_ranking(strata_lists.listed_strata(text, constraints))
 
 
 def _in_ranking_text(text: str, constraints: Constraints) -> Claim:
@@ -384,11 +370,9 @@ def _praat_grammar(text: str, constraints: Constraints) -> GrammarClaim:
     grammar = praat.parse_praat(text).grammar
     if grammar is None:
         raise InputError("this Praat file holds no OTGrammar")
-    names, values = grammar.tableaux.constraints.names, grammar.tableaux.values
     if grammar.strategy == "OptimalityTheory":
-        return values_claim(zip(names, grammar.rankings, strict=True), constraints)
+        return _in_tableaux(grammar.tableaux, constraints)
     if not (framework := _PRAAT_FRAMEWORKS.get(grammar.strategy)):
         refuse_theory(f"Praat's strategy {grammar.strategy}")
-    return weights_claim(
-        zip(names, values["weights"], strict=True), constraints, framework, signed=True
-    )
+    named = zip(grammar.tableaux.constraints.names, grammar.tableaux.values["weights"], strict=True)
+    return weights_claim(named, constraints, framework, signed=True)

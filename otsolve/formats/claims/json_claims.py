@@ -72,8 +72,12 @@ def read_object(value: Any, constraints: Constraints) -> list[Claim]:
 def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
     """The claims in the JSON of an otsolve command, which is recognised by its fields."""
     if isinstance(fits := fields.get("fits"), list):
-        return _fitted(fits, constraints)
-    if claim := _numbers(fields, constraints) or _sampling(fields, constraints):
+        # A fit for which no ranking was found has no grammar.
+        fitted = ((fit, _grammar(fit, constraints)) for fit in fits if isinstance(fit, Mapping))
+        if not (found := [replace(c, label=str(fit.get("grammar", ""))) for fit, c in fitted if c]):
+            raise InputError("none of these fits has a grammar")
+        return list(found)
+    if claim := _grammar(fields, constraints):
         return [claim]
     if strata := fields.get("strata") or fields.get("ranking"):
         return [_strata(strata, constraints)]
@@ -96,31 +100,8 @@ def _result(fields: Mapping[str, Any], constraints: Constraints) -> list[Claim]:
     raise InputError("found no 'strata', 'ranking', 'values', 'weights', 'ercs' or count here")
 
 
-def _fitted(fits: list[Any], constraints: Constraints) -> list[Claim]:
-    """The grammars of several fits, less any for which no ranking fitted."""
-    claims: list[Claim] = [
-        replace(claim, label=str(fit.get("grammar", "")))
-        for fit in fits
-        if isinstance(fit, Mapping)
-        and (claim := _numbers(fit, constraints) or _sampling(fit, constraints))
-    ]
-    if not claims:
-        raise InputError("none of these fits has a grammar")
-    return claims
-
-
-def _sampling(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClaim | None:
-    """The sampling grammar in the JSON of a fit, if it has one."""
-    if not fields.get("sampled"):
-        return None
-    grammar, strata = grammar_from_json(fields, constraints), fields.get("strata")
-    return (
-        replace(_strata(strata, constraints), sampled=grammar) if strata else GrammarClaim(grammar)
-    )
-
-
-def _numbers(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClaim | None:
-    """The weights or ranking values in an object, if it has any."""
+def _grammar(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClaim | None:
+    """The weights, ranking values or sampling grammar in an object, if it has any."""
     theory = str(fields.get("framework") or fields.get("grammar") or "")
     tables = [str(key) for key, value in fields.items() if isinstance(value, Mapping)]
     framework = framework_named([theory, *tables], constraints)
@@ -139,10 +120,16 @@ def _numbers(fields: Mapping[str, Any], constraints: Constraints) -> GrammarClai
         return weights_claim(named, constraints, framework, signed=bool(theory))
     if framework:
         raise InputError(NO_WEIGHTS)
-    if not values:
+    if values:
+        noise = noise if noise and _is_number(noise) else 0
+        stochastic = theory.lower() == "stochastic"
+        return values_claim(_named(values, "values"), constraints, noise, stochastic=stochastic)
+    if not fields.get("sampled"):
         return None
-    noise, stochastic = noise if noise and _is_number(noise) else 0, theory.lower() == "stochastic"
-    return values_claim(_named(values, "values"), constraints, noise, stochastic=stochastic)
+    grammar = grammar_from_json(fields, constraints)
+    if strata := fields.get("strata"):
+        return replace(_strata(strata, constraints), sampled=grammar)
+    return GrammarClaim(grammar)
 
 
 def _named(numbers: Any, key: str) -> list[tuple[str, Any]]:

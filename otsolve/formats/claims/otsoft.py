@@ -17,7 +17,6 @@ _TITLE = re.compile(
     r"|\d+\. (?:Result|(?:Ranking Values|Weights) Found)\s*$)",
     re.MULTILINE,
 )
-_HEADING = re.compile(r"^\d+\. (\S.*?)\s*$", re.MULTILINE)
 _METHOD = re.compile(r"Results? of Applying (.*?)(?: to |$)", re.MULTILINE)
 _FAILURE = re.compile(r"There is no ranking|No ranking was found|constraints won't work")
 _VALUE = re.compile(r"^\s*(\S.*?)\s+(-?[\d,]*\d[.,]\d+)\s*$", re.MULTILINE)
@@ -26,17 +25,14 @@ _WEIGHT_FIRST = re.compile(
     r"^[ \t]*(-?[\d,]*\d[.,]\d+)(?:[ \t]*\1)?[ \t]+(\S.*?)\s*$", re.MULTILINE
 )
 _LANGUAGES = re.compile(r"There (?:were|was) (\d+) different output pattern")
-_OUTPUT_SET = re.compile(r"^\s*OUTPUT SET (#\d+):", re.MULTILINE)
+_OUTPUT_SET = re.compile(r"OUTPUT SET (#\d+):(.*?)(?=OUTPUT SET #|\Z)", re.DOTALL)
 _MAPPING = re.compile(r"-->\s+>?(.*?)\s*(?:\(actual\))?\s*$", re.MULTILINE)
 
 
-def is_otsoft_result(text: str) -> bool:
-    """Whether the text has the title or a heading of one of OTSoft's results."""
-    return bool(_TITLE.search(text))
-
-
 def read_otsoft_result(text: str, constraints: Constraints) -> list[Claim]:
-    """One claim, or for a typology its count and then each grammar that it lists."""
+    """One claim, or for a typology its count and then each of its grammars. Other text has none."""
+    if not _TITLE.search(text):
+        return []
     framework = framework_named(_METHOD.findall(text), constraints)
     if count := _LANGUAGES.search(text):
         return [CountClaim({"languages": Fraction(count[1])}), *_grammars(text, constraints)]
@@ -48,9 +44,8 @@ def read_otsoft_result(text: str, constraints: Constraints) -> list[Claim]:
     values = _section(text, "Ranking Values Found")
     weights = _section(text, "Weights Found") or _section(text, "Constraints and weights")
     if weights or (values and framework):
-        claim = weights_claim(
-            _named_numbers(weights or values), constraints, framework, signed=True
-        )
+        named = _named_numbers(weights or values)
+        claim = weights_claim(named, constraints, framework, signed=True)
     elif values:
         claim = values_claim(_named_numbers(values), constraints, stochastic=True)
     elif _FAILURE.search(text):
@@ -72,31 +67,22 @@ def read_otsoft_result(text: str, constraints: Constraints) -> list[Claim]:
 
 def _section(text: str, title: str) -> str:
     """The text under a numbered heading; empty if there is no such heading."""
-    for heading in _HEADING.finditer(text):
-        if heading[1].partition(",")[0] == title:
-            following = _HEADING.search(text, heading.end())
-            return excerpt(text, heading.end(), following.start() if following else len(text))
-    return ""
+    pattern = rf"^\d+\. {title}(?:,[^\n]*)?[^\S\n]*$(.*?)(?=^\d+\. \S|\Z)"
+    found = re.search(pattern, text, re.MULTILINE | re.DOTALL)
+    return excerpt(text, *found.span(1)) if found else ""
 
 
 def _named_numbers(section: str) -> list[tuple[str, float]]:
-    lines = [(name, n) for n, name in _WEIGHT_FIRST.findall(section)] or _VALUE.findall(section)
-    return [(name, _number(n)) for name, n in lines if not name.startswith("Log likelihood")]
-
-
-def _number(text: str) -> float:
     """OTSoft always prints decimals, so a comma is the decimal mark unless there is a point."""
-    return float(text.replace(",", "" if "." in text else "."))
+    lines = [(name, n) for n, name in _WEIGHT_FIRST.findall(section)] or _VALUE.findall(section)
+    lines = [line for line in lines if not line[0].startswith("Log likelihood")]
+    return [(name, float(n.replace(",", "" if "." in n else "."))) for name, n in lines]
 
 
 def _grammars(text: str, constraints: Constraints) -> list[GrammarClaim]:
-    headings = list(_OUTPUT_SET.finditer(text))
     claims = []
-    for heading, following in zip(headings, [*headings[1:], None], strict=False):
-        listing = excerpt(text, heading.end(), following.start() if following else len(text))
-        ranking = headed_strata(listing, constraints)
-        outputs = tuple(_MAPPING.findall(listing))
-        claims.append(
-            GrammarClaim.from_ranking(ranking, outputs=outputs, label=f"output set {heading[1]}")
-        )
+    for found in _OUTPUT_SET.finditer(text):
+        listing, label = excerpt(text, *found.span(2)), f"output set {found[1]}"
+        ranking, outputs = headed_strata(listing, constraints), tuple(_MAPPING.findall(listing))
+        claims.append(GrammarClaim.from_ranking(ranking, outputs=outputs, label=label))
     return claims

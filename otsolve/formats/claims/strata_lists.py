@@ -73,16 +73,24 @@ def _either_label(line: str, constraints: Constraints) -> int:
     return 1 << constraints.position(labels[labels[1] in constraints.names])
 
 
-def numbered_strata(text: str, constraints: Constraints) -> Ranking | None:
-    r"""Lines numbered from 1; None if the text has no such list.
+def listed_strata(text: str, constraints: Constraints) -> Ranking:
+    r"""A stratum on each line, from the top. If some lines are numbered, only those count.
 
-    >>> print(numbered_strata("1. b, c\n2. a", Constraints("ABC")))
+    >>> print(listed_strata("1. b, c\n2. a", Constraints("ABC")))
     {B, C} >> A
     """
-    found = [(row, match) for row, line in _lines(text) if (match := _NUMBERED.fullmatch(line))]
-    if not counts_from_one([int(match[1]) for _, match in found]):
-        return None
-    return _from_rows(((row, int(match[1]), match[2]) for row, match in found), constraints)
+    levels = []
+    for row, stratum, names in numbered_lines(text) or ((n, n, line) for n, line in _lines(text)):
+        with in_row(row):
+            levels.append((stratum, stratum_of(names, constraints)))
+    return from_numbered(levels, constraints)
+
+
+def numbered_lines(text: str) -> list[tuple[int, int, str]]:
+    """The row, number and remaining text of each numbered line, if the numbers count from 1."""
+    matches = ((row, _NUMBERED.fullmatch(line)) for row, line in _lines(text))
+    found = [(row, int(match[1]), match[2]) for row, match in matches if match]
+    return found if counts_from_one([number for _, number, _ in found]) else []
 
 
 def excerpt(text: str, start: int, end: int) -> str:
@@ -94,20 +102,6 @@ def counts_from_one(numbers: list[float]) -> bool:
     """Whether these run like the numbers of strata: 1, 1, 2, 3."""
     distinct = len(set(numbers))
     return bool(numbers) and numbers == sorted(numbers) and {*numbers} == {*range(1, distinct + 1)}
-
-
-def plain_strata(text: str, constraints: Constraints) -> Ranking:
-    """A ranking with one stratum on each line, from the top."""
-    return _from_rows(((row, row, line) for row, line in _lines(text)), constraints)
-
-
-def _from_rows(rows: Iterable[tuple[int, int, str]], constraints: Constraints) -> Ranking:
-    """A ranking from triples of a row's number, its stratum's number and its names."""
-    levels = []
-    for row, stratum, names in rows:
-        with in_row(row):
-            levels.append((stratum, stratum_of(names, constraints)))
-    return from_numbered(levels, constraints)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

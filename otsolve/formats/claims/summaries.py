@@ -9,7 +9,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.formats.claims.json_claims import NO_WEIGHTS, SEVERAL_ANALYSES
 from otsolve.formats.claims.number_claims import framework_named, values_claim, weights_claim
 from otsolve.formats.claims.ranking_arguments import read_arguments
-from otsolve.formats.claims.strata_lists import excerpt, numbered_strata, stratum_of
+from otsolve.formats.claims.strata_lists import excerpt, listed_strata, stratum_of
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
 from otsolve.verification.claims import (
@@ -82,8 +82,8 @@ def read_summary(text: str, constraints: Constraints) -> Claim | None:
     if table := _VALUED_STRATA.search(text):
         return _learned_values(table[1], _NOISE.search(text), constraints)
     if table := _STRATA.search(text):
-        ranking = numbered_strata(_WRAP.sub(" ", excerpt(text, *table.span())), constraints)
-        return GrammarClaim.from_ranking(ranking) if ranking else None
+        lines = _WRAP.sub(" ", excerpt(text, *table.span()))
+        return GrammarClaim.from_ranking(listed_strata(lines, constraints))
     return None
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -55,8 +55,6 @@ class OTGrammar:
     """Its ``values`` are the ranking values, or the weights that the strategy makes of them."""
     strategy: str
     """The decision strategy. Under any but ``OptimalityTheory``, constraints are weighted."""
-    rankings: tuple[float, ...]
-    """Each constraint's number, as the file has it."""
 
 
 @dataclass(frozen=True)
@@ -146,17 +144,14 @@ def _grammar(values: ValueStream, version: int) -> OTGrammar:
             values.number("the constraint's plasticity")
     notes: list[str] = []
     constraints = constraints_of(names, notes)
-    fixed = []
-    for _ in range(values.count("the number of fixed rankings")):
-        higher = values.count("a constraint's number", 1, len(names))
-        lower = values.count("a constraint's number", 1, len(names))
-        fixed.append((higher - 1, lower - 1))
+    position = partial(values.count, "a constraint's number", 1, len(names))
+    count = values.count("the number of fixed rankings")
+    fixed = [(position() - 1, position() - 1) for _ in range(count)]
     tableaux = _tableaux(values, len(names))
     meaning = "ranking values" if strategy == "OptimalityTheory" else "weights"
     numbers = {meaning: tuple(map(_WEIGHT.get(strategy, float), rankings))}
     given = fixed_rankings(fixed, constraints)
-    data = Tableaux(tableaux, constraints, given, notes, values=numbers)
-    return OTGrammar(data, strategy, tuple(rankings))
+    return OTGrammar(Tableaux(tableaux, constraints, given, notes, values=numbers), strategy)
 
 
 def _tableaux(values: ValueStream, width: int) -> list[Tableau]:

@@ -1,7 +1,6 @@
 """Read a Praat text file as Praat does: as a stream of strings, choices and numbers."""
 
 import re
-from functools import lru_cache
 
 from otsolve.formats import cells
 from otsolve.utils.errors import InputError
@@ -52,11 +51,12 @@ class ValueStream:
 
     def number(self, what: str) -> float:
         """The next value, which must be a decimal number or a fraction."""
-        word = self._take("number", what)
+        numerator, slash, denominator = (word := self._take("number", what)).partition("/")
         try:
-            return _number(word)
-        except InputError as error:
-            raise self.error(error.cause) from None
+            value = cells.number(numerator, "a number")
+            return value / cells.number(denominator, "a number") if slash else value
+        except (InputError, ZeroDivisionError):
+            raise self.error(f"{word!r} is not a number") from None
 
     def marks(self, count: int) -> str:
         """A candidate's ``count`` numbers of violations, as decimals that each follow a space."""
@@ -90,12 +90,3 @@ class ValueStream:
     def finish(self) -> None:
         """Check that no value is left."""
         self._take("end", "the end, by the counts that the file gives")
-
-
-@lru_cache(maxsize=4096)
-def _number(word: str) -> float:
-    numerator, _, denominator = word.partition("/")
-    value = cells.number(numerator, "a number")
-    if denominator and not cells.number(denominator, "a number"):
-        raise InputError(f"{word!r} is not a number")
-    return value / cells.number(denominator, "a number") if denominator else value

@@ -9,7 +9,6 @@ from otsolve.answers.results import Result
 from otsolve.core.ercs import ERCSet, Pair
 from otsolve.core.problems import Problem, counted_tableaux
 from otsolve.core.rankings import Ranking
-from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.core.tableaux import Tableau, Tableaux
 from otsolve.encoding.cnf import dimacs
 from otsolve.formats.containers.workbooks import workbook_bytes
@@ -118,25 +117,19 @@ def _grammar(
 
 def _fitting_ranking(problem: Problem, notes: list[str]) -> Ranking | None:
     """RCD's strata for the winners and the given rankings, or failing that for the latter."""
-    if not problem.varies and problem.has_hidden_structure and (found := fitting_ranking(problem)):
+    how = option("ranking")
+    if problem.varies or not (found := fitting_ranking(problem)):
+        cause = "No single ranking gives all the winners"
+    elif not (problem.has_hidden_structure or problem.observed.informative()):
+        cause = "The data rule out no ranking"
+    else:
+        notes.append(f"The values are one of the rankings that fit; {how} sets another.")
         return found
-    if not (problem.varies or problem.has_hidden_structure) and is_consistent(problem.ercs):
-        ercs = problem.ercs
-        cause = "" if problem.observed.informative() else "The data rule out no ranking"
-    else:
-        ercs, cause = problem.given, "No single ranking gives all the winners"
-    if not cause:
-        notes.append(
-            f"The values are one of the rankings that fit; {option('ranking')} sets another."
-        )
-    elif ercs.informative() and is_consistent(ercs):
+    if problem.given.informative() and (found := fitting_ranking(problem.given)):
         notes.append(f"{cause}, so the ranking values obey only the given rankings.")
-    else:
-        notes.append(
-            f"{cause}, so the ranking values are all equal; {option('ranking')} sets them."
-        )
-        return None
-    return rcd_strata(ercs)
+        return found
+    notes.append(f"{cause}, so the ranking values are all equal; {how} sets them.")
+    return None
 
 
 def _data_to_write(problem: Problem, format: Format, notes: list[str]) -> Tableaux | ERCSet:

@@ -20,35 +20,21 @@ def losses(
 
     ``written`` has the weights or ranking values that the file does get.
     """
-    if isinstance(problem.data, Tableaux):
-        varied = [
-            kind
-            for kind, numbers in problem.data.values.items()
-            if len(set(numbers)) > 1 and numbers != written
-        ]
-        if varied:
-            yield f"The source's {' and '.join(varied)} are not written."
+    data = problem.data
+    values = data.values if isinstance(data, Tableaux) else {}
+    if varied := [kind for kind, own in values.items() if len(set(own)) > 1 and own != written]:
+        yield f"The source's {' and '.join(varied)} are not written."
     if format == "pairs":
         yield "A PairDistribution holds only forms and frequencies; a Collection holds all."
     elif format == "apriori":
         yield "An a priori table holds only dominations, under the constraints' abbreviations."
-    elif as_ercs:
-        yield from _constraint_losses(
-            problem.constraints, "dimacs" if format == "dimacs" else "erc"
-        )
-        if isinstance(problem.data, Tableaux):
-            yield "Violation counts and frequencies are not written, only the ranking conditions."
-            if unobserved := _inputs_without_winner(problem.data):
-                yield f"Inputs without a winner give no ERC: {listed(unobserved)}."
     else:
+        format = "erc" if as_ercs and format != "dimacs" else format
         yield from _constraint_losses(problem.constraints, format)
-        yield from _given_losses(problem.given.informative(), format)
-        if isinstance(problem.data, Tableaux):
-            yield from _tableau_losses(problem.data, format)
-
-
-def _inputs_without_winner(tableaux: Tableaux) -> list[str]:
-    return [tableau.input for tableau in tableaux if not tableau.observed]
+        if not as_ercs:
+            yield from _given_losses(problem.given.informative(), format)
+        if isinstance(data, Tableaux):
+            yield from _tableau_losses(data, format)
 
 
 def _constraint_losses(constraints: Constraints, format: str) -> Iterator[str]:
@@ -81,8 +67,12 @@ def _given_losses(given: ERCSet, format: str) -> Iterator[str]:
 
 
 def _tableau_losses(tableaux: Tableaux, format: str) -> Iterator[str]:
-    unobserved = _inputs_without_winner(tableaux)
-    if tableaux.pruned_to:
+    unobserved = [tableau.input for tableau in tableaux if not tableau.observed]
+    if format in ("erc", "dimacs"):
+        yield "Violation counts and frequencies are not written, only the ranking conditions."
+        if unobserved:
+            yield f"Inputs without a winner give no ERC: {listed(unobserved)}."
+    elif tableaux.pruned_to:
         needs = "weights need" if tableaux.pruned_to == "ot" else "MaxEnt needs"
         yield f"Only contenders are written; {needs} more candidates, which the system can give."
     if format == "praat" and len(unobserved) < len(tableaux):

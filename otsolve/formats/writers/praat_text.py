@@ -1,7 +1,7 @@
 """Write tableaux as Praat text files, in the layout that Praat itself saves."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from otsolve.core.tableaux import OVERT_ARROW, Tableau, Tableaux
 from otsolve.formats.cells import Memo, number_text
@@ -18,14 +18,8 @@ _LEAST_MARK, _GREATEST_MARK = -32768, 32767
 _STRATEGIES = {"hg": "HarmonicGrammar", "maxent": "MaximumEntropy"}
 _UNRANKED = 100
 _RANKING_STEP = 20  # Ten times Praat's usual evaluation noise, so that noise keeps the order.
-
-
-class _Spelled(NamedTuple):
-    """A tableau with its labels as quoted Praat strings."""
-
-    tableau: Tableau
-    input: str
-    forms: list[str]
+_Spelled = tuple[Tableau, str, list[str]]
+"""A tableau with its input and its candidates as quoted Praat strings."""
 
 
 def praat_text(
@@ -37,17 +31,15 @@ def praat_text(
     """An OTGrammar, a PairDistribution of the frequencies, or a Collection of both."""
     inputs = input_labels(tableaux, notes)
     labelled = [
-        _Spelled(t, _string(t.input if input == t.input else input), _forms(t, notes))
+        (t, _string(t.input if input == t.input else input), _forms(t, notes))
         for t, input in zip(tableaux, inputs, strict=True)
     ]
     grammar, pairs = _grammar(tableaux, labelled, evaluator, notes), _pairs(labelled)
     if objects == "collection":
         kind = "Collection"
-        lines = [
-            *("size = 2", "item []:"),
-            *("item [1]:", 'class = "OTGrammar 2"', 'name = "grammar"', *grammar),
-            *("item [2]:", 'class = "PairDistribution"', 'name = "winners"', *pairs),
-        ]
+        lines = ["size = 2", "item []:"]
+        lines += ["item [1]:", 'class = "OTGrammar 2"', 'name = "grammar"', *grammar]
+        lines += ["item [2]:", 'class = "PairDistribution"', 'name = "winners"', *pairs]
     elif objects == "pairs":
         kind, lines = "PairDistribution", list(pairs)
     else:
