@@ -117,8 +117,7 @@ class Alphabet:
         if self.symbols.issuperset(form):
             return form
         form = tuple(self.spellings.get(symbol, symbol) for symbol in form)
-        if not self.symbols.issuperset(form):
-            unknown = next(symbol for symbol in form if symbol not in self.symbols)
+        if unknown := next((symbol for symbol in form if symbol not in self.symbols), None):
             known = listed(self.segments, most=12)
             raise InputError(f"{text!r} has {unknown!r}, which is none of the segments {known}")
         return form

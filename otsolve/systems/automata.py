@@ -2,13 +2,15 @@
 
 Each pattern becomes a position automaton (Glushkov 1961), which is made deterministic on demand.
 A set of positions is an int: those that may match the next column, and bit 0 for a whole match.
+
+An automaton's ``step`` gives its next state and the marks that a column earns, or None if it
+rejects the column. Two columns have the same ``kind`` only if every state treats them alike.
 """
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property, reduce
-from operator import or_
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +28,7 @@ from otsolve.systems.patterns import (
     Term,
     can_be_empty,
 )
-from otsolve.utils.bits import mask_of, members
+from otsolve.utils.bits import mask_of, members, union
 from otsolve.utils.errors import InputError
 
 MOST_STATES = 200_000
@@ -69,22 +71,6 @@ class Budget:
         return charge
 
 
-class Automaton(Protocol):
-    def kind(self, column: int) -> Hashable:
-        """A value that two columns share only if every state treats them alike."""
-
-    def step(self, state: Any, column: int) -> tuple[Hashable, int] | None:
-        """The next state and the marks that the column earns, or None if it is rejected."""
-
-
-class _Fragment(NamedTuple):
-    """The positions at which a match of a node can begin and end, and whether it can be empty."""
-
-    first: int
-    last: int
-    can_be_empty: bool
-
-
 class _PositionAutomaton:
     def __init__(self, pattern: Pattern, columns: GenColumns, charge: Charge) -> None:
         self.columns, self.side, self._charge = columns, pattern.side or "output", charge
@@ -99,36 +85,37 @@ class _PositionAutomaton:
     def add(self, node: Term, then: int) -> tuple[int, int]:
         """Add a node that ``then`` follows. Return where to begin, and its own positions."""
         before = len(self.matches)
-        first, last, empty = self._fragment(node)
+        first, last = self._fragment(node)
         self._link(last, then)
-        return first | (then if empty else 0), (1 << len(self.matches)) - (1 << before)
+        return first | (then if can_be_empty(node) else 0), (1 << len(self.matches)) - (1 << before)
 
     def _link(self, last: int, first: int) -> None:
         for position in members(last):
             self.follows[position] |= first
 
-    def _fragment(self, node: Term) -> _Fragment:
+    def _fragment(self, node: Term) -> tuple[int, int]:
+        """Add a node's positions, and return those at which a match can begin and end."""
         first = last = 0
         match node:
             case Concatenation(items):
                 empty = True
-                for part in reversed([*map(self._fragment, items)]):
-                    self._link(part.last, first)
-                    last |= part.last if empty else 0
-                    first = part.first | (first if part.can_be_empty else 0)
-                    empty &= part.can_be_empty
+                for item, (begins, ends) in reversed([(i, self._fragment(i)) for i in items]):
+                    self._link(ends, first)
+                    last |= ends if empty else 0
+                    first = begins | (first if can_be_empty(item) else 0)
+                    empty &= can_be_empty(item)
             case Choice(items):
-                for part in map(self._fragment, items):
-                    first, last = first | part.first, last | part.last
+                for begins, ends in map(self._fragment, items):
+                    first, last = first | begins, last | ends
             case Repetition(item, _, repeated):
-                first, last, _ = self._fragment(item)
+                first, last = self._fragment(item)
                 if repeated:
                     self._link(last, first)
             case _:
                 first = last = 1 << len(self.matches)
                 self.matches.append(self.columns.matching(node, self.side) & self.visible)
                 self.follows.append(0)
-        return _Fragment(first, last, can_be_empty(node))
+        return first, last
 
     def positions_for(self, column: int) -> int:
         """The positions that match a column, or -1 if it is invisible."""
@@ -147,8 +134,7 @@ class _PositionAutomaton:
             return positions
         if (matched := positions & matching) not in self._following:
             self._charge(matched.bit_count())
-            following = (self.follows[position] for position in members(matched))
-            self._following[matched] = reduce(or_, following, 0)
+            self._following[matched] = union(self.follows[p] for p in members(matched))
         return self._following[matched]
 
 
@@ -175,10 +161,8 @@ class MarkCounter(_PositionAutomaton):
         """Whether some sequence of columns matches the pattern."""
         reached = new = self._anywhere
         while new:
-            before = reached
-            for position in members(new):
-                reached |= self.follows[position] if self.matches[position] else 0
-            new = reached & ~before
+            new = union(self.follows[p] for p in members(new) if self.matches[p]) & ~reached
+            reached |= new
         return bool(reached & _MATCHED)
 
     def step(self, state: Any, column: int) -> tuple[Any, int]:
@@ -321,7 +305,12 @@ class Transitions:
     state, ``UNKNOWN`` or ``REJECTED``, and ``marks[state, column]`` what the column earns.
     """
 
-    def __init__(self, automata: Sequence[Automaton], names: Sequence[str], columns: int) -> None:
+    def __init__(
+        self,
+        automata: Sequence[MarkCounter | Acceptor | OutputMatcher],
+        names: Sequence[str],
+        columns: int,
+    ) -> None:
         self._automata, self._names = automata, names
         self._numbers: dict[tuple[int, Hashable], int] = {}
         self._states: list[tuple[int, Any]] = []

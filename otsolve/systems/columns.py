@@ -6,7 +6,7 @@ from itertools import permutations
 
 from otsolve.systems.alphabet import EDGE, NOTHING, Alphabet
 from otsolve.systems.patterns import Change, Choice, Other, Pattern, Side, Symbols, Term
-from otsolve.utils.bits import mask_of
+from otsolve.utils.bits import mask_of, union
 
 STAY, START, END = range(3)
 """The columns of every system: one that nothing sees, and the two edges of the word."""
@@ -78,10 +78,7 @@ class GenColumns:
                 symbols = self.alphabet.symbols | ({EDGE} if or_edge else set())
                 return self.with_symbols(symbols, side) & ~self.matching(item, side)
         assert isinstance(node, Choice)
-        columns = 0
-        for item in node.items:
-            columns |= self.matching(item, side)
-        return columns
+        return union(self.matching(item, side) for item in node.items)
 
     def describe(self, alignment: Iterable[int]) -> str:
         """An alignment as text, such as ``t>0 a 0>t``."""

@@ -236,11 +236,8 @@ class Search:
         if size * len(columns) + self._held > MOST_BYTES_IN_A_STEP:
             limit = MOST_BYTES_IN_A_STEP // 10**6
             raise self._fault(f"has more candidates than fit in the limit of {limit} MB")
-        table, spellings, total = (
-            self.machine.transitions,
-            self.spellings,
-            len(vectors) * len(columns),
-        )
+        table, spellings = self.machine.transitions, self.spellings
+        total = len(vectors) * len(columns)
         allocate = self._reused_arrays if total <= _ROWS_WORTH_REUSING else self.machine.arrays
         room, scratch = allocate(
             len(states) * len(columns), total, texts.shape[1] + spellings.shape[1]

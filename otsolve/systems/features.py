@@ -198,9 +198,7 @@ def _panphon_chart(segments: Iterable[str]) -> FeatureChart:
     # PanPhon itself opens this file in the system's encoding, which on Windows is not UTF-8.
     path = Path(package.origin).parent / "data" / "ipa_all.csv"
     titles, first, *lines = nfc(path.read_text("utf-8")).splitlines()
-    rows, wanted = (
-        {line.partition(",")[0]: line for line in lines},
-        set(map(keyboard_spelling, segments)),
-    )
+    rows = {line.partition(",")[0]: line for line in lines}
+    wanted = set(map(keyboard_spelling, segments))
     chosen = [line for segment, line in rows.items() if keyboard_spelling(segment) in wanted]
     return _chart_of("\n".join([titles, first, *chosen]), "PanPhon")

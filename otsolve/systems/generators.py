@@ -23,6 +23,7 @@ from otsolve.systems.definitions import Definition, Gen
 from otsolve.systems.pruning import contender_rows
 from otsolve.systems.ties import Lattice
 from otsolve.utils.errors import InputError
+from otsolve.utils.records import Forwarded
 
 
 class Candidate(NamedTuple):
@@ -52,10 +53,8 @@ class Generator:
         patterns = {each.constraint.name: each.patterns for each in self.definitions}
         return Machine(self.gen.columns, patterns, self.gen.shape)
 
-    @property
-    def is_finite(self) -> bool:
-        """Whether each input has finitely many candidates."""
-        return self._machine.is_finite
+    is_finite: Any = Forwarded[bool]("_machine.is_finite")
+    """Whether each input has finitely many candidates."""
 
     @property
     def never_violated(self) -> list[str]:
@@ -87,10 +86,9 @@ class Generator:
         """The number of outputs of each contender; empty if counting takes more nodes."""
         lattice = Lattice(self.gen.columns)
         (found,) = Search(self._machine, needs, 1, lattice=lattice).run([input])
-        counts = lattice.counts(self.alphabet.spell(input), most_nodes)
-        return (
-            dict(zip((vector for _, vector in found.rows), counts, strict=True)) if counts else {}
-        )
+        if not (counts := lattice.counts(self.alphabet.spell(input), most_nodes)):
+            return {}
+        return dict(zip((vector for _, vector in found.rows), counts, strict=True))
 
     def parses(self, input: Form, output: Form, needs: CandidateSet) -> list[Candidate]:
         """The analyses of a typed output, one for each violation vector."""
@@ -128,6 +126,7 @@ class ListingGenerator(Generator):
     """Lists every candidate and then prunes, since functions give candidates or count marks."""
 
     lists_ties = True
+    is_finite = True
 
     def __init__(
         self,
@@ -139,10 +138,6 @@ class ListingGenerator(Generator):
         self._candidates = candidates
         if not (candidates or self._machine.is_finite):
             raise InputError("a constraint that is a function needs a finite Gen, or candidates")
-
-    @property
-    def is_finite(self) -> bool:
-        return True
 
     def _search(
         self, inputs: Sequence[Form], needs: CandidateSet, listed: int

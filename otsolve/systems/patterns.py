@@ -202,16 +202,12 @@ class _PatternParser:
 
     def _fault(self, cause: str, position: int | None = None) -> InputError:
         position = self.position if position is None else position
+        declared = *self.notation.segments, *self.notation.alphabet.marks
         for slip, advice in _ADVICE.items():
-            if re.compile(slip).match(self.text, position) and self._is_undeclared(position):
+            if re.compile(slip).match(self.text, position) and self.text[position] not in declared:
                 cause = advice
-        place = position + 1
         within = f" (the class {self.open_classes[-1]})" if self.open_classes else ""
-        return InputError(f"at position {place} of {self.text!r}{within}, {cause}")
-
-    def _is_undeclared(self, position: int) -> bool:
-        alphabet = self.notation.alphabet
-        return self.text[position] not in (*alphabet.segments, *alphabet.marks)
+        return InputError(f"at position {position + 1} of {self.text!r}{within}, {cause}")
 
     def _expect(self, token: str) -> None:
         if self.token != token:

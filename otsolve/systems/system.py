@@ -154,11 +154,16 @@ class System:
 
         The shortest come first. A base of more than a million inputs is refused.
         """
+        return list(self.base_lengths(length))
+
+    def base_lengths(self, length: int) -> dict[str, int]:
+        """The inputs of :meth:`base`, each with its number of segments."""
         with located(file=self.file):
             if not self.segments:
                 raise InputError("a rich base needs segments")
             gen = self._generator.gen
-            return list(map(self._alphabet.spell, rich_base(gen.columns, gen.base, length)))
+            forms = rich_base(gen.columns, gen.base, length)
+        return {self._alphabet.spell(form): len(form) for form in forms}
 
     def evaluate(self, input: str, output: str, framework: CandidateSet = ALL) -> list[Candidate]:
         """The analyses of an output: its alignments, with any marks that are not typed in it.
@@ -175,14 +180,8 @@ class System:
     ) -> list[Contender]:
         """The violation vectors that can win for an input, each with its outputs.
 
-        Parameters
-        ----------
-        input
-            The form, with any morpheme boundaries.
-        framework
-            ``"ot"``, ``"hg"`` for Harmonic Grammar, or ``"maxent"`` for all of a finite Gen.
-        listed
-            The most outputs to list for one vector. All are counted.
+        ``input`` may have morpheme boundaries, and ``framework`` is as in :meth:`generate`. Of the
+        outputs with one vector all are counted, and up to ``listed`` are listed.
         """
         with located(file=self.file):
             form = self._alphabet.split_input(input)

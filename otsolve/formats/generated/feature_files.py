@@ -14,17 +14,13 @@ def feature_system(entries: dict[str, Any], file: str) -> FeatureSystem:
     _table(entries, "the description", _KEYS)
     if "features" not in entries:
         raise InputError('the description needs a line such as features = ["voice", "asp"]')
-    listed = [key for key in entries if key not in ("forms", "interactions")]
-    lists = {key: _texts(entries[key], key) for key in listed}
-    interactions = _table(entries.get("interactions", {}), "interactions")
-    return FeatureSystem(
-        lists["features"],
-        _forms(entries["forms"]) if "forms" in entries else None,
-        lists.get("faithfulness"),
-        lists.get("markedness"),
-        [_interaction(name, entry) for name, entry in interactions.items()],
-        file,
-    )
+    parameters: dict[str, Any] = {}
+    for key, value in entries.items():
+        if key == "interactions":
+            parameters[key] = [_interaction(*entry) for entry in _table(value, key).items()]
+        else:
+            parameters[key] = _forms(value) if key == "forms" else _texts(value, key)
+    return FeatureSystem(**parameters, file=file)
 
 
 def _table(value: Any, place: str, keys: Collection[str] = ()) -> dict[str, Any]:

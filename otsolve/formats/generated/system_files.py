@@ -2,7 +2,6 @@
 
 import os
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -142,7 +141,7 @@ def generated_tableaux(
     With ``overt``, the marks typed in observed outputs are dropped.
     """
     system = source.system if isinstance(source, FeatureSystem) else source
-    inputs, base, format = [_spelled(source, form) for form in inputs], [], "system"
+    inputs, base, format = [_spelled(source, form) for form in inputs], {}, "system"
     if isinstance(source, FeatureSystem):
         if length is not None:
             raise InputError(f"a feature typology lists its forms, so takes no {option('length')}")
@@ -151,7 +150,7 @@ def generated_tableaux(
     elif length is not None:
         if not isinstance(length, int) or length < 1:
             raise InputError(f"{option('length')} takes a whole number from 1, not {length!r}")
-        base = system.base(length)
+        base = system.base_lengths(length)
         format += f", with a rich base of up to {length} segment{'s' * (length != 1)}"
     heard = WordList((), ()) if words is None else _heard(source, system, words, columns, overt)
     inputs = [word.input for word in heard.words] + inputs
@@ -161,36 +160,21 @@ def generated_tableaux(
         raise InputError(cause if length else f"a system needs inputs; give {choices}")
     observed = [word[:3] for word in heard.words if word.frequency]
     try:
-        tableaux = system.tableaux(inputs + base, observed, framework=framework)
+        tableaux = system.tableaux([*inputs, *base], observed, framework=framework)
     except InputError as error:
         for input, output, frequency, row in heard.words:  # Name the row that is at fault.
             if words and frequency and not system.evaluate(input, output, "ot"):
                 cause = f"Gen cannot make {output!r} from {input!r}"
                 raise InputError(cause, file=words.name, row=row) from error
         raise
+    chosen = set(inputs)
     listed_in = os.path.basename(words.name) if words else ""
     return replace(
         tableaux,
         notes=(*tableaux.notes, *(words.notes if words else ())),
         read=Reading(format, winners=listed_in, left_out=heard.left_out),
-        base_lengths=_lengths(system, base, but=set(inputs)),
+        base_lengths={form: size for form, size in base.items() if form not in chosen},
     )
-
-
-def _segments(system: "System", form: str) -> list[str]:
-    return [symbol for symbol in system.split(form) if symbol in system.segments]
-
-
-def _lengths(system: "System", base: list[str], but: set[str]) -> dict[str, int]:
-    """The number of segments in each form of a base. As they are in order, few need splitting."""
-    lengths: dict[str, int] = {}
-    start = 0
-    while start < len(base):
-        length = len(_segments(system, base[start]))
-        end = bisect_right(base, length, start, key=lambda form: len(_segments(system, form)))
-        lengths |= {form: length for form in base[start:end] if form not in but}
-        start = end
-    return lengths
 
 
 def _spelled(source: AnySystem, form: str) -> str:
@@ -209,7 +193,7 @@ def _heard(
         spelled = _spelled(source, form)
         if system is source and not system.segments and is_count(form):
             raise InputError("a number is no form")  # Any other text may be one.
-        return _segments(system, spelled) if system.segments else [spelled]
+        return [s for s in system.split(spelled) if s in system.segments or not system.segments]
 
     def without_marks(form: str) -> str:
         kept = (s for s in system.split(form) if s in system.segments or s in _BOUNDARIES)

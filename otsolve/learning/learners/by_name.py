@@ -65,7 +65,7 @@ def make_learner(
     if name == "rvl0":
         return ConstantSampling(StoredERCs(given), rng)
     if name.startswith("rvl"):
-        return MajorityVote(StoredERCs(given), rng, int(name[-1]))
+        return MajorityVote(given, rng, int(name[-1]))
     if name in RULES:
         values = [0] * given.size if initial is None else initial
         return ConstantSampling(RankingVector(given.constraints, name, values), rng)

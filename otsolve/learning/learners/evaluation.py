@@ -61,15 +61,6 @@ class TableauBatch(NamedTuple):
         number = self.inputs[position]
         return self.violations[self.starts[number] : self.starts[number + 1]]
 
-    def distinct(self) -> tuple[list[Violations], Indices]:
-        """The distinct tableaux, and for each position the index of its tableau among them."""
-        _, firsts, places = np.unique(self.inputs, return_index=True, return_inverse=True)
-        return list(map(self.tableau, firsts)), places
-
-    @property
-    def most_candidates(self) -> int:
-        return int((self.starts[self.inputs + 1] - self.starts[self.inputs]).max())
-
     def optimal(self, orders: Orders) -> Indices:
         """The winners under one total ranking, or under a separate ranking for each tableau."""
         winners = np.empty_like(self.inputs)
@@ -101,7 +92,7 @@ class TableauBatch(NamedTuple):
 
     def majority_winners(self, samples: Iterable[Visits]) -> Indices:
         """The candidate that wins under most of the rankings sampled for its tableau."""
-        votes = np.zeros((len(self.inputs), self.most_candidates), np.int64)
+        votes = np.zeros((len(self.inputs), np.diff(self.starts).max()), np.int64)
         for visits in samples:
             _vote(self, visits, votes)
         return votes.argmax(axis=1)

@@ -1,6 +1,11 @@
-"""The hypotheses that online learners hold: strata, ranking values, or a list of ERCs."""
+"""The hypotheses that online learners hold: strata, ranking values, or a list of ERCs.
 
-from abc import ABC, abstractmethod
+Each stands for a set of total rankings, which is never empty. ``columns`` are ERCs that exactly
+those rankings satisfy, ``draw`` gives independent random ones among them, and ``ranking`` gives
+strata whose refinements all belong to the set. ``learn`` takes the ERC of a mistake, with 1 for W
+and -1 for L.
+"""
+
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,28 +23,7 @@ from otsolve.utils.bits import from_matrix, members, to_words
 _THE_ONLY_ROW = np.zeros(1, np.int64)
 
 
-class Hypothesis(ABC):
-    """A learner's current set of total rankings, which is never empty."""
-
-    @property
-    @abstractmethod
-    def columns(self) -> MarkedRows:
-        """ERCs that exactly these rankings satisfy."""
-
-    @abstractmethod
-    def draw(self, n: int, rng: np.random.Generator) -> Orders:
-        """``n`` independent random rankings from the set."""
-
-    @abstractmethod
-    def learn(self, row: Signs) -> None:
-        """Update on the ERC of a mistake, given with 1 for W and -1 for L."""
-
-    @abstractmethod
-    def ranking(self) -> Ranking:
-        """Strata whose refinements all belong to the set."""
-
-
-class StratifiedHierarchy(Hypothesis):
+class StratifiedHierarchy:
     """Strata updated by Constraint Demotion (Riggle 2010, (17)).
 
     Constraints with equal ``values`` form a stratum. A stratum that becomes empty keeps its
@@ -64,9 +48,7 @@ class StratifiedHierarchy(Hypothesis):
 
     def draw(self, n: int, rng: np.random.Generator) -> Orders:
         draws = rng.random((n, len(self.values)))
-        values = np.empty(draws.shape, np.int64)
-        values[:] = -self.values
-        return np.lexsort((draws, values)).astype(np.int32)
+        return np.lexsort((draws, np.tile(-self.values, (n, 1)))).astype(np.int32)
 
     def learn(self, row: Signs) -> None:
         top = self.values[row > 0].max()
@@ -87,22 +69,18 @@ class RankingVector(StratifiedHierarchy):
         train_vector(self.values, row[np.newaxis], _THE_ONLY_ROW, self.rule)
 
 
-class StoredERCs(Hypothesis):
+class StoredERCs:
     """The given ERCs and those of all mistakes, sampled by a short random walk as in RVL⁰."""
 
     def __init__(self, given: ERCSet) -> None:
         self.given = given
         self.rows = list(given)
         self._w_rows, self._l_rows = list(given.w_rows), list(given.l_rows)
-        self._columns = MarkedRows.of(given)
+        self.columns = MarkedRows.of(given)
 
     @property
     def ercs(self) -> ERCSet:
         return self.given.with_rows(self.rows)
-
-    @property
-    def columns(self) -> MarkedRows:
-        return self._columns
 
     def draw(self, n: int, rng: np.random.Generator) -> Orders:
         return np.concatenate([visits.orders for visits in walks(self.columns, n, 1, rng)])
@@ -116,7 +94,7 @@ class StoredERCs(Hypothesis):
                 marked[constraint] |= 1 << len(self.rows)
         self.rows.append(erc)
         count = len(self.rows)
-        self._columns = MarkedRows(to_words(self._w_rows, count), to_words(self._l_rows, count))
+        self.columns = MarkedRows(to_words(self._w_rows, count), to_words(self._l_rows, count))
 
     def ranking(self) -> Ranking:
         return rcd_strata(self.ercs)

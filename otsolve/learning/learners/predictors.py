@@ -2,40 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from otsolve.core.candidates import CandidateTable, Indices
+from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
-from otsolve.core.tableaux import Tableau
 from otsolve.counting.walk import walks
 from otsolve.learning.learners.evaluation import UNDECIDED, TableauBatch, Violations
-from otsolve.learning.learners.hypotheses import Hypothesis, StoredERCs, StratifiedHierarchy
-from otsolve.learning.learners.update_rules import Signs
-from otsolve.logic.bounding import contenders
+from otsolve.learning.learners.hypotheses import StoredERCs, StratifiedHierarchy
 
-H = TypeVar("H", bound=Hypothesis)
-
-_MIN_CANDIDATES_TO_PRUNE = 8
-_CACHED_TABLEAUX = 1024
-
-
-def signed_erc(violations: Violations, winner: int, loser: int) -> Signs:
-    """The ERC of a winner–loser pair, with 1 for W and -1 for L."""
-    return np.sign(np.subtract(violations[loser], violations[winner])).astype(np.int8)
-
-
-def contender_rows(violations: Violations) -> list[int]:
-    """The candidates that win under some ranking. In a large tableau they are few."""
-    return _contender_rows(np.asarray(violations, np.float64).tobytes(), len(violations))
-
-
-@lru_cache(_CACHED_TABLEAUX)
-def _contender_rows(violations: bytes, rows: int) -> list[int]:
-    marks = np.frombuffer(violations).reshape(rows, -1)
-    return list(contenders(Tableau("", map(str, range(rows)), marks)))
+H = TypeVar("H", bound=StratifiedHierarchy | StoredERCs)
 
 
 class Predictor(ABC, Generic[H]):
@@ -61,7 +39,8 @@ class Predictor(ABC, Generic[H]):
         return rows[0] if len(rows) == 1 else rows
 
     def update(self, violations: Violations, winner: int, guess: int) -> None:
-        self.hypothesis.learn(signed_erc(violations, winner, guess))
+        excess = np.subtract(violations[guess], violations[winner])
+        self.hypothesis.learn(np.sign(excess).astype(np.int8))
 
     def ranking(self) -> Ranking:
         return self.hypothesis.ranking()
@@ -125,19 +104,10 @@ class MajorityVote(ConstantSampling[StoredERCs]):
 
     passes_to_confirm = 20
 
-    def __init__(self, hypothesis: StoredERCs, rng: np.random.Generator, exponent: int) -> None:
-        super().__init__(hypothesis, rng)
-        self._sample_size = hypothesis.given.size**exponent
+    def __init__(self, given: ERCSet, rng: np.random.Generator, exponent: int) -> None:
+        super().__init__(StoredERCs(given), rng)
+        self._sample_size = given.size**exponent
 
     def _guess(self, batch: TableauBatch) -> Indices:
         samples = walks(self.hypothesis.columns, len(batch.inputs), self._sample_size, self.rng)
-        if batch.most_candidates < _MIN_CANDIDATES_TO_PRUNE:
-            return batch.majority_winners(samples)
-        tableaux, places = batch.distinct()
-        rows = list(map(contender_rows, tableaux))
-        kept = [violations[own] for violations, own in zip(tableaux, rows, strict=True)]
-        pruned = TableauBatch.of(CandidateTable.stack(kept, self.hypothesis.given.size)).part(
-            places
-        )
-        winners = pruned.majority_winners(samples)
-        return np.array([rows[place][row] for place, row in zip(places, winners, strict=True)])
+        return batch.majority_winners(samples)

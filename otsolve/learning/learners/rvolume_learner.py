@@ -6,10 +6,12 @@ import numpy as np
 
 from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERC, ERCSet, compare
+from otsolve.core.tableaux import Tableau
 from otsolve.counting.many_counts import count_each
 from otsolve.learning.learners.evaluation import TableauBatch, Violations
 from otsolve.learning.learners.hypotheses import StoredERCs
-from otsolve.learning.learners.predictors import ConstantSampling, contender_rows
+from otsolve.learning.learners.predictors import ConstantSampling
+from otsolve.logic.bounding import contenders
 from otsolve.logic.entailment import negate
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
@@ -52,7 +54,6 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
         (self.viable,) = self._counts([[]])
         """The number of rankings that satisfy the stored ERCs."""
         self._satisfying: dict[ERC, int] = {}
-        self._choices: dict[bytes, int] = {}
 
     def update(self, violations: Violations, winner: int, guess: int) -> None:
         """Store ERCs one at a time until the observed winner is the Condorcet winner."""
@@ -72,7 +73,7 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
             raise InputError("no ranking gives this winner together with the earlier ones")
         self.viable = viable
         self.hypothesis.add(row)
-        self._satisfying, self._choices = {}, {}
+        self._satisfying = {}
 
     def condorcet_winner(self, violations: Violations) -> int | None:
         """The first candidate that no other beats, or None if every candidate is beaten."""
@@ -86,17 +87,15 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
         return None
 
     def _guess(self, batch: TableauBatch) -> Indices:
-        distinct, places = batch.distinct()
-        tableaux = [(violations.tobytes(), violations) for violations in distinct]
-        new = {key: violations for key, violations in tableaux if key not in self._choices}
-        self._count_new(_erc(violations, 0, 1) for violations in new.values())
-        self._choices.update((key, self._choice(violations)) for key, violations in new.items())
-        return np.array([self._choices[key] for key, _ in tableaux])[places]
+        _, firsts, places = np.unique(batch.inputs, return_index=True, return_inverse=True)
+        tableaux = list(map(batch.tableau, firsts))
+        self._count_new(_erc(violations, 0, 1) for violations in tableaux)
+        return np.array(list(map(self._choice, tableaux)))[places]
 
     def _choice(self, violations: Violations) -> int:
         if (condorcet_winner := self.condorcet_winner(violations)) is not None:
             return condorcet_winner
-        rows = contender_rows(violations)
+        rows = contenders(Tableau("", map(str, range(len(violations))), violations))
         counts = self._counts([_erc(violations, row, other) for other in rows] for row in rows)
         return rows[counts.index(max(counts))]
 

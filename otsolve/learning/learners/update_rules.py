@@ -4,9 +4,6 @@ A vector (``values``) has a ranking value for each constraint, as a whole number
 ties are exact. ``rows`` are ERCs with 1 for W and -1 for L. A row is an *error* if its highest W is
 not strictly above all its Ls, and only errors change the vector.
 
-In the search, each row of ``nodes`` is a vector, followed by the number of its parent node and of
-the ERC that led to it. ``table`` is a hash table of node numbers, with -1 in the empty slots.
-
 References
 ----------
 Magri, "The OT online model of the acquisition of phonotactics", class 4, (17) and (23).
@@ -25,10 +22,9 @@ from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERC
 from otsolve.learning.learners.names import RULES
 from otsolve.runtime.jit import Compiler
-from otsolve.runtime.limits import bytes_left, checkpoint
-from otsolve.utils.arrays import Integers
+from otsolve.runtime.limits import checkpoint
+from otsolve.utils.arrays import Flags, Integers
 from otsolve.utils.bits import to_matrix
-from otsolve.utils.errors import Stop, Stopped
 
 # The kernels identify a rule by its index in RULES.
 bare_kernel = Compiler([Path(__file__).with_name("names.py")]).bare_kernel
@@ -40,9 +36,7 @@ UNIT = lcm(*range(1, 27))
 
 _DEMOTION, _MAGRI, _CALIBRATED, _GLA = map(RULES.index, ("demotion", "magri", "calibrated", "gla"))
 _LOWEST = np.iinfo(np.int64).min
-_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_CELLS_PER_CALL = 1 << 24
-_INITIAL_CAPACITY = 64
+_CELLS_PER_CALL = 1 << 20
 
 
 def in_units(values: Sequence[float]) -> Integers:
@@ -98,15 +92,6 @@ class VectorSearch(NamedTuple):
     """False if the search gave up at its limit."""
 
 
-class _Moves(NamedTuple):
-    """The updates that a search makes, its goal, and how many nodes one call expands."""
-
-    rows: Signs
-    rule: int
-    forbidden: FormRows
-    steps: int
-
-
 def search_vectors(
     initial: Integers, rows: Signs, rule: str, forbidden: FormRows, max_vectors: float = inf
 ) -> VectorSearch:
@@ -118,39 +103,30 @@ def search_vectors(
     >>> search_vectors(in_units([0, 3]), row, "magri", FormRows(row, np.array([0, 1])))
     VectorSearch(vectors=3, sequence=[0, 0], complete=True)
     """
-    nodes = np.empty((_INITIAL_CAPACITY + len(rows), len(initial) + 2), np.int64)
-    nodes[0, :-2] = initial
-    steps = 1 + _CELLS_PER_CALL // (1 + rows.size + forbidden.rows.size)
-    moves = _Moves(rows, RULES.index(rule), forbidden, steps)
-    table, head, indexed, count = _table_for(nodes), 0, 0, 1
-    while head < count < max_vectors:
-        if indexed < count:
-            indexed = _index(nodes, table, indexed, min(count, indexed + _CELLS_PER_CALL // 16))
-        elif count + len(rows) > len(nodes):
-            if 3 * nodes.nbytes > bytes_left():
-                raise Stopped(Stop.MEMORY)
-            nodes = np.concatenate([nodes, np.empty_like(nodes)])
-            table, indexed = _table_for(nodes), 0
-        else:
-            head, count, found = _expand(nodes, table, head, count, moves)
-            indexed = count
-            if found:
-                return VectorSearch(count, _path(nodes, head), True)
-        checkpoint(f"Reached {count:,} vectors for one inventory")
-    return VectorSearch(count, None, head == count)
-
-
-def _table_for(nodes: Integers) -> Indices:
-    return np.full(2 << len(nodes).bit_length(), -1)
-
-
-def _path(nodes: Integers, node: int) -> list[int]:
-    """The ERCs that lead from the initial vector to this node."""
-    sequence = []
-    while node:
-        node, row = nodes[node, -2:].tolist()
-        sequence.append(row)
-    return sequence[::-1]
+    # Vectors are kept as bytes. The move that leads to one is numbered by its parent and its row.
+    queue, head = [initial.tobytes()], 0
+    moves = {queue[0]: -1}
+    while head < len(queue) < max_vectors:
+        part = b"".join(queue[head : head + 1 + _CELLS_PER_CALL // (1 + rows.size)])
+        parents = np.frombuffer(part, np.int64).reshape(-1, len(initial))
+        children = np.empty((len(parents) * len(rows), len(initial)), np.int64)
+        is_error = np.zeros(len(children), np.bool_)
+        expanded = _expand(parents, rows, RULES.index(rule), forbidden, children, is_error)
+        (errors,) = is_error.nonzero()
+        reached = children[errors].view(f"V{initial.nbytes}").ravel().tolist()
+        for vector, move in zip(reached, (errors + head * len(rows)).tolist(), strict=True):
+            if vector not in moves:
+                moves[vector] = move
+                queue.append(vector)
+        head += expanded
+        if expanded < len(parents):
+            sequence: list[int] = []
+            while head:
+                head, row = divmod(moves[queue[head]], len(rows))
+                sequence.insert(0, row)
+            return VectorSearch(len(queue), sequence, True)
+        checkpoint(f"Reached {len(queue):,} vectors for one inventory")
+    return VectorSearch(len(queue), None, head == len(queue))
 
 
 @bare_kernel
@@ -209,51 +185,16 @@ def _next_admitted(values: Integers, forms: FormRows, first: int) -> int:
 
 
 @bare_kernel
-def _insert(nodes: Integers, table: Indices, node: int) -> bool:
-    """Add a node to the hash table, and return False if its vector is there already."""
-    size = nodes.shape[1] - 2
-    code = np.uint64(0)
-    for constraint in range(size):
-        code = (code ^ np.uint64(nodes[node, constraint])) * _HASH_MULTIPLIER
-        code ^= code >> np.uint64(32)
-    slot = np.int64(code) & (len(table) - 1)
-    while table[slot] >= 0:
-        same = 0
-        while same < size and nodes[table[slot], same] == nodes[node, same]:
-            same += 1
-        if same == size:
-            return False
-        slot = (slot + 1) & (len(table) - 1)
-    table[slot] = node
-    return True
-
-
-@bare_kernel
-def _index(nodes: Integers, table: Indices, first: int, end: int) -> int:
-    """Add the nodes ``first:end`` to a new hash table."""
-    for node in range(first, end):
-        _insert(nodes, table, node)
-    return end
-
-
-@bare_kernel
 def _expand(
-    nodes: Integers, table: Indices, head: int, count: int, moves: _Moves
-) -> tuple[int, int, bool]:
-    """Expand some nodes of the queue ``nodes[head:count]``.
-
-    Returns the new ``head`` and ``count``, and whether node ``head`` admits a forbidden form.
-    """
-    rows, rule, forbidden, steps = moves
-    size, last = nodes.shape[1] - 2, head + steps
-    while head < min(count, last) and count + len(rows) <= len(nodes):
-        if _next_admitted(nodes[head], forbidden, 0) >= 0:
-            return head, count, True
+    parents: Integers, rows: Signs, rule: int, forms: FormRows, children: Integers, is_error: Flags
+) -> int:
+    """Update each parent on each row, until one admits a form. Return how many were updated."""
+    for parent in range(len(parents)):
+        if _next_admitted(parents[parent], forms, 0) >= 0:
+            return parent
         for row in range(len(rows)):
-            for constraint in range(size):
-                nodes[count, constraint] = nodes[head, constraint]
-            if _update(nodes[count], rows[row], rule) and _insert(nodes, table, count):
-                nodes[count, size], nodes[count, size + 1] = head, row
-                count += 1
-        head += 1
-    return head, count, False
+            child = parent * len(rows) + row
+            for constraint in range(parents.shape[1]):
+                children[child, constraint] = parents[parent, constraint]
+            is_error[child] = _update(children[child], rows[row], rule)
+    return len(parents)

@@ -75,6 +75,7 @@ class StochasticTrainer:
         self._training, self._stages = training, training.stages()
         self._values = np.array(initial, np.float64)
         self._shown = self._mistakes = 0
+        self._trace: list[Mistake] = []
         table = CandidateTable.stack([o.tableau.violations for o in observations], given.size)
         merged = table.merged
         is_parse = np.zeros(len(merged), np.bool_)
@@ -93,11 +94,9 @@ class StochasticTrainer:
 
     def run(self) -> LearningRun:
         """Train to the end of the schedule or to a limit."""
-        mistakes: list[Mistake] = []
         stopped, notes = None, []
         try:
-            for mistake in self._train():
-                mistakes.append(mistake)
+            self._train()
         except Stopped as stop:
             stopped = stop.reason
             notes += [f"Gave up: {stop}."] * (stopped is Stop.GAVE_UP)
@@ -117,13 +116,13 @@ class StochasticTrainer:
             values=tuple(self._values.tolist()),
             noise=self._training.noise_sd,
             tableaux=self._shown,
-            trace=tuple(mistakes) if self._training.trace else None,
+            trace=tuple(self._trace) if self._training.trace else None,
             notes=tuple(notes),
             stopped=stopped,
         )
 
-    def _train(self) -> Iterator[Mistake]:
-        """Train, and with ``trace`` yield each mistake."""
+    def _train(self) -> None:
+        """Update the values, and with ``trace`` keep each mistake."""
         training, given = self._training, self._given
         name, noise, trace = training.name, training.noise_sd, training.trace
         data_rng, own_rng = np.random.default_rng(training.seed).spawn(2)
@@ -142,7 +141,7 @@ class StochasticTrainer:
                 )
                 self._shown, self._mistakes = self._shown + shown, self._mistakes + mistakes
                 if trace and mistakes:
-                    yield self._mistake(drawn[shown - 1], winner, guess)
+                    self._trace.append(self._mistake(drawn[shown - 1], winner, guess))
                 drawn = drawn[shown:]
 
     def _batches(self, rng: np.random.Generator) -> Iterator[tuple[float, Indices]]:
