@@ -10,14 +10,14 @@ from otsolve.counting.densities import UNIFORM, Density
 from otsolve.counting.kernels import workspace
 from otsolve.counting.kernels.drawing import draw_orders
 from otsolve.counting.kernels.memo import move_slots
-from otsolve.counting.kernels.recursion import count_sets
-from otsolve.counting.kernels.residues import ResidueSystem, residues_for
-from otsolve.counting.kernels.workspace import RowSets, SharedMemo, Workspace
+from otsolve.counting.kernels.recursion import find_volume
+from otsolve.counting.kernels.residues import MODULI, ResidueSystem, residues_for
+from otsolve.counting.kernels.workspace import SharedMemo, Workspace
 from otsolve.counting.simplification import ReducedERCs
 from otsolve.runtime.limits import bytes_left, cores, supervise
 from otsolve.runtime.threads import map_in_threads, slices
 from otsolve.utils.arrays import Integers
-from otsolve.utils.bits import mask_of, to_words
+from otsolve.utils.bits import mask_of, members, transpose, union
 from otsolve.utils.errors import InputError, Stop, Stopped
 
 MOST_ELEMENTS = 2048
@@ -57,15 +57,33 @@ class MemoSearch:
         self.residues = residues_for(bound, reduced.size)
         self.memo = _new_memo(reduced, sources, self.residues, self.words)
         self.work = self._new_work(0)
-        self._ws = self._sets([w for w, _ in reduced.rows])
-        self._ls = self._sets([l for _, l in reduced.rows])
         self._status = workspace.DONE
 
     def _sets(self, masks: list[int]) -> Integers:
-        return to_words(masks, 64 * self.words).view(np.int64).ravel()
+        return workspace.packed(masks, 64 * self.words)
 
     def _new_work(self, worker: int) -> Workspace:
-        return workspace.new_workspace(self.memo, self.words, len(self.reduced.rows), worker)
+        """The arrays of thread number ``worker``."""
+        reduced, size = self.reduced, len(self.reduced.densities)
+        above = list(reduced.parents)
+        for element in reduced.topological_order():
+            above[element] |= union(above[parent] for parent in members(above[element]))
+        disjunctions = [side for w, l in reduced.rows if w.bit_count() > 1 for side in (w, l)]
+        registers = np.zeros(workspace.REGISTERS, np.int64)
+        registers[workspace.WORKER] = worker
+        return Workspace(
+            below=self._sets(transpose(above, size)),
+            above=self._sets(above),
+            parents=self._sets([union(above)]),
+            disjunction_count=len(disjunctions) // 2,
+            disjunctions=self._sets(disjunctions),
+            live=np.empty(self.words * len(disjunctions), np.int64),
+            edges=np.empty(self.words * (size + len(reduced.rows) + 1), np.int64),
+            stack=np.empty((self.words + 1) * (size + 2) * (10 * size + 64), np.int64),
+            frames=np.empty((size + 1, 3), np.int64),
+            moduli=np.tile(self.memo.numbers[MODULI], self.memo.longest),
+            registers=registers,
+        )
 
     @property
     def states(self) -> int:
@@ -87,22 +105,12 @@ class MemoSearch:
         return next((count for status, count in outcomes if status == workspace.DONE), None)
 
     def _count(self, work: Workspace) -> tuple[int, int]:
-        starts = np.array([0, len(self.reduced.rows)], np.int64)
-        (outcome,) = self._run(work, self._ws, self._ls, starts, forget_from=0)
+        """Return a status, and the count if that status is ``DONE``."""
+        volume = np.zeros(self.residues.lanes, np.int64)
+        status = find_volume(self.width, self.memo, work, volume)
         _compiled_widths.add(self.width)
         self.halt()  # Whether it is done or needs room, the other threads should return.
-        return outcome
-
-    def _run(
-        self, work: Workspace, ws: Integers, ls: Integers, starts: Integers, forget_from: int
-    ) -> list[tuple[int, int]]:
-        """Return each set's status, and its count if that status is ``DONE``."""
-        volumes = np.zeros((len(starts) - 1, self.residues.lanes), np.int64)
-        sets = RowSets(ws, ls, starts, volumes, np.zeros(len(volumes), np.int64))
-        count_sets(self.width, self.memo, work, sets, forget_from)
-        orders = factorial(self.reduced.size)
-        counts = (self.residues.decode(volume, orders) for volume in volumes.tolist())
-        return list(zip(sets.statuses.tolist(), counts, strict=True))
+        return status, self.residues.decode(volume.tolist(), factorial(self.reduced.size))
 
     def halt(self) -> None:
         """Ask every thread to return."""
@@ -120,12 +128,6 @@ class MemoSearch:
         while (rankings := self.attempt()) is None and self.states <= most_states:
             self._make_room(self._status)
         return rankings
-
-    def count_sets_of(self, ws: Integers, ls: Integers, starts: Integers) -> list[int | None]:
-        """Count other sets of rows over the same elements; None where the memo fills up."""
-        used = int(self.memo.control[workspace.ARENA_USED])
-        outcomes = self._run(self.work, ws, ls, starts, forget_from=used)
-        return [count if status == workspace.DONE else None for status, count in outcomes]
 
     def draw(self, groups: Integers, random_words: Integers, orders: Integers) -> int:
         """After :meth:`count`, fill ``orders`` until the random words run out; return how many."""
@@ -175,8 +177,6 @@ class MemoSearch:
         if 8 * length > bytes_left():
             raise Stopped(Stop.MEMORY)
         table = _allocate(length, length)
-        # The system is slow to hand over fresh pages, so every core clears a part.
-        map_in_threads(lambda part, _: table[part].fill(0), slices(length))
         map_in_threads(
             lambda part, _: move_slots(self.width, old, table, part.start, part.stop),
             slices(len(old) // (self.words + 1)),
@@ -188,7 +188,7 @@ def _allocate(wanted: int, least: int) -> Integers:
     """An array of ``wanted`` words, or if the system refuses that, of no fewer than ``least``."""
     while wanted >= least:
         with suppress(MemoryError):
-            return np.empty(wanted, np.int64)
+            return np.zeros(wanted, np.int64)
         wanted = (wanted + least - 1) // 2
     raise Stopped(Stop.MEMORY)
 
@@ -227,7 +227,7 @@ def _new_memo(
         table=np.zeros((words + 1) * _FIRST_SLOTS, np.int64),
         arena=arena,
         control=control,
-        special=to_words([sources, nonuniform], 64 * words).view(np.int64).ravel(),
+        special=workspace.packed([sources, nonuniform, (1 << len(kinds)) - 1], 64 * words),
         densities=densities,
         numbers=residues.table,
         longest=longest,

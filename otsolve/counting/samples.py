@@ -4,20 +4,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from math import inf, log
-from typing import Any, Literal
+from math import log
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.answers.results import Result
-from otsolve.counting.fitting_rankings import sampler_of
+from otsolve.core.ercs import ERCSet
+from otsolve.counting.overt_search import OvertSearch
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.conflicts import conflict_of
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import InputError, Stopped
 from otsolve.utils.options import option
+
+if TYPE_CHECKING:  # It loads Numba.
+    from otsolve.counting.uniform import UniformSampler
 
 _MOST_PLACES = 10**8
 """A sample has a place for each constraint in each of its rankings."""
@@ -80,9 +84,21 @@ def draw_sample(
     if not search.first:
         return Sample(conflict=conflict_of(search.problem), analyses=0)
     result = Sample()
+    draw: _Draw
     rankings: list[tuple[str, ...]] = []
     try:
-        result, draw, batch = _exact(search, method) or _walk(search, burn_in, steps)
+        analyses, ercs = search.count(), search.first.ercs
+        if method == "walk" and analyses != 1:
+            raise InputError(
+                "the walk cannot pass from one analysis of hidden structure to another, so use "
+                f"{option('method', 'exact')}"
+            )
+        sampler = _uniform_sampler(ercs, method) if analyses == 1 else OvertSearch(search)
+        if sampler:
+            result = Sample(method="exact", population=sampler.rankings, analyses=analyses)
+            draw, batch = sampler.draw, 1 + _PLACES_PER_BATCH // (ercs.size + 1)
+        else:
+            result, draw, batch = _walk(ercs, burn_in, steps)
         while len(rankings) < n:
             rankings += map(tuple, names[draw(min(batch, n - len(rankings)), rng)].tolist())
     except Stopped as stop:
@@ -90,44 +106,27 @@ def draw_sample(
     return replace(result, rankings=tuple(rankings))
 
 
-def _exact(search: AnalysisSearch, method: SampleMethod | None) -> tuple[Sample, _Draw, int] | None:
-    """Return an empty result, the exact sampler and its batch size; or None in order to walk."""
-    from otsolve.counting.uniform import UniformSampler  # It loads Numba.
+def _uniform_sampler(ercs: ERCSet, method: SampleMethod | None) -> "UniformSampler | None":
+    """Return the exact sampler, or None in order to walk."""
+    from otsolve.counting.uniform import UniformSampler
 
-    if method != "walk":
-        may_walk = method is None and search.count() == 1
-        with suppress(*(Stopped, InputError) if may_walk else ()):
-            most_states = _STATES_BEFORE_WALKING if may_walk else inf
-            sampler = (
-                UniformSampler(search.first.ercs, most_states=most_states)
-                if search.first and search.count() == 1
-                else sampler_of(search)
-            )
-            result = Sample(method="exact", population=sampler.rankings, analyses=search.count())
-            return (
-                result,
-                sampler.draw,
-                1 + _PLACES_PER_BATCH // (len(search.problem.constraints) + 1),
-            )
+    if method == "exact":
+        return UniformSampler(ercs)
+    if method is None:
+        with suppress(Stopped, InputError):
+            return UniformSampler(ercs, most_states=_STATES_BEFORE_WALKING)
     checkpoint()  # The time limit or Ctrl-C, unlike a full memo, is no reason to walk.
     return None
 
 
-def _walk(
-    search: AnalysisSearch, burn_in: int | None, steps: int | None
-) -> tuple[Sample, _Draw, int]:
+def _walk(ercs: ERCSet, burn_in: int | None, steps: int | None) -> tuple[Sample, _Draw, int]:
     """Return an empty result, the random walk and its batch size."""
     from otsolve.counting.walk import walk  # It loads Numba.
 
-    if not search.first or search.count() != 1:
-        raise InputError(
-            "the walk cannot pass from one analysis of hidden structure to another, so use "
-            f"{option('method', 'exact')}"
-        )
-    cube = max(search.first.ercs.size, 4) ** 3
+    cube = max(ercs.size, 4) ** 3
     burn_in = round(cube * log(cube) / 3) if burn_in is None else burn_in
     steps = steps or cube // 2
-    draw = partial(walk, search.first.ercs, burn_in=burn_in, steps_between=steps)
+    draw = partial(walk, ercs, burn_in=burn_in, steps_between=steps)
     # Each batch is a walk of its own, so that a limit keeps the batches before it.
     batch = 1 + max(_STEPS_PER_BATCH, 4 * burn_in) // steps
     return Sample(method="walk", burn_in=burn_in, steps=steps, analyses=1), draw, batch

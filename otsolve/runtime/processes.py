@@ -22,6 +22,7 @@ def run_python(code: str, request: bytes, progress: str = "") -> bytes:
     >>> run_python("print(input().upper(), end='')", b"onset")
     b'ONSET'
     """
+    checkpoint(progress)
     pipe = subprocess.PIPE
     child = subprocess.Popen(
         [sys.executable, "-P", "-c", code], stdin=pipe, stdout=pipe, stderr=pipe

@@ -15,7 +15,7 @@ from numba.core import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-from otsolve.runtime.jit import intrinsic
+from otsolve.runtime.wide_words import address_in, instruction
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.IntType(32), LANES)
@@ -37,24 +37,23 @@ def vectors(count: int) -> NDArray[np.int32]:
     return room[begin : begin + count * LANES].reshape(count, LANES)
 
 
-def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _vector:
+def _as_vector(builder: Any, value: Any) -> Any:
+    if value.type == _VECTOR:
         return value
-    scalar, zeros = context.cast(builder, value, kind, types.int32), _VECTOR(None)
-    return builder.shuffle_vector(
-        builder.insert_element(zeros, scalar, scalar.type(0)), zeros, zeros
-    )
+    scalar, zeros = builder.trunc(value, _VECTOR.element), _VECTOR(None)
+    in_first_lane = builder.insert_element(zeros, scalar, scalar.type(0))
+    return builder.shuffle_vector(in_first_lane, zeros, zeros)
 
 
-def _define(function: Any, result: Any, instruction: Callable[..., Any]) -> None:
+def _define(function: Any, result: Any, build: Callable[..., Any]) -> None:
     """Let kernels call a function of two arguments on vectors."""
 
     def typer(left: Any, right: Any) -> Any:
-        return result if left == _vector else None
+        cast = _vector if right == _vector else types.int64
+        return result(left, cast) if left == _vector else None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        right = _as_vector(context, builder, arguments[1], signature.args[1])
-        return instruction(builder, arguments[0], right)
+        return build(builder, arguments[0], _as_vector(builder, arguments[1]))
 
     type_callable(function)(lambda context: typer)
     lower_builtin(function, _VectorType, _VectorType)(emit)
@@ -62,11 +61,11 @@ def _define(function: Any, result: Any, instruction: Callable[..., Any]) -> None
 
 
 def _comparison(sign: str) -> Callable[..., Any]:
-    def instruction(builder: Any, left: Any, right: Any) -> Any:
+    def build(builder: Any, left: Any, right: Any) -> Any:
         bits = builder.bitcast(builder.icmp_signed(sign, left, right), ir.IntType(LANES))
         return builder.zext(bits, ir.IntType(64))
 
-    return instruction
+    return build
 
 
 _define(operator.add, _vector, ir.IRBuilder.add)
@@ -79,51 +78,31 @@ _define(min, _vector, lambda builder, a, b: builder.select(builder.icmp_signed("
 _define(max, _vector, lambda builder, a, b: builder.select(builder.icmp_signed(">", a, b), a, b))
 
 
-def _row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    index = context.cast(builder, arguments[1], signature.args[1], types.int64)
-    first = builder.gep(data, [builder.mul(index, index.type(LANES))])
-    return builder.bitcast(first, _VECTOR.as_pointer())
+def _row(builder: Any, array: Any, row: Any) -> Any:
+    return address_in(builder, array, builder.mul(row, row.type(LANES)), _VECTOR)
 
 
-@intrinsic
-def load(typing: Any, array: Any, row: Any) -> Any:
+@instruction(_vector)
+def load(builder: Any, array: Any, row: Any) -> Any:
     """``array[row]`` as a vector."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_row(context, builder, signature, arguments), align=4)
-
-    return _vector(array, row), emit
+    return builder.load(_row(builder, array, row), align=4)
 
 
-@intrinsic
-def store(typing: Any, array: Any, row: Any, vector: Any) -> Any:
+@instruction(types.void)
+def store(builder: Any, array: Any, row: Any, vector: Any) -> None:
     """Set ``array[row]`` to a vector."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _row(context, builder, signature, arguments), align=4)
-        return context.get_dummy_value()
-
-    return types.void(array, row, _vector), emit
+    builder.store(vector, _row(builder, array, row), align=4)
 
 
-@intrinsic
-def splat(typing: Any, number: Any) -> Any:
+@instruction(_vector)
+def splat(builder: Any, number: Any) -> Any:
     """A vector with one integer in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _as_vector(context, builder, arguments[0], signature.args[0])
-
-    return _vector(number), emit
+    return _as_vector(builder, number)
 
 
-@intrinsic
-def where(typing: Any, mask: Any, inside: Any, outside: Any) -> Any:
+@instruction(_vector)
+def where(builder: Any, mask: Any, inside: Any, outside: Any) -> Any:
     """``inside`` in the lanes of a mask, ``outside`` in the rest. Either may be an integer."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.trunc(arguments[0], ir.IntType(LANES))
-        values = (_as_vector(context, builder, arguments[i], signature.args[i]) for i in (1, 2))
-        return builder.select(builder.bitcast(bits, ir.VectorType(ir.IntType(1), LANES)), *values)
-
-    return _vector(types.int64, inside, outside), emit
+    bits = builder.trunc(mask, ir.IntType(LANES))
+    lanes = builder.bitcast(bits, ir.VectorType(ir.IntType(1), LANES))
+    return builder.select(lanes, _as_vector(builder, inside), _as_vector(builder, outside))

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import otsolve
 from otsolve import ERC, ERCSet, Stop, Tableau, Tableaux
 from otsolve.counting import count_rankings
+from otsolve.counting.many_counts import count_bases
 from otsolve.formats.loading import load
 from otsolve.languages import (
     all_languages,
@@ -22,7 +23,6 @@ from otsolve.languages import (
 )
 from otsolve.languages.listing import RankingSpace, largest_first
 from otsolve.languages.typology_problem import TypologyProblem
-from otsolve.languages.volumes.basis_volumes import count_bases
 from otsolve.utils.bits import to_words
 from tests.languages.test_typology import chain, random_tableaux, systems
 from tests.oracles import naive_typology

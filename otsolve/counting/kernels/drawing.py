@@ -11,7 +11,7 @@ from otsolve.counting.kernels.polynomials import degree_of, plus, term_of, times
 from otsolve.counting.kernels.recursion import evaluate_states
 from otsolve.counting.kernels.residues import FACTORIAL, INVERSES, MODULI
 from otsolve.counting.kernels.steps import push_steps
-from otsolve.counting.kernels.workspace import SharedMemo, Workspace, cell_of, everything_in, key_of
+from otsolve.counting.kernels.workspace import SharedMemo, Workspace, cell_of, get, key_of
 from otsolve.runtime.wide_words import empty, first, montgomery, single
 from otsolve.utils.arrays import Integers
 
@@ -88,7 +88,7 @@ def draw_orders(
     """
     like, size, lanes = empty(width), len(memo.densities), memo.numbers.shape[1]
     totals, choices = np.empty((size + 1, lanes), np.int64), np.empty(size, np.int64)
-    used, everything = np.zeros(1, np.int64), everything_in(size, like)
+    used, everything = np.zeros(1, np.int64), get(memo.special, 2, like)
     for sample in range(len(orders)):
         order, unplaced = orders[sample], everything
         for position in range(len(order)):

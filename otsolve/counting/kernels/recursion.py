@@ -12,19 +12,11 @@ from otsolve.counting.kernels.polynomials import (
     scratch,
     term_of,
 )
-from otsolve.counting.kernels.steps import gather_live, list_edges, load_rows, push_step, push_steps
-from otsolve.counting.kernels.workspace import (
-    RowSets,
-    Set,
-    SharedMemo,
-    Workspace,
-    cell_of,
-    everything_in,
-    get,
-    key_of,
-)
+from otsolve.counting.kernels.steps import gather_live, list_edges, push_step, push_steps
+from otsolve.counting.kernels.workspace import Set, SharedMemo, Workspace, cell_of, get, key_of
 from otsolve.runtime.jit import atomic_read, prefetch
 from otsolve.runtime.wide_words import empty, size_of
+from otsolve.utils.arrays import Integers
 
 
 @inlined
@@ -94,39 +86,19 @@ def evaluate_states(memo: SharedMemo, work: Workspace, end: int, like: Set) -> i
             start, end, visited = frames[depth, 0], start, frames[depth, 1]
 
 
-@inlined
-def _begin(memo: SharedMemo, work: Workspace) -> bool:
-    """Reserve the temporary polynomials; return False if the arena is full."""
-    work.registers[workspace.NEXT] = work.registers[workspace.LIMIT] = 0
-    work.registers[workspace.SCRATCH] = allocate(memo, work, 3 * (1 + len(work.moduli)))
-    return work.registers[workspace.SCRATCH] > 0
-
-
 @bare_kernel
-def count_sets(
-    width: tuple[int, ...], memo: SharedMemo, work: Workspace, sets: RowSets, forget_from: int
-) -> None:
-    """Fill in the volume and the status of each ERC set.
-
-    Unless ``forget_from`` is 0, each set begins with an empty table, and with the arena free from
-    that offset on.
-    """
-    ws, ls, starts, volumes, statuses = sets
-    like, size = empty(width), len(memo.densities)
-    everything = everything_in(size, like)
-    for i in range(len(starts) - 1):
-        if forget_from:
-            for word in range(len(memo.table)):
-                memo.table[word] = 0
-            memo.control[workspace.ARENA_USED] = forget_from
-        statuses[i] = workspace.DONE if _begin(memo, work) else workspace.ARENA_FULL
-        first, last = starts[i], starts[i + 1]
-        if statuses[i] == workspace.DONE and load_rows(work, ws, ls, first, last, size, like):
-            count = list_edges(work, everything, like, gather_live(work, everything))
-            end = push_step(memo, work, 0, like, everything, count)
-            statuses[i] = evaluate_states(memo, work, end, like)
-            if statuses[i] == workspace.DONE:
-                # At t = 0 only the first coefficient is left.
-                value = term_of(memo, work, 0, like)
-                for lane in range(volumes.shape[1]):
-                    volumes[i, lane] = memo.arena[value + 1 + lane]
+def find_volume(width: tuple[int, ...], memo: SharedMemo, work: Workspace, volume: Integers) -> int:
+    """Return a status and, if it is ``DONE``, write the residues of the r-volume to ``volume``."""
+    registers, like = work.registers, empty(width)
+    registers[workspace.NEXT] = registers[workspace.LIMIT] = 0
+    registers[workspace.SCRATCH] = allocate(memo, work, 3 * (1 + len(work.moduli)))
+    if not registers[workspace.SCRATCH]:
+        return workspace.ARENA_FULL
+    everything = get(memo.special, 2, like)
+    count = list_edges(work, everything, gather_live(work, everything))
+    status = evaluate_states(memo, work, push_step(memo, work, 0, like, everything, count), like)
+    if status == workspace.DONE:
+        value = term_of(memo, work, 0, like)
+        for lane in range(len(volume)):  # At t = 0 only the first coefficient is left.
+            volume[lane] = memo.arena[value + 1 + lane]
+    return status

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from otsolve.counting.kernels import inlined
-from otsolve.counting.kernels.residues import MODULI
-from otsolve.runtime.wide_words import read, single, words_in, write
+from otsolve.runtime.wide_words import read, words_in, write
 from otsolve.utils.arrays import Integers
+from otsolve.utils.bits import to_words
 
 Set = Any  # a wide_words.WideSet
 
@@ -28,7 +28,7 @@ class SharedMemo(NamedTuple):
     control: Integers
     """The stop flag, the words of the arena in use, and the number of states."""
     special: Integers
-    """Two sets: the sources, and the elements whose density is not uniform."""
+    """Three sets: the sources, the elements whose density is not uniform, and all elements."""
     densities: Integers
     """For each element, its degree and the offsets of its density and of its three integrals."""
     numbers: Integers
@@ -44,6 +44,9 @@ class Workspace(NamedTuple):
     """For each element, all that it must outrank through rows with one W."""
     above: Integers
     """For each element, all that must outrank it through such rows."""
+    parents: Integers
+    """One set: the elements that must outrank any through such rows."""
+    disjunction_count: int
     disjunctions: Integers
     """The W set and the L set of each row with several Ws."""
     live: Integers
@@ -58,43 +61,15 @@ class Workspace(NamedTuple):
     moduli: Integers
     """The moduli, repeated for each coefficient."""
     registers: Integers
-    """Single numbers, named below, and last the set of elements that have children."""
+    """Single numbers, named below."""
 
 
-class RowSets(NamedTuple):
-    """ERC sets to count, and room for the answers. Set i has the rows from ``starts[i]`` on."""
-
-    ws: Integers
-    ls: Integers
-    starts: Integers
-    volumes: Integers
-    """For each set, the residues of its r-volume."""
-    statuses: Integers
+SCRATCH, NEXT, LIMIT, NEW_STATES, WORKER, REGISTERS = range(6)
 
 
-DISJUNCTIONS, SCRATCH, NEXT, LIMIT, NEW_STATES, WORKER, PARENTS = range(7)
-
-
-def new_workspace(memo: SharedMemo, words: int, rows: int, worker: int) -> Workspace:
-    """The arrays of thread number ``worker``, for ERC sets of at most ``rows`` rows."""
-    size = len(memo.densities)
-    registers = np.zeros(PARENTS + words, np.int64)
-    registers[WORKER] = worker
-
-    def sets(count: int) -> Integers:
-        return np.empty(count * words, np.int64)
-
-    return Workspace(
-        below=sets(size),
-        above=sets(size),
-        disjunctions=sets(2 * rows),
-        live=sets(2 * rows),
-        edges=sets(size + rows + 1),
-        stack=np.empty((words + 1) * (size + 2) * (10 * size + 64), np.int64),
-        frames=np.empty((size + 1, 3), np.int64),
-        moduli=np.tile(memo.numbers[MODULI], memo.longest),
-        registers=registers,
-    )
+def packed(sets: list[int], size: int) -> Integers:
+    """An array of sets, each wide enough for ``size`` members."""
+    return to_words(sets, size).view(np.int64).ravel()
 
 
 @inlined
@@ -127,11 +102,3 @@ def push(stack: Integers, top: int, members: Set, number: int) -> int:
     write(stack, top * (words_in(members) + 1), members)
     stack[np.uint64(cell_of(top, members))] = number
     return top + 1
-
-
-@inlined
-def everything_in(size: int, like: Set) -> Set:
-    """The set ``range(size)``."""
-    for element in range(size):
-        like |= single(like, element)
-    return like

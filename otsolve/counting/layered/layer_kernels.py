@@ -17,7 +17,7 @@ from otsolve.counting.kernels import bare_kernel, inlined
 from otsolve.counting.kernels.workspace import Set, get
 from otsolve.runtime.jit import atomic_add, atomic_read
 from otsolve.runtime.wide_words import (
-    additive_bucket,
+    bucket,
     empty,
     first,
     multiply_add,
@@ -59,15 +59,6 @@ class RowTables(NamedTuple):
     """The elements that are W or L in any of some rows."""
 
 
-class SourceLayer(NamedTuple):
-    """The layer whose weights are being passed on."""
-
-    table: Integers
-    limbs: int
-    unclaimed: Integers
-    """One number: the first slot that no thread has taken."""
-
-
 class StepBatch(NamedTuple):
     """The arrays that each thread has to itself, from which it resumes after a failed step."""
 
@@ -88,7 +79,7 @@ def _list_step(
     """Add a step to a list of ``count`` steps, and return the new count."""
     row, step = np.uint64(gap), np.uint64(count)
     slot_bytes = 8 * (words_in(state) + targets[row, LIMBS])
-    address = targets[row, ADDRESS] + additive_bucket(state, targets[row, SLOTS]) * slot_bytes
+    address = targets[row, ADDRESS] + bucket(state, targets[row, SLOTS]) * slot_bytes
     prefetch_to_write(address)
     prefetch_to_write(address + slot_bytes + 8 * words_in(state))
     write(batch.states, count * words_in(state), state)
@@ -183,16 +174,17 @@ def pass_weights(
     width: tuple[int, ...],
     row_width: tuple[int, ...],
     rows: RowTables,
-    source: SourceLayer,
+    layer: Integers,
+    limbs: int,
+    unclaimed: Integers,
     targets: Integers,
     batch: StepBatch,
 ) -> tuple[int, int]:
-    """Take every step from the unclaimed slots of a layer.
+    """Take every step from a layer's slots, from ``unclaimed[0]`` on, which threads share.
 
     If there is only one target, its gap is 0, and the states are copied to it as they are.
     Return a status and the gap of the step that failed, if one did. The next call resumes there.
     """
-    layer, limbs, unclaimed = source
     like, progress = empty(width), batch.progress
     words = words_in(like)
     slots = len(layer) // (words + limbs)

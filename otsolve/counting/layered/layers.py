@@ -19,20 +19,20 @@ from math import perm
 
 import numpy as np
 
+from otsolve.counting.kernels.workspace import packed
 from otsolve.counting.layered.layer_kernels import (
     BATCH,
     BUSY,
     DONE,
     TOO_NARROW,
     RowTables,
-    SourceLayer,
     StepBatch,
     pass_weights,
 )
 from otsolve.counting.simplification import ReducedERCs
 from otsolve.runtime.limits import bytes_left, checkpoint, cores, supervise
 from otsolve.utils.arrays import Integers
-from otsolve.utils.bits import from_words, to_words, transpose
+from otsolve.utils.bits import from_words, transpose
 
 _FACTOR_BITS = 60
 _STATES_WORTH_THREADS = 3000
@@ -71,8 +71,8 @@ class LayeredCount:
         wins = transpose([w for w, _ in reduced.rows], self.size)
         marks = [side for w, l in reduced.rows for side in (w | l, w)]
         self._rows = RowTables(
-            wins=_packed([*wins, (1 << count) - 1], count).ravel(),
-            marks=_packed(marks, self.size).ravel(),
+            wins=packed([*wins, (1 << count) - 1], count),
+            marks=packed(marks, self.size),
             win_unions=_unions(wins, count),
             loser_unions=_unions([l for _, l in reduced.rows], self.size),
             mark_unions=_unions(marks[::2], self.size),
@@ -83,7 +83,7 @@ class LayeredCount:
     def count(self) -> int:
         """Return the count."""
         layer, *later = (self._new_layer(0, 1) for _ in range(1 + self._widest_gap))
-        layer.table[: self.words] = _packed([(1 << self.size) - 1], self.size)
+        layer.table[: self.words] = packed([(1 << self.size) - 1], self.size)
         layer.table[self.words], layer.states = 3, 1  # 3 is how the weight 1 is stored.
         for size in range(self.size, 0, -1):
             factors = [perm(size - 1, isolated) for isolated in range(len(later))]
@@ -168,8 +168,8 @@ class LayeredCount:
                 (target.table.ctypes.data, target.slots, target.probes, target.limbs, factor)
                 for target, factor in zip(targets, factors, strict=True)
             ]
-            source = SourceLayer(layer.table, layer.limbs, unclaimed)
-            arguments = (*self._widths, self._rows, source, np.array(described, np.int64), batch)
+            source = layer.table, layer.limbs, unclaimed
+            arguments = (*self._widths, self._rows, *source, np.array(described, np.int64), batch)
             while (outcome := pass_weights(*arguments))[0] == BUSY:
                 time.sleep(_SECONDS_TO_WAIT)
             return outcome
@@ -188,13 +188,9 @@ class LayeredCount:
         return {outcome for outcome in outcomes if outcome[0] != DONE}
 
 
-def _packed(sets: list[int], size: int) -> Integers:
-    return to_words(sets, size).view(np.int64)
-
-
 def _unions(sets: list[int], size: int) -> Integers:
     """For each group of eight sets, the unions of its 256 subgroups."""
-    groups = _packed(sets + [0] * (-len(sets) % 64), size).reshape(-1, 8, -(-size // 64))
+    groups = packed(sets + [0] * (-len(sets) % 64), size).reshape(-1, 8, -(-size // 64))
     unions = np.zeros_like(groups[:, :1])
     for member in range(8):
         unions = np.concatenate([unions, unions | groups[:, member, None]], axis=1)
