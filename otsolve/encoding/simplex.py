@@ -5,7 +5,6 @@ so neither huge counts nor nearly equal rows can give a false answer. More requi
 imposed on a solution, which then moves on from where it is.
 """
 
-from collections.abc import Sequence
 from fractions import Fraction
 from math import lcm
 from typing import NamedTuple, Self
@@ -16,7 +15,6 @@ from otsolve.encoding.integers import Exact, as_integers, exact_product, largest
 from otsolve.runtime.limits import checkpoint
 
 _SAFE_FACTOR = 2**30
-_MOST_ROWS_PRICED = 256
 
 
 class Vertex(NamedTuple):
@@ -66,32 +64,17 @@ class Vertex(NamedTuple):
 
     def impose(self, requirements: Exact) -> "Vertex":
         """The vertex for these requirements, which must begin with those imposed before."""
-        if len(requirements) <= _MOST_ROWS_PRICED:
-            return self._meet(requirements, range(len(requirements)))
-        # Looking at every row would cost more than a pivot, so meet the worst few at a time.
-        few = _MOST_ROWS_PRICED // 4
-        vertex = self._meet(requirements[:1], [0])  # This also brings every weight up to 1.
-        while vertex.feasible:
-            slack = exact_product(requirements, vertex.vectors[-1])
-            if not len(unmet := (slack < 0).nonzero()[0]):
-                break
-            worst = unmet[slack[unmet].argsort()[:few]]
-            vertex = vertex._meet(requirements[worst], worst.tolist())
-        return vertex
-
-    def _meet(self, rows: Exact, numbers: Sequence[int]) -> "Vertex":
-        """Pivot until these rows are met, and every weight is at least 1."""
         vertex = self
-        while vertex.feasible and len(rows):
+        while vertex.feasible and len(requirements):
             point = vertex.vectors[-1]
             if point[lightest := int(point.argmin())] < point[-1]:
                 vertex = vertex._pivot(_bound(lightest, len(self.tight)), ~lightest)
                 continue
-            slack = exact_product(rows, point)
+            slack = exact_product(requirements, point)
             if slack[worst := int(slack.argmin())] >= 0:
                 break
             checkpoint("Finding the least weights")
-            vertex = vertex._pivot(rows[worst], numbers[worst])
+            vertex = vertex._pivot(requirements[worst], worst)
         return vertex
 
     def _pivot(self, row: Exact, number: int) -> "Vertex":

@@ -44,6 +44,12 @@ class Grammar(ABC):
     noise: float = 0.0
     """The standard deviation of any noise that is added to its numbers at each evaluation."""
 
+    is_categorical: bool = False
+    """Whether it picks winners outright, so that its probabilities are not worth printing."""
+
+    is_estimated: bool = False
+    """Whether the probabilities come from random trials, so that no verdict is proved."""
+
     @abstractmethod
     def probabilities(self, table: CandidateTable) -> Sequence[Fraction] | Sequence[float]:
         """For each row, the chance that it is its input's output.
@@ -62,16 +68,6 @@ class Grammar(ABC):
         chances = np.array(self.probabilities(table) if known is None else known, float)
         with np.errstate(divide="ignore"):
             return np.log(chances if rows is None else chances[rows])
-
-    @property
-    def is_categorical(self) -> bool:
-        """Whether it picks winners outright, so that its probabilities are not worth printing."""
-        return False
-
-    @property
-    def is_estimated(self) -> bool:
-        """Whether the probabilities come from random trials, so that no verdict is proved."""
-        return False
 
     def as_ranking(self) -> Ranking | None:
         """The strata that it evaluates by, apart from any noise; None if it has none."""

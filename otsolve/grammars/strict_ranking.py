@@ -24,16 +24,13 @@ class StrictRanking(Grammar):
     ranking: Ranking
     """The strata."""
     needs = theory = "ot"
+    is_categorical = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "constraints", self.ranking.constraints)
 
     def __str__(self) -> str:
         return str(self.ranking)
-
-    @property
-    def is_categorical(self) -> bool:
-        return True
 
     def as_ranking(self) -> Ranking:
         return self.ranking

@@ -93,15 +93,12 @@ class HarmonicGrammar(WeightedGrammar):
     """
 
     theory = framework = "hg"
+    is_categorical = True
 
     @cached_property
     def needs(self) -> CandidateSet:  # type: ignore[override]
         """HG's contenders; or all, since a bounded candidate can win under a weight of 0."""
         return "hg" if min(self.weights, default=1) > 0 else "maxent"
-
-    @property
-    def is_categorical(self) -> bool:
-        return True
 
     def probabilities(self, table: CandidateTable) -> list[Fraction]:
         return equal_shares(table, self.most_probable(table))

@@ -11,17 +11,11 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import is_consistent
 from otsolve.grammars import HarmonicGrammar
-from otsolve.languages.typology_problem import EntryWriter
-from otsolve.languages.weighted_typologies import (
-    HarmonicTypology,
-    WeightedWinners,
-    weighted_typology,
-)
+from otsolve.languages.weighted_typologies import HarmonicTypology, WeightedWinners
 from otsolve.restrictive.inventories import has_rich_base
 from otsolve.theories.theory import Theory
 from otsolve.utils.displayed import dataframe
 from otsolve.utils.errors import Stop
-from otsolve.utils.options import AtLeastOne
 from otsolve.utils.records import Forwarded
 from otsolve.weights.least_weights import WeightConflict, least_weights
 
@@ -45,11 +39,11 @@ class HarmonicSolution(Result):
     json_fields = "framework status in_ot exact_weights multipliers"
     framework = "hg"
 
-    grammar: HarmonicGrammar | None
+    grammar: HarmonicGrammar | None = None
     """The least weights."""
-    proof: WeightConflict | None
+    proof: WeightConflict | None = None
     """If there are none, the differences and multipliers of the pairs in ``conflict``."""
-    in_ot: bool
+    in_ot: bool = False
     """Whether some ranking fits the data."""
 
     @property
@@ -101,13 +95,9 @@ class HarmonicGrammarTheory(Theory):
         found = least_weights(problem)
         notes = [_GIVEN] * bool(problem.given)
         if isinstance(found, WeightConflict):
-            solution = HarmonicSolution(
-                grammar=None, proof=found, conflict=found.pairs, in_ot=False
-            )
+            solution = HarmonicSolution(proof=found, conflict=found.pairs)
         else:
-            solution = HarmonicSolution(
-                grammar=found, proof=None, in_ot=is_consistent(problem.ercs)
-            )
+            solution = HarmonicSolution(grammar=found, in_ot=is_consistent(problem.ercs))
             notes += [_LEAD] * bool(problem.tableaux.pruned_to)
             notes += [_NOT_RESTRICTIVE] * has_rich_base(problem)
         return with_remarks(solution._noting(*notes), problem)
@@ -118,19 +108,10 @@ class HarmonicGrammarTheory(Theory):
         for groups, least, in_ot in harmonic_languages(problem.tableaux.table, problem.given):
             yield WeightedWinners(groups, least[:-1], least[-1], in_ot)
 
-    def typology(
-        self,
-        problem: Problem,
-        *,
-        count_only: bool = False,
-        top: AtLeastOne | None = None,
-        output: EntryWriter | None = None,
-        exhaustive: bool = False,
-    ) -> HarmonicTypology:
-        """The languages of weights. These include all of OT's, which can be counted apart."""
+    def _completed(self, result: HarmonicTypology, problem: Problem) -> HarmonicTypology:
+        """The listing, with any of OT's languages that it missed added to its counts."""
         from otsolve.languages.sizes.language_counts import count_languages  # It imports Numba.
 
-        result = weighted_typology(self, problem, count_only, top, output, exhaustive)
         if not (result.exact or result.stopped):
             size, stopped = count_languages(problem, _STEPS_TO_COUNT)
             missed = max(size - result.ot_count, 0)

@@ -87,7 +87,12 @@ class Theory:
         exhaustive: bool = False,
     ) -> Result:
         """The languages that its grammars give. By default, a listing of :meth:`languages`."""
-        return weighted_typology(self, problem, count_only, top, output, exhaustive)
+        listing = weighted_typology(self, problem, count_only, top, output, exhaustive)
+        return self._completed(listing, problem)
+
+    def _completed(self, result: Any, problem: Problem) -> Result:
+        """The listing of :meth:`typology`, with whatever else the theory knows."""
+        return result
 
     def refit(self, problem: Problem, grammar: Grammar) -> "Fit | None":
         """The fit that ``verify`` holds one of its grammars against, if there is one."""

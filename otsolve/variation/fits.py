@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf, log
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from otsolve.answers.results import Result
 from otsolve.core.problems import Problem
@@ -70,25 +70,14 @@ class Fit(DiagnosedResult):
     constraints = Forwarded[tuple[str, ...]]("problem.constraints.names")
     """The names of the constraints."""
 
-    @property
-    def title(self) -> str:
-        """What a plot calls its kind."""
-        return self.kind
-
-    @property
-    def qualifiers(self) -> list[str]:
-        """Phrases that a comparison adds to "proved" or "not proved"."""
-        return []
-
-    @property
-    def test_title(self) -> str:
-        """What the likelihood-ratio tests are said to be for."""
-        return self.kind
-
-    @property
-    def is_one_sided(self) -> bool:
-        """Whether a needless constraint adds nothing to the likelihood half of the time."""
-        return False
+    title: ClassVar[Any] = Forwarded[str]("kind")
+    """What a plot calls its kind."""
+    test_title: ClassVar[Any] = Forwarded[str]("kind")
+    """What the likelihood-ratio tests are said to be for."""
+    qualifiers: ClassVar[Any] = ()
+    """Phrases that a comparison adds to "proved" or "not proved"."""
+    is_one_sided: ClassVar[Any] = False
+    """Whether a needless constraint adds nothing to the likelihood half of the time."""
 
     predicted = Forwarded[tuple[Prediction, ...]]("evaluation.predicted", default=())
     """The observed and predicted frequency of each variant."""

@@ -38,7 +38,7 @@ Rates = CountedRates | StratifiedRates
 _MICROSECONDS_TO_TRY_ALL = 20e6
 _MICROSECONDS_TO_CLIMB = 5e6
 _MICROSECONDS_PER_BATCH = 50_000
-_MICROSECONDS_PER_NEIGHBOUR = 10
+MICROSECONDS_PER_NEIGHBOUR = 10
 _WIDEST_TO_COUNT = 8
 _LARGEST_BATCH = 4096
 _CLIMBS_WITHOUT_GAIN = 200
@@ -136,12 +136,10 @@ class _Scorer:
 class _GrammarSearch:
     """A search within one space of grammars."""
 
-    def __init__(
-        self, scorer: _Scorer, space: GrammarSpace, effort: float, seed: int | None
-    ) -> None:
+    def __init__(self, scorer: _Scorer, space: GrammarSpace, effort: float, seed: int) -> None:
         self._scorer, self._space, self._effort, self._seed = scorer, space, effort, seed
         self._variants = rates_for(space, scorer.conditions, scorer.given)
-        self._random = random.Random(seed or 0)
+        self._random = random.Random(seed)
         self._visited: set[ERCPairs] = set()
 
     def run(self) -> bool:
@@ -158,7 +156,7 @@ class _GrammarSearch:
             assert scorer.best is not None
             if max(map(int.bit_count, levels_of(scorer.best.grammar))) <= _WIDEST_TO_COUNT:
                 incumbent = scorer.best
-        each += _MICROSECONDS_PER_NEIGHBOUR * max(1, space.size / 10)
+        each += MICROSECONDS_PER_NEIGHBOUR * max(1, space.size / 10)
         affordable = self._effort * _MICROSECONDS_TO_CLIMB / each
         self._climb_repeatedly(incumbent, scorer.tried + affordable)
         return False
@@ -214,7 +212,7 @@ def best_grammar(
     constraints, problem = problem.constraints, canonical(problem)
     scorer, proved, stopped = _Scorer(TypologyProblem(problem)), False, None
     try:
-        proved = _GrammarSearch(scorer, space, effort, seed).run() or scorer.unbeatable
+        proved = _GrammarSearch(scorer, space, effort, seed or 0).run() or scorer.unbeatable
     except Stopped as stop:
         if scorer.best is None:
             raise

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from otsolve.languages.typology_problem import TypologyProblem
 from otsolve.runtime.limits import checkpoint
 from otsolve.variation.counted_rates import Grammars, stacked
-from otsolve.variation.grammar_search import batch_size, rates_for
+from otsolve.variation.grammar_search import MICROSECONDS_PER_NEIGHBOUR, batch_size, rates_for
 from otsolve.variation.grammar_spaces import GrammarSpace
 
 _MICROSECONDS_TO_TRY_ALL = 5e6
 _MICROSECONDS_TO_SAMPLE = 1e6
-_MICROSECONDS_PER_NEIGHBOUR = 10
 _NEIGHBOURS_PER_STEP = 32
 _DIGITS = 3
 
@@ -51,5 +50,5 @@ def _walk(space: GrammarSpace, each: float) -> Iterator[Grammars]:
         neighbours = space.neighbours(here) or [here]
         sample = rng.sample(neighbours, min(len(neighbours), _NEIGHBOURS_PER_STEP))
         yield stacked(sample, space.size)
-        spent += len(neighbours) * _MICROSECONDS_PER_NEIGHBOUR + len(sample) * each
+        spent += len(neighbours) * MICROSECONDS_PER_NEIGHBOUR + len(sample) * each
         here = sample[0] if rng.randrange(2 * space.size) else space.free

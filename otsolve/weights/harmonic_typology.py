@@ -52,7 +52,7 @@ class _Input(NamedTuple):
 
 
 def harmonic_languages(table: CandidateTable, given: ERCSet) -> Iterator[HarmonicWinners]:
-    """Yield each choice of winners that some weights give.
+    """Yield each choice of winners that some weights give, with the least such weights.
 
     Examples
     --------
@@ -71,9 +71,6 @@ def harmonic_languages(table: CandidateTable, given: ERCSet) -> Iterator[Harmoni
     spans = map(range, groups.starts[:-1], groups.starts[1:])
     inputs = [_input(groups, span, root, fixed, numbers) for span in spans]
     ercs = given.with_rows(numbers)
-    # A search path's requirements lie one after another here, and later paths overwrite them.
-    longest = (max((c.requirements for c in own.contenders.values()), key=len) for own in inputs)
-    path = np.concatenate([fixed, *longest])
 
     @cache
     def compatible(input: int, before: _PossibleWinner | None) -> Exact:
@@ -85,22 +82,20 @@ def harmonic_languages(table: CandidateTable, given: ERCSet) -> Iterator[Harmoni
         required = np.concatenate([fixed, before.requirements])
         return np.array([row for row, _ in winnable(marks, margin, root, required, rows)])
 
-    stack: list[Any] = [((), root, True, len(fixed), given_rows, None)]
+    stack: list[Any] = [((), root, True, fixed, given_rows, None)]
     while stack:
-        chosen, vertex, in_ot, end, live, last = stack.pop()
+        chosen, vertex, in_ot, required, live, last = stack.pop()
         if len(chosen) == len(inputs):
             yield HarmonicWinners(chosen, tuple(vertex[-1].tolist()), in_ot)
             continue
-        added = last.requirements if last else fixed
-        path[end - len(added) : end] = added
+        if last:
+            required = np.concatenate([required, last.requirements])
         marks, margin, contenders = inputs[len(chosen)]
-        for row, least in winnable(
-            marks, margin, vertex, path[:end], compatible(len(chosen), last)
-        ):
+        for row, least in winnable(marks, margin, vertex, required, compatible(len(chosen), last)):
             own = contenders[row]
-            both, longer = live | own.ercs, end + len(own.requirements)
+            both = live | own.ercs
             still_in_ot = in_ot and (both == live or is_consistent(ercs, both))
-            stack.append(((*chosen, own.group), least, still_in_ot, longer, both, own))
+            stack.append(((*chosen, own.group), least, still_in_ot, required, both, own))
 
 
 def _input(

@@ -7,13 +7,14 @@ of the weights is least. That is a linear program (Potts, Pater, Jesney, Bhatt a
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from math import gcd
 
 import numpy as np
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem
 from otsolve.encoding.integers import Exact, as_integers, exact_product
-from otsolve.encoding.linear import LinearProgram
+from otsolve.encoding.linear import minimize
 from otsolve.encoding.simplex import Vertex, requirements_of
 from otsolve.grammars import HarmonicGrammar
 from otsolve.utils.bits import members
@@ -21,7 +22,6 @@ from otsolve.utils.errors import CheckFailed, InputError, Stopped
 
 # Exact pivots are slow on large problems, so there a floating-point solver guides them.
 _MOST_ENTRIES_UNAIDED = 100_000
-_MOST_PAIRS_UNAIDED = 20
 _PRICE_OF_MARGIN = 1e7
 
 
@@ -107,10 +107,11 @@ def least_weights(problem: Problem) -> HarmonicGrammar | WeightConflict:
 
     multipliers = _minimal(vertex.refutation(rows), rows, start)
     chosen = rows[list(multipliers)].tolist()
+    times = [n * -row[-1] for n, row in zip(multipliers.values(), chosen, strict=True)]
     conflict = WeightConflict(
         problem.given.with_rows(pair(numbers[row]) for row in multipliers),
         tuple(tuple(Fraction(entry, -row[-1]) for entry in row[:-1]) for row in chosen),
-        _lowest_terms([n * -row[-1] for n, row in zip(multipliers.values(), chosen, strict=True)]),
+        tuple(n // gcd(*times) for n in times),
     )
     if min(conflict.multipliers) < 1 or max(conflict.totals) > 0:
         raise CheckFailed("the pairs found do not show that no weights fit")
@@ -121,28 +122,13 @@ def _likely_tight(rows: Exact) -> tuple[list[int], list[int]]:
     """For a large problem, the rows and the weights of 1 that decide it in floating point."""
     with suppress(OverflowError, Stopped):
         if rows.size > _MOST_ENTRIES_UNAIDED:
-            # The last variable pays dearly to shrink the margins, so there is always a solution.
-            size, margins = rows.shape[1] - 1, -rows[:, -1]
-            program = LinearProgram([1] * size + [_PRICE_OF_MARGIN], [1] * size + [0])
-            program.add_rows(np.column_stack([rows[:, :-1], margins]), margins)
-            if program.minimize() is not None:
-                return program.basis()
+            # The variables are the weights less 1, and one that pays dearly to shrink the margins.
+            matrix = np.column_stack([rows[:, :-1], -rows[:, -1]]).astype(float)
+            cost = np.append(np.ones(rows.shape[1] - 1), _PRICE_OF_MARGIN)
+            lower = -rows.astype(float).sum(axis=1)
+            if found := minimize(cost, np.inf, matrix, lower, np.full(len(rows), np.inf)):
+                return found.tight, found.bounded
     return [], []
-
-
-def _surely_feasible(rows: Exact) -> bool:
-    """Whether floating point finds weights under which, exactly, every winner leads."""
-    with suppress(OverflowError, Stopped):
-        program = LinearProgram(np.ones(rows.shape[1] - 1), lower=1)
-        program.add_rows(rows[:, :-1], -rows[:, -1])
-        if (weights := program.minimize()) is not None and weights.min() > 0:
-            return bool((exact_product(rows[:, :-1], as_integers(weights)[0]) > 0).all())
-    return False
-
-
-def _lowest_terms(numbers: list[int]) -> tuple[int, ...]:
-    divisor = np.gcd.reduce(np.array(numbers, object))
-    return tuple(number // divisor for number in numbers)
 
 
 def _minimal(multipliers: dict[int, int], rows: Exact, start: Vertex) -> dict[int, int]:
@@ -150,8 +136,6 @@ def _minimal(multipliers: dict[int, int], rows: Exact, start: Vertex) -> dict[in
     for dropped in list(multipliers):
         if dropped in multipliers:
             rest = [row for row in multipliers if row != dropped]
-            if len(rest) > _MOST_PAIRS_UNAIDED and _surely_feasible(rows[rest]):
-                continue
             if not (vertex := start.impose(rows[rest])).feasible:
                 multipliers = {rest[row]: n for row, n in vertex.refutation(rows[rest]).items()}
     return multipliers

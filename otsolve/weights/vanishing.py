@@ -16,12 +16,10 @@ from typing import NamedTuple
 import numpy as np
 
 from otsolve.encoding.integers import as_integers, exact_product
-from otsolve.encoding.linear import LinearProgram
+from otsolve.encoding.linear import ZERO, minimize
 from otsolve.utils.arrays import Flags, Floats
 from otsolve.weights.newton import LogPosterior
 
-_ROWS_AT_ONCE = 40
-_ZERO = 1e-9
 _LARGEST_DENOMINATOR = 10**6
 
 
@@ -49,35 +47,19 @@ def find_separation(objective: LogPosterior) -> Separation | None:
     while not (observed | vanishing).all():
         # Rows already found need not stay behind: an earlier direction can outweigh this one.
         lower, upper = np.where(vanishing, -inf, 0), np.where(observed, 0, inf)
-        best = _minimize(-rows[~vanishing].sum(axis=0), 1, rows, lower, upper)
-        if best is None or not (found := ~(vanishing | observed) & (rows @ best > _ZERO)).any():
+        cost = -rows[~vanishing].sum(axis=0)
+        best = minimize(cost / np.abs(cost).max(initial=1), 1, rows, lower, upper)
+        if not (best and (found := ~(vanishing | observed) & (rows @ best.point > ZERO)).any()):
             break
         vanishing |= found
     if not vanishing.any():
         return None
-    least = _minimize(np.ones(len(moves)), inf, rows, vanishing * 1.0, np.where(vanishing, inf, 0))
+    least = minimize(np.ones(len(moves)), inf, rows, vanishing * 1.0, np.where(vanishing, inf, 0))
     if least is None:
         return None
-    direction = least @ moves
-    direction[np.abs(direction) < _ZERO] = 0
+    direction = least.point @ moves
+    direction[np.abs(direction) < ZERO] = 0
     return Separation(vanishing, direction, _is_exact(objective, direction, vanishing))
-
-
-def _minimize(
-    cost: Floats, most: float, rows: Floats, lower: Floats, upper: Floats
-) -> Floats | None:
-    """Solve a linear program with few variables, adding its many rows only as they are broken."""
-    program = LinearProgram(cost / max(1, np.abs(cost).max(initial=0)), 0, most)
-    added = np.zeros(len(rows), bool)
-    while (point := program.minimize()) is not None:
-        sums = rows @ point
-        excess = np.where(added, 0, np.maximum(lower - sums, sums - upper))
-        if not len(broken := np.flatnonzero(excess > _ZERO)):
-            return point
-        worst = broken[np.argsort(-excess[broken])[:_ROWS_AT_ONCE]]
-        program.add_rows(rows[worst], lower[worst], upper[worst])
-        added[worst] = True
-    return None
 
 
 def _is_exact(objective: LogPosterior, direction: Floats, vanishing: Flags) -> bool:

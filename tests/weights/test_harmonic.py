@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
 from otsolve.encoding import simplex
-from otsolve.encoding.linear import LinearProgram
+from otsolve.encoding.linear import minimize
 from otsolve.weights import harmonic_typology, least_weights
 from tests.oracles import naive_harmonic as naive
 
@@ -75,8 +75,6 @@ def test_huge_counts_are_exact(system):
 def test_the_paths_for_large_problems(system):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(least_weights, "_MOST_ENTRIES_UNAIDED", 0)
-        patch.setattr(least_weights, "_MOST_PAIRS_UNAIDED", 0)
-        patch.setattr(simplex, "_MOST_ROWS_PRICED", 4)
         check_against_brute_force(system)
 
 
@@ -85,10 +83,9 @@ def test_a_larger_problem_agrees_with_floating_point():
     rows = rng.integers(-2, 3, (600, 15))
     rows *= np.sign(rows @ rng.integers(1, 50, 15))[:, None]
     rows = rows[rows.any(axis=1)]
-    program = LinearProgram(np.ones(15), lower=1)
-    program.add_rows(rows, lower=1)
+    excess = minimize(np.ones(15), np.inf, rows, 1 - rows.sum(axis=1), np.full(len(rows), np.inf))
     data = first_wins([[np.maximum(-row, 0), np.maximum(row, 0)] for row in rows])
-    assert float(solve(data).total) == pytest.approx(program.minimize().sum())
+    assert float(solve(data).total) == pytest.approx(15 + excess.point.sum())
 
 
 @pytest.mark.parametrize("seed", range(20))
