@@ -26,7 +26,6 @@ _LARGEST_EXACT = 2**53
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?: \d{3})+|([,.'])\d{3}(?:\1\d{3})+)")
 _DECIMAL_OR_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}")
-_DECIMALS = re.compile(r"-?\d*[.,]\d{2,}")
 _STARS = re.compile(r"[!\s]*+\*[*!\s]*|[✓✔√]")  # A tick is no star at all.
 _HYBRID = re.compile(r"([WL])\s*([\d*!\s]*)|([\d*!\s]+?)\s*([WL])")
 _WINS = re.compile(rf"{HAND}|x|y|yes|true|w|win|winner|opt|optimal", re.IGNORECASE)
@@ -77,11 +76,6 @@ def is_text(cell: str) -> bool:
     number = cell.rstrip("% ")
     is_numeric = is_mark(number) or _GROUPED.fullmatch(number) or _ERROR.fullmatch(cell)
     return not is_numeric and cell not in (_MISSING, "NaN", "nan", "Inf", "-Inf")
-
-
-def shows_decimals(cell: str) -> bool:
-    """Whether a number is written to two decimal places or more."""
-    return bool(_DECIMALS.fullmatch(cell))
 
 
 def is_winner_mark(cell: str) -> bool:

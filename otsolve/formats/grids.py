@@ -101,7 +101,7 @@ def _without_lines(rows: list[Row], width: int) -> list[Row]:
     A short row that ends in ``---`` is kept if that column has forms such as ``+--``.
     """
     lines = {n: cells for n, cells in rows if _SIGNS.fullmatch(cells[-1]) and _is_line(cells)}
-    others = [row for row in rows if row.number not in lines]
+    others = [row for row in rows if row.number not in lines] if lines else rows
     forms = Memo[int, set[str]](lambda c: set(map(_uniform, set(column_cells(others, c)))) - {""})
     kept = [
         Row(number, cells)

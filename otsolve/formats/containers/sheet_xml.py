@@ -18,11 +18,15 @@ from otsolve.formats.grids import check_size
 from otsolve.runtime.limits import checkpoint
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"(?:[^>]*[^/])?>')
+_EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+_SMALL_SHEET = 10_000_000
+_FORMULA_TAG = re.compile(rb"f(?<=[<:]f)")  # A search for a rare first letter is quickest.
 _FORMULA = re.compile(
     rb"<(?:\w+:)?c ([^>]*+)>\s*+<(?:\w+:)?f\b(?:[^>]*/>|[^>]*+>[^<]*+<[^>]*+>)"
     rb"\s*+(?:<(?:\w+:)?v\b[^>]*+>([^<]*+))?"
 )
 _REFERENCE = re.compile(rb'\br="([A-Z]+)(\d+)"')
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
 _CELL = re.compile(rb"<(?:\w+:)?c ([^>]*+)(?<!/)>(.*?)</(?:\w+:)?c>", re.DOTALL)
 _FONT_EFFECT = re.compile(rb'vertAlign val="su|strike(?! val="[0f])')
 _TAG_PREFIX = re.compile(rb"(</?)\w+:")
@@ -46,6 +50,8 @@ class SheetDetails:
     """The top left and bottom right corner of each merged cell."""
     texts: dict[Address, str] = field(default_factory=dict)
     """The text of each cell in which some is raised, lowered or struck out."""
+    may_have_errors: bool = True
+    """If false, the cells need not be searched for errors."""
 
 
 def check_sheet_sizes(archive: ZipFile) -> None:
@@ -56,12 +62,16 @@ def check_sheet_sizes(archive: ZipFile) -> None:
         elif name in _XLSX_FORMATS_AND_STRINGS:
             bounded_xml(archive, name)
         elif name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            # The extent that a sheet states includes cells that are only formatted.
-            columns, row = set(), b"0"
-            for cell in _FILLED_CELL.finditer(archive.read(name)):
-                columns.add(cell[1])
-                row = cell[2]
-            check_size(int(row), max(map(_column, columns), default=0))
+            with archive.open(name) as part:
+                xml = part.read(4096)
+                extent = _EXTENT.search(xml)
+                if not extent or _column(extent[1]) * int(extent[2]) > _SMALL_SHEET:
+                    # The stated extent includes cells that are only formatted, and cost nothing.
+                    columns, row = set(), b"0"
+                    for cell in _FILLED_CELL.finditer(xml + part.read()):
+                        columns.add(cell[1])
+                        row = cell[2]
+                    check_size(int(row), max(map(_column, columns), default=0))
 
 
 def _check_ods_size(xml: bytes) -> None:
@@ -83,12 +93,11 @@ def _column(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
 
 
-def sheet_details(archive: ZipFile | None, sheet: str) -> SheetDetails:
-    """The details of a sheet of an xlsx or ods file. Other kinds of file have none."""
-    names = archive.namelist() if archive else []
-    if archive and "xl/workbook.xml" in names:
+def sheet_details(archive: ZipFile, sheet: str) -> SheetDetails | None:
+    """The details of a sheet of an xlsx or ods file, or None for another kind of file."""
+    if "xl/workbook.xml" in archive.namelist():
         return _xlsx_details(archive, sheet)
-    return _ods_details(archive, sheet) if archive and "content.xml" in names else SheetDetails()
+    return _ods_details(archive, sheet) if "content.xml" in archive.namelist() else None
 
 
 def _xlsx_details(archive: ZipFile, sheet: str) -> SheetDetails:
@@ -98,8 +107,10 @@ def _xlsx_details(archive: ZipFile, sheet: str) -> SheetDetails:
     links = fromstring(bounded_xml(archive, "xl/_rels/workbook.xml.rels"))
     (target,) = (link.get("Target", "") for link in links if link.get("Id") in ids)
     xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-    details = SheetDetails(texts=dict(_xlsx_texts(archive, xml)))
-    formulas = _FORMULA.findall(xml)
+    details = SheetDetails(texts=dict(_xlsx_texts(archive, xml)), may_have_errors=b' t="e' in xml)
+    for left, top, right, bottom in _MERGED.findall(xml, max(0, xml.rfind(b"sheetData>"))):
+        details.merged.append(((int(top), _column(left)), (int(bottom), _column(right))))
+    formulas = _FORMULA.findall(xml) if _FORMULA_TAG.search(xml) else []
     # Libraries that cannot calculate may store 0 for every formula, and ask for a recalculation.
     asks = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
     is_uncalculated = asks and all(value in (b"", b"0") for _, value in formulas)

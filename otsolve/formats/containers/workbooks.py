@@ -15,7 +15,7 @@ from otsolve.formats.containers.documents import (
     with_cells,
 )
 from otsolve.formats.containers.python_tables import value_rows
-from otsolve.formats.containers.sheet_xml import check_sheet_sizes, sheet_details
+from otsolve.formats.containers.sheet_xml import SheetDetails, check_sheet_sizes, sheet_details
 from otsolve.formats.files import normalised
 from otsolve.formats.grids import Grid, check_size
 from otsolve.runtime.limits import checkpoint
@@ -94,10 +94,13 @@ def _data_sheet(book: Any, archive: ZipFile | None) -> Document:
 def _sheet(book: Any, archive: ZipFile | None, name: str) -> Document:
     from python_calamine import CellError
 
-    details, is_ods = sheet_details(archive, name), archive and "content.xml" in archive.namelist()
-    sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-    for (top, left), (bottom, right) in () if is_ods else sheet.merged_cell_ranges:
-        details.merged.append(((top + 1, left + 1), (bottom + 1, right + 1)))
+    details = sheet_details(archive, name) if archive else None
+    sheet = book.get_sheet_by_name(name, load_merged_cells=details is None)
+    if details is None:
+        corners = sheet.merged_cell_ranges
+        details = SheetDetails(
+            merged=[((a + 1, b + 1), (c + 1, d + 1)) for (a, b), (c, d) in corners]
+        )
     unknown: dict[Address, str] = dict.fromkeys(details.unsaved, _UNSAVED)
 
     def records() -> Iterator[list[object]]:
@@ -105,7 +108,7 @@ def _sheet(book: Any, archive: ZipFile | None, name: str) -> Document:
         margin = [""] * sheet.start[1]  # Rows start at the top, but columns at the first in use.
         for number, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
             record = margin + values
-            if CellError in map(type, record):
+            if details.may_have_errors and CellError in map(type, record):
                 for column, cell in enumerate(record):
                     if isinstance(cell, CellError):
                         record[column] = cell.value

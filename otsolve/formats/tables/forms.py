@@ -120,16 +120,13 @@ def find_columns(
     output = _candidates(table, forms, header)
     output.role = "output"
     _assign_labels(table, output, header)
-
-    def position_of(role: str) -> int | None:
-        return next((column.position for column in _having(table, role)), None)
-
+    first = {column.role: column.position for column in reversed(table)}
     return ColumnRoles(
-        position_of("input"),
+        first.get("input"),
         output.position,
-        position_of("hidden"),
-        position_of("tableau"),
-        position_of("input frequency"),
+        first.get("hidden"),
+        first.get("tableau"),
+        first.get("input frequency"),
         [c.position for c in _having(table, "pointer")],
         [c.position for c in _having(table, "ignore") if c.title or c.filled],
         [c.position for c in _having(table, None, "frequency", "constraint")],

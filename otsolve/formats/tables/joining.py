@@ -29,12 +29,15 @@ def joined_tableaux(parts: Sequence[TableData]) -> Tableaux:
     constraints, places = _all_constraints([part.data for part in parts])
     names = [constraint.name for constraint in constraints]
     tableaux: list[Tableau] = []
+    columns: list[str] = []
     for part, own in zip(parts, places, strict=True):
         header = part.table.header
         for column in part.derived:
             if header.cell(column) in set(names) - set(part.data.constraints.names):
                 readings = "a constraint, as in another table, or worked out from the others"
                 raise ambiguous(header, column, readings, "constraint", "ignore")
+        unused = sorted(part.derived + part.table.columns.labels)
+        columns += (column_name(header, column) for column in unused)
         is_complete = own == list(range(len(names)))
         tableaux += part.data if is_complete else (_widened(t, own, len(names)) for t in part.data)
     notes = [note for part in parts for note in part.data.notes]
@@ -42,11 +45,12 @@ def joined_tableaux(parts: Sequence[TableData]) -> Tableaux:
         notes.append(f"Tables that omit a constraint count as not violating it: {listed(absent)}.")
     known = [part.data.read for part in parts if part.data.read]
     reading = next((reading for reading in known if reading.winners), known[0])
+    rows = (number for part in parts for number in part.table.left_out)
     return Tableaux(
         tableaux,
         constraints,
         notes=dict.fromkeys(notes),
-        read=replace(reading, left_out=_left_out(parts)),
+        read=replace(reading, left_out=several("column", columns) + several("row", rows)),
         values=_agreed_values(parts, places, len(names)),
     )
 
@@ -85,16 +89,6 @@ def _agreed_values(
         for kind, row in found.items()
         if all(len(values) < 2 for values in row)
     }
-
-
-def _left_out(parts: Sequence[TableData]) -> tuple[str, ...]:
-    columns = (
-        column_name(part.table.header, column)
-        for part in parts
-        for column in sorted(part.derived + part.table.columns.labels)
-    )
-    rows = (number for part in parts for number in part.table.left_out)
-    return (*several("column", columns), *several("row", rows))
 
 
 def several(noun: str, names: Iterable[object], most: int = 6) -> tuple[str, ...]:

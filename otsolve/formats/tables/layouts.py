@@ -181,9 +181,8 @@ def _header_position(rows: Sequence[Row]) -> int:
             continue
         wider = next((other for other in below if len(other.cells) > len(row.cells)), None)
         filled = [cell for cell in row.cells if cell]
-        if wider is None or (len(filled) > 1 and _shows_marks(below[0])):
-            return position
-        if len(filled) > 1 and all(map(suggests_constraint, filled)):
+        has_names = _shows_marks(below[0]) or all(map(suggests_constraint, filled))
+        if wider is None or (len(filled) > 1 and has_names):
             return position
         if len(filled) > 2 and (
             not row.cells[0] or role_of(row.cells[0]) or is_mark(wider.cells[-1])

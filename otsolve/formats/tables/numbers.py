@@ -29,6 +29,7 @@ _READINGS = {
     DERIVED: "a figure worked out from the others",
 }
 _ROWS_FITTED = 1000
+_DECIMALS = re.compile(r"-?\d*[.,]\d{2,}")
 _WEIGHT_IN_TITLE = re.compile(r"^w(?:eight(?:ed)?)?[ *×]+|[ *×]+(?:w|weight|weighted)$", re.I)
 
 
@@ -165,14 +166,14 @@ class NumericColumn:
     @cached_property
     def has_fixed_decimals(self) -> bool:
         """Whether it is written as ``0.00`` is, and lacks a weight or differs so from another."""
-        padded = (any(map(cells.shows_decimals, c.sample)) for c in self.group.columns if c.sample)
-        return any(map(cells.shows_decimals, self.sample)) and (
-            self.lacks_weight or not all(padded)
-        )
+        padded = (any(map(_DECIMALS.fullmatch, c.sample)) for c in self.group.columns if c.sample)
+        is_padded = any(map(_DECIMALS.fullmatch, self.sample))
+        return is_padded and (self.lacks_weight or not all(padded))
 
     @cached_property
     def is_whole(self) -> bool:
-        return np.array_equal(self.values, np.rint(self.numbers)) and not self.has_fixed_decimals
+        has_integers = self.values.dtype.kind != "f" or not np.any(self.values % 1)
+        return has_integers and not self.has_fixed_decimals
 
     @cached_property
     def has_fine_fractions(self) -> bool:
@@ -185,10 +186,9 @@ class NumericColumn:
 
     @cached_property
     def is_probability(self) -> bool:
-        is_percent = any(cell.endswith("%") for cell in self.sample)
-        return is_percent or (
-            not self.is_whole and harmony.is_probability(self.numbers, self.group.tableau)
-        )
+        if any(cell.endswith("%") for cell in self.sample):
+            return True
+        return not self.is_whole and harmony.is_probability(self.numbers, self.group.tableau)
 
     @cached_property
     def largest(self) -> float:
@@ -259,12 +259,10 @@ class NumericColumn:
 
     def _gives_probabilities(self) -> bool:
         """Whether a later column can be computed from it, as probabilities are from harmonies."""
-        tableau = self.group.tableau
+        tableau, own = self.group.tableau, self.numbers
         # Any column that is constant within each tableau would give equal probabilities.
-        varies = bool(np.diff(self.numbers)[np.diff(tableau) == 0].any())
-        return varies and any(
-            harmony.is_exponential(c.numbers, self.numbers, tableau) for c in self.later
-        )
+        varies = bool(np.diff(own)[np.diff(tableau) == 0].any())
+        return varies and any(harmony.is_exponential(c.numbers, own, tableau) for c in self.later)
 
     @cached_property
     def harmony_evidence(self) -> int:
@@ -293,10 +291,8 @@ class NumericColumn:
                 return 2 if is_sure else 1
             # No weight is negative, so a harmony of 0 leaves none to the constraints violated.
             weighted = marks[:, ~marks[shown == 0].any(axis=0)]
-            fits = (
-                excess > 1 and spare > 1 and harmony.confirming_rows(shown, weighted, 0) is not None
-            )
-            return int(fits)
+            fits = harmony.confirming_rows(shown, weighted, 0) is not None
+            return int(excess > 1 and spare > 1 and fits)
         is_sure = (is_titled and self.has_fine_fractions) or (spare > 1 and exceeds)
         return 2 if is_sure and not self.is_probability else 1
 
@@ -350,13 +346,11 @@ def _holds_frequencies(column: NumericColumn) -> bool:
     if column.is_large or column.is_probability:
         is_harmony = column.harmony_evidence and column.is_titled_as_harmony
         return is_suggested or not (column.group.has_hands or is_harmony)
+    others_have_capitals = not any(c.title.islower() for c in column.later if c.is_whole)
     is_set_apart = (
         column.lacks_weight
         or any(c.has_stars for c in column.group.columns)
-        or (
-            column.title.islower()
-            and not any(c.title.islower() for c in column.later if c.is_whole)
-        )
+        or (column.title.islower() and others_have_capitals)
         or (not column.is_whole and any(c.is_whole for c in column.later))
     )
     is_likely = is_suggested or column.has_one_per_tableau

@@ -146,9 +146,7 @@ def _tableau_numbers(table: HeadedTable, notes: list[str]) -> tuple[list[str], I
             row = table.candidates[position]
             raise InputError("the first candidate has no input", row=row.number, column=1)
     opens = ~np.fromiter(map({"", *DITTOS}.__contains__, inputs), bool, len(inputs))
-    repeats = opens & _as_above(inputs) & (not is_printed)
-    if columns.tableau is not None:
-        repeats &= _as_above(numbers)
+    repeats = opens & _as_above(inputs) & _as_above(numbers) & (not is_printed)
     opens[[*table.starts]], repeats[[*table.starts]] = True, False
     if repeats.any() and not is_pooled:
         joined = listed(compress(inputs, repeats.tolist()))
