@@ -77,7 +77,14 @@ def _integrated(
     values: Floats, table: CandidateTable, rows: Indices, grid: Resolution, gap: float
 ) -> Floats:
     """The probabilities of some rows, if values over ``gap`` apart are never reversed."""
-    wanted = list(map(cache(without_entailed), winning_conditions(table, rows, values, gap)))
+    near = from_matrix(values >= values[:, None] - gap)
+    from_top = [(1 << c, near[c]) for c in np.argsort(-values).tolist()]
+
+    @cache
+    def deciding(marks: int) -> int:
+        return next(own for constraint, own in from_top if constraint & marks)
+
+    wanted = winning_conditions(table, rows, deciding)
     chances: dict[Condition, float] = {}
     waiting = list(dict.fromkeys(wanted))
     while waiting:  # A batch at a time, to bound the memory.
@@ -90,19 +97,12 @@ def _integrated(
 
 
 def winning_conditions(
-    table: CandidateTable, rows: Indices, values: Floats, gap: float = _CERTAIN_GAP
+    table: CandidateTable, rows: Indices, deciding: Callable[[int], int] = lambda marks: marks
 ) -> list[Condition]:
     """For each of these rows, the ERCs under which it wins, or ``IMPOSSIBLE``.
 
-    An ERC keeps only the marks whose values are within ``gap`` of its highest.
+    ``deciding`` tells which of an ERC's marked constraints may be the highest. It keeps only those.
     """
-    near = from_matrix(values >= values[:, None] - gap)
-    from_top = [(1 << c, near[c]) for c in np.argsort(-values).tolist()]
-
-    @cache
-    def deciding(marks: int) -> int:
-        return next(own for constraint, own in from_top if constraint & marks)
-
     nothing = ERCSet([], Constraints.numbered(table.violations.shape[1]))
     known: dict[tuple[bytes, tuple[int, ...]], list[Condition]] = {}
     conditions = []
@@ -113,7 +113,9 @@ def winning_conditions(
             possible = contending_rows(marks, nothing)
             rivals = marks[list(possible)]
             known[key] = [
-                _conditions(marks[row], rivals, deciding) if row in possible else IMPOSSIBLE
+                _conditions(marks[row], rivals, nothing, deciding)
+                if row in possible
+                else IMPOSSIBLE
                 for row in winners
             ]
         conditions += known[key]
@@ -121,9 +123,9 @@ def winning_conditions(
 
 
 def _conditions(
-    winner: NDArray[Any], rivals: NDArray[Any], deciding: Callable[[int], int]
+    winner: NDArray[Any], rivals: NDArray[Any], nothing: ERCSet, deciding: Callable[[int], int]
 ) -> Condition:
-    """A contender's ERCs against the others. Those with the same Ws are made one."""
+    """A contender's ERCs against the others, without those that the rest entail."""
     checkpoint()
     merged: dict[int, int] = {}
     for w, l in compare(winner, rivals):
@@ -131,17 +133,10 @@ def _conditions(
             if not w & kept:
                 return IMPOSSIBLE
             merged[w & kept] = merged.get(w & kept, 0) | l & kept
-    return frozenset(merged.items())
-
-
-def without_entailed(ercs: Condition) -> Condition:
-    """The ERCs that the rest do not entail. Fewer rows need fewer integrals."""
-    if len(ercs) < 2:
-        return ercs
-    checkpoint()
-    rows = sorted(ercs, key=lambda row: -row[0].bit_count())
-    constraints = Constraints.numbered(union(marked(rows)).bit_length())
-    columns, kept = columns_of(ERCSet(starmap(ERC, rows), constraints)), (1 << len(rows)) - 1
+    if len(merged) < 2:
+        return frozenset(merged.items())
+    rows = sorted(merged.items(), key=lambda row: -row[0].bit_count())
+    columns, kept = columns_of(nothing.with_rows(starmap(ERC, rows))), (1 << len(rows)) - 1
     for index, (w, l) in enumerate(rows):
         if not l & ~dominated_by(columns, w, kept ^ 1 << index):
             kept ^= 1 << index

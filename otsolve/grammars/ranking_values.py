@@ -1,12 +1,11 @@
 """Stochastic OT: each evaluation ranks the constraints by their values plus random noise."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property, reduce
-from itertools import starmap
+from itertools import pairwise
 from math import inf, isfinite
-from operator import and_
 from typing import Any, Self
 
 import numpy as np
@@ -14,13 +13,14 @@ from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import compare
 from otsolve.core.rankings import Ranking
 from otsolve.grammars.grammar import Grammar
-from otsolve.grammars.quadrature import integrate, integrate_finely, winning_conditions
+from otsolve.grammars.quadrature import integrate, integrate_finely
 from otsolve.grammars.strict_ranking import StrictRanking
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.arrays import Floats
-from otsolve.utils.bits import members
+from otsolve.utils.bits import from_matrix, members
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import Whole, check_arguments
 
@@ -108,16 +108,22 @@ class RankingValues(Grammar):
             return np.log(integrate_finely(np.array(self.values, float) / self.noise, table, rows))
 
     def probabilities(self, table: CandidateTable) -> list[Fraction] | list[float]:
+        noiseless = StrictRanking(self.as_ranking())
         if not self.noise:
-            return StrictRanking(self.as_ranking()).probabilities(table)
-        values = np.array(self.values, float) / self.noise
+            return noiseless.probabilities(table)
         if self.integrated:
-            return integrate(values, table).tolist()
-        conditions = winning_conditions(table, np.arange(len(table)), values)
-        satisfying = cache(self._trials_satisfying)
-        won = (reduce(and_, starmap(satisfying, ercs), _ALL_TRIALS) for ercs in conditions)
-        shares = np.array([trials.bit_count() / TRIALS for trials in won])
-        return (shares / np.bincount(table.group_of)[table.group_of]).tolist()
+            return integrate(np.array(self.values, float) / self.noise, table).tolist()
+        winners = noiseless.most_probable(table)
+        favourites = winners[table.input_of[winners].searchsorted(range(table.input_count))]
+        ercs = compare(table.violations[favourites[table.input_of]], table.violations)
+        trials_lost = cache(self._trials_lost)
+        shares: list[float] = []
+        spans = pairwise(table.starts.tolist())
+        for (start, end), favourite in zip(spans, favourites.tolist(), strict=True):
+            checkpoint("Evaluating with noise")
+            marks = table.violations[start:end]
+            shares += _shares(marks, favourite - start, ercs[start:end], trials_lost)
+        return shares
 
     @cached_property
     def _heights(self) -> NDArray[Any]:
@@ -133,8 +139,53 @@ class RankingValues(Grammar):
             heights[points.argsort(), trials] = np.arange(1, size + 1)
         return heights
 
-    def _trials_satisfying(self, w: int, l: int) -> int:
-        """The set of trials in which the highest of the Ws is above the highest of the Ls."""
-        checkpoint("Evaluating with noise")
-        top_w, top_l = (self._heights[list(members(s))].max(axis=0, initial=0) for s in (w, l))
-        return int.from_bytes(np.packbits(top_w > top_l).tobytes())
+    @cached_property
+    def _contenders(self) -> list[tuple[int, int]]:
+        """From the top, each constraint as a bit, and the set of those not always below it."""
+        reach = from_matrix(self._heights.max(axis=1) >= self._heights.min(axis=1)[:, None])
+        return [(1 << c, reach[c]) for c in self.as_ranking().order]
+
+    def _trials_lost(self, w: int, l: int) -> int:
+        """The set of trials whose ranking breaks the ERC with these Ws and Ls; it has an L."""
+        # Marks that are below the highest mark in every trial decide nothing.
+        marks = w | l
+        contenders = next(reach for constraint, reach in self._contenders if constraint & marks)
+        w, l = w & contenders, l & contenders
+        if not (w and l):
+            return _ALL_TRIALS if l else 0
+        return int.from_bytes(np.packbits(self._highest(l) > self._highest(w)).tobytes())
+
+    def _highest(self, constraints: int) -> NDArray[Any]:
+        """In each trial, the height of the highest of a set of constraints."""
+        return reduce(np.maximum, [self._heights[c] for c in members(constraints)])
+
+
+def _shares(
+    violations: NDArray[Any],
+    favourite: int,
+    favourite_ercs: list[tuple[int, int]],
+    trials_lost: Callable[[int, int], int],
+) -> list[float]:
+    """The share of the trials that each candidate of one tableau wins.
+
+    This is a running minimum, kept for all trials at once. ``leading`` maps a candidate to the
+    set of trials in which it is the best so far, and each candidate in turn takes over those in
+    which it beats the leader. Starting from the noiseless winner keeps the leaders few.
+    """
+    leading, ercs = {favourite: _ALL_TRIALS}, {favourite: favourite_ercs}
+    for row in range(len(violations)):
+        won = 0
+        for leader, trials in leading.items():
+            w, l = ercs[leader][row]
+            if l and trials and (lost := trials & trials_lost(w, l)):
+                leading[leader] ^= lost
+                won |= lost
+        if won:
+            leading[row] = won
+            ercs[row] = compare(violations[row], violations)
+    shares = [0.0] * len(violations)
+    for leader, trials in leading.items():
+        equals = [row for row, erc in enumerate(ercs[leader]) if erc == (0, 0)]
+        for row in equals:
+            shares[row] += trials.bit_count() / TRIALS / len(equals)
+    return shares

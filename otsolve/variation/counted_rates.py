@@ -89,7 +89,7 @@ class CountedRates:
         return counts.T
 
     def _by_counter(self, grammars: Grammars) -> NDArray[Any]:
-        from otsolve.counting.many_counts import count_packed  # Numba is imported only now.
+        from otsolve.counting.many_counts import count_bases  # Numba is imported only now.
 
         count, own = grammars.shape[:2]
         fixed = [(row.w, row.l) for ercs in self._sets for row in ercs]
@@ -103,7 +103,7 @@ class CountedRates:
             for side in (0, 1)
         )
         starts = np.r_[0, np.tile(np.add(lengths, own), count).cumsum()]
-        counts = count_packed(self.size, ws[picks], ls[picks], starts)
+        counts, _ = count_bases(self.size, ws[picks], ls[picks], starts)
         return np.array(counts, object).reshape(count, -1)
 
 

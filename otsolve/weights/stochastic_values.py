@@ -9,7 +9,6 @@ has only the ERCs that they leave. On data that one ranking fits, it has none.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import chain
 from math import inf
 
@@ -25,7 +24,6 @@ from otsolve.grammars.quadrature import (
     Resolution,
     marked,
     winning_conditions,
-    without_entailed,
 )
 from otsolve.grammars.ranking_values import USUAL_NOISE, RankingValues
 from otsolve.logic.bounding import contenders
@@ -149,8 +147,7 @@ class _Likelihood:
 
     def __init__(self, frequencies: Frequencies, rows: Indices, size: int) -> None:
         table = frequencies.table
-        conditions = winning_conditions(table, rows, np.zeros(size))
-        self.strata, conditions = _top_strata(list(map(cache(without_entailed), conditions)))
+        self.strata, conditions = _top_strata(winning_conditions(table, rows))
         self._integrals = Integrals(conditions, size)
         possible = np.array([ercs != IMPOSSIBLE for ercs in conditions], bool)
         self._shares = possible / np.bincount(table.group_of)[table.group_of[rows]]

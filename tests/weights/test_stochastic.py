@@ -34,7 +34,7 @@ def test_probabilities_match_a_sum_over_rankings(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_gradient_matches_differences(seed):
     data, values = random_tableaux(seed, 7, 3)
-    integrals = Integrals(winning_conditions(data.table, np.arange(18), np.zeros(7)), 7)
+    integrals = Integrals(winning_conditions(data.table, np.arange(18)), 7)
     values, weights = values / 2, np.arange(18.0) % 5
 
     def total(point):
@@ -104,9 +104,7 @@ def test_values_far_apart_are_integrated_as_if_never_reversed(seed):
     data, values = random_tableaux(seed)
     values += np.random.default_rng(seed).choice([0, 18, 40], 4)
     grammar, rows = RankingValues(values, data.constraints, 2, integrated=True), np.arange(6)
-    whole = Integrals(winning_conditions(data.table, rows, np.zeros(4)), 4).chances(
-        values / 2, quadrature.FINE
-    )
+    whole = Integrals(winning_conditions(data.table, rows), 4).chances(values / 2, quadrature.FINE)
     expected = whole[0] / np.bincount(data.table.group_of)[data.table.group_of]
     assert grammar.probabilities(data.table) == pytest.approx(expected, abs=1e-5)
     assert np.exp(grammar.log_probabilities(data.table, rows)) == pytest.approx(
