@@ -76,12 +76,7 @@ def count_each(size: int, sets: Iterable[Sequence[ERC]]) -> list[int]:
     sets = list(sets)
     ws = to_words([row.w for rows in sets for row in rows], size)
     ls = to_words([row.l for rows in sets for row in rows], size)
-    return count_packed(size, ws, ls, np.cumsum([0, *map(len, sets)]))
-
-
-def count_packed(size: int, ws: Words, ls: Words, starts: Indices) -> list[int]:
-    """The counts of :func:`count_bases`."""
-    return count_bases(size, ws, ls, starts)[0]
+    return count_bases(size, ws, ls, np.cumsum([0, *map(len, sets)]))[0]
 
 
 def count_bases(size: int, ws: Words, ls: Words, starts: Indices) -> tuple[list[int], int]:
