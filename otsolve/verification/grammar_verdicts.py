@@ -239,7 +239,8 @@ class GrammarJudge:
         else:
             note = "The given rankings were not checked, as this grammar has no one ranking."
             verdict, has_rates = verdict._noting(note) if problem.given else verdict, True
-        best, too_rare = None, {}
+        best = None
+        too_rare: dict[int, Failure] = {}
         if not is_ercs:
             refit = has_rates and bool(varies or claim.weights)
             verdict, best = self._with_likelihood(verdict, refit, budget)
