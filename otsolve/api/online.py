@@ -17,7 +17,7 @@ from otsolve.learning.initial_vectors import (
 )
 from otsolve.learning.learners.names import RULES, canonical
 from otsolve.learning.online_model.correctness import OnlineResult, train_on_typology
-from otsolve.learning.online_model.phonotactics import Losers
+from otsolve.learning.online_model.phonotactics import Losers, OnlineModel
 from otsolve.systems.feature_typologies import FeatureSystem
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import AtLeastOne, Whole, option
@@ -105,17 +105,9 @@ def online(
     classes = ConstraintClasses.of(constraints, found)
     default = _INITIAL_FOR_PROOFS if prove else _INITIAL_FOR_RUNS
     values = initial_vector(initial, constraints, classes, default)
-    result = train_on_typology(
-        problems,
-        features,
-        classes,
-        values,
-        rule,
-        losers,
-        None if prove else runs,
-        search,
-        seed or 0,
-    )
+    models = [OnlineModel(each, rule, losers) for each in problems]
+    repeats = None if prove else runs
+    result = train_on_typology(models, features, classes, values, repeats, search, seed or 0)
     if features:  # Its tableaux are generated, so they have no slips to remark on.
         return result
     return with_remarks(result, problem, uses_winners=False, uses_classes=True)

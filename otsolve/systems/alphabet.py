@@ -103,13 +103,13 @@ class Alphabet:
     def split(self, text: str) -> Form:
         """The symbols of a form, by longest match, without the slashes, brackets or # around it.
 
-        Spaces part symbols, and so do dots unless the system declares them.
+        Spaces part symbols, and so do dots unless the system declares them. Without segments, any
+        text is one symbol.
         """
         if not isinstance(text, str):
             raise InputError(f"a form must be text, not {text!r}")
-        return self._split(text)
-
-    def _split(self, text: str) -> Form:
+        if not self.segments:
+            return (text,)
         bare = nfc(text).strip().strip(self._enclosing)
         if "." in bare and bare.strip(". ") and not self._has_dot:
             bare = _DOT.sub(" ", bare)
@@ -131,7 +131,7 @@ class Alphabet:
 
     def overt(self, form: Form) -> str:
         """What is heard of a form: its segments, without marks and boundaries."""
-        return self.spell([symbol for symbol in form if symbol in self.segments])
+        return self.spell([s for s in form if s in self.segments] if self.segments else form)
 
     def split_input(self, text: str) -> Form:
         """The symbols of an input, which may have no marks."""
@@ -141,16 +141,3 @@ class Alphabet:
                 f"the input {text!r} has the mark {marks[0]!r}, but only outputs have marks"
             )
         return form
-
-
-class WholeForms(Alphabet):
-    """The alphabet of a system without segments, in which any text is one symbol."""
-
-    def _split(self, text: str) -> Form:
-        return (text,)
-
-    def spell(self, form: Sequence[str]) -> str:
-        return form[0]
-
-    def overt(self, form: Form) -> str:
-        return form[0]

@@ -90,7 +90,7 @@ class Room(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Working space, which pruning also needs by itself."""
+    """Working space."""
 
     free: Words
     """A vector for each constraint, and one more."""
@@ -237,12 +237,6 @@ def _prune(vectors: Words, by_ranking: bool, scratch: Scratch, stop: Indices) ->
                 if is_rival and _precedes(vectors, rows[i], best, free, rounds):
                     best = rows[i]
             winners[found], found = best, found + 1
-
-
-@bare_kernel
-def prune(vectors: Words, by_ranking: bool, scratch: Scratch, stop: Indices) -> None:
-    """:func:`_prune`, for calls from Python."""
-    _prune(vectors, by_ranking, scratch, stop)
 
 
 @inlined

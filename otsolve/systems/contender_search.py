@@ -8,7 +8,7 @@ begin alike share that work.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from otsolve.core.candidates import ALL, CandidateSet
 from otsolve.runtime.limits import checkpoint
+from otsolve.runtime.threads import run_in_thread, stop_flag
 from otsolve.systems import contender_kernels as kernels
 from otsolve.systems.alphabet import NOTHING, Form
 from otsolve.systems.automata import (
@@ -29,7 +30,7 @@ from otsolve.systems.automata import (
 from otsolve.systems.columns import END, START, STAY, GenColumns
 from otsolve.systems.contender_kernels import SCRATCH_ROWS, Partials, Room, Scratch, Step
 from otsolve.systems.patterns import Pattern
-from otsolve.systems.pruning import harmonic_rows, room_for_strata, stoppable
+from otsolve.systems.pruning import harmonic_rows
 from otsolve.systems.ties import Lattice
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
@@ -46,6 +47,8 @@ _KEEP = {
 }
 _VECTORS_WORTH_WEIGHING = 32
 _ROWS_WORTH_REUSING = 256
+_ROWS_WORTH_A_THREAD = 10_000
+_NEVER = stop_flag()
 _NO_ROWS = np.zeros(0, bool)
 _STAY, _START, _END = (np.array([column]) for column in (STAY, START, END))
 
@@ -114,7 +117,8 @@ class Machine:
         slots = np.empty(2 * (arcs + extensions), np.int64)
         rows = np.empty((SCRATCH_ROWS, extensions), np.int64)
         room = Room(reached, costs, per_arc, sums, sums.view(np.int32), texts)
-        return room, Scratch(room_for_strata(self.words), slots, rows)
+        free = np.empty((4 * self.words + 1, self.words), np.uint64)
+        return room, Scratch(free, slots, rows)
 
     def start(self, output: Wanted | None) -> Partials:
         """The one empty candidate, which may have to become a given output."""
@@ -245,8 +249,9 @@ class Search:
         while True:
             automata = table.targets, table.marks, self.machine.constraint_of
             step = Step(columns, closing, new, *automata, spellings)
-            arguments = partials, step, *self._kept, room, scratch
-            status, rows, state_count, width = stoppable(kernels.extend, arguments, total)
+            extend = partial(kernels.extend, partials, step, *self._kept, room, scratch)
+            is_long = total > _ROWS_WORTH_A_THREAD  # In a thread, a limit or Ctrl-C can stop it.
+            status, rows, state_count, width = run_in_thread(extend) if is_long else extend(_NEVER)
             if status != kernels.NEEDS_TRANSITIONS:
                 break
             targets = table.fill(states, columns)
@@ -269,6 +274,7 @@ class Search:
     def _insert(self, partials: Partials) -> Partials:
         """Add insertions, round after round, until a round gives nothing worth keeping."""
         machine, rounds = self.machine, 0
+        most = LONGEST_INSERTION + len(self.output.symbols if self.output else ())
         columns, made_by, size = machine.insertions, np.arange(len(partials.vectors)), 0
         while self.inserts and len(made_by):
             checkpoint()
@@ -292,9 +298,7 @@ class Search:
             # A new text for an old state and vector does not count, as ``listed`` bounds those.
             inserted = made_by[(made_by >= size) & (row_of[made_by] == np.arange(len(made_by)))]
             rounds += len(inserted) > 0
-            if not machine.is_finite and rounds > LONGEST_INSERTION + len(
-                self.output.symbols if self.output else ()
-            ):
+            if not machine.is_finite and rounds > most:
                 pairs = self.machine.columns.pairs
                 symbols = listed(pairs[column][1] for column in columns[inserted // size])
                 raise self._fault(

@@ -8,7 +8,7 @@ from math import prod
 from typing import Any, Literal, NamedTuple
 
 from otsolve.core.constraints import Constraint
-from otsolve.systems.alphabet import Alphabet, Features, WholeForms, longest_match, nfc
+from otsolve.systems.alphabet import Alphabet, Features, longest_match, nfc
 from otsolve.systems.columns import GenColumns
 from otsolve.systems.features import parse_features, with_charted_features
 from otsolve.systems.patterns import Notation, Pattern
@@ -98,7 +98,7 @@ def define_notation(
     with located("gen"):
         gen = table(gen, ["change", "delete", "insert", "marks", "shape", "base"])
         marks = [group.split() for group in _texts(gen.get("marks", []))]
-    alphabet = (Alphabet if segments else WholeForms)(segments, marks)
+    alphabet = Alphabet(segments, marks)
     with located("classes"):
         classes = {nfc(name): _text(pattern) for name, pattern in table(classes).items()}
     notation = Notation(alphabet, classes)

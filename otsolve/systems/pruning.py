@@ -1,32 +1,17 @@
 """Pick the contenders among candidates whose violations are already counted."""
 
-from collections.abc import Callable
-from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.core.candidates import ALL, CandidateSet
+from otsolve.core.constraints import Constraints
+from otsolve.core.ercs import ERCSet
+from otsolve.core.rcd_columns import contending_rows
 from otsolve.encoding.simplex_kernel import unweighted, winnable, working_integers
-from otsolve.runtime.threads import run_in_thread, stop_flag
-from otsolve.systems.contender_kernels import FIRSTS, MOST_MARKS, SCRATCH_ROWS, Scratch, prune
-from otsolve.utils.errors import InputError
-
-_ROWS_WORTH_A_THREAD = 10_000
-_NEVER = stop_flag()
-
-
-def stoppable(kernel: Callable[..., Any], arguments: tuple[Any, ...], rows: int) -> Any:
-    """Call a kernel, so that a limit or Ctrl-C can stop it if it has many rows."""
-    if rows > _ROWS_WORTH_A_THREAD:
-        return run_in_thread(partial(kernel, *arguments))
-    return kernel(*arguments, _NEVER)
-
-
-def room_for_strata(words: int) -> NDArray[np.uint64]:
-    """The array ``free`` that the kernels need, for vectors of so many words."""
-    return np.empty((4 * words + 1, words), np.uint64)
+from otsolve.runtime.limits import checkpoint
 
 
 def harmonic_rows(violations: NDArray[Any]) -> NDArray[np.bool_]:
@@ -52,18 +37,14 @@ def contender_rows(violations: NDArray[Any], framework: CandidateSet) -> NDArray
     rows, size = violations.shape
     if framework == ALL or rows < 2:
         return np.arange(rows)
-    ranks = violations
-    if violations.dtype.kind == "f" or not 0 <= violations.min() <= violations.max() <= MOST_MARKS:
-        ranks = np.column_stack([np.unique(c, return_inverse=True)[1] for c in violations.T])
-        if ranks.max() > MOST_MARKS:
-            raise InputError(f"a constraint has more than the limit of {MOST_MARKS:,} values")
-    counts = np.zeros((rows, -(-size // 4) * 4), np.uint16)
-    counts[:, :size] = ranks
-    vectors, room = counts.view(np.uint64), np.zeros((SCRATCH_ROWS, rows), np.int64)
-    scratch = Scratch(room_for_strata(vectors.shape[1]), np.empty(1, np.int64), room)
-    stoppable(prune, (vectors, framework == "ot", scratch), rows)
-    firsts = room[FIRSTS]
+    distinct, places = np.unique(violations, axis=0, return_inverse=True)
     if framework == "ot":
-        return np.flatnonzero(firsts >= 0)
-    distinct = np.flatnonzero(firsts == np.arange(rows))
-    return np.flatnonzero(np.isin(firsts, distinct[harmonic_rows(violations[distinct])]))
+        kept = list(contending_rows(distinct, ERCSet((), Constraints.numbered(size))))
+    else:
+        kept = []
+        for row, vector in enumerate(distinct):  # As they are sorted, none bounds an earlier one.
+            checkpoint()
+            if not (distinct[kept] <= vector).all(axis=1).any():
+                kept.append(row)
+        kept = list(compress(kept, harmonic_rows(distinct[kept])))
+    return np.flatnonzero(np.isin(places, kept))

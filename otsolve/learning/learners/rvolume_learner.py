@@ -6,12 +6,11 @@ import numpy as np
 
 from otsolve.core.candidates import Indices
 from otsolve.core.ercs import ERC, ERCSet, compare
-from otsolve.core.tableaux import Tableau
+from otsolve.core.rcd_columns import contending_rows
 from otsolve.counting.many_counts import count_each
 from otsolve.learning.learners.evaluation import TableauBatch, Violations
 from otsolve.learning.learners.hypotheses import StoredERCs
 from otsolve.learning.learners.predictors import ConstantSampling
-from otsolve.logic.bounding import contenders
 from otsolve.logic.entailment import negate
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
@@ -54,6 +53,7 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
         (self.viable,) = self._counts([[]])
         """The number of rankings that satisfy the stored ERCs."""
         self._satisfying: dict[ERC, int] = {}
+        self._choices: dict[bytes, int] = {}
 
     def update(self, violations: Violations, winner: int, guess: int) -> None:
         """Store ERCs one at a time until the observed winner is the Condorcet winner."""
@@ -73,7 +73,7 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
             raise InputError("no ranking gives this winner together with the earlier ones")
         self.viable = viable
         self.hypothesis.add(row)
-        self._satisfying = {}
+        self._satisfying, self._choices = {}, {}
 
     def condorcet_winner(self, violations: Violations) -> int | None:
         """The first candidate that no other beats, or None if every candidate is beaten."""
@@ -88,14 +88,16 @@ class RVolumeLearner(ConstantSampling[StoredERCs]):
 
     def _guess(self, batch: TableauBatch) -> Indices:
         _, firsts, places = np.unique(batch.inputs, return_index=True, return_inverse=True)
-        tableaux = list(map(batch.tableau, firsts))
-        self._count_new(_erc(violations, 0, 1) for violations in tableaux)
-        return np.array(list(map(self._choice, tableaux)))[places]
+        tableaux = [(violations.tobytes(), violations) for violations in map(batch.tableau, firsts)]
+        new = {key: violations for key, violations in tableaux if key not in self._choices}
+        self._count_new(_erc(violations, 0, 1) for violations in new.values())
+        self._choices.update((key, self._choice(violations)) for key, violations in new.items())
+        return np.array([self._choices[key] for key, _ in tableaux])[places]
 
     def _choice(self, violations: Violations) -> int:
         if (condorcet_winner := self.condorcet_winner(violations)) is not None:
             return condorcet_winner
-        rows = contenders(Tableau("", map(str, range(len(violations))), violations))
+        rows = contending_rows(violations, self.hypothesis.given.with_rows([]))
         counts = self._counts([_erc(violations, row, other) for other in rows] for row in rows)
         return rows[counts.index(max(counts))]
 

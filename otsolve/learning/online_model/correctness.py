@@ -9,7 +9,6 @@ import numpy as np
 
 from otsolve.answers.results import Result
 from otsolve.core.constraints import Constraints
-from otsolve.core.problems import Problem
 from otsolve.learning.initial_vectors import ConstraintClasses, restrictive_vectors
 from otsolve.learning.online_model.phonotactics import InventoryResult, Losers, OnlineModel
 from otsolve.runtime.limits import checkpoint
@@ -98,22 +97,20 @@ class OnlineResult(Result):
 
 
 def train_on_typology(
-    problems: Sequence[Problem],
+    models: Sequence[OnlineModel],
     features: FeatureSystem | None,
     classes: ConstraintClasses,
     initial: Sequence[float],
-    rule: str,
-    losers: Losers,
     runs: int | None,
     search: int | None,
     seed: int,
 ) -> OnlineResult:
-    """Train on each inventory of a typology: one problem, or the factors of ``features``.
+    """Train on each inventory of a typology: one model's, or one for each factor of ``features``.
 
     ``runs=None`` asks for a proof. The other options are those of :func:`otsolve.online`.
     """
-    constraints = (features or problems[0]).constraints
-    factors = [_Factor(OnlineModel(p, rule, losers), constraints, initial) for p in problems]
+    constraints = (features or models[0]).constraints
+    factors = [_Factor(model, constraints, initial) for model in models]
     inventories = prod(len(factor.model.inventories) for factor in factors)
     stopped, notes = None, []
     try:
@@ -140,8 +137,8 @@ def train_on_typology(
         constraints=constraints,
         classes=classes,
         initial={name: values[column] for column, name in enumerate(constraints.names)},
-        rule=rule,
-        losers=losers,
+        rule=models[0].rule,
+        losers=models[0].losers,
         runs=runs,
         seed=seed,
         vectors=sum(factor.model.vectors for factor in factors),

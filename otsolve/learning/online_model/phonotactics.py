@@ -98,7 +98,7 @@ class OnlineModel:
     """The model for one rich base. Each form's data are the ERCs of its faithful mapping."""
 
     def __init__(self, problem: Problem, rule: str, losers: Losers) -> None:
-        self._problem, self._rule = problem, rule
+        self._problem, self.rule, self.losers = problem, rule, losers
         self.constraints = problem.constraints
         by_form: dict[str, list[ERC]] = {}
         for tableau in problem.tableaux:
@@ -161,13 +161,13 @@ class OnlineModel:
             return self._outcome("unfaithful", target, values)
         pool = np.repeat(np.arange(len(target.rows)), target.repeats)
         whole = FormRows(target.rows, np.array([0, len(target.rows)]))
-        mistakes, most = 0, mistake_limit(initial) if self._rule == "gla" else inf
+        mistakes, most = 0, mistake_limit(initial) if self.rule == "gla" else inf
         while not whole.admitted(values):
             checkpoint()
             if mistakes >= most:
                 return self._outcome("undecided", target, values)
             shown = rng.choice(pool, _ROWS_SHOWN_AT_ONCE)
-            mistakes += train_vector(values, target.rows, shown, self._rule)
+            mistakes += train_vector(values, target.rows, shown, self.rule)
         wrong = target.forbidden.admitted(values)
         return self._outcome("overgenerates" if wrong else "learned", target, values)
 
@@ -178,14 +178,12 @@ class OnlineModel:
             return self._outcome("unfaithful", target, values)
         if target.forms.bit_count() == len(self.forms):  # No form is forbidden.
             return self._outcome("learned", target, values)
-        most = _MAX_GLA_VECTORS if self._rule == "gla" else inf
-        vectors, path, complete = search_vectors(
-            values, target.rows, self._rule, target.forbidden, most
-        )
-        self.vectors += vectors
-        if path is None:
-            return self._outcome("learned" if complete else "undecided", target, values)
-        train_vector(values, target.rows, np.array(path, np.int64), self._rule)
+        most = _MAX_GLA_VECTORS if self.rule == "gla" else inf
+        found = search_vectors(values, target.rows, self.rule, target.forbidden, most)
+        self.vectors += found.vectors
+        if (path := found.sequence) is None:
+            return self._outcome("learned" if found.complete else "undecided", target, values)
+        train_vector(values, target.rows, np.array(path, np.int64), self.rule)
         sequence = tuple(target.ercs.rows[row] for row in path)
         return replace(self._outcome("overgenerates", target, values), sequence=sequence)
 
