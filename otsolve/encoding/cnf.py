@@ -134,15 +134,8 @@ def _encoded(problem: Problem) -> tuple[int, Iterator[list[int]]]:
 def to_cnf(ercs: ERCSet | Problem | list[str]) -> "CNF":
     """Return a formula with one model for each ranking that fits.
 
-    Parameters
-    ----------
-    ercs : ERCSet, Problem or list of ERC strings
-
-    Returns
-    -------
-    pysat.formula.CNF
-        Its variables are those of :class:`OrderEncoding` or, for hidden structure, of
-        :class:`SelectorEncoding`.
+    Its variables are those of :class:`OrderEncoding` or, for hidden structure, of
+    :class:`SelectorEncoding`.
 
     Examples
     --------
@@ -159,17 +152,7 @@ def to_cnf(ercs: ERCSet | Problem | list[str]) -> "CNF":
 
 
 def dimacs(ercs: ERCSet | Problem) -> str:
-    """Return the formula of :func:`to_cnf` as DIMACS text.
-
-    Parameters
-    ----------
-    ercs : ERCSet or Problem
-
-    Returns
-    -------
-    str
-        Comments at the top say what each variable means.
-    """
+    """Return the formula of :func:`to_cnf` as DIMACS text, with a comment on each variable."""
     problem, names = Problem.of(ercs), [json.dumps(name) for name in ercs.constraints.names]
     encoding, (variables, formula) = OrderEncoding(len(names)), _encoded(problem)
     legend = [

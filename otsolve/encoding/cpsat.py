@@ -1,6 +1,5 @@
 """ERC sets as CP-SAT models whose objective is μ_PT."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -102,13 +101,11 @@ def _by_stages(
         model.add(LinearExpr.sum([placed[f][stage] for f in faith]) == stage)
 
     # Ms of one stage could each be the W that frees the next, in a cycle. Levels forbid that.
-    group = _components(size, weight, needs)
-    group_size = Counter(group.values())
-    level = {m: model.new_int_var(1, group_size[group[m]], "") for m in weight}
+    level = {m: model.new_int_var(1, len(weight), "") for m in weight}
     justifies: dict[tuple[int, int], Any] = {}
     for low, ws, waiver in needs:
         checkpoint()
-        cyclic = [high for high in members(ws) if group[high] == group[low]]
+        cyclic = [high for high in members(ws) if high in weight and low in weight]
         for high in cyclic:
             if (high, low) not in justifies:
                 justifies[high, low] = literal = model.new_bool_var("")
@@ -137,32 +134,11 @@ def _by_stages(
     def order(value: Value) -> tuple[int, ...]:
         def place(c: int) -> tuple[int, ...]:
             stage = -sum(map(value, placed[c]))
-            return (stage, 1, group[c], value(level[c])) if c in weight else (stage, 0)
+            return (stage, 1, value(level[c])) if c in weight else (stage, 0)
 
         return tuple(sorted(range(size), key=place))
 
     return RankingModel(model, order, mu, outranks)
-
-
-def _components(size: int, weight: dict[int, int], needs: list[Need]) -> dict[int, int]:
-    """Number the strongly connected components of "M is a W for M", in topological order."""
-    import networkx as nx
-
-    graph: nx.DiGraph[int] = nx.DiGraph()
-    graph.add_nodes_from(range(size))
-    graph.add_edges_from(
-        (high, low)
-        for low, ws, _ in needs
-        if low in weight
-        for high in members(ws)
-        if high in weight
-    )
-    components = nx.condensation(graph)
-    return {
-        constraint: number
-        for number, component in enumerate(nx.topological_sort(components))
-        for constraint in components.nodes[component]["members"]
-    }
 
 
 def _by_pairs(

@@ -125,19 +125,18 @@ def _parse_manifest(text: str) -> tuple[Instance, dict[str, Any]]:
         cause = f"this manifest has format {manifest['format']!r}, and this otsolve reads only"
         raise InputError(f"{cause} format {FORMAT}")
     try:
-        return Instance(_origin(manifest), manifest["to"]), manifest
+        origin: Formula | Triples | RandomSource
+        if manifest["random"] is not None:
+            origin = RandomSource(**manifest["random"])
+        elif (formula := manifest["formula"]) is not None:
+            origin = Formula.from_clauses(formula["clauses"], formula["variables"])
+        else:
+            origin = Triples.from_names(manifest["triples"], manifest["elements"])
+        return Instance(origin, manifest["to"]), manifest
     except KeyError as missing:
         raise InputError(f"the field {missing} is missing") from None
     except TypeError:
         raise InputError("the source is not as 'otsolve hard make' wrote it") from None
-
-
-def _origin(manifest: dict[str, Any]) -> Formula | Triples | RandomSource:
-    if manifest["random"] is not None:
-        return RandomSource(**manifest["random"])
-    if (formula := manifest["formula"]) is not None:
-        return Formula.from_clauses(formula["clauses"], formula["variables"])
-    return Triples.from_names(manifest["triples"], manifest["elements"])
 
 
 def _manifest_differences(stored: dict[str, Any], derived: dict[str, Any]) -> Iterator[str]:

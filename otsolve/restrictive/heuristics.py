@@ -1,12 +1,13 @@
 """The batch learners RCD, BCD and LFCD, with OTSoft's way of breaking ties.
 
 Each finds strata whose every refinement fits the data, if any ranking does. BCD and LFCD also
-try to keep faithfulness low, and guarantee nothing about how well they do it.
+try to keep faithfulness low, and guarantee nothing about how well they do it. Each takes a problem,
+whose a priori rankings are among the rows to satisfy, or ERCs, and returns None if no ranking fits.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import partial
 from math import inf
 
 import numpy as np
@@ -27,16 +28,6 @@ _Choice = Callable[[int, int, int], int]
 def rcd(data: Problem | ERCSet) -> Ranking | None:
     """Recursive Constraint Demotion: every constraint as high as it can stand.
 
-    Parameters
-    ----------
-    data : Problem or ERCSet
-        The rows to satisfy. A problem's a priori rankings are among them.
-
-    Returns
-    -------
-    Ranking or None
-        None if no ranking fits.
-
     Examples
     --------
     >>> print(rcd(ERCSet(["WeL"], ["Max", "Dep", "NoCoda"])))
@@ -55,19 +46,9 @@ def bcd(data: Problem | ERCSet, *, effort: float = inf) -> Ranking | None:
     Among the smallest sets of Fs it takes the one that frees most Ms before another F is
     needed, and among those the first in column order.
 
-    Parameters
-    ----------
-    data : Problem or ERCSet
-        The rows to satisfy. A problem's a priori rankings are among them.
-    effort : int, optional
-        Choosing a set is NP-hard. By default the search is complete, reports its progress and
-        obeys the limits in force. Given a number, each choice settles for the best set seen
-        in so many steps: the ranking still fits, but need not be BCD's.
-
-    Returns
-    -------
-    Ranking or None
-        None if no ranking fits.
+    Choosing a set is NP-hard. By default the search is complete, reports its progress and obeys
+    the limits in force. Given an ``effort``, each choice settles for the best set seen in so many
+    steps: the ranking still fits, but need not be BCD's.
 
     Examples
     --------
@@ -80,7 +61,7 @@ def bcd(data: Problem | ERCSet, *, effort: float = inf) -> Ranking | None:
     Acquisition.
     """
     ercs = Problem.of(data).ercs
-    return _markedness_first(ercs, _SmallestFreeingSet(ercs, effort))
+    return _markedness_first(ercs, partial(_smallest_freeing_set, ercs, effort))
 
 
 def lfcd(data: Problem | ERCSet) -> Ranking | None:
@@ -88,17 +69,7 @@ def lfcd(data: Problem | ERCSet) -> Ranking | None:
 
     It prefers, in turn, the Fs that are W in an unsatisfied row, the more specific of two Fs (see
     :func:`generalisations`), and those that decide some row with the fewest other Ws to help.
-
-    Parameters
-    ----------
-    data : Problem or ERCSet
-        The rows to satisfy. A problem's a priori rankings hold constraints back, but are no
-        reason to place one.
-
-    Returns
-    -------
-    Ranking or None
-        None if no ranking fits.
+    A priori rankings hold constraints back, but are no reason to place one.
 
     Examples
     --------
@@ -119,21 +90,14 @@ def lfcd(data: Problem | ERCSet) -> Ranking | None:
         for f, wider in general.items()
     }
 
-    @cache
-    def rows_by_helpers(f: int) -> list[tuple[int, int]]:
-        rows: dict[int, int] = defaultdict(int)
-        for row in members(evidence.w_rows[f]):
-            rows[(evidence.rows[row].w & ~general[f]).bit_count()] |= 1 << row
-        return sorted(rows.items())
+    def fewest_helpers(f: int, live: int) -> int:
+        rows = members(evidence.w_rows[f] & live)
+        return min((evidence.rows[row].w & ~general[f]).bit_count() for row in rows)
 
     def most_autonomous(free: int, _: int, live: int) -> int:
         active = [f for f in members(free) if evidence.w_rows[f] & live]
         too_general = union(more_general[f] for f in active)
-        helpers = {
-            f: next(count for count, rows in rows_by_helpers(f) if rows & live)
-            for f in active
-            if not too_general >> f & 1
-        }
+        helpers = {f: fewest_helpers(f, live) for f in active if not too_general >> f & 1}
         fewest = min(helpers.values(), default=0)
         return mask_of(f for f, count in helpers.items() if count == fewest)
 
@@ -185,41 +149,31 @@ def _markedness_first(ercs: ERCSet, choose: _Choice) -> Ranking | None:
         live &= ~union(ercs.w_rows[f] for f in members(chosen))
 
 
-class _SmallestFreeingSet:
-    """BCD's choice of Fs.
+def _smallest_freeing_set(ercs: ERCSet, effort: float, free: int, ms: int, live: int) -> int:
+    """Return BCD's choice among the free Fs.
 
     A set frees an M if it holds a W of every live row that marks the M as L. So instead of
     trying all subsets, this looks for the least hitting sets of each M, by branch and bound.
     """
+    first: dict[tuple[int, int], int] = {}
+    # Ms with one column are freed together, so the first stands for them all.
+    copies = Counter(first.setdefault((ercs.w_rows[m], ercs.l_rows[m]), m) for m in members(ms))
+    active, distinct = [f for f in members(free) if ercs.w_rows[f] & live], mask_of(copies)
+    # Of Fs that satisfy the same rows, only the first is ever chosen.
+    by_rows = {ercs.w_rows[f] & live: f for f in reversed(active)}
+    useful, within_reach = mask_of(by_rows.values()), union(by_rows)
+    needs = [
+        {ercs.rows[row].w & useful for row in members(rows)}
+        for rows in {ercs.l_rows[m] & live for m in copies}
+        if not rows & ~within_reach
+    ]
 
-    def __init__(self, ercs: ERCSet, effort: float) -> None:
-        self._ercs, self._effort = ercs, effort
-        first: dict[tuple[int, int], int] = {}
-        # Ms with one column are freed together, so the first stands for them all.
-        self._copies = Counter(
-            first.setdefault((ercs.w_rows[m], ercs.l_rows[m]), m)
-            for m in members(ercs.constraints.markedness)
-        )
-        self._distinct = mask_of(self._copies)
+    def preference(chosen: int) -> tuple[int, int, list[int]]:
+        left = live & ~union(ercs.w_rows[f] for f in members(chosen))
+        freed = sum(copies[m] for m in members(run_rcd(ercs, distinct, left).placed))
+        return chosen.bit_count(), -freed, list(members(chosen))
 
-    def __call__(self, free: int, markedness: int, live: int) -> int:
-        ercs, markedness = self._ercs, markedness & self._distinct
-        active = [f for f in members(free) if ercs.w_rows[f] & live]
-        # Of Fs that satisfy the same rows, only the first is ever chosen.
-        by_rows = {ercs.w_rows[f] & live: f for f in reversed(active)}
-        useful, within_reach = mask_of(by_rows.values()), union(by_rows)
-        needs = [
-            {ercs.rows[row].w & useful for row in members(rows)}
-            for rows in {ercs.l_rows[m] & live for m in members(markedness)}
-            if not rows & ~within_reach
-        ]
-
-        def preference(chosen: int) -> tuple[int, int, list[int]]:
-            left = live & ~union(ercs.w_rows[f] for f in members(chosen))
-            freed = sum(self._copies[m] for m in members(run_rcd(ercs, markedness, left).placed))
-            return chosen.bit_count(), -freed, list(members(chosen))
-
-        return min(_hitting_sets(needs, self._effort), key=preference, default=mask_of(active))
+    return min(_hitting_sets(needs, effort), key=preference, default=mask_of(active))
 
 
 def _hitting_sets(families: list[set[int]], effort: float) -> Iterator[int]:

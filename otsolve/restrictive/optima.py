@@ -77,12 +77,31 @@ def minimise(
     search = AnalysisSearch(data) if isinstance(data, Problem) else data
     if not search.first:
         return None
-    by_selectors = check and bool(search.problem.choices)
-    first = search.first.ercs if search.problem.choices else search.problem
-    best = solve(first, goal=goal, check=check and not by_selectors)
+    if not search.problem.choices:
+        return solve(search.problem, goal=goal, check=check)
+    best = solve(search.first.ercs, goal=goal)
     if search.has_choices:
         best = _over_choices(search, best, solve, goal)
-    return _checked_by_selectors(best, search.problem, seed) if by_selectors else best
+    if not check or best.stopped:
+        return best
+    from otsolve.restrictive.mu.cpsat_engine import least_score  # OR-Tools is slow to import.
+
+    try:
+        least = measure.cost(least_score(search.problem, measure, seed))
+    except Stopped as stop:
+        return replace(best, stopped=stop.reason)
+    return _confirmed(best, Optimum(best.value, least, least, method="selectors"))
+
+
+def _confirmed(best: Optimum, second: Optimum) -> Optimum:
+    """Return ``best`` as checked by a second method, or raise ``CheckFailed``."""
+    if second.cost < best.bound or second.bound > best.cost:
+        raise CheckFailed(
+            f"the least cost is {tuple(best.cost)} by {best.method}, "
+            f"but {tuple(second.cost)} by {second.method}"
+        )
+    checked_by = None if second.stopped else second.method
+    return replace(best, stopped=second.stopped, checked_by=checked_by)
 
 
 class _Branch(NamedTuple):
@@ -106,7 +125,6 @@ def _over_choices(
     first, which finds good rankings, and the least bound first, which raises the lower bound.
     """
     assert search.root
-    stopped = best.stopped
 
     def bounded(node: Node) -> _Branch:
         nonlocal best
@@ -118,7 +136,7 @@ def _over_choices(
             raise Stopped(relaxed.stopped)
         return _Branch(relaxed.cost, node, failing)
 
-    open = [_Branch(Cost(0, 0), search.root, set())]
+    open, stopped = [_Branch(Cost(0, 0), search.root, set())], best.stopped
     try:
         if not stopped and best.cost > open[0].bound:
             open = [bounded(search.root)]
@@ -137,22 +155,6 @@ def _over_choices(
         stopped = stop.reason
     bound = min([best.cost, *(branch.bound for branch in open)])
     return replace(best, bound=bound, stopped=None if bound == best.cost else stopped)
-
-
-def _checked_by_selectors(best: Optimum, problem: Problem, seed: int | None) -> Optimum:
-    from otsolve.restrictive.selector_model import least_cost  # OR-Tools is slow to import.
-
-    if best.stopped:
-        return best
-    try:
-        least = least_cost(problem, best.measure, seed)
-    except Stopped as stop:
-        return replace(best, stopped=stop.reason)
-    if not best.bound <= least <= best.cost:
-        raise CheckFailed(
-            f"the least cost is {tuple(best.cost)} by branching, but {tuple(least)} with selectors"
-        )
-    return replace(best, checked_by="selectors")
 
 
 def _solve(
@@ -208,20 +210,8 @@ def _solve(
             return replace(best, checked_by="certificate")
     except Stopped as stop:
         return replace(best, stopped=stop.reason)
-    return _checked_by_other_engine(best, ercs, seed, goal)
-
-
-def _checked_by_other_engine(
-    best: Optimum, ercs: ERCSet, seed: int | None, goal: tuple[int, int] | None
-) -> Optimum:
-    other: Method = "search" if best.method == "cpsat" else "cpsat"
-    second = _solve(ercs, best.measure, other, seed, goal, keep_ties=True)
-    if second.cost < best.bound or second.bound > best.cost:
-        raise CheckFailed(
-            f"the least cost is {tuple(best.cost)} by {best.method}, "
-            f"but {tuple(second.cost)} by {other}"
-        )
-    return replace(best, stopped=second.stopped, checked_by=None if second.stopped else other)
+    other: Method = "search" if method == "cpsat" else "cpsat"
+    return _confirmed(best, _solve(ercs, measure, other, seed, goal, keep_ties=True))
 
 
 def _suited_to(reduced: ReducedProblem) -> Method:

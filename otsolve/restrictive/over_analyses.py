@@ -8,6 +8,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.restrictive import inventories
 from otsolve.restrictive.inventories import Inventory, SmallestInventory
+from otsolve.restrictive.inventories.smallest import check_base
 from otsolve.restrictive.mu.arrangements import MOST_LISTED, optimal_arrangements
 from otsolve.restrictive.optima import Optimum, minimise
 from otsolve.utils.bits import members
@@ -38,10 +39,13 @@ def smallest_inventory(
         return SmallestInventory(best.inventory, observed, 0, (), stop.reason)
     assert best
     best = replace(best, unavoidable=tuple(f for f in best.unavoidable if f in unavoidable))
-    if analyses > 1 and (lengths := parsed.tableaux.base_lengths):
-        # A shorter base might favour another analysis, so checking this one would prove nothing.
-        return replace(best, base=inventories.BaseCheck(max(lengths.values())))
-    return inventories.with_base_check(parsed, best, seed=seed)
+    if not (lengths := parsed.tableaux.base_lengths):
+        return best
+    length = max(lengths.values())
+    # A shorter base might favour another analysis, so checking this one would prove nothing.
+    if analyses > 1 or best.stopped:
+        return replace(best, base=inventories.BaseCheck(length))
+    return replace(best, base=check_base(parsed, best.inventory, length, seed))
 
 
 def _size_and_mu(found: SmallestInventory) -> tuple[int, int]:

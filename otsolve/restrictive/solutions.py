@@ -160,38 +160,23 @@ def most_restrictive(
         problem.require_classes()
     try:
         among = with_fewest_ties(search) if is_default else search
-    except Stopped as stop:
-        solution = _first_found(search, blank, stop)
-    else:
         blank = replace(blank, fewest_ties=among is not search)
         if objective == "language":
             solution = _smallest_language(among, blank, all, check, seed)
         else:
             solution = _least_cost(among, blank, all, method, check, seed)
+    except Stopped as stop:  # The limit came before any better ranking was found.
+        ranking = stratify(search.first.ercs, rcd_strata(search.first.ercs).order)
+        solution = replace(blank, ranking=ranking, lower_bound=0, stopped=stop.reason)
     assert solution.ranking
-    shown = [StrictRanking(solution.ranking)]
-    solution = _with_parses(solution, search)
-    return with_remarks(solution, problem, uses_classes=True, fits=True, grammars=shown)
-
-
-def _first_found(search: AnalysisSearch, blank: Solution, stop: Stopped) -> Solution:
-    """Fill in any ranking that fits, as a limit came before a better one was found."""
-    assert search.first
-    ranking = stratify(search.first.ercs, rcd_strata(search.first.ercs).order)
-    return replace(blank, ranking=ranking, lower_bound=0, stopped=stop.reason)
-
-
-def _with_parses(solution: Solution, search: AnalysisSearch) -> Solution:
-    """Add the parses that the ranking assigns, and the number of analyses."""
-    assert solution.ranking
-    analysis = search.under(solution.ranking.order)
+    shown, analysis = [StrictRanking(solution.ranking)], search.under(solution.ranking.order)
     if broken := solution.ranking.failures(analysis.ercs.informative()):
         raise CheckFailed(f"the ranking found breaks the ERC {broken[0]}")
-    solution = replace(solution, parses=analysis.parses)
     try:
-        return replace(solution, analyses=search.count())
+        solution = replace(solution, parses=analysis.parses, analyses=search.count())
     except Stopped as stop:
-        return replace(solution, stopped=stop.reason)
+        solution = replace(solution, parses=analysis.parses, stopped=stop.reason)
+    return with_remarks(solution, problem, uses_classes=True, fits=True, grammars=shown)
 
 
 def _least_cost(
@@ -237,10 +222,7 @@ def _smallest_language(
     search: AnalysisSearch, blank: Solution, all: bool, check: bool, seed: int | None
 ) -> Solution:
     """Fill in the solution for the objective ``language``."""
-    try:
-        smallest = smallest_inventory(search, seed=seed)
-    except Stopped as stop:
-        return _first_found(search, blank, stop)
+    smallest = smallest_inventory(search, seed=seed)
     ranking, size = smallest.inventory.ranking, len(smallest.inventory.forms)
     solution = replace(
         blank,

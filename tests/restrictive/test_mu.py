@@ -21,9 +21,9 @@ from otsolve.encoding.solving import minimize
 from otsolve.restrictive.heuristics import bcd, lfcd
 from otsolve.restrictive.mu import a_star, arrangements
 from otsolve.restrictive.mu.beam import beam_search, rounds
+from otsolve.restrictive.mu.beam.beam_search import undominated
 from otsolve.restrictive.mu.beam.best_sets import Listing
 from otsolve.restrictive.mu.beam.chains import chain_table, tighten_bounds
-from otsolve.restrictive.mu.beam.dominance import undominated
 from otsolve.restrictive.mu.beam.extension import BOUND, COST, SET
 from otsolve.restrictive.mu.beam.lower_bounds import StageBounds
 from otsolve.restrictive.mu.beam.need_graph import NeedGraph
@@ -166,7 +166,7 @@ def test_a_stage_lists_exactly_its_best_sets(seed):
     listing = Listing(NeedGraph.of(reduced), size, enough)
     while not listing.run(10**6 if seed % 2 else 1, stop_flag()):
         pass
-    sets, weights = listing.found()
+    sets, weights = listing.take_sets()
     listed = [(mask_of(row.nonzero()[0]), weights[i]) for i, row in enumerate(sets)]
     assert sorted(listed) == sorted(item for item in freed.items() if item[1] >= enough)
 

@@ -6,7 +6,6 @@ from otsolve.restrictive.inventories.overgeneration import (
     overgeneration,
 )
 from otsolve.restrictive.inventories.rich_base import Inventory, has_rich_base
-from otsolve.restrictive.inventories.shorter_base import with_base_check
 from otsolve.restrictive.inventories.smallest import (
     BaseCheck,
     SmallestInventory,
@@ -24,5 +23,4 @@ __all__ = [
     "minimal_inventories",
     "overgeneration",
     "smallest_inventory",
-    "with_base_check",
 ]

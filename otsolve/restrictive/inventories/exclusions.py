@@ -11,7 +11,7 @@ from otsolve.core.ercs import ERC
 from otsolve.core.problems import Problem
 from otsolve.core.rcd import run_rcd
 from otsolve.logic.bases import skeletal_basis
-from otsolve.restrictive.inventories.rich_base import RichBase, simplified
+from otsolve.restrictive.inventories.rich_base import RichBase
 from otsolve.runtime.limits import checkpoint
 
 LossCondition: TypeAlias = frozenset[ERC]
@@ -77,7 +77,8 @@ class Exclusions:
         form_of = self.base.table.form_of
         rows = rows[self._pending[rows] & ~self.unavoidable[form_of[rows]]]
         distinct, index = np.unique(self.base.distinct_row[rows], return_inverse=True)
-        self._compute(distinct.tolist())
+        for row in set(distinct.tolist()) - self._computed.keys():
+            self._computed[row] = self._loss_condition(row)
         conditions = [self._computed[row] for row in distinct.tolist()]
         lengths = np.array(list(map(len, conditions)), np.int64)[index]
         self.unavoidable[form_of[rows[lengths == 0]]] = True
@@ -91,18 +92,10 @@ class Exclusions:
         for form, at in zip(form_of[rows[taken]].tolist(), index[taken].tolist(), strict=True):
             self._conditions[form].add(conditions[at])
 
-    def _compute(self, distinct_rows: list[int]) -> None:
-        """Find the loss conditions of these rows. Many rows have the same comparisons."""
-        new = [row for row in distinct_rows if row not in self._computed]
-        known: dict[frozenset[tuple[int, int]], LossCondition] = {}
-        for row, pairs in zip(new, self.base.comparisons(np.array(new, np.int64)), strict=True):
-            if (key := frozenset(pairs)) not in known:
-                checkpoint()
-                known[key] = self._loss_condition(simplified(pairs))
-            self._computed[row] = known[key]
-
-    def _loss_condition(self, needed: list[ERC]) -> LossCondition:
+    def _loss_condition(self, distinct_row: int) -> LossCondition:
         """Negate each ERC that a row needs, keeping the Ws that a fitting ranking can use."""
+        checkpoint()
+        needed = self.base.ercs_to_win(distinct_row)
         if not all(erc.w for erc in needed):
             return _ALWAYS_LOSES
         negated = (ERC(erc.l & self._can_outrank(erc.w), erc.w) for erc in needed)

@@ -10,7 +10,7 @@ from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import is_consistent, rcd_strata
 from otsolve.restrictive.inventories.exclusions import Exclusions
 from otsolve.restrictive.inventories.minimisation import InventorySearch
-from otsolve.restrictive.inventories.rich_base import FormSet, Inventory, RichBase
+from otsolve.restrictive.inventories.rich_base import Inventory, RichBase
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import members
 from otsolve.utils.errors import Stop, Stopped
@@ -41,37 +41,28 @@ def overgeneration(problem: Problem, claim: Ranking) -> Overgeneration:
 
     An inventory inside the claim's is preferred to one that merely has fewer forms.
     """
+    found = Overgeneration()
     try:
         exclusions = Exclusions(problem)
         base = exclusions.base
         possible = _possible_winners(base.distinct, claim)
-        outside = ~base.forms_of(base.copies_of(possible))
-        found = _smaller_inventory(exclusions, claim, possible, banned=outside)
-        if outside.any() and not (found.witness or found.stopped):
-            found = _smaller_inventory(exclusions, claim, possible, banned=None)
+        admitted = base.forms_of(base.copies_of(possible))
+        for banned in (None,) if admitted.all() else (~admitted, None):
+            if found.witness or found.stopped or admitted.sum() <= exclusions.unavoidable.sum():
+                break
+            search = InventorySearch(exclusions, banned)
+            try:
+                search.descend()
+                search.minimise_size()
+            except Stopped as stop:
+                found = Overgeneration(stopped=stop.reason)
+            if search.best and _some_refinement_exceeds(base, claim, possible, search.best.size):
+                order, forms = search.best
+                surplus, subset = base.spelled(admitted & ~forms), not (forms & ~admitted).any()
+                found = Overgeneration(surplus, base.inventory(order), subset, found.stopped)
     except Stopped as stop:
         return Overgeneration(stopped=stop.reason)
     return found
-
-
-def _smaller_inventory(
-    exclusions: Exclusions, claim: Ranking, possible: list[int], banned: FormSet | None
-) -> Overgeneration:
-    base, stopped = exclusions.base, None
-    admitted = base.forms_of(base.copies_of(possible))
-    if admitted.sum() <= exclusions.unavoidable.sum():
-        return Overgeneration()
-    search = InventorySearch(exclusions, banned)
-    try:
-        search.descend()
-        search.minimise_size()
-    except Stopped as stop:
-        stopped = stop.reason
-    if not search.best or not _some_refinement_exceeds(base, claim, possible, search.best.size):
-        return Overgeneration(stopped=stopped)
-    order, forms = search.best
-    subset = not (forms & ~admitted).any()
-    return Overgeneration(base.spelled(admitted & ~forms), base.inventory(order), subset, stopped)
 
 
 def _possible_winners(table: CandidateTable, ranking: Ranking) -> list[int]:

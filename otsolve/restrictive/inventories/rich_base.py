@@ -1,6 +1,6 @@
 """Evaluate rankings on all the inputs of a rich base at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, pairwise
 from typing import NamedTuple, TypeAlias
@@ -21,8 +21,6 @@ Order: TypeAlias = Sequence[int]
 
 FormSet: TypeAlias = NDArray[np.bool_]
 """A set of overt forms, as a Boolean for each form of the candidate table."""
-
-_PAIRS_AT_ONCE = 1 << 16
 
 
 class Outputs(NamedTuple):
@@ -116,21 +114,7 @@ class RichBase:
         """Return the ERCs under which a row of ``distinct`` wins."""
         table = self.distinct
         marks, rivals = table.violations, table.rows(table.input_of[distinct_row])
-        return simplified(compare(marks[distinct_row], marks[rivals.start : rivals.stop]))
-
-    def comparisons(self, distinct_rows: Indices) -> Iterator[list[tuple[int, int]]]:
-        """For each of these rows of ``distinct``, yield its Ws and Ls against each rival."""
-        table = self.distinct
-        inputs = table.input_of[distinct_rows]
-        starts, sizes = table.starts[inputs], np.diff(table.starts)[inputs]
-        step = max(1, _PAIRS_AT_ONCE // int(sizes.max(initial=1)))
-        for batch in (slice(at, at + step) for at in range(0, len(inputs), step)):
-            counts = sizes[batch]
-            ends = counts.cumsum()
-            rivals = np.arange(ends[-1]) + np.repeat(starts[batch] - (ends - counts), counts)
-            own = np.repeat(distinct_rows[batch], counts)
-            pairs = compare(table.violations[own], table.violations[rivals])
-            yield from (pairs[start:end] for start, end in pairwise([0, *ends.tolist()]))
+        return _simplified(compare(marks[distinct_row], marks[rivals.start : rivals.stop]))
 
     def language(self, order: Order) -> ERCSet:
         """Return the ERCs of the rankings that pick the same winners as a fitting order."""
@@ -182,11 +166,11 @@ def _distinct_tableaux(table: CandidateTable) -> tuple[CandidateTable, Indices]:
     return CandidateTable(marks[kept], starts), kept.searchsorted(np.arange(len(table)) - offsets)
 
 
-def simplified(comparisons: Iterable[tuple[int, int]]) -> list[ERC]:
+def _simplified(comparisons: Iterable[tuple[int, int]]) -> list[ERC]:
     """Return the ERCs, dropping an L wherever another ERC has that L and a subset of the Ws.
 
     >>> ercs = map(ERC.parse, ["WWLL", "WeLe", "WWLe"])
-    >>> [erc.text(4) for erc in simplified((erc.w, erc.l) for erc in ercs)]
+    >>> [erc.text(4) for erc in _simplified((erc.w, erc.l) for erc in ercs)]
     ['WeLe', 'WWeL']
     """
     kept: list[ERC] = []

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +10,8 @@ import numpy as np
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking
 from otsolve.restrictive.inventories.exclusions import Exclusions
-from otsolve.restrictive.inventories.minimisation import InventorySearch
-from otsolve.restrictive.inventories.rich_base import Inventory
-from otsolve.restrictive.inventories.sat_search import SATSearch
+from otsolve.restrictive.inventories.minimisation import InventorySearch, SATSearch
+from otsolve.restrictive.inventories.rich_base import Inventory, RichBase
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import Stop, Stopped
 
@@ -58,19 +58,8 @@ def smallest_inventory(
     No inventory lies properly inside the one found, so it solves problem (39) of Magri's handout
     "The OT online model of the acquisition of phonotactics".
 
-    Parameters
-    ----------
-    problem : Problem
-        Tableaux that some ranking fits.
-    goal : int, optional
-        Decide only whether so many forms are enough: return as soon as the inventory is within
-        the goal or ``size_bound`` is past it.
-    seed : int, optional
-        For CP-SAT.
-
-    Returns
-    -------
-    SmallestInventory
+    Some ranking must fit the problem. With a ``goal``, this only decides whether so many forms
+    are enough: it returns once the inventory is within the goal or ``size_bound`` is past it.
 
     Examples
     --------
@@ -113,3 +102,30 @@ def minimal_inventories(problem: Problem) -> Iterator[Inventory]:
         yield exclusions.base.inventory(minimal.order)
         found += 1
         checkpoint(f"{found:,} minimal inventories so far")
+
+
+def check_base(problem: Problem, ours: Inventory, length: int, seed: int | None) -> BaseCheck:
+    """Solve again without the unobserved inputs of the greatest ``length``, and compare.
+
+    A system's true base is infinite. Agreement between two lengths is evidence that longer inputs
+    would change nothing, and no proof of it.
+    """
+    data = problem.tableaux
+    kept = tuple(t for t in data if t.observed or data.base_lengths.get(t.input) != length)
+    shorter = None
+    with suppress(Stopped):
+        shorter = smallest_inventory(problem.with_sorted_columns(kept), seed=seed) if kept else None
+    if not shorter or shorter.stopped:
+        return BaseCheck(length)
+    base = RichBase(problem)
+    theirs = Ranking.from_names(shorter.inventory.ranking.strata, problem.constraints)
+    # The longest inputs may turn on ties in those strata, so every way to break them must agree.
+    is_settled = not theirs.failures(base.language(theirs.order))
+    winners = base.winners(theirs.order)
+    return BaseCheck(
+        length,
+        theirs,
+        same_ranking=theirs == ours.ranking,
+        same_outputs=is_settled and np.array_equal(winners, base.winners(ours.ranking.order)),
+        same_size=is_settled and int(base.forms_of(winners).sum()) == len(ours.forms),
+    )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 
 from otsolve.core.constraints import Constraint, Constraints
@@ -59,7 +59,8 @@ class ReducedProblem:
     def ercs(self) -> ERCSet:
         size = len(self.needs)
         rows = (ERC(ws, 1 << node, size=size) for node, own in enumerate(self.needs) for ws in own)
-        return ERCSet(rows, _constraints(self.fs, size))
+        nodes = (Constraint(str(i), kind="F" if i < self.fs else "M") for i in range(size))
+        return ERCSet(rows, Constraints(nodes))
 
     def weight(self, nodes: int) -> int:
         return sum(self.weights[node] for node in members(nodes))
@@ -70,11 +71,6 @@ class ReducedProblem:
         if not self.measure.specifics:
             return fs.bit_count()
         return self.measure.price(mask_of(self.columns[f] for f in members(fs)))
-
-
-@cache
-def _constraints(fs: int, size: int) -> Constraints:
-    return Constraints(Constraint(str(i), kind="F" if i < fs else "M") for i in range(size))
 
 
 def presolve(
@@ -163,13 +159,11 @@ def minimal_sets(sets: set[int]) -> frozenset[int]:
 
 def _replaced(needs: Needs, old: int, new: int) -> Needs:
     """Put the set ``new`` wherever a member of ``old`` stood, and forget those members."""
-    return {
-        node: minimal_sets({need & ~old | new if need & old else need for need in own})
-        if any(need & old for need in own)
-        else own
-        for node, own in needs.items()
-        if not old >> node & 1
-    }
+    kept = {node: own for node, own in needs.items() if not old >> node & 1}
+    for node, own in kept.items():
+        if union(own) & old:
+            kept[node] = minimal_sets({need & ~old | new if need & old else need for need in own})
+    return kept
 
 
 def _merged(needs: Needs, weights: dict[int, int]) -> Needs:
@@ -211,7 +205,7 @@ def _without_dominated(
         others = members(substitutes[f] & ~dropped & ~(1 << f))
         if any(needs[g] <= needs[f] and no_dearer(g, f) for g in others):
             dropped |= 1 << f
-    return _replaced(needs, dropped, 0) if dropped else needs
+    return _replaced(needs, dropped, 0)
 
 
 def _independent_fs_in_order(

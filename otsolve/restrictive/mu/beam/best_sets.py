@@ -59,16 +59,6 @@ class LaneArrays(NamedTuple):
     """The needs that are unmet in some lane."""
 
 
-class Stacks(NamedTuple):
-    """What a listing has still to do, and what it has found."""
-
-    waiting: NDArray[np.int32]
-    """The subproblems still to solve."""
-    sets: NDArray[np.uint8]
-    freed: Integers
-    """The weight that each set frees."""
-
-
 class Listing:
     """A search for the sets of ``k`` Fs that free a weight of ``enough``, which can be resumed."""
 
@@ -110,13 +100,10 @@ class Listing:
         """Whether there are too many sets to list."""
         return self._found + LANES > _MOST_SETS
 
-    def found(self) -> tuple[NDArray[np.uint8], Integers]:
-        """The sets so far as rows of 0s and 1s, and the weight that each frees."""
-        return self._sets[: self._found].copy(), self._freed[: self._found]
-
-    def forget_sets(self) -> None:
-        """Make room, for a caller that wants only the steps."""
-        self._found = 0
+    def take_sets(self) -> tuple[NDArray[np.uint8], Integers]:
+        """Remove and return the sets so far, as rows of 0s and 1s, and the weight each frees."""
+        found, self._found = self._found, 0
+        return self._sets[:found].copy(), self._freed[:found].copy()
 
     def run(self, steps: int, stop: StopFlag) -> bool:
         """Go on for about so many steps, or until full. Return whether the list is complete."""
@@ -126,7 +113,7 @@ class Listing:
                 self._stack = _doubled(self._stack)
             if self._found + LANES > len(self._sets):
                 self._sets, self._freed = _doubled(self._sets), _doubled(self._freed)
-            stacks = Stacks(self._stack, self._sets, self._freed)
+            stacks = (self._stack, self._sets, self._freed)
             self._top, self._found, taken = _branch_and_bound(
                 self._graph, self.work, stacks, self._top, self._found, end - self.steps, stop
             )
@@ -310,7 +297,7 @@ def _push(work: LaneArrays, lane: int, stack: NDArray[np.int32], top: int) -> No
 def _branch_and_bound(
     graph: NeedGraph,
     work: LaneArrays,
-    stacks: Stacks,
+    stacks: tuple[NDArray[np.int32], NDArray[np.uint8], Integers],
     top: int,
     found: int,
     most_steps: int,
@@ -318,6 +305,7 @@ def _branch_and_bound(
 ) -> tuple[int, int, int]:
     """Solve the first ``top`` waiting subproblems, and add to the ``found`` sets.
 
+    ``stacks`` has those subproblems, the sets, and the weight that each set frees.
     Returns the new ``top`` and ``found``, and the steps taken. What is unsolved still waits.
     """
     (stack, sets, freed), k = stacks, work.k

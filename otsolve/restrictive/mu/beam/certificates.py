@@ -51,7 +51,7 @@ class CertificateWriter:
         unreduced = ReducedProblem(fs, (0,) * len(fs) + (1,) * (len(columns) - len(fs)), needs)
         self._graph = NeedGraph.of(unreduced)
         self._bounds = StageBounds(self._graph)
-        self._bounds.end_before(len(OrderSearch.start(unreduced, best.order).best.value))
+        del self._bounds.stages[len(OrderSearch.start(unreduced, best.order).best.value) :]
 
     def certificate(self, effort: int) -> Certificate:
         """Raise each stage's threshold by ``effort`` more steps, and return the proof of them."""
@@ -72,7 +72,7 @@ class CertificateWriter:
             while len(listing.waiting) and len(rounds) < _ROUNDS_PER_BATCH:
                 taken = listing.waiting[:LANES, :nodes].astype(np.int8)
                 listing.run(1, stop)
-                listing.forget_sets()
+                listing.take_sets()  # Only the steps are wanted.
                 lanes = slice(len(taken))
                 rounds.append(
                     (taken, work.subproblems.T[lanes].copy(), work.branch[0, lanes].copy())

@@ -55,7 +55,7 @@ class Stage:
             if not complete or listing.steps > 2 * self.steps + 16:
                 self.stride = max(1, self.stride // 2)
             if complete:
-                self.sets, freed = listing.found()
+                self.sets, freed = listing.take_sets()
                 if listing.steps <= 1.1 * self.steps and (listing.steps > 1 or len(freed)):
                     self.stride *= 2  # Heavy Ms leave long gaps between one weight and the next.
                 self.lefts, self.threshold, self.steps = total - freed, threshold, listing.steps
@@ -74,10 +74,6 @@ class StageBounds:
         """What each stage leaves at least: its own minimum, and any later one's."""
         minimums = [self._total, *(stage.minimum for stage in self.stages[1:])]
         return np.maximum.accumulate(minimums[::-1], dtype=np.int64)[::-1]
-
-    def end_before(self, size: int) -> None:
-        """Forget the stages from ``size`` on, where some set is known to leave nothing."""
-        del self.stages[size:]
 
     def extend(self, effort: int, progress: str) -> None:
         """Lengthen every list as far as about ``effort`` steps allow."""

@@ -88,8 +88,8 @@ class BeamEngine:
             table = chain_table(bounds, limit, str(search))
             layers = BeamSearch(graph, table, limit, width, str(search), keep_ties).run()
             yield layers
-            if len(ends := layers.finished()):
-                bounds.end_before(int(ends[:, SIZE].min()))
+            if len(ends := layers.finished()):  # From there on, some set leaves nothing.
+                del bounds.stages[ends[:, SIZE].min() :]
             width *= _GROWTH
             # Where few layers of the beam were full, a wider one is cheaper than much longer lists.
             states = min(width, _GROWTH * len(layers.states) // len(bounds.stages) + _FIRST_WIDTH)
