@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from otsolve.answers.results import Result
 from otsolve.core.ercs import ERCSet
-from otsolve.counting.overt_search import OvertSearch
+from otsolve.counting.fitting_rankings import sampler_of
 from otsolve.logic.analyses import AnalysisSearch
 from otsolve.logic.conflicts import conflict_of
 from otsolve.runtime.limits import checkpoint
@@ -93,7 +93,7 @@ def draw_sample(
                 "the walk cannot pass from one analysis of hidden structure to another, so use "
                 f"{option('method', 'exact')}"
             )
-        sampler = _uniform_sampler(ercs, method) if analyses == 1 else OvertSearch(search)
+        sampler = _uniform_sampler(ercs, method) if analyses == 1 else sampler_of(search)
         if sampler:
             result = Sample(method="exact", population=sampler.rankings, analyses=analyses)
             draw, batch = sampler.draw, 1 + _PLACES_PER_BATCH // (ercs.size + 1)
