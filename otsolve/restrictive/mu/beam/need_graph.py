@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otsolve.restrictive.mu.presolve import ReducedProblem
-from otsolve.runtime import simd
+from otsolve.runtime import simd, wide_words
 from otsolve.runtime.jit import Compiler
 from otsolve.utils.arrays import Integers
 from otsolve.utils.bits import members
 
 # The layout of a NeedGraph and the vector operations are compiled into the kernels, so their cache
-# must follow both files.
-_compiler = Compiler([Path(__file__), Path(simd.__file__)])
+# must follow these files.
+_compiler = Compiler([Path(__file__), Path(simd.__file__), Path(wide_words.__file__)])
 kernel, bare_kernel, inlined = _compiler.kernel, _compiler.bare_kernel, _compiler.inlined
 
 Unsigned = NDArray[np.uint32]
