@@ -24,6 +24,7 @@ from numpy.typing import NDArray
 from otsolve.core.candidates import CandidateTable, Indices
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERC, ERCSet, compare
+from otsolve.core.rcd import is_consistent
 from otsolve.core.rcd_columns import columns_of, contending_rows, dominated_by
 from otsolve.runtime.limits import checkpoint
 from otsolve.runtime.threads import one_blas_thread
@@ -110,7 +111,8 @@ def winning_conditions(
         span = table.rows(input)
         marks, winners = table.violations[span], tuple(row - span.start for row in own)
         if (key := (marks.tobytes(), winners)) not in known:
-            possible = contending_rows(marks, nothing)
+            # Dropping the rivals that never win pays only if several rows are wanted.
+            possible = contending_rows(marks, nothing) if winners[1:] else range(len(marks))
             rivals = marks[list(possible)]
             known[key] = [
                 _conditions(marks[row], rivals, nothing, deciding)
@@ -136,7 +138,9 @@ def _conditions(
     if len(merged) < 2:
         return frozenset(merged.items())
     rows = sorted(merged.items(), key=lambda row: -row[0].bit_count())
-    columns, kept = columns_of(nothing.with_rows(starmap(ERC, rows))), (1 << len(rows)) - 1
+    if not is_consistent(ercs := nothing.with_rows(starmap(ERC, rows))):
+        return IMPOSSIBLE
+    columns, kept = columns_of(ercs), (1 << len(rows)) - 1
     for index, (w, l) in enumerate(rows):
         if not l & ~dominated_by(columns, w, kept ^ 1 << index):
             kept ^= 1 << index
