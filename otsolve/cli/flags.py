@@ -1,10 +1,13 @@
 """The options that commands share, and the decorator that makes a command."""
 
 from collections.abc import Callable, Sequence
+from inspect import signature
 from typing import Any, NoReturn
 
 import click
 from click.core import ParameterSource
+
+import otsolve
 
 Decorator = Callable[[Any], Any]
 
@@ -30,22 +33,28 @@ class TheoryName(click.types.StringParamType):
         self._question = question
 
     def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return f"[{'|'.join(self._names())}]"
+        return f"[{'|'.join(each.value for each in self.shell_complete(ctx, param, ''))}]"
 
-    def shell_complete(
-        self, ctx: click.Context, param: click.Parameter, incomplete: str
-    ) -> list[Any]:
-        return click.Choice(self._names()).shell_complete(ctx, param, incomplete)
-
-    def _names(self) -> list[str]:
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> Any:
         from otsolve.theories.theory import theories_for
 
-        return [name for theory in theories_for(self._question) for name in theory.spellings()]
+        names = [name for theory in theories_for(self._question) for name in theory.spellings()]
+        return click.Choice(names).shell_complete(ctx, param, incomplete)
 
 
 def framework(question: str, help: str) -> Decorator:
     """The option that chooses among the theories that answer a question, such as ``solve``."""
     return click.option("--framework", type=TheoryName(question), help=help)
+
+
+def switch(flag: str, help: str) -> Decorator:
+    """An option that takes no value."""
+    return click.option(flag, is_flag=True, help=help)
+
+
+def value(flag: str, metavar: str, help: str, **settings: Any) -> Decorator:
+    """An option that takes one value, which the help calls ``metavar``."""
+    return click.option(flag, metavar=metavar, help=help, **settings)
 
 
 def choice(flag: str, choices: Sequence[str], help: str) -> Decorator:
@@ -66,6 +75,27 @@ def repeatable(*names: str, help: str, **settings: Any) -> Decorator:
 def output(help: str, metavar: str = "OUT", required: bool = False) -> Decorator:
     """The option that names a file to write."""
     return click.option("-o", "--output", metavar=metavar, required=required, help=help)
+
+
+def by_constraint(flag: str, metavar: str, kind: type, help: str) -> Decorator:
+    """An option whose values, such as ``10`` and ``Max=2``, become numbers by name.
+
+    Where ``metavar`` has ``[NAME=]``, a number without a name has the key ``*``, and comes first.
+    """
+
+    def numbers(context: click.Context, _: click.Parameter, texts: tuple[str, ...]) -> Any:
+        if "[NAME=]" not in metavar and not all(text.rpartition("=")[0] for text in texts):
+            raise click.BadParameter(f"write {metavar}")
+        pairs = (text.rpartition("=") for text in sorted(texts, key=lambda text: "=" in text))
+        convert = click.types.convert_type(kind)
+        return {name.strip() or "*": convert(number) for name, _equals, number in pairs}
+
+    return repeatable(flag, metavar=metavar, callback=numbers, help=help)
+
+
+def source(metavar: str, required: bool = True) -> Decorator:
+    """The argument that names the file to read."""
+    return click.argument("source", metavar=metavar, required=required, type=FILE)
 
 
 def _roles(context: click.Context, _: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
@@ -92,11 +122,11 @@ VARIATION = choice(
     "Where an input has several winners: stop (the default), keep the most frequent, or leave "
     "the input out.",
 )
-ANALYSIS = click.option(
+ANALYSIS = value(
     "--analysis",
+    "N",
+    "With hidden structure, use only the Nth way to parse the data, as count numbers them.",
     type=int,
-    metavar="N",
-    help="With hidden structure, use only the Nth way to parse the data, as count numbers them.",
 )
 OBJECTIVE = choice(
     "--objective",
@@ -113,16 +143,16 @@ GENERATING = (
         metavar="FORM",
         help="An input for a system: a .toml file that defines Gen and the constraints.",
     ),
-    click.option(
+    value(
         "--words",
-        metavar="FILE",
-        help="For a system: the forms heard, or rows of input, output and perhaps frequency.",
+        "FILE",
+        "For a system: the forms heard, or rows of input, output and perhaps frequency.",
     ),
     number("--length", "For a system: add every input of 1 to N segments."),
 )
-ENCODING = click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1250.")
+ENCODING = value("--encoding", "NAME", "The text encoding, such as cp1250.")
 TABLE = (
-    click.option("--sheet", metavar="NAME", help="The sheet, table or Praat object to read."),
+    value("--sheet", "NAME", "The sheet, table or Praat object to read."),
     repeatable(
         "--column",
         metavar="ROLE=COLUMN",
@@ -134,24 +164,21 @@ TABLE = (
 )
 READING = (
     *GENERATING,
-    click.option(
+    value(
         "--winners",
-        metavar="FILE",
-        help="Observed outputs: a list of forms, rows of input, output and frequency, or a Praat "
+        "FILE",
+        "Observed outputs: a list of forms, rows of input, output and frequency, or a Praat "
         "PairDistribution.",
     ),
-    click.option(
-        "--classes",
-        metavar="FILE",
-        help="Rows of a constraint's name, then F (faithfulness) or M (markedness).",
+    value(
+        "--classes", "FILE", "Rows of a constraint's name, then F (faithfulness) or M (markedness)."
     ),
     choice("--sign", ["positive", "negative"], "Whether the file writes a violation as 1 or -1."),
     ENCODING,
     *TABLE,
-    click.option(
+    switch(
         "--overt",
-        is_flag=True,
-        help="Let any parse (such as a footing) of an observed form win, not just the marked one.",
+        "Let any parse (such as a footing) of an observed form win, not just the marked one.",
     ),
     repeatable(
         "--given",
@@ -161,7 +188,7 @@ READING = (
     ),
 )
 SOURCE = (
-    click.argument("source", metavar="[FILE]", required=False, type=FILE),
+    source("[FILE]", required=False),
     repeatable(
         "-e",
         "--erc",
@@ -172,10 +199,10 @@ SOURCE = (
     *READING,
 )
 _LIMITS_AND_OUTPUT = (
-    click.option("--time-limit", type=POSITIVE, metavar="SECONDS", help="Stop after so long."),
-    click.option("--memory-limit", type=POSITIVE, metavar="GB", help="Stop at so much memory."),
+    value("--time-limit", "SECONDS", "Stop after so long.", type=POSITIVE),
+    value("--memory-limit", "GB", "Stop at so much memory.", type=POSITIVE),
     choice("--format", ["text", "markdown", "latex", "html"], "How to write the summary."),
-    click.option("--json", is_flag=True, help="Print one JSON object instead."),
+    switch("--json", "Print one JSON object instead."),
 )
 
 
@@ -183,7 +210,8 @@ def command(*shared: Decorator, example: str) -> Callable[[Callable[..., Any]], 
     """Make a command of a function that returns a result.
 
     The function gets only the options that were typed, so every default is that of the Python
-    API. ``shared`` options are listed after its own, and ``example`` ends the help.
+    API. ``shared`` options are listed after its own, and ``example`` ends the help. A function
+    with no parameters only gives the help: the work is done by its namesake in ``otsolve``.
     """
 
     def build(function: Callable[..., Any]) -> click.Command:
@@ -219,4 +247,9 @@ class _Command(click.Command):
         format = typed.pop("format", "text")
         medium = "json" if typed.pop("json", False) else format
         limits = typed.pop("time_limit", None), typed.pop("memory_limit", None)
-        run(lambda: self.callback(**typed), medium, *limits)
+
+        def work() -> Any:  # The limits apply to importing it too.
+            has_body = signature(self.callback).parameters
+            return (self.callback if has_body else getattr(otsolve, str(self.name)))(**typed)
+
+        run(work, medium, *limits)

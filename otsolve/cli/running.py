@@ -51,13 +51,6 @@ def run(
         sys.exit(ExitCode.STOPPED)
     if result is None:
         sys.exit(ExitCode.ANSWERED)
-    _print(result, medium)
-    if result.stopped:
-        sys.exit(ExitCode.STOPPED)
-    sys.exit(ExitCode.NO if result.refuted else ExitCode.ANSWERED)
-
-
-def _print(result: Result, medium: str) -> None:
     if medium == "json":
         sys.stdout.writelines(result.json_chunks())
         click.echo()
@@ -65,6 +58,9 @@ def _print(result: Result, medium: str) -> None:
         click.echo(render(result, "terminal"))
     else:  # A document is UTF-8, whatever the terminal is.
         click.echo(render(result, medium).encode())
+    if result.stopped:
+        sys.exit(ExitCode.STOPPED)
+    sys.exit(ExitCode.NO if result.refuted else ExitCode.ANSWERED)
 
 
 def _say_nothing_is_known(stop: Stopped, medium: str) -> None:

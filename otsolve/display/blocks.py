@@ -1,28 +1,25 @@
 """The blocks that views are made of. They hold plain text, which each medium escapes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
-from typing import Self, TypeAlias
+from typing import TypeAlias
+
+HAND, FROWN = "☞", "☹"
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(str):
     """The title of what follows."""
 
-    text: str
 
-
-@dataclass(frozen=True)
 class Facts:
-    """Labelled values, one to a line."""
+    """Labelled values, one to a line, from a dict or from pairs. Any that is None is left out."""
 
-    items: Sequence[tuple[str, object]]
+    __match_args__ = ("items",)
 
-    @classmethod
-    def of(cls, values: Mapping[str, object]) -> Self:
-        """The values by label, without those that are None."""
-        return cls([(label, value) for label, value in values.items() if value is not None])
+    def __init__(self, values: Mapping[str, object] | Iterable[tuple[str, object]]) -> None:
+        pairs = values.items() if isinstance(values, Mapping) else values
+        self.items = [(label, value) for label, value in pairs if value is not None]
 
 
 class Aside(str):
@@ -33,15 +30,8 @@ class SmallCaps(str):
     """A constraint's name, to be set in small capitals where the medium has them."""
 
 
-@dataclass(frozen=True)
-class Cell:
-    """A table cell, which is ``shaded`` if it cannot affect the outcome of its tableau."""
-
-    text: str
-    shaded: bool = False
-
-    def __str__(self) -> str:
-        return self.text
+class Shaded(str):
+    """A cell that cannot affect the outcome of its tableau."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +42,16 @@ class Table:
     rows: Sequence[Sequence[object]]
     labels: int = 1
     caption: str = ""
+    ruled: bool = False
+    """Whether it is a tableau, which is drawn with rules."""
+    tied: Collection[int] = ()
+    """The columns that have a dashed rule before them."""
 
 
 Block: TypeAlias = str | Heading | Facts | Table
 """A plain string is a paragraph."""
+Blocks: TypeAlias = Iterator[Block]
+FactPairs: TypeAlias = Iterator[tuple[str, object]]
 
 
 @singledispatch

@@ -96,10 +96,9 @@ def plot_reach(fits: Fit | Mapping[str, Fit], axes: Sequence[tuple[str, str]] = 
             _draw_fit(plot, name, _of_group(fit, across), _of_group(fit, up))
         plot.set_xlabel(literal(f"Rate of {system.mappings[across]}"))
         plot.set_ylabel(literal(f"Rate of {system.mappings[up]}"))
-        handles = {
-            label: handle for handle, label in zip(*plot.get_legend_handles_labels(), strict=True)
-        }
-        figure.legend(handles.values(), handles, loc="outside right upper", markerscale=1.3)
+        handles, labels = plot.get_legend_handles_labels()
+        by_label = dict(zip(labels, handles, strict=True))
+        figure.legend(by_label.values(), by_label, loc="outside right upper", markerscale=1.3)
     return figure
 
 

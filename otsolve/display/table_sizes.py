@@ -1,15 +1,14 @@
 """Measure a table's cells, and split or shorten a table that is too wide or too long."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from rich.cells import cell_len
 
-from otsolve.display.blocks import Block, SmallCaps, Table
+from otsolve.display.blocks import Block, Blocks, SmallCaps, Table
 
-HAND, FROWN = "☞", "☹"
 WIDEST_UNTURNED = 90
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
@@ -17,16 +16,6 @@ _WORD_OR_BRACKETS = re.compile(r"\([^)]*\)|\[[^]]*]|[_^]\{[^}]*}|(?<![^\W\d_])([
 _SEGMENTS = re.compile(r"[A-Z]+|(?!No$)(?:[CVN]+[a-z]?)+")
 _ROWS_IN_BRIEF = 60
 _CELLS_IN_BRIEF = 5_000
-_TEXTS_REMEMBERED = 4096
-
-_width = lru_cache(_TEXTS_REMEMBERED)(cell_len)
-
-
-@dataclass(frozen=True)
-class Ruled(Table):
-    """A tableau, drawn with rules. The rule before each ``tied`` column is dashed."""
-
-    tied: Collection[int] = ()
 
 
 def one_line(value: object) -> str:
@@ -59,12 +48,16 @@ def texts(table: Table) -> list[list[str]]:
 
 def widths(rows: Sequence[Sequence[str]]) -> list[int]:
     """Return the width of each column, in terminal cells."""
-    return [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    return [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
 
-@lru_cache(_TEXTS_REMEMBERED)
 def padded(text: str, width: int) -> str:
     return text + " " * (width - cell_len(text))
+
+
+def wrapped(words: str, width: int) -> list[str]:
+    """Wrap text without breaking names or numbers, so that they can be copied."""
+    return textwrap.wrap(words, width, break_long_words=False, break_on_hyphens=False) or [""]
 
 
 def has_turned_header(table: Table) -> bool:
@@ -85,19 +78,16 @@ def column_groups(table: Table, sizes: Sequence[int], room: int) -> Iterator[Tab
         groups[-1].append(column)
     for number, group in enumerate(groups):
         kept = [*labels, *group]
-        part = replace(
+        yield replace(
             table,
             header=[table.header[column] for column in kept],
             rows=[[row[column] for column in kept] for row in table.rows],
             caption="" if number else table.caption,
+            tied={place for place, c in enumerate(group[1:], table.labels + 1) if c in table.tied},
         )
-        if isinstance(part, Ruled):
-            tied = {place for place, c in enumerate(group[1:], table.labels + 1) if c in part.tied}
-            part = replace(part, tied=tied)
-        yield part
 
 
-def abridged(blocks: Iterable[Block], remedy: str = "print() shows everything") -> Iterator[Block]:
+def abridged(blocks: Iterable[Block], remedy: str = "print() shows everything") -> Blocks:
     """Yield the blocks, with long tables cut short so that a notebook or browser stays fast."""
     cells = 0
     for block in blocks:

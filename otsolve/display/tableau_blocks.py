@@ -13,8 +13,7 @@ from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau
-from otsolve.display.blocks import Cell, SmallCaps
-from otsolve.display.table_sizes import FROWN, HAND, Ruled
+from otsolve.display.blocks import FROWN, HAND, Shaded, SmallCaps, Table
 from otsolve.formats.cells import unambiguous_text
 from otsolve.grammars import Grammar, StrictRanking
 from otsolve.utils.bits import members
@@ -49,7 +48,7 @@ def tableau_table(
     brief: bool = False,
     layout: Layout = PLAIN,
     losers: Collection[int] | None = None,
-) -> Ruled:
+) -> Table:
     """A tableau whose hand marks the observed winners or, under a grammar, the most probable.
 
     An observed form that the grammar never gives gets a frown. The grammar's strata or weights
@@ -64,8 +63,7 @@ def tableau_table(
     if (weights := grammar.as_weights() if grammar else None) is not None:
         order = list(Ranking.from_values(map(float, weights), constraints).order)
     winners = grammar.most_probable(table).tolist() if grammar else list(tableau.observed)
-    shown = list(range(len(table)) if losers is None else {*losers, *winners, *tableau.observed})
-    shown.sort()
+    shown = sorted(range(len(table)) if losers is None else {*losers, *winners, *tableau.observed})
     marks = tableau.violations[shown][:, order]
     places = [p for p, c in enumerate(order) if layout.columns is None or c in layout.columns]
     if grammar and ranking and grammar.is_categorical:
@@ -78,7 +76,7 @@ def tableau_table(
         cells = [_column(counts[p], least[p], p, lost, p > last) for p in places]
     else:
         places = [p for p in places if not brief or np.ptp(marks[:, p])]
-        cells = [list(map(_cell, column)) for column in marks.T[places].tolist()]
+        cells = [list(map(_stars, column)) for column in marks.T[places].tolist()]
     if layout.combination and (wanted := tableau.observed or winners):
         winner = shown.index(max(wanted, key=lambda r: (tableau.frequencies[r], r in winners)))
         cells = [_compared(c, marks[:, p], winner) for c, p in zip(cells, places, strict=True)]
@@ -95,8 +93,7 @@ def tableau_table(
         labels.append([_figure(f, 15) if (f := tableau.frequencies[row]) else "" for row in shown])
     for title, column in numbers.items():
         own = [column[row] for row in shown]
-        texts = [f"{p:.4g}" for p in own] if title == "Probability" else _aligned_figures(own)
-        cells.append(list(map(Cell, texts)))
+        cells.append([f"{p:.4g}" for p in own] if title == "Probability" else _aligned_figures(own))
     columns = [order[place] for place in places]
     rows: list[Sequence[object]] = []
     for title, values in (grammar.constraint_values() if grammar else {}).items():
@@ -104,9 +101,8 @@ def tableau_table(
         rows.append(["", title, *before, *(f"{values[c]:.6g}" for c in columns), *after])
     rows += zip(*labels, *cells, strict=True)
     titles = [*header, *_names(columns, constraints, layout), *numbers]
-    if weights is not None:
-        return Ruled(titles, rows, len(header))
-    return Ruled(titles, rows, len(header), tied=_ties(columns, ranking, len(header), layout))
+    tied = _ties(columns, ranking, len(header), layout) if weights is None else ()
+    return Table(titles, rows, len(header), ruled=True, tied=tied)
 
 
 def has_frequencies(tableau: Tableau) -> bool:
@@ -116,7 +112,7 @@ def has_frequencies(tableau: Tableau) -> bool:
 
 def erc_table(
     ercs: ERCSet, ranking: Ranking | None = None, brief: bool = False, layout: Layout = PLAIN
-) -> Ruled:
+) -> Table:
     """A comparative tableau. ``brief`` leaves out the columns that are all e.
 
     A ranking orders the columns, shades what follows each row's first W or L, and frowns at the
@@ -136,11 +132,13 @@ def erc_table(
             rows.append([origin, *letters.values()])
         else:
             first = next((place for place, c in enumerate(order) if text[c] != "e"), -1)
-            cells = (Cell(letter, place_of[c] > first) for c, letter in letters.items())
+            cells = (
+                Shaded(letter) if place_of[c] > first else letter for c, letter in letters.items()
+            )
             rows.append(["" if ranking.satisfies(row) else FROWN, origin, *cells])
     labels = 2 if ranking else 1
     header = [""] * labels + _names(columns, ercs.constraints, layout)
-    return Ruled(header, rows, labels, tied=_ties(columns, ranking, labels, layout))
+    return Table(header, rows, labels, ruled=True, tied=_ties(columns, ranking, labels, layout))
 
 
 def _names(columns: Sequence[int], constraints: Constraints, layout: Layout) -> list[str]:
@@ -194,28 +192,24 @@ def _eliminations(marks: NDArray, winner: int) -> NDArray[np.intp]:
 
 def _column(
     counts: list[float], best: float, place: int, lost_at: list[int], decided: bool
-) -> list[Cell]:
+) -> list[str]:
     """One constraint's cells, shaded for candidates already eliminated, or all if ``decided``."""
-    return [
-        _cell(count, best if lost == place else None, decided or lost < place)
-        for count, lost in zip(counts, lost_at, strict=True)
-    ]
+    cells = []
+    for count, lost in zip(counts, lost_at, strict=True):
+        stars = _stars(count, best if lost == place else None)
+        cells.append(Shaded(stars) if decided or lost < place else stars)
+    return cells
 
 
-def _compared(cells: list[Cell], marks: NDArray, winner: int) -> list[Cell]:
+def _compared(cells: list[str], marks: NDArray, winner: int) -> list[str]:
     """One constraint's cells, with W where it prefers the winner and L where the loser."""
-    letters = np.select([marks > marks[winner], marks < marks[winner]], ["W", "L"], "")
+    letters = np.select([marks > marks[winner], marks < marks[winner]], [" W", " L"], "")
     return [
-        Cell(f"{cell.text} {letter}".strip(), cell.shaded)
-        for cell, letter in zip(cells, letters, strict=True)
+        type(cell)((cell + letter).strip()) for cell, letter in zip(cells, letters, strict=True)
     ]
 
 
 @lru_cache(1024)
-def _cell(count: float, beaten_by: float | None = None, shaded: bool = False) -> Cell:
-    return Cell(_stars(count, beaten_by), shaded)
-
-
 def _stars(count: float, beaten_by: float | None = None) -> str:
     """Few violations as stars and others as a number, with ``!`` after the one that is fatal."""
     few = range(MOST_STARS + 1)

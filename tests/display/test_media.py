@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 
 import otsolve
 from otsolve import Constraints, Ranking, Tableau, Tableaux
-from otsolve.display.blocks import Facts, Heading, Table
+from otsolve.display.blocks import Facts, Heading, Shaded, Table
 from otsolve.display.media import html, latex, markdown, terminal
 from otsolve.display.render import blocks_of, render
 from otsolve.display.tableau_blocks import tableau_table
@@ -61,7 +61,7 @@ def test_marks_and_shading_follow_the_competition(data):
             stars = ["*"] * rows[i][column]
             if i in alive and len(stars) > best:
                 stars.insert(best + 1, "!")
-            assert (cells[place].text, cells[place].shaded) == (
+            assert (cells[place], isinstance(cells[place], Shaded)) == (
                 "".join(stars),
                 decided or i not in alive,
             )

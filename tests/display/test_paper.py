@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import otsolve
 from otsolve import InputError, Tableau, Tableaux
-from otsolve.display.blocks import SmallCaps
+from otsolve.display.blocks import SmallCaps, Table
 from otsolve.display.render import blocks_of
-from otsolve.display.table_sizes import Ruled, small_cap_runs, texts
+from otsolve.display.table_sizes import small_cap_runs, texts
 
 PARTIAL = "RootLinearity >> *NC̥ >> Linearity"
 
@@ -22,7 +22,7 @@ def nasal(cases):
 
 
 def tables(result):
-    return [block for block in blocks_of(result) if isinstance(block, Ruled)]
+    return [block for block in blocks_of(result) if isinstance(block, Table) and block.ruled]
 
 
 def solid_lines(table):

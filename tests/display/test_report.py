@@ -121,10 +121,12 @@ def test_no_two_languages_look_alike():
     tableaux = {f"in{i}": {"a": {"A": 1}, "b": {"B": 1}} for i in range(60)}
     tableaux["last"] = {"c": {"C": 1}, "d": {"D": 1}}
     same_labels = Tableaux([Tableau("x", ["a", "a"], [[0, 1], [1, 0]])], "AB")
-    for source, languages, inputs in (tableaux, 4, 40), (same_labels, 2, 1):
-        table = text_of(otsolve.report(source), "typology").split("<tbody>")[1].split("</tbody>")[0]
-        rows = [re.findall("<td.*?>(.*?)</td>", row)[1:] for row in table.strip().splitlines()]
-        assert (len(set(zip(*rows, strict=True))), len(rows)) == (languages, inputs)
+    table = text_of(otsolve.report(tableaux), "typology").split("<tbody>")[2].split("</tbody>")[0]
+    rows = [re.findall("<td.*?>(.*?)</td>", row)[1:] for row in table.strip().splitlines()]
+    assert (len(set(zip(*rows, strict=True))), len(rows)) == (4, 40)
+    alike = text_of(otsolve.report(same_labels), "typology")
+    assert "a (candidate 1)" in alike
+    assert "a (candidate 2)" in alike
 
 
 def test_advice_names_commands_and_options_that_exist():
@@ -137,8 +139,7 @@ def test_advice_names_commands_and_options_that_exist():
     with as_flags():
         basis = text_of(otsolve.report(Tableaux([parses], "ABC")), "basis")
     assert "--analysis 1" in basis
-    assert "<code>otsolve basis</code>, which has the options" in basis
-    assert "which has the options" not in otsolve.report(otsolve.example("dutch")).html
+    assert "<code>otsolve basis</code>, which also has options" in basis
 
 
 def test_the_page_explains_the_terms_that_it_uses():

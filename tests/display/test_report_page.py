@@ -13,7 +13,7 @@ import pytest
 import otsolve
 from otsolve import Ranking, Tableau, Tableaux
 from otsolve.api.report import Report, Section
-from otsolve.display.blocks import Cell
+from otsolve.display.blocks import Shaded
 from otsolve.display.tableau_blocks import Layout, erc_table, tableau_table
 from otsolve.formats.loading import load
 from tests.awkward import FORMS, INPUT, NAMES, awkward_tableaux
@@ -183,7 +183,7 @@ def drawn_by_python(source, ranking, layout, brief=False):
     return [
         [
             [
-                [str(cell), isinstance(cell, Cell) and cell.shaded, column in table.tied]
+                [str(cell), isinstance(cell, Shaded), column in table.tied]
                 for column, cell in enumerate(row)
             ]
             for row in (table.header, *table.rows)

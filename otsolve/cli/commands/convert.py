@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.flags import FAITH, SOURCE, VARIATION, command, framework, output
+from otsolve.cli import flags
+from otsolve.cli.flags import FAITH, SOURCE, VARIATION, command
 
 _FORMATS_OF_TABLEAUX = ["otsoft", "maxent", "xlsx", "otworkplace", "praat", "pairs", "collection"]
 _FORMATS = [*_FORMATS_OF_TABLEAUX, "erc", "apriori", "dimacs"]
@@ -14,19 +15,19 @@ _EXAMPLE = "otsolve example korean -o korean.txt\notsolve convert korean.txt -o 
 
 
 @command(*SOURCE, FAITH, VARIATION, example=_EXAMPLE)
-@output("The file to write, or - to print it.", required=True)
-@click.option(
+@flags.output("The file to write, or - to print it.", required=True)
+@flags.value(
     "--to",
+    "FORMAT",
+    f"One of {', '.join(_FORMATS)}.",
     type=click.Choice(_FORMATS, case_sensitive=False),
-    metavar="FORMAT",
-    help=f"One of {', '.join(_FORMATS)}.",
 )
-@click.option(
+@flags.value(
     "--ranking",
-    metavar="TEXT_OR_FILE",
-    help='A Praat grammar\'s ranking, as "A >> B >> C", or values or weights that verify reads.',
+    "TEXT_OR_FILE",
+    'A Praat grammar\'s ranking, as "A >> B >> C", or values or weights that verify reads.',
 )
-@framework(
+@flags.framework(
     "grammar",
     "What --ranking's numbers are: ranking values, or weights of Harmonic Grammar (hg) or MaxEnt. "
     "Without --ranking, hg finds weights.",

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from otsolve.cli.flags import output
+from otsolve.cli import flags
 
 
 def _names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -15,7 +15,9 @@ def _names(context: click.Context, parameter: click.Parameter, typed: str) -> li
 
 @click.command(epilog="Try: otsolve example dutch -o dutch.txt")
 @click.argument("name", required=False, shell_complete=_names)
-@output("Save it as this file, or in this folder. Without NAME, save all. Never replaces a file.")
+@flags.output(
+    "Save it as this file, or in this folder. Without NAME, save all. Never replaces a file."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the list as one JSON object.")
 def example(name: str | None, output: str | None, as_json: bool) -> None:
     """List the bundled examples, or print or save one."""

@@ -1,27 +1,11 @@
 """The command line of ``otsolve fit``."""
 
-from typing import Any
-
-import click
-
-import otsolve
-from otsolve.cli.flags import POSITIVE, SEED, SOURCE, TheoryName, command, number, repeatable
-
-
-def _by_constraint(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> Any:
-    """Values such as ``10`` and ``Max=2`` as numbers by name, the one for all coming first."""
-    numbers = {}
-    for text in sorted(texts, key=lambda text: "=" in text):
-        name, _equals, value = text.rpartition("=")
-        try:
-            numbers[name.strip() or "*"] = float(value)
-        except ValueError:
-            raise click.BadParameter(f"{text!r} is neither a number nor NAME=NUMBER") from None
-    return numbers
+from otsolve.cli import flags
+from otsolve.cli.flags import POSITIVE, SEED, SOURCE, TheoryName, command
 
 
 @command(*SOURCE, SEED, example="otsolve example td-aave | otsolve fit - --grammar ercs:2")
-@repeatable(
+@flags.repeatable(
     "--grammar",
     type=TheoryName("fit"),
     help="maxent or stochastic: the best weights or ranking values. categorical (the default): "
@@ -29,45 +13,41 @@ def _by_constraint(_: click.Context, __: click.Parameter, texts: tuple[str, ...]
     "partial: the best partial order. ercs:N: the best N rows of W and L. "
     "given: just what --given says. Several are compared.",
 )
-@repeatable(
+@flags.repeatable(
     "--ranking",
     "rankings",
     metavar="TEXT",
     help="Draw from these total orders instead. Repeats count.",
 )
-@repeatable(
-    "--mu",
-    metavar="[NAME=]X",
-    callback=_by_constraint,
-    help="The weight that MaxEnt's prior prefers.",
-)
-@repeatable(
+@flags.by_constraint("--mu", "[NAME=]X", float, "The weight that MaxEnt's prior prefers.")
+@flags.by_constraint(
     "--sigma",
-    metavar="[NAME=]X",
-    callback=_by_constraint,
-    help="The prior's standard deviation: smaller holds weights nearer to --mu; inf frees them.",
+    "[NAME=]X",
+    float,
+    "The prior's standard deviation: smaller holds weights nearer to --mu; inf frees them.",
 )
-@click.option("--negative", is_flag=True, help="Let MaxEnt weights go below 0.")
-@click.option(
+@flags.switch("--negative", "Let MaxEnt weights go below 0.")
+@flags.value(
     "--predict",
-    metavar="FILE",
-    help="Apply the fitted grammar to these tableaux, or to those that a system gives for --input, "
+    "FILE",
+    "Apply the fitted grammar to these tableaux, or to those that a system gives for --input, "
     "--words and --length.",
 )
-@repeatable("--drop", metavar="NAME", help='Test the fit without this constraint; "*" for each.')
-@number("--folds", "Cross-validate: predict each of N parts of the data from the rest.", least=2)
-@click.option(
-    "--effort", type=POSITIVE, metavar="TIMES", help="Search so many times as long as usual."
+@flags.repeatable(
+    "--drop", metavar="NAME", help='Test the fit without this constraint; "*" for each.'
 )
-@click.option("--plot", metavar="OUT", help="Draw the fit as .svg, .png or .pdf.")
-@repeatable(
+@flags.number(
+    "--folds", "Cross-validate: predict each of N parts of the data from the rest.", least=2
+)
+@flags.value("--effort", "TIMES", "Search so many times as long as usual.", type=POSITIVE)
+@flags.value("--plot", "OUT", "Draw the fit as .svg, .png or .pdf.")
+@flags.repeatable(
     "--axis", "axes", nargs=2, metavar="INPUT OUTPUT", help="A variant to plot: across, then up."
 )
-def fit(**options: Any) -> object:
+def fit() -> None:
     """Fit a grammar to the frequencies of variants.
 
     It can be MaxEnt, Stochastic OT or a sampling grammar, which draws one of the rankings
     that it allows each time it is used. χ² measures the misfit, so less is better; for
     the log-likelihood, nearer to 0 is better.
     """
-    return otsolve.fit(**options)

@@ -2,23 +2,22 @@
 
 from typing import Any
 
-import click
-
 import otsolve
-from otsolve.cli.flags import ENCODING, FILE, GENERATING, TABLE, command, framework, output
+from otsolve.cli import flags
+from otsolve.cli.flags import ENCODING, GENERATING, TABLE, command
 
 
 @command(
     *GENERATING, ENCODING, *TABLE, example="otsolve example cv-system | otsolve gen - --input VC"
 )
-@click.argument("source", metavar="SYSTEM", type=FILE)
-@click.option("--all", is_flag=True, help="Give every candidate of a finite Gen.")
-@framework(
+@flags.source("SYSTEM")
+@flags.switch("--all", "Give every candidate of a finite Gen.")
+@flags.framework(
     "grammar",
     "Give what can win under a ranking (the default), or under another theory, such as hg.",
 )
-@output("Write the tableaux to this file, in any format that convert writes.")
-@click.option("--to", metavar="FORMAT", help="The format of OUT, as for convert.")
+@flags.output("Write the tableaux to this file, in any format that convert writes.")
+@flags.value("--to", "FORMAT", "The format of OUT, as for convert.")
 def gen(**options: Any) -> object:
     """Generate tableaux with every candidate that can win.
 

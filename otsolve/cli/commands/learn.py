@@ -1,39 +1,39 @@
 """The command line of ``otsolve learn``."""
 
-from typing import Any
-
 import click
 
-import otsolve
-from otsolve.cli.flags import FAITH, SEED, SOURCE, VARIATION, command, number, repeatable
+from otsolve.cli import flags
+from otsolve.cli.flags import FAITH, SEED, SOURCE, VARIATION, command
 
 _EXAMPLE = "otsolve example riggle-steps | otsolve learn - -l rvl --trace"
 
 
 @command(*SOURCE, FAITH, VARIATION, SEED, example=_EXAMPLE)
 @click.option("-l", "--learner", metavar="NAME", help="One of those above; by default rcd.")
-@click.option("--trace", is_flag=True, help="List each mistake and the state after it.")
-@click.option("--shuffle", is_flag=True, help="Show each pass of the data in a new order.")
-@repeatable(
+@flags.switch("--trace", "List each mistake and the state after it.")
+@flags.switch("--shuffle", "Show each pass of the data in a new order.")
+@flags.repeatable(
     "--initial",
     metavar="M,P,F|NAME=VALUE",
     help="The first ranking values of markedness, positional and other faithfulness, or of one "
     "constraint. By default all are equal.",
 )
-@number("--max-mistakes", "Give up after so many. By default only the GLA does, at about 10,000.")
-@click.option(
+@flags.number(
+    "--max-mistakes", "Give up after so many. By default only the GLA does, at about 10,000."
+)
+@flags.value(
     "--noise",
+    "SD",
+    "Draw data by frequency, and evaluate with this noise. For the GLA, 2 is usual.",
     type=float,
-    metavar="SD",
-    help="Draw data by frequency, and evaluate with this noise. For the GLA, 2 is usual.",
 )
-@click.option(
+@flags.value(
     "--plasticity",
-    metavar="X,Y,...",
-    help="The size of an update in each stage of drawn data; for the GLA, 1,0.1,0.01,0.001.",
+    "X,Y,...",
+    "The size of an update in each stage of drawn data; for the GLA, 1,0.1,0.01,0.001.",
 )
-@number("--tableaux", "How many data to draw; by default 400,000.")
-def learn(**options: Any) -> object:
+@flags.number("--tableaux", "How many data to draw; by default 400,000.")
+def learn() -> None:
     """Run a learner on the data.
 
     \b
@@ -57,4 +57,3 @@ def learn(**options: Any) -> object:
     The answer is in strata: groups of tied constraints, highest first. Its μ_PT counts the pairs
     of a faithfulness constraint above a markedness constraint. An ERC is a row of W and L.
     """
-    return otsolve.learn(**options)

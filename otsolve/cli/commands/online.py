@@ -2,43 +2,41 @@
 
 from typing import Any
 
-import click
-
 import otsolve
-from otsolve.cli.flags import FAITH, FILE, READING, SEED, choice, command, number, repeatable
+from otsolve.cli import flags
+from otsolve.cli.flags import FAITH, READING, SEED, command
 from otsolve.learning.learners.names import RULES
 
 _EXAMPLE = "otsolve example korean -o korean.txt\notsolve online korean.txt"
 
 
 @command(*READING, FAITH, SEED, example=_EXAMPLE)
-@click.argument("file", type=FILE)
-@click.option("--prove", is_flag=True, help="Try every order of the data, not just a few.")
-@number(
+@flags.source("FILE")
+@flags.switch("--prove", "Try every order of the data, not just a few.")
+@flags.number(
     "--search",
     "As --prove, from every start with values 0 to N that has markedness above positional "
     "faithfulness, and that above the rest.",
     least=0,
 )
-@repeatable(
+@flags.repeatable(
     "--initial",
     metavar="M,P,F|NAME=VALUE",
     help="The first ranking values of markedness, positional and other faithfulness, or of one "
-    "constraint. "
-    "By default 1000,500,0, and 4,2,0 for a proof.",
+    "constraint. By default 1000,500,0, and 4,2,0 for a proof.",
 )
-@choice("--rule", RULES, "How an error changes the values; by default magri.")
-@choice(
+@flags.choice("--rule", RULES, "How an error changes the values; by default magri.")
+@flags.choice(
     "--losers",
     ["all", "min"],
     "Compare a form with all its losers (the default), or only with a set that has none to spare.",
 )
-@number("--runs", "Random runs that each inventory must pass; by default 5.")
-@repeatable(
+@flags.number("--runs", "Random runs that each inventory must pass; by default 5.")
+@flags.repeatable(
     "--positional", metavar="NAME", help="A positional faithfulness constraint; '' declares none."
 )
-@click.option("--describe", is_flag=True, help="Only show the feature typology that FILE gives.")
-def online(file: str, describe: bool = False, **options: Any) -> object:
+@flags.switch("--describe", "Only show the feature typology that FILE gives.")
+def online(source: str, describe: bool = False, **options: Any) -> object:
     """Test which inventories a gradual learner of phonotactics gets.
 
     Magri's online model hears the forms of an inventory one at a time, and should end up
@@ -50,5 +48,5 @@ def online(file: str, describe: bool = False, **options: Any) -> object:
     feature (limited), and the forms have all four pairs of values (rich).
     """
     if describe:
-        return otsolve.learning.read_features(file, encoding=options.get("encoding"))
-    return otsolve.online(file, **options)
+        return otsolve.learning.read_features(source, encoding=options.get("encoding"))
+    return otsolve.online(source, **options)

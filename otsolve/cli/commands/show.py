@@ -1,39 +1,34 @@
 """The command line of ``otsolve show``."""
 
-from typing import Any
-
-import click
-
-import otsolve
-from otsolve.cli.flags import FAITH, SOURCE, VARIATION, command, framework, output, repeatable
+from otsolve.cli import flags
+from otsolve.cli.flags import FAITH, SOURCE, VARIATION, command
 
 _EXAMPLE = "otsolve example dutch -o dutch.txt\notsolve show dutch.txt --solve"
 
 
 @command(*SOURCE, FAITH, VARIATION, example=_EXAMPLE)
-@output("Write the tableaux to a .docx, .tex, .md or .html file.")
-@click.option(
+@flags.output("Write the tableaux to a .docx, .tex, .md or .html file.")
+@flags.value(
     "--ranking",
-    metavar="TEXT_OR_FILE",
-    help='Evaluate under a whole or partial ranking, such as "A >> {B, C}; D >> E", or under the '
+    "TEXT_OR_FILE",
+    'Evaluate under a whole or partial ranking, such as "A >> {B, C}; D >> E", or under the '
     "ranking or weights in a file.",
 )
-@click.option("--solve", is_flag=True, help="Evaluate under the grammar that solve finds.")
-@framework(
-    "grammar",
-    "The theory for --ranking's numbers or for --solve; hg is Harmonic Grammar.",
+@flags.switch("--solve", "Evaluate under the grammar that solve finds.")
+@flags.framework(
+    "grammar", "The theory for --ranking's numbers or for --solve; hg is Harmonic Grammar."
 )
-@click.option("--comparative", is_flag=True, help="Give a row of W and L for each loser.")
-@click.option("--combination", is_flag=True, help="Give W and L beside each loser's stars.")
-@repeatable("--input", "inputs", metavar="FORM", help="Show only this input.")
-@repeatable("--candidate", "candidates", metavar="FORM", help="Show only this and the winner.")
-@repeatable("--constraint", "constraints", metavar="NAME", help="Show only this constraint.")
-@click.option(
-    "--brief", is_flag=True, help="Show only constraints that rule out a loser or prefer one."
+@flags.switch("--comparative", "Give a row of W and L for each loser.")
+@flags.switch("--combination", "Give W and L beside each loser's stars.")
+@flags.repeatable("--input", "inputs", metavar="FORM", help="Show only this input.")
+@flags.repeatable(
+    "--candidate", "candidates", metavar="FORM", help="Show only this and the winner."
 )
-@click.option("--letters", is_flag=True, help="Letter the candidates a., b., c.")
-@click.option("--small-caps", is_flag=True, help="Set constraint names in small capitals.")
-def show(**options: Any) -> object:
+@flags.repeatable("--constraint", "constraints", metavar="NAME", help="Show only this constraint.")
+@flags.switch("--brief", "Show only constraints that rule out a loser or prefer one.")
+@flags.switch("--letters", "Letter the candidates a., b., c.")
+@flags.switch("--small-caps", "Set constraint names in small capitals.")
+def show() -> None:
     """Print tableaux, or write them for Word or LaTeX.
 
     Under a ranking they have the pointing hand, fatal marks and shading, and a solid
@@ -41,4 +36,3 @@ def show(**options: Any) -> object:
     and, in MaxEnt, probabilities. W marks a constraint that prefers the winner, and L
     one that prefers the loser.
     """
-    return otsolve.show(**options)

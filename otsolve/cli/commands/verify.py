@@ -5,22 +5,14 @@ from typing import Any
 import click
 
 import otsolve
-from otsolve.cli.flags import (
-    FAITH,
-    OBJECTIVE,
-    SEED,
-    SOURCE,
-    VARIATION,
-    command,
-    framework,
-    repeatable,
-)
+from otsolve.cli import flags
+from otsolve.cli.flags import FAITH, OBJECTIVE, SEED, SOURCE, VARIATION, command
 
 _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
 
 
 @command(*SOURCE, FAITH, VARIATION, SEED, example=_EXAMPLE)
-@repeatable(
+@flags.repeatable(
     "--claim",
     metavar="TEXT_OR_FILE",
     required=True,
@@ -28,28 +20,27 @@ _EXAMPLE = 'otsolve verify -e WeL -e eWL --claim "{C1, C2} >> C3"'
     "and e. Or a file: OTSoft's results, strata, "
     "ranking values, weights, a Praat OTGrammar, an ERC table or otsolve's JSON.",
 )
-@framework(
+@flags.framework(
     "grammar",
     "What the claim's numbers are, if it does not say: ranking values, or weights of Harmonic "
     "Grammar (hg) or MaxEnt.",
 )
-@click.option("--restrictive", is_flag=True, help="Also require the most restrictive ranking.")
+@flags.switch("--restrictive", "Also require the most restrictive ranking.")
 @OBJECTIVE
 @click.option(
     "--noise",
     type=float,
     is_flag=False,
     flag_value=2.0,
-    default=None,
     metavar="[SD]",
     help="Also evaluate ranking values under Stochastic OT, with this standard deviation or 2. "
     "On by default for varying data and for the Gradual Learning Algorithm; 0 turns it off.",
 )
-@click.option(
+@flags.value(
     "--tolerance",
+    "SHARE",
+    "How far a winner's probability may fall below its observed share; by default 0.05.",
     type=float,
-    metavar="SHARE",
-    help="How far a winner's probability may fall below its observed share; by default 0.05.",
 )
 def verify(source: Any, claim: tuple[str, ...], **options: Any) -> object:
     """Judge whether a ranking or weights fit the data.

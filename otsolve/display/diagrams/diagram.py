@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
 from math import ceil, sqrt
 from typing import NamedTuple
 
@@ -32,14 +31,12 @@ class Edge(NamedTuple):
     arrow: bool = True
 
 
-@dataclass(frozen=True)
-class Diagram:
+class Diagram(NamedTuple):
     """The contents of a picture, before it is laid out."""
 
     nodes: list[Box]
     edges: list[Edge]
-    captions: list[list[str]]
-    """Each is a list of phrases, and a line may break only between two phrases."""
+    captions: list[str]
     is_lattice: bool = False
     """Whether every edge joins one level to the next."""
 
@@ -48,13 +45,12 @@ def diagram_of(digraph: nx.DiGraph, kind: str) -> Diagram:
     """Return the diagram of a Hasse graph, a lattice, a T-order or a typohedron."""
     kinds = {"hasse": _hasse, "antimatroid": _lattice, "torder": _torder, "typohedron": _typohedron}
     diagram = kinds[kind](digraph)
-    given = given_caption(digraph)
-    return replace(diagram, captions=[*diagram.captions, given.split()]) if given else diagram
+    return diagram._replace(captions=diagram.captions + given_caption(digraph))
 
 
-def given_caption(digraph: nx.DiGraph) -> str:
-    """Return the caption that names the given rankings, which is empty if there are none."""
-    return f"Given rankings: {digraph.graph['given']}" if "given" in digraph.graph else ""
+def given_caption(digraph: nx.DiGraph) -> list[str]:
+    """Return a list with the caption of the given rankings, which is empty if there are none."""
+    return [f"Given rankings: {digraph.graph['given']}"] if "given" in digraph.graph else []
 
 
 def _hasse(digraph: nx.DiGraph) -> Diagram:
@@ -78,7 +74,7 @@ def _hasse(digraph: nx.DiGraph) -> Diagram:
         edges.append(Edge(positions[upper], positions[lower], dashed, arrow=not dashed))
     captions = _caption("Unranked", unranked)
     if len(nodes) < len(positions):
-        captions.append(_SHARED_BOXES.split())
+        captions.append(_SHARED_BOXES)
     return Diagram(nodes, list(dict.fromkeys(edges)), captions)
 
 
@@ -102,10 +98,9 @@ def _lines(names: list[str]) -> tuple[str, ...]:
     return tuple(line for row in rows for line in row.split("\n"))
 
 
-def _caption(title: str, items: list[str]) -> list[list[str]]:
+def _caption(title: str, items: list[str]) -> list[str]:
     """Return a list with the caption of these items, which is empty if there are none."""
-    items = [item.replace("\n", " ") for item in items]
-    return [[f"{title}:", *(f"{item}," for item in items[:-1]), items[-1]]] if items else []
+    return [f"{title}: {', '.join(items)}"] if items else []
 
 
 def _lattice(digraph: nx.DiGraph) -> Diagram:
@@ -116,7 +111,7 @@ def _lattice(digraph: nx.DiGraph) -> Diagram:
     positions = {node: position for position, node in enumerate(digraph)}
     nodes = [Box((" ".join(marks[n] for n in names if n in node) or "∅",)) for node in digraph]
     edges = [Edge(positions[a], positions[b], arrow=False) for a, b in digraph.edges]
-    key = [] if by_name else [f"{marks[name]} = {name}" for name in names]
+    key = [] if by_name else [f"{marks[name]}={name}" for name in names]
     return Diagram(nodes, edges, _caption("Key", key), is_lattice=True)
 
 
@@ -139,4 +134,4 @@ def _typohedron(digraph: nx.DiGraph) -> Diagram:
     depth = nx.shortest_path_length(digraph.to_undirected(as_view=True), 1)
     ends = (sorted(edge, key=depth.__getitem__) for edge in digraph.edges)
     edges = [Edge(upper - 1, lower - 1, arrow=False) for upper, lower in ends]
-    return Diagram(nodes, edges, [_ONE_SWAP.split()])
+    return Diagram(nodes, edges, [_ONE_SWAP])

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from math import sqrt
 
 import matplotlib
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from matplotlib.patches import Circle, FancyBboxPatch, PathPatch, Polygon
+from matplotlib.patches import Circle, FancyArrowPatch, FancyBboxPatch, PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
 from otsolve.display.diagrams.diagram import Box, Diagram, Edge
-from otsolve.display.diagrams.layout import POINTS_PER_INCH, Point, Route, lay_out
+from otsolve.display.diagrams.layout import POINTS_PER_INCH, Point, lay_out
 from otsolve.display.plotting import COLOURS, NotebookFigure, image
+from otsolve.display.table_sizes import wrapped
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 
@@ -40,8 +40,10 @@ _PADDING = 5.0
 _OR_DIAMETER = 17.0
 _MARGIN = 6.0
 _NARROWEST_CAPTION = 260.0
+_LETTER_WIDTH = 4.7
 _STROKE = 0.7
 _DASHES = (0, (4, 2.5))
+_ARROW = "-|>,head_length=4.5,head_width=1.3"
 _OR_COLOUR = COLOURS[0]
 _DPI = 300
 _MAX_PIXELS = 30e6
@@ -75,14 +77,12 @@ def draw(diagram: Diagram) -> Figure:
         )
     sizes = [_size(node) for node in diagram.nodes]
     layout = lay_out(diagram, sizes)
-    artists: list[Artist] = []
-    for edge, route in zip(diagram.edges, layout.routes, strict=True):
-        artists += _edge(edge, route)
+    artists = list(map(_edge, diagram.edges, layout.curves))
     for node, centre, size in zip(diagram.nodes, layout.centres, sizes, strict=True):
         artists += _node(node, centre, size)
 
-    room = max(layout.width, _NARROWEST_CAPTION)
-    lines = [line for caption in diagram.captions for line in _wrapped(caption, room)]
+    room = int(max(layout.width, _NARROWEST_CAPTION) / _LETTER_WIDTH)
+    lines = [line for caption in diagram.captions for line in wrapped(caption, room)]
     depth = _LEADING * (len(lines) + 1) if lines else 0
     artists += _centred(lines, (layout.width / 2, -(depth + _LEADING) / 2), _SMALL_FONT)
 
@@ -108,17 +108,6 @@ def _size(node: Box) -> Point:
     return width + 2 * _PADDING, _LEADING * len(node.lines) + _PADDING
 
 
-def _wrapped(phrases: list[str], room: float) -> Iterator[str]:
-    line, *rest = phrases
-    for phrase in rest:
-        if _width(f"{line} {phrase}", _SMALL_FONT) > room:
-            yield line
-            line = phrase
-        else:
-            line = f"{line} {phrase}"
-    yield line
-
-
 def _centred(lines: Sequence[str], centre: Point, font: FontProperties) -> Iterator[Artist]:
     x, y = centre
     baseline = y + _LEADING * (len(lines) - 1) / 2 - 0.33 * font.get_size_in_points()
@@ -138,11 +127,9 @@ def _node(node: Box, centre: Point, size: Point) -> Iterator[Artist]:
     yield from _centred(node.lines, centre, _SMALL_FONT if node.is_disjunction else _FONT)
 
 
-def _edge(edge: Edge, route: Route) -> Iterator[Artist]:
-    curve = Path(route.curve, [Path.MOVETO, *[Path.CURVE4] * (len(route.curve) - 1)])
+def _edge(edge: Edge, points: list[Point]) -> Artist:
+    curve = Path(points, [Path.MOVETO, *[Path.CURVE4] * (len(points) - 1)])
+    if edge.arrow:
+        return FancyArrowPatch(path=curve, arrowstyle=_ARROW, color="black", lw=_STROKE)
     colour, style = (_OR_COLOUR, _DASHES) if edge.dashed else ("black", "-")
-    yield PathPatch(curve, fill=False, ec=colour, lw=_STROKE, ls=style)
-    if route.tip:
-        base, tip = np.array(route.curve[-1]), np.array(route.tip)
-        across = (tip - base)[::-1] * [0.3, -0.3]
-        yield Polygon([base + across, tip, base - across], fc="black", lw=0)
+    return PathPatch(curve, fill=False, ec=colour, lw=_STROKE, ls=style)

@@ -6,8 +6,8 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from otsolve.display.blocks import Block, Cell, Facts, Heading, Table
-from otsolve.display.table_sizes import Ruled, has_turned_header, small_cap_runs
+from otsolve.display.blocks import Block, Facts, Heading, Shaded, Table
+from otsolve.display.table_sizes import has_turned_header, small_cap_runs
 
 _LONGEST_UNBROKEN = 40
 
@@ -53,16 +53,15 @@ def _block(block: Block) -> str:
 
 
 def _table(table: Table) -> str:
-    tied = table.tied if isinstance(table, Ruled) else ()
     kinds = [
-        ("label " if column < table.labels else "") + ("tied " * (column in tied))
+        ("label " if column < table.labels else "") + ("tied " * (column in table.tied))
         for column in range(len(table.header))
     ]
     header = "".join(
         f"<th{_classes(kind)}><span>{_name(name)}</span></th>"
         for name, kind in zip(table.header, kinds, strict=True)
     )
-    shape = "ruled " * isinstance(table, Ruled) + "turned " * has_turned_header(table)
+    shape = "ruled " * table.ruled + "turned " * has_turned_header(table)
     lines = [
         *([f'<p class="caption">{_text(table.caption)}</p>'] if table.caption else []),
         f'<div class="scroll"><table{_classes(shape)}>',
@@ -75,7 +74,7 @@ def _table(table: Table) -> str:
 
 def _cell(cell: object, kind: str) -> str:
     text = str(cell)
-    kind += "shaded " * (isinstance(cell, Cell) and cell.shaded)
+    kind += "shaded " * isinstance(cell, Shaded)
     kind += "long " * (len(text) > _LONGEST_UNBROKEN)
     return f"<td{_classes(kind)}>{_text(text)}</td>"
 

@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from otsolve.display.blocks import Aside, Block, Cell, Facts, Heading, Table
+from otsolve.display.blocks import FROWN, HAND, Aside, Block, Facts, Heading, Shaded, Table
 from otsolve.display.table_sizes import (
-    FROWN,
-    HAND,
-    Ruled,
     column_groups,
     has_turned_header,
     one_line,
@@ -105,7 +102,7 @@ def _longtable(table: Table) -> list[str]:
     shares = [(size + _LETTERS_OF_MARGIN) / _LETTERS_IN_A_LINE for size in sizes]
     long = [column for column, size in enumerate(sizes) if size > _LONGEST_UNBROKEN]
     left = 1 - sum(share for column, share in enumerate(shares) if column not in long)
-    if isinstance(table, Ruled) or not long or left < _NARROWEST_PARAGRAPHS:
+    if table.ruled or not long or left < _NARROWEST_PARAGRAPHS:
         return []
     for column in long:
         shares[column] = left / len(long)
@@ -133,7 +130,7 @@ def _tabulars(table: Table) -> Iterator[str]:
 
 def _tabular(table: Table, names: list[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
     values = range(table.labels, len(names))
-    if not isinstance(table, Ruled):
+    if not table.ruled:
         columns, rule = "l" * table.labels + "c" * len(values), ""
     else:
         ruled = "".join(":c" if column in table.tied else "|c" for column in values)
@@ -147,7 +144,7 @@ def _tabular(table: Table, names: list[str], rows: Sequence[Sequence[object]]) -
 
 
 def _cell(cell: object) -> str:
-    return r"\cellcolor{gray!25}" * (isinstance(cell, Cell) and cell.shaded) + _text(cell)
+    return r"\cellcolor{gray!25}" * isinstance(cell, Shaded) + _text(cell)
 
 
 def _row(cells: Iterable[str]) -> str:

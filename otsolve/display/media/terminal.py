@@ -5,16 +5,14 @@ A pipe gets whole lines, which ``grep`` can search.
 
 import shutil
 import sys
-import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
 
 from rich.cells import cell_len
 
-from otsolve.display.blocks import Block, Facts, Heading, Table
+from otsolve.display.blocks import FROWN, HAND, Block, Facts, Heading, Table
 from otsolve.display.media import text
-from otsolve.display.table_sizes import FROWN, HAND, column_groups, texts, widths
+from otsolve.display.table_sizes import column_groups, texts, widths, wrapped
 
 _WIDEST_PROSE = 100
 _NARROWEST_COLUMN = 20
@@ -25,38 +23,27 @@ _SPELLINGS |= {"→": "->", "≤": "<=", "≥": ">=", "±": "+-", "–": "-", "�
 def lay_out(blocks: Iterable[Block]) -> str:
     encoding = (sys.stdout.encoding or "utf-8").lower()
     if not encoding.startswith("utf"):
-        blocks = [_respelled(block, _speller(encoding)) for block in blocks]
+        blocks = [_respelled(block, encoding) for block in blocks]
     if not sys.stdout.isatty():
         return text.lay_out(blocks)
     room = shutil.get_terminal_size().columns
     return "\n\n".join(part for block in blocks for part in _fitted(block, room))
 
 
-@cache
-def _speller(encoding: str) -> Callable[[object], str]:
-    """Return a function that replaces the characters that an encoding lacks.
+def _respelled(block: Block, encoding: str) -> Block:
+    """Replace the characters that an encoding lacks, before the layout aligns the columns."""
+    lacking = {ord(c): plain for c, plain in _SPELLINGS.items() if not c.encode(encoding, "ignore")}
 
-    It is applied before the layout, so that columns stay aligned.
-    """
+    def spell(value: object) -> str:
+        return str(value).translate(lacking).encode(encoding, "backslashreplace").decode(encoding)
 
-    def spelled(letter: str) -> str:
-        if letter in _SPELLINGS and not letter.encode(encoding, "ignore"):
-            return _SPELLINGS[letter]
-        return letter.encode(encoding, "backslashreplace").decode(encoding)
-
-    return lambda value: "".join(map(spelled, str(value)))
-
-
-def _respelled(block: Block, spell: Callable[[object], str]) -> Block:
     match block:
-        case Heading(title):
-            return Heading(spell(title))
         case Facts(items):
-            return Facts([(spell(label), spell(value)) for label, value in items])
+            return Facts((spell(label), spell(value)) for label, value in items)
         case Table():
             header, *rows = ([spell(cell) for cell in row] for row in texts(block))
             return replace(block, header=header, rows=rows, caption=spell(block.caption))
-    return spell(block)
+    return type(block)(spell(block))
 
 
 def _fitted(block: Block, room: int) -> Iterator[str]:
@@ -95,7 +82,7 @@ def _narrowed(table: Table, room: int) -> Iterable[Table]:
 def _with_column_wrapped(rows: list[list[str]], column: int, width: int) -> list[list[str]]:
     folded = []
     for row in rows:
-        for number, line in enumerate(_wrapped(row[column], max(width, _NARROWEST_COLUMN))):
+        for number, line in enumerate(wrapped(row[column], max(width, _NARROWEST_COLUMN))):
             cells = [""] * len(row) if number else row.copy()
             cells[column] = line
             folded.append(cells)
@@ -103,9 +90,4 @@ def _with_column_wrapped(rows: list[list[str]], column: int, width: int) -> list
 
 
 def _prose(paragraph: str, room: int) -> str:
-    return "\n".join(_wrapped(paragraph, min(room, _WIDEST_PROSE)))
-
-
-def _wrapped(words: str, width: int) -> list[str]:
-    """Wrap text without breaking names or numbers, so that they can be copied."""
-    return textwrap.wrap(words, width, break_long_words=False, break_on_hyphens=False) or [""]
+    return "\n".join(wrapped(paragraph, min(room, _WIDEST_PROSE)))

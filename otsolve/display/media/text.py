@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from rich.cells import cell_len
 
 from otsolve.display.blocks import Block, Facts, Heading, Table
-from otsolve.display.table_sizes import Ruled, one_line, padded, texts, widths
+from otsolve.display.table_sizes import one_line, padded, texts, widths
 
 GAP = "  "
 
@@ -33,7 +33,7 @@ def _lines(block: Block) -> Iterator[str]:
 def gaps(table: Table) -> list[str]:
     """Return the separator before each column. In a tableau, ``|`` is dominance and ``:`` a tie."""
     before = ["", *(GAP for _ in table.header[1:])]
-    if isinstance(table, Ruled):
+    if table.ruled:
         for column in range(max(1, table.labels), len(before)):
             before[column] = " : " if column in table.tied else " | "
     return before

@@ -15,8 +15,8 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Pt, Twips
 from rich.cells import cell_len
 
-from otsolve.display.blocks import Aside, Block, Cell, Facts, Heading, Table
-from otsolve.display.table_sizes import FROWN, HAND, Ruled, column_groups, one_line, small_cap_runs
+from otsolve.display.blocks import FROWN, HAND, Aside, Block, Facts, Heading, Shaded, Table
+from otsolve.display.table_sizes import column_groups, one_line, small_cap_runs
 from otsolve.formats.containers.rich_text import script_runs
 from otsolve.runtime.limits import checkpoint
 
@@ -111,8 +111,7 @@ def _border(side: str, line: str = "single") -> str:
 
 
 def _table(table: Table, widths: list[int], points: int, turned: bool) -> str:
-    is_ruled = isinstance(table, Ruled)
-    sides = ("top", "left", "bottom", "right", "insideH") if is_ruled else ("top", "bottom")
+    sides = ("top", "left", "bottom", "right", "insideH") if table.ruled else ("top", "bottom")
     margins = (f'<w:{side} w:w="{_CELL_MARGIN}" w:type="dxa"/>' for side in ("left", "right"))
     parts = [
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="0" w:type="auto"/>',
@@ -138,11 +137,10 @@ def _table(table: Table, widths: list[int], points: int, turned: bool) -> str:
             parts += [
                 f'<w:tc><w:tcPr><w:tcW w:w="{widths[column]}" w:type="dxa"/><w:tcBorders>',
                 _border("left", lines[column]),
-                _border("bottom", "double" if is_ruled else "single") * (not number),
+                _border("bottom", "double" if table.ruled else "single") * (not number),
                 _border("right", lines[column + 1]),
                 "</w:tcBorders>",
-                '<w:shd w:val="clear" w:color="auto" w:fill="D9D9D9"/>'
-                * (isinstance(cell, Cell) and cell.shaded),
+                '<w:shd w:val="clear" w:color="auto" w:fill="D9D9D9"/>' * isinstance(cell, Shaded),
                 '<w:textDirection w:val="btLr"/>' * is_upright,
                 f'<w:vAlign w:val="{"bottom" if is_turned and not is_value else "center"}"/>',
                 f"</w:tcPr><w:p><w:pPr>{keep}",
@@ -160,7 +158,7 @@ def _table(table: Table, widths: list[int], points: int, turned: bool) -> str:
 def _vertical_lines(table: Table) -> list[str]:
     """The kind of line before each column, and after the last."""
     lines = ["nil"] * (len(table.header) + 1)
-    if isinstance(table, Ruled):
+    if table.ruled:
         for column in range(table.labels, len(table.header)):
             lines[column] = "dashSmallGap" if column in table.tied else "single"
         lines[table.labels] = "double"

@@ -2,23 +2,23 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib.metadata import version
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from otsolve.api.report import Report
+from otsolve.answers.results import Result
+from otsolve.api.report import Report, ScoredRankings, Section
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import in_words, quoted
-from otsolve.display.blocks import Block
+from otsolve.display.blocks import FROWN, Blocks, Table
 from otsolve.display.media import html
 from otsolve.display.render import blocks_of
-from otsolve.display.reports.sections import section_blocks, warning_blocks
-from otsolve.display.table_sizes import FROWN, WIDEST_UNTURNED, abridged
+from otsolve.display.table_sizes import WIDEST_UNTURNED, abridged
 from otsolve.display.tableau_blocks import (
     MOST_STARS,
     Layout,
@@ -28,29 +28,12 @@ from otsolve.display.tableau_blocks import (
 )
 from otsolve.utils.bits import members
 from otsolve.utils.messages import evidence
-from otsolve.utils.readings import Reading
 
 _MAX_CELLS = 5_000_000
 _MAX_COLUMNS_IN_FULL = 20
 _ERCS_TO_A_TABLE = 40
 _COLUMNS_HIDDEN = "Columns are hidden: each tableau has only the constraints that decide it."
-_ADVICE = re.compile(r"\s--[a-z]|\(--[a-z]|[a-z]=|JSON")
-
-
-class _PageSection(NamedTuple):
-    """One section of the page. ``body`` and ``picture`` are markup."""
-
-    name: str
-    heading: str
-    introduction: str
-    body: str
-    picture: str = ""
-    command: str = ""
-
-    @property
-    def has_advice(self) -> bool:
-        """Whether the text names an option or the JSON, which are its command's."""
-        return any(map(_ADVICE.search, re.findall("<p.*?>(.*?)</p>", self.body)))
+_OBJECTIVE_COLUMNS = {"language": ["Surface forms"], "specific": ["Specific count"], "mu": []}
 
 
 def page(report: Report) -> str:
@@ -70,11 +53,17 @@ def page(report: Report) -> str:
     terms = files(__package__).joinpath("page/terms.toml").read_text("utf-8")
     source = evidence(bool(problem.given))
     explanations = tomllib.loads(terms.replace("{evidence}", source))
-    parts = list(_parts(report, explanations["introductions"]))
-    text = " ".join(f"{part.heading} {part.introduction} {part.body}" for part in parts)
+    introductions = explanations["introductions"]
+    parts = [
+        (section, introductions.get(section.name, ""), html.fragment(_blocks(section, report)))
+        for section in _sections(report)
+    ]
+    text = " ".join(
+        f"{section.title} {introduction} {body}" for section, introduction, body in parts
+    )
     return environment.get_template("report.html").render(
         title=report.title,
-        read=f"Read: {report.read}" if report.read else _sizes(problem),
+        read=report.read,
         given=[in_words(row, problem.constraints) for row in problem.given.informative()],
         evidence=source,
         notes=report.notes,
@@ -87,32 +76,50 @@ def page(report: Report) -> str:
     )
 
 
-def _parts(report: Report, introductions: dict[str, str]) -> Iterator[_PageSection]:
-    def part(name: str, heading: str, blocks: Iterable[Block], *rest: str) -> _PageSection:
-        return _PageSection(
-            name, heading, introductions.get(name, ""), html.fragment(blocks), *rest
-        )
-
+def _sections(report: Report) -> Iterator[Section]:
     if report.warnings:
-        yield part("warnings", "Warnings", warning_blocks(report))
+        yield Section("warnings", "Warnings")
     if report.inconsistency:
-        yield part("conflict", "Conflict", blocks_of(report.inconsistency), "", "solve")
-    for section in report.sections:
-        picture = section.content if section.name == "graph" else ""
-        blocks = section_blocks(section, report)
-        yield part(section.name, section.title, blocks, picture, section.command)
+        yield Section("conflict", "Conflict", "solve")
+    yield from report.sections
 
 
-def _sizes(problem: Problem) -> Reading:
-    """Count data that were not read from a file."""
-    data, size = problem.data, len(problem.constraints)
-    if isinstance(data, ERCSet):
-        return Reading(constraints=size, ercs=len(data))
-    winners = "the tableaux" * bool(data.observations)
-    return Reading("", len(data), len(data.table), size, winners=winners)
+def _blocks(section: Section, report: Report) -> Blocks:
+    """Yield a section's text and tables. The page itself adds the picture and the tableaux."""
+    content = section.content
+    if section.name == "warnings":
+        for slip in report.warnings:
+            yield str(slip)
+            yield from blocks_of(slip.rows) if slip.rows else ()
+    elif section.name == "conflict" and report.inconsistency:
+        yield from blocks_of(report.inconsistency)
+    elif isinstance(content, Result):
+        # The page gives the warnings, what was read and the data's notes once for all sections.
+        notes = tuple(note for note in content.notes if note not in report.notes)
+        yield from blocks_of(replace(content, notes=notes, warnings=(), read=None, stopped=None))
+    elif isinstance(content, ScoredRankings):
+        yield from _comparison(content)
+    elif content == "":
+        source = evidence(bool(report.problem.given))
+        yield f"{source.capitalize()} force no constraint above another."
+    elif content and section.name == "graph" and report.problem.has_hidden_structure:
+        yield "These rankings hold under every analysis of the hidden structure."
+    if section.unfinished:
+        yield section.unfinished
 
 
-def _static_tables(report: Report, brief: bool) -> Iterator[Block]:
+def _comparison(comparison: ScoredRankings) -> Blocks:
+    objective = _OBJECTIVE_COLUMNS[comparison.objective]
+    header = ["Method", *objective, "μ_PT", "Ranking"]
+    rows = [
+        [method, *[value] * len(objective), ranking.worst_mu, ranking]
+        for method, (ranking, value) in comparison.scored.items()
+    ]
+    yield Table(header, rows, labels=len(header))
+    yield "The figures are for the worst way of ordering the constraints within each stratum."
+
+
+def _static_tables(report: Report, brief: bool) -> Blocks:
     """Yield the tableaux that a browser shows if it runs no scripts."""
     problem, ranking = report.problem, report.ranking
     layout = Layout(dominations=report.content("tableaux"))

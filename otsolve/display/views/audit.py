@@ -1,17 +1,18 @@
 """The view of ``audit``: first the missing contenders that matter most, then the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from otsolve.display.blocks import Block, Table, describe
-from otsolve.display.views.data import the_rest
+from otsolve.display.blocks import Block, Blocks, Table, describe
+from otsolve.display.views.data import first_rows
 from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.display.views.wording import names_text
 from otsolve.verification.audits import Audit, Missing
 
 _SHOWN = 25
 
 
 @describe.register
-def _(audit: Audit) -> Iterator[Block]:
+def _(audit: Audit) -> Blocks:
     if not audit.refuted:
         yield "Every cell is counted as the system counts it, and no contender is missing."
     if fatal := [each for each in audit.missing if each.beats is not None]:
@@ -35,12 +36,10 @@ def _(audit: Audit) -> Iterator[Block]:
         yield from inconsistency_blocks(audit.inconsistency)
 
 
-def _table(caption: str, header: list[str], rows: Sequence[Sequence[object]]) -> Iterator[Block]:
-    if rows:
-        yield Table(header, rows[:_SHOWN], len(header), f"{caption} ({len(rows):,}):")
-        yield from the_rest(rows, _SHOWN)
+def _table(caption: str, header: list[str], rows: Sequence[Sequence[object]]) -> list[Block]:
+    return first_rows(Table(header, rows, len(header), f"{caption} ({len(rows):,}):"), _SHOWN)
 
 
 def _marks(missing: Missing, audit: Audit) -> str:
     counts = zip(audit.mended.constraints.names, missing.violations, strict=True)
-    return ", ".join(name + f" ×{n}" * (n != 1) for name, n in counts if n) or "none"
+    return names_text([name + f" ×{n}" * (n != 1) for name, n in counts if n])

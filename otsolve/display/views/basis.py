@@ -7,11 +7,10 @@ from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.rankings import in_words
 from otsolve.core.rcd import all_rows
 from otsolve.core.rcd_columns import columns_of, dominated_by
-from otsolve.display.blocks import Block, Facts, Table
-from otsolve.display.views.analysis_tables import ANALYSES_SHOWN, analyses_text, difference_blocks
-from otsolve.display.views.data import numbered_tableau, the_rest
+from otsolve.display.blocks import Blocks, Facts, Table
+from otsolve.display.views.data import ANALYSES_SHOWN, difference_blocks, numbered_tableau, the_rest
 from otsolve.display.views.inconsistency import describe_if_consistent
-from otsolve.display.views.shares import counted
+from otsolve.display.views.wording import analyses_text, counted
 from otsolve.logic.analyses import Parse
 from otsolve.logic.antimatroids import OrderType
 from otsolve.logic.bases import skeletal_basis
@@ -42,9 +41,10 @@ def _beyond(shared: ERCSet, own: ERCSet) -> Iterator[str]:
 
 
 def agreement_blocks(
-    shared: ERCSet, own: Sequence[tuple[ERCSet, Sequence[Parse]]]
-) -> Iterator[Block]:
+    shared: ERCSet | None, own: Sequence[tuple[ERCSet | None, Sequence[Parse]]]
+) -> Blocks:
     """What all the analyses agree on, and the further rows of the basis of each."""
+    shared = shared or ERCSet()
     if shared:
         rows = [[in_words(erc, shared.constraints)] for erc in shared]
         yield Table(["Ranking"], rows, caption="Every analysis requires:")
@@ -53,7 +53,7 @@ def agreement_blocks(
     further = [
         [number, reading]
         for number, (ercs, _) in enumerate(own[:ANALYSES_SHOWN], 1)
-        for reading in _beyond(shared, ercs)
+        for reading in _beyond(shared, ercs or ERCSet())
     ]
     if further:
         yield Table(["Analysis", "Ranking"], further, labels=2, caption="Each also requires:")
@@ -63,17 +63,16 @@ def agreement_blocks(
 
 
 @describe_if_consistent
-def _(basis: Basis) -> Iterator[Block]:
+def _(basis: Basis) -> Blocks:
     if basis.analyses != 1 and not basis.parses:
-        yield Facts.of({"Analyses": analyses_text(basis.analyses, basis.stopped)})
-        own = [(each.ercs or ERCSet(), each.parses) for each in basis.by_analysis]
-        yield from agreement_blocks(basis.ercs or ERCSet(), own)
+        yield Facts({"Analyses": analyses_text(basis.analyses, basis.stopped)})
+        yield from agreement_blocks(basis.ercs, [(b.ercs, b.parses) for b in basis.by_analysis])
         return
     if not (ercs := basis.ercs):
         yield "Every ranking fits, so the basis is empty."
         return
     name = "Skeletal basis" if basis.skeletal else "Most informative basis"
-    yield Facts.of({name: counted(len(ercs), "row"), **grammar_facts(ercs, basis.order_type)})
+    yield Facts({name: counted(len(ercs), "row"), **grammar_facts(ercs, basis.order_type)})
 
     numbers: dict[ERC, int] = {}
     cited = [

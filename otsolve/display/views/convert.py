@@ -1,14 +1,12 @@
 """The summary of a conversion: the file, its format and its sizes."""
 
-from collections.abc import Iterator
-
 from otsolve.core.tableaux import Tableaux
-from otsolve.display.blocks import Block, Facts, describe
+from otsolve.display.blocks import Blocks, Facts, describe
 from otsolve.formats.writers.conversion import Conversion
 
 
 @describe.register
-def _(conversion: Conversion) -> Iterator[Block]:
+def _(conversion: Conversion) -> Blocks:
     data = conversion.data
     sizes = {"Constraints": len(data.constraints)}
     if isinstance(data, Tableaux):

@@ -1,13 +1,11 @@
 """The summary of ``count``."""
 
-from collections.abc import Iterator
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from otsolve.counting.counts import Count
-from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.display.views.analysis_tables import ANALYSES_SHOWN, analyses_text, difference_blocks
-from otsolve.display.views.data import conflict_table, the_rest, volume_text
-from otsolve.display.views.shares import rankings_text, share_text
+from otsolve.display.blocks import Blocks, FactPairs, Facts, Table, describe
+from otsolve.display.views.data import ANALYSES_SHOWN, conflict_table, difference_blocks, first_rows
+from otsolve.display.views.wording import analyses_text, rankings_text, share_text, volume_text
 
 _THREE_DIGITS = Context(prec=3, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
@@ -17,21 +15,20 @@ def _from_log(log: float) -> str:
 
 
 @describe.register
-def _(result: Count) -> Iterator[Block]:
-    yield Facts(list(_facts(result)))
+def _(result: Count) -> Blocks:
+    yield Facts(_facts(result))
     if result.conflict:
         yield conflict_table(result.conflict)
     if len(shares := result.by_analysis) > 1:
         rows = [
             [number, rankings_text(each.rankings), share_text(each.share)]
-            for number, each in enumerate(shares[:ANALYSES_SHOWN], 1)
+            for number, each in enumerate(shares, 1)
         ]
-        yield Table(["Analysis", "Rankings", "Share"], rows)
-        yield from the_rest(shares, ANALYSES_SHOWN)
+        yield from first_rows(Table(["Analysis", "Rankings", "Share"], rows), ANALYSES_SHOWN)
         yield from difference_blocks([each.parses for each in shares])
 
 
-def _facts(result: Count) -> Iterator[tuple[str, object]]:
+def _facts(result: Count) -> FactPairs:
     if estimate := result.estimate:
         yield "Rankings", f"about {_from_log(estimate.log)}"
         yield "95% interval", f"{_from_log(estimate.low)} to {_from_log(estimate.high)}"
@@ -52,5 +49,4 @@ def _facts(result: Count) -> Iterator[tuple[str, object]]:
         yield "Analyses", analyses
     if result.checked:
         yield "Checked", "the recursive and SAT counts agree"
-    if result.example:
-        yield "For example", result.example
+    yield "For example", result.example

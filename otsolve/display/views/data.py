@@ -1,36 +1,29 @@
-"""How tableaux, ERC sets and rankings print, and tables of them that other views share."""
+"""How tableaux, ERC sets and rankings print, and the tables that other views share."""
 
-from collections.abc import Iterator, Sized
+from collections.abc import Sequence, Sized
 from dataclasses import replace
-from decimal import Context
-from fractions import Fraction
+from typing import Any
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
 from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.display.blocks import Block, Table, describe
+from otsolve.display.blocks import Block, Blocks, Table, describe
+from otsolve.display.table_sizes import column_groups
 from otsolve.display.tableau_blocks import erc_table, tableau_table
+from otsolve.logic.analyses import Parse, disputed
 from otsolve.logic.overt_conflicts import OvertConflict
-from otsolve.utils.records import fraction_text
 
-MU_MEANING = "the pairs with faithfulness above markedness"
+ANALYSES_SHOWN = 8
 
-_APPROXIMATE = Context(prec=4)
-
-
-def volume_text(volume: Fraction) -> str:
-    """A fraction beside its decimal value, which may be too small for a float."""
-    if volume.denominator == 1:
-        return str(volume)
-    decimal = _APPROXIMATE.divide(volume.numerator, volume.denominator)
-    return f"{fraction_text(volume)} ({decimal:g})"
+_LANGUAGES_ABREAST = 5
+_MOST_INPUTS = 40
+_DISPUTED_FORMS_SHOWN = 10
 
 
 def comparative_tableau(ercs: ERCSet, caption: str = "", *, every_column: bool = False) -> Table:
     """The rows under their own labels, by default without the columns that are all e."""
-    table = erc_table(ercs, brief=not every_column)
-    return Table(table.header, table.rows, caption=caption)
+    return replace(erc_table(ercs, brief=not every_column), caption=caption, ruled=False, tied=())
 
 
 def numbered_tableau(ercs: ERCSet) -> Table:
@@ -39,14 +32,15 @@ def numbered_tableau(ercs: ERCSet) -> Table:
     return comparative_tableau(ercs.with_rows(numbered))
 
 
-def faithfulness_text(constraints: Constraints) -> str:
-    """The constraints that count as faithfulness."""
-    return ", ".join(constraints.names_of(constraints.faithfulness)) or "none"
-
-
 def the_rest(items: Sized, shown: int) -> list[Block]:
     """A sentence on where to find the items past those shown, if there are any."""
     return [f"The other {len(items) - shown:,} are in the JSON."] if len(items) > shown else []
+
+
+def first_rows(table: Table, shown: int) -> list[Block]:
+    """A table's first rows, and a sentence on the others. A table without rows gives nothing."""
+    first = replace(table, rows=table.rows[:shown])
+    return [first, *the_rest(table.rows, shown)] if table.rows else []
 
 
 def conflict_table(conflict: ERCSet) -> Table:
@@ -66,27 +60,72 @@ def strata_table(ranking: Ranking, caption: str = "") -> Table:
     return Table(["Stratum", "Constraints"], rows, labels=2, caption=caption)
 
 
+def difference_blocks(parses: Sequence[Sequence[Parse]]) -> Blocks:
+    """The forms that the first few analyses parse differently, with a column for each analysis."""
+    if forms := list(zip(*disputed(parses[:ANALYSES_SHOWN]), strict=True)):
+        header = ["Overt form", *(f"Analysis {n}" for n in range(1, len(forms[0]) + 1))]
+        rows = [[own[0].overt, *own] for own in forms]
+        table = Table(header, rows, labels=len(header), caption="Where the analyses differ:")
+        yield from first_rows(table, _DISPUTED_FORMS_SHOWN)
+
+
+def winners_abreast(
+    title: str, winners: list[list[str]], above: Sequence[Any] = (), below: Sequence[Any] = ()
+) -> Blocks:
+    """Tables with a column for each language. A row of ``winners`` begins with its input."""
+    shown = [winners[input] for input in _inputs_to_show([row[1:] for row in winners])]
+    if len(shown) < len(winners):
+        yield f"The winners of {len(shown)} of the {len(winners):,} inputs:"
+    rows = [*above, *shown, *below]
+    numbers = [f"#{number}" for number in range(1, len(rows[0]))]
+    sizes = [0, *(1 for _ in numbers)]
+    yield from column_groups(Table([title, *numbers], rows), sizes, _LANGUAGES_ABREAST)
+
+
+def _inputs_to_show(winners: Sequence[Sequence[object]]) -> list[int]:
+    """Return a few inputs, with enough among them to tell every two languages apart.
+
+    ``winners`` has, for each input, its winner in each language.
+
+    >>> _inputs_to_show([(0, 1, 1)] * 99 + [(2, 2, 3)])[-2:]
+    [38, 99]
+    """
+    if len(winners) <= _MOST_INPUTS:
+        return list(range(len(winners)))
+    needed = []
+    seen: list[tuple[object, ...]] = [()] * len(winners[0])
+    for input, own in enumerate(winners):
+        longer = [(*so_far, winner) for so_far, winner in zip(seen, own, strict=True)]
+        if len(set(longer)) > len(set(seen)):
+            needed.append(input)
+            seen = longer
+    rest = sorted(
+        set(range(len(winners))) - set(needed), key=lambda i: (len(set(winners[i])) == 1, i)
+    )
+    return sorted([*needed, *rest][: max(len(needed), _MOST_INPUTS)])
+
+
 @describe.register
-def _(tableaux: Tableaux) -> Iterator[Block]:
+def _(tableaux: Tableaux) -> Blocks:
     for tableau in tableaux:
         yield tableau_table(tableau, tableaux.constraints)
 
 
 @describe.register
-def _(tableau: Tableau) -> Iterator[Block]:
+def _(tableau: Tableau) -> Blocks:
     yield tableau_table(tableau, Constraints.numbered(tableau.violations.shape[1]))
 
 
 @describe.register
-def _(ercs: ERCSet) -> Iterator[Block]:
+def _(ercs: ERCSet) -> Blocks:
     yield comparative_tableau(ercs, every_column=True)
 
 
 @describe.register
-def _(conflict: OvertConflict) -> Iterator[Block]:
+def _(conflict: OvertConflict) -> Blocks:
     yield conflict_table(conflict)
 
 
 @describe.register
-def _(ranking: Ranking) -> Iterator[Block]:
+def _(ranking: Ranking) -> Blocks:
     yield strata_table(ranking)

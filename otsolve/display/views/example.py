@@ -1,13 +1,11 @@
 """The list of bundled examples, or the copies made of them."""
 
-from collections.abc import Iterator
-
 from otsolve.api.example import ExampleList
-from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.blocks import Blocks, Facts, Table, describe
 
 
 @describe.register
-def _(examples: ExampleList) -> Iterator[Block]:
+def _(examples: ExampleList) -> Blocks:
     if examples.written:
         yield Facts([("Wrote", path) for path in examples.written])
     else:

@@ -1,8 +1,6 @@
 """A feature typology: its forms, constraints, markedness graph and factors."""
 
-from collections.abc import Iterator
-
-from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.blocks import Blocks, Facts, Table, describe
 from otsolve.systems.feature_typologies import Conditions, FeatureSystem
 
 
@@ -12,7 +10,7 @@ def conditions_text(conditions: Conditions) -> str:
 
 
 @describe.register
-def _(system: FeatureSystem) -> Iterator[Block]:
+def _(system: FeatureSystem) -> Blocks:
     edges = ", ".join(f"{one}–{other}" for one, other in system.edges)
     every = " (every string of 0 and 1, all candidates for each other)" * (system.forms is None)
     facts = {
@@ -23,7 +21,7 @@ def _(system: FeatureSystem) -> Iterator[Block]:
         "Factors": ", ".join("{" + ", ".join(f.features) + "}" for f in system.factors),
         "Conditions (124)": conditions_text(system.conditions),
     }
-    yield Facts.of(facts)
+    yield Facts(facts)
     if system.forms is not None:
         classes = [", ".join(_form(*pair) for pair in forms.items()) for forms in system.gen]
         yield Table(["Gen", "Candidates for each other"], list(enumerate(classes, 1)), labels=2)

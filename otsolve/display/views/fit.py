@@ -1,16 +1,16 @@
 """A fitted grammar with its observed and predicted frequencies, and a comparison of several."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import islice
 from math import inf, isfinite
 from typing import Any
 
-from otsolve.display.blocks import Block, Facts, Heading, Table, describe
-from otsolve.display.views.data import numbered_tableau, strata_table, the_rest
+from otsolve.display.blocks import Blocks, FactPairs, Facts, Heading, Table, describe
+from otsolve.display.views.data import first_rows, numbered_tableau, strata_table
 from otsolve.display.views.inconsistency import describe_if_consistent
-from otsolve.display.views.shares import counted, rankings_text, share_text
+from otsolve.display.views.wording import counted, rankings_text, share_text
 from otsolve.formats.files import FilePath
 from otsolve.theories.maxent import MaxEntFit
 from otsolve.theories.sampling import SamplingFit
@@ -34,9 +34,9 @@ _LEAST_SHOWN = 0.00005
 
 
 @describe_if_consistent
-def _(fit: Fit) -> Iterator[Block]:
-    search = [] if fit.proved_best is None else [("Search", _search(fit))]
-    yield Facts([("Grammar", fit.title), *search, *_likelihood_facts(fit)])
+def _(fit: Fit) -> Blocks:
+    search = None if fit.proved_best is None else _search(fit)
+    yield Facts([("Grammar", fit.title), ("Search", search), *_likelihood_facts(fit)])
     if fit.grammar and (values := fit.grammar.constraint_values()):
         columns = ([f"{number:.6g}" for number in own] for own in values.values())
         rows = zip(fit.constraints, *columns, strict=True)
@@ -45,7 +45,7 @@ def _(fit: Fit) -> Iterator[Block]:
 
 
 @describe_if_consistent
-def _(fit: SamplingFit) -> Iterator[Block]:
+def _(fit: SamplingFit) -> Blocks:
     yield Facts([*_sampling_facts(fit), *_validation_facts(fit)])
     if fit.strata:
         yield strata_table(fit.strata)
@@ -58,16 +58,15 @@ def _(fit: SamplingFit) -> Iterator[Block]:
 
     cells = [cell for cell in fit.predicted if cell.observed or cell.probability]
     variants = Counter(cell.input for cell in cells)
-    if varying := [cell for cell in cells if variants[cell.input] > 1]:
-        yield _table(varying[:_MOST_ROWS], fit.goodness is not None)
-    yield from the_rest(varying, _MOST_ROWS)
+    varying = [cell for cell in cells if variants[cell.input] > 1]
+    yield from first_rows(_table(varying, fit.goodness is not None), _MOST_ROWS)
     if fixed := list(variants.values()).count(1):
         yield f"Inputs with one output, as observed or unobserved: {fixed:,}."
     yield from _prediction(fit)
 
 
 @describe.register
-def _(fit: MaxEntFit) -> Iterator[Block]:
+def _(fit: MaxEntFit) -> Blocks:
     maximum = "maximum" if fit.attained else "supremum"
     verdict = f"proved {maximum}" if fit.proved_best else f"not proved to be the {maximum}"
     likelihood = _number(fit.log_likelihood, 6)
@@ -76,7 +75,7 @@ def _(fit: MaxEntFit) -> Iterator[Block]:
         "Log-likelihood": likelihood if fit.prior else f"{likelihood} ({verdict})",
         "With the prior": fit.prior and f"{_number(fit.objective, 6)} ({verdict})",
     }
-    yield Facts([*Facts.of(facts).items, *_criteria(fit), *_validation_facts(fit)])
+    yield Facts([*facts.items(), *_criteria(fit), *_validation_facts(fit)])
     yield _weight_table(fit)
     if not fit.attained:
         candidates = listed(f"{input} → {output}" for input, output in fit.vanishing)
@@ -96,7 +95,7 @@ def _(fit: MaxEntFit) -> Iterator[Block]:
 
 
 @describe.register
-def _(fit: StochasticFit) -> Iterator[Block]:
+def _(fit: StochasticFit) -> Blocks:
     search = f"{counted(fit.climbs, 'starting point')}, not proved best"
     grammar = f"Stochastic OT, with noise {fit.noise:g}"
     yield Facts([("Grammar", grammar), ("Search", search), *_likelihood_facts(fit)])
@@ -115,10 +114,9 @@ def _(fit: StochasticFit) -> Iterator[Block]:
 
 
 @describe.register
-def _(comparison: FitComparison) -> Iterator[Block]:
+def _(comparison: FitComparison) -> Blocks:
     rows = [_comparison_row(fit) for fit in comparison.fits]
-    fullest = max(rows, key=len)
-    header = list(fullest)
+    header = list(max(rows, key=len))
     yield Table(header, [[row.get(title, "") for title in header] for row in rows])
     verdicts = []
     for name in "aic", "bic":
@@ -166,31 +164,30 @@ def _number(number: float | None, places: int) -> str:
 
 
 def _likelihood(evaluation: Evaluation) -> str:
-    impossible = evaluation.log_likelihood == -inf
-    return (
-        _number(evaluation.log_likelihood, 6) + " (some observed form has no chance)" * impossible
-    )
+    if evaluation.log_likelihood == -inf:
+        return "-∞ (some observed form has no chance)"
+    return _number(evaluation.log_likelihood, 6)
 
 
-def _likelihood_facts(fit: Fit) -> Iterator[tuple[str, object]]:
+def _likelihood_facts(fit: Fit) -> FactPairs:
     if fit.evaluation:
         yield from [("Log-likelihood", _likelihood(fit.evaluation)), *_criteria(fit)]
     yield from _validation_facts(fit)
 
 
-def _criteria(fit: Fit) -> Iterator[tuple[str, object]]:
+def _criteria(fit: Fit) -> FactPairs:
     parameters = counted(fit.parameters, "parameter")
     yield "AIC, BIC", f"{_number(fit.aic, 2)}, {_number(fit.bic, 2)} ({parameters})"
     yield "Mean error", _number(fit.mean_error, 4)
 
 
-def _validation_facts(fit: Fit) -> Iterator[tuple[str, object]]:
+def _validation_facts(fit: Fit) -> FactPairs:
     if each := fit.cross_validation:
         how = f"log-likelihood over {each.folds} folds of the {each.unit}"
         yield "Held out", f"{_number(each.log_likelihood, 3)} ({how})"
 
 
-def _sampling_facts(fit: SamplingFit) -> Iterator[tuple[str, object]]:
+def _sampling_facts(fit: SamplingFit) -> FactPairs:
     yield "Grammar", _TITLES.get(fit.kind) or f"ERCs, at most {fit.kind.partition(':')[2]}"
     if fit.proved_best is not None:
         verdict = "proved best" if fit.proved_best else "the best found, not proved best"
@@ -228,14 +225,14 @@ def _weight_table(fit: MaxEntFit) -> Table:
     return Table(["Constraint", "Weight", "Standard error", "μ", "σ"][: len(rows[0])], rows)
 
 
-def _details(fit: Fit) -> Iterator[Block]:
+def _details(fit: Fit) -> Blocks:
     yield from _tests(fit)
     if fit.evaluation and not fit.prediction:
         yield from _likely_variants(fit.evaluation)
     yield from _prediction(fit)
 
 
-def _tests(fit: Fit) -> Iterator[Block]:
+def _tests(fit: Fit) -> Blocks:
     rows = [
         [name, _number(likelihood, 3), _number(chi_square, 3), f"{p_value:.3g}"]
         for name, likelihood, chi_square, p_value, _ in fit.dropped
@@ -247,7 +244,7 @@ def _tests(fit: Fit) -> Iterator[Block]:
         yield Table(["Without", "Log-likelihood", "χ²", "p"], rows, caption=caption)
 
 
-def _prediction(fit: Fit, under: str = "") -> Iterator[Block]:
+def _prediction(fit: Fit, under: str = "") -> Blocks:
     if other := fit.prediction:
         yield Heading(f"Predictions for {other.tableaux.file or 'the other tableaux'}{under}")
         if other.log_likelihood is not None:
@@ -256,7 +253,7 @@ def _prediction(fit: Fit, under: str = "") -> Iterator[Block]:
         yield from _likely_variants(other)
 
 
-def _likely_variants(evaluation: Evaluation) -> Iterator[Block]:
+def _likely_variants(evaluation: Evaluation) -> Blocks:
     """The first variants that are observed, or whose probability does not print as 0."""
     likely = (cell for cell in evaluation if cell.observed or cell.probability >= _LEAST_SHOWN)
     cells = list(islice(likely, _MOST_ROWS))

@@ -1,10 +1,8 @@
 """The view of ``gen``: a tableau of contenders for each input."""
 
-from collections.abc import Iterator
-
 from otsolve.core.candidates import ALL
 from otsolve.core.tableaux import Tableau
-from otsolve.display.blocks import Aside, Block, Facts, describe
+from otsolve.display.blocks import Aside, Blocks, Facts, describe
 from otsolve.display.tableau_blocks import tableau_table
 from otsolve.systems.contenders import Contenders
 from otsolve.utils.options import option
@@ -19,9 +17,9 @@ _COMPLETE = {
 
 
 @describe.register
-def _(found: Contenders) -> Iterator[Block]:
+def _(found: Contenders) -> Blocks:
     if found.path is not None:
-        yield Facts([("Wrote", found.path)])
+        yield Facts({"Wrote": found.path})
         return
     for tableau in found.tableaux.tableaux[:_TABLEAUX_SHOWN]:
         merged = _merged(tableau, found.groups(tableau), tableau.input in found.tableaux.unlisted)

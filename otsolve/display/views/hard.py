@@ -1,9 +1,7 @@
 """Display the results of ``hard make`` and ``hard check``."""
 
-from collections.abc import Iterator
-
-from otsolve.display.blocks import Block, Facts, describe
-from otsolve.display.views.shares import counted
+from otsolve.display.blocks import Blocks, FactPairs, Facts, describe
+from otsolve.display.views.wording import counted
 from otsolve.formats.manifests import MANIFEST, PROBLEM
 from otsolve.hardness.checking import InstanceCheck
 from otsolve.hardness.instances import Instance
@@ -28,13 +26,13 @@ def _fitting(result: InstanceCheck, value: int | None) -> str:
 
 
 @describe.register
-def _(instance: Instance) -> Iterator[Block]:
-    yield Facts(list(_contents(instance)))
+def _(instance: Instance) -> Blocks:
+    yield Facts(_contents(instance))
     if instance.to == "mu":
         yield "μ_PT counts the pairs of a faithfulness constraint above a markedness constraint."
 
 
-def _contents(instance: Instance) -> Iterator[tuple[str, object]]:
+def _contents(instance: Instance) -> FactPairs:
     if isinstance(origin := instance.origin, RandomSource):
         yield "Drawn", f"{origin.kind} {origin.of}, seed {origin.seed}"
     if isinstance(source := instance.source, Formula):
@@ -50,17 +48,17 @@ def _contents(instance: Instance) -> Iterator[tuple[str, object]]:
 
 
 @describe.register
-def _(result: InstanceCheck) -> Iterator[Block]:
+def _(result: InstanceCheck) -> Blocks:
     if result.faults:
         yield "The files are not what their source gives, so no ranking of them proves anything."
         yield Facts([(f"Fault {number}", fault) for number, fault in enumerate(result.faults, 1)])
         return
-    yield Facts(list(_findings(result)))
+    yield Facts(_findings(result))
     if result.claimed:
         yield _verdict(result)
 
 
-def _findings(result: InstanceCheck) -> Iterator[tuple[str, object]]:
+def _findings(result: InstanceCheck) -> FactPairs:
     yield "Question", _question(result.instance)
     yield "Reduction", "derived again from the source, and the same"
     ws = result.most_ws

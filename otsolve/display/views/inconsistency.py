@@ -1,18 +1,18 @@
 """Show inconsistent data: the conflict, and what to give up. Several commands share this."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
-from otsolve.display.blocks import Block, Table, describe
-from otsolve.display.views.data import conflict_table, the_rest
+from otsolve.display.blocks import Block, Blocks, Table, describe
+from otsolve.display.views.data import conflict_table, first_rows
 from otsolve.logic.repairs import Inconsistency
 
 _SHOWN = 25
 
 
 @describe.register
-def inconsistency_blocks(found: Inconsistency) -> Iterator[Block]:
+def inconsistency_blocks(found: Inconsistency) -> Blocks:
     yield conflict_table(found.conflict)
     if found.give_up is None:
         yield f"The given rankings contradict each other, so giving up {found.unit}s cannot help."
@@ -22,9 +22,8 @@ def inconsistency_blocks(found: Inconsistency) -> Iterator[Block]:
     unproved = f"That is not proved to be the fewest; at least {found.lower_bound} must go"
     quality = "No fewer will do" if found.proved else unproved
     caption = f"A ranking fits if you give up {these}. {quality}:"
-    rows = [[label] for label in found.give_up[:_SHOWN]]
-    yield Table([found.unit.capitalize()], rows, caption=caption)
-    yield from the_rest(found.give_up, _SHOWN)
+    rows = [[label] for label in found.give_up]
+    yield from first_rows(Table([found.unit.capitalize()], rows, caption=caption), _SHOWN)
 
 
 def describe_if_consistent(view: Callable[[Any], Iterable[Block]]) -> None:

@@ -1,17 +1,12 @@
 """Display the result of ``learn``: the final strata, and any trace of mistakes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import factorial
 
-from otsolve.display.blocks import Block, Facts, Table
-from otsolve.display.views.data import (
-    MU_MEANING,
-    comparative_tableau,
-    faithfulness_text,
-    strata_table,
-    the_rest,
-)
+from otsolve.display.blocks import Blocks, Facts, Table
+from otsolve.display.views.data import comparative_tableau, strata_table, the_rest
 from otsolve.display.views.inconsistency import describe_if_consistent
+from otsolve.display.views.wording import MU_MEANING, faithfulness_text
 from otsolve.learning.training.runs import LearningRun, Mistake
 from otsolve.utils.numerals import printable
 
@@ -30,7 +25,7 @@ def value_texts(values: Sequence[float]) -> list[str]:
 
 
 @describe_if_consistent
-def _(run: LearningRun) -> Iterator[Block]:
+def _(run: LearningRun) -> Blocks:
     assert run.ranking
     if run.trace:
         yield _trace_table(run.trace)

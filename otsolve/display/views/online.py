@@ -1,14 +1,15 @@
 """Display the result of ``online``: the inventories learned, and each failure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from otsolve.core.constraints import Constraints
 from otsolve.core.ercs import ERCSet
 from otsolve.core.rankings import Ranking
-from otsolve.display.blocks import Block, Facts, Heading, describe
-from otsolve.display.views.data import comparative_tableau, faithfulness_text, the_rest
+from otsolve.display.blocks import Blocks, FactPairs, Facts, Heading, describe
+from otsolve.display.views.data import comparative_tableau, the_rest
 from otsolve.display.views.features import conditions_text
 from otsolve.display.views.learn import value_texts
+from otsolve.display.views.wording import faithfulness_text
 from otsolve.learning.online_model.correctness import OnlineResult
 from otsolve.learning.online_model.phonotactics import InventoryResult
 
@@ -17,8 +18,8 @@ _ROWS_SHOWN = 30
 
 
 @describe.register
-def _(result: OnlineResult) -> Iterator[Block]:
-    yield Facts(list(_summary(result)))
+def _(result: OnlineResult) -> Blocks:
+    yield Facts(_summary(result))
     missed = result.failures + result.undecided
     for number, outcome in enumerate(missed[:_FAILURES_SHOWN], 1):
         kind = "Undecided" if outcome.verdict == "undecided" else "Failure"
@@ -31,7 +32,7 @@ def _(result: OnlineResult) -> Iterator[Block]:
     )
 
 
-def _summary(result: OnlineResult) -> Iterator[tuple[str, object]]:
+def _summary(result: OnlineResult) -> FactPairs:
     yield "Inventories", f"{result.inventories:,}"
     if result.runs is None:
         how = f"under every order of the data ({result.vectors:,} vectors visited)"
@@ -65,7 +66,7 @@ def _vector(names: Sequence[str], values: Sequence[float]) -> str:
     return "; ".join(f"{', '.join(s)} = {level}" for s, level in zip(strata, levels, strict=True))
 
 
-def _outcome(outcome: InventoryResult) -> Iterator[Block]:
+def _outcome(outcome: InventoryResult) -> Blocks:
     target = ("Target", ", ".join(outcome.target))
     if outcome.verdict == "unfaithful":
         yield Facts([target, ("Cause", "no ranking maps all these forms to themselves")])

@@ -1,9 +1,7 @@
 """Show the result of ``report``: as a summary, or as its web page."""
 
-from collections.abc import Iterator
-
 from otsolve.api.report import Report
-from otsolve.display.blocks import Block, Facts, describe
+from otsolve.display.blocks import Blocks, Facts, describe
 
 _RANKINGS = {
     "optimal": "optimal (proved)",
@@ -15,9 +13,9 @@ _RANKINGS = {
 
 
 @describe.register
-def _(report: Report) -> Iterator[Block]:
+def _(report: Report) -> Blocks:
     facts = {"Wrote": report.written, "Ranking": _RANKINGS[report.status]}
-    yield Facts.of(facts | {"Unfinished or left out": ", ".join(report.unfinished) or None})
+    yield Facts(facts | {"Unfinished or left out": ", ".join(report.unfinished) or None})
 
 
 def page(report: Report) -> str:

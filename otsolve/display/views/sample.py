@@ -1,15 +1,13 @@
 """The summary of ``sample``."""
 
-from collections.abc import Iterator
-
 from otsolve.core.rankings import quoted
 from otsolve.counting.samples import Sample
-from otsolve.display.blocks import Block, Table, describe
+from otsolve.display.blocks import Blocks, Table, describe
 from otsolve.display.views.data import conflict_table
 
 
 @describe.register
-def _(result: Sample) -> Iterator[Block]:
+def _(result: Sample) -> Blocks:
     if result.conflict:
         yield conflict_table(result.conflict)
     elif result.method == "exact":

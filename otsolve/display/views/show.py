@@ -1,9 +1,7 @@
 """The data as tableaux, evaluated by a grammar if there is one."""
 
-from collections.abc import Iterator
-
 from otsolve.core.ercs import ERCSet
-from otsolve.display.blocks import Block, Facts, describe
+from otsolve.display.blocks import Blocks, Facts, describe
 from otsolve.display.render import call_view
 from otsolve.display.tableau_blocks import Layout, erc_table, tableau_table
 from otsolve.verification.refinements import depends_on_ties
@@ -11,13 +9,13 @@ from otsolve.verification.shown_tableaux import ShowResult
 
 
 @describe.register
-def _(result: ShowResult) -> Iterator[Block]:
+def _(result: ShowResult) -> Blocks:
     data, ranking = result.data, result.ranking
     layout = Layout(
         result.columns, result.dominations, result.combination, result.letters, result.small_caps
     )
     if result.written:
-        yield Facts([("Wrote", result.written)])
+        yield Facts({"Wrote": result.written})
     elif result.solution and result.solution.refuted:
         yield from call_view(result.solution, "describe")
     elif isinstance(data, ERCSet):

@@ -1,15 +1,14 @@
 """Display the result of ``simulate``: a table or plot of each learner's mistakes."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.display.blocks import Blocks, Facts, Table, describe
 from otsolve.formats.files import FilePath
 from otsolve.learning.simulations.simulation import Simulation
 
 
 @describe.register
-def _(simulation: Simulation) -> Iterator[Block]:
+def _(simulation: Simulation) -> Blocks:
     results = simulation.results
     if not results:
         yield "No trial finished."
@@ -28,7 +27,7 @@ def _(simulation: Simulation) -> Iterator[Block]:
     ]
     yield Table(["Constraints", "Tableaux", *learners], rows, labels=2, caption=caption)
     if simulation.output:
-        yield Facts([("Wrote", simulation.output)])
+        yield Facts({"Wrote": simulation.output})
 
 
 def plot(simulation: Simulation, path: FilePath | None) -> Any:

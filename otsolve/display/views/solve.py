@@ -1,15 +1,18 @@
 """The view of ``solve``: the ranking and what was proved of it, or the conflict in the data."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 
-from otsolve.display.blocks import Block, Facts, Table, describe
-from otsolve.display.views.analysis_tables import analyses_text, parse_blocks
-from otsolve.display.views.data import MU_MEANING, strata_table
+from otsolve.display.blocks import Blocks, FactPairs, Facts, Table, describe
+from otsolve.display.views.data import first_rows, strata_table, the_rest
 from otsolve.display.views.inconsistency import inconsistency_blocks
-from otsolve.display.views.inventory_tables import forms_text, inventory_facts, mapping_blocks
+from otsolve.display.views.wording import MU_MEANING, analyses_text, counted, names_text
+from otsolve.restrictive.inventories import BaseCheck, SmallestInventory
 from otsolve.restrictive.solutions import Solution
 from otsolve.utils.options import option
 
+_PARSES_SHOWN = 100
+_LISTED_IN_FULL = 60
+_SHOWN_OF_MANY = 15
 _OBJECTIVES = {
     "mu": "least μ_PT",
     "specific": "least specific count, then least μ_PT",
@@ -31,12 +34,8 @@ _ROUTES = {
 }
 
 
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(names) or "none"
-
-
 @describe.register
-def _(solution: Solution) -> Iterator[Block]:
+def _(solution: Solution) -> Blocks:
     if solution.inconsistency:
         yield from inconsistency_blocks(solution.inconsistency)
         if solution.weights_fit:
@@ -45,11 +44,12 @@ def _(solution: Solution) -> Iterator[Block]:
             yield "No weights fit either."
         return
     assert solution.ranking
-    yield Facts(list(_facts(solution)))
+    yield Facts(_facts(solution))
     yield strata_table(solution.ranking)
-    yield from parse_blocks(solution.parses)
+    parses = [[each.input, each.overt, each] for each in solution.parses]
+    yield from first_rows(Table(["Input", "Overt form", "Parse"], parses, labels=3), _PARSES_SHOWN)
     if solution.language:
-        yield from mapping_blocks(solution.language)
+        yield from _mapping_blocks(solution.language)
     yield _what_was_proved(solution)
     yield from _all_optima(solution)
 
@@ -89,32 +89,31 @@ def _attains_bound(solution: Solution) -> bool:
     return language is not None and len(language.inventory.forms) == language.size_bound
 
 
-def _facts(solution: Solution) -> Iterator[tuple[str, object]]:
+def _facts(solution: Solution) -> FactPairs:
     proved = solution.status == "optimal"
     yield "Objective", _OBJECTIVES[solution.objective]
     yield "Status", "optimal (proved)" if proved else "feasible (not proved optimal)"
     if language := solution.language:
-        yield from inventory_facts(language)
+        yield from _inventory_facts(language)
     # A count that only breaks ties has no bound over all rankings, so none is printed.
     mu_bound = f" (lower bound {solution.lower_bound})" * (solution.objective == "mu")
-    counts = [("μ_PT", f"{solution.mu}{mu_bound}, {MU_MEANING}")]
+    is_specific = solution.objective == "specific" and solution.specific is not None
+    if is_specific:
+        yield "Specific count", f"{solution.specific} (lower bound {solution.specific_bound})"
+    yield "μ_PT", f"{solution.mu}{mu_bound}, {MU_MEANING}"
     uses_specifics = solution.specific is not None and solution.more_specific
-    if solution.objective == "specific" and solution.specific is not None:
-        bound = f"(lower bound {solution.specific_bound})"
-        counts.insert(0, ("Specific count", f"{solution.specific} {bound}"))
-    elif uses_specifics:
-        counts.append(("Specific count", str(solution.specific)))
-    yield from counts
-    yield "Faithfulness", _listed(solution.faithfulness)
+    if uses_specifics and not is_specific:
+        yield "Specific count", solution.specific
+    yield "Faithfulness", names_text(solution.faithfulness)
     if uses_specifics:
         yield "More specific", "; ".join(f"{s} than {g}" for s, g in solution.more_specific)
-    if solution.parses and (analyses := analyses_text(solution.analyses, solution.stopped)):
-        yield "Analyses", analyses
+    if solution.parses:
+        yield "Analyses", analyses_text(solution.analyses, solution.stopped)
     if solution.checked_by:
         yield "Confirmed by", _ROUTES[solution.checked_by]
 
 
-def _all_optima(solution: Solution) -> Iterator[Block]:
+def _all_optima(solution: Solution) -> Blocks:
     if (arrangements := solution.arrangements) is not None:
         count = solution.arrangement_count or f"at least {len(arrangements)}"
         caption = f"Optimal arrangements of the Fs among the Ms: {count}"
@@ -124,7 +123,50 @@ def _all_optima(solution: Solution) -> Iterator[Block]:
     if (minimal := solution.minimal_inventories) is not None:
         caption = f"Inclusion-minimal inventories: {'at least ' * bool(solution.stopped)}"
         rows = [
-            [len(found.forms), forms_text(found.unobserved), found.ranking] for found in minimal
+            [len(found.forms), _forms_text(found.unobserved), found.ranking] for found in minimal
         ]
         header = ["Forms", "Unobserved forms", "Ranking"]
         yield Table(header, rows, labels=3, caption=f"{caption}{len(minimal)}")
+
+
+def _forms_text(forms: Sequence[str]) -> str:
+    return names_text(forms, _LISTED_IN_FULL, _SHOWN_OF_MANY)
+
+
+def _inventory_facts(found: SmallestInventory) -> FactPairs:
+    """The size of the inventory, its unobserved forms, and the length of a generated base."""
+    forms, unobserved = found.inventory.forms, found.inventory.unobserved
+    yield "Surface forms", f"{len(forms):,} (lower bound {found.size_bound:,})"
+    yield "Inventory", _forms_text(forms)
+    yield "Unobserved, admitted", _forms_text(unobserved)
+    if unobserved:
+        is_all = len(found.unavoidable) == len(unobserved) > _SHOWN_OF_MANY
+        text = f"any of those {len(unobserved):,}" if is_all else _forms_text(found.unavoidable)
+        yield "No ranking excludes", text + " (so far)" * bool(found.stopped)
+    if found.base:
+        yield "Rich base", _base_text(found.base)
+
+
+def _base_text(base: BaseCheck) -> str:
+    text = f"inputs of up to {counted(base.length, 'segment')}; one segment less"
+    if base.shorter_ranking is None:
+        return f"{text} was not compared"
+    if base.same_ranking:
+        return f"{text} gave the same ranking"
+    if base.same_outputs:
+        return f"{text} gave other strata, with the same outputs"
+    if base.same_size:
+        return f"{text} gave another ranking, with as few forms"
+    return f"{text} gave another ranking, so try {option('length', base.length + 1)}"
+
+
+def _mapping_blocks(found: SmallestInventory) -> Blocks:
+    """What the unobserved inputs map to. Of many, only the first few that change are shown."""
+    mappings = shown = found.inventory.mappings
+    if len(mappings) > _LISTED_IN_FULL:
+        changed = tuple(pair for pair in mappings if pair[1] != pair[:1])
+        shown = (changed or mappings)[:_SHOWN_OF_MANY]
+    if shown:
+        rows = [[input, _forms_text(forms)] for input, forms in shown]
+        yield Table(["Unobserved input", "Output"], rows, labels=2)
+        yield from the_rest(mappings, len(shown))

@@ -1,16 +1,17 @@
 """A typology: its largest languages with their grammars, and its fit to attested frequencies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import isfinite
 from typing import Any
 
 import otsolve
-from otsolve.display.blocks import Aside, Block, Facts, Heading, Table, describe
+from otsolve.display.blocks import Aside, Blocks, FactPairs, Facts, Heading, Table, describe
 from otsolve.display.tableau_blocks import Layout, tableau_table
-from otsolve.display.views.data import comparative_tableau, numbered_tableau
-from otsolve.display.views.shares import counted, rankings_text, share_text
+from otsolve.display.views import wording
+from otsolve.display.views.data import comparative_tableau, numbered_tableau, winners_abreast
+from otsolve.display.views.wording import counted, names_text, rankings_text, share_text
 from otsolve.formats.files import FilePath
 from otsolve.grammars import StrictRanking
 from otsolve.languages.attestation import AttestedFit
@@ -22,29 +23,24 @@ from otsolve.logic.bases import skeletal_basis
 from otsolve.utils.options import option
 from otsolve.verification.refinements import forced_dominations
 
-_SHOWN_IN_FULL = 20
-_SHOWN_OF_MANY = 10
 _WIDEST_WINNERS = 70
-_LANGUAGES_ABREAST = 5
-_MOST_INPUTS = 40
 _MOST_NAMED = 30
 _MOST_COLUMNS = 16
 
 
 @describe.register
-def _(typology: Typology) -> Iterator[Block]:
+def _(typology: Typology) -> Blocks:
     if typology.conflict is not None:
-        caption = "There is no language, for the given rankings contradict each other:"
-        yield comparative_tableau(typology.conflict, caption)
+        yield comparative_tableau(typology.conflict, wording.NO_LANGUAGE)
         return
-    yield Facts(list(_facts(typology)))
+    yield Facts(_facts(typology))
     if typology.support is not None:
         yield from _support(typology)
     if typology.language:
         yield from _one_language(typology, typology.language)
         return
     kept = len(typology.languages or typology.inventories)
-    shown = typology.shown or (kept if kept <= _SHOWN_IN_FULL else _SHOWN_OF_MANY)
+    shown = typology.shown or wording.languages_to_show(kept)
     languages, inventories = typology.languages[:shown], typology.inventories[:shown]
     caption = ""
     if min(shown, kept) < typology.count or typology.stopped:
@@ -58,12 +54,7 @@ def _(typology: Typology) -> Iterator[Block]:
         yield from _grammars(languages, "each language")
     if inventories:
         rows = [
-            [
-                number,
-                ", ".join(f or "∅" for f in entry.forms),
-                f"{entry.languages:,}",
-                *_size(entry),
-            ]
+            [number, names_text(entry.forms), f"{entry.languages:,}", *_size(entry)]
             for number, entry in enumerate(inventories, 1)
         ]
         yield Table(["#", "Inventory", "Languages", "Rankings", "Volume"], rows, 2, caption)
@@ -77,7 +68,7 @@ def _(typology: Typology) -> Iterator[Block]:
     yield from _named("Harmonically bounded", typology.bounded)
     yield from _named("Excluded by the given rankings", typology.excluded)
     if typology.comparison:
-        yield from _comparison(typology.comparison, typology.shown or _SHOWN_IN_FULL)
+        yield from _comparison(typology.comparison, typology.shown or wording.LANGUAGES_IN_FULL)
 
 
 def plot(typology: Typology, path: FilePath | None) -> Any:
@@ -94,7 +85,7 @@ def diagram_svg(typology: Typology) -> str:
     return otsolve.graph(typology.language.ercs).to_svg() if typology.language else ""
 
 
-def _support(typology: Typology) -> Iterator[Block]:
+def _support(typology: Typology) -> Blocks:
     if not (support := typology.support):
         yield "With only one language, no input is needed to tell the languages apart."
         return
@@ -105,13 +96,13 @@ def _support(typology: Typology) -> Iterator[Block]:
     yield Table(["Support"], [[input] for input in support], caption=caption)
 
 
-def _one_language(typology: Typology, language: Language) -> Iterator[Block]:
+def _one_language(typology: Typology, language: Language) -> Blocks:
     """A language's size, basis and tableaux."""
     ranking, problem = language.ranking, typology.system.problem
     rankings, volume = _size(language)
     among = "" if typology.largest_proved else " among those found"
     yield Heading(f"Language {typology.number}{among}")
-    yield Facts.of({"Rankings": rankings, "Volume": volume, "Strata": ranking})
+    yield Facts({"Rankings": rankings, "Volume": volume, "Strata": ranking})
     if readings := language.readings:
         rows = list(enumerate(readings, 1))
         yield Table(["Row", "Reading"], rows, 2, "It needs exactly these rankings:")
@@ -125,7 +116,7 @@ def _one_language(typology: Typology, language: Language) -> Iterator[Block]:
         yield tableau_table(unobserved, problem.constraints, StrictRanking(ranking), layout=layout)
 
 
-def _facts(typology: Typology) -> Iterator[tuple[str, object]]:
+def _facts(typology: Typology) -> FactPairs:
     title = "Languages" if typology.by == "language" else "Inventories"
     yield title, f"{'' if typology.exact else 'at least '}{typology.count:,}"
     if typology.rankings is not None:
@@ -137,61 +128,39 @@ def _facts(typology: Typology) -> Iterator[tuple[str, object]]:
     if typology.copies_proved is not None:
         proof = "proved best within the limit" if typology.copies_proved else "the best found"
         yield "Fit of the copies", proof + ", not proved best" * (not typology.copies_proved)
-    if typology.written:
-        yield "Wrote", typology.written
+    yield "Wrote", typology.written
 
 
 def _size(entry: Language | Inventory) -> list[str]:
     return [rankings_text(entry.rankings), share_text(entry.volume)]
 
 
-def _winners(
-    languages: Sequence[Language], system: TypologyProblem, caption: str
-) -> Iterator[Block]:
-    outputs = [[system.mappings[o].output for o in language.groups] for language in languages]
-    by_input = list(zip(system.inputs, *outputs, strict=True))
-    narrow = sum(max(map(len, cells)) + 2 for cells in by_input) <= _WIDEST_WINNERS
+def _winners(languages: Sequence[Language], system: TypologyProblem, caption: str) -> Blocks:
+    """Each language's size, with its winners beside it if they are short, and otherwise below."""
+    groups = zip(*(language.groups for language in languages), strict=True)
+    by_input = [_labelled(system, input, own) for input, own in enumerate(groups)]
+    is_narrow = sum(max(map(len, cells)) + 2 for cells in by_input) <= _WIDEST_WINNERS
+    beside = by_input if is_narrow else []
     rows = [
-        [number, *(winners if narrow else []), *_size(language)]
-        for number, (language, winners) in enumerate(zip(languages, outputs, strict=True), 1)
+        [number, *(cells[number] for cells in beside), *_size(language)]
+        for number, language in enumerate(languages, 1)
     ]
-    yield Table(["#", *(system.inputs if narrow else []), "Rankings", "Volume"], rows, 1, caption)
-    if narrow:
-        return
-    if len(by_input) > _MOST_INPUTS:
-        groups = list(zip(*(language.groups for language in languages), strict=True))
-        by_input = [by_input[input] for input in inputs_to_show(groups)]
-        yield f"The winners of {len(by_input)} of the {len(system.inputs):,} inputs:"
-    for first in range(1, len(languages) + 1, _LANGUAGES_ABREAST):
-        numbers = range(first, min(first + _LANGUAGES_ABREAST, len(languages) + 1))
-        table = [[cells[0], *(cells[number] for number in numbers)] for cells in by_input]
-        yield Table(["Input", *(f"#{number}" for number in numbers)], table)
+    yield Table(["#", *(cells[0] for cells in beside), "Rankings", "Volume"], rows, 1, caption)
+    if not is_narrow:
+        yield from winners_abreast("Input", by_input)
 
 
-def inputs_to_show(winners: Sequence[Sequence[int]]) -> list[int]:
-    """Return a few inputs, with enough among them to tell every two languages apart.
-
-    ``winners`` has, for each input, its winner in each language.
-
-    >>> inputs_to_show([(0, 1, 1)] * 99 + [(2, 2, 3)])[-2:]
-    [38, 99]
-    """
-    if len(winners) <= _MOST_INPUTS:
-        return list(range(len(winners)))
-    needed = []
-    seen: list[tuple[int, ...]] = [()] * len(winners[0])
-    for input, own in enumerate(winners):
-        longer = [(*so_far, winner) for so_far, winner in zip(seen, own, strict=True)]
-        if len(set(longer)) > len(set(seen)):
-            needed.append(input)
-            seen = longer
-    rest = sorted(
-        set(range(len(winners))) - set(needed), key=lambda i: (len(set(winners[i])) == 1, i)
-    )
-    return sorted([*needed, *rest][: max(len(needed), _MOST_INPUTS)])
+def _labelled(system: TypologyProblem, input: int, winners: Sequence[int]) -> list[str]:
+    """An input and then its winners, with their numbers if different ones have the same label."""
+    forms = {group: system.mappings[group].output for group in winners}
+    if len(set(forms.values())) < len(forms):
+        rows, start = system.table.group_rows, system.table.starts[input]
+        for group in forms:
+            forms[group] += f" (candidate {rows[group][0] - start + 1})"
+    return [system.inputs[input], *(forms[group] for group in winners)]
 
 
-def _grammars(languages: Sequence[Language], whose: str) -> Iterator[Block]:
+def _grammars(languages: Sequence[Language], whose: str) -> Blocks:
     """One reading to a row, with the ``;`` that lets a language's rows be pasted as one text."""
     numbered = list(enumerate(languages, 1))
     rows = [
@@ -208,7 +177,7 @@ def _grammars(languages: Sequence[Language], whose: str) -> Iterator[Block]:
     yield Table(["#", "Ranking"], strata, 2, f"Strata that give {whose}:")
 
 
-def _named(title: str, mappings: Sequence[IOMapping]) -> Iterator[Block]:
+def _named(title: str, mappings: Sequence[IOMapping]) -> Blocks:
     outputs: dict[str, list[str]] = {}
     for input, output in mappings[:_MOST_NAMED]:
         outputs.setdefault(input, []).append(output)
@@ -219,7 +188,7 @@ def _named(title: str, mappings: Sequence[IOMapping]) -> Iterator[Block]:
         yield Table(["Input", "Forms"], rows, labels=2, caption=f"{title}:")
 
 
-def _comparison(comparison: AttestedFit, shown: int) -> Iterator[Block]:
+def _comparison(comparison: AttestedFit, shown: int) -> Blocks:
     attested = [pattern for pattern in comparison.patterns if pattern.attested]
     tokens = sum(pattern.attested for pattern in attested)
     unpredicted = sum(not pattern.volume for pattern in attested)
@@ -233,7 +202,7 @@ def _comparison(comparison: AttestedFit, shown: int) -> Iterator[Block]:
         "Correlation of logs": _correlation(comparison.log_correlation),
     }
     yield Heading("Attested frequencies")
-    yield Facts.of(facts)
+    yield Facts(facts)
     rows = [
         [name, f"{count:,.10g}", f"{count / tokens:.3f}", share_text(volume)]
         for name, count, volume in attested

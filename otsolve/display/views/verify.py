@@ -1,16 +1,16 @@
 """How the verdicts of ``verify`` print, singly and in a table that compares them."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from math import inf
 
 from otsolve.core.ercs import ERCSet
-from otsolve.core.rankings import Ranking, in_words
-from otsolve.display.blocks import Block, Facts, Table, describe
+from otsolve.core.rankings import in_words
+from otsolve.display.blocks import Blocks, FactPairs, Facts, Table, describe
 from otsolve.display.render import call_view
-from otsolve.display.views.data import strata_table, volume_text
+from otsolve.display.views.data import strata_table
 from otsolve.display.views.harmonic import weights_table
 from otsolve.display.views.inconsistency import inconsistency_blocks
+from otsolve.display.views.wording import faithfulness_text, names_text, volume_text
 from otsolve.grammars.ranking_values import TRIALS
 from otsolve.restrictive.optima import Optimum
 from otsolve.utils.bits import mask_of
@@ -44,15 +44,14 @@ _GAINS = {
 
 
 def _some(names: Sequence[str], shown: int = _NAMES_SHOWN) -> str:
-    if len(names) > shown + 1:
-        return f"{', '.join(names[:shown])} and {len(names) - shown:,} more"
-    return ", ".join(names) or "none"
+    return names_text(names, shown + 1, shown)
 
 
-def _first_rows(header: list[str], rows: Sequence[Sequence[object]], caption: str) -> Table:
+def _first_rows(header: list[str], rows: Sequence[Sequence[object]], caption: str) -> Blocks:
     if len(rows) > _ROWS_SHOWN:
         caption += f" (the first {_ROWS_SHOWN} of {len(rows):,} rows; the JSON has all)"
-    return Table(header, rows[:_ROWS_SHOWN], labels=len(header), caption=f"{caption}:")
+    if rows:
+        yield Table(header, rows[:_ROWS_SHOWN], labels=len(header), caption=f"{caption}:")
 
 
 def _data(verdict: Verdict) -> str:
@@ -74,9 +73,8 @@ def _outcome(verdict: Verdict) -> str:
             return "fails under noise"
         return "fails in some refinements" if verdict.refinement else "fails"
     if verdict.too_rare_at_best:
-        if verdict.noise:
-            return "fits as well as the best values found"
-        return "fits as well as these constraints allow"
+        best = "the best values found" if verdict.noise else "these constraints allow"
+        return f"fits as well as {best}"
     if verdict.better and not verdict.remark_only:
         return "fits, but can be bettered"
     if verdict.best_refinement and not verdict.remark_only:
@@ -99,20 +97,19 @@ def _proof(verdict: GrammarVerdict) -> str:
     return f"{proof}, and no ranking that fits has {gain}"
 
 
-def _failures(verdict: Verdict, caption: str) -> Iterator[Block]:
-    if verdict.failures:
-        rows = [[failure.pair, failure.reason] for failure in verdict.failures]
-        yield _first_rows(["Pair", "Why"], rows, caption)
+def _failures(verdict: Verdict, caption: str) -> Blocks:
+    return _first_rows(["Pair", "Why"], [[f.pair, f.reason] for f in verdict.failures], caption)
 
 
 @describe.register
-def _(verdict: GrammarVerdict) -> Iterator[Block]:
-    yield Facts(list(_facts(verdict)))
+def _(verdict: GrammarVerdict) -> Blocks:
+    yield Facts(_facts(verdict))
     yield from _failures(verdict, "Pairs that fail")
-    if verdict.rates:
-        rates = sorted(verdict.rates, key=lambda rate: rate.rate - rate.observed)
-        rows = [[rate.winner, f"{rate.observed:.1%}", f"{rate.rate:.1%}"] for rate in rates]
-        yield _first_rows(["Winner", "Observed", "Rate"], rows, "Rates of the winners, worst first")
+    rates = sorted(verdict.rates, key=lambda rate: rate.rate - rate.observed)
+    rows = [[rate.winner, f"{rate.observed:.1%}", f"{rate.rate:.1%}"] for rate in rates]
+    yield from _first_rows(
+        ["Winner", "Observed", "Rate"], rows, "Rates of the winners, worst first"
+    )
     if verdict.too_rare_at_best:
         best = "values found" if verdict.noise else "weights"
         yield f"Even the best {best} make {_some(verdict.too_rare_at_best)} about as rare."
@@ -135,7 +132,7 @@ def _(verdict: GrammarVerdict) -> Iterator[Block]:
     yield from _terms([verdict])
 
 
-def _terms(verdicts: Sequence[GrammarVerdict]) -> Iterator[Block]:
+def _terms(verdicts: Sequence[GrammarVerdict]) -> Blocks:
     """Define the terms that verdicts on rankings use."""
     ranked = [verdict for verdict in verdicts if verdict.ranking]
     terms = (
@@ -153,7 +150,7 @@ def _terms(verdicts: Sequence[GrammarVerdict]) -> Iterator[Block]:
         yield terms
 
 
-def _rivals(verdict: GrammarVerdict) -> Iterator[Block]:
+def _rivals(verdict: GrammarVerdict) -> Blocks:
     """The rankings that the claim is compared with."""
     if rival := verdict.better or verdict.best_refinement:
         caption = "A ranking that fits"
@@ -172,7 +169,7 @@ def _rivals(verdict: GrammarVerdict) -> Iterator[Block]:
         yield strata_table(verdict.witness, "A ranking that fits without the overgenerated forms:")
 
 
-def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
+def _facts(verdict: GrammarVerdict) -> FactPairs:
     ranking = verdict.ranking
     yield "Claim", verdict.claim
     yield "Verdict", _outcome(verdict)
@@ -206,36 +203,26 @@ def _facts(verdict: GrammarVerdict) -> Iterator[tuple[str, object]]:
         yield "Overgenerated", _overgenerated(verdict)
     if "better" in verdict.unproved:
         yield "Better ranking", "none found (unproved)"
-    yield _faithfulness(ranking)
+    yield "Faithfulness", faithfulness_text(ranking.constraints)
     if verdict.forced is not None:
         forced, unforced = (
             sum(map(int.bit_count, verdict.dominations(kind).values())) for kind in (True, False)
         )
         yield "Dominations", f"{forced:,} forced by {_data(verdict)}, {unforced:,} not"
     if verdict.arguments:
-        same = verdict.arguments.consistent
-        yield (
-            "Ranking arguments",
-            f"equivalent to {_data(verdict)}" if same else f"differ from {_data(verdict)}",
-        )
+        relation = "equivalent to" if verdict.arguments.consistent else "differ from"
+        yield "Ranking arguments", f"{relation} {_data(verdict)}"
 
 
-def _likelihood(verdict: GrammarVerdict) -> Iterator[tuple[str, str]]:
+def _likelihood(verdict: GrammarVerdict) -> FactPairs:
     own, best = verdict.log_likelihood, verdict.best_log_likelihood
     if own is None or not verdict.rates:  # Without rates, it only repeats the verdict.
         return
     yield "Log-likelihood", f"{own:z.6f}" if own > -inf else "-inf (an observed form has no chance)"
     if best is not None and best > -inf:
-        yield (
-            "Best log-likelihood",
-            f"{best:z.6f} ({'proved' if verdict.best_is_proved else 'the best found'})",
-        )
+        proof = "proved" if verdict.best_is_proved else "the best found"
+        yield "Best log-likelihood", f"{best:z.6f} ({proof})"
         yield "Below the best by", f"{best - own:z.6f}"
-
-
-def _faithfulness(ranking: Ranking) -> tuple[str, str]:
-    constraints = ranking.constraints
-    return "Faithfulness", _some(constraints.names_of(constraints.faithfulness), _FORMS_SHOWN)
 
 
 def _share(verdict: GrammarVerdict | BasisVerdict) -> str:
@@ -263,23 +250,20 @@ def _overgenerated(verdict: GrammarVerdict) -> str:
     return forms
 
 
-def _dominations(verdict: GrammarVerdict, forced: bool, caption: str) -> Iterator[Block]:
+def _dominations(verdict: GrammarVerdict, forced: bool, caption: str) -> Blocks:
     alike: dict[int, list[int]] = {}
     for above, below in verdict.dominations(forced).items():
         alike.setdefault(below, []).append(above)
     names_of = verdict.grammar.constraints.names_of
     rows = [
         [_some(names_of(mask_of(above)), 4), _some(names_of(below), 4)]
-        for below, above in islice(alike.items(), _ROWS_SHOWN)
+        for below, above in alike.items()
     ]
-    if len(alike) > _ROWS_SHOWN:
-        rows.append([f"and {len(alike) - _ROWS_SHOWN:,} more rows", ""])
-    if rows:
-        yield Table(["Each of", "Outranks"], rows, labels=2, caption=f"{caption}:")
+    return _first_rows(["Each of", "Outranks"], rows, caption)
 
 
 @describe.register
-def _(verdict: NoRankingVerdict) -> Iterator[Block]:
+def _(verdict: NoRankingVerdict) -> Blocks:
     yield Facts([("Claim", f"no ranking fits ({verdict.claim})"), ("Verdict", _outcome(verdict))])
     if verdict.inconsistency:
         yield from inconsistency_blocks(verdict.inconsistency)
@@ -288,14 +272,14 @@ def _(verdict: NoRankingVerdict) -> Iterator[Block]:
 
 
 @describe.register
-def _(verdict: CountVerdict) -> Iterator[Block]:
+def _(verdict: CountVerdict) -> Blocks:
     yield Facts([("Claim", verdict.claim), ("Verdict", _outcome(verdict))])
     rows = [[what.capitalize(), n, verdict.actual[what]] for what, n in verdict.claimed.items()]
     yield Table(["", "Claimed", "Counted"], rows)
 
 
 @describe.register
-def _(verdict: BasisVerdict) -> Iterator[Block]:
+def _(verdict: BasisVerdict) -> Blocks:
     if verdict.partial:
         yield from _partial_ranking(verdict)
         return
@@ -306,9 +290,9 @@ def _(verdict: BasisVerdict) -> Iterator[Block]:
     yield from _readings(verdict.redundant, "Claimed rows that the others entail")
 
 
-def _partial_ranking(verdict: BasisVerdict) -> Iterator[Block]:
+def _partial_ranking(verdict: BasisVerdict) -> Blocks:
     share = {"Completions that fit": _share(verdict)}
-    yield Facts.of({"Claim": verdict.claim, "Verdict": _outcome(verdict), **share})
+    yield Facts({"Claim": verdict.claim, "Verdict": _outcome(verdict), **share})
     yield "A completion is a ranking of all the constraints that agrees with the claim."
     missing = "What is missing" if verdict.is_only_repair else "What is missing, under one analysis"
     yield from _readings(verdict.missing, missing, "Add")
@@ -316,7 +300,7 @@ def _partial_ranking(verdict: BasisVerdict) -> Iterator[Block]:
     if clash := verdict.conflict or verdict.contradiction:
         caption = f"No ranking fits {_data(verdict)}, as these conflict" if verdict.conflict else ""
         rows = [[origin] for origin in clash.origins]
-        yield _first_rows(["Pair or ranking"], rows, caption or "These cannot all hold")
+        yield from _first_rows(["Pair or ranking"], rows, caption or "These cannot all hold")
     if verdict.completion and verdict.failures:
         yield strata_table(verdict.completion, "A completion that fits, with ties broken any way:")
     yield from _readings(
@@ -326,7 +310,7 @@ def _partial_ranking(verdict: BasisVerdict) -> Iterator[Block]:
         yield f"The claim says exactly what {_data(verdict)} force."
 
 
-def _basis_faults(verdict: BasisVerdict) -> Iterator[Block]:
+def _basis_faults(verdict: BasisVerdict) -> Blocks:
     yield from _readings(verdict.unsupported, f"Claimed rows that {_data(verdict)} do not entail")
     yield from _failures(verdict, "Pairs that the claimed rows miss")
     if verdict.counterexample:
@@ -336,19 +320,18 @@ def _basis_faults(verdict: BasisVerdict) -> Iterator[Block]:
         yield strata_table(verdict.counterexample, f"A ranking that fits {fits}:")
 
 
-def _readings(ercs: ERCSet, caption: str, title: str = "Row") -> Iterator[Block]:
-    if ercs:
-        yield _first_rows([title], [[in_words(row, ercs.constraints)] for row in ercs], caption)
+def _readings(ercs: ERCSet, caption: str, title: str = "Row") -> Blocks:
+    return _first_rows([title], [[in_words(row, ercs.constraints)] for row in ercs], caption)
 
 
 @describe.register
-def _(comparison: Comparison) -> Iterator[Block]:
+def _(comparison: Comparison) -> Blocks:
     cells = [_cells(verdict) for verdict in comparison.verdicts]
     header = [title for title in _COLUMNS if any(title in row for row in cells)]
     yield Table(header, [[row.get(title, "") for title in header] for row in cells], labels=2)
     grammars = [v for v in comparison.verdicts if isinstance(v, GrammarVerdict)]
     if ranking := next((v.ranking for v in grammars if v.ranking), None):
-        yield Facts([_faithfulness(ranking)])
+        yield Facts({"Faithfulness": faithfulness_text(ranking.constraints)})
     if found := next((v.inconsistency for v in grammars if v.inconsistency), None):
         yield from inconsistency_blocks(found)
     yield from _terms(grammars)
