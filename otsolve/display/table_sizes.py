@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from rich.cells import cell_len
 
@@ -16,6 +17,9 @@ _WORD_OR_BRACKETS = re.compile(r"\([^)]*\)|\[[^]]*]|[_^]\{[^}]*}|(?<![^\W\d_])([
 _SEGMENTS = re.compile(r"[A-Z]+|(?!No$)(?:[CVN]+[a-z]?)+")
 _ROWS_IN_BRIEF = 60
 _CELLS_IN_BRIEF = 5_000
+_TEXTS_REMEMBERED = 4096
+
+_width = lru_cache(_TEXTS_REMEMBERED)(cell_len)
 
 
 def one_line(value: object) -> str:
@@ -48,9 +52,10 @@ def texts(table: Table) -> list[list[str]]:
 
 def widths(rows: Sequence[Sequence[str]]) -> list[int]:
     """Return the width of each column, in terminal cells."""
-    return [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return [max(map(_width, column)) for column in zip(*rows, strict=True)]
 
 
+@lru_cache(_TEXTS_REMEMBERED)
 def padded(text: str, width: int) -> str:
     return text + " " * (width - cell_len(text))
 

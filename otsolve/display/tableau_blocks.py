@@ -76,7 +76,7 @@ def tableau_table(
         cells = [_column(counts[p], least[p], p, lost, p > last) for p in places]
     else:
         places = [p for p in places if not brief or np.ptp(marks[:, p])]
-        cells = [list(map(_stars, column)) for column in marks.T[places].tolist()]
+        cells = [list(map(_cell, column)) for column in marks.T[places].tolist()]
     if layout.combination and (wanted := tableau.observed or winners):
         winner = shown.index(max(wanted, key=lambda r: (tableau.frequencies[r], r in winners)))
         cells = [_compared(c, marks[:, p], winner) for c, p in zip(cells, places, strict=True)]
@@ -194,11 +194,10 @@ def _column(
     counts: list[float], best: float, place: int, lost_at: list[int], decided: bool
 ) -> list[str]:
     """One constraint's cells, shaded for candidates already eliminated, or all if ``decided``."""
-    cells = []
-    for count, lost in zip(counts, lost_at, strict=True):
-        stars = _stars(count, best if lost == place else None)
-        cells.append(Shaded(stars) if decided or lost < place else stars)
-    return cells
+    return [
+        _cell(count, best if lost == place else None, decided or lost < place)
+        for count, lost in zip(counts, lost_at, strict=True)
+    ]
 
 
 def _compared(cells: list[str], marks: NDArray, winner: int) -> list[str]:
@@ -210,6 +209,11 @@ def _compared(cells: list[str], marks: NDArray, winner: int) -> list[str]:
 
 
 @lru_cache(1024)
+def _cell(count: float, beaten_by: float | None = None, shaded: bool = False) -> str:
+    stars = _stars(count, beaten_by)
+    return Shaded(stars) if shaded else stars
+
+
 def _stars(count: float, beaten_by: float | None = None) -> str:
     """Few violations as stars and others as a number, with ``!`` after the one that is fatal."""
     few = range(MOST_STARS + 1)

@@ -124,9 +124,7 @@ def test_no_two_languages_look_alike():
     table = text_of(otsolve.report(tableaux), "typology").split("<tbody>")[2].split("</tbody>")[0]
     rows = [re.findall("<td.*?>(.*?)</td>", row)[1:] for row in table.strip().splitlines()]
     assert (len(set(zip(*rows, strict=True))), len(rows)) == (4, 40)
-    alike = text_of(otsolve.report(same_labels), "typology")
-    assert "a (candidate 1)" in alike
-    assert "a (candidate 2)" in alike
+    assert ">a (2)<" in text_of(otsolve.report(same_labels), "typology")
 
 
 def test_advice_names_commands_and_options_that_exist():

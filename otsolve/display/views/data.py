@@ -70,7 +70,10 @@ def difference_blocks(parses: Sequence[Sequence[Parse]]) -> Blocks:
 
 
 def winners_abreast(
-    title: str, winners: list[list[str]], above: Sequence[Any] = (), below: Sequence[Any] = ()
+    title: str,
+    winners: Sequence[Sequence[str]],
+    above: Sequence[Any] = (),
+    below: Sequence[Any] = (),
 ) -> Blocks:
     """Tables with a column for each language. A row of ``winners`` begins with its input."""
     shown = [winners[input] for input in _inputs_to_show([row[1:] for row in winners])]

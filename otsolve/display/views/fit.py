@@ -116,7 +116,8 @@ def _(fit: StochasticFit) -> Blocks:
 @describe.register
 def _(comparison: FitComparison) -> Blocks:
     rows = [_comparison_row(fit) for fit in comparison.fits]
-    header = list(max(rows, key=len))
+    fullest = max(rows, key=len)
+    header = list(fullest)
     yield Table(header, [[row.get(title, "") for title in header] for row in rows])
     verdicts = []
     for name in "aic", "bic":

@@ -137,8 +137,8 @@ def _size(entry: Language | Inventory) -> list[str]:
 
 def _winners(languages: Sequence[Language], system: TypologyProblem, caption: str) -> Blocks:
     """Each language's size, with its winners beside it if they are short, and otherwise below."""
-    groups = zip(*(language.groups for language in languages), strict=True)
-    by_input = [_labelled(system, input, own) for input, own in enumerate(groups)]
+    outputs = [[system.mappings[g].output for g in language.groups] for language in languages]
+    by_input = list(zip(system.inputs, *outputs, strict=True))
     is_narrow = sum(max(map(len, cells)) + 2 for cells in by_input) <= _WIDEST_WINNERS
     beside = by_input if is_narrow else []
     rows = [
@@ -148,16 +148,6 @@ def _winners(languages: Sequence[Language], system: TypologyProblem, caption: st
     yield Table(["#", *(cells[0] for cells in beside), "Rankings", "Volume"], rows, 1, caption)
     if not is_narrow:
         yield from winners_abreast("Input", by_input)
-
-
-def _labelled(system: TypologyProblem, input: int, winners: Sequence[int]) -> list[str]:
-    """An input and then its winners, with their numbers if different ones have the same label."""
-    forms = {group: system.mappings[group].output for group in winners}
-    if len(set(forms.values())) < len(forms):
-        rows, start = system.table.group_rows, system.table.starts[input]
-        for group in forms:
-            forms[group] += f" (candidate {rows[group][0] - start + 1})"
-    return [system.inputs[input], *(forms[group] for group in winners)]
 
 
 def _grammars(languages: Sequence[Language], whose: str) -> Blocks:

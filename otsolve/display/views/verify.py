@@ -73,8 +73,8 @@ def _outcome(verdict: Verdict) -> str:
             return "fails under noise"
         return "fails in some refinements" if verdict.refinement else "fails"
     if verdict.too_rare_at_best:
-        best = "the best values found" if verdict.noise else "these constraints allow"
-        return f"fits as well as {best}"
+        rival = "the best values found" if verdict.noise else "these constraints allow"
+        return f"fits as well as {rival}"
     if verdict.better and not verdict.remark_only:
         return "fits, but can be bettered"
     if verdict.best_refinement and not verdict.remark_only:
