@@ -34,7 +34,7 @@ class Graph(DiagnosedResult):
     """The result of :func:`graph`. A notebook shows it as a picture."""
 
     view = "graph"
-    json_fields = "kind written nodes edges analyses parses"
+    json_fields = "kind written nodes edges analyses parses disjunctions? sets? languages? swaps?"
 
     kind: Kind
     """``hasse``, ``antimatroid``, ``torder`` or ``typohedron``."""
@@ -67,6 +67,32 @@ class Graph(DiagnosedResult):
         labels = dict(self.digraph.nodes(data="label"))
         return [(labels[tail], labels[head]) for tail, head in self.digraph.edges]
 
+    @property
+    def disjunctions(self) -> list[str] | None:
+        """In a Hasse diagram, the labels of the nodes that stand for "or"."""
+        labels = [node["label"] for node in self.digraph.nodes.values() if "disjunction" in node]
+        return labels if self.kind == "hasse" else None
+
+    @property
+    def sets(self) -> list[list[str]] | None:
+        """In a lattice, the constraints of each node."""
+        if self.kind != "antimatroid":
+            return None
+        names = self.digraph.graph.get("constraints", ())
+        return [[name for name in names if name in node] for node in self.digraph]
+
+    @property
+    def languages(self) -> list[Any] | None:
+        """In a typohedron, the language of each node."""
+        nodes = self.digraph.nodes.values()
+        return [node["language"] for node in nodes] if self.kind == "typohedron" else None
+
+    @property
+    def swaps(self) -> list[tuple[tuple[str, str], ...]] | None:
+        """In a typohedron, the pairs of constraints that can be swapped along each edge."""
+        edges = self.digraph.edges.values()
+        return [edge["swaps"] for edge in edges] if self.kind == "typohedron" else None
+
     def save(self, path: FilePath) -> None:
         """Write an SVG, PNG, PDF, DOT or GraphML file, as the suffix says."""
         write_file(path, self._draw("encode", format_of(path, _FORMATS)), self.paths)
@@ -96,17 +122,7 @@ class Graph(DiagnosedResult):
 
     def to_json(self) -> dict[str, Any]:
         own = [{"nodes": g.nodes, "edges": g.edges, "parses": g.parses} for g in self.by_analysis]
-        found: dict[str, Any] = {"by_analysis": own}
-        nodes, edges = self.digraph.nodes.values(), self.digraph.edges.values()
-        if self.kind == "hasse":
-            found["disjunctions"] = [node["label"] for node in nodes if "disjunction" in node]
-        elif self.kind == "antimatroid":
-            names = self.digraph.graph.get("constraints", ())
-            found["sets"] = [[name for name in names if name in node] for node in self.digraph]
-        elif self.kind == "typohedron":
-            found["languages"] = [node["language"] for node in nodes]
-            found["swaps"] = [edge["swaps"] for edge in edges]
-        return super().to_json() | json_value(found)
+        return super().to_json() | {"by_analysis": json_value(own)}
 
 
 @command
