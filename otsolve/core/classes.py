@@ -69,9 +69,7 @@ def _evidence(tableaux: Tableaux) -> tuple[NDArray[np.bool_], NDArray[np.int64],
     is_input = cache(lambda form: bare_form(form) in forms)
     for tableau in tableaux if forms else ():
         marks, faithful = tableau.violations != 0, tableau.faithful
-        if len(faithful) == 1:
-            own.append(marks[faithful[0], None])
-        elif faithful:
+        if faithful:
             own.append(marks[faithful, :].all(axis=0, keepdims=True))
         rows = compress(count(), map(is_input, tableau.candidates))
         if others := [row for row in rows if row not in faithful]:

@@ -8,7 +8,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 from numpy.typing import NDArray
 
 from otsolve.core.constraints import Constraint, Constraints
-from otsolve.utils.bits import from_matrix, mask_of, members, transpose
+from otsolve.utils.arrays import Words
+from otsolve.utils.bits import from_matrix, mask_of, members, to_words, transpose
 from otsolve.utils.displayed import Displayed
 from otsolve.utils.errors import InputError
 from otsolve.utils.readings import Reading
@@ -183,6 +184,12 @@ class ERCSet(Displayed):
     def l_rows(self) -> list[int]:
         """For each constraint, the set of rows that mark it L."""
         return transpose([row.l for row in self.rows], self.size)
+
+    @property
+    def words(self) -> tuple[Words, Words]:
+        """The Ws and the Ls of each row, in the form that kernels take."""
+        ws, ls = [row.w for row in self.rows], [row.l for row in self.rows]
+        return to_words(ws, self.size), to_words(ls, self.size)
 
     def with_rows(self, rows: Iterable[ERC | str]) -> Self:
         """Other rows over the same constraints."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from otsolve.core.candidates import CandidateSet, CandidateTable
 from otsolve.core.constraints import Constraints
-from otsolve.core.ercs import ERC, ERCSet, Pair, compare
+from otsolve.core.ercs import ERCSet
 from otsolve.core.tableaux import Observation, Tableau, Tableaux
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import listed
@@ -141,16 +141,6 @@ class Problem:
         """Whether an observation leaves a choice of parses, so that no one ERC set says it all."""
         return bool(self.hidden)
 
-    def require_parses(self) -> None:
-        """Refuse hidden structure, before an answer that needs one winner for each input."""
-        if self.hidden:
-            raise InputError(
-                "hidden structure: this needs one winner for each input, but the observed form "
-                f"has several parses for {self._inputs([each.position for each in self.hidden])}; "
-                "mark a single parse as the winner. otsolve solve can choose them",
-                file=self.file,
-            )
-
     def with_parses(self, parses: Iterable[int]) -> Self:
         """The problem in which each of :attr:`hidden` has only this parse, and any equal to it."""
         if not self.hidden:
@@ -197,19 +187,14 @@ class Problem:
         """A row for each winner–loser pair of the data."""
         if isinstance(self.data, ERCSet):
             return self.data
-        self.require_parses()
-        pairs = compare(self.winners_by_row, self.observed_table.violations)
-        size, rows = len(self.constraints), []
-        for each, start in zip(
-            self.observations, self.observed_table.starts.tolist(), strict=False
-        ):
-            input, forms, winner = each.input, each.tableau.candidates, each.winner
-            rows += [
-                ERC(w, l, Pair(input, forms[winner], forms[row]), size)
-                for row, (w, l) in enumerate(pairs[start : start + len(forms)])
-                if row != winner
-            ]
-        return self.given.with_rows(rows)
+        if self.hidden:
+            raise InputError(
+                "hidden structure: this needs one winner for each input, but the observed form "
+                f"has several parses for {self._inputs([each.position for each in self.hidden])}; "
+                "mark a single parse as the winner. otsolve solve can choose them",
+                file=self.file,
+            )
+        return self.given.with_rows(row for each in self.observations for row in each.ercs())
 
     @cached_property
     def ercs(self) -> ERCSet:

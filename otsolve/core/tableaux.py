@@ -77,13 +77,7 @@ class Tableau(Displayed):
             raise InputError(f"{input!r} needs a row of violations and a frequency per candidate")
         if min(frequencies) < 0 or not all(map(math.isfinite, frequencies)):
             raise InputError(f"the frequencies of {input!r} must be numbers from 0 up")
-        vars(self).update(
-            input=input,
-            candidates=candidates,
-            violations=marks,
-            frequencies=frequencies,
-            overt=overt,
-        )
+        vars(self).update(vars(self.unchecked(input, candidates, marks, frequencies, overt)))
 
     @classmethod
     def unchecked(
@@ -152,16 +146,13 @@ class Tableau(Displayed):
 
     def groups(self) -> tuple[tuple[int, ...], ...]:
         """The rows gathered by equal violations: each group wins or loses together."""
-        groups: dict[bytes, list[int]] = {}
-        for row, marks in enumerate(self.violations):
-            groups.setdefault(marks.tobytes(), []).append(row)
-        return tuple(map(tuple, groups.values()))
+        return self.table.group_rows
 
     def ercs(self, winner: int) -> list[ERC]:
         """What the candidate in row ``winner`` needs in order to win: an ERC per other row."""
-        pairs = compare(self.violations[winner], self.violations)
+        pairs, size = compare(self.violations[winner], self.violations), self.violations.shape[1]
         return [
-            ERC(*pairs[row], Pair(self.input, self.candidates[winner], loser))
+            ERC(*pairs[row], Pair(self.input, self.candidates[winner], loser), size)
             for row, loser in enumerate(self.candidates)
             if row != winner
         ]

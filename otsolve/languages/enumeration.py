@@ -19,7 +19,7 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.rcd import is_consistent
 from otsolve.runtime.jit import bare_kernel, inlined
 from otsolve.utils.arrays import Words
-from otsolve.utils.bits import packed, to_words
+from otsolve.utils.bits import packed
 
 _ROWS_TESTED_PER_CALL = 1 << 21
 _ROWS_PER_LANGUAGE = 64
@@ -35,19 +35,6 @@ class LanguageArrays(NamedTuple):
     ws: Words
     ls: Words
     starts: Indices
-
-
-class Branches(NamedTuple):
-    """What :meth:`LanguageSearch.branch` makes of some partial languages."""
-
-    live: NDArray[np.bool_]
-    """For each partial language, the candidates that can still win."""
-    parents: Indices
-    """For each child, the partial language that it extends. A whole language has no child."""
-    ws: Words
-    ls: Words
-    starts: Indices
-    """Rows ``starts[i]:starts[i + 1]`` are the ERCs of the i-th child."""
 
 
 class _SearchArrays(NamedTuple):
@@ -91,22 +78,18 @@ class LanguageSearch:
     def __init__(self, ranks: Indices, starts: Indices, given: ERCSet) -> None:
         inputs, candidates = len(starts) - 1, len(ranks)
         planes = _bit_planes(ranks)
-        ws, ls = np.zeros((2, len(given) + candidates + 1, planes.shape[1]), np.uint64)
-        ws[: len(given)] = to_words([row.w for row in given], given.size)
-        ls[: len(given)] = to_words([row.l for row in given], given.size)
-        # The first frame branches on an extra input that has one candidate.
-        frames = np.zeros((inputs + 1, 5), np.int64)
-        frames[0] = inputs, 0, inputs, 0, len(given)
+        ws, ls = np.zeros((2, len(given) + 2 * candidates + 1, planes.shape[1]), np.uint64)
+        self._input_of = np.repeat(np.arange(inputs), np.diff(starts))
         self._state = _SearchArrays(
             planes=planes,
             starts=np.array(starts, np.int64),
             live=np.arange(candidates + 1, dtype=np.int64),
-            sizes=np.append(np.diff(starts), 1).astype(np.int64),
-            open=np.arange(inputs, dtype=np.int64),
+            sizes=np.ones(inputs + 1, np.int64),
+            open=np.zeros(inputs, np.int64),
             winners=np.zeros(inputs + 1, np.int64),
             trail=np.zeros(candidates, np.int64),
-            frames=frames,
-            cursor=np.array([0 if is_consistent(given) else -1, 0], np.int64),
+            frames=np.zeros((inputs + 1, 5), np.int64),
+            cursor=np.array([-1, 0], np.int64),
             ws=ws,
             ls=ls,
             waiting=np.zeros(len(ws), np.int64),
@@ -114,12 +97,26 @@ class LanguageSearch:
         )
         self.possible = np.zeros(candidates, np.bool_)
         """Whether each candidate wins in some language."""
-        if not self.finished:
-            state = self._state
-            if _advance(state, self._buffer(0), 1):  # The first step found the only language.
-                frames[0, _NEXT] = 0
-            place = np.arange(candidates) - np.repeat(starts[:-1], np.diff(starts))
-            self.possible[state.live[:-1]] = place < np.repeat(state.sizes[:-1], np.diff(starts))
+        if is_consistent(given):
+            self.possible = self.restart(~self.possible, *given.words)
+
+    def restart(self, live: NDArray[np.bool_], ws: Words, ls: Words) -> NDArray[np.bool_]:
+        """Begin again under these ERCs, and return the ``live`` candidates that can still win.
+
+        The ERCs must be consistent, and no more than the given ones and the candidates together.
+        """
+        state, inputs = self._state, len(self._state.open)
+        state.ws[: len(ws)], state.ls[: len(ls)] = ws, ls
+        state.live[:-1] = np.lexsort((~live, self._input_of))
+        state.sizes[:-1] = np.bincount(self._input_of[live], minlength=inputs)
+        state.open[:], state.cursor[:] = np.arange(inputs), 0
+        # The first frame branches on an extra input that has one candidate.
+        state.frames[0] = inputs, 0, inputs, 0, len(ws)
+        if _advance(state, self._buffer(0), 1):  # The first step found the only language.
+            state.frames[0, _NEXT] = 0
+        possible, ends = np.empty_like(live), state.starts + state.sizes
+        possible[state.live[:-1]] = np.arange(len(live)) < ends[self._input_of]
+        return possible
 
     @property
     def finished(self) -> bool:
@@ -136,27 +133,6 @@ class LanguageSearch:
             found = _advance(self._state, buffer, _ROWS_TESTED_PER_CALL)
             end = starts[found]
             yield LanguageArrays(winners[:found], ws[:end], ls[:end], starts[: found + 1])
-
-    def branch(self, live: NDArray[np.bool_], ws: Words, ls: Words, starts: Indices) -> Branches:
-        """Give one more input each of its possible winners, in each of some partial languages.
-
-        The i-th has the ERCs ``starts[i]:starts[i + 1]``, and ``live[i]`` includes the candidates
-        that can win under them. This ends the depth-first search, whose arrays it uses.
-        """
-        self._state.cursor[_DEPTH] = -1
-        most = int(
-            np.add.reduceat(self.possible, self._state.starts[:-1], dtype=int).max(initial=1)
-        )
-        stack = np.empty((2, np.diff(starts).max() + most, ws.shape[1]), np.uint64)
-        state = self._state._replace(
-            ws=stack[0], ls=stack[1], waiting=np.empty(stack.shape[1], np.int64)
-        )
-        rows = np.empty((2, most * (len(ws) + most * len(live)), ws.shape[1]), np.uint64)
-        parents, cuts = np.zeros((2, most * len(live) + 1), np.int64)
-        out = Branches(live.copy(), parents, rows[0], rows[1], cuts)
-        found = _branch(state, ws, ls, starts, out)
-        end = cuts[found]
-        return Branches(out.live, parents[:found], rows[0, :end], rows[1, :end], cuts[: found + 1])
 
     def _buffer(self, size: int) -> LanguageArrays:
         longest, width = self._state.ws.shape
@@ -261,13 +237,6 @@ def _descend(state: _SearchArrays, undecided: int, rows: int) -> None:
 def _record(state: _SearchArrays, rows: int, out: LanguageArrays, found: int) -> None:
     for input in range(len(state.open)):
         out.winners[found, input] = state.winners[input]
-    _record_rows(state, rows, out, found)
-
-
-@inlined
-def _record_rows(
-    state: _SearchArrays, rows: int, out: LanguageArrays | Branches, found: int
-) -> None:
     start = out.starts[found]
     out.starts[found + 1] = start + rows
     for row in range(rows):
@@ -302,37 +271,5 @@ def _advance(state: _SearchArrays, out: LanguageArrays, most: int) -> int:
         else:
             if room:
                 _record(state, rows, out, found)
-            found += 1
-    return found
-
-
-@bare_kernel
-def _branch(state: _SearchArrays, ws: Words, ls: Words, starts: Indices, out: Branches) -> int:
-    """Fill ``out``, whose ``live`` is narrowed in place, and return the number of children."""
-    inputs, found = len(state.open), 0
-    for parent in range(len(out.live)):
-        live, rows = out.live[parent], starts[parent + 1] - starts[parent]
-        for row in range(rows):
-            for word in range(ws.shape[1]):
-                state.ws[row, word] = ws[starts[parent] + row, word]
-                state.ls[row, word] = ls[starts[parent] + row, word]
-        for input in range(inputs):
-            start, size = state.starts[input], 0
-            for candidate in range(start, state.starts[input + 1]):
-                state.live[start + size] = candidate
-                size += live[candidate]
-                live[candidate] = False
-            state.open[input], state.sizes[input] = input, size
-        state.cursor[_TRAIL_TOP] = 0
-        undecided, _ = _propagate(state, inputs, rows)
-        best = 0
-        for input in range(inputs):
-            for place in range(state.sizes[input]):
-                live[state.live[state.starts[input] + place]] = True
-            if state.sizes[input] > state.sizes[best]:
-                best = input
-        for place in range(state.sizes[best] if undecided else 0):
-            _record_rows(state, _add_rows(state, best, place, rows), out, found)
-            out.parents[found] = parent
             found += 1
     return found

@@ -2,20 +2,19 @@
 
 import csv
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
-
-import networkx as nx
 
 from otsolve.formats.cells import frequency
 from otsolve.formats.containers.file_grids import grids_of
 from otsolve.formats.files import FilePath, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row
-from otsolve.formats.loading import Given, Source, load
+from otsolve.formats.loading import Source, load
 from otsolve.languages import listing, torders, typohedra, typology_problem
 from otsolve.languages.attestation import Attestation
 from otsolve.languages.typology_problem import By, TypologyProblem
 from otsolve.languages.volumes import redundant_constraints
+from otsolve.logic.from_files import reading
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option
 
@@ -30,131 +29,11 @@ _COUNT_TITLES = ("attested", "frequency", "count")
 _OTHER_TITLES = ("name", "inventory", "languages", "rankings", "volume", "ranking", "ercs")
 
 
-def all_winners(source: Source, *, given: Given = None) -> Iterator[tuple[tuple[int, ...], ...]]:
-    """Yield every language as the winning rows of each tableau, without volumes or bases.
-
-    Parameters
-    ----------
-    source : tableaux or path
-    given : ranking text, ERCs or path, optional
-        Only the rankings that satisfy it count.
-
-    Yields
-    ------
-    tuple
-        For each tableau, the rows that win: several only if their violations are equal.
-
-    Examples
-    --------
-    >>> from otsolve import Tableau, Tableaux
-    >>> pat = Tableau("pat", ["pat", "pa", "pata"], [[0, 1], [1, 0], [1, 0]])
-    >>> sorted(all_winners(Tableaux([pat], ["Faith", "NoCoda"])))
-    [((0,),), ((1, 2),)]
-    """
-    return typology_problem.all_winners(load(source, given=given))
-
-
-def all_languages(source: Source, *, given: Given = None) -> Iterator[listing.Language]:
-    """Yield every language with its volume, in no set order and in bounded memory.
-
-    Parameters
-    ----------
-    source : tableaux or path
-    given : ranking text, ERCs or path, optional
-        Only the rankings that satisfy it count.
-
-    Yields
-    ------
-    Language
-
-    Examples
-    --------
-    >>> import otsolve
-    >>> sorted(language.rankings for language in all_languages(otsolve.example("finnish")))
-    [1, 2, 3]
-    """
-    return listing.all_languages(load(source, given=given))
-
-
-def torder(source: Source, *, given: Given = None) -> nx.DiGraph:
-    """The T-order as a Hasse diagram: each edge runs from a cause to what it implies.
-
-    Parameters
-    ----------
-    source : tableaux or path
-    given : ranking text, ERCs or path, optional
-        Only the rankings that satisfy it count.
-
-    Returns
-    -------
-    networkx.DiGraph
-        A node is a tuple of ``(input, output)`` mappings that imply each other, and has a
-        ``label``. Mappings that never win are left out, and so are edges that follow from others.
-
-    Examples
-    --------
-    >>> import otsolve
-    >>> for cause, effect in torder(otsolve.example("finnish")).edges:
-    ...     print(*cause, "implies", *effect)
-    ruotsi-a → ruotsi-i implies suome-a → suome-e
-    suome-a → suome-a implies ruotsi-a → ruotsi-a
-    """
-    return torders.torder(load(source, given=given))
-
-
-def implications(source: Source, *, given: Given = None) -> nx.DiGraph:
-    """The T-order in full, as OTSoft lists it: a node for each mapping, an edge for each pair.
-
-    Parameters
-    ----------
-    source : tableaux or path
-    given : ranking text, ERCs or path, optional
-        Only the rankings that satisfy it count.
-
-    Returns
-    -------
-    networkx.DiGraph
-        A node is an ``(input, output)`` mapping. Mappings that never win are left out.
-
-    Examples
-    --------
-    >>> import otsolve
-    >>> graph = implications(otsolve.example("finnish"))
-    >>> graph.has_edge(("ruotsi-a", "ruotsi-i"), ("suome-a", "suome-e"))
-    True
-    """
-    return torders.implications(load(source, given=given))
-
-
-def typohedron(source: Source, *, given: Given = None) -> nx.DiGraph:
-    """Return the graph of the languages that are one swap of adjacent constraints apart.
-
-    Parameters
-    ----------
-    source : tableaux or path
-    given : ranking text, ERCs or path, optional
-        Only the rankings that satisfy it count.
-
-    Returns
-    -------
-    networkx.DiGraph
-        The nodes are the numbers that :func:`otsolve.typology` gives the languages. Each has a
-        ``label``, its ``winners`` as text, its ``volume`` and its ``language``. An edge runs from
-        the lower number to the higher. Its ``swaps`` are the pairs of constraints that join the
-        two, each in the order that it has in the first.
-
-    Raises
-    ------
-    InputError
-        If there are more than 5,000 languages.
-
-    Examples
-    --------
-    >>> import otsolve
-    >>> typohedron(otsolve.example("finnish")).edges[1, 3]["swaps"]
-    (('Ident(low)', '*Diphthong'),)
-    """
-    return typohedra.typohedron(load(source, given=given))
+all_winners = reading(load, typology_problem.all_winners)
+all_languages = reading(load, listing.all_languages)
+torder = reading(load, torders.torder)
+implications = reading(load, torders.implications)
+typohedron = reading(load, typohedra.typohedron)
 
 
 def volume_formula(source: Source) -> "sympy.Expr":

@@ -93,10 +93,7 @@ class InventoryKeys:
         return [form for form, number in self._numbers.items() if mask >> number & 1]
 
     def of_languages(self, winners: NDArray[np.int64]) -> list[bytes]:
-        words = np.zeros((len(winners), self._by_group.shape[1]), np.uint64)
-        for groups in winners.T:
-            words |= self._by_group[groups]
-        return row_bytes(words)
+        return row_bytes(np.bitwise_or.reduce(self._by_group[winners.T], axis=0))
 
 
 def count_inventories(problem: Problem) -> TypologySize:

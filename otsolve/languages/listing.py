@@ -20,14 +20,14 @@ from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Problem
 from otsolve.core.rankings import Ranking, in_words, quoted
 from otsolve.core.tableaux import Tableaux
+from otsolve.counting.many_counts import count_bases
 from otsolve.languages.enumeration import LanguageArrays
 from otsolve.languages.typology_problem import TypologyProblem
-from otsolve.languages.volumes.basis_volumes import count_bases
 from otsolve.logic.bases import skeletal_basis
 from otsolve.logic.basis_kernel import compute_bases
 from otsolve.runtime.limits import checkpoint, cores, limits
 from otsolve.utils.arrays import Words
-from otsolve.utils.bits import packed, to_words, unpacked
+from otsolve.utils.bits import packed, unpacked
 from otsolve.utils.numerals import printable
 from otsolve.utils.records import Record, fraction_text
 
@@ -70,9 +70,7 @@ class RankingSpace:
     def rankings(self) -> int:
         """The number of rankings in the whole space."""
         given = self.system.given
-        ws = to_words([row.w for row in given], given.size)
-        ls = to_words([row.l for row in given], given.size)
-        return printable(self.count(ws, ls, np.array([0, len(given)], np.int64))[0][0])
+        return printable(self.count(*given.words, np.array([0, len(given)], np.int64))[0][0])
 
 
 @dataclass(frozen=True, slots=True)
@@ -264,7 +262,14 @@ def language_batches(space: RankingSpace) -> Iterator[LanguageBatch]:
 
 
 def all_languages(problem: Problem) -> Iterator[Language]:
-    """Yield every language with its volume, in no set order and in bounded memory."""
+    """Yield every language with its volume, in no set order and in bounded memory.
+
+    Examples
+    --------
+    >>> from otsolve import example, languages
+    >>> sorted(each.rankings for each in languages.all_languages(example("finnish")))
+    [1, 2, 3]
+    """
     system = TypologyProblem(problem)
     for batch in language_batches(RankingSpace(system, [1] * system.given.size)):
         yield from batch.languages()

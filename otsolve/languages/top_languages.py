@@ -17,7 +17,6 @@ from otsolve.utils.numerals import printable
 _SECONDS_BEFORE_COUNTING = 1.0
 _UNITS = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60}
 _INVENTORIES_BETWEEN_REPORTS = 4096
-_BY_RANKINGS = attrgetter("rankings")
 
 
 class TopLanguages:
@@ -94,10 +93,8 @@ class TopLanguages:
     def _keep_largest(self, languages: list[Language]) -> None:
         self._largest += [each for each in languages if each.rankings >= self._threshold]
         if len(self._largest) > 2 * self._top:
-            least = self._threshold = sorted(map(_BY_RANKINGS, self._largest))[-self._top]
-            tied = largest_first(each for each in self._largest if each.rankings == least)
-            self._largest = [each for each in self._largest if each.rankings > least]
-            self._largest += tied[: self._top - len(self._largest)]
+            self._largest = list(self.largest)
+            self._threshold = self._largest[-1].rankings
 
     def _add_to_inventories(self, keys: list[bytes], languages: list[Language]) -> None:
         for key, language in zip(keys, languages, strict=True):
@@ -123,7 +120,7 @@ class TopLanguages:
 
     @property
     def inventories(self) -> tuple[Inventory, ...]:
-        return tuple(sorted(self._inventories.values(), key=_BY_RANKINGS, reverse=True))
+        return tuple(sorted(self._inventories.values(), key=attrgetter("rankings"), reverse=True))
 
 
 def duration_text(seconds: int) -> str:

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 from otsolve.core.candidates import CandidateTable
 from otsolve.core.ercs import ERC, ERCSet, compare
 from otsolve.core.problems import Problem
-from otsolve.core.tableaux import Tableau, Tableaux
-from otsolve.logic.bounding import contenders
+from otsolve.core.rcd_columns import contending_rows
+from otsolve.core.tableaux import Tableaux
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.errors import InputError
 from otsolve.utils.messages import distinct
@@ -72,8 +72,7 @@ def possible_groups(table: CandidateTable, ercs: ERCSet) -> list[int]:
     """The groups that win under some ranking that satisfies the ERCs."""
     merged, possible = table.merged, []
     for groups in map(merged.rows, range(merged.input_count)):
-        tableau = Tableau("", map(str, groups), merged.violations[groups])
-        possible += [groups[row] for row in contenders(tableau, ercs)]
+        possible += [groups[row] for row in contending_rows(merged.violations[groups], ercs)]
     return possible
 
 
@@ -187,7 +186,20 @@ class TypologyProblem:
 
 
 def all_winners(problem: Problem) -> Iterator[tuple[tuple[int, ...], ...]]:
-    """Yield every language as the winning rows of each tableau."""
+    """Yield every language as the winning rows of each tableau, without volumes or bases.
+
+    Yields
+    ------
+    tuple
+        For each tableau, the rows that win: several only if their violations are equal.
+
+    Examples
+    --------
+    >>> from otsolve import Tableau, Tableaux, languages
+    >>> pat = Tableau("pat", ["pat", "pa", "pata"], [[0, 1], [1, 0], [1, 0]])
+    >>> sorted(languages.all_winners(Tableaux([pat], ["Faith", "NoCoda"])))
+    [((0,),), ((1, 2),)]
+    """
     system = TypologyProblem(problem)
     table = system.table
     starts = table.starts[system.input_of].tolist()

@@ -183,7 +183,7 @@ class AnalysisSearch(ChoiceSearch):
         """
         node, most = self.taken_under(order), self.problem.most_ties
         if most is not None and self.penalty(node) > most:
-            node = node._replace(chosen=tuple(a for a in node.chosen if not self._penalties[a]))
+            node = node._replace(chosen=tuple(a for a in node.chosen if not self._penalty(a)))
         return set(range(len(self.problem.choices))).difference(self.picks(node))
 
     def under(self, order: Iterable[int]) -> Analysis:
@@ -201,7 +201,7 @@ def analyses_of(problem: Problem) -> Iterator[Analysis]:
 
 def with_fewest_ties(search: AnalysisSearch) -> AnalysisSearch:
     """Return the search over just those analyses in which the most observed forms win alone."""
-    if not (search.has_choices and any(search._penalties)):
+    if not (search.has_choices and any(each.penalty for each in search._built)):
         return search
     fewest = search
     while leaf := next(search.leaves(), None):

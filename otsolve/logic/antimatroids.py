@@ -5,6 +5,7 @@ circuit* is a minimal set of constraints with one member, its root, that no fitt
 above all the others. Either family determines the rankings that fit.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from typing import Literal, NamedTuple
@@ -177,17 +178,17 @@ def rooted_circuits(ercs: ERCSet, *, critical: bool = False) -> Iterator[Circuit
     """
     basis = skeletal_basis(ercs)
     names = basis.constraints
-    rows = [(row.w, root) for row in basis for root in members(row.l)]
-    for w, root in rows if critical else _resolvents(rows, basis):
+    for w, root in _circuits(basis, critical):
         yield Circuit(frozenset(names.names_of(w | 1 << root)), names.names[root])
 
 
-def _resolvents(rows: list[tuple[int, int]], basis: ERCSet) -> Iterator[tuple[int, int]]:
-    """Yield all circuits by resolution, each as its root and its *stem*, the other members.
+def _circuits(basis: ERCSet, critical: bool = False) -> Iterator[tuple[int, int]]:
+    """Yield all circuits or the critical ones, each as its *stem* of Ws and its root.
 
     Replacing a member of a stem by the stem of a circuit rooted at that member gives an entailed
     ERC. Dropping the Ws that this ERC does not need gives a circuit.
     """
+    rows = [(row.w, root) for row in basis for root in members(row.l)]
     columns, every_row = columns_of(basis), all_rows(basis)
     known: list[set[int]] = [set() for _ in range(basis.size)]
     for w, root in rows:
@@ -196,6 +197,8 @@ def _resolvents(rows: list[tuple[int, int]], basis: ERCSet) -> Iterator[tuple[in
     done_by_w: list[list[tuple[int, int]]] = [[] for _ in known]
     for w, root in rows:
         yield w, root
+        if critical:
+            continue
         resolvents = [(w ^ 1 << c | other, root) for c in members(w) for other in done_by_root[c]]
         resolvents += [(other ^ 1 << root | w, below) for other, below in done_by_w[root]]
         for stem, below in resolvents:
@@ -290,15 +293,12 @@ def join(first: ERCSet, second: ERCSet) -> ERCSet:
     ----------
     Merchant (2008), "Discovering underlying forms: contrast pairs and ranking".
     """
-    stems: list[dict[int, list[int]]] = []
-    for basis in map(skeletal_basis, (first, second)):
-        stems.append({})
-        for w, root in _resolvents([(r.w, c) for r in basis for c in members(r.l)], basis):
-            stems[-1].setdefault(root, []).append(w)
+    stems = defaultdict(list)
+    for w, root in _circuits(skeletal_basis(second)):
+        stems[root].append(w)
     # Both sets put a constraint below some W exactly if the Ws include a stem from each.
     rows: set[ERC] = set()
-    for root, own in stems[0].items():
-        for w in own:
-            checkpoint()
-            rows.update(ERC(w | other, 1 << root) for other in stems[1].get(root, ()))
+    for w, root in _circuits(skeletal_basis(first)):
+        checkpoint()
+        rows.update(ERC(w | other, 1 << root) for other in stems[root])
     return skeletal_basis(first.with_rows(rows))

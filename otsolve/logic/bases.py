@@ -9,7 +9,7 @@ from otsolve.core.rcd import all_rows, is_consistent
 from otsolve.core.rcd_columns import columns_of, dominated_by, rcd_without
 from otsolve.logic.entailment import strongest_first
 from otsolve.runtime.limits import checkpoint
-from otsolve.utils.bits import from_words, members, to_words
+from otsolve.utils.bits import from_words, members
 from otsolve.utils.errors import InputError
 
 _BATCH = 2048
@@ -41,18 +41,8 @@ def most_informative_basis(ercs: ERCSet) -> ERCSet:
 def skeletal_basis(ercs: ERCSet) -> ERCSet:
     """Return the Skeletal Basis: the Most Informative Basis without its redundant Ls.
 
-    Returns
-    -------
-    ERCSet
-        Equivalent data give the same ERCs in the same order.
+    Its order and its errors are as for :func:`most_informative_basis`.
 
-    Raises
-    ------
-    InputError
-        If no ranking fits. :func:`otsolve.basis` returns the conflict instead.
-
-    Examples
-    --------
     >>> skeletal_basis(ERCSet(["WLL", "eWL", "WWL"])).texts
     ('WLe', 'eWL')
     """
@@ -70,10 +60,8 @@ def _basis(ercs: ERCSet, skeletal: bool) -> ERCSet:
         from otsolve.logic.basis_kernel import compute_bases  # Without rows, Numba is not needed.
 
         batch = max(_BATCH, 2 * len(basis))
-        rows, rest = basis + rest[:batch], rest[batch:]
-        ws = to_words([row.w for row in rows], ercs.size)
-        ls = to_words([row.l for row in rows], ercs.size)
-        found = compute_bases(ercs.size, ws, ls, np.array([0, len(rows)], np.int64))
+        rows, rest = ercs.with_rows(basis + rest[:batch]), rest[batch:]
+        found = compute_bases(ercs.size, *rows.words, np.array([0, len(rows)], np.int64))
         ls = found.skeletal_ls if skeletal else found.ls
         basis = list(map(ERC, from_words(found.ws), from_words(ls)))
     return ercs.with_rows(basis)

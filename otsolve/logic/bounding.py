@@ -1,6 +1,6 @@
 """Find the candidates that can win, and the rivals that harmonically bound the others."""
 
-from otsolve.core.ercs import ERC, ERCSet
+from otsolve.core.ercs import ERC, ERCSet, compare
 from otsolve.core.rcd import is_consistent
 from otsolve.core.rcd_columns import contending_rows
 from otsolve.core.tableaux import Tableau
@@ -41,11 +41,10 @@ def bounding_set(
 
     Parameters
     ----------
-    tableau : Tableau
+    tableau, given
+        As for :func:`contenders`.
     row : int
         The candidate's row, from 0.
-    given : ERCSet or list of ERC strings, optional
-        Consider only the rankings that satisfy these.
 
     Returns
     -------
@@ -67,13 +66,12 @@ def bounding_set(
         raise InputError("no ranking satisfies the given rows")
     if row not in range(len(tableau.candidates)):
         raise InputError(f"{tableau.input!r} has no candidate in row {row}, counting from 0")
-    others = [other for other in range(len(tableau.candidates)) if other != row]
+    # Of rivals that have the same ERC, the first stands for all.
     rivals: dict[ERC, int] = {}
-    for erc, other in zip(tableau.ercs(row), others, strict=True):
-        rivals.setdefault(erc, other)
-    for erc, other in rivals.items():
-        if not is_consistent(given + {erc}):
+    for other, (w, l) in enumerate(compare(tableau.violations[row], tableau.violations)):
+        if not is_consistent(given + {ERC(w, l)}):
             return (other,)
+        rivals.setdefault(ERC(w, l), other)
     needed = [erc for erc in minimal_conflict(given + rivals) or () if erc in rivals]
     for erc in needed[:]:  # Given rows outside the conflict may make a rival redundant.
         if not is_consistent(given + [other for other in needed if other != erc]):

@@ -22,8 +22,6 @@ from otsolve.core.rcd_columns import broken_by, rcd_without
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import from_matrix, from_words, to_matrix
 
-_BRANCHES_KEPT = 1000
-
 
 class Alternative(NamedTuple):
     """One way to make a choice."""
@@ -93,17 +91,13 @@ class ChoiceSearch:
         self._alternatives_of, self._most_penalty = alternatives_of, most_penalty
         self._numbers: dict[Hashable, list[int]] = {}
         """The alternatives of each choice that has been built."""
+        self._built: list[Alternative] = []
         self._key_of: list[Hashable] = []
-        self._penalties: list[int] = []
-        self._brings: list[Sequence[Hashable]] = []
-        self._spans: list[tuple[int, int]] = []
-        """For each alternative, its first row and its number of rows."""
-        self._columns = [(1 << c, 0, 0) for c in range(certain.size)]
-        self._octets = np.zeros((2, (certain.size + 7) // 8, 0), np.uint8)
-        """The Ws and the Ls of the same rows as bits, by byte and then by row."""
-        self._children: dict[tuple[int, tuple[int, ...]], Node | None] = {}
-        """The first branches taken, since one command may walk the tree several times."""
-        self._certain_rows = self._add_rows(Alternative.of(self._certain).marks) if keys else 0
+        self._starts: list[int] = []
+        """For each alternative, its first row."""
+        self._columns, self._row_count = [(1 << c, 0, 0) for c in range(certain.size)], 0
+        self._certain_marks = Alternative.of(self._certain if keys else certain.with_rows(())).marks
+        self._certain_rows = self._add_rows(self._certain_marks)
 
     @cached_property
     def root(self) -> Node | None:
@@ -124,26 +118,20 @@ class ChoiceSearch:
         choice = next(c for c in node.open if among is None or self._key_of[c[0]] in among)
         rest = [other for other in node.open if other is not choice]
         for alternative in choice:
-            if (key := (node.rows, (*node.chosen, alternative))) in self._children:
-                child = self._children[key]
-            else:
-                rows, chosen = node.rows | self._rows(alternative), [*node.chosen, alternative]
-                child = self._propagated(rows, chosen, rest + self._brought(chosen, -1, rest))
-                if len(self._children) < _BRANCHES_KEPT:
-                    self._children[key] = child
-            if child:
+            rows, chosen = node.rows | self._rows(alternative), [*node.chosen, alternative]
+            if child := self._propagated(rows, chosen, rest + self._brought(chosen, -1, rest)):
                 yield child
 
     def leaves(self, allowing: ERC | None = None) -> Iterator[Node]:
         """Yield each node that has every choice made; if asked, only those that allow one ERC."""
-        start, extra = self.root, 0
+        start = self.root
         if start and allowing:
             # Without choices, the certain ERCs have no rows yet.
             added = self._certain.with_rows([allowing, *(() if self._keys else self._certain)])
-            extra = self._add_rows(Alternative.of(added).marks)
-            if rcd_without(self._columns, 0, start.rows | extra)[0]:
+            rows = start.rows | self._add_rows(Alternative.of(added).marks)
+            if rcd_without(self._columns, 0, rows)[0]:
                 return
-            start = self._propagated(start.rows | extra, list(start.chosen), start.open)
+            start = self._propagated(rows, list(start.chosen), start.open)
         stack: list[Iterator[Node]] = [iter([start] if start else [])]
         while stack:
             if (node := next(stack[-1], None)) is None:
@@ -151,7 +139,7 @@ class ChoiceSearch:
             elif node.open:
                 stack.append(self.branches(node))
             else:
-                yield node._replace(rows=node.rows ^ extra)
+                yield node
 
     def picks(self, node: Node) -> dict[Any, int]:
         """Return the key of each choice made at a node, with the position of its alternative."""
@@ -163,14 +151,15 @@ class ChoiceSearch:
 
     def penalty(self, node: Node) -> int:
         """Return the total penalty of the alternatives taken at a node."""
-        return sum(map(self._penalties.__getitem__, node.chosen))
+        return sum(map(self._penalty, node.chosen))
 
     def ercs(self, node: Node) -> ERCSet:
         """Return the certain ERCs and those of the alternatives taken at a node."""
         if not node.chosen:
             return self._certain
-        needed = to_matrix([node.rows], self._octets.shape[2])[0] & self._octets[1].any(axis=0)
-        ws, ls = self._octets.compress(needed, axis=2)
+        marks = np.hstack([self._certain_marks, *(self._built[a].marks for a in node.chosen)])
+        marks = marks.compress((marks < 0).any(axis=0), axis=1)
+        ws, ls = np.packbits([marks > 0, marks < 0], axis=1, bitorder="little")
         # ERCs with the same Ws are merged, which leaves far fewer.
         order = np.lexsort(ws)
         ws, ls = ws.take(order, axis=1), ls.take(order, axis=1)
@@ -188,12 +177,12 @@ class ChoiceSearch:
         broken = row_count = 0
         for key in keys:
             (choice,) = self._choices([key])
-            if row_count != (row_count := self._octets.shape[2]):
+            if row_count != (row_count := self._row_count):
                 broken = broken_by(map(self._columns.__getitem__, order), (1 << row_count) - 1)
             if (taken := next((a for a in choice if not broken & self._rows(a)), None)) is not None:
                 rows |= self._rows(taken)
                 chosen.append(taken)
-                keys += [key for key in dict.fromkeys(self._brings[taken]) if key not in keys]
+                keys += [key for key in dict.fromkeys(self._built[taken].brings) if key not in keys]
         return Node(rows, tuple(chosen), ())
 
     def _propagated(self, rows: int, chosen: list[int], open: Sequence[list[int]]) -> Node | None:
@@ -219,7 +208,7 @@ class ChoiceSearch:
 
     def _brought(self, chosen: list[int], since: int, open: list[list[int]]) -> list[list[int]]:
         """Return the choices that ``chosen[since:]`` bring, unless they are made or open."""
-        if not (keys := [key for a in chosen[since:] for key in self._brings[a]]):
+        if not (keys := [key for a in chosen[since:] for key in self._built[a].brings]):
             return []
         known = {self._key_of[a] for each in (chosen, *open) for a in each}
         return self._choices([key for key in keys if key not in known])
@@ -230,7 +219,7 @@ class ChoiceSearch:
         """Return the choices without the alternatives whose penalty is too high, or None."""
         if self._most_penalty is None:
             return open
-        penalty = self._penalties.__getitem__
+        penalty = self._penalty
         least = [min(map(penalty, choice), default=0) for choice in open]
         if (spare := self._most_penalty - sum(map(penalty, chosen)) - sum(least)) < 0:
             return None
@@ -239,32 +228,23 @@ class ChoiceSearch:
 
     def _choices(self, keys: Sequence[Hashable]) -> list[list[int]]:
         """Return the alternatives of these choices, and build those that are new."""
-        new = {
-            key: list(self._alternatives_of(key))
-            for key in dict.fromkeys(keys)
-            if key not in self._numbers
-        }
-        start = self._octets.shape[2]
+        keys, start, before = list(dict.fromkeys(keys)), self._row_count, len(self._built)
+        new = {key: list(self._alternatives_of(key)) for key in keys if key not in self._numbers}
         for key, alternatives in new.items():
-            self._numbers[key] = [len(self._key_of) + i for i in range(len(alternatives))]
-            for marks, penalty, brings in alternatives:
+            self._numbers[key] = [len(self._built) + i for i in range(len(alternatives))]
+            for alternative in alternatives:
+                self._built.append(alternative)
                 self._key_of.append(key)
-                self._penalties.append(penalty)
-                self._brings.append(brings)
-                self._spans.append((start, marks.shape[1]))
-                start += marks.shape[1]
-        if added := [each.marks for alternatives in new.values() for each in alternatives]:
-            self._add_rows(np.concatenate(added, axis=1))
-        return [self._numbers[key] for key in dict.fromkeys(keys)]
+                self._starts.append(start)
+                start += alternative.marks.shape[1]
+        if added := self._built[before:]:
+            self._add_rows(np.hstack([each.marks for each in added]))
+        return [self._numbers[key] for key in keys]
 
     def _add_rows(self, marks: NDArray[np.int8]) -> int:
         """Put these ERCs after all the rows so far, and return the set of their rows."""
-        sides, start = np.stack([marks > 0, marks < 0]), self._octets.shape[2]
-        octets = np.zeros((2, self._octets.shape[1], marks.shape[1]), np.uint8)
-        for c in range(len(marks)):
-            octets[:, c // 8] |= sides[:, c].view(np.uint8) * np.uint8(1 << c % 8)
-        self._octets = np.concatenate([self._octets, octets], axis=2)
-        added = zip(self._columns, from_matrix(sides[1]), from_matrix(~sides[0]), strict=True)
+        start, self._row_count = self._row_count, self._row_count + marks.shape[1]
+        added = zip(self._columns, from_matrix(marks < 0), from_matrix(marks <= 0), strict=True)
         self._columns = [
             (c, l_rows | ls << start, non_w_rows | non_ws << start)
             for (c, l_rows, non_w_rows), ls, non_ws in added
@@ -272,8 +252,10 @@ class ChoiceSearch:
         return (1 << marks.shape[1]) - 1 << start
 
     def _rows(self, alternative: int) -> int:
-        start, count = self._spans[alternative]
-        return (1 << count) - 1 << start
+        return (1 << self._built[alternative].marks.shape[1]) - 1 << self._starts[alternative]
+
+    def _penalty(self, alternative: int) -> int:
+        return self._built[alternative].penalty
 
     def _place(self, alternative: int) -> tuple[Hashable, int]:
         """Return the key of an alternative's choice, and its position there."""

@@ -42,7 +42,7 @@ class CorrectionSetSearch:
     """
 
     def __init__(self, groups: Sequence[Sequence[ERC]], given: ERCSet) -> None:
-        self.lower_bound = 1
+        self._groups, self.lower_bound = groups, 1
         # What RCD places can go on top whatever is dropped, so only live rows matter.
         # Groups with the same live rows are merged into one, whose weight is their number.
         placed = run_rcd(given + [row for rows in groups for row in rows]).placed
@@ -76,6 +76,12 @@ class CorrectionSetSearch:
     def best(self) -> set[int]:
         """The positions of the fewest groups found so far."""
         return {at for group in self._groups_of(self._broken) for at in self._positions[group]}
+
+    @property
+    def kept(self) -> list[ERC]:
+        """The ERCs of the other groups."""
+        best = self.best
+        return [row for at, rows in enumerate(self._groups) if at not in best for row in rows]
 
     def minimize(self) -> None:
         """Raise the lower bound and improve the best set until they meet."""

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, TypeVar
 
 from otsolve.core.ercs import ERCSet
 from otsolve.core.problems import Variation
@@ -11,9 +11,10 @@ from otsolve.core.rankings import Ranking
 from otsolve.formats.loading import Given, Source, load
 from otsolve.logic import antimatroids, bases, digraphs, entailment, repairs
 
-P = ParamSpec("P")
 R = TypeVar("R")
-Data = TypeVar("Data")
+
+_SOURCES = """The source is a path, Tableaux or, where no candidates are needed, ERCs.
+Only the rankings that satisfy ``given`` count: ranking text, ERCs or a path."""
 
 
 def ercs_of(source: Source, *, given: Given = None, variation: Variation = "refuse") -> ERCSet:
@@ -93,33 +94,32 @@ def _rows_over(ercs: ERCSet, rows: Given) -> ERCSet:
     return load(ercs.with_rows([]), given=rows).given
 
 
-def _reading(
-    read: Callable[[Source], Data], function: Callable[Concatenate[Data, P], R]
-) -> Callable[Concatenate[Source, P], R]:
-    """Return the function with any source as its first argument, which ``read`` converts."""
+def reading(
+    read: Callable[..., Any], function: Callable[..., R]
+) -> Callable[Concatenate[Source, ...], R]:
+    """Return the function with a source first and ``given`` last, which ``read`` converts."""
 
     @wraps(function)
-    def wrapper(source: Source, *args: Any, **kwargs: Any) -> R:
-        return function(read(source), *args, **kwargs)
+    def wrapper(source: Source, *args: Any, given: Given = None, **kwargs: Any) -> R:
+        return function(read(source, given=given), *args, **kwargs)
 
     signature = inspect.signature(function)
-    first, *rest = signature.parameters.values()
-    parameters = [first.replace(name="source", annotation=Source), *rest]
-    vars(wrapper)["__signature__"] = signature.replace(parameters=parameters)
+    source, _, given, _ = inspect.signature(wrapper, follow_wrapped=False).parameters.values()
+    _, *rest = signature.parameters.values()
+    vars(wrapper)["__signature__"] = signature.replace(parameters=[source, *rest, given])
     summary, _, details = (inspect.getdoc(function) or "").partition("\n\n")
-    sources = "The source is a path, Tableaux, ERCSet or list of ERC strings."
-    wrapper.__doc__ = f"{summary}\n\n{sources}\n\n{details}"
+    wrapper.__doc__ = f"{summary}\n\n{_SOURCES}\n\n{details}"
     return wrapper
 
 
-diagnose = _reading(load, repairs.diagnose)
-fitting_ranking = _reading(load, entailment.fitting_ranking)
-fuse = _reading(ercs_of, entailment.fuse)
-irredundant = _reading(ercs_of, entailment.irredundant)
-most_informative_basis = _reading(ercs_of, bases.most_informative_basis)
-skeletal_basis = _reading(ercs_of, bases.skeletal_basis)
-order_type = _reading(ercs_of, antimatroids.order_type)
-feasible_sets = _reading(ercs_of, antimatroids.feasible_sets)
-rooted_circuits = _reading(ercs_of, antimatroids.rooted_circuits)
-hasse_graph = _reading(ercs_of, digraphs.hasse_graph)
-lattice_graph = _reading(ercs_of, digraphs.lattice_graph)
+diagnose = reading(load, repairs.diagnose)
+fitting_ranking = reading(load, entailment.fitting_ranking)
+fuse = reading(ercs_of, entailment.fuse)
+irredundant = reading(ercs_of, entailment.irredundant)
+most_informative_basis = reading(ercs_of, bases.most_informative_basis)
+skeletal_basis = reading(ercs_of, bases.skeletal_basis)
+order_type = reading(ercs_of, antimatroids.order_type)
+feasible_sets = reading(ercs_of, antimatroids.feasible_sets)
+rooted_circuits = reading(ercs_of, antimatroids.rooted_circuits)
+hasse_graph = reading(ercs_of, digraphs.hasse_graph)
+lattice_graph = reading(ercs_of, digraphs.lattice_graph)

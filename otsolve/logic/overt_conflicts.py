@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from otsolve.core.ercs import ERC, ERCSet
 from otsolve.core.problems import Problem, distinct_parses
-from otsolve.core.rankings import Ranking
 from otsolve.core.rcd import rcd_strata
 from otsolve.core.tableaux import Observation
 from otsolve.encoding.cnf import SelectorEncoding
@@ -94,11 +93,10 @@ class OvertDiagnosis:
         return {position for position, row in enumerate(self._winners) if row is None}
 
     @property
-    def ranking(self) -> Ranking:
-        """Strata that give all the other forms."""
+    def kept(self) -> list[ERC]:
+        """The ERCs of a parse of each of the other forms, which some ranking satisfies."""
         pairs = zip(self._problem.observations, self._winners, strict=True)
-        rows = [erc for each, row in pairs if row is not None for erc in each.tableau.ercs(row)]
-        return rcd_strata(self._problem.given + rows)
+        return [erc for each, row in pairs if row is not None for erc in each.tableau.ercs(row)]
 
     def minimize(self) -> None:
         """Keep forms greedily for an upper bound, and then solve the MaxSAT problem."""

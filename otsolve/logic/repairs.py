@@ -107,28 +107,20 @@ def diagnose(problem: Problem, *, repair_time: float = REPAIR_SECONDS) -> Incons
         return Inconsistency(conflict, unit)
     if fitting_ranking(problem):
         return None
+    search: OvertDiagnosis | CorrectionSetSearch
     if problem.choices:
-        return _among_forms(problem, repair_time)
-    conflict = minimal_conflict(problem.certain)
-    assert conflict
-    labels, groups = _observations(problem)
-    search = CorrectionSetSearch(groups, problem.given)
+        search, labels = OvertDiagnosis(problem), list(map(label, problem.observations))
+        unit, conflict = "form", search.conflict()
+    else:
+        labels, groups = _observations(problem)
+        conflict = minimal_conflict(problem.certain)
+        search = CorrectionSetSearch(groups, problem.given)
+    assert conflict is not None
     with suppress(Stopped), limits(repair_time):
         search.minimize()
-    dropped = search.best
-    rest = [row for index, rows in enumerate(groups) if index not in dropped for row in rows]
-    give_up = tuple(labels[index] for index in sorted(dropped))
-    ranking = fitting_ranking(problem.given + rest)
+    give_up = tuple(labels[index] for index in sorted(search.best))
+    ranking = fitting_ranking(problem.given + search.kept)
     return Inconsistency(conflict, unit, give_up, search.lower_bound, ranking)
-
-
-def _among_forms(problem: Problem, repair_time: float) -> Inconsistency:
-    search = OvertDiagnosis(problem)
-    conflict = search.conflict()
-    with suppress(Stopped), limits(repair_time):
-        search.minimize()
-    give_up = tuple(label(problem.observations[index]) for index in sorted(search.best))
-    return Inconsistency(conflict, "form", give_up, search.lower_bound, search.ranking)
 
 
 def _observations(problem: Problem) -> tuple[list[str], list[list[ERC]]]:
