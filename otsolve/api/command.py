@@ -15,6 +15,9 @@ from otsolve.utils.options import check_arguments
 
 R = TypeVar("R")
 
+IMAGE_FORMATS = ("svg", "png", "pdf")
+DOCUMENT_FORMATS = {"docx": "word", "tex": "latex", "md": "markdown", "html": "html"}
+
 _LIMITS_DOC = """
 Other Parameters
 ----------------
@@ -64,8 +67,6 @@ def take_load_options(options: dict[str, Any]) -> dict[str, Any]:
     return {key: options.pop(key) for key in LoadOptions.__annotations__ if key in options}
 
 
-IMAGE_FORMATS = ("svg", "png", "pdf")
-DOCUMENT_FORMATS = {"docx": "word", "tex": "latex", "md": "markdown", "html": "html"}
 """The medium of each suffix that ``show`` writes."""
 
 

@@ -13,13 +13,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from otsolve.core.constraints import (
-    Constraint,
-    Constraints,
-    compares_outputs,
-    mentions_feet,
-    words_of,
-)
+from otsolve.core.class_names import compares_outputs, mentions_feet, words_of
+from otsolve.core.constraints import Constraint, Constraints
 from otsolve.core.tableaux import Tableaux, bare_form
 
 

@@ -53,6 +53,7 @@ class Instance(Result):
             raise InputError(f"triples may have up to {MAX_CONSTRAINTS} elements, not {n:,}")
 
     def _elements_and_triples(self) -> tuple[int, int]:
+        """The size of the ordering problem, worked out without building it."""
         match self.origin:
             case Triples(elements, triples):
                 return len(elements), len(triples)

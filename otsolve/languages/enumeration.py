@@ -37,6 +37,19 @@ class LanguageArrays(NamedTuple):
     starts: Indices
 
 
+class Branches(NamedTuple):
+    """What :meth:`LanguageSearch.branch` makes of some partial languages."""
+
+    live: NDArray[np.bool_]
+    """For each partial language, the candidates that can still win."""
+    parents: Indices
+    """For each child, the partial language that it extends. A whole language has no child."""
+    ws: Words
+    ls: Words
+    starts: Indices
+    """Rows ``starts[i]:starts[i + 1]`` are the ERCs of the i-th child."""
+
+
 class _SearchArrays(NamedTuple):
     """The arrays of the search. A set of constraints is a row of 64-bit words."""
 
@@ -133,6 +146,27 @@ class LanguageSearch:
             found = _advance(self._state, buffer, _ROWS_TESTED_PER_CALL)
             end = starts[found]
             yield LanguageArrays(winners[:found], ws[:end], ls[:end], starts[: found + 1])
+
+    def branch(self, live: NDArray[np.bool_], ws: Words, ls: Words, starts: Indices) -> Branches:
+        """Give one more input each of its possible winners, in each of some partial languages.
+
+        The i-th has the ERCs ``starts[i]:starts[i + 1]``, and ``live[i]`` includes the candidates
+        that can win under them. This ends the depth-first search, whose arrays it uses.
+        """
+        self._state.cursor[_DEPTH] = -1
+        most = int(
+            np.add.reduceat(self.possible, self._state.starts[:-1], dtype=int).max(initial=1)
+        )
+        stack = np.empty((2, np.diff(starts).max() + most, ws.shape[1]), np.uint64)
+        state = self._state._replace(
+            ws=stack[0], ls=stack[1], waiting=np.empty(stack.shape[1], np.int64)
+        )
+        rows = np.empty((2, most * (len(ws) + most * len(live)), ws.shape[1]), np.uint64)
+        parents, cuts = np.zeros((2, most * len(live) + 1), np.int64)
+        out = Branches(live.copy(), parents, rows[0], rows[1], cuts)
+        found = _branch(state, ws, ls, starts, out)
+        end = cuts[found]
+        return Branches(out.live, parents[:found], rows[0, :end], rows[1, :end], cuts[: found + 1])
 
     def _buffer(self, size: int) -> LanguageArrays:
         longest, width = self._state.ws.shape
@@ -237,6 +271,13 @@ def _descend(state: _SearchArrays, undecided: int, rows: int) -> None:
 def _record(state: _SearchArrays, rows: int, out: LanguageArrays, found: int) -> None:
     for input in range(len(state.open)):
         out.winners[found, input] = state.winners[input]
+    _record_rows(state, rows, out, found)
+
+
+@inlined
+def _record_rows(
+    state: _SearchArrays, rows: int, out: LanguageArrays | Branches, found: int
+) -> None:
     start = out.starts[found]
     out.starts[found + 1] = start + rows
     for row in range(rows):
@@ -271,5 +312,37 @@ def _advance(state: _SearchArrays, out: LanguageArrays, most: int) -> int:
         else:
             if room:
                 _record(state, rows, out, found)
+            found += 1
+    return found
+
+
+@bare_kernel
+def _branch(state: _SearchArrays, ws: Words, ls: Words, starts: Indices, out: Branches) -> int:
+    """Fill ``out``, whose ``live`` is narrowed in place, and return the number of children."""
+    inputs, found = len(state.open), 0
+    for parent in range(len(out.live)):
+        live, rows = out.live[parent], starts[parent + 1] - starts[parent]
+        for row in range(rows):
+            for word in range(ws.shape[1]):
+                state.ws[row, word] = ws[starts[parent] + row, word]
+                state.ls[row, word] = ls[starts[parent] + row, word]
+        for input in range(inputs):
+            start, size = state.starts[input], 0
+            for candidate in range(start, state.starts[input + 1]):
+                state.live[start + size] = candidate
+                size += live[candidate]
+                live[candidate] = False
+            state.open[input], state.sizes[input] = input, size
+        state.cursor[_TRAIL_TOP] = 0
+        undecided, _ = _propagate(state, inputs, rows)
+        best = 0
+        for input in range(inputs):
+            for place in range(state.sizes[input]):
+                live[state.live[state.starts[input] + place]] = True
+            if state.sizes[input] > state.sizes[best]:
+                best = input
+        for place in range(state.sizes[best] if undecided else 0):
+            _record_rows(state, _add_rows(state, best, place, rows), out, found)
+            out.parents[found] = parent
             found += 1
     return found

@@ -10,10 +10,9 @@ from otsolve.formats.containers.file_grids import grids_of
 from otsolve.formats.files import FilePath, name_of, naming, read_bytes
 from otsolve.formats.grids import Grid, Row
 from otsolve.formats.loading import Source, load
-from otsolve.languages import listing, torders, typohedra, typology_problem
+from otsolve.languages import listing, redundant_constraints, torders, typohedra, typology_problem
 from otsolve.languages.attestation import Attestation
 from otsolve.languages.typology_problem import By, TypologyProblem
-from otsolve.languages.volumes import redundant_constraints
 from otsolve.logic.from_files import reading
 from otsolve.utils.errors import InputError
 from otsolve.utils.options import option

@@ -17,12 +17,11 @@ from numpy.typing import NDArray
 
 from otsolve.answers.best import Best
 from otsolve.core.candidates import Indices
-from otsolve.languages.enumeration import LanguageArrays, LanguageSearch
+from otsolve.languages.enumeration import Branches, LanguageArrays
 from otsolve.languages.listing import Language, LanguageBatch, RankingSpace, largest_first
 from otsolve.logic.basis_kernel import compute_bases
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.arrays import Words
-from otsolve.utils.bits import packed, to_words
 from otsolve.utils.errors import Stopped
 
 _EXTENDED_AT_ONCE = 32
@@ -57,8 +56,8 @@ def largest_languages(space: RankingSpace, top: int) -> Best[tuple[Language, ...
     >>> [language.rankings for language in found.value], -found.bound
     ([3, 2], 1)
     """
-    system, search, serials = space.system, space.system.search(), count(1)
-    heap = [_Partial(-space.rankings, 0, np.packbits(search.possible), *system.given.words)]
+    given, search, serials = space.system.given, space.system.search(), count(1)
+    heap = [_Partial(-space.rankings, 0, np.packbits(search.possible), *given.words)]
     found: list[Language] = []
     sizes: list[int] = []  # A heap of the rankings of the `top` largest so far.
     dropped = work = 0
@@ -67,21 +66,22 @@ def largest_languages(space: RankingSpace, top: int) -> Best[tuple[Language, ...
         parents = [heapq.heappop(heap) for _ in range(min(len(heap), _EXTENDED_AT_ONCE))]
         try:
             checkpoint(f"Seeking the largest languages: {len(sizes):,} of {top:,} found")
-            children, whole = _extended(space, search, parents)
-            bases = compute_bases(system.given.size, *_stacked(space, children))
+            live = np.unpackbits([p.live for p in parents], axis=1, count=len(search.possible))
+            children = search.branch(live.view(np.bool_), *_stacked(parents))
+            bases = compute_bases(given.size, children.ws, children.ls, children.starts)
             counts, states = space.count(bases.ws, bases.skeletal_ls, bases.starts)
+            whole = _whole_languages(space, parents, children)
         except Stopped as stop:
             stopped, dropped = stop.reason, max(dropped, -parents[0].minus_rankings)
             break
         found += whole
         for language in whole:
             (heapq.heappush if len(sizes) < top else heapq.heappushpop)(sizes, language.rankings)
-        spans = pairwise(bases.starts.tolist())
-        for child, rankings, (start, end) in zip(children, counts, spans, strict=True):
+        packed, spans = np.packbits(children.live, axis=1), pairwise(bases.starts.tolist())
+        for parent, rankings, (start, end) in zip(children.parents, counts, spans, strict=True):
             rows = bases.ws[start:end], bases.skeletal_ls[start:end]
-            heapq.heappush(heap, _Partial(-rankings, next(serials), child.live, *rows))
-        candidates = int(np.bitwise_count([parent.live for parent in parents]).sum())
-        work += states + _WORK_PER_CHILD * len(counts) + _WORK_PER_CANDIDATE * candidates
+            heapq.heappush(heap, _Partial(-rankings, next(serials), packed[parent], *rows))
+        work += states + _WORK_PER_CHILD * len(counts) + _WORK_PER_CANDIDATE * int(live.sum())
         if work > _WORK_PER_LANGUAGE * top and len(heap) > top:
             heap.sort()
             dropped = max(dropped, -heap[top].minus_rankings)
@@ -92,38 +92,19 @@ def largest_languages(space: RankingSpace, top: int) -> Best[tuple[Language, ...
     return Best(tuple(found[:top]), -least, -max([dropped, *others]), stopped)
 
 
-def _extended(
-    space: RankingSpace, search: LanguageSearch, parents: list[_Partial]
-) -> tuple[list[_Partial], list[Language]]:
-    """Return the children, which are not yet counted, and the parents that are whole languages.
-
-    A parent has a child for each possible winner of the input that has most.
-    """
-    table = space.system.table.merged
-    children, whole, winners = [], [], []
-    for parent in parents:
-        live = np.unpackbits(parent.live, count=len(table)).view(np.bool_)
-        live = search.restart(live, parent.ws, parent.ls)
-        inputs = table.input_of[groups := np.flatnonzero(live)]
-        if len(groups) == table.input_count:
-            whole.append(parent)
-            winners.append(groups)
-            continue
-        ranks, left = table.ranks[groups[inputs == np.bincount(inputs).argmax()]], np.packbits(live)
-        # For each two candidates, the constraints that prefer the first.
-        better = packed(np.vstack(ranks[:, None] < ranks)).reshape(len(ranks), len(ranks), -1)
-        for ws, ls in zip(better, better.swapaxes(0, 1), strict=True):
-            ws, ls = np.concatenate([parent.ws, ws]), np.concatenate([parent.ls, ls])
-            children.append(_Partial(0, 0, left, ws, ls))
-    if not whole:
-        return children, []
-    found = LanguageArrays(np.array(winners), *_stacked(space, whole))
-    return children, LanguageBatch.from_search(space, found).languages()
-
-
-def _stacked(space: RankingSpace, partials: list[_Partial]) -> tuple[Words, Words, Indices]:
+def _stacked(partials: list[_Partial]) -> tuple[Words, Words, Indices]:
     """The ERCs of them all, and where those of each start."""
-    empty = to_words([], space.system.given.size)
-    ws = np.concatenate([empty, *(each.ws for each in partials)])
-    ls = np.concatenate([empty, *(each.ls for each in partials)])
-    return ws, ls, np.cumsum([0, *(len(each.ws) for each in partials)], dtype=np.int64)
+    starts = np.cumsum([0, *(len(each.ws) for each in partials)], dtype=np.int64)
+    return np.vstack([p.ws for p in partials]), np.vstack([p.ls for p in partials]), starts
+
+
+def _whole_languages(
+    space: RankingSpace, parents: list[_Partial], children: Branches
+) -> list[Language]:
+    """The parents that have no child, since they leave each input only one candidate."""
+    whole = sorted(set(range(len(parents))) - set(children.parents.tolist()))
+    if not whole:
+        return []
+    winners = children.live[whole].nonzero()[1].reshape(len(whole), space.system.table.input_count)
+    found = LanguageArrays(winners, *_stacked([parents[i] for i in whole]))
+    return LanguageBatch.from_search(space, found).languages()

@@ -17,15 +17,15 @@ from otsolve.languages.attestation import Attestation, AttestedFit
 from otsolve.languages.inventory_volumes import Inventory, count_inventories
 from otsolve.languages.largest_search import largest_languages
 from otsolve.languages.listing import Language, RankingSpace
-from otsolve.languages.sizes.language_counts import QUICK_STEPS, TypologySize, count_languages
-from otsolve.languages.top_languages import TopLanguages
-from otsolve.languages.typology_problem import By, EntryWriter, IOMapping, TypologyProblem, tie_name
-from otsolve.languages.volumes.redundant_constraints import (
+from otsolve.languages.redundant_constraints import (
     best_copies,
     copies_by_column,
     formula_text,
     volume_formula,
 )
+from otsolve.languages.sizes.language_counts import QUICK_STEPS, TypologySize, count_languages
+from otsolve.languages.top_languages import TopLanguages
+from otsolve.languages.typology_problem import By, EntryWriter, IOMapping, TypologyProblem, tie_name
 from otsolve.logic.conflicts import minimal_conflict
 from otsolve.runtime.limits import limits, seconds_left
 from otsolve.utils.displayed import dataframe

@@ -127,8 +127,6 @@ class AnalysisSearch(ChoiceSearch):
         for row, ercs in zip(rows, signs, strict=True):
             yield Alternative(ercs, (observation.position, row) in tied)
 
-    ties = ChoiceSearch.penalty
-
     def __iter__(self) -> Iterator[Analysis]:
         return map(self._analysis, self.leaves())
 

@@ -167,7 +167,7 @@ class RestrictivenessJudge:
         if (most := self._rivals.problem.most_ties) is None:
             return False
         search = AnalysisSearch(among_refinements(claim, self._problem))
-        return any(search.ties(leaf) > most for leaf in search.leaves())
+        return any(search.penalty(leaf) > most for leaf in search.leaves())
 
     def _rival(
         self, claim: Ranking, fits: bool, surplus: inventories.Overgeneration

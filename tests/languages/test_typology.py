@@ -23,13 +23,13 @@ from otsolve.languages import (
     all_languages,
     all_winners,
     implications,
+    redundant_constraints,
     top_languages,
     torder,
     typologies,
 )
 from otsolve.languages.sizes import language_counts, memo_counting, separation
 from otsolve.languages.typology_problem import TypologyProblem
-from otsolve.languages.volumes import redundant_constraints
 from otsolve.logic import most_informative_basis
 from tests import strategies
 from tests.oracles import naive, naive_typology

@@ -13,6 +13,7 @@ _LONGEST_UNBROKEN = 40
 
 
 def lay_out(blocks: Iterable[Block]) -> str:
+    """Return the blocks as a page that needs no other file."""
     page = Template(files(__package__).joinpath("page.html").read_text("utf-8"))
     return page.substitute(style=style(), body=fragment(blocks)).rstrip()
 

@@ -53,6 +53,7 @@ _MAX_VALUE_COLUMNS = 26
 
 
 def lay_out(blocks: Iterable[Block]) -> str:
+    """Return the blocks as LaTeX source."""
     parts = ["\n".join(_lines(block)) for block in blocks]
     font = "the IPA", "DejaVu Serif"
     if any(r"\textsc{" in part for part in parts):

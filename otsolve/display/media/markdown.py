@@ -14,6 +14,7 @@ _WIDEST_PADDING = 40
 
 
 def lay_out(blocks: Iterable[Block]) -> str:
+    """Return the blocks as Markdown."""
     return "\n\n".join("\n".join(_lines(block)) for block in blocks)
 
 

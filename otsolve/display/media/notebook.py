@@ -11,5 +11,6 @@ _CLASSES = "otsolve tex2jax_ignore mathjax_ignore"
 
 
 def lay_out(blocks: Iterable[Block]) -> str:
+    """Return the blocks as HTML for a notebook cell, shortened if long."""
     body = html.fragment(abridged(blocks))
     return f'<style>{html.style()}</style>\n<div class="{_CLASSES}">\n{body}\n</div>'

@@ -21,6 +21,7 @@ _SPELLINGS |= {"→": "->", "≤": "<=", "≥": ">=", "±": "+-", "–": "-", "�
 
 
 def lay_out(blocks: Iterable[Block]) -> str:
+    """Return the blocks as text for standard output, in its encoding."""
     encoding = (sys.stdout.encoding or "utf-8").lower()
     if not encoding.startswith("utf"):
         blocks = [_respelled(block, encoding) for block in blocks]

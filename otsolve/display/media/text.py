@@ -11,6 +11,7 @@ GAP = "  "
 
 
 def lay_out(blocks: Iterable[Block]) -> str:
+    """Return the blocks as plain text."""
     return "\n\n".join("\n".join(_lines(block)) for block in blocks)
 
 

@@ -31,6 +31,7 @@ _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
 
 def lay_out(blocks: Iterable[Block]) -> bytes:
+    """Return the blocks as the contents of a Word file."""
     blocks = [block for block in blocks if not isinstance(block, Aside)]
     document = docx.Document()
     document.core_properties.author = document.core_properties.comments = ""

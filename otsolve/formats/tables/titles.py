@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from otsolve.core.constraints import class_by_name
+from otsolve.core.class_names import class_by_name
 from otsolve.formats.grids import Row
 from otsolve.formats.labels import folded
 from otsolve.utils.errors import InputError

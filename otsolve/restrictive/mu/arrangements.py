@@ -50,6 +50,7 @@ def optimal_arrangements(
 
 
 def _orders(steps: a_star.OptimalSteps) -> Iterator[tuple[int, ...]]:
+    """Yield the order of the constraints along each path of optimal steps."""
     stack: list[tuple[int, tuple[int, ...]]] = [(0, ())]
     while stack:
         placed, order = stack.pop()

@@ -1,1 +1,0 @@
-"""The r-volumes of languages, as numbers and as formulas."""
