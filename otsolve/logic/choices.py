@@ -22,6 +22,8 @@ from otsolve.core.rcd_columns import broken_by, rcd_without
 from otsolve.runtime.limits import checkpoint
 from otsolve.utils.bits import from_matrix, from_words, to_matrix
 
+_BRANCHES_KEPT = 1000
+
 
 class Alternative(NamedTuple):
     """One way to make a choice."""
@@ -96,6 +98,8 @@ class ChoiceSearch:
         self._starts: list[int] = []
         """For each alternative, its first row."""
         self._columns, self._row_count = [(1 << c, 0, 0) for c in range(certain.size)], 0
+        self._children: dict[tuple[int, tuple[int, ...]], Node | None] = {}
+        """The first branches taken, since one command walks the tree several times."""
         self._certain_marks = Alternative.of(self._certain if keys else certain.with_rows(())).marks
         self._certain_rows = self._add_rows(self._certain_marks)
 
@@ -119,7 +123,13 @@ class ChoiceSearch:
         rest = [other for other in node.open if other is not choice]
         for alternative in choice:
             rows, chosen = node.rows | self._rows(alternative), [*node.chosen, alternative]
-            if child := self._propagated(rows, chosen, rest + self._brought(chosen, -1, rest)):
+            if (key := (rows, tuple(chosen))) in self._children:
+                child = self._children[key]
+            else:
+                child = self._propagated(rows, chosen, rest + self._brought(chosen, -1, rest))
+                if len(self._children) < _BRANCHES_KEPT:
+                    self._children[key] = child
+            if child:
                 yield child
 
     def leaves(self, allowing: ERC | None = None) -> Iterator[Node]:
