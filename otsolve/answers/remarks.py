@@ -94,7 +94,7 @@ def _can_win(grammar: Grammar, tableau: Tableau, row: int) -> bool:
     """Whether a row has a chance under a grammar or, for strata, under some refinement."""
     if grammar.is_categorical and (ranking := grammar.as_ranking()):
         return _wins_in_some_refinement(ranking, tableau, row)
-    return grammar.probabilities(tableau.table)[row] > 0
+    return grammar.has_chance(tableau.table, row)
 
 
 def _wins_in_some_refinement(ranking: Ranking, tableau: Tableau, row: int) -> bool:

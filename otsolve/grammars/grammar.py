@@ -69,6 +69,10 @@ class Grammar(ABC):
         with np.errstate(divide="ignore"):
             return np.log(chances if rows is None else chances[rows])
 
+    def has_chance(self, table: CandidateTable, row: int) -> bool:
+        """Whether a row of a table of one input has a probability above 0."""
+        return self.probabilities(table)[row] > 0
+
     def as_ranking(self) -> Ranking | None:
         """The strata that it evaluates by, apart from any noise; None if it has none."""
         return None

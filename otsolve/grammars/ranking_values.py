@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property, reduce
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import inf, isfinite
+from operator import or_
 from typing import Any, Self
 
 import numpy as np
@@ -124,6 +125,13 @@ class RankingValues(Grammar):
             marks = table.violations[start:end]
             shares += _shares(marks, favourite - start, ercs[start:end], trials_lost)
         return shares
+
+    def has_chance(self, table: CandidateTable, row: int) -> bool:
+        if not self.is_estimated:
+            return super().has_chance(table, row)
+        ercs = set(compare(table.violations[row], table.violations))
+        lost = accumulate((self._trials_lost(w, l) for w, l in ercs if l), or_)
+        return _ALL_TRIALS not in lost
 
     @cached_property
     def _heights(self) -> NDArray[Any]:

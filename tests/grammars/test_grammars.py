@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from otsolve import ERC, Constraints, ERCSet, InputError, Ranking, Tableau, Tableaux, show, verify
+from otsolve.core.candidates import CandidateTable
 from otsolve.grammars import Grammar, RankingValues, StrictRanking
 from otsolve.grammars.ranking_values import TRIALS
 from tests import strategies
@@ -116,3 +117,13 @@ def test_ercs_parse_back():
     assert [str(erc) for erc in ercs] == ["WLe", "eee"]
     assert ERCSet(map(str, ercs), "ABC") == ercs
     assert repr(ercs.rows[0]) == "ERC.parse('WLe')"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_row_has_a_chance_just_if_some_trial_picks_it(seed):
+    rng = np.random.default_rng(seed)
+    table = CandidateTable.stack([rng.integers(0, 3, (30, 4))], 4)
+    grammar = RankingValues((100, 99, 97, 60), Constraints("ABCD"), noise=2, seed=seed)
+    expected = [share > 0 for share in grammar.probabilities(table)]
+    assert [grammar.has_chance(table, row) for row in range(30)] == expected
+    assert 0 < sum(expected) < 30
