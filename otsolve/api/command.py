@@ -17,6 +17,7 @@ R = TypeVar("R")
 
 IMAGE_FORMATS = ("svg", "png", "pdf")
 DOCUMENT_FORMATS = {"docx": "word", "tex": "latex", "md": "markdown", "html": "html"}
+"""The medium of each suffix that ``show`` writes."""
 
 _LIMITS_DOC = """
 Other Parameters
@@ -65,9 +66,6 @@ def command(function: Callable[..., R]) -> Callable[..., R]:
 def take_load_options(options: dict[str, Any]) -> dict[str, Any]:
     """Remove the keywords of ``load`` from a command's options, which leaves the theory's."""
     return {key: options.pop(key) for key in LoadOptions.__annotations__ if key in options}
-
-
-"""The medium of each suffix that ``show`` writes."""
 
 
 def format_of(path: FilePath, formats: Sequence[str]) -> str:
