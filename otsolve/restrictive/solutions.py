@@ -138,11 +138,11 @@ class Solution(DiagnosedResult):
 
 def most_restrictive(
     problem: Problem,
-    objective: Objective | None = None,
-    all: bool = False,
-    method: Method = "auto",
-    check: bool = False,
-    seed: int | None = None,
+    objective: Objective | None,
+    all: bool,
+    method: Method,
+    check: bool,
+    seed: int | None,
 ) -> Solution:
     """Return the best ranking, or the conflict if none fits. The options are those of ``solve``."""
     is_default, objective = objective is None, choose_objective(problem, objective)
